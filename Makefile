@@ -1,0 +1,37 @@
+# `make run` and `make test` set up .venv themselves. They need only Python 3.11 or later.
+
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$p $(IS_RECENT) 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint clean
+
+run: .venv/installed
+	$(BIN)/dealhall run freight
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest -n 2
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+clean:
+	rm -rf .venv dist
+
+.venv/made:
+	@test -n "$(PYTHON)" || { echo "dealhall needs Python 3.11 or later. Name one: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/installed: pyproject.toml .venv/made
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml .venv/made
+	$(INSTALL) --editable '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,19 @@
+"""dealhall: a messaging platform for negotiators."""
+
+from typing import TYPE_CHECKING, Any
+
+from dealhall.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from dealhall.agents import Agent, Episode, Offer, Table
+
+__all__ = ["Agent", "Episode", "Offer", "Table", "__version__"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `dealhall --help` does not pay for the SDK.
+    if name in __all__:
+        from dealhall import agents
+
+        return getattr(agents, name)
+    raise AttributeError(f"module 'dealhall' has no attribute {name!r}")

@@ -1,0 +1,18 @@
+"""`python -m dealhall.agents USE`: how a run starts an SDK agent, without the command line's imports."""
+
+import os
+import sys
+
+from dealhall import log
+from dealhall.agents.connect import run
+from dealhall.agents.loading import load_agent
+from dealhall.mistake import Mistake
+from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE
+
+if __name__ == "__main__":
+    log.enable(os.environ.get(log.LEVEL_VARIABLE, "warning"))
+    try:
+        run(load_agent(sys.argv[1]), os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])
+    except Mistake as mistake:
+        print(mistake, file=sys.stderr)
+        sys.exit(2)

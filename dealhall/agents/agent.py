@@ -1,0 +1,35 @@
+"""The class that an agent's author fills in."""
+
+from collections.abc import Awaitable, Sequence
+from typing import Any, ClassVar
+
+from dealhall.agents.view import Episode, Table
+from dealhall.protocol.moves import Event, Move
+
+Decision = Move | Sequence[Move]
+
+
+class Agent:
+    """A negotiator. Only `decide` is needed, and any of the methods may be `async`.
+
+    A fresh instance plays each block, made with the study's `options` as keyword arguments.
+    """
+
+    capacity: ClassVar[int] = 1  # Episodes at once. Raise it if `decide` is quick, or async.
+    games: ClassVar[tuple[str, ...]] = ()  # The games that it plays. Empty means any.
+    # After a restart, `decide` is called again for the block's earlier turns, to rebuild any memory kept
+    # there. Switch that off if `decide` remembers nothing, or costs too much to repeat.
+    rehearses: ClassVar[bool] = True
+
+    def decide(self, table: Table) -> Decision | Awaitable[Decision]:
+        """Return a move made by one of the table's methods, or a list of `say`s and then a move."""
+        raise NotImplementedError(f"{type(self).__name__} has no decide(self, table) method.")
+
+    def begin(self, episode: Episode) -> Any:
+        """Called when the brief is in."""
+
+    def observe(self, event: Event, episode: Episode) -> Any:
+        """Called for each event that the seat sees, after the episode has been brought up to date."""
+
+    def end(self, episode: Episode) -> Any:
+        """Called when `episode.payoff` and `episode.matched` are known."""

@@ -1,0 +1,188 @@
+"""The agent's end of the protocol, with no I/O: hello, numbered updates, and sending again what was lost."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from dealhall import log
+from dealhall.mistake import Mistake
+from dealhall.protocol import PROTOCOL, limits
+from dealhall.protocol.codec import Codec
+from dealhall.protocol.errors import Code, printable
+
+Message = dict[str, Any]
+
+QUIET = 1.0  # Seconds of silence before a ping, or before another hello.
+_HOLD = 0.02  # Seconds that decided moves may wait for more to share their frame.
+
+
+class TurnedAway(Mistake):
+    """The hub will not have this agent."""
+
+
+class Client:
+    def __init__(
+        self,
+        token: str,
+        capacity: int,
+        codec: Codec,
+        send: Callable[[bytes], None],
+        clock: Callable[[], float],
+    ) -> None:
+        self.clock = clock
+        self.finished = False
+        self.stream = 0
+        self.heard_at = clock()
+        self.welcome: Message | None = None
+        self._hello = {"type": "hello", "protocol": PROTOCOL, "token": token, "capacity": capacity}
+        self._replies_kept = 64 + 8 * capacity
+        self._codec = codec
+        self._send = send
+        self._seq = 0
+        self._admitted = False
+        self._called_at = self._paced_at = self._held_since = self.heard_at
+        self._slow = False
+        self._unsent: dict[str, Message] = {}
+        self._sent: dict[str, list[Message]] = {}  # By request, oldest first.
+        self._new_records: list[Message] = []
+        self._unconfirmed: dict[tuple[int, str], Message] = {}
+
+    def hello(self) -> None:
+        self._admitted = False
+        self._call({**self._hello, "confirms": True, "stream": self.stream or None, "after": self._seq})
+
+    def tick(self) -> None:
+        """Call this whenever nothing has come for a while."""
+        if self.clock() - max(self.heard_at, self._called_at) < QUIET:
+            return
+        if self._admitted:
+            self._call({"type": "ping"})
+        else:
+            self.hello()
+
+    def _call(self, frame: Message) -> None:
+        self._called_at = self.clock()
+        self._send(self._codec.encode(frame))
+
+    def receive(self, data: bytes) -> list[Message]:
+        """The stream's next messages, each once and in order. A request gains its `deadline`."""
+        frame, now = self._codec.parse(data), self.clock()
+        self.heard_at = self._paced_at = now
+        kind = frame["type"]
+        if frame.get("stream", 0) > self.stream:  # The hub starts afresh, and will retell every open block.
+            self.stream, self._seq = frame["stream"], 0
+            self._unsent.clear()
+            self._sent.clear()
+        if frame.get("stream", self.stream) < self.stream:
+            return []
+        if kind == "update" and frame["seq"] == self._seq + 1:
+            self._seq += 1
+            messages: list[Message] = frame["messages"]
+            for message in messages:
+                if "ms" in message:
+                    message["deadline"] = now + message["ms"] / 1000
+                elif message["type"] == "recorded":
+                    self._unconfirmed.pop((message["episode"], message["id"]), None)
+            return messages
+        if kind in ("update", "pong") and frame["seq"] > self._seq:
+            self._rejoin()
+        elif kind == "pong":
+            self._admitted = True
+            self._repeat(frame["waiting"])
+        elif kind == "welcome":
+            self.welcome, self._admitted = frame, True
+            if self._sent or self._unconfirmed:
+                self._call({"type": "ping"})  # The pong will say what the hub never got.
+        elif kind == "error":
+            self._error(frame)
+        elif kind == "bye":
+            self.finished = True
+        return []
+
+    def _rejoin(self) -> None:
+        if self._admitted or self.clock() - self._called_at >= QUIET:
+            self.hello()
+
+    def _error(self, error: Message) -> None:
+        if error["fatal"]:
+            raise TurnedAway(f"The hub turned this agent away ({error['code']}): {error['message']}")
+        log.warning("hub error", code=error["code"], message=error["message"])
+        if error["code"] == Code.HELLO_FIRST:
+            self._rejoin()
+
+    def _repeat(self, waiting: list[str]) -> None:
+        replies = [reply for id in waiting for reply in self._sent.get(id, ())]
+        if replies or self._unconfirmed:
+            self._transmit(replies, list(self._unconfirmed.values()))
+
+    def reply(self, request: str) -> Message:
+        """The unsent reply to a request, for the caller to add to."""
+        reply = self._unsent.get(request)
+        if reply is None:
+            if not self._unsent:
+                self._held_since = self._paced_at
+            reply = self._unsent[request] = {"request": request, "moves": []}
+        return reply
+
+    def record(self, record: Message) -> None:
+        self._new_records.append(record)
+
+    def pace(self) -> float:
+        """Call this before each decision; it returns the time.
+
+        Decisions share a frame while they come quickly. Once one has been slow, each is sent before the
+        next is begun, so that running out of time costs only the tables that were not reached.
+        """
+        now = self.clock()
+        self._slow = self._slow or now - self._paced_at > 10 * _HOLD
+        self._paced_at = now
+        if self._unsent and (self._slow or now - self._held_since > _HOLD):
+            self.flush()
+        return now
+
+    def flush(self) -> None:
+        replies, records = list(self._unsent.values()), self._new_records
+        if not replies and not records:
+            return
+        self._unsent, self._new_records = {}, []
+        for reply in replies:
+            self._sent.setdefault(reply["request"], []).append(reply)
+        while len(self._sent) > self._replies_kept:
+            del self._sent[next(iter(self._sent))]
+        self._unconfirmed |= {(record["episode"], record["id"]): record for record in records}
+        # An empty reply may end a block, and must not overtake a record of that block.
+        ending = any(not reply["moves"] for reply in replies)
+        self._transmit(replies, list(self._unconfirmed.values()) if ending else records)
+
+    def _transmit(self, replies: list[Message], records: list[Message]) -> None:
+        for frame in self._frames(replies, records):
+            self._send(frame)
+
+    def _frames(self, replies: list[Message], records: list[Message]) -> Iterator[bytes]:
+        """As few frames as will do. A move that cannot be sent at all becomes a forfeit that says why."""
+        try:
+            frame = self._codec.encode({"type": "replies", "replies": replies, "records": records})
+            if len(frame) > limits.FRAME_BYTES:
+                raise ValueError(f"it is over {limits.FRAME_BYTES} bytes")
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+            parts: list[tuple[list[Message], list[Message]]] = []
+            if len(replies) + len(records) > 1:
+                parts = [([], [record]) for record in records] + [([reply], []) for reply in replies]
+            elif replies:
+                parts = [([reply], []) for reply in _split(replies[0], error)]
+            else:
+                del self._unconfirmed[records[0]["episode"], records[0]["id"]]
+                log.warning("record dropped", cause=str(error))
+            for part in parts:
+                yield from self._frames(*part)
+        else:
+            yield frame
+
+
+def _split(reply: Message, error: Exception) -> list[Message]:
+    tables = dict.fromkeys(move["table"] for move in reply["moves"])
+    empty = {"request": reply["request"], "moves": []}
+    if len(tables) == 1 and "forfeits" not in reply:
+        reason = printable(f"The move could not be sent: {error}")[: limits.REASON_CHARS]
+        return [{**empty, "forfeits": [{"table": table, "reason": reason} for table in tables]}]
+    parts = [{**empty, "moves": [move for move in reply["moves"] if move["table"] == t]} for t in tables]
+    return parts + ([{**empty, "forfeits": reply["forfeits"]}] if "forfeits" in reply else [])

@@ -1,0 +1,52 @@
+"""Keeps an agent connected to a hub until the run is over."""
+
+import asyncio
+import gc
+import time
+
+from dealhall.agents.agent import Agent
+from dealhall.agents.client import QUIET, Client
+from dealhall.agents.dispatch import Dispatcher
+from dealhall.agents.links import open_link
+from dealhall.mistake import Mistake
+
+PATIENCE = 600.0  # Seconds without a word from a hub that the agent had joined. It may be restarting.
+FIRST_PATIENCE = 30.0
+_SILENCE_TO_RECONNECT = 5 * QUIET
+
+
+async def play(kind: type[Agent], url: str, token: str, patience: float | None = None) -> None:
+    """Play every block that the hub at `url` has for this token, and return when it says goodbye."""
+    link = open_link(url, token)
+    client = Client(token, kind.capacity, link.codec, link.send, time.monotonic)
+    dispatcher = Dispatcher(kind, client)
+    try:
+        await link.connect()
+        client.hello()
+        silent_since = reconnected_at = time.monotonic()
+        while not client.finished:
+            frames = await link.receive(QUIET)
+            await dispatcher.take(frames)
+            now = time.monotonic()
+            if frames:
+                silent_since = now
+                continue
+            limit = patience or (PATIENCE if client.welcome else FIRST_PATIENCE)
+            if now - silent_since > limit:
+                raise Mistake(f"No answer from a hub at {link.address} in {limit:g} seconds. {link.trouble}")
+            if link.broken or now - max(silent_since, reconnected_at) > _SILENCE_TO_RECONNECT:
+                await link.connect()
+                client.hello()
+                reconnected_at = time.monotonic()
+            else:
+                client.tick()
+    finally:
+        dispatcher.stop()
+        await link.close()
+
+
+def run(kind: type[Agent], url: str, token: str, patience: float | None = None) -> None:
+    """`play`, for a process that does nothing else."""
+    gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles again and again.
+    gc.set_threshold(20_000)
+    asyncio.run(play(kind, url, token, patience))

@@ -1,0 +1,93 @@
+"""Hands each message of the stream to the player of its block."""
+
+import asyncio
+import inspect
+from typing import Any
+
+from dealhall.agents.agent import Agent
+from dealhall.agents.client import Client
+from dealhall.agents.player import Player
+
+Message = dict[str, Any]
+
+
+class Dispatcher:
+    """A plain agent's blocks take turns. An async agent's run side by side, each in its own task."""
+
+    def __init__(self, kind: type[Agent], client: Client) -> None:
+        self._kind = kind
+        self._client = client
+        self._concurrent = any(
+            map(inspect.iscoroutinefunction, (kind.decide, kind.begin, kind.observe, kind.end))
+        )
+        self._stream = 0
+        self._players: dict[int, Player] = {}
+        self._inboxes: dict[int, asyncio.Queue[Message]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._fault: BaseException | None = None
+
+    async def take(self, frames: list[bytes]) -> None:
+        """Act on all the frames that have come, and send whatever that decides."""
+        if self._fault:
+            raise self._fault
+        messages: list[Message] = []
+        for frame in frames:
+            news = self._client.receive(frame)
+            if self._client.stream != self._stream:
+                self._stream, messages = self._client.stream, []
+                self.stop()
+            messages += news
+        if len(frames) > 1:
+            _expire_overtaken(messages)
+        for message in messages:
+            block, kind = message.get("block", 0), message["type"]
+            if kind == "begin":
+                self._begin(block, message)
+            elif self._concurrent and block in self._inboxes:
+                self._inboxes[block].put_nowait(message)
+            elif block in self._players:
+                await self._players[block].handle(message)
+            if kind == "end":
+                self._players.pop(block, None)
+                self._inboxes.pop(block, None)
+        self._client.flush()
+
+    def _begin(self, block: int, message: Message) -> None:
+        self._players[block] = player = Player(self._kind, self._client, message)
+        if self._concurrent:
+            self._inboxes[block] = inbox = asyncio.Queue[Message]()
+            task = asyncio.create_task(self._work(player, inbox))
+            self._tasks.add(task)
+            task.add_done_callback(self._ended)
+
+    async def _work(self, player: Player, inbox: "asyncio.Queue[Message]") -> None:
+        while True:
+            await player.handle(message := await inbox.get())
+            if inbox.empty() or message["type"] == "end":
+                self._client.flush()
+            if message["type"] == "end":
+                return
+
+    def _ended(self, task: "asyncio.Task[None]") -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            self._fault = self._fault or task.exception()
+
+    def stop(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        self._players.clear()
+        self._inboxes.clear()
+
+
+def _expire_overtaken(messages: list[Message]) -> None:
+    """An agent that fell behind must not spend its time on requests that the hub has given up on."""
+    requests: dict[int, list[Message]] = {}
+    for message in messages:
+        if message["type"] == "request":
+            requests.setdefault(message["block"], []).append(message)
+        elif message.get("block") in requests and any(
+            event.get("cause") in ("missed", "absent") for event in message.get("events", ())
+        ):
+            for request in requests.pop(message["block"]):
+                request["deadline"] = float("-inf")

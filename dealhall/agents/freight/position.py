@@ -1,0 +1,88 @@
+"""Where a seat stands at one freight table, in the quantities that every engine reasons with."""
+
+import math
+
+from dealhall.agents.view import Table
+from dealhall.protocol.games.freight import CARRIER
+
+
+class Position:
+    """Prices are in cents. The comments give each quantity's letter in docs/freight.md."""
+
+    def __init__(self, table: Table) -> None:
+        episode = table.episode
+        self.table = table
+        self.selling = episode.role == CARRIER
+        self.worst: float  # W, the worst price that it can bear
+        self.best: float  # B, the price that it aims for
+        self.opening: float  # O
+        if self.selling:
+            lane = table.facts
+            self.gain = 1  # d, the direction in which a price gets better
+            self.spread: float = lane["spread"]  # σ
+            self.worst, self.best = lane["floor"], lane["ceiling"]
+            self.reference: float = lane["lane_price"]  # μ
+            self.opening = self.reference + 0.35 * self.spread
+        else:
+            facts = episode.facts
+            self.gain = -1
+            self.spread = facts["spread"]
+            self.reference = facts["estimate"]  # m
+            self.worst = facts["sale_price"] - facts["goods_cost"]
+            self.best = self.reference - 0.35 * self.spread
+            self.opening = self.reference - 0.85 * self.spread
+        self.mine: float | None = table.my_offer.terms["price"] if table.my_offer else None  # x₀
+        self.theirs: float | None = table.offer.terms["price"] if table.offer else None  # y
+        self.move = (episode.turn + 1) // 2  # k, counting this one
+        self.moves = (episode.turns + (not self.selling)) // 2  # 6
+        self._carry: float | None = None
+
+    @property
+    def start(self) -> float:
+        """a: its last offer, or its opening."""
+        return self.opening if self.mine is None else self.mine
+
+    @property
+    def promising(self) -> float:
+        """H. The two roles' formulas are not mirror images."""
+        if self.selling:
+            return self.worst + 0.25 * (self.best - self.worst)
+        return self.best + 0.25 * (self.worst - self.best)
+
+    def utility(self, price: float) -> float:
+        """u(x)"""
+        if self.best == self.worst:
+            return 1.0
+        share = (price - self.worst) / (self.best - self.worst)
+        return 0.0 if share < 0 else 1.0 if share > 1 else share
+
+    @property
+    def their_utility(self) -> float:
+        """u(y)"""
+        return 0.5 if self.theirs is None else self.utility(self.theirs)
+
+    def outlook(self, cutoff: float) -> float:
+        """q(h): the share of its other tables that are closed, or open with an offer as good as h."""
+        others, gain, good = self.table.others, self.gain, 0
+        for table in others:
+            if table.status == "open":
+                good += table.offer is not None and gain * (table.offer.terms["price"] - cutoff) >= 0
+            else:
+                good += table.status == "closed"
+        return good / len(others) if others else 0.5
+
+    @property
+    def carry(self) -> float:
+        """What is left of a utility after waiting: √((12 − t) / 12) · ½ (1 + q)."""
+        if self._carry is None:
+            time_left = math.sqrt(self.table.turns_left / self.table.episode.turns)
+            self._carry = time_left * 0.5 * (1 + self.outlook(self.promising))
+        return self._carry
+
+    def carrying_on(self, price: float | None) -> float:
+        """C(x)"""
+        return 0.5 * (self.their_utility + (1.0 if price is None else self.utility(price))) * self.carry
+
+    def expected(self, price: float, chance: float) -> float:
+        """E(x), given the chance that x is accepted."""
+        return chance * self.utility(price) + (1 - chance) * self.carrying_on(price)

@@ -1,0 +1,76 @@
+"""Reaches the hub through a ZeroMQ DEALER socket."""
+
+import asyncio
+from contextlib import suppress
+
+import zmq
+
+from dealhall.agents.links import Link
+from dealhall.mistake import Mistake
+
+_NOWAIT, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.EVENTS), int(zmq.POLLIN)
+_FRAMES_AT_ONCE = 1000
+
+
+class ZeroMQLink(Link):
+    """A plain socket on the event loop: zmq.asyncio costs eight times as much for each frame."""
+
+    def __init__(self, url: str, token: str) -> None:
+        super().__init__(url, token)
+        self._loop = asyncio.get_running_loop()
+        self._context = zmq.Context()
+        self._socket: zmq.Socket[bytes] | None = None
+        self._waiter: asyncio.Future[None] | None = None
+
+    async def connect(self) -> None:
+        self._drop()
+        self._socket = socket = self._context.socket(zmq.DEALER)
+        socket.linger = 0
+        socket.ipv6 = ":" in (self.url.hostname or "")
+        self._loop.add_reader(socket.fileno(), self._wake)
+        try:
+            socket.connect(self.address)
+        except zmq.ZMQError as error:
+            raise Mistake(f"Cannot connect to {self.address}: {error.strerror}.") from None
+
+    def _wake(self) -> None:
+        if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
+        else:
+            self._readable()  # Reading the events clears the descriptor, which would otherwise spin.
+
+    def _readable(self) -> bool:
+        assert self._socket
+        return bool(self._socket.getsockopt(_EVENTS) & _READABLE)  # type: ignore[operator]
+
+    def send(self, frame: bytes) -> None:
+        assert self._socket
+        with suppress(zmq.Again):
+            self._socket.send(frame, _NOWAIT)
+        if self._waiter and self._readable():  # Sending can swallow the edge that a receiver waits for.
+            self._wake()
+
+    async def receive(self, seconds: float) -> list[bytes]:
+        assert self._socket
+        until = self._loop.time() + seconds
+        while not self._readable() and self._loop.time() < until:
+            self._waiter = self._loop.create_future()
+            timer = self._loop.call_at(until, self._wake)
+            try:
+                await self._waiter
+            finally:
+                self._waiter = None
+                timer.cancel()
+        frames: list[bytes] = []
+        while len(frames) < _FRAMES_AT_ONCE and self._readable():
+            frames.append(self._socket.recv())
+        return frames
+
+    def _drop(self) -> None:
+        if self._socket:
+            self._loop.remove_reader(self._socket.fileno())
+            self._socket.close()
+
+    async def close(self) -> None:
+        self._drop()
+        self._context.term()

@@ -1,0 +1,70 @@
+"""Turns a study's `use` into an agent class: a built-in name, an entry point, or "file.py:Class"."""
+
+import importlib.util
+import sys
+from pathlib import Path
+from typing import Any
+
+from dealhall.agents.agent import Agent
+from dealhall.mistake import Mistake, suggest
+from dealhall.protocol import limits
+from dealhall.protocol.registry import Registry
+
+AGENTS = Registry(
+    "dealhall.agents",
+    {
+        "r": "dealhall.agents.freight.rules:R",
+        "rv": "dealhall.agents.freight.rules_value:RV",
+        "is": "dealhall.agents.freight.sampled_search:IS",
+        "opt": "dealhall.agents.freight.continuous_search:OPT",
+        "opt2": "dealhall.agents.freight.fitted_search:OPT2",
+    },
+)
+
+
+def split_file(use: str) -> tuple[str, str] | None:
+    """The file and the class that `use` names, or None if it is a registered name."""
+    file, colon, name = use.rpartition(":")
+    if colon and file.casefold().endswith(".py"):
+        return file, name
+    if use.casefold().endswith(".py"):
+        raise Mistake(f'Name the class as well as the file, as in "{use}:MyAgent".')
+    return None
+
+
+def registered(use: str) -> str:
+    if name := AGENTS.find(use):
+        return name
+    advice = suggest(use, AGENTS.names())
+    raise Mistake(f'There is no agent called {use!r}. {advice} Your own is named as "file.py:Class".')
+
+
+def load_agent(use: str) -> type[Agent]:
+    if parts := split_file(use):
+        found = _from_file(Path(parts[0]), parts[1])
+    else:
+        found = AGENTS.load(registered(use))
+    if not (isinstance(found, type) and issubclass(found, Agent)):
+        raise Mistake(f"{use} is not a subclass of dealhall.Agent.")
+    if type(found.capacity) is not int or not 1 <= found.capacity <= limits.CAPACITY:
+        raise Mistake(f"The capacity of {use} must be a whole number from 1 to {limits.CAPACITY}.")
+    return found
+
+
+def _from_file(path: Path, name: str) -> Any:
+    if not path.is_file():
+        raise Mistake(f"There is no file {path}.")
+    # The file can import its neighbours, but neither it nor they can shadow a module that is needed here.
+    sys.path.append(str(path.resolve().parent))
+    taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names
+    module_name = f"agent_{path.stem}" if taken else path.stem
+    spec = importlib.util.spec_from_file_location(module_name, path.resolve())
+    assert spec and spec.loader
+    sys.modules[module_name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    if not hasattr(module, name):
+        classes = [
+            key for key, value in vars(module).items() if isinstance(value, type) and value is not Agent
+        ]
+        raise Mistake(f"{path} has no class {name!r}. {suggest(name, classes)}")
+    return getattr(module, name)

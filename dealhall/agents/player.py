@@ -1,0 +1,147 @@
+"""Plays one block with one instance of an agent, and keeps that agent's faults from spreading."""
+
+import asyncio
+import inspect
+import sys
+import traceback
+from contextlib import suppress
+from typing import Any
+
+from dealhall.agents.agent import Agent
+from dealhall.agents.client import Client
+from dealhall.agents.view import Episode, Table
+from dealhall.protocol import ERROR_RECORD, limits
+from dealhall.protocol.codec import MSGPACK, check_plain
+from dealhall.protocol.errors import printable
+from dealhall.protocol.games import public_half
+from dealhall.protocol.moves import Move
+
+Message = dict[str, Any]
+
+_shown: set[str] = set()
+
+
+def _explain(error: Exception) -> str:
+    """One line for the results. The first fault from each place also prints its traceback."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if "/dealhall/agents/" not in f.filename]
+    place = f" ({frames[-1].filename.rpartition('/')[2]}, line {frames[-1].lineno})" if frames else ""
+    if (key := f"{type(error)}{place}") not in _shown:
+        _shown.add(key)
+        traceback.print_exception(error, file=sys.stderr)
+    return printable(f"{type(error).__name__}: {error}")[: limits.REASON_CHARS // 2] + printable(place)[:200]
+
+
+class Player:
+    episode: Episode
+
+    def __init__(self, kind: type[Agent], client: Client, begin: Message) -> None:
+        self._client = client
+        self._begin = begin
+        self._game = public_half(begin["game"])
+        self._number = self._records = 0
+        self._broken = ""
+        self._observes = kind.observe is not Agent.observe
+        try:
+            self._agent = kind(**begin["options"])
+        except Exception as error:
+            self._agent, self._broken = Agent(), _explain(error)
+
+    async def handle(self, message: Message) -> None:
+        kind = message["type"]
+        if kind == "events":
+            events = message["events"]
+            if message["episode"] != self._number:
+                brief, *events = events
+                await self._open(message["episode"], brief)
+            if self._observes:
+                for event in events:
+                    self.episode.see([event])
+                    await self._call(self._agent.observe, event, self.episode)
+            else:
+                self.episode.see(events)
+            if events and events[-1]["type"] == "result":
+                await self._call(self._agent.end, self.episode)
+        elif kind == "request":
+            await self._answer(message)
+        elif kind == "past_request":
+            await self._rehearse(message)
+        elif kind == "end" and "id" in message:
+            self._client.reply(message["id"])
+
+    async def _open(self, number: int, brief: Message) -> None:
+        self.episode = Episode(self._game, number, brief, self._record)
+        self.episode.records, self.episode.handed = self._begin["records"], self._begin["handed"]
+        self._number, self._records = number, 0
+        await self._call(self._agent.begin, self.episode)
+
+    async def _call(self, method: Any, *arguments: Any) -> None:
+        try:
+            if inspect.isawaitable(result := method(*arguments)):
+                await result
+        except Exception as error:
+            self._record(self.episode.number, ERROR_RECORD, f"{method.__name__}() raised {_explain(error)}")
+
+    def _record(self, episode: int, kind: str, data: Any) -> None:
+        # Checked here, so that bad data raises in the author's own call.
+        packed = MSGPACK.encode(data)
+        if not isinstance(kind, str) or not 0 < len(kind) <= 200 or len(packed) > limits.FRAME_BYTES // 2:
+            raise ValueError("A record needs a kind of 1 to 200 characters, and at most 4 MiB of data.")
+        self._records += 1
+        data = check_plain(MSGPACK.decode(packed))
+        self._client.record({"id": str(self._records), "episode": episode, "kind": kind, "data": data})
+
+    async def _answer(self, request: Message) -> None:
+        client, episode, id, turn = self._client, self.episode, request["id"], request["turn"]
+        deadline = request["deadline"]
+        for ask in request["tables"]:
+            if client.pace() >= deadline:
+                client.reply(id)  # Even a late, empty reply tells the hub that the agent is back.
+                return
+            table = episode.visit(turn, ask)
+            try:
+                decision: Any = self._decide(table)
+                if type(decision) is not dict and inspect.isawaitable(decision):
+                    client.flush()
+                    async with asyncio.timeout(deadline - client.clock()):
+                        decision = await decision
+                moves = self._moves(table, decision)
+            except Exception as error:
+                if isinstance(error, TimeoutError) and client.clock() >= deadline:
+                    continue
+                client.reply(id).setdefault("forfeits", []).append(
+                    {"table": table.id, "reason": self._broken or _explain(error)}
+                )
+            else:
+                client.reply(id)["moves"] += moves
+
+    def _decide(self, table: Table) -> Any:
+        if self._broken:
+            raise RuntimeError(self._broken)
+        return self._agent.decide(table)
+
+    def _moves(self, table: Table, decision: Any) -> list[Move]:
+        moves = [decision] if type(decision) is dict else decision
+        if type(decision) is not dict and not (
+            isinstance(moves, list | tuple) and moves and all(type(move) is dict for move in moves)
+        ):
+            raise TypeError(f"decide() returned {decision!r:.80}, not a move such as table.accept().")
+        if moves[-1].get("type") == "say" and not self._game.say_spends_turn:
+            raise ValueError("decide() ended with a say. In this game a list of says needs a move after it.")
+        if moves[-1].get("table") != table.id or any(move.get("table") != table.id for move in moves[:-1]):
+            raise ValueError(f"decide() was asked about table {table.id}, and moved at another.")
+        self.episode.suppose(table, moves[-1])
+        return list(moves)
+
+    async def _rehearse(self, request: Message) -> None:
+        episode = self.episode
+        for ask in request["tables"]:
+            episode.unsuppose(episode.visit(request["turn"], ask))
+        for ask in request["tables"] if self._agent.rehearses else ():
+            with suppress(Exception):  # It forfeited this move the first time too.
+                decision = self._decide(table := episode.tables[ask["table"]])
+                self._moves(table, await decision if inspect.isawaitable(decision) else decision)
+        # Whatever it decided this time, what counts is what it did then.
+        for ask in request["tables"]:
+            episode.unsuppose(episode.tables[ask["table"]])
+        for move in request["moves"]:
+            episode.suppose(episode.tables[move["table"]], move)

@@ -1,0 +1,225 @@
+"""An episode as one seat knows it, built from the events that it is sent."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+from dealhall.protocol.games import Facts, Public
+from dealhall.protocol.moves import Event, Move, Terms
+
+
+class Offer:
+    """Its terms can be read as attributes: `offer.price`."""
+
+    __slots__ = ("id", "seat", "terms")
+
+    def __init__(self, id: int, seat: str, terms: Terms) -> None:
+        self.id = id
+        self.seat = seat
+        self.terms = terms
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "terms" or name not in self.terms:  # A copy is asked for attributes before it has any.
+            raise AttributeError(f"An offer has no {name!r}.")
+        return self.terms[name]
+
+    def __repr__(self) -> str:
+        return f"Offer({self.id}, {self.seat!r}, {self.terms})"
+
+
+class Table:
+    """One conversation. docs/agents.md lists what it offers."""
+
+    def __init__(self, episode: "Episode", id: int, seats: list[str], facts: Facts) -> None:
+        self.episode = episode
+        self.id = id
+        self.seats = seats
+        self.facts = facts
+        self.status = "open"  # Or "closed", on a deal, or "left".
+        self.offer: Offer | None = None  # A counterpart's, while it stands.
+        self.my_offer: Offer | None = None  # The seat's own latest.
+        self.deal: Offer | None = None
+        self.their_offers: list[Offer] = []
+        self.my_offers: list[Offer] = []
+        self.history: list[Event] = []
+        self._ask: dict[str, Any] = {"legal": [], "limits": {}}
+        self._rng: Random | None = None
+
+    @property
+    def role(self) -> str:
+        return self.episode.role
+
+    @property
+    def counterpart(self) -> str:
+        """The other seat's alias. It stays the same through a block."""
+        return next(seat for seat in self.seats if seat != self.episode.seat)
+
+    @property
+    def turn(self) -> int:
+        return self.episode.turn
+
+    @property
+    def turns_left(self) -> int:
+        """Everybody's turns after this one."""
+        return self.episode.turns - self.episode.turn
+
+    @property
+    def others(self) -> "list[Table]":
+        return [table for table in self.episode.tables.values() if table is not self]
+
+    @property
+    def legal(self) -> list[str]:
+        legal: list[str] = self._ask["legal"]
+        return legal
+
+    @property
+    def limits(self) -> Any:
+        return self.episode.game.read_limits(self.episode.role, self._ask["limits"])
+
+    @property
+    def error(self) -> str | None:
+        """Why the last move here was refused, when this is another try."""
+        return self._ask["error"]["message"] if "error" in self._ask else None
+
+    @property
+    def rng(self) -> Random:
+        """Draws that depend on the seat's seed, the table and the turn, and on nothing else."""
+        if self._rng is None:
+            self._rng = Random((self.episode.seed << 64) + (self.id << 32) + self.episode.turn)
+        return self._rng
+
+    def payoff(self, offer: Offer | None = None, /, **terms: Any) -> int:
+        """What the seat earns if an offer, or the terms given by name, is carried out."""
+        episode = self.episode
+        if offer is None and not terms:
+            raise ValueError("There is no offer to value. Check `table.offer` first.")
+        return episode.game.payoff(episode.role, episode.facts, self.facts, offer.terms if offer else terms)
+
+    def propose(
+        self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None, **terms: Any
+    ) -> Move:
+        move = {"type": "offer", "table": self.id, "terms": self.episode.game.make_terms(terms)}
+        return self._worded(move, text, note, belief)
+
+    def accept(
+        self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None
+    ) -> Move:
+        return self._worded(self._answer("accept"), text, note, belief)
+
+    def reject(
+        self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None
+    ) -> Move:
+        return self._worded(self._answer("reject"), text, note, belief)
+
+    def say(self, text: str, *, note: str | None = None, belief: Terms | None = None) -> Move:
+        return self._worded({"type": "say", "table": self.id}, text, note, belief)
+
+    def commit(
+        self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None, **terms: Any
+    ) -> Move:
+        return self.propose(text=text, note=note, belief=belief, **terms) | {"type": "commit"}
+
+    def leave(self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None) -> Move:
+        return self._worded({"type": "leave", "table": self.id}, text, note, belief)
+
+    def _answer(self, kind: str) -> Move:
+        if self.offer is None:
+            raise ValueError(f"There is no offer to {kind} at table {self.id}. Check `table.offer` first.")
+        return {"type": kind, "table": self.id, "offer": self.offer.id}
+
+    def _worded(self, move: Move, text: str | None, note: str | None, belief: Terms | None) -> Move:
+        if text is not None:
+            move["text"] = text
+        if note is not None:
+            move["note"] = note
+        if belief is not None:
+            move["belief"] = self.episode.game.make_terms(belief) if belief else {}
+        return move
+
+    def __repr__(self) -> str:
+        return f"Table({self.id}, {self.status}, offer={self.offer}, my_offer={self.my_offer})"
+
+
+class Episode:
+    def __init__(
+        self,
+        game: Public,
+        number: int,
+        brief: Event,
+        record: Callable[[int, str, Any], None] = lambda episode, kind, data: None,
+    ) -> None:
+        self.game = game
+        self.number = number
+        self.seat: str = brief["seat"]
+        self.role: str = brief["role"]
+        self.seed: int = brief["seed"]
+        self.turns: int = brief["turns"]
+        self.facts: Facts = brief["facts"]
+        self.tables = {t["table"]: Table(self, t["table"], t["seats"], t["facts"]) for t in brief["tables"]}
+        self.turn = 0
+        self.payoff: int | None = None
+        self.matched: bool | None = None
+        self.records: Sequence[
+            dict[str, Any]
+        ] = ()  # The agent's own from this block, given back on a restart.
+        self.handed: Sequence[dict[str, Any]] = ()  # Its records from the block that this one comes `after`.
+        self._record = record
+
+    def record(self, kind: str, data: Any) -> None:
+        """Put private data in the journal."""
+        self._record(self.number, kind, data)
+
+    def see(self, events: Sequence[Event]) -> None:
+        me, tables = self.seat, self.tables
+        for event in events:
+            kind = event["type"]
+            if (table := tables.get(event.get("table"))) is None:
+                if kind == "result":
+                    self.payoff, self.matched = event["payoff"], event["matched"]
+                continue
+            table.history.append(event)
+            if kind == "offer":
+                offer = Offer(event["offer"], event["seat"], event["terms"])
+                if event["seat"] == me:
+                    table.my_offer = offer
+                    table.my_offers.append(offer)
+                else:
+                    table.offer = offer
+                    table.their_offers.append(offer)
+            elif kind == "accept":
+                offers = table.their_offers if event["seat"] == me else table.my_offers
+                table.deal = next((o for o in reversed(offers) if o.id == event["offer"]), None)
+                table.status = "closed"
+            elif kind == "leave":
+                table.status, table.deal = "left", None
+            elif kind == "reject" and event["seat"] == me:
+                table.offer = None
+            elif kind in ("refused", "defaulted") and event.get("code") != "not_due":
+                self.unsuppose(table)
+
+    def visit(self, turn: int, ask: dict[str, Any]) -> Table:
+        """The table that a request asks about, ready to be decided."""
+        self.turn = turn
+        table = self.tables[ask["table"]]
+        table._ask = ask
+        if "error" not in ask:  # Another try goes on with the same draws, and so need not repeat the last.
+            table._rng = None
+        return table
+
+    def suppose(self, table: Table, move: Move) -> None:
+        """Show a move to the seat's later tables of this turn, before the hub has confirmed it."""
+        kind = move["type"]
+        if kind == "offer":
+            table.my_offer = Offer(0, self.seat, move["terms"])
+        elif kind == "accept":
+            table.status, table.deal = "closed", table.offer
+        elif kind == "leave":
+            table.status = "left"
+        elif kind == "reject":
+            table.offer = None
+
+    def unsuppose(self, table: Table) -> None:
+        table.status, table.deal = "open", None
+        table.my_offer = table.my_offers[-1] if table.my_offers else None
+        if standing := table._ask.get("offer"):
+            table.offer = next((o for o in reversed(table.their_offers) if o.id == standing["id"]), None)

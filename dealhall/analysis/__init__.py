@@ -1,0 +1,1 @@
+"""Everything that is derived from a journal: statistics, result files, transcripts and reports."""

@@ -1,0 +1,129 @@
+"""The result files of a run folder. Each is derived from the journal, and can be made again from it."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TextIO
+
+from dealhall.analysis.outcomes import outcomes
+from dealhall.broker.entries import Kind
+from dealhall.broker.journal import Journal
+from dealhall.protocol.games import public_half
+
+if TYPE_CHECKING:
+    from dealhall.analysis.results import Results
+
+Row = list[Any]
+
+
+def outcome_rows(journal: Journal) -> Iterator[list[str]]:
+    places = public_half(journal.header["study"]["game"]).decimals
+    yield ["condition", "block", "episode", "role", "agent", "matched", "payoff", "seat", "defaults"]
+    for o in outcomes(journal):
+        payoff = f"{o.payoff / 10**places:.{places}f}"
+        row = o.condition, o.block, o.episode, o.role, o.agent, int(o.matched), payoff, o.seat, o.defaults
+        yield list(map(str, row))
+
+
+def summary_rows(results: "Results") -> Iterator[Row]:
+    yield [
+        *("condition", "role", "agent", "n", "match_rate", "mean_payoff", "ci_low", "ci_high"),
+        *("match_ci_low", "match_ci_high", "blocks", "moves", "missed", "refused", "failed"),
+    ]
+    for board in results.boards:
+        for s in board.scores:
+            figures = s.match_rate, s.mean_payoff, *_ends(s.payoff_interval), *_ends(s.match_interval)
+            conduct = s.blocks, s.moves, s.missed, s.refused, s.failed
+            yield [board.condition, board.role, s.agent, s.episodes, *map(_figure, figures), *conduct]
+
+
+def comparison_rows(results: "Results") -> Iterator[Row]:
+    yield [
+        "condition",
+        "role",
+        "agent",
+        "rival",
+        "difference",
+        "p_holm",
+        "verdict",
+        "ci_low",
+        "ci_high",
+        "shared",
+    ]
+    for board in results.boards:
+        for pair, c in board.comparisons.items():
+            p = "" if c.p_holm is None else f"{c.p_holm:.6g}"
+            ends = map(_figure, _ends(c.interval))
+            yield [board.condition, board.role, *pair, _figure(c.difference), p, c.verdict, *ends, c.shared]
+
+
+def _incident_rows(results: "Results") -> Iterator[Row]:
+    yield ["agent", "role", "kind", "times", "detail"]
+    for *facts, detail in results.incidents:
+        yield [*facts, as_text(str(detail))]
+
+
+def as_text(cell: str) -> str:
+    """A cell that a spreadsheet shows, and does not run as a formula."""
+    cell = cell.replace("\0", "\\0")
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _ends(interval: tuple[float, float] | None) -> tuple[float | None, float | None]:
+    return interval or (None, None)
+
+
+def _figure(value: float | None) -> str:
+    return "" if value is None else f"{round(value, 6) + 0.0:.6f}"  # Adding zero turns -0.0 into 0.0.
+
+
+def _table(rows: Callable[["Results"], Iterable[Row]]) -> Callable[["Results", TextIO], None]:
+    return lambda results, file: csv.writer(file, lineterminator="\n").writerows(rows(results))
+
+
+def _write_facts(results: "Results", file: TextIO) -> None:
+    header = results.journal.header
+    facts = {
+        "title": header["title"],
+        "game": results.game.name,
+        "seed": results.study["seed"],
+        "episodes": header["episodes"],
+        "moves": results.moves,
+        "starts": results.journal.count(Kind.START),
+        "versions": header["versions"],
+        "incidents": [incident._asdict() for incident in results.incidents],
+        "study": results.study,
+    }
+    file.write(json.dumps(facts, indent=2, ensure_ascii=False) + "\n")
+
+
+def _write_report(results: "Results", file: TextIO) -> None:
+    from dealhall.analysis.report import render  # Jinja and Plotly are needed for this alone.
+
+    file.write(render(results))
+
+
+RESULT_FILES: dict[str, Callable[["Results", TextIO], None]] = {
+    "outcomes.csv": _table(lambda results: outcome_rows(results.journal)),
+    "summary.csv": _table(summary_rows),
+    "comparisons.csv": _table(comparison_rows),
+    "incidents.csv": _table(_incident_rows),
+    "run.json": _write_facts,
+    "report.html": _write_report,
+}
+
+
+def write_results(results: "Results", *, replace: bool) -> list[str]:
+    """Write the result files beside the journal, each whole or not at all. Return their names."""
+    folder, written = results.journal.path.parent, []
+    for name, write in RESULT_FILES.items():
+        if replace or not (folder / name).exists():
+            draft = folder / f".{name}.new"
+            try:
+                with draft.open("w", encoding="utf-8", newline="") as file:
+                    write(results, file)
+                draft.replace(folder / name)
+            finally:
+                draft.unlink(missing_ok=True)
+            written.append(name)
+    return written

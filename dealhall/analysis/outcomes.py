@@ -1,0 +1,60 @@
+"""Reads what each agent got, and what each did wrong, from a journal."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dealhall.broker.entries import Kind
+from dealhall.broker.journal import Damaged, Journal
+from dealhall.broker.plan import Plan
+
+
+class Outcome(NamedTuple):
+    condition: str
+    block: int
+    episode: int
+    role: str
+    agent: str
+    seat: str
+    matched: bool
+    payoff: int  # In the wire's unit, such as cents.
+    moves: int
+    defaults: int
+    missed: int
+    refused: int
+    failed: int
+
+
+class Incident(NamedTuple):
+    agent: str
+    role: str
+    kind: str
+    times: int
+    detail: str  # Of the first time.
+
+
+def outcomes(journal: Journal) -> Iterator[Outcome]:
+    """By episode, then in the study's order of roles and agents."""
+    rosters = {c["name"]: c["roster"] for c in journal.header["study"]["conditions"]}
+    blocks = (Plan.from_body(entry.body) for entry in journal.of_kind(Kind.BLOCK))
+    plan = None
+    for _, episode, seats, _ in journal.of_kind(Kind.OUTCOME):
+        while plan is None or episode not in plan.episodes:
+            if (plan := next(blocks, None)) is None:
+                raise Damaged(journal.path, f"episode {episode} is in no block")
+            seat_of = {place.who: place.seat for place in plan.places}
+            listed = [(agent, role) for role, agents in rosters[plan.condition].items() for agent in agents]
+            order = [(who[1], who[0], seat_of[who]) for who in listed if who in seat_of]
+        by_seat = {seat["seat"]: seat for seat in seats}
+        for role, agent, seat in order:
+            yield Outcome(plan.condition, plan.block, episode, role, agent, **by_seat[seat])
+
+
+def incidents(journal: Journal) -> list[Incident]:
+    """One line for each kind of trouble that each agent had."""
+    found: dict[tuple[str, str, str], Incident] = {}
+    for entry in journal.of_kind(Kind.INCIDENT):
+        body = entry.body
+        key = (body["agent"], body["role"], body["kind"])
+        first = found.get(key) or Incident(*key, 0, body["detail"])
+        found[key] = first._replace(times=first.times + body["count"])
+    return sorted(found.values(), key=lambda incident: incident[:2])

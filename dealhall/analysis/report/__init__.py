@@ -1,0 +1,60 @@
+"""The report: one HTML file that needs no network."""
+
+import json
+from collections.abc import Callable
+from datetime import UTC, datetime
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from dealhall.analysis.report import freight
+from dealhall.analysis.report.charts import Palette, Section, scarcity
+from dealhall.analysis.report.headlines import headline
+from dealhall.analysis.results import Board, Results
+from dealhall.broker.entries import Kind
+
+_GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {"freight": freight.sections}
+
+
+def render(results: Results) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    palette = Palette(agent["name"] for agent in results.study["agents"])
+    sections = scarcity(results, palette) + _GAME_SECTIONS.get(results.game.name, lambda *_: [])(
+        results, palette
+    )
+    played = next(results.journal.of_kind(Kind.RUN)).time
+    return environment.get_template("report.html.j2").render(
+        results=results,
+        header=results.journal.header,
+        date=f"{datetime.fromtimestamp(played, UTC):%Y-%m-%d}",
+        conditions=[
+            (c, [b for b in results.boards if b.condition == c["name"]]) for c in results.study["conditions"]
+        ],
+        palette=palette,
+        sections=sections,
+        headline=headline,
+        axis=_axis,
+        troubled=[
+            (board, score)
+            for board in results.boards
+            for score in board.scores
+            if score.missed or score.refused or score.failed
+        ],
+        study=json.dumps(results.study, indent=2, ensure_ascii=False),
+        plotly=Markup((files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")),
+    )
+
+
+def _axis(board: Board) -> Callable[[float], Any]:
+    """Places a payoff along the board's strip of intervals, in percent."""
+    ends = [end for score in board.scores for end in (*(score.payoff_interval or ()), score.mean_payoff)]
+    low, span = min(ends), max(ends) - min(ends)
+    return lambda value: round(4 + 92 * (value - low) / span, 2) if span else 50

@@ -1,0 +1,93 @@
+"""The makings of a report's charts, as plain Plotly data, and the chart that every two-sided game gets."""
+
+import html
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+
+from dealhall.analysis.results import Results
+
+_COLOURS = (
+    *("#2f7ed8", "#e8772e", "#2ca58d", "#d6455d", "#8e6bd1"),
+    *("#b08a1e", "#d167b8", "#3fb5d6", "#7a9a2e", "#8a8f99"),
+)
+
+
+class Palette(dict[str, str]):
+    """One colour for each agent, the same in every chart."""
+
+    def __init__(self, agents: Iterable[str]) -> None:
+        super().__init__(zip(dict.fromkeys(agents), cycle(_COLOURS)))
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    data: list[dict[str, Any]]
+    layout: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    explanation: str
+    charts: list[Chart]
+    legend: list[str]  # Agents.
+
+
+def label(name: str) -> str:
+    """Plotly reads tags in a label, and %{...} in a hover text."""
+    return html.escape(name, quote=False).replace("%", "&#37;")
+
+
+def scarcity(results: Results, palette: Palette) -> list[Section]:
+    roles, conditions = results.game.roles, results.study["conditions"]
+    if len(roles) != 2 or len({c["seats"][roles[0]] / c["seats"][roles[1]] for c in conditions}) < 2:
+        return []
+    charts = [_match_rates(results, palette, own, other) for own, other in (roles, roles[::-1])]
+    explanation = (
+        "The share of episodes in which each agent was matched, with its interval. From left to right, "
+        "more rivals compete for each partner. A steep line marks an agent that does well only when "
+        "it is needed."
+    )
+    return [Section("scarcity", "Match rate and scarcity", explanation, charts, list(palette))]
+
+
+def _match_rates(results: Results, palette: Palette, own: str, other: str) -> Chart:
+    conditions = sorted(results.study["conditions"], key=lambda c: c["seats"][own] / c["seats"][other])
+    position = {condition["name"]: index for index, condition in enumerate(conditions)}
+    points: dict[str, list[tuple[int, float, float, float]]] = {}
+    for board in sorted((b for b in results.boards if b.role == own), key=lambda b: position[b.condition]):
+        for score in board.scores:
+            low, high = score.match_interval or (score.match_rate, score.match_rate)
+            points.setdefault(score.agent, []).append(
+                (position[board.condition], score.match_rate, low, high)
+            )
+    agents = [agent for agent in palette if agent in points]
+    data = [
+        {
+            "name": label(agent),
+            "mode": "lines+markers",
+            # Each agent is set a little to one side, so that the intervals do not hide each other.
+            "x": [x + 0.2 * ((index + 0.5) / len(agents) - 0.5) for x, *_ in points[agent]],
+            "y": [rate for _, rate, _, _ in points[agent]],
+            "error_y": {
+                "array": [high - rate for _, rate, _, high in points[agent]],
+                "arrayminus": [rate - low for _, rate, low, _ in points[agent]],
+                "thickness": 1,
+                "width": 2,
+            },
+            "line": {"color": palette[agent]},
+            "hovertemplate": f"{label(agent)}: %{{y:.1%}}<extra></extra>",
+        }
+        for index, agent in enumerate(agents)
+    ]
+    ticks = [f"{label(c['name'])}<br>{c['seats'][own]} {own}s for {c['seats'][other]}" for c in conditions]
+    layout = {
+        "height": 340,
+        "xaxis": {"tickvals": list(position.values()), "ticktext": ticks, "range": [-0.4, len(ticks) - 0.6]},
+        "yaxis": {"tickformat": ".0%", "range": [0, 1.03], "title": {"text": "match rate"}},
+    }
+    return Chart(f"{own.capitalize()}s", data, layout)

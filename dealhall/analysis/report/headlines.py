@@ -1,0 +1,25 @@
+"""Says in a sentence what a leaderboard shows, and no more than its tests support."""
+
+from dealhall.analysis.results import Board
+
+
+def headline(board: Board) -> str:
+    """The words that follow the name of the agent with the highest mean payoff."""
+    leader, *rivals = (score.agent for score in board.scores)
+    if not rivals:
+        return "had no rival."
+    beaten = board.beaten_by(leader)
+    others = [rival for rival in rivals if rival not in beaten]
+    if not others:
+        return "beats every rival."
+    if all(board.comparisons[leader, rival].verdict == "too_few" for rival in rivals):
+        return "has the highest mean, on too few shared blocks to test."
+    if not beaten:
+        return "has the highest mean, but is not shown to beat anyone."
+    return f"beats {_listed(beaten, 'and')}, and is not shown to beat {_listed(others, 'or')}."
+
+
+def _listed(names: list[str], word: str) -> str:
+    if len(names) > 6:
+        return f"{len(names)} rivals"
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {word} {names[-1]}"

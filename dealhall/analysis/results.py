@@ -1,0 +1,152 @@
+"""Turns a run's outcomes into leaderboards and comparisons."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from dealhall.analysis.method import Method
+from dealhall.analysis.outcomes import Outcome, incidents, outcomes
+from dealhall.analysis.statistics import Interval, Values, contests, intervals, rate_intervals
+from dealhall.broker.journal import Journal
+from dealhall.protocol.games import public_half
+
+_REVERSED = {"better": "worse", "worse": "better"}
+
+
+@dataclass(frozen=True)
+class Score:
+    agent: str
+    episodes: int
+    blocks: int
+    match_rate: float
+    match_interval: Interval
+    mean_payoff: float
+    payoff_interval: Interval
+    moves: int
+    missed: int
+    refused: int
+    failed: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    shared: int  # Units.
+    difference: float | None
+    interval: Interval
+    p_holm: float | None
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Board:
+    """One role in one condition."""
+
+    condition: str
+    role: str
+    scores: list[Score]  # Highest mean payoff first.
+    comparisons: dict[tuple[str, str], Comparison]  # Every ordered pair.
+    unseated: list[str]  # Agents whose turn never came, for want of blocks.
+
+    def beaten_by(self, agent: str) -> list[str]:
+        rivals = (score.agent for score in self.scores if score.agent != agent)
+        return [rival for rival in rivals if self.comparisons[agent, rival].verdict == "better"]
+
+
+class _Tally:
+    """Sums for each unit and agent. They are whole numbers, so equal payoffs tie exactly."""
+
+    def __init__(self, agents: Iterable[str], condition: dict[str, Any], method: Method) -> None:
+        self._columns = {agent: column for column, agent in enumerate(agents)}
+        self._length = condition["episodes"]
+        self._per_unit = self._length if method.unit == "block" else 1
+        shape = (condition["blocks"] * self._length // self._per_unit, len(self._columns))
+        self._payoff, self._matched, self._played = (np.zeros(shape) for _ in range(3))
+        self._conduct = {agent: Counter[str]() for agent in self._columns}
+        self._method = method
+
+    def add(self, outcome: Outcome, position: int) -> None:
+        cell = position // self._per_unit, self._columns[outcome.agent]
+        self._payoff[cell] += outcome.payoff
+        self._matched[cell] += outcome.matched
+        self._played[cell] += 1
+        conduct = self._conduct[outcome.agent]
+        for key in ("moves", "missed", "refused", "failed"):
+            conduct[key] += getattr(outcome, key)
+
+    def board(self, condition: str, role: str, scale: int, seed: int) -> Board:
+        seated = self._played > 0
+        agents = {agent: column for agent, column in self._columns.items() if seated[:, column].any()}
+        divisor = self._per_unit * scale
+        payoffs = [self._payoff[seated[:, c], c] / divisor for c in agents.values()]
+        rates = [self._matched[seated[:, c], c] / self._per_unit for c in agents.values()]
+        payoff_intervals = intervals(payoffs, self._method, seed)
+        match_intervals = rate_intervals(rates, self._method, seed)
+        scores = []
+        for index, (agent, column) in enumerate(agents.items()):
+            played = int(self._played[:, column].sum())
+            rate, mean = (
+                self._matched[:, column].sum() / played,
+                self._payoff[:, column].sum() / played / scale,
+            )
+            figures = float(rate), match_intervals[index], float(mean), payoff_intervals[index]
+            conduct = self._conduct[agent]
+            counts = conduct["moves"], conduct["missed"], conduct["refused"], conduct["failed"]
+            scores.append(Score(agent, played, played // self._length, *figures, *counts))
+        units = np.where(seated, self._payoff, np.nan)[:, list(agents.values())]
+        return Board(
+            condition,
+            role,
+            sorted(scores, key=lambda score: -score.mean_payoff),
+            self._compare(list(agents), units, divisor, seed),
+            [agent for agent in self._columns if agent not in agents],
+        )
+
+    def _compare(
+        self, agents: list[str], units: Values, divisor: int, seed: int
+    ) -> dict[tuple[str, str], Comparison]:
+        results = contests(units, self._method.alpha)
+        spans = intervals([contest.differences / divisor for contest in results.values()], self._method, seed)
+        found = {}
+        for ((a, b), (differences, p, verdict)), span in zip(results.items(), spans, strict=True):
+            shared = len(differences)
+            mean = float(differences.mean() / divisor) if shared else None
+            found[agents[a], agents[b]] = Comparison(shared, mean, span, p, verdict)
+            found[agents[b], agents[a]] = Comparison(
+                shared, mean and -mean, span and (-span[1], -span[0]), p, _REVERSED.get(verdict, verdict)
+            )
+        return {(a, b): found[a, b] for a in agents for b in agents if a != b}
+
+
+class Results:
+    """The results of a finished run."""
+
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.study: dict[str, Any] = journal.header["study"]
+        self.game = public_half(self.study["game"])
+        self.method = Method.model_validate(self.study["statistics"])
+        self.incidents = incidents(journal)
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        boards, first = [], 1
+        by_condition = groupby(outcomes(self.journal), key=lambda outcome: outcome.condition)
+        for condition, (name, rows) in zip(self.study["conditions"], by_condition, strict=True):
+            tallies = {
+                role: _Tally(names, condition, self.method) for role, names in condition["roster"].items()
+            }
+            for outcome in rows:
+                tallies[outcome.role].add(outcome, outcome.episode - first)
+            first += condition["blocks"] * condition["episodes"]
+            scale = 10**self.game.decimals
+            boards += [tally.board(name, role, scale, self.study["seed"]) for role, tally in tallies.items()]
+        return boards
+
+    @property
+    def moves(self) -> int:
+        return sum(score.moves for board in self.boards for score in board.scores)

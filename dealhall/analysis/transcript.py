@@ -1,0 +1,142 @@
+"""An episode's events, and the same as lines that a person can read."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from dealhall.broker.entries import EVENT_KINDS, Kind
+from dealhall.broker.journal import Journal
+from dealhall.broker.plan import Plan
+from dealhall.mistake import Mistake
+from dealhall.protocol.games import Public
+from dealhall.protocol.moves import MOVE_TYPES, Event
+
+_CAUSES = {
+    "missed": "misses the deadline",
+    "absent": "is absent",
+    "refused": "has no tries left",
+    "failed": "fails to decide",
+}
+
+
+@dataclass(frozen=True)
+class Transcript:
+    number: int
+    plan: Plan
+    events: list[Event]  # An event's id is its position here, from 1.
+    records: list[dict[str, Any]]
+
+    @property
+    def agents(self) -> dict[str, str]:
+        return {place.seat: place.agent for place in self.plan.places}
+
+    def of_type(self, kind: str) -> list[Event]:
+        return [event for event in self.events if event["type"] == kind]
+
+
+def read_transcript(journal: Journal, number: int) -> Transcript:
+    total = journal.header["episodes"]
+    if not 1 <= number <= total:
+        raise Mistake(f"There is no episode {number}. This run has episodes 1 to {total}.")
+    entries = list(journal.of_episodes(range(number, number + 1)))
+    events = [event for entry in entries if entry.kind in EVENT_KINDS for event in entry.body]
+    opening = journal.last_before(Kind.BLOCK, number)
+    if not events or opening is None:
+        raise Mistake(f"Episode {number} has not been played yet.")
+    records = [entry.body for entry in entries if entry.kind == Kind.RECORD]
+    return Transcript(number, Plan.from_body(opening.body), events, records)
+
+
+def harmless(text: str) -> str:
+    """Text that cannot steer a terminal, nor pass itself off as a line of ours."""
+    return "".join(
+        c if c.isprintable() or c == "\u200d" else c.encode("unicode_escape").decode() for c in text
+    )
+
+
+def _quoted(text: str) -> str:
+    return harmless(json.dumps(text, ensure_ascii=False))
+
+
+class Narrator:
+    """Tells an episode table by table, since each table is one conversation."""
+
+    def __init__(self, transcript: Transcript, game: Public) -> None:
+        self._transcript = transcript
+        self._game = game
+        self._names = {seat: f"{seat} ({agent})" for seat, agent in transcript.agents.items()}
+        self._width = max(map(len, self._names.values()))
+        self._offers = {(e["table"], e["offer"]): e["terms"] for e in transcript.of_type("offer")}
+
+    def lines(self) -> Iterator[str]:
+        transcript, game, plan = self._transcript, self._game, self._transcript.plan
+        yield f"Episode {transcript.number}: {game.name}, condition {plan.condition}, block {plan.block}"
+        briefs = transcript.of_type("brief")
+        yield from self._section(
+            "Briefs", [self._row(b["seat"], game.show_facts(b["facts"])) for b in briefs if b["facts"]]
+        )
+        tables: dict[Any, list[str]] = {}
+        titles: dict[Any, str] = {}
+        for brief in briefs:
+            for table in brief["tables"]:
+                number = table["table"]
+                titles[number] = f"Table {number}: " + " and ".join(self._names[s] for s in table["seats"])
+                known = [f"  {self._names[brief['seat']]} knows: {game.show_facts(table['facts'])}"]
+                tables.setdefault(number, []).extend(known if table["facts"] else [])
+        strays: list[str] = []
+        for event in transcript.events:
+            if event["type"] not in ("brief", "result"):
+                tables.get(event.get("table"), strays).extend(self._tell(event))
+        for number in sorted(tables):
+            yield from self._section(titles[number], tables[number])
+        yield from self._section("At no table", strays)
+        records = [
+            self._row(r["seat"], harmless(f"{r['kind']}: {r['data']!s:.200}")) for r in transcript.records
+        ]
+        yield from self._section("Private records", records)
+        results = [self._row(e["seat"], self._result(e)) for e in transcript.of_type("result")]
+        yield from self._section("Results", results or ["  The episode is unfinished."])
+
+    @staticmethod
+    def _section(title: str, lines: list[str]) -> list[str]:
+        return ["", title, *lines] if lines else []
+
+    def _row(self, seat: str, words: str) -> str:
+        return f"  {self._names[seat]:<{self._width}}  {words}"
+
+    def _result(self, event: Event) -> str:
+        released = ", ".join(map(str, event.get("released", ())))
+        matched = "matched" if event["matched"] else "unmatched"
+        words = f"{matched:<9}  {self._game.show_payoff(event['payoff']):>11}"
+        return f"{words}  (tables whose deals were not kept: {released})" if released else words
+
+    def _tell(self, event: Event) -> Iterator[str]:
+        kind, show = event["type"], self._game.show_terms
+        if kind == "match":
+            yield f"  Matched by the clearinghouse at {show(event['terms'])}."
+            return
+        if kind in MOVE_TYPES:
+            words = self._move(event)
+        elif kind == "refused":
+            words = f"is refused ({event['code']}): {harmless(event['message'])}"
+        elif kind == "defaulted":
+            words = _CAUSES[event["cause"]] + (f": {harmless(event['reason'])}" if "reason" in event else "")
+        else:
+            yield f"  {harmless(str(event))}"
+            return
+        yield f"  turn {event['turn']:>2}{self._row(event['seat'], words)}"
+        indent = " " * (self._width + 13)
+        if "note" in event:
+            yield f"{indent}private note: {_quoted(event['note'])}"
+        if "belief" in event:
+            belief = show(event["belief"]) if event["belief"] else "nothing is agreed"
+            yield f"{indent}private belief: {belief}"
+
+    def _move(self, event: Event) -> str:
+        kind = event["type"]
+        terms = event.get("terms") or self._offers.get((event["table"], event.get("offer")))
+        words = f"{kind}s {self._game.show_terms(terms)}" if terms else f"{kind}s"
+        if "text" in event:
+            words += f" {_quoted(event['text'])}" if kind == "say" else f", saying {_quoted(event['text'])}"
+        return f"{words} (by default)" if "default" in event else words

@@ -1,0 +1,95 @@
+"""Checks a run: the journal is whole, its events follow from its moves, and the result files from it."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dealhall.analysis.files import comparison_rows, outcome_rows, summary_rows
+from dealhall.broker.block import Block
+from dealhall.broker.entries import Kind
+from dealhall.broker.fold import fold
+from dealhall.broker.journal import Damaged, Journal
+from dealhall.broker.plan import Plan
+from dealhall.market.game import rules_half
+from dealhall.mistake import Mistake
+from dealhall.textfile import read_text
+
+# Another NumPy may draw other resamples from the same seed, so intervals are not held to the digit.
+_RESAMPLED = {"ci_low", "ci_high", "match_ci_low", "match_ci_high"}
+
+
+class Verified(NamedTuple):
+    episodes: int
+    moves: int
+    finished: bool
+
+
+def verify(journal: Journal) -> Verified:
+    """Raise a Mistake that names the first thing found wrong."""
+    journal.hold_still()
+    journal.check()
+    header = journal.header
+    game = rules_half(header["study"]["game"])
+    if (version := header["versions"]["rules"]) != game.version:
+        raise Mistake(
+            f"The journal is whole, but was played under version {version} of the rules, not {game.version}. "
+            f"Verify it with dealhall {header['versions']['dealhall']}."
+        )
+    episodes = moves = 0
+    for opening in journal.of_kind(Kind.BLOCK):
+        try:
+            plan = Plan.from_body(opening.body)
+            for entry in fold(Block(game, plan), journal.of_episodes(plan.episodes)):
+                if entry.kind == Kind.OUTCOME:
+                    episodes += 1
+                    moves += sum(seat["moves"] for seat in entry.body)
+        except (KeyError, TypeError, ValueError) as error:
+            raise Damaged(
+                journal.path, f"the block of episode {opening.episode} is malformed ({error!r})"
+            ) from None
+    if episodes != journal.count(Kind.OUTCOME) or (journal.finished and episodes != header["episodes"]):
+        raise Damaged(journal.path, f"it has {episodes} sound episodes of {header['episodes']}")
+    if journal.finished:
+        _check_files(journal)
+    return Verified(episodes, moves, journal.finished)
+
+
+def _check_files(journal: Journal) -> None:
+    from dealhall.analysis.results import Results  # SciPy takes a second to load.
+
+    results, folder = Results(journal), journal.path.parent
+    _check_table(folder / "outcomes.csv", outcome_rows(journal))
+    _check_table(folder / "summary.csv", summary_rows(results))
+    _check_table(folder / "comparisons.csv", comparison_rows(results))
+
+
+def _check_table(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+    if not path.exists():
+        return
+    found = csv.DictReader(io.StringIO(read_text(path, path.stat().st_size)))
+    columns = next(rows := iter(rows))
+    try:
+        for line, (ours, theirs) in enumerate(zip_longest(rows, found), start=2):
+            if ours is None or theirs is None:
+                raise _differs(path, f"it has too {'many' if ours is None else 'few'} rows")
+            for column, value in zip(columns, ours, strict=True):
+                if column not in _RESAMPLED and not _same(str(value), cell := theirs.get(column)):
+                    raise _differs(path, f"line {line} has {column} {cell!r:.40} for {value!r}")
+    except csv.Error as error:
+        raise _differs(path, str(error)) from None
+
+
+def _same(ours: str, theirs: str | None) -> bool:
+    """A spreadsheet that saves the file again writes 12.50 as 12.5."""
+    try:
+        return ours == theirs or math.isclose(float(ours), float(theirs or ""), rel_tol=1e-12)
+    except ValueError:
+        return False
+
+
+def _differs(path: Path, how: str) -> Mistake:
+    return Mistake(f"{path} differs from the journal: {how}. Delete it, and `dealhall run` writes it anew.")

@@ -1,0 +1,92 @@
+"""Gathers one seat's moves for one turn, with bounded tries at each table."""
+
+from typing import Any
+
+from dealhall.broker.block import Block
+from dealhall.market.table import Table
+from dealhall.protocol import limits
+from dealhall.protocol.errors import Code, Refusal
+from dealhall.protocol.from_agent import MALFORMED
+from dealhall.protocol.moves import Event, Move
+
+
+class Answers:
+    __slots__ = ("_failures", "_strays", "_tries", "block", "errors", "held", "open", "seat")
+
+    def __init__(self, block: Block, seat: str, tables: list[Table], tries: int) -> None:
+        self.block = block
+        self.seat = seat
+        self.open = {table.id: table for table in tables}
+        self.held: dict[int, list[Move]] = {}
+        self.errors: dict[int, dict[str, Any]] = {}  # The last refusal at each table.
+        self._tries = tries
+        self._failures: dict[int, int] = {}
+        self._strays = tries * len(tables)  # Tries for moves that name no due table.
+
+    def take(self, moves: list[Move]) -> list[Event]:
+        """Hold the legal moves, and return a `refused` event for each of the others."""
+        refused: list[Event] = []
+        due, held, seat, check = self.open, self.held, self.seat, self.block.check
+        for move in moves:
+            number, kind = move["table"], move["type"]
+            try:
+                if kind == MALFORMED:
+                    raise Refusal(Code.BAD_MOVE, move["message"])
+                if number not in due:
+                    why = "You have already moved" if number in held else "No move of yours is due"
+                    raise Refusal(Code.NOT_DUE, f"{why} at table {number} this turn.")
+                check(seat, due[number], move)
+                if "text" in move or "note" in move or "belief" in move:
+                    move = self._with_words(move)
+            except Refusal as refusal:
+                if self._strays < 0:
+                    break
+                refused.append(self._refuse(move, refusal))
+                continue
+            if number in held:
+                held[number].append(move)
+            else:
+                held[number] = [move]
+            if kind != "say" or self.block.public.say_spends_turn:
+                del due[number]
+        return refused
+
+    def _with_words(self, move: Move) -> Move:
+        move = {key: value for key, value in move.items() if value is not None}
+        said = [*self.held.get(move["table"], ()), move]
+        if move["type"] == "say" and len(said) > limits.SAYS:
+            raise Refusal(Code.TOO_MUCH_TALK, f"A turn allows {limits.SAYS} says at one table.")
+        if sum(len(earlier.get("text", "")) for earlier in said) > limits.TEXT_CHARS:
+            raise Refusal(Code.TOO_MUCH_TALK, f"A turn allows {limits.TEXT_CHARS} characters at one table.")
+        return move
+
+    def _refuse(self, move: Move, refusal: Refusal) -> Event:
+        number, left = move["table"], 0
+        if number in self.open:
+            self._failures[number] = self._failures.get(number, 0) + 1
+            self.errors[number] = {"code": refusal.code.value, "message": refusal.message}
+            if not (left := self._tries - self._failures[number]):
+                self.give_up(number, "refused")
+        else:
+            self._strays -= 1
+            if self._strays <= 0:
+                self.give_up_all("refused")
+                self._strays = -1
+        event: Event = {"type": "refused", "to": [self.seat], "seat": self.seat, "table": number}
+        event |= {"turn": self.block.play.turn, "code": refusal.code.value, "message": refusal.message}
+        event["tries_left"] = left
+        if refusal.code not in (Code.BAD_MOVE, Code.BAD_TERMS, Code.NOT_DUE, Code.NOT_ALLOWED):
+            # Only a move whose terms were validated is known to be small and safe to write down.
+            event["move"] = {key: move[key] for key in ("type", "terms", "offer") if key in move}
+            event |= {key: move[key] for key in ("note",) if move.get(key) is not None}
+        return event
+
+    def give_up(self, number: int, cause: str, **detail: str) -> None:
+        """Have the game's default made at a table, if a move is still due there."""
+        if self.open.pop(number, None):
+            notice = {"type": "defaulted", "table": number, "cause": cause, **detail}
+            self.held.setdefault(number, []).append(notice)
+
+    def give_up_all(self, cause: str) -> None:
+        for number in list(self.open):
+            self.give_up(number, cause)

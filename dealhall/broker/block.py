@@ -1,0 +1,133 @@
+"""Drives a game through one block. Live play, recovery and verification all take these same steps."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dealhall.broker.plan import Plan
+from dealhall.market.game import Game, Play, Seat
+from dealhall.market.seeds import derive
+from dealhall.market.table import Table
+from dealhall.protocol.moves import Event, Move
+
+PRIVATE = ("note", "belief", "default")  # Journalled, and delivered to nobody.
+_CONDUCT = ("moves", "defaults", "missed", "refused", "failed")
+_COUNTED_AS = {"missed": "missed", "absent": "missed", "failed": "failed"}
+
+
+def public_part(event: Event) -> Event:
+    return {key: value for key, value in event.items() if key not in PRIVATE}
+
+
+class Block:
+    play: Play
+
+    def __init__(self, game: type[Game], plan: Plan) -> None:
+        self.plan = plan
+        self.public = game.public
+        self.roles = {place.seat: place.role for place in plan.places}
+        seats = [Seat(*seat) for seat in self.roles.items()]
+        self._game = game(game.rules_type.model_validate(plan.rules), seats, plan.seed)
+        self.episode = plan.first - 1
+        self.in_episode = False
+        self._conduct: dict[str, dict[str, int]] = {}
+
+    @property
+    def over(self) -> bool:
+        return not self.in_episode and self.episode == self.plan.episodes[-1]
+
+    def open_episode(self) -> list[Event]:
+        self.episode += 1
+        self.in_episode = True
+        self.play = play = self._game.next_episode()
+        self._conduct = {seat: dict.fromkeys(_CONDUCT, 0) for seat in self.roles}
+        tables: dict[str, list[dict[str, Any]]] = {seat: [] for seat in self.roles}
+        for table in play.tables.values():
+            seats = list(table.seats)
+            for seat in seats:
+                tables[seat].append(
+                    {"table": table.id, "seats": seats, "facts": play.table_facts(seat, table)}
+                )
+        briefs = [
+            {
+                "type": "brief",
+                "to": [seat],
+                "seat": seat,
+                "role": role,
+                # 31 bits suit every language's generators.
+                "seed": derive(self.plan.seed, "seat", self.episode - self.plan.first, seat) % 2**31,
+                "turns": play.turns,
+                "facts": play.facts(seat),
+                "tables": tables[seat],
+            }
+            for seat, role in self.roles.items()
+        ]
+        return [*briefs, *play.opening()]
+
+    def request(self, seat: str, tables: Iterable[Table]) -> dict[str, Any]:
+        """What a live request and a past one have in common."""
+        play = self.play
+        return {
+            "block": self.plan.first,
+            "episode": self.episode,
+            "role": self.roles[seat],
+            "turn": play.turn,
+            "turns_left": play.turns - play.turn,
+            "facts": play.facts(seat),
+            "tables": [play.ask(seat, table) for table in tables],
+        }
+
+    def check(self, seat: str, table: Table, move: Move) -> None:
+        self.play.check(seat, table, move)
+        if move.get("belief"):  # An empty belief says that nothing is agreed.
+            self.public.check_terms(move["belief"], "belief")
+
+    def count_refusals(self, events: list[Event]) -> None:
+        for event in events:
+            self._conduct[event["seat"]]["refused"] += 1
+
+    def step(self, held: Mapping[str, Mapping[int, list[Move]]]) -> list[Event]:
+        """Play one turn from each due seat's checked moves at each of its due tables.
+
+        The order is the game's, never that of arrival. A `defaulted` notice stands for a missing move.
+        """
+        play, events = self.play, []
+        turn, apply = play.turn, play.apply
+        for seat, tables in play.due.items():
+            moves, conduct, applied = held[seat], self._conduct[seat], 0
+            for table in tables:
+                for move in moves[table.id]:
+                    if move["type"] == "defaulted":
+                        events.append({**move, "to": [seat], "seat": seat, "turn": turn})
+                        conduct["defaults"] += 1
+                        if counted := _COUNTED_AS.get(move["cause"]):
+                            conduct[counted] += 1
+                        move = {**play.default(seat, table), "default": True}
+                    else:
+                        applied += 1
+                    move["seat"] = seat
+                    move["turn"] = turn
+                    apply(table, move)
+                    events.append(move)
+            conduct["moves"] += applied
+        events += play.end_turn()
+        self.in_episode = bool(play.due)
+        return events
+
+    def outcome(self, last_events: list[Event]) -> list[dict[str, Any]]:
+        results = {event["seat"]: event for event in last_events if event["type"] == "result"}
+        return [
+            {"seat": seat, "matched": results[seat]["matched"], "payoff": results[seat]["payoff"], **conduct}
+            for seat, conduct in self._conduct.items()
+        ]
+
+    def route(self, events: list[Event]) -> dict[str, list[Event]]:
+        """What each seat may see of these events."""
+        seen: dict[str, list[Event]] = {seat: [] for seat in self.roles}
+        tables = self.play.tables
+        for event in events:
+            audience = event["to"] if "to" in event else tables[event["table"]].seats
+            if "note" in event or "belief" in event or "default" in event:
+                event = public_part(event)
+            for seat in audience:
+                seen[seat].append(event)
+        return seen

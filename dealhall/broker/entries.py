@@ -1,0 +1,33 @@
+"""What the hub writes down. docs/journal.md gives the body of each kind of entry."""
+
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+
+class Kind(StrEnum):
+    RUN = "run"  # The study and the versions. Always the first entry.
+    START = "start"  # A hub took up the run.
+    BLOCK = "block"  # A block's plan, filed under its first episode.
+    BRIEF = "brief"  # The events that open an episode.
+    REFUSAL = "refusal"  # Refused moves, which are told without waiting for the turn's end.
+    TURN = "turn"  # The events of one turn.
+    OUTCOME = "outcome"  # An episode's results and conduct, so that statistics need not read its turns.
+    RECORD = "record"  # An agent's private record.
+    CLOSE = "close"  # A block is over, filed under its first episode.
+    INCIDENT = "incident"  # Something that an agent did outside the game.
+    FINISH = "finish"  # Every block is over.
+
+
+EVENT_KINDS = (Kind.BRIEF, Kind.REFUSAL, Kind.TURN)
+
+
+class Entry(NamedTuple):
+    kind: Kind
+    episode: int  # 0 for entries about the whole run.
+    body: Any
+    time: float = 0.0  # Seconds since 1970. The journal sets it.
+
+
+# The entries of a range of episodes, in the order written.
+Recall = Callable[[range], Iterable[Entry]]

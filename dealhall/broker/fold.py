@@ -1,0 +1,80 @@
+"""Rebuilds a block by playing its recorded moves through the rules, and checks the record on the way."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from typing import Any
+
+from dealhall.broker.block import Block
+from dealhall.broker.entries import Entry, Kind
+from dealhall.mistake import Mistake
+from dealhall.protocol.errors import Refusal
+from dealhall.protocol.from_agent import read_move
+from dealhall.protocol.moves import MOVE_TYPES, Event, Move
+
+
+class Divergence(Mistake):
+    """The journal says something that the rules do not give."""
+
+    def __init__(self, episode: int, what: str) -> None:
+        super().__init__(f"Episode {episode} does not follow from its moves: {what}")
+
+
+def fold(block: Block, entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Yield each entry, and apply it to the block when the caller asks for the next.
+
+    So the caller sees a turn's entry while the block still stands at the start of that turn. An
+    episode's opening is the exception: it is applied first, as nobody can be told it without its tables.
+    """
+    outcome = None
+    for entry in entries:
+        kind, number, body = entry[:3]
+        if kind == Kind.BRIEF:
+            if block.in_episode or outcome or number != block.episode + 1:
+                raise Divergence(number, "it opens out of turn.")
+            _compare(number, body, block.open_episode())
+        elif kind in (Kind.TURN, Kind.REFUSAL) and not (block.in_episode and number == block.episode):
+            raise Divergence(number, "it has moves while it is not open.")
+        yield entry
+        if kind == Kind.REFUSAL:
+            block.count_refusals(body)
+        elif kind == Kind.TURN:
+            events = block.step(_moves_in(block, body))
+            _compare(number, body, events)
+            outcome = None if block.in_episode else block.outcome(events)
+        elif kind == Kind.OUTCOME:
+            _compare(number, body, outcome if outcome and number == block.episode else [])
+            outcome = None
+        elif kind == Kind.CLOSE and not block.over:
+            raise Divergence(block.episode, "its block closes early.")
+    if outcome:
+        raise Divergence(block.episode, "its outcome is missing.")
+
+
+def _moves_in(block: Block, events: list[Event]) -> dict[str, dict[int, list[Move]]]:
+    """A turn's events, stripped back to what the seats sent and checked as the hub checked them."""
+    held: dict[str, dict[int, list[Move]]] = defaultdict(lambda: defaultdict(list))
+    for event in events:
+        kind = event["type"]
+        if kind == "defaulted" or (kind in MOVE_TYPES and "default" not in event):
+            added = ("seat", "turn", "to", "offer") if kind == "offer" else ("seat", "turn", "to")
+            held[event["seat"]][event["table"]].append({k: v for k, v in event.items() if k not in added})
+    for seat, tables in block.play.due.items():
+        for table in tables:
+            moves = held[seat][table.id]
+            spent = [move["type"] != "say" or block.public.say_spends_turn for move in moves]
+            if sum(spent) != 1 or not spent[-1]:
+                raise Divergence(block.episode, f"{seat} did not move once at table {table.id}.")
+            try:
+                for move in moves:
+                    if move["type"] != "defaulted":
+                        block.check(seat, table, read_move(move))
+            except Refusal as refusal:
+                raise Divergence(block.episode, f"{seat} moved illegally. {refusal.message}") from None
+    return held
+
+
+def _compare(episode: int, recorded: list[Any], replayed: list[Any]) -> None:
+    if recorded != replayed:
+        was, now = next(pair for pair in zip_longest(recorded, replayed) if pair[0] != pair[1])
+        raise Divergence(episode, f"the journal has {was!s:.300} where the rules give {now!s:.300}.")

@@ -1,0 +1,247 @@
+"""The hub's core. Frames and the time go in; journal entries and frames come out. It does no I/O."""
+
+import hashlib
+import math
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dealhall.broker.block import Block
+from dealhall.broker.catchup import records_by_seat, retell
+from dealhall.broker.entries import Entry, Kind, Recall
+from dealhall.broker.gate import Gate
+from dealhall.broker.live import Desk, LiveBlock
+from dealhall.broker.member import Member
+from dealhall.broker.output import Frames, Output
+from dealhall.broker.plan import Plan, Settings, Who
+from dealhall.broker.schedule import Schedule
+from dealhall.market.game import Game
+from dealhall.protocol import ERROR_RECORD, limits
+from dealhall.protocol.codec import MSGPACK
+from dealhall.protocol.errors import Code
+from dealhall.version import VERSION
+
+
+@dataclass(frozen=True)
+class Past:
+    """What the journal already holds of this run."""
+
+    recall: Recall
+    starts: int = 0
+    episodes: int = 0
+    opened: Collection[int] = field(default_factory=set)  # Blocks, by first episode.
+    closed: Collection[int] = field(default_factory=set)
+
+
+class Hub:
+    """Feed `gate.receive`, then call `advance`: after each batch of frames, and again by `wake`.
+
+    The caller must commit the entries that `advance` returns before it sends any of the frames.
+    """
+
+    def __init__(
+        self,
+        game: type[Game],
+        plans: Iterable[Plan],
+        tokens: Mapping[Who, str],
+        settings: Settings,
+        past: Past,
+    ) -> None:
+        """`tokens` holds the hash of each agent's token."""
+        self.members = {who: Member(who, settings.move_seconds) for who in tokens}
+        self.episodes = past.episodes
+        self.started = self.finished = False
+        self._game = game
+        self._past = past
+        self._output = Output()
+        self._desk = Desk(settings, self._output, past.starts + 1, ready=[])
+        self._schedule = Schedule(plans, past.closed)
+        self._live: dict[int, LiveBlock] = {}
+        self._may_seat = False
+        by_hash = {digest: self.members[who] for who, digest in tokens.items()}
+        self.gate = Gate(self, self._output, by_hash, game.public.name, self._desk.start)
+        self._output.write(Kind.START, 0, {"start": self._desk.start, "dealhall": VERSION})
+
+    @property
+    def awaited(self) -> int:
+        return sum(member.awaited for member in self.members.values())
+
+    @property
+    def wake(self) -> float:
+        if self._desk.ready or self._may_seat:
+            return -math.inf
+        return min(self._desk.next_deadline, self._output.wake)
+
+    def start(self) -> None:
+        self.started = self._may_seat = True
+
+    def advance(self, now: float) -> tuple[list[Entry], Frames]:
+        if now >= self._desk.next_deadline:
+            self._expire(now)
+        ready, self._desk.ready = self._desk.ready, []
+        for live in ready:
+            if live.ending:
+                self._close(live)
+            else:
+                self.episodes += live.step(now)
+        if self._may_seat:
+            self._may_seat = False
+            for plan in self._schedule.startable(self._has_room):
+                self._open(plan, now)
+            if not self._live and not self._schedule and not self.finished:
+                self._finish()
+        return self._output.take(now)
+
+    def incident(self, member: Member, kind: str, detail: str, now: float) -> None:
+        self._output.incident(member.who, kind, detail, now)
+
+    def restarting(self, member: Member) -> None:
+        """Stop an agent's clock. The caller must see to it that the agent joins again, or retire it."""
+        member.restarting = True
+        if member.connection:
+            self.gate.disconnected(member.connection)
+
+    def retire(self, member: Member, kind: str, detail: str, now: float) -> None:
+        """Play on without an agent for the rest of the run."""
+        self.incident(member, kind, detail, now)
+        member.presence.leave()
+        member.restarting = False
+        self._stop_waiting_for(member)
+        self._may_seat = self.started
+
+    def joined(self, member: Member, resumed: bool, now: float) -> None:
+        member.presence.heard(now)
+        self._may_seat = self.started
+        if resumed:
+            return
+        restarted, member.restarting = member.restarting, False
+        seats = [(live, s) for live in self._live.values() for s, m in live.members.items() if m is member]
+        # Every request goes after all the history, so that a frame of history cannot delay an allowance.
+        to_rehearse = sum(
+            self._tell_past(live, Block(self._game, live.block.plan), [s])[s] for live, s in seats
+        )
+        for live, seat in seats:
+            if restarted and seat in live.waiting:
+                live.start_clock(live.waiting[seat], now, self._catch_up_time(to_rehearse))
+            live.ask_again(seat, now)
+
+    def replied(self, member: Member, frame: dict[str, Any], now: float) -> None:
+        for record in frame.get("records", ()):
+            self._keep(member, record, now)
+        for reply in frame["replies"]:
+            id = reply["request"]
+            if request := member.requests.get(id):
+                assert member.stream
+                member.stream.confirm(request.ids[id])
+                request.live.take(request, reply, now)
+            elif id in member.late:
+                member.presence.heard(now)
+                self.incident(member, "late", "It replied after the deadline.", now)
+                self.gate.complain(member, Code.TOO_LATE, f"The deadline of request {id} has passed.")
+            elif not self._was_issued(member, id):
+                self.incident(member, "rubbish", "It replied to a request that was never made.", now)
+                self.gate.complain(member, Code.UNKNOWN_REQUEST, f"There is no request {id!r}.")
+
+    def _was_issued(self, member: Member, id: str) -> bool:
+        start, _, count = id.partition(".")
+        if not (start.isdecimal() and count.isdecimal()):
+            return False
+        return (1, 1) <= (int(start), int(count)) <= (self._desk.start, member.asked)
+
+    def _keep(self, member: Member, record: dict[str, Any], now: float) -> None:
+        episode = record["episode"]
+        live = next((live for live in self._live.values() if episode in live.block.plan.episodes), None)
+        seat = live and next((seat for seat, holder in live.members.items() if holder is member), None)
+        receipt = {"type": "recorded", "episode": episode, "id": record["id"], "kept": True}
+        if not live or not seat or episode > live.block.episode:
+            self._output.tell(member, receipt | {"kept": False})
+            return
+        body = {"seat": seat, "id": record["id"], "kind": record["kind"], "data": record["data"]}
+        if (key := _record_key(episode, body)) not in live.record_keys:
+            live.record_keys.add(key)
+            self._output.write(Kind.RECORD, episode, body)
+            if record["kind"] == ERROR_RECORD:
+                self.incident(member, "error", str(record["data"])[: limits.REASON_CHARS], now)
+        self._output.tell(member, receipt)
+
+    def _has_room(self, plan: Plan) -> bool:
+        return len(self._live) < self._desk.settings.blocks_at_once and all(
+            self.members[place.who].has_room for place in plan.places
+        )
+
+    def _open(self, plan: Plan, now: float) -> None:
+        members = {place.seat: self.members[place.who] for place in plan.places}
+        self._live[plan.first] = live = LiveBlock(self._desk, Block(self._game, plan), members)
+        for member in members.values():
+            member.blocks += 1
+        if plan.first not in self._past.opened:
+            self._output.write(Kind.BLOCK, plan.first, plan.to_body())
+        to_rehearse = self._tell_past(live, live.block, members)
+        live.ask_all(now, {s: self._catch_up_time(n * members[s].capacity) for s, n in to_rehearse.items()})
+
+    def _tell_past(self, live: LiveBlock, block: Block, seats: Collection[str]) -> dict[str, int]:
+        """Begin a block for some seats, with all that they saw of it. Count each one's past requests."""
+        plan = block.plan
+        entries = self._recall(plan) if live.block is not block or plan.first in self._past.opened else []
+        told, records = retell(block, entries, seats), records_by_seat(entries)
+        live.record_keys.update(_record_key(e.episode, e.body) for e in entries if e.kind == Kind.RECORD)
+        handed = {}
+        if plan.after:
+            earlier = records_by_seat(self._recall(plan.after))
+            handed = {place.who: earlier.get(place.seat, []) for place in plan.after.places}
+        for place in plan.places:
+            if place.seat in seats:
+                begin = {"type": "begin", "block": plan.first, "game": block.public.name, "role": place.role}
+                begin |= {"options": place.options, "records": records.get(place.seat, [])}
+                for message in ({**begin, "handed": handed.get(place.who, [])}, *told[place.seat]):
+                    self._output.tell(live.members[place.seat], message)
+        return {seat: sum(message["type"] == "past_request" for message in told[seat]) for seat in seats}
+
+    def _recall(self, plan: Plan) -> list[Entry]:
+        uncommitted = (entry for entry in self._output.entries if entry.episode in plan.episodes)
+        return [*self._past.recall(plan.episodes), *uncommitted]
+
+    def _catch_up_time(self, requests: int) -> float:
+        settings = self._desk.settings
+        return min(requests * settings.move_seconds, settings.catch_up_seconds)
+
+    def _expire(self, now: float) -> None:
+        self._desk.next_deadline = math.inf
+        for live in self._live.values():
+            for request in list(live.waiting.values()):
+                member = request.member
+                if member.restarting:
+                    continue
+                if request.deadline > now:
+                    self._desk.next_deadline = min(self._desk.next_deadline, request.deadline)
+                    continue
+                live.give_up(request, "missed")
+                if member.presence.missed(request.asked_at, now):
+                    self.incident(member, "absent", "It missed deadlines, and the hub stopped waiting.", now)
+                    self._stop_waiting_for(member)
+
+    def _stop_waiting_for(self, member: Member) -> None:
+        for request in dict.fromkeys(member.requests.values()):
+            request.live.give_up(request, "absent")
+
+    def _close(self, live: LiveBlock) -> None:
+        plan = live.block.plan
+        self._output.write(Kind.CLOSE, plan.first, None)
+        del self._live[plan.first]
+        self._schedule.close(plan)
+        for member in live.members.values():
+            member.blocks -= 1
+        self._may_seat = True
+
+    def _finish(self) -> None:
+        self.finished = True
+        self._output.write_repeats()
+        self._output.write(Kind.FINISH, 0, {"episodes": self.episodes})
+        for member in self.members.values():
+            self._output.flush(member)
+            if member.connection and member.stream:
+                self._output.send(member.connection, member.stream.codec.encode({"type": "bye"}))
+
+
+def _record_key(episode: int, body: dict[str, Any]) -> bytes:
+    return hashlib.blake2b(MSGPACK.encode([episode, body]), digest_size=16).digest()

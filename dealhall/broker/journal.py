@@ -1,0 +1,215 @@
+"""The journal: one append-only SQLite file for each run. docs/journal.md gives the format."""
+
+import hashlib
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import msgpack
+
+from dealhall.broker.entries import Entry, Kind
+from dealhall.mistake import Mistake
+from dealhall.protocol.codec import MSGPACK
+
+FILE = "journal.db"
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"deal", "big")
+
+_SCHEMA = f"""
+pragma application_id = {_APPLICATION};
+pragma user_version = {FORMAT};
+create table entries (
+    id integer primary key, kind text not null, episode integer not null,
+    time integer not null, body blob not null, digest blob not null
+);
+create index by_episode on entries (episode);
+create index by_kind on entries (kind, episode) where kind not in ('turn', 'brief');
+create table head (id integer not null, digest blob not null);
+insert into head values (0, x'');
+"""
+_COMMON = (Kind.TURN, Kind.BRIEF)  # Nearly all entries. Leaving them out keeps `by_kind` small.
+
+
+class Damaged(Mistake):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path} is damaged: {cause}.")
+
+
+class CannotWrite(Exception):
+    """The disk refused a commit. Everything before it is safe."""
+
+
+def _chain(previous: bytes, id: int, kind: str, episode: int, ms: int, body: bytes) -> bytes:
+    return hashlib.sha256(b"%b%d %b %d %d %b" % (previous, id, kind.encode(), episode, ms, body)).digest()[
+        :16
+    ]
+
+
+class Journal:
+    """Reads a journal, also while a hub is writing it. It never changes the file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path = path / FILE if path.is_dir() else path
+        if not path.is_file():
+            raise Mistake(f"There is no journal at {path}. Name the folder that `dealhall run` wrote.")
+        with self._reading():
+            self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None)
+        try:
+            self.header: dict[str, Any] = self._read_header()
+        except Mistake:
+            self._db.close()
+            raise
+
+    def _read_header(self) -> Any:
+        with self._reading():
+            if self._db.execute("pragma application_id").fetchone()[0] != _APPLICATION:
+                raise Mistake(f"{self.path} is not a dealhall journal.")
+            if (found := self._db.execute("pragma user_version").fetchone()[0]) > FORMAT:
+                raise Mistake(
+                    f"{self.path} has format {found}, and this dealhall reads {FORMAT}. Upgrade it."
+                )
+        for entry in self.of_kind(Kind.RUN):
+            return entry.body
+        raise Damaged(self.path, "its first entry is missing")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    @property
+    def finished(self) -> bool:
+        return self.count(Kind.FINISH) > 0
+
+    def of_episodes(self, episodes: range) -> Iterator[Entry]:
+        return self._select("episode >= ? and episode < ? order by id", episodes.start, episodes.stop)
+
+    def of_kind(self, kind: Kind) -> Iterator[Entry]:
+        """In order of episode, and then as written."""
+        return self._select(f"{self._is(kind)} order by episode, id")
+
+    def last_before(self, kind: Kind, episode: int) -> Entry | None:
+        return next(
+            self._select(f"{self._is(kind)} and episode <= ? order by episode desc limit 1", episode), None
+        )
+
+    def episodes_with(self, kind: Kind) -> list[int]:
+        with self._reading():
+            return [row[0] for row in self._db.execute(f"select episode from entries where {self._is(kind)}")]
+
+    def count(self, kind: Kind) -> int:
+        return len(self.episodes_with(kind))
+
+    @staticmethod
+    def _is(kind: Kind) -> str:
+        return f"kind = '{Kind(kind)}'" + ("" if kind in _COMMON else " and kind not in ('turn', 'brief')")
+
+    def _select(self, where: str, *values: int) -> Iterator[Entry]:
+        with self._reading():
+            query = f"select kind, episode, body, time from entries where {where}"
+            for kind, episode, body, ms in self._db.execute(query, values):
+                yield Entry(Kind(kind), episode, msgpack.unpackb(zlib.decompress(body)), ms / 1000)
+
+    def hold_still(self) -> None:
+        """From here on, read the journal as it is now, whatever a running hub adds."""
+        with self._reading():
+            self._db.execute("begin")
+            self._db.execute("select id from head").fetchall()
+
+    def check(self) -> None:
+        """Raise Damaged if any entry was changed, added, removed or moved."""
+        with self._reading():
+            if (verdict := self._db.execute("pragma integrity_check(1)").fetchone()[0]) != "ok":
+                raise Damaged(self.path, " ".join(verdict.split()))
+            last, digest = 0, b""
+            for *row, recorded in self._db.execute("select * from entries order by id"):
+                last, digest = last + 1, _chain(digest, *row)
+                if row[0] != last:
+                    raise Damaged(self.path, f"entry {last} is missing")
+                if digest != recorded:
+                    raise Damaged(self.path, f"entry {last} is not as it was written")
+            if self._db.execute("select id, digest from head").fetchall() != [(last, digest)]:
+                raise Damaged(self.path, f"it does not end where it should, but at entry {last}")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (
+            sqlite3.Error,
+            zlib.error,
+            msgpack.UnpackException,
+            ValueError,
+            TypeError,
+            AttributeError,
+        ) as e:
+            raise Damaged(self.path, e) from None
+
+
+class Writer:
+    """Appends to a journal. The caller sees to it that there is only one writer."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with self._writing():
+            self._db = sqlite3.connect(path, isolation_level=None)
+            # With a write-ahead log, a commit survives a killed process without waiting for the disk.
+            self._db.executescript("pragma journal_mode = wal; pragma synchronous = normal;")
+            self._head: tuple[int, bytes] = self._db.execute("select id, digest from head").fetchone()
+
+    @classmethod
+    def create(cls, path: Path, header: dict[str, Any]) -> None:
+        """The file appears whole, with its header, or not at all."""
+        draft = path.with_name(f".{path.name}.new")
+        for leftover in draft.parent.glob(f"{draft.name}*"):
+            leftover.unlink()
+        with cls._writing():
+            db = sqlite3.connect(draft)
+            db.executescript(f"pragma synchronous = off; {_SCHEMA}")
+            db.close()
+        writer = cls(draft)
+        writer.append([Entry(Kind.RUN, 0, header)])
+        with cls._writing():
+            writer._fold_log()
+        draft.rename(path)
+
+    def append(self, entries: Sequence[Entry]) -> None:
+        """Commit all of the entries, or none."""
+        (id, digest), ms, rows = self._head, time.time_ns() // 10**6, []
+        for kind, episode, body, _ in entries:
+            id += 1
+            packed = zlib.compress(MSGPACK.encode(body), 1)
+            digest = _chain(digest, id, kind, episode, ms, packed)
+            rows.append((id, kind.value, episode, ms, packed, digest))
+        with self._writing(), self._db:
+            self._db.execute("begin")
+            self._db.executemany("insert into entries values (?, ?, ?, ?, ?, ?)", rows)
+            self._db.execute("update head set id = ?, digest = ?", (id, digest))
+        self._head = id, digest
+
+    def close(self) -> None:
+        with suppress(sqlite3.Error):  # With a reader at work or a full disk, the log stays. Nothing is lost.
+            self._fold_log()
+
+    def _fold_log(self) -> None:
+        """Leave a single file, which can be copied alone and read from a read-only folder."""
+        try:
+            self._db.executescript("pragma busy_timeout = 200; pragma journal_mode = delete;")
+        finally:
+            self._db.close()
+
+    @staticmethod
+    @contextmanager
+    def _writing() -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise CannotWrite(str(error)) from None

@@ -1,0 +1,172 @@
+"""A block in play: asks its seats for their moves, keeps their deadlines, and tells them what happened."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from dealhall.broker.answers import Answers
+from dealhall.broker.block import Block
+from dealhall.broker.catchup import events_message, past_request
+from dealhall.broker.entries import Kind
+from dealhall.broker.member import Member
+from dealhall.broker.output import Output
+from dealhall.broker.plan import Settings
+from dealhall.market.table import Table
+from dealhall.protocol.moves import Event
+
+
+@dataclass
+class Desk:
+    """What all of a hub's live blocks share."""
+
+    settings: Settings
+    output: Output
+    start: int  # How many hubs have had this run. It keeps request ids from repeating.
+    ready: list["LiveBlock"]  # Those with nobody left to wait for.
+    next_deadline: float = math.inf  # No open request ends before this.
+
+
+class Request:
+    """What one seat owes in one turn. A retry gets a new id, but the same deadline."""
+
+    __slots__ = ("answers", "asked_at", "deadline", "ids", "live", "member", "replies")
+
+    def __init__(self, live: "LiveBlock", member: Member, answers: Answers) -> None:
+        self.live = live
+        self.member = member
+        self.answers = answers
+        self.ids: dict[str, int] = {}  # With the number of updates sent before each.
+        self.replies: list[dict[str, Any]] = []
+        self.asked_at = self.deadline = 0.0
+
+
+class LiveBlock:
+    def __init__(self, desk: Desk, block: Block, members: dict[str, Member]) -> None:
+        self.block = block
+        self.members = members
+        self.waiting: dict[str, Request] = {}
+        self.ending = False
+        self.record_keys: set[bytes] = set()
+        self._desk = desk
+        self._answers: dict[str, Answers] = {}
+
+    def step(self, now: float) -> bool:
+        """Apply the gathered turn and ask for the next. Return whether that ended an episode."""
+        block = self.block
+        events = block.step({seat: answers.held for seat, answers in self._answers.items()})
+        self._publish(Kind.TURN, events)
+        if ended := not block.in_episode:
+            self._desk.output.write(Kind.OUTCOME, block.episode, block.outcome(events))
+        self.ask_all(now)
+        return ended
+
+    def ask_all(self, now: float, extra: dict[str, float] | None = None) -> None:
+        """Ask every seat that is due, with `extra` seconds for those that must first catch up."""
+        block, settings = self.block, self._desk.settings
+        self.ending = block.over
+        if not block.in_episode and not self.ending:
+            self._publish(Kind.BRIEF, block.open_episode())
+        due: dict[str, list[Table]] = {seat: [] for seat in self.members} if self.ending else block.play.due
+        self._answers = {}
+        for seat, tables in due.items():
+            member = self.members[seat]
+            self._answers[seat] = answers = Answers(block, seat, tables, settings.tries)
+            if self.ending and (member.presence.absent or not member.confirms):
+                self._desk.output.tell(member, {"type": "end", "block": block.plan.first})
+            elif member.presence.absent:
+                if member.presence.should_probe(now):
+                    member.remember_late(self._send(Request(self, member, answers), tables, 0))
+                answers.give_up_all("absent")
+            else:
+                self.waiting[seat] = request = Request(self, member, answers)
+                self.start_clock(request, now, extra.get(seat, 0) if extra else 0)
+                self._ask(request, tables, now)
+        if not self.waiting:
+            self._desk.ready.append(self)
+
+    def start_clock(self, request: Request, now: float, extra: float) -> None:
+        request.asked_at = now
+        request.deadline = deadline = now + self._desk.settings.move_seconds + extra
+        if deadline < self._desk.next_deadline:
+            self._desk.next_deadline = deadline
+
+    def ask_again(self, seat: str, now: float) -> None:
+        """Tell a seat that has just been retold the block where the open turn stands."""
+        member, answers, request = self.members[seat], self._answers.get(seat), self.waiting.get(seat)
+        if answers and answers.held:
+            moves = [move for held in answers.held.values() for move in held]
+            answered = [number for number in answers.held if number not in answers.open]
+            self._desk.output.tell(member, past_request(self.block, seat, answered, moves))
+        if request:
+            for id in request.ids:
+                del member.requests[id]
+            request.ids.clear()
+            self._ask(request, request.answers.open.values(), now)
+        elif self.ending:
+            self._desk.output.tell(member, {"type": "end", "block": self.block.plan.first})
+
+    def take(self, request: Request, reply: dict[str, Any], now: float) -> None:
+        if reply in request.replies:
+            return  # Sent twice, counted once.
+        answers = request.answers
+        refused = [] if self.ending else answers.take(reply["moves"])
+        for forfeit in reply.get("forfeits", ()):
+            answers.give_up(forfeit["table"], "failed", reason=forfeit["reason"])
+        if refused:
+            self.block.count_refusals(refused)
+            self._publish(Kind.REFUSAL, refused, urgent=True)
+        if not answers.open:
+            request.member.presence.answered()
+            self.close(request)
+            return
+        if reply["moves"]:
+            request.replies.append(reply)
+        if again := [
+            table for number, table in answers.open.items() if any(e["table"] == number for e in refused)
+        ]:
+            self._ask(request, again, now)
+
+    def give_up(self, request: Request, cause: str) -> None:
+        request.answers.give_up_all(cause)
+        for id in request.ids:
+            request.member.remember_late(id)
+        self.close(request)
+
+    def close(self, request: Request) -> None:
+        for id in request.ids:
+            del request.member.requests[id]
+        del self.waiting[request.answers.seat]
+        if not self.waiting:
+            self._desk.ready.append(self)
+
+    def _ask(self, request: Request, tables: Iterable[Table], now: float) -> None:
+        member = request.member
+        id = self._send(request, tables, max(0, round(1000 * (request.deadline - now))))
+        request.ids[id] = member.stream.seq if member.stream else 0
+        member.requests[id] = request
+
+    def _send(self, request: Request, tables: Iterable[Table], ms: int) -> str:
+        member, answers = request.member, request.answers
+        member.asked += 1
+        if self.ending:
+            message: dict[str, Any] = {"type": "end", "block": self.block.plan.first}
+        else:
+            message = self.block.request(answers.seat, tables)
+            message["type"] = "request"
+            if answers.errors:
+                for ask in message["tables"]:
+                    if ask["table"] in answers.errors:
+                        ask["error"] = answers.errors[ask["table"]]
+        message["id"] = id = f"{self._desk.start}.{member.asked}"
+        message["ms"] = ms
+        member.budget.adjust(2 + 2 * len(answers.open))
+        self._desk.output.tell(member, message, urgent=True)
+        return id
+
+    def _publish(self, kind: Kind, events: list[Event], *, urgent: bool = False) -> None:
+        output = self._desk.output
+        output.write(kind, self.block.episode, events)
+        for seat, seen in self.block.route(events).items():
+            if seen:
+                output.tell(self.members[seat], events_message(self.block, seen), urgent=urgent)

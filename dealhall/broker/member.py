@@ -1,0 +1,65 @@
+"""What the hub keeps for the holder of one token."""
+
+import hashlib
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, NamedTuple
+
+from dealhall.broker.budget import Budget
+from dealhall.broker.plan import Who
+from dealhall.broker.presence import Presence
+from dealhall.broker.stream import Stream
+
+if TYPE_CHECKING:
+    from dealhall.broker.live import Request
+
+# A frame costs one unit, and one more for each UNIT_BYTES. Being asked for moves earns units back.
+UNIT_BYTES = 4096
+UNITS_A_SECOND = 2000
+UNITS_AT_ONCE = 8192
+DROPS_TO_EXPULSION = 20_000
+_LATE_IDS_KEPT = 4096
+
+
+class Connection(NamedTuple):
+    """Who sent a frame, as far as a transport knows. Only a hello ties it to an agent."""
+
+    transport: str
+    peer: Hashable
+
+
+def token_hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+class Member:
+    def __init__(self, who: Who, move_seconds: float) -> None:
+        self.who = who
+        self.presence = Presence(move_seconds)
+        self.connection: Connection | None = None
+        self.stream: Stream | None = None  # None until its first hello.
+        self.streams = 0
+        self.capacity = 1
+        self.confirms = False
+        self.restarting = False  # Its clock is stopped while its launcher starts it again.
+        self.blocks = 0
+        self.asked = 0
+        self.requests: dict[str, Request] = {}  # Open ones, under each id that they were sent with.
+        self.late: dict[str, None] = {}  # The ids of requests that it missed, oldest first.
+        self.budget = Budget(UNITS_A_SECOND, UNITS_AT_ONCE)
+        self.patience = Budget(100, DROPS_TO_EXPULSION)
+        self.warnings = Budget(1, 1)
+        self.expelled = False
+
+    @property
+    def awaited(self) -> bool:
+        """It has yet to say hello, and still may."""
+        return (self.stream is None or self.restarting) and not self.presence.gone
+
+    @property
+    def has_room(self) -> bool:
+        return self.blocks < self.capacity or self.presence.gone
+
+    def remember_late(self, id: str) -> None:
+        self.late[id] = None
+        if len(self.late) > _LATE_IDS_KEPT:
+            del self.late[next(iter(self.late))]

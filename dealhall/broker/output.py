@@ -1,0 +1,91 @@
+"""Collects what the hub has to write down and to send, so that both go out in batches."""
+
+import math
+from typing import Any
+
+from dealhall import log
+from dealhall.broker.entries import Entry, Kind
+from dealhall.broker.member import Connection, Member
+from dealhall.broker.plan import Who
+from dealhall.protocol.codec import Codec
+from dealhall.protocol.errors import FATAL, Code
+
+LINGER = 0.02  # Seconds that news may wait for a request to share its frame with.
+_INCIDENT_PERIOD = 1.0
+
+Frames = list[tuple[Connection, bytes]]
+
+
+class Output:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self._frames: Frames = []
+        self._urgent: dict[Member, None] = {}
+        self._lingering: dict[Member, None] = {}
+        self._linger_until = math.inf
+        self._repeats: dict[tuple[Who, str], tuple[int, str]] = {}
+        self._repeats_due = math.inf
+
+    @property
+    def wake(self) -> float:
+        return min(self._linger_until, self._repeats_due)
+
+    def write(self, kind: Kind, episode: int, body: Any) -> None:
+        self.entries.append(Entry(kind, episode, body))
+
+    def incident(self, who: Who, kind: str, detail: str, now: float) -> None:
+        """Journal the first of a kind at once, and those that follow as one count a second."""
+        if (who, kind) in self._repeats:
+            self._repeats[who, kind] = (self._repeats[who, kind][0] + 1, detail)
+        else:
+            self._repeats[who, kind] = (0, detail)
+            self._repeats_due = min(self._repeats_due, now + _INCIDENT_PERIOD)
+            self._write_incident(who, kind, detail, 1)
+
+    def write_repeats(self) -> None:
+        for (who, kind), (count, detail) in self._repeats.items():
+            if count:
+                self._write_incident(who, kind, detail, count)
+        self._repeats.clear()
+        self._repeats_due = math.inf
+
+    def _write_incident(self, who: Who, kind: str, detail: str, count: int) -> None:
+        body = {"agent": who.agent, "role": who.role, "kind": kind, "detail": detail, "count": count}
+        log.warning("incident", **body)
+        self.write(Kind.INCIDENT, 0, body)
+
+    def tell(self, member: Member, message: dict[str, Any], *, urgent: bool = False) -> None:
+        """Add a message to an agent's numbered stream."""
+        if member.stream and not member.presence.gone:
+            member.stream.unsent.append(message)
+            (self._urgent if urgent else self._lingering)[member] = None
+
+    def send(self, connection: Connection, frame: bytes) -> None:
+        self._frames.append((connection, frame))
+
+    def error(self, connection: Connection, codec: Codec, code: Code, message: str) -> None:
+        error = {"type": "error", "code": code.value, "message": message, "fatal": code in FATAL}
+        self.send(connection, codec.encode(error))
+
+    def flush(self, member: Member) -> None:
+        if member.stream and member.stream.unsent:
+            frames = member.stream.flush()
+            if member.connection:
+                self._frames += [(member.connection, frame) for frame in frames]
+
+    def take(self, now: float) -> tuple[list[Entry], Frames]:
+        if now >= self._repeats_due:
+            self.write_repeats()
+        if now >= self._linger_until:
+            self._urgent |= self._lingering
+        for member in self._urgent:
+            self._lingering.pop(member, None)
+            self.flush(member)
+        self._urgent.clear()
+        if not self._lingering:
+            self._linger_until = math.inf
+        elif self._linger_until == math.inf:
+            self._linger_until = now + LINGER
+        batch = self.entries, self._frames
+        self.entries, self._frames = [], []
+        return batch

@@ -1,0 +1,70 @@
+"""What the hub is told to do: the plan of each block, and the settings of its clock."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Seconds = Annotated[float, Field(gt=0, le=7 * 86_400)]
+
+
+class Settings(BaseModel):
+    """The `[hub]` table of a study."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+    move_seconds: Seconds = 10.0
+    tries: Annotated[int, Field(ge=1, le=100)] = 3
+    join_seconds: Seconds = 20.0
+    restarts: Annotated[int, Field(ge=0, le=10_000)] = 3
+    catch_up_seconds: Seconds = 120.0
+    blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 32
+
+
+class Who(NamedTuple):
+    """One role of one agent: the holder of a token."""
+
+    agent: str
+    role: str
+
+    def __str__(self) -> str:
+        return f"{self.agent} ({self.role})"
+
+
+@dataclass(frozen=True)
+class Place:
+    seat: str  # The alias that counterparts see.
+    role: str
+    agent: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def who(self) -> Who:
+        return Who(self.agent, self.role)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One block. Its first episode's number is also its id on the wire."""
+
+    condition: str
+    block: int  # From 1 within the condition.
+    first: int
+    length: int
+    seed: int
+    rules: dict[str, Any]
+    places: tuple[Place, ...]  # In seat order.
+    after: "Plan | None" = None
+
+    @property
+    def episodes(self) -> range:
+        return range(self.first, self.first + self.length)
+
+    def to_body(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "after"} | {
+            "places": [asdict(place) for place in self.places]
+        }
+
+    @classmethod
+    def from_body(cls, body: dict[str, Any]) -> Self:
+        return cls(**{**body, "places": tuple(Place(**place) for place in body["places"])})

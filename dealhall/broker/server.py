@@ -1,0 +1,126 @@
+"""Joins the hub's core to its transports, its journal and a clock."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Coroutine, Hashable
+from typing import Any, Protocol
+
+from dealhall.broker.hub import Hub
+from dealhall.broker.journal import Writer
+from dealhall.broker.member import Connection
+
+_TICK = 0.25
+_STALL = 1.0
+
+
+class Transport(Protocol):
+    """Carries bytes, and says who sent them through `Server.receive`."""
+
+    name: str
+
+    def send(self, peer: Hashable, frame: bytes) -> None:
+        """Never blocks and never raises."""
+
+    async def close(self) -> None:
+        """Send what can be sent at once, then let go of everything."""
+
+
+class Clock:
+    """Time for which the hub was running. A suspended or stalled hub charges nobody for the gap."""
+
+    def __init__(self) -> None:
+        self._elapsed = 0.0
+        self._last = time.monotonic()
+
+    def now(self) -> float:
+        previous, self._last = self._last, time.monotonic()
+        gap = self._last - previous
+        self._elapsed += gap if gap < _STALL else 0
+        return self._elapsed
+
+
+class Server:
+    def __init__(self, hub: Hub, writer: Writer, after_each: Callable[[], None] = lambda: None) -> None:
+        self.hub = hub
+        self.now = Clock().now
+        self.transports: dict[str, Transport] = {}
+        self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._writer = writer
+        self._after_each = after_each
+        self._loop = asyncio.get_running_loop()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._soon = False
+        self._timer_at = math.inf
+        self._timer: asyncio.TimerHandle | None = None
+        self.nudge()
+
+    def receive(self, connection: Connection, frame: bytes) -> None:
+        if not self.done.done():
+            try:
+                self.hub.gate.receive(connection, frame, self.now())
+            except Exception as error:  # A fault of our own. Stopping beats playing on in an unknown state.
+                self.fail(error)
+            self.nudge()
+
+    def disconnected(self, connection: Connection) -> None:
+        self.hub.gate.disconnected(connection)
+
+    def fail(self, error: BaseException) -> None:
+        if not self.done.done():
+            self.done.set_exception(error)
+
+    def spawn(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
+        """Run something beside the hub. If it fails, the hub stops with its error."""
+        task = self._loop.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._task_ended)
+        return task
+
+    def _task_ended(self, task: "asyncio.Task[None]") -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            self.fail(error)
+
+    def cancel_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def nudge(self) -> None:
+        """Advance the hub once the frames that have already arrived are in."""
+        if not self._soon:
+            self._soon = True
+            self._loop.call_soon(self._advance)
+
+    def _advance(self) -> None:
+        self._soon = False
+        if self.done.done():
+            return
+        try:
+            now = self.now()
+            entries, frames = self.hub.advance(now)
+            if entries:
+                self._writer.append(entries)
+            for (transport, peer), frame in frames:
+                self.transports[transport].send(peer, frame)
+            self._after_each()
+        except Exception as error:
+            self.fail(error)
+            return
+        if self.hub.finished:
+            self.done.set_result(None)
+        elif (wake := min(self.hub.wake, now + _TICK)) <= now:
+            self.nudge()
+        elif wake < self._timer_at:
+            if self._timer:
+                self._timer.cancel()
+            self._timer_at, self._timer = wake, self._loop.call_later(wake - now, self._ring)
+
+    def _ring(self) -> None:
+        self._timer_at = math.inf
+        self.nudge()
+
+    async def close(self) -> None:
+        self.done.cancel()
+        for transport in self.transports.values():
+            await transport.close()

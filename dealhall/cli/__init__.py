@@ -1,0 +1,50 @@
+"""The `dealhall` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from dealhall import log
+from dealhall.cli import replay, run
+from dealhall.mistake import Mistake
+from dealhall.version import VERSION
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.command()(replay.replay)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"dealhall {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Log what the hub is doing.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """A messaging platform for negotiators. Start with: dealhall run freight"""
+    if level := "info" if verbose else os.environ.get(log.LEVEL_VARIABLE):
+        log.enable(level)
+
+
+def main() -> None:
+    if hasattr(sys.stdout, "reconfigure"):  # An agent's words may be more than this terminal can show.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="dealhall")
+    except Mistake as mistake:
+        print(f"dealhall: {mistake}", file=sys.stderr)
+        sys.exit(2)

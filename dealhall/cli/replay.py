@@ -1,0 +1,36 @@
+"""dealhall replay"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def replay(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
+    episode: Annotated[
+        int | None, typer.Option(metavar="N", help="The episode to print. By default, 1.")
+    ] = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Play the recorded moves through the rules again, and compare.")
+    ] = False,
+) -> None:
+    """Print an episode's transcript, or verify a whole run."""
+    from dealhall.analysis import verify as verification
+    from dealhall.analysis.transcript import Narrator, read_transcript
+    from dealhall.broker.journal import Journal
+    from dealhall.protocol.games import public_half
+
+    with Journal(folder) as journal:
+        total = journal.header["episodes"]
+        checked = verification.verify(journal) if verify else None
+        if episode is not None or not verify:
+            transcript = read_transcript(journal, 1 if episode is None else episode)
+            print("\n".join(Narrator(transcript, public_half(journal.header["study"]["game"])).lines()))
+        if checked:
+            rest = "" if checked.finished else f" The run is unfinished: it is to have {total:,} episodes."
+            print(
+                f"Verified: {checked.episodes:,} episodes and {checked.moves:,} moves follow the rules.{rest}"
+            )
+        elif episode is None:
+            print(f"\nThis run has {total:,} episodes. Choose one with --episode N.")

@@ -1,0 +1,74 @@
+"""Takes a person through a run: a progress bar, then a leaderboard, or word of why it stopped."""
+
+import shlex
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from dealhall.analysis.files import write_results
+from dealhall.analysis.transcript import harmless
+from dealhall.broker.hub import Hub
+from dealhall.broker.journal import CannotWrite, Journal
+from dealhall.cli.leaderboard import show_results
+from dealhall.tournament.folder import claim, fresh_folder
+from dealhall.tournament.run import Stopped, play_study
+from dealhall.tournament.study import LoadedStudy
+
+if TYPE_CHECKING:
+    from dealhall.analysis.results import Results
+
+
+def plain_console(*, stderr: bool = False) -> Console:
+    """Names and messages are users' text, and are never read as markup."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def carry_out(loaded: LoadedStudy, out: Path | None) -> "Results":
+    console, folder = plain_console(), out or fresh_folder(loaded.name)
+    again = "the same command" if out else f"the same command with --out {shlex.quote(str(folder))}"
+    try:
+        with claim(folder, loaded):
+            console.print(f"{harmless(loaded.title)} -> {folder}", soft_wrap=True)
+            with _Bar(loaded.study.episodes) as bar:
+                played = play_study(loaded, folder, bar.watch)
+            from dealhall.analysis.results import Results  # SciPy takes a second to load.
+
+            with Journal(folder) as journal:
+                results = Results(journal)
+                written = write_results(results, replace=played)
+                if not played:
+                    console.print(f"This run had finished. Written again: {', '.join(written) or 'nothing'}.")
+                show_results(console, results, folder)
+            return results
+    except Stopped as stop:
+        _stop(f"Stopped. Nothing is lost: {again} resumes the run.", 128 + stop.signal)
+    except (CannotWrite, OSError) as error:
+        _stop(f"Cannot go on in {folder}: {error}. Nothing is lost: when that is mended, {again} resumes.", 1)
+
+
+def _stop(message: str, status: int) -> NoReturn:
+    typer.echo(f"dealhall: {message}", err=True)
+    raise typer.Exit(status)
+
+
+class _Bar(Progress):
+    def __init__(self, episodes: int) -> None:
+        columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("episodes")
+        remaining = TimeRemainingColumn(elapsed_when_finished=True)
+        super().__init__(*columns, remaining, console=plain_console(stderr=True), refresh_per_second=4)
+        self._episodes = episodes
+        self._next_update = 0.0
+
+    def watch(self, hub: Hub) -> None:
+        if (now := time.monotonic()) >= self._next_update or hub.finished:
+            self._next_update = now + 0.1
+            everyone = len(hub.members)
+            doing = (
+                "Playing" if hub.started else f"Waiting for agents, {everyone - hub.awaited} of {everyone} in"
+            )
+            task = self.task_ids[0] if self.task_ids else self.add_task(doing, total=self._episodes)
+            self.update(task, completed=hub.episodes, description="Played" if hub.finished else doing)

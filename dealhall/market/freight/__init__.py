@@ -1,0 +1,1 @@
+"""The rules half of the freight market of de Avila-Armenta et al., arXiv 2611.15838."""

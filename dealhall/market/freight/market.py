@@ -1,0 +1,134 @@
+"""A day's bargaining in the freight market: whose turn it is, and what is legal."""
+
+from collections.abc import Sequence
+from typing import Any, cast
+
+from dealhall.market.freight.clearing import settle
+from dealhall.market.freight.days import Day, draw_days
+from dealhall.market.freight.rules import FreightRules
+from dealhall.market.game import Game, Play, Seat
+from dealhall.market.table import Table
+from dealhall.protocol.errors import Code, Refusal
+from dealhall.protocol.games import Facts
+from dealhall.protocol.games.freight import CARRIER, SHIPPER, Freight
+from dealhall.protocol.moves import Event, Move
+
+_NO_OFFER = ["offer", "leave", "say"]
+_OFFER_PAST_LIMIT = ["offer", "reject", "leave", "say"]
+_OFFER_WITHIN_LIMIT = ["offer", "accept", "reject", "leave", "say"]
+
+
+class FreightMarket(Game):
+    public = Freight()
+    rules_type = FreightRules
+    version = 1
+
+    def __init__(self, rules: FreightRules, seats: Sequence[Seat], seed: int) -> None:
+        self._rules = rules
+        self._shippers = [seat.name for seat in seats if seat.role == SHIPPER]
+        self._carriers = [seat.name for seat in seats if seat.role == CARRIER]
+        self._days = draw_days(rules, len(self._shippers), seed)
+
+    def next_episode(self) -> "FreightDay":
+        return FreightDay(self._rules, self._shippers, self._carriers, next(self._days))
+
+
+class FreightDay(Play):
+    """Every table's seats are (shipper, carrier). Shippers move on odd turns, carriers on even ones."""
+
+    def __init__(self, rules: FreightRules, shippers: list[str], carriers: list[str], day: Day) -> None:
+        self._rules = rules
+        self._day = day
+        self._carriers = carriers
+        self._loads = dict(zip(shippers, day.loads, strict=True))
+        # What each shipper's load is worth to it: the most that it may pay.
+        self._worth = {s: d.shipper["sale_price"] - d.shipper["goods_cost"] for s, d in self._loads.items()}
+        pairs = [(shipper, carrier) for shipper in shippers for carrier in carriers]
+        self.tables = {number: Table(number, pair) for number, pair in enumerate(pairs, start=1)}
+        rows, width = list(self.tables.values()), len(carriers)
+        self._sides = (
+            {carrier: rows[index::width] for index, carrier in enumerate(carriers)},
+            {shipper: rows[index * width : (index + 1) * width] for index, shipper in enumerate(shippers)},
+        )
+        self.turns = rules.turns
+        self.turn = 1
+        self.due = self._sides[1]
+
+    def facts(self, seat: str) -> Facts:
+        return cast(Facts, self._loads[seat].shipper) if seat in self._loads else {}
+
+    def table_facts(self, seat: str, table: Table) -> Facts:
+        return {} if seat in self._loads else cast(Facts, self._loads[table.seats[0]].lane)
+
+    def ask(self, seat: str, table: Table) -> dict[str, Any]:
+        shipper, carrier = table.seats
+        low, high = self._limits(seat, table)
+        offer, legal = None, _NO_OFFER
+        if theirs := table.standing.get(carrier if seat == shipper else shipper):
+            price = theirs["terms"]["price"]
+            if seat == shipper:
+                payoff, within = high - price, price <= high
+            else:
+                lane = self._loads[shipper].lane
+                payoff, within = price - lane["lane_price"], price >= lane["floor"]
+            offer = {"id": theirs["offer"], "terms": theirs["terms"], "payoff": payoff}
+            legal = _OFFER_WITHIN_LIMIT if within or self._rules.accept_past_limit else _OFFER_PAST_LIMIT
+        limits = {"price": {"min": low, "max": high}}
+        return {"table": table.id, "legal": legal, "offer": offer, "limits": limits}
+
+    def _limits(self, seat: str, table: Table) -> tuple[int | None, int]:
+        """A bid may never fall, nor pass the load's worth. An ask may never rise, nor leave its range."""
+        shipper = table.seats[0]
+        last = table.latest.get(seat)
+        if seat == shipper:
+            return last["terms"]["price"] if last else None, self._worth[shipper]
+        lane = self._loads[shipper].lane
+        return lane["floor"], last["terms"]["price"] if last else lane["ceiling"]
+
+    def check(self, seat: str, table: Table, move: Move) -> None:
+        kind = move["type"]
+        if kind == "offer":
+            FreightMarket.public.check_terms(move["terms"])
+            price = move["terms"]["price"]
+            low, high = self._limits(seat, table)
+            if price > high or (low is not None and price < low):
+                raise Refusal(Code.OUT_OF_LIMITS, self._why_illegal(seat, table, price))
+        elif kind == "accept":
+            price = table.named_offer(seat, move)["terms"]["price"]
+            low, high = self._limits(seat, table)
+            limit = high if seat in self._loads else cast(int, low)
+            past = price > limit if seat in self._loads else price < limit
+            if past and not self._rules.accept_past_limit:
+                why = f"You cannot accept {price} cents, which is past your limit of {limit}."
+                raise Refusal(Code.OUT_OF_LIMITS, why)
+        elif kind == "reject":
+            table.named_offer(seat, move)
+        elif kind == "commit":
+            raise Refusal(Code.NOT_ALLOWED, "The freight market has no commit: an accepted offer is a deal.")
+
+    def _why_illegal(self, seat: str, table: Table, price: int) -> str:
+        low, high = self._limits(seat, table)
+        if seat in self._loads:
+            why = f"above {high}, your sale price less your goods cost"
+            why = why if price > high else f"below your last bid of {low}, and a bid may never fall"
+        elif price <= high:
+            why = f"below the lane's floor of {low}"
+        elif seat in table.latest:
+            why = f"above your last ask of {high}, and an ask may never rise"
+        else:
+            why = f"above the lane's ceiling of {high}"
+        return f"A price of {price} cents is {why}."
+
+    def default(self, seat: str, table: Table) -> Move:
+        return {"type": "leave", "table": table.id}
+
+    def end_turn(self) -> list[Event]:
+        self.due = {}
+        if self.turn < self.turns:
+            for seat, tables in self._sides[(self.turn + 1) % 2].items():
+                if still_open := [table for table in tables if table.open]:
+                    self.due[seat] = still_open
+        if self.due:
+            self.turn += 1
+            return []
+        return settle(self._rules, self._loads, self._carriers, self.tables.values(), self._day.tie_seed)

@@ -1,0 +1,95 @@
+"""What the rules half of a game must provide. The hub, replay and training all drive these objects."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pkgutil import resolve_name
+from typing import Any, ClassVar, NamedTuple
+
+from pydantic import BaseModel, ConfigDict
+
+from dealhall.market.table import Table
+from dealhall.protocol.games import Facts, Public, public_half
+from dealhall.protocol.moves import Event, Move
+
+
+class Seat(NamedTuple):
+    name: str
+    role: str
+
+
+class Rules(BaseModel):
+    """The `[rules]` table of a study."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Play(ABC):
+    """One episode, as a deterministic state machine.
+
+    Each turn, the seats in `due` move at the tables listed for them. Every move is checked against the
+    state at the start of the turn, then all are applied in seat order, then `end_turn` is called.
+
+    An event with a `to` key is seen by those seats alone. Any other is seen by the seats at its table.
+    """
+
+    turns: int
+    turn: int
+    tables: dict[int, Table]
+    due: dict[str, list[Table]]  # In seat order, each seat's tables in visiting order. Empty at the end.
+
+    def opening(self) -> list[Event]:
+        """Events that follow the briefs, such as hidden truths for the journal (`to: []`)."""
+        return []
+
+    @abstractmethod
+    def facts(self, seat: str) -> Facts:
+        """What a seat privately knows of the whole episode."""
+
+    def table_facts(self, seat: str, table: Table) -> Facts:
+        return {}
+
+    @abstractmethod
+    def ask(self, seat: str, table: Table) -> dict[str, Any]:
+        """What is legal for a seat at a due table: an `Ask`."""
+
+    @abstractmethod
+    def check(self, seat: str, table: Table, move: Move) -> None:
+        """Raise Refusal if a well-formed move is illegal. Change nothing."""
+
+    @abstractmethod
+    def default(self, seat: str, table: Table) -> Move:
+        """The move for a seat that made none."""
+
+    def apply(self, table: Table, move: Event) -> None:
+        """Carry out a checked move, which has `seat` and `turn`. Set its `to` to keep it private."""
+        table.apply(move)
+
+    @abstractmethod
+    def end_turn(self) -> list[Event]:
+        """Set `turn` and `due` anew. At the end, the events include a `result` for every seat."""
+
+
+class Game(ABC):
+    """One block of a game. It never learns which agent holds a seat."""
+
+    public: ClassVar[Public]
+    rules_type: ClassVar[type[Rules]]
+    version: ClassVar[int]  # Changes whenever the same seed and moves could give other events.
+
+    @abstractmethod
+    def __init__(self, rules: Any, seats: Sequence[Seat], seed: int) -> None: ...
+
+    @abstractmethod
+    def next_episode(self) -> Play: ...
+
+    @classmethod
+    def check_seats(cls, seats: Mapping[str, int]) -> None:
+        """Raise ValueError if the game cannot be played with so many seats in each role."""
+        for role, count in seats.items():
+            if count < 1:
+                raise ValueError(f"There must be at least one {role}.")
+
+
+def rules_half(name: str) -> type[Game]:
+    game: type[Game] = resolve_name(public_half(name).rules_half)
+    return game

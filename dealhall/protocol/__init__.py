@@ -1,0 +1,6 @@
+"""What travels between agents and the hub: messages, encodings, limits and error codes."""
+
+PROTOCOL = 1
+URL_VARIABLE = "DEALHALL_URL"
+TOKEN_VARIABLE = "DEALHALL_TOKEN"
+ERROR_RECORD = "error"  # The one kind of record that the hub looks at: it lists them beside the results.

@@ -1,0 +1,221 @@
+"""The frames that the hub sends. Agents ignore fields, messages and events that they do not know."""
+
+from typing import Annotated, Any, Literal, NotRequired
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from dealhall.protocol.errors import Code
+from dealhall.protocol.moves import Terms
+
+
+class TableBrief(TypedDict):
+    table: int
+    seats: list[str]
+    facts: dict[str, Any]
+
+
+class Brief(TypedDict):
+    """What a seat is told privately at the start of an episode."""
+
+    type: Literal["brief"]
+    seat: str
+    role: str
+    seed: int
+    turns: int
+    facts: dict[str, Any]
+    tables: list[TableBrief]
+
+
+class Moved(TypedDict):
+    """A move that took effect. For an offer, `offer` is the id that the hub gave it."""
+
+    type: Literal["offer", "accept", "reject", "say", "commit", "leave"]
+    table: int
+    seat: str
+    turn: int
+    offer: NotRequired[int]
+    terms: NotRequired[Terms]
+    text: NotRequired[str]
+
+
+class Refused(TypedDict):
+    """One of the seat's own moves did not take effect."""
+
+    type: Literal["refused"]
+    table: int | None
+    seat: str
+    turn: int
+    code: Code
+    message: str
+    tries_left: int
+    move: NotRequired[dict[str, Any]]
+
+
+class Defaulted(TypedDict):
+    """The hub made the game's default move for the seat."""
+
+    type: Literal["defaulted"]
+    table: int
+    seat: str
+    turn: int
+    cause: Literal["missed", "absent", "refused", "failed"]
+    reason: NotRequired[str]
+
+
+class Matched(TypedDict):
+    """The clearinghouse kept this table's deal."""
+
+    type: Literal["match"]
+    table: int
+    terms: Terms
+
+
+class Result(TypedDict):
+    """The last event of an episode. `released` lists the seat's deals that clearing did not keep."""
+
+    type: Literal["result"]
+    seat: str
+    matched: bool
+    payoff: int
+    released: NotRequired[list[int]]
+
+
+TypedEvent = Annotated[Brief | Moved | Refused | Defaulted | Matched | Result, Field(discriminator="type")]
+
+
+class KeptRecord(TypedDict):
+    episode: int
+    kind: str
+    data: Any
+
+
+class Begin(TypedDict):
+    """A block starts, or starts over after a restart. Memory of it must be empty."""
+
+    type: Literal["begin"]
+    block: int
+    game: str
+    role: str
+    options: dict[str, Any]
+    records: list[KeptRecord]
+    handed: list[KeptRecord]
+
+
+class Events(TypedDict):
+    type: Literal["events"]
+    block: int
+    episode: int
+    events: list[TypedEvent]
+
+
+class StandingOffer(TypedDict):
+    id: int
+    terms: Terms
+    payoff: int
+
+
+class Why(TypedDict):
+    code: Code
+    message: str
+
+
+class Ask(TypedDict):
+    """One table at which a move is due, and what is legal there."""
+
+    table: int
+    legal: list[str]
+    offer: StandingOffer | None
+    limits: dict[str, Any]
+    error: NotRequired[Why]
+
+
+class _Turn(TypedDict):
+    block: int
+    episode: int
+    role: str
+    turn: int
+    turns_left: int
+    facts: dict[str, Any]
+    tables: list[Ask]
+
+
+class Request(_Turn):
+    """Asks for a move at each table listed, within `ms` milliseconds."""
+
+    type: Literal["request"]
+    id: str
+    ms: int
+
+
+class PastRequest(_Turn):
+    """A request that the agent answered before it restarted, with its moves. It wants no reply."""
+
+    type: Literal["past_request"]
+    moves: list[dict[str, Any]]
+
+
+class Recorded(TypedDict):
+    """A record is safe in the journal, unless its episode is in no open block of the agent's."""
+
+    type: Literal["recorded"]
+    episode: int
+    id: str
+    kept: bool
+
+
+class End(TypedDict):
+    """A block is over. With an `id`, the hub waits for last records and an empty reply."""
+
+    type: Literal["end"]
+    block: int
+    id: NotRequired[str]
+    ms: NotRequired[int]
+
+
+Message = Annotated[Begin | Events | Request | PastRequest | Recorded | End, Field(discriminator="type")]
+
+
+class Welcome(TypedDict):
+    type: Literal["welcome"]
+    protocol: int
+    agent: str
+    role: str
+    game: str
+    stream: int
+    resumed: bool
+    limits: dict[str, int]
+
+
+class Update(TypedDict):
+    """The next messages of the agent's stream. `seq` counts from 1 without gaps."""
+
+    type: Literal["update"]
+    stream: int
+    seq: int
+    messages: list[Message]
+
+
+class Pong(TypedDict):
+    """How far the stream has come, and which requests the hub is still waiting on."""
+
+    type: Literal["pong"]
+    stream: int
+    seq: int
+    waiting: list[str]
+
+
+class Error(TypedDict):
+    type: Literal["error"]
+    code: Code
+    message: str
+    fatal: bool
+
+
+class Bye(TypedDict):
+    """The run is over."""
+
+    type: Literal["bye"]
+
+
+HubFrame = Annotated[Welcome | Update | Pong | Error | Bye, Field(discriminator="type")]

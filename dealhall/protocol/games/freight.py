@@ -1,0 +1,102 @@
+"""The public half of the freight market. All money is in whole cents."""
+
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field, with_config
+from typing_extensions import TypedDict
+
+from dealhall.protocol.games import Facts, Public
+from dealhall.protocol.moves import STRICT, Terms
+
+SHIPPER = "shipper"
+CARRIER = "carrier"
+LARGEST_PRICE = 10**12  # Leaves room for sums of prices below 2^53.
+
+
+@with_config(STRICT)
+class FreightTerms(TypedDict):
+    price: Annotated[int, Field(ge=-LARGEST_PRICE, le=LARGEST_PRICE)]
+
+
+class ShipperFacts(TypedDict):
+    """A shipper's brief, the same at all its tables."""
+
+    sale_price: int
+    goods_cost: int
+    estimate: int
+    spread: int
+
+
+class LaneFacts(TypedDict):
+    """What a carrier knows of the lane at one table."""
+
+    lane_price: int
+    spread: int
+    floor: int
+    ceiling: int
+
+
+class PriceLimits(NamedTuple):
+    """The prices that a seat may offer now. A shipper's first offer has no `min`."""
+
+    min: int | None
+    max: int
+    selling: bool
+
+    @property
+    def best(self) -> int:
+        """The legal offer that is best for the seat; 0 where there is no lower limit."""
+        return self.max if self.selling else self._lowest
+
+    @property
+    def worst(self) -> int:
+        return self._lowest if self.selling else self.max
+
+    @property
+    def _lowest(self) -> int:
+        return min(0, self.max) if self.min is None else self.min
+
+    def clamp(self, price: float) -> int:
+        """The legal whole cent nearest to `price`."""
+        price = min(price, self.max)
+        return round(price if self.min is None else max(price, self.min))
+
+
+def dollars(cents: int) -> str:
+    return f"{'-' if cents < 0 else ''}${abs(cents) / 100:,.2f}"
+
+
+class Freight(Public):
+    name = "freight"
+    roles = (SHIPPER, CARRIER)
+    terms = FreightTerms
+    rules_half = "dealhall.market.freight.market:FreightMarket"
+    unit = "dollars"
+    decimals = 2
+
+    def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> int:
+        payoff: int = (
+            facts["sale_price"] - facts["goods_cost"] - terms["price"]
+            if role == SHIPPER
+            else terms["price"] - table_facts["lane_price"]
+        )
+        return payoff
+
+    def make_terms(self, terms: Terms) -> Terms:
+        price = terms.get("price")
+        if type(price) is not int and hasattr(price, "__float__") and not isinstance(price, bool):
+            return {**terms, "price": round(float(terms["price"]))}
+        return terms
+
+    def read_limits(self, role: str, limits: dict[str, Any]) -> PriceLimits:
+        price = limits["price"]
+        return PriceLimits(price["min"], price["max"], role == CARRIER)
+
+    def show_terms(self, terms: Terms) -> str:
+        return dollars(terms["price"])
+
+    def show_facts(self, facts: Facts) -> str:
+        return ", ".join(f"{key.replace('_', ' ')} {dollars(value)}" for key, value in facts.items())
+
+    def show_payoff(self, payoff: int) -> str:
+        return dollars(payoff)

@@ -1,0 +1,18 @@
+"""The stated limits of the wire. docs/protocol.md lists them, and the hub's welcome repeats them."""
+
+FRAME_BYTES = 8 * 2**20
+TEXT_CHARS = 100_000  # Public text of one seat, at one table, in one turn.
+NOTE_CHARS = 1_000_000
+NESTING = 32
+SAYS = 100  # By one seat, at one table, in one turn.
+INTEGER = 2**53  # JavaScript counts exactly up to here.
+CAPACITY = 1024
+REASON_CHARS = 2_000
+
+STATED = {
+    "frame_bytes": FRAME_BYTES,
+    "text_chars": TEXT_CHARS,
+    "note_chars": NOTE_CHARS,
+    "nesting": NESTING,
+    "says": SAYS,
+}

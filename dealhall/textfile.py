@@ -1,0 +1,41 @@
+"""Reads a text file however an editor saved it."""
+
+import codecs
+from pathlib import Path
+
+from dealhall.mistake import Mistake
+
+_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    """The text, with no byte-order mark and with every line ending in a line feed."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except OSError as error:
+        raise Mistake(f"Cannot read {path}: {error.strerror}.") from None
+    if len(data) > most_bytes:
+        raise Mistake(f"{path} is over {most_bytes:,} bytes, which is too large for this kind of file.")
+    for encoding in _encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        if "\0" not in text:
+            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+    raise Mistake(f"{path} is not plain text. Save it as text, in UTF-8.")
+
+
+def _encodings(data: bytes) -> tuple[str, ...]:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return (encoding,)
+    if b"\0" in data:  # UTF-16 without a mark has a zero beside every Latin letter.
+        return ("utf-16-be" if data[0::2].count(0) > data[1::2].count(0) else "utf-16-le",)
+    return ("utf-8", "cp1252")

@@ -1,0 +1,1 @@
+"""Carries out a study: reads it, plans its blocks, starts its agents and runs the hub."""

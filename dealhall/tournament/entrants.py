@@ -1,0 +1,116 @@
+"""Settles a study's [[agents]], and finds what is wrong with them before any is started."""
+
+import ast
+import hashlib
+import inspect
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+from dealhall.agents.loading import AGENTS, load_agent, registered, split_file
+from dealhall.mistake import Mistake, suggest
+from dealhall.protocol.games import Public
+from dealhall.tournament.study import Entrant
+from dealhall.tournament.study_format import AgentTable
+from dealhall.tournament.toml_source import Place, TomlSource
+
+_SOURCE_SUFFIXES = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".r", ".jl", ".lua", ".pl", ".jar"}
+
+Field = list[tuple[Entrant, dict[str, Any]]]  # Each entrant with its options.
+
+
+def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, folder: Path) -> Field:
+    field: Field = []
+    taken: set[tuple[str, str]] = set()
+    for index, raw in enumerate(tables):
+        place = ("agents", index)
+        table = source.validate(AgentTable, raw, place)
+        name, how = _identify(source, place, table, game, folder)
+        check_options(source, (*place, "options"), how.get("use"), table.options)
+        roles = [
+            source.choose((*place, "roles"), role, game.roles, "role") for role in table.roles or game.roles
+        ]
+        for copy in range(1, table.copies + 1):
+            label = name if table.copies == 1 else f"{name}-{copy}"
+            for role in dict.fromkeys(roles):
+                if (label.casefold(), role) in taken:
+                    raise source.mistake((*place, "name"), f"There is already a {role} named {label!r}.")
+                taken.add((label.casefold(), role))
+                field.append((Entrant(name=label, role=role, **how), table.options))
+    return field
+
+
+def _identify(
+    source: TomlSource, place: Place, table: AgentTable, game: Public, folder: Path
+) -> tuple[str, dict[str, Any]]:
+    ways = [way for way in ("use", "command", "remote", "human") if getattr(table, way)]
+    if len(ways) > 1:
+        raise source.mistake((*place, ways[1]), f"Give only one of {' and '.join(ways)}.")
+    if table.human:
+        raise source.mistake((*place, "human"), "This version of dealhall seats programs only.")
+    if table.name is None and ways != ["use"]:
+        raise source.mistake(place, 'An agent needs a name, as in name = "opt2".')
+    try:
+        if table.remote:
+            return table.name or "", {"remote": True}
+        if table.command:
+            return table.name or "", {
+                "command": table.command,
+                "sources": _check_command(table.command, folder),
+            }
+        use = (table.use or table.name or "").strip()
+        if parts := split_file(use):
+            file = parts[0].replace("\\", "/")
+            _check_class(folder / file, parts[1])
+            return table.name or parts[1], {"use": f"{file}:{parts[1]}", "sources": _digests([file], folder)}
+        use = registered(use)
+        if use in AGENTS.built_in and game.name not in (load_agent(use).games or [game.name]):
+            raise Mistake(f"The agent {use!r} does not play {game.name}.")
+        return table.name if table.name and table.name.casefold() != use.casefold() else use, {"use": use}
+    except Mistake as mistake:
+        raise source.mistake((*place, *(ways or ["name"])), str(mistake)) from None
+
+
+def check_options(source: TomlSource, place: Place, use: str | None, options: dict[str, Any]) -> None:
+    """Only a built-in agent can be asked what it takes: a user's code never runs in the hub's process."""
+    if use and use in AGENTS.built_in:
+        for key in options:
+            if key not in (known := inspect.signature(load_agent(use)).parameters):
+                advice = suggest(key, known) if known else "It takes none."
+                raise source.mistake((*place, key), f"The agent {use!r} has no option {key!r}. {advice}")
+
+
+def _check_class(path: Path, name: str) -> None:
+    if not path.is_file():
+        neighbours = [file.name for file in path.parent.glob("*.py")]
+        raise Mistake(
+            f"There is no file {path}. {suggest(path.name, neighbours) if neighbours else ''}".strip()
+        )
+    try:
+        nodes = list(ast.walk(ast.parse(path.read_bytes(), str(path))))
+    except OSError as error:
+        raise Mistake(f"Cannot read {path}: {error.strerror}.") from None
+    except (SyntaxError, ValueError) as error:
+        raise Mistake(f"{path} is not valid Python in UTF-8: {error}.") from None
+    classes = [node.name for node in nodes if isinstance(node, ast.ClassDef)]
+    imported = [node.asname or node.name for node in nodes if isinstance(node, ast.alias)]
+    assigned = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    if not {name, "*"} & {*classes, *imported, *assigned}:
+        raise Mistake(f"{path} has no class {name!r}. {suggest(name, classes)}")
+
+
+def _check_command(command: list[str], folder: Path) -> dict[str, str]:
+    program = command[0]
+    if any("\0" in word for word in command):
+        raise Mistake("A command cannot hold a NUL character.")
+    if not shutil.which(folder / program if os.sep in program else program):
+        advice = " Give each word as its own item of the list." if " " in program else ""
+        raise Mistake(f"There is no program {program!r} that can be run.{advice}")
+    return _digests([word for word in command if Path(word).suffix.casefold() in _SOURCE_SUFFIXES], folder)
+
+
+def _digests(files: list[str], folder: Path) -> dict[str, str]:
+    """So that the results of an agent's old code are never passed off as those of its new code."""
+    readable = [file for file in files if os.path.isfile(folder / file) and os.access(folder / file, os.R_OK)]
+    return {file: hashlib.sha256((folder / file).read_bytes()).hexdigest() for file in readable}

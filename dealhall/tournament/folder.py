@@ -1,0 +1,102 @@
+"""A run's folder: choosing it, having it to ourselves, and never mixing two runs in it."""
+
+import fcntl
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from dealhall.analysis.files import RESULT_FILES
+from dealhall.broker.journal import FILE, FORMAT, Journal, Writer
+from dealhall.market.game import rules_half
+from dealhall.mistake import Mistake
+from dealhall.protocol import PROTOCOL
+from dealhall.tournament.study import LoadedStudy, Study
+from dealhall.version import VERSION
+
+
+def fresh_folder(name: str) -> Path:
+    stem = f"{name}-{datetime.now():%Y%m%d-%H%M%S}"
+    for attempt in count(1):
+        folder = Path("runs", stem if attempt == 1 else f"{stem}-{attempt}")
+        with _as_mistake(Path("runs")):
+            folder.parent.mkdir(exist_ok=True)
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+    return folder
+
+
+@contextmanager
+def _as_mistake(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise Mistake(f"Cannot use {folder} as the run's folder: {cause}. Name another with --out.") from None
+
+
+@contextmanager
+def claim(folder: Path, loaded: LoadedStudy) -> Iterator[None]:
+    """Hold the folder against other hubs. Inside, it has a sound journal of this very study."""
+    with _as_mistake(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)  # The system lets go of it if we are killed.
+        except BlockingIOError:
+            raise Mistake(f"Another dealhall is at work in {folder}. Wait for it, or stop it.") from None
+        if (folder / FILE).exists():
+            with Journal(folder) as journal:
+                _check_same(folder, journal, loaded.study)
+                journal.check()
+        elif found := [name for name in RESULT_FILES if (folder / name).exists()]:
+            raise Mistake(f"{folder} holds a {found[0]} that would be overwritten. Name another with --out.")
+        elif not os.access(folder, os.W_OK):
+            raise Mistake(f"{folder} cannot be written to. Name another with --out.")
+        else:
+            Writer.create(folder / FILE, _header(loaded))
+        yield
+    finally:
+        os.close(handle)
+
+
+def _header(loaded: LoadedStudy) -> dict[str, Any]:
+    study = loaded.study
+    versions = {"dealhall": VERSION, "protocol": PROTOCOL, "journal": FORMAT}
+    versions |= {"rules": rules_half(study.game).version, "python": platform.python_version()}
+    return {
+        "title": loaded.title,
+        "study": study.model_dump(),
+        "episodes": study.episodes,
+        "versions": versions,
+    }
+
+
+def _check_same(folder: Path, journal: Journal, study: Study) -> None:
+    recorded = Study.model_validate(journal.header["study"]).model_dump()
+    if difference := next(_differences(recorded, study.model_dump(), ""), None):
+        raise Mistake(f"{folder} holds a different run: {difference}. Name another folder with --out.")
+    if not journal.finished and journal.header["versions"]["rules"] != rules_half(study.game).version:
+        began = journal.header["versions"]["dealhall"]
+        raise Mistake(f"The run in {folder} began under other rules. Finish it with dealhall {began}.")
+
+
+def _differences(there: Any, here: Any, place: str) -> Iterator[str]:
+    if isinstance(there, dict) and isinstance(here, dict):
+        for key in {**there, **here}:
+            if place.endswith(".sources") and there.get(key) != here.get(key):
+                yield f"{key} has changed since"
+            yield from _differences(there.get(key), here.get(key), f"{place}.{key}")
+    elif isinstance(there, list) and isinstance(here, list):
+        if len(there) != len(here):
+            yield f"it has {len(there)} under {place[1:]}, and this one has {len(here)}"
+        for index, (old, new) in enumerate(zip(there, here, strict=False), start=1):
+            yield from _differences(old, new, f"{place}[{index}]")
+    elif there != here:
+        yield f"its {place[1:]} is {there!r:.80}, and this one's is {here!r:.80}"

@@ -1,0 +1,80 @@
+"""Sees one launched agent through a run: starts it, starts it again if it dies, or gives it up."""
+
+import asyncio
+import hashlib
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from dealhall import log
+from dealhall.broker.member import Member
+from dealhall.broker.plan import Settings, Who
+from dealhall.broker.server import Server
+from dealhall.tournament.processes import Child, Processes
+from dealhall.tournament.study import Entrant
+
+_LOOK_SECONDS = 0.25
+
+
+def file_name(who: Who) -> str:
+    """A name for an agent's files that is safe whatever the agent is called."""
+    plain = re.sub(r"[^A-Za-z0-9_-]", "_", who.agent)
+    if plain != who.agent:
+        plain += "-" + hashlib.sha256(who.agent.encode()).hexdigest()[:6]
+    return f"{plain}.{who.role}"
+
+
+@dataclass
+class Launcher:
+    server: Server
+    processes: Processes
+    settings: Settings
+    folder: Path
+    logs: Path
+
+    async def keep(self, entrant: Entrant, variables: Mapping[str, str]) -> None:
+        """Return when the agent has ended for good."""
+        hub, member = self.server.hub, self.server.hub.members[entrant.who]
+        # -P keeps a file in the study's folder, say a random.py, from shadowing a module.
+        command = entrant.command or [sys.executable, "-P", "-m", "dealhall.agents", entrant.use or ""]
+        log_file = self.logs / f"{file_name(entrant.who)}.log"
+        for restarts in range(self.settings.restarts + 1):
+            try:
+                child = await self.processes.start(command, self.folder, variables, log_file)
+            except OSError as error:
+                self._give_up(member, "never_joined", f"It could not be started: {error.strerror}.")
+                return
+            log.info("started", agent=str(entrant.who), pid=child.pid)
+            if not await self._watch(child, member):
+                child.kill()
+                return
+            if not hub.finished:
+                hub.restarting(member)
+            ending = await child.ending()
+            if hub.finished:
+                return
+            hub.incident(member, "crashed", ending, self.server.now())
+            if restarts == self.settings.restarts:
+                kind = "gave_up" if member.stream else "never_joined"
+                self._give_up(member, kind, f"It was started {restarts + 1} times, and then left out.")
+
+    async def _watch(self, child: Child, member: Member) -> bool:
+        """Return True when the process ends by itself, or False when it should be ended."""
+        hub, since, awaited = self.server.hub, self.server.now(), len(self.server.hub.members)
+        while not member.presence.gone:
+            if (await asyncio.wait([child.exited], timeout=_LOOK_SECONDS))[0]:
+                return not member.presence.gone
+            if member.awaited:
+                # While others are still arriving, the machine is merely busy starting them all.
+                if hub.awaited < awaited:
+                    since, awaited = self.server.now(), hub.awaited
+                elif self.server.now() - since > self.settings.join_seconds:
+                    seconds = self.settings.join_seconds
+                    self._give_up(member, "never_joined", f"It did not say hello within {seconds:g} seconds.")
+        return False
+
+    def _give_up(self, member: Member, kind: str, detail: str) -> None:
+        self.server.hub.retire(member, kind, detail, self.server.now())
+        self.server.nudge()

@@ -1,0 +1,88 @@
+"""Plans each block: its seed, which agents play, and behind which aliases."""
+
+import math
+from collections.abc import Iterator
+
+from dealhall.broker.plan import Place, Plan
+from dealhall.market.seeds import Draws, derive
+from dealhall.tournament.study import Condition, Study
+
+
+class Rotation:
+    """Every way to choose `seats` of `agents`, once each, in an order that is fair wherever it is cut.
+
+    The subsets come in families: one subset drawn at random, and then all its shifts around the roster.
+    Every agent plays equally often in each family.
+    """
+
+    def __init__(self, agents: int, seats: int, draws: Draws) -> None:
+        self.size = math.comb(agents, seats)
+        self._agents = agents
+        self._seats = seats
+        self._draws = draws
+        self._subsets: list[tuple[int, ...]] = []
+        self._seen: set[tuple[int, ...]] = set()
+
+    def __getitem__(self, index: int) -> tuple[int, ...]:
+        index %= self.size
+        while len(self._subsets) <= index:
+            first = self._draws.shuffled(range(self._agents))[: self._seats]
+            shifts = {tuple(sorted((a + s) % self._agents for a in first)): None for s in range(self._agents)}
+            family = [subset for subset in shifts if subset not in self._seen]
+            self._seen.update(family)
+            self._subsets += _evenly(family, self._agents)
+        return self._subsets[index]
+
+
+def _evenly(family: list[tuple[int, ...]], agents: int) -> Iterator[tuple[int, ...]]:
+    """Next comes the subset whose agents have played least."""
+    played = [0] * agents
+    while family:
+        family.remove(subset := min(family, key=lambda subset: sum(played[agent] ** 2 for agent in subset)))
+        for agent in subset:
+            played[agent] += 1
+        yield subset
+
+
+class _Planner:
+    def __init__(self, condition: Condition, first: int, after: "_Planner | None") -> None:
+        self._condition = condition
+        self._first = first
+        self._after = after
+        self._rotations = {
+            role: Rotation(len(agents), condition.seats[role], Draws(condition.seed, "line-ups", role))
+            for role, agents in condition.roster.items()
+        }
+
+    def plan(self, index: int) -> Plan:
+        condition = self._condition
+        # Neither the condition's name nor its agents enter the seed: block 3 is the same days everywhere.
+        seed = derive(condition.seed, "block", index)
+        places: list[Place] = []
+        period = 1
+        for role, rotation in self._rotations.items():
+            # All roles step on every block. Slipping by one after each joint cycle reaches every combination.
+            subset = rotation[index + index // math.lcm(period, rotation.size) * (period > 1)]
+            period *= rotation.size
+            roster = list(condition.roster[role].items())
+            # Shuffled, so that neither an alias nor the order of the tables gives a strategy away.
+            for number, agent in enumerate(Draws(seed, "aliases", role).shuffled(subset), start=1):
+                places.append(Place(f"{role}-{number}", role, *roster[agent]))
+        first = self._first + index * condition.episodes
+        after = self._after.plan(index) if self._after else None
+        return Plan(
+            condition.name, index + 1, first, condition.episodes, seed, condition.rules, tuple(places), after
+        )
+
+
+def plans(study: Study) -> Iterator[Plan]:
+    """In the order of play: each condition's first block, then each one's second, and so on."""
+    planners: dict[str, _Planner] = {}
+    first = 1
+    for condition in study.conditions:
+        planners[condition.name] = _Planner(condition, first, planners.get(condition.after or ""))
+        first += condition.blocks * condition.episodes
+    for index in range(max(condition.blocks for condition in study.conditions)):
+        for condition in study.conditions:
+            if index < condition.blocks:
+                yield planners[condition.name].plan(index)

@@ -1,0 +1,63 @@
+"""A study with everything settled. This is the form that the journal keeps."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from dealhall.analysis.method import Method
+from dealhall.broker.plan import Settings, Who
+
+
+class _Settled(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Entrant(_Settled):
+    """One role of one agent, and how to start it."""
+
+    name: str
+    role: str
+    use: str | None = None
+    command: list[str] | None = None
+    remote: bool = False
+    sources: dict[str, str] = {}  # The SHA-256 of each source file that the study names for it.
+
+    @property
+    def who(self) -> Who:
+        return Who(self.name, self.role)
+
+
+class Condition(_Settled):
+    name: str
+    seed: int
+    blocks: int
+    episodes: int
+    seats: dict[str, int]
+    roster: dict[str, dict[str, dict[str, Any]]]  # For each role, its agents in order, with their options.
+    rules: dict[str, Any]
+    after: str | None = None
+
+
+class Study(_Settled):
+    game: str
+    seed: int
+    hub: Settings
+    statistics: Method
+    agents: list[Entrant]
+    conditions: list[Condition]
+
+    @property
+    def episodes(self) -> int:
+        return sum(condition.blocks * condition.episodes for condition in self.conditions)
+
+
+@dataclass(frozen=True)
+class LoadedStudy:
+    """What belongs to this machine and this file stays out of the study, and so out of a run's identity."""
+
+    study: Study
+    title: str
+    name: str
+    folder: Path  # Agents' files are found from here, and their processes start here.

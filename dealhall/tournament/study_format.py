@@ -1,0 +1,63 @@
+"""The tables of a study file, as a person writes them. docs/studies.md explains each key."""
+
+import unicodedata
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from dealhall.protocol import limits
+from dealhall.protocol.codec import check_plain
+
+MOST_BLOCKS = 10_000_000
+
+
+def _check_label(label: str) -> str:
+    label = unicodedata.normalize("NFC", label.strip())
+    if not 0 < len(label) <= 80 or any(unicodedata.category(letter) == "Cc" for letter in label):
+        raise ValueError("A name must be 1 to 80 characters on one line.")
+    if label[0] in "=+-@":
+        raise ValueError(f"A name may not start with {label[0]!r}, which a spreadsheet runs as a formula.")
+    return label
+
+
+Label = Annotated[str, AfterValidator(_check_label)]
+Seed = Annotated[int, Field(ge=0, le=limits.INTEGER)]
+Options = Annotated[dict[str, Any], AfterValidator(check_plain)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class StudyTable(_Table):
+    game: str
+    title: str = ""
+    seed: Seed | None = None
+    rules: dict[str, Any] = {}
+    hub: dict[str, Any] = {}
+    statistics: dict[str, Any] = {}
+    agents: Annotated[list[dict[str, Any]], Field(min_length=1)]
+    conditions: list[dict[str, Any]] = []
+
+
+class AgentTable(_Table):
+    name: Label | None = None
+    use: str | None = None
+    command: Annotated[list[str], Field(min_length=1)] | None = None
+    remote: bool = False
+    human: bool = False
+    roles: Annotated[list[str], Field(min_length=1)] | None = None
+    options: Options = {}
+    copies: Annotated[int, Field(ge=1, le=1000)] = 1
+
+
+class ConditionTable(_Table):
+    name: Label = "main"
+    seats: dict[str, int] = {}
+    blocks: Annotated[int, Field(ge=1, le=MOST_BLOCKS)] = 30
+    episodes: Annotated[int, Field(ge=1, le=1_000_000)] = 12
+    seed: Seed | None = None
+    rules: dict[str, Any] = {}
+    agents: Any = None  # A list of names, or such a list for each role.
+    options: dict[str, Options] = {}
+    after: str | None = None

@@ -1,0 +1,134 @@
+"""A TOML file that can say where in it a mistake lies, and what was probably meant."""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from dealhall.mistake import Mistake, suggest
+from dealhall.textfile import read_text
+
+Place = tuple[str | int, ...]
+Model = TypeVar("Model", bound=BaseModel)
+
+_MOST_BYTES = 2**20
+# What word processors, chat programs and web pages put in place of quotes and spaces.
+_TYPESET = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u202f\u2212", "\"\"''  -", "\u200b\ufeff")
+_HEADER = re.compile(r"\s*(\[\[?)\s*([\w.\- \"']+?)\s*\]\]?\s*(#.*)?$")
+_KEY = re.compile(r"\s*([\w.\- \"']+?)\s*=")
+_NEEDS = {
+    "int_type": "a whole number",
+    "float_type": "a number",
+    "finite_number": "a finite number",
+    "string_type": "text in quotes",
+    "bool_type": "true or false",
+    "list_type": "a list in [brackets]",
+    "dict_type": "a table",
+    "greater_than": "above {gt:g}",
+    "greater_than_equal": "at least {ge:,}",
+    "less_than": "below {lt:g}",
+    "less_than_equal": "at most {le:,}",
+    "too_short": "a list of at least {min_length}",
+}
+
+
+class TomlSource:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._text = text = read_text(path, _MOST_BYTES)
+        try:
+            try:
+                self.data: dict[str, Any] = tomllib.loads(text)
+            except tomllib.TOMLDecodeError:
+                self._text = text.translate(_TYPESET)
+                self.data = tomllib.loads(self._text)
+        except (ValueError, RecursionError) as error:
+            raise Mistake(f"{path} is not valid TOML: {str(error)[:200]}.{self._hint(str(error))}") from None
+
+    def _hint(self, error: str) -> str:
+        if not (found := re.search(r"line (\d+)", error)):
+            return ""
+        line = self._text.split("\n")[int(found[1]) - 1].strip()
+        if "\\" in line:
+            advice = "Write a path with forward slashes."
+        elif "Invalid value" in error:
+            advice = 'Text goes in "quotes", and true and false are in lower case.'
+        elif re.search(r"=\s*[-$]?\d+[,%\s]", line):
+            advice = "Write a number as plain digits, with a point for any decimals."
+        elif "twice" in error or "overwrite" in error:
+            advice = "It is given twice. Each agent or condition starts with double brackets: [[agents]]."
+        else:
+            advice = "A setting is written as key = value."
+        return f"\n  {line[:120]!r}\n{advice}"
+
+    def mistake(self, place: Place, message: str) -> Mistake:
+        name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).lstrip(".")
+        line = self._line_of(place)
+        return Mistake(
+            f"{self.path}{f', line {line}' if line else ''}{f', {name}' if name else ''}: {message}"
+        )
+
+    def _line_of(self, place: Place) -> int | None:
+        lines: dict[Place, int] = {}
+        counts: dict[str, int] = {}
+        table: Place = ()
+        for number, line in enumerate(self._text.split("\n"), start=1):
+            if header := _HEADER.match(line):
+                first, *rest = _parts(header[2])
+                if header[1] == "[[" and not rest:
+                    counts[first] = counts.get(first, -1) + 1
+                table = (first, counts[first], *rest) if first in counts else (first, *rest)
+                lines.setdefault(table, number)
+                lines.setdefault((first,), number)
+            elif key := _KEY.match(line):
+                lines.setdefault((*table, *_parts(key[1])), number)
+        return next((lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in lines), None)
+
+    def choose(self, place: Place, word: object, choices: Iterable[str], what: str) -> str:
+        """The one of `choices` that `word` spells, in any letter case."""
+        known = {choice.casefold(): choice for choice in choices}
+        if isinstance(word, str) and word.strip().casefold() in known:
+            return known[word.strip().casefold()]
+        raise self.mistake(place, f"There is no {what} {word!r}. {suggest(str(word), known.values())}")
+
+    def validate(self, model: type[Model], table: dict[str, Any], place: Place) -> Model:
+        table = dict(table)
+        for key, value in table.items():
+            if key not in model.model_fields:
+                raise self.mistake((*place, key), f"Unknown key {key!r}. {self._whither(key, model, place)}")
+            if get_origin(kind := model.model_fields[key].annotation) is Literal:
+                table[key] = self.choose((*place, key), value, get_args(kind), key)
+        try:
+            return model.model_validate(table)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise self.mistake((*place, *first["loc"]), _plainly(first)) from None
+
+    @staticmethod
+    def _whither(key: str, model: type[BaseModel], place: Place) -> str:
+        if place and key in ("game", "seed", "title"):
+            return "It belongs at the top of the file, above the first [table]."
+        return suggest(key, model.model_fields)
+
+
+def _parts(dotted: str) -> list[str]:
+    return [part.strip(" \"'") for part in dotted.split(".")]
+
+
+def _plainly(error: ErrorDetails) -> str:
+    if error["type"] == "missing":
+        return "This is required."
+    if error["type"] == "list_type" and error["loc"] in (("agents",), ("conditions",)):
+        return f"Start each one with double brackets: [[{error['loc'][0]}]]."
+    if needs := _NEEDS.get(error["type"]):
+        bounds = {
+            k: int(v) if v == int(v) else v
+            for k, v in error.get("ctx", {}).items()
+            if type(v) in (int, float)
+        }
+        return f"It must be {needs.format(**bounds)}, not {error['input']!r:.80}."
+    return error["msg"].removeprefix("Value error, ")
