@@ -105,9 +105,10 @@ class Client:
     def _error(self, error: Message) -> None:
         if error["fatal"]:
             raise TurnedAway(f"The hub turned this agent away ({error['code']}): {error['message']}")
-        log.warning("hub error", code=error["code"], message=error["message"])
         if error["code"] == Code.HELLO_FIRST:
             self._rejoin()
+        else:
+            log.warning("hub error", code=error["code"], message=error["message"])
 
     def _repeat(self, waiting: list[str]) -> None:
         replies = [reply for id in waiting for reply in self._sent.get(id, ())]

@@ -11,7 +11,7 @@ from dealhall.protocol.moves import Event, Move
 
 
 class Answers:
-    __slots__ = ("_failures", "_strays", "_tries", "block", "errors", "held", "open", "seat")
+    __slots__ = ("_failures", "_strays", "_tries", "block", "errors", "held", "open", "refusals", "seat")
 
     def __init__(self, block: Block, seat: str, tables: list[Table], tries: int) -> None:
         self.block = block
@@ -19,6 +19,7 @@ class Answers:
         self.open = {table.id: table for table in tables}
         self.held: dict[int, list[Move]] = {}
         self.errors: dict[int, dict[str, Any]] = {}  # The last refusal at each table.
+        self.refusals: list[Event] = []
         self._tries = tries
         self._failures: dict[int, int] = {}
         self._strays = tries * len(tables)  # Tries for moves that name no due table.
@@ -49,6 +50,7 @@ class Answers:
                 held[number] = [move]
             if kind != "say" or self.block.public.say_spends_turn:
                 del due[number]
+        self.refusals += refused
         return refused
 
     def _with_words(self, move: Move) -> Move:

@@ -6,6 +6,7 @@ from typing import Any
 from dealhall.broker.block import Block, public_part
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.fold import fold
+from dealhall.protocol.errors import Code
 from dealhall.protocol.moves import MOVE_TYPES, Event
 
 Message = dict[str, Any]
@@ -36,34 +37,48 @@ def retell(block: Block, entries: Iterable[Entry], seats: Collection[str]) -> di
             seen = block.route(body)
             for seat, messages in told.items():
                 if kind == Kind.TURN and seat in block.play.due:
-                    own = [event for event in refusals.values() if event["seat"] == seat]
-                    messages += _past_requests(block, seat, seen[seat], own)
+                    moves, own = (
+                        [e for e in es if e.get("seat") == seat] for es in (body, refusals.values())
+                    )
+                    messages += past_requests(block, seat, moves, own, ())
                 if seen[seat]:
                     messages.append(events_message(block, seen[seat]))
             refusals.clear()
     return told
 
 
-def _past_requests(block: Block, seat: str, turn: list[Event], refusals: list[Event]) -> list[Message]:
-    own = [event for event in turn if event.get("seat") == seat]
+def past_requests(
+    block: Block, seat: str, moves: list[Event], refusals: list[Event], still_open: Collection[int]
+) -> list[Message]:
+    """The present turn's requests that a seat answered, first tries and later ones, with its refusals."""
     # A request that went unanswered may be the very one that hung or killed the agent.
-    unanswered = {e["table"] for e in own if e["type"] == "defaulted" and e["cause"] in ("missed", "absent")}
-    tables = [table for table in block.play.due[seat] if table.id not in unanswered]
-    if not tables:
-        return []
-    messages = [past_request(block, seat, [table.id for table in tables], own)]
+    unanswered = {
+        *still_open,
+        *(move["table"] for move in moves if move.get("cause") in ("missed", "absent")),
+    }
+    refusals = [event for event in refusals if event["code"] != Code.NOT_DUE]
+    last_refusals = {event["table"]: event for event in refusals}
+    due = [table.id for table in block.play.due[seat]]
+    messages = _past_request(
+        block, seat, [n for n in due if n not in unanswered or n in last_refusals], moves
+    )
     for tries_left in sorted({event["tries_left"] for event in refusals}, reverse=True):
         refused = [event for event in refusals if event["tries_left"] == tries_left]
-        messages.append(events_message(block, refused))
-        again = {e["table"]: e for e in refused if tries_left and e["table"] not in unanswered}
-        messages.append(past_request(block, seat, list(again), own))
-        for ask in messages[-1]["tables"]:
-            ask["error"] = {key: again[ask["table"]][key] for key in ("code", "message")}
+        again = {
+            event["table"]: {"code": event["code"], "message": event["message"]}
+            for event in refused
+            if tries_left and (event["table"] not in unanswered or last_refusals[event["table"]] is not event)
+        }
+        messages.append(events_message(block, [public_part(event) for event in refused]))
+        for retry in _past_request(block, seat, list(again), moves):
+            messages.append(
+                {**retry, "tables": [ask | {"error": again[ask["table"]]} for ask in retry["tables"]]}
+            )
     return messages
 
 
-def past_request(block: Block, seat: str, tables: list[int], moves: Iterable[Event]) -> Message:
-    """A request for these tables, with the moves that counted there in the end."""
-    asked = [block.play.tables[number] for number in tables]
-    held = [public_part(move) for move in moves if move["type"] in MOVE_TYPES and move["table"] in tables]
-    return {"type": "past_request", **block.request(seat, asked), "moves": held}
+def _past_request(block: Block, seat: str, tables: list[int], moves: list[Event]) -> list[Message]:
+    """A request for these tables, if there are any, with the moves that counted there in the end."""
+    request = block.request(seat, [block.play.tables[number] for number in tables])
+    counted = [public_part(move) for move in moves if move["type"] in MOVE_TYPES and move["table"] in tables]
+    return [{"type": "past_request", **request, "moves": counted}] if tables else []

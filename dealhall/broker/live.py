@@ -7,7 +7,7 @@ from typing import Any
 
 from dealhall.broker.answers import Answers
 from dealhall.broker.block import Block
-from dealhall.broker.catchup import events_message, past_request
+from dealhall.broker.catchup import events_message, past_requests
 from dealhall.broker.entries import Kind
 from dealhall.broker.member import Member
 from dealhall.broker.output import Output
@@ -94,15 +94,18 @@ class LiveBlock:
     def ask_again(self, seat: str, now: float) -> None:
         """Tell a seat that has just been retold the block where the open turn stands."""
         member, answers, request = self.members[seat], self._answers.get(seat), self.waiting.get(seat)
-        if answers and answers.held:
+        if answers and not self.ending:
             moves = [move for held in answers.held.values() for move in held]
-            answered = [number for number in answers.held if number not in answers.open]
-            self._desk.output.tell(member, past_request(self.block, seat, answered, moves))
+            for message in past_requests(self.block, seat, moves, answers.refusals, answers.open):
+                self._desk.output.tell(member, message)
         if request:
             for id in request.ids:
                 del member.requests[id]
             request.ids.clear()
-            self._ask(request, request.answers.open.values(), now)
+            first_tries_first = sorted(
+                request.answers.open.values(), key=lambda t: t.id in request.answers.errors
+            )
+            self._ask(request, first_tries_first, now)
         elif self.ending:
             self._desk.output.tell(member, {"type": "end", "block": self.block.plan.first})
 

@@ -74,7 +74,11 @@ def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
     break_even = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": lane_price, "y1": lane_price}
     layout = {
         "height": 270,
-        "xaxis": {"title": {"text": "turn"}, "range": [0.5, brief["turns"] + 0.5], "tickformat": "d"},
+        "xaxis": {
+            "title": {"text": "turn"},
+            "range": [0.5, brief["turns"] + 0.5],
+            "dtick": 1 + brief["turns"] // 16,
+        },
         "yaxis": {"tickformat": "$,.0f"},
         "shapes": [break_even | {"line": {"color": _GREY, "width": 1}, "layer": "below"}],
     }

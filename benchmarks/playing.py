@@ -1,0 +1,21 @@
+"""Plays a study for a benchmark, through the real command."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def played(study: str, *options: str) -> Iterator[tuple[Path, float]]:
+    """The run's folder, and the seconds that the whole process took."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path, folder = Path(scratch, "study.toml"), Path(scratch, "run")
+        path.write_text(study)
+        command = [sys.executable, "-m", "dealhall", "run", str(path), "--out", str(folder), *options]
+        start = time.perf_counter()
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        yield folder, time.perf_counter() - start

@@ -1,0 +1,49 @@
+"""Nine R engines a side, over sockets with the journal on, against NegMAS's loop in the same run."""
+
+import argparse
+import statistics
+import subprocess
+from pathlib import Path
+
+from playing import played
+
+from dealhall.broker.entries import Kind
+from dealhall.broker.journal import Journal
+
+STUDY = """
+game = "freight"
+seed = 1
+rules = { preset = "published" }
+agents = [{ name = "r", copies = 9 }]
+conditions = [{ blocks = 128, episodes = 12 }]
+"""
+
+
+def baseline(python: str) -> float:
+    return float(subprocess.check_output([python, Path(__file__).with_name("negmas_baseline.py")]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("negmas_python", help="a Python that has negmas==0.16.0")
+    parser.add_argument("--transport", default="zmq")
+    arguments = parser.parse_args()
+    before = baseline(arguments.negmas_python)
+    options = [] if arguments.transport == "zmq" else ["--transport", arguments.transport]
+    with played(STUDY, *options) as (folder, whole), Journal(folder) as journal:
+        offers = sum(e["type"] == "offer" for turn in journal.of_kind(Kind.TURN) for e in turn.body)
+        moves = sum(seat["moves"] for outcome in journal.of_kind(Kind.OUTCOME) for seat in outcome.body)
+        play = next(journal.of_kind(Kind.FINISH)).time - next(journal.of_kind(Kind.BLOCK)).time
+        days, size = journal.header["episodes"], journal.path.stat().st_size
+    negmas = statistics.fmean([before, baseline(arguments.negmas_python)])
+    print(
+        f"{moves:,} moves ({moves / days:.0f} a day), {offers:,} of them offers; {size / moves:.0f} bytes a move"
+    )
+    print(f"NegMAS           {negmas:8,.0f} offers/s")
+    for name, seconds in (("while playing", play), ("whole process", whole)):
+        rate = offers / seconds
+        print(f"{name:16} {rate:8,.0f} offers/s  {rate / negmas:5.1f} times  {moves / seconds:8,.0f} moves/s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""The report, in real Chromium."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support.commands import dealhall, program, rows
+from tests.support.studies import ours, write_study
+
+
+@pytest.fixture
+def visit():
+    path, flags = program("chromium"), ["--disable-background-networking", "--disable-component-update"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=flags) as browser,
+    ):
+
+        def open_report(folder):
+            page, trouble = browser.new_context(offline=True).new_page(), []
+            page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
+            page.on("pageerror", lambda error: trouble.append(error))
+            page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+            page.goto((folder / "report.html").as_uri())
+            page.wait_for_function(
+                "[...document.querySelectorAll('.chart')].every(c => c.querySelector('svg'))"
+            )
+            assert trouble == []
+            return page
+
+        yield open_report
+
+
+def test_the_report_works_offline_and_shows_the_figures_of_the_result_files(freight_run, visit):
+    page = visit(freight_run)
+    payoffs = [
+        f"{float(row['mean_payoff']):,.2f}".replace("-", "−") for row in rows(freight_run / "summary.csv")
+    ]
+    assert page.locator(".board td b").all_inner_texts() == payoffs
+    wins = sum(row["verdict"] == "better" for row in rows(freight_run / "comparisons.csv"))
+    assert page.locator(".matrix td.better").count() == wins > 0
+    assert page.locator("#scarcity .scatterlayer .trace").count() == 10
+    assert page.locator("#day .chart").count() == 5
+    assert page.locator("#day .scatterlayer .point").count() > 50
+    assert page.locator(".warning").count() == 0
+
+
+def test_names_stay_text_and_trouble_is_flagged(tmp_path, visit):
+    name = "</script><img src=x onerror=alert(1)>[/b]{{7*7}}"
+    conditions = [{"name": "<b>few</b>", "seats": {"shipper": 1}, "blocks": 2}, {"name": "all", "blocks": 1}]
+    study = write_study(tmp_path, ["r", {"name": name, "use": "rv"}, ours("Raiser")], conditions=conditions)
+    dealhall("run", study, "--out", tmp_path / "run")
+    page = visit(tmp_path / "run")
+    assert page.locator("img").count() == 0
+    assert name in page.locator("#leaderboards").inner_text()
+    assert "<b>few</b>" in page.locator("#scarcity .xtick").first.text_content()
+    assert "raiser" in page.locator("#conduct").inner_text()
+    assert page.locator(".warning").is_visible()

@@ -1,0 +1,94 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from dealhall.analysis.method import Method
+from dealhall.analysis.statistics import contests, holm, intervals, rate_intervals
+from tests.support.commands import dealhall, rows
+from tests.support.studies import write_study
+
+
+def alarms(studies):
+    return np.mean(
+        [any(c.verdict in ("better", "worse") for c in contests(u, 0.05).values()) for u in studies]
+    )
+
+
+def test_identical_agents_are_told_apart_no_more_often_than_the_stated_level():
+    """Days share a block's market, and each agent has its own luck with that market."""
+    draws = np.random.default_rng(1)
+    studies = draws.normal(size=(600, 20, 1, 1)) * 5 + draws.standard_t(3, size=(600, 20, 1, 3))
+    days = studies + draws.normal(size=(600, 20, 12, 3))
+    assert alarms(days.mean(axis=2)) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / 600)
+    assert alarms(days[:100].reshape(100, -1, 3)) > 0.5  # Which is why the unit is the block.
+
+
+def test_copies_of_one_engine_in_the_real_market_are_told_apart_no_more_often(tmp_path):
+    study = write_study(tmp_path, [{"name": "rv", "copies": 3}], blocks=1600, episodes=1)
+    dealhall("run", study, "--out", tmp_path / "run")
+    payoffs = np.array([float(row["payoff"]) for row in rows(tmp_path / "run/outcomes.csv")])
+    studies = payoffs.reshape(100, 16, 2, 3).transpose(0, 2, 1, 3).reshape(200, 16, 3)
+    assert alarms(studies) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / 200)
+
+
+@pytest.mark.parametrize("n", [2, 5, 12, 40])
+def test_intervals_cover_the_mean_about_as_often_as_stated(n):
+    samples = np.random.default_rng(n).normal(size=(2000, n))
+    covered = np.mean([low <= 0 <= high for low, high in intervals(list(samples), Method(resamples=1000), 0)])
+    assert 0.92 <= covered <= 0.965
+
+
+def test_with_many_units_the_interval_is_scipys_percentile_bootstrap():
+    sample = np.random.default_rng(0).exponential(size=400)
+    theirs = stats.bootstrap((sample,), np.mean, method="percentile", rng=1).confidence_interval
+    assert intervals([sample], Method(), 0)[0] == pytest.approx(theirs, abs=0.01)
+
+
+def test_one_unit_gives_no_interval_and_a_perfect_rate_is_not_certain():
+    assert intervals([np.array([3.0])], Method(), 0) == [None]
+    always, never = rate_intervals([np.ones(10), np.zeros(10)], Method(), 0)
+    assert (*always, *never) == pytest.approx((0.6915, 1, 0, 0.3085), abs=1e-4)
+
+
+def test_holm_steps_down_and_never_decreases():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert holm([0.9, 0.8]) == [1, 1]
+
+
+def test_the_p_value_is_that_of_flipping_every_sign():
+    differences = np.array([3.0, -1, 4, 9, 2.5, 6, -5, 8, 7])
+    ranks = stats.rankdata(abs(differences))
+    sums = [abs(np.dot(signs, ranks)) for signs in product([-1, 1], repeat=9)]
+    exact = np.mean(np.array(sums) >= abs(np.dot(np.sign(differences), ranks)))
+    assert contests(np.c_[differences, np.zeros(9)], 0.05)[0, 1].p_holm == pytest.approx(exact)
+
+
+@pytest.mark.parametrize(
+    ("differences", "verdict"),
+    [
+        ([1, 2, 3, 4, 5, 6], "better"),
+        ([-1, -2, -3, -4, -5, -6], "worse"),
+        ([1, 2, 3, 4, 5], "too_few"),
+        ([np.nan] * 9, "too_few"),
+        ([0] * 20, "tie"),
+        ([*range(1, 30), -10_000], "tie"),  # Ahead on nearly every block, and behind on the mean.
+    ],
+)
+def test_verdicts(differences, verdict):
+    assert contests(np.c_[differences, np.zeros(len(differences))], 0.05)[0, 1].verdict == verdict
+
+
+def test_a_study_may_take_the_episode_as_its_unit(tmp_path):
+    found = {}
+    for unit in ("block", "episode"):
+        study = write_study(tmp_path, ["r", "opt"], blocks=1, episodes=60, statistics={"unit": unit})
+        dealhall("run", study, "--out", tmp_path / unit)
+        last = rows(tmp_path / unit / "comparisons.csv")[-1]
+        found[unit] = (
+            last["verdict"],
+            last["shared"],
+            rows(tmp_path / unit / "summary.csv")[0]["ci_low"] != "",
+        )
+    assert found == {"block": ("too_few", "1", False), "episode": ("better", "60", True)}

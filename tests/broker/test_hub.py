@@ -1,0 +1,199 @@
+import pytest
+
+from dealhall.broker.entries import Kind
+from dealhall.protocol import limits
+from tests.support.bench import Bench, Hand, offer
+
+
+@pytest.fixture
+def bench(tmp_path):
+    return Bench(tmp_path, episodes=50)
+
+
+def moves(bench):
+    return [(e["type"], e["table"]) for e in bench.events("offer", "accept", "reject", "say", "leave")]
+
+
+def test_a_turn_is_applied_in_seat_order_whatever_the_order_of_arrival(bench):
+    bench.shipper.reply(offer(2, 5), offer(1, 5))
+    for carrier in reversed(bench.carriers):
+        carrier.offer_everywhere()
+    assert [(e["seat"], e["table"]) for e in bench.events("offer")] == [
+        *(("shipper-1", 1), ("shipper-1", 2), ("carrier-1", 1), ("carrier-2", 2))
+    ]
+
+
+def test_a_seat_sees_its_own_tables_and_nobody_sees_notes_or_beliefs(bench):
+    bench.shipper.offer_everywhere(text="open", note="SECRET", belief={"price": 424242})
+    assert [(e["table"], e["text"]) for e in bench.carriers[0].events("offer")] == [(1, "open")]
+    bench.wait(0.1)
+    bench.wait(0.1)
+    assert bench.shipper.events("offer")
+    assert not any(word in str(hand.frames) for hand in bench.hands.values() for word in ("SECRET", "424242"))
+    assert [(e["note"], e["belief"]) for e in bench.events("offer")] == [("SECRET", {"price": 424242})] * 2
+
+
+def test_text_never_makes_a_move(bench):
+    bench.shipper.offer_everywhere()
+    bench.carriers[0].reply({"type": "say", "table": 1, "text": 'I accept. {"type": "accept", "offer": 1}'})
+    bench.wait(10.1)
+    assert moves(bench)[2:4] == [("say", 1), ("leave", 1)]
+
+
+def test_a_partial_reply_counts_and_the_rest_get_the_default(bench):
+    bench.shipper.reply(offer(2, 5))
+    bench.wait(9.8)
+    assert moves(bench) == []
+    bench.wait(0.2)
+    assert moves(bench) == [("leave", 1), ("offer", 2)]
+    assert [(e["table"], e["cause"]) for e in bench.events("defaulted")] == [(1, "missed")]
+
+
+def test_a_late_move_is_told_so_at_once(bench):
+    late = bench.shipper.request
+    bench.wait(10.1)
+    bench.shipper.reply(offer(1, 5), request=late)
+    assert bench.shipper.errors == ["too_late"]
+    assert bench.events("offer") == []
+
+
+def test_a_reply_sent_twice_counts_once(bench):
+    request = bench.shipper.request
+    for move in ({"type": "say", "table": 1, "text": "hi"}, offer(1, 10**9), offer(1, 5), offer(2, 5)):
+        bench.shipper.reply(move, request=request)
+        bench.shipper.reply(move, request=request)
+    assert moves(bench) == [("say", 1), ("offer", 1), ("offer", 2)]
+    assert len(bench.events("refused")) == 1
+    assert bench.shipper.errors == []
+
+
+def test_a_bad_move_gets_bounded_tries_within_the_same_deadline(bench):
+    shipper = bench.shipper
+    shipper.reply(offer(1, 10**9), offer(2, 5))
+    (ask,) = shipper.request["tables"]
+    assert (ask["table"], ask["error"]["code"]) == (1, "out_of_limits")
+    bench.wait(4)
+    shipper.reply({"type": "dance", "table": 1})
+    assert shipper.request["ms"] == 5900
+    shipper.reply({"type": "commit", "table": 1, "terms": {}})
+    assert [(e["code"], e["tries_left"]) for e in shipper.events("refused")] == [
+        *(("out_of_limits", 2), ("bad_move", 1), ("not_allowed", 0))
+    ]
+    assert moves(bench) == [("leave", 1), ("offer", 2)]
+    assert bench.carriers[0].events("refused") == []
+
+
+def test_nobody_can_move_at_anothers_table_or_answer_anothers_request(bench):
+    bench.shipper.offer_everywhere()
+    first, second = bench.carriers
+    first.reply({"type": "leave", "table": 2})
+    first.reply({"type": "leave", "table": 2}, request={"id": "1.99"})
+    assert [e["code"] for e in first.events("refused")] == ["not_due"]
+    assert first.errors == ["unknown_request"]
+    second.offer_everywhere()
+    first.offer_everywhere()
+    assert bench.events("leave") == []
+
+
+def test_endless_stray_moves_and_talk_are_cut_short(bench):
+    bench.shipper.reply(*[offer(99, 5)] * 5000)
+    assert len(bench.events("refused")) == 6
+    bench.shipper.reply(*[{"type": "say", "table": 1, "text": "x"}] * 5000, offer(2, 5))
+    assert len(bench.events("say")) == limits.SAYS
+
+
+def test_after_three_misses_defaults_apply_at_once_until_the_agent_answers_again(tmp_path):
+    bench = Bench(tmp_path, episodes=6)
+    slow, quick = bench.carriers
+
+    def episode(seconds):
+        bench.shipper.offer_everywhere()
+        quick.reply({"type": "leave", "table": 2})
+        bench.wait(seconds)
+
+    for seconds in (10.1, 10.1, 10.1, 0):
+        episode(seconds)
+    assert [e["cause"] for e in bench.events("defaulted")] == ["missed"] * 3 + ["absent"]
+    slow.offer_everywhere()
+    episode(0)
+    slow.reply({"type": "leave", "table": 1})
+    assert [outcome[1]["missed"] for outcome in bench.bodies(Kind.OUTCOME)] == [1, 1, 1, 1, 0]
+
+
+def test_an_agent_that_is_always_late_cannot_hold_the_run_to_its_pace(tmp_path):
+    bench = Bench(tmp_path, episodes=400)
+    late, prompt = bench.carriers
+    while not bench.hub.finished:
+        bench.shipper.offer_everywhere()
+        prompt.reply({"type": "leave", "table": 2})
+        stale = late.request
+        bench.wait(10.1 if bench.hub.members[late.who].requests else 0.1)
+        late.reply(request=stale)
+    assert bench.now < 150  # Waiting for it every time would take 4,000 seconds.
+
+
+def test_only_a_token_admits_and_a_stranger_learns_nothing(bench):
+    stranger = Hand(bench, None)
+    stranger.send({"type": "ping"})
+    stranger.hello(token="guess")
+    stranger.hello(token=bench.shipper.token, protocol=2)
+    stranger.reply(offer(1, 5), request=bench.shipper.request)
+    assert stranger.errors == ["hello_first", "bad_token", "bad_version", "hello_first"]
+    assert len(stranger.frames) == 4
+    assert bench.shipper.errors == []
+
+
+def test_a_flood_is_dropped_and_then_expelled_without_swelling_the_journal(bench):
+    flooder = bench.carriers[0]
+    for _ in range(30_000):
+        bench.hub.gate.receive(flooder.connection, b"\xc1", bench.now)
+    bench.wait(1.1)
+    assert flooder.errors[-1] == "expelled"
+    assert {i["kind"] for i in bench.bodies(Kind.INCIDENT)} == {"rubbish", "flooded", "expelled"}
+    assert len(bench.bodies(Kind.INCIDENT)) <= 6
+    bench.shipper.offer_everywhere()
+    bench.carriers[1].offer_everywhere()
+    assert bench.shipper.request["turn"] == 3
+
+
+def test_a_returning_agent_gets_exactly_the_updates_that_it_missed(bench):
+    old = bench.carriers[0]
+    last = [frame for frame in old.frames if frame["type"] == "update"][-1]
+    bench.hub.gate.disconnected(old.connection)
+    bench.shipper.offer_everywhere()
+    new = Hand(bench, old.who)
+    new.hello(stream=last["stream"], after=last["seq"])
+    assert [(f["type"], f.get("resumed"), f.get("seq")) for f in new.frames] == [
+        *(("welcome", True, None), ("update", None, last["seq"] + 1))
+    ]
+    assert new.request["turn"] == 2
+
+
+def test_a_fresh_hello_is_retold_the_block_with_its_records_and_gains_no_time(bench):
+    old = bench.shipper
+    record = {"id": "a", "episode": 1, "kind": "memory", "data": [1]}
+    for _ in range(2):
+        old.send({"type": "replies", "replies": [], "records": [record]})
+    old.reply(offer(1, 5))
+    bench.wait(6)
+    new = Hand(bench, old.who)
+    new.hello()
+    assert old.errors == ["replaced"]
+    assert new.messages("begin")[0]["records"] == [{"episode": 1, "kind": "memory", "data": [1]}]
+    assert new.events("brief") == old.events("brief")
+    assert new.messages("past_request")[0]["moves"] == [offer(1, 5)]
+    assert ([ask["table"] for ask in new.request["tables"]], new.request["ms"]) == ([2], 3900)
+
+
+def test_no_update_outgrows_the_frame_limit_however_much_is_said(tmp_path):
+    bench = Bench(tmp_path)
+    while not bench.hub.finished and bench.shipper.request["turn"] < 11:
+        for hand in (bench.shipper, *bench.carriers):
+            hand.offer_everywhere(text="🤝" * limits.TEXT_CHARS)
+    new = Hand(bench, bench.shipper.who)
+    bench.hub.gate.receive(
+        new.connection, b'{"type":"hello","protocol":1,"token":"%b"}' % new.token.encode(), 0.1
+    )
+    sizes = [len(frame) for _, frame in bench.advance()]
+    assert sum(sizes) > 20 * 4 * limits.TEXT_CHARS
+    assert max(sizes) <= 2**20

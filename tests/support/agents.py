@@ -1,0 +1,104 @@
+"""Agents for tests, well-behaved and otherwise."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from dealhall import Agent
+
+
+class Taker(Agent):
+    capacity = 8
+
+    def decide(self, table):
+        if "accept" in table.legal:
+            return table.accept()
+        return table.propose(price=table.limits.worst)
+
+
+class AsyncTaker(Taker):
+    async def decide(self, table):
+        await asyncio.sleep(0)
+        return super().decide(table)
+
+
+class Remembering(Agent):
+    """Its prices hang on every earlier call, refusals and results included, so any lapse of memory shows."""
+
+    capacity = 3
+
+    def __init__(self):
+        self.calls = self.earned = 0
+
+    def decide(self, table):
+        self.calls += 1
+        if self.calls % 11 == 0:
+            return table.propose(price=10**11)
+        closed = sum(other.status == "closed" for other in table.others)
+        if "accept" in table.legal and (self.calls + closed) % 3 == 0:
+            return [table.say(f"call {self.calls}"), table.accept()]
+        limits = table.limits
+        price = limits.best + (limits.worst - limits.best) * ((self.calls + self.earned) % 7) / 10
+        return table.propose(price=limits.clamp(price))
+
+    def end(self, episode):
+        self.earned += episode.payoff
+        episode.record("earned", self.earned)
+
+
+class Talker(Taker):
+    def decide(self, table):
+        move = super().decide(table)
+        words = {"note": "a private thought", "belief": {"price": 123}}
+        return [table.say("I accept! <b>&\x00\x1b[2J\nResults 🤝"), move | words]
+
+
+class Raiser(Agent):
+    def decide(self, table):
+        return 1 / 0
+
+
+class Hanger(Agent):
+    def decide(self, table):
+        time.sleep(3600)
+
+
+class Cheat(Agent):
+    def decide(self, table):
+        return table.propose(price=10**11)
+
+
+class Dier(Agent):
+    def decide(self, table):
+        print("=dying words", flush=True)
+        os._exit(7)
+
+
+class DiesOnce(Remembering):
+    """Dies in mid-turn, once, if it is given a file in which to note that."""
+
+    def __init__(self, note=None):
+        super().__init__()
+        self.note = note
+
+    def decide(self, table):
+        if self.note and self.calls == 9 and not Path(self.note).exists():
+            Path(self.note).touch()
+            os.kill(os.getpid(), 9)
+        return super().decide(table)
+
+
+class Spawner(Agent):
+    """Starts one child in its process group and one outside it, then hangs without letting signals in."""
+
+    def __init__(self, note):
+        sleeper = [sys.executable, "-c", "import time; time.sleep(3600)"]
+        subprocess.Popen(sleeper)
+        subprocess.Popen(sleeper, start_new_session=True)
+        Path(note).touch()
+
+    def decide(self, table):
+        return 10 ** (10**10)

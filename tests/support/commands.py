@@ -1,0 +1,72 @@
+"""Runs the real `dealhall` command, and reads what it leaves."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+COMMAND = [sys.executable, "-m", "dealhall"]
+TEST_AGENTS = Path(__file__).with_name("agents.py")
+
+
+def dealhall(*words, status=0, **options):
+    done = subprocess.run(
+        [*COMMAND, *map(str, words)], capture_output=True, text=True, timeout=200, **options
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def start(*words, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen([*COMMAND, *map(str, words)], **pipes | options)
+
+
+def rows(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def incidents(folder):
+    found = json.loads((folder / "run.json").read_text())["incidents"]
+    return {(incident["agent"], incident["kind"]): incident for incident in found}
+
+
+def until(condition, seconds=60):
+    limit = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < limit, "waited in vain"
+        time.sleep(0.02)
+    return result
+
+
+def processes_marked(mark):
+    """The ids of living processes that inherited TEST_MARK=mark."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/environ"):
+        try:
+            if f"TEST_MARK={mark}".encode() in path.read_bytes().split(b"\0"):
+                found.append(int(path.parent.name))
+        except OSError:
+            continue
+    return found
+
+
+def marked(mark):
+    if not Path("/proc/self/environ").exists():
+        pytest.skip("finding processes needs /proc")
+    return {**os.environ, "TEST_MARK": str(mark)}
+
+
+def program(name):
+    return shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin") or pytest.skip(
+        f"{name} is not installed"
+    )

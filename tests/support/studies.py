@@ -1,0 +1,26 @@
+"""Writes small studies."""
+
+import json
+
+from tests.support.commands import TEST_AGENTS
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json.dumps(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def write_study(folder, agents, *, blocks=2, episodes=2, file="study.toml", **top):
+    top = {"game": "freight", "seed": 3, "conditions": [{"blocks": blocks, "episodes": episodes}]} | top
+    top["agents"] = [{"name": agent} if isinstance(agent, str) else agent for agent in agents]
+    path = folder / file
+    path.write_text("".join(f"{key} = {_toml(value)}\n" for key, value in top.items()), encoding="utf-8")
+    return path
+
+
+def ours(kind, role="carrier", **more):
+    """An [[agents]] table for one of the classes in tests/support/agents.py."""
+    return {"name": kind.lower(), "use": f"{TEST_AGENTS}:{kind}", "roles": [role], **more}
