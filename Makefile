@@ -6,13 +6,16 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint clean
+.PHONY: run test test-packaging lint clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2
+	$(BIN)/python -m pytest -n 2 --ignore tests/packaging
+
+test-packaging: .venv/installed-dev
+	$(BIN)/python -m pytest -n 2 tests/packaging
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -31,9 +31,8 @@ def main() -> None:
             days.setdefault((row["role"], row["agent"]), []).append(
                 (float(row["payoff"]), float(row["matched"]))
             )
-    print(
-        "| Role | Engine | Payoff | Authors' | z | Matched | Authors' | z |\n|---|---|--:|--:|--:|--:|--:|--:|"
-    )
+    print("| Role | Engine | Payoff | Authors' | z | Matched | Authors' | z |")
+    print("|---|---|--:|--:|--:|--:|--:|--:|")
     for row in csv.DictReader(arguments.reference.read_text().splitlines()):
         blocks = np.array(days[row["role"], row["agent"]]).reshape(-1, 12, 2).mean(axis=1)
         (payoff, rate), (payoff_error, rate_error) = (

@@ -36,9 +36,8 @@ def main() -> None:
         play = next(journal.of_kind(Kind.FINISH)).time - next(journal.of_kind(Kind.BLOCK)).time
         days, size = journal.header["episodes"], journal.path.stat().st_size
     negmas = statistics.fmean([before, baseline(arguments.negmas_python)])
-    print(
-        f"{moves:,} moves ({moves / days:.0f} a day), {offers:,} of them offers; {size / moves:.0f} bytes a move"
-    )
+    print(f"{moves:,} moves ({moves / days:.0f} a day), {offers:,} of them offers")
+    print(f"{size / moves:.0f} bytes of journal a move")
     print(f"NegMAS           {negmas:8,.0f} offers/s")
     for name, seconds in (("while playing", play), ("whole process", whole)):
         rate = offers / seconds

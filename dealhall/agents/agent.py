@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Sequence
 from typing import Any, ClassVar
 
 from dealhall.agents.view import Episode, Table
-from dealhall.protocol.moves import Event, Move
+from dealhall.protocol.shapes import Event, Move
 
 Decision = Move | Sequence[Move]
 

@@ -1,15 +1,13 @@
 """The agent's end of the protocol, with no I/O: hello, numbered updates, and sending again what was lost."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from dealhall import log
 from dealhall.mistake import Mistake
 from dealhall.protocol import PROTOCOL, limits
 from dealhall.protocol.codec import Codec
 from dealhall.protocol.errors import Code, printable
-
-Message = dict[str, Any]
+from dealhall.protocol.shapes import Message
 
 QUIET = 1.0  # Seconds of silence before a ping, or before another hello.
 _HOLD = 0.02  # Seconds that decided moves may wait for more to share their frame.

@@ -2,13 +2,11 @@
 
 import asyncio
 import inspect
-from typing import Any
 
 from dealhall.agents.agent import Agent
 from dealhall.agents.client import Client
 from dealhall.agents.player import Player
-
-Message = dict[str, Any]
+from dealhall.protocol.shapes import Message
 
 
 class Dispatcher:

@@ -14,9 +14,7 @@ from dealhall.protocol import ERROR_RECORD, limits
 from dealhall.protocol.codec import MSGPACK, check_plain
 from dealhall.protocol.errors import printable
 from dealhall.protocol.games import public_half
-from dealhall.protocol.moves import Move
-
-Message = dict[str, Any]
+from dealhall.protocol.shapes import Message, Move
 
 _shown: set[str] = set()
 

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from dealhall.protocol.games import Facts, Public
-from dealhall.protocol.moves import Event, Move, Terms
+from dealhall.protocol.shapes import Event, Move, Terms
 
 
 class Offer:

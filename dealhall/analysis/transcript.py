@@ -10,7 +10,7 @@ from dealhall.broker.journal import Journal
 from dealhall.broker.plan import Plan
 from dealhall.mistake import Mistake
 from dealhall.protocol.games import Public
-from dealhall.protocol.moves import MOVE_TYPES, Event
+from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 _CAUSES = {
     "missed": "misses the deadline",

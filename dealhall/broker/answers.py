@@ -7,7 +7,7 @@ from dealhall.market.table import Table
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import MALFORMED
-from dealhall.protocol.moves import Event, Move
+from dealhall.protocol.shapes import Event, Move
 
 
 class Answers:

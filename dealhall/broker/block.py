@@ -7,7 +7,7 @@ from dealhall.broker.plan import Plan
 from dealhall.market.game import Game, Play, Seat
 from dealhall.market.seeds import derive
 from dealhall.market.table import Table
-from dealhall.protocol.moves import Event, Move
+from dealhall.protocol.shapes import Event, Move
 
 PRIVATE = ("note", "belief", "default")  # Journalled, and delivered to nobody.
 _CONDUCT = ("moves", "defaults", "missed", "refused", "failed")

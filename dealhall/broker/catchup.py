@@ -7,9 +7,7 @@ from dealhall.broker.block import Block, public_part
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.fold import fold
 from dealhall.protocol.errors import Code
-from dealhall.protocol.moves import MOVE_TYPES, Event
-
-Message = dict[str, Any]
+from dealhall.protocol.shapes import MOVE_TYPES, Event, Message
 
 
 def records_by_seat(entries: Iterable[Entry]) -> dict[str, list[dict[str, Any]]]:

@@ -10,7 +10,7 @@ from dealhall.broker.entries import Entry, Kind
 from dealhall.mistake import Mistake
 from dealhall.protocol.errors import Refusal
 from dealhall.protocol.from_agent import read_move
-from dealhall.protocol.moves import MOVE_TYPES, Event, Move
+from dealhall.protocol.shapes import MOVE_TYPES, Event, Move
 
 
 class Divergence(Mistake):

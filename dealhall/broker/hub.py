@@ -21,6 +21,9 @@ from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.errors import Code
 from dealhall.version import VERSION
 
+# Larger batches put all blocks in step, and then the hub and the agents wait for each other in turn.
+_TURNS_A_BATCH = 16
+
 
 @dataclass(frozen=True)
 class Past:
@@ -78,7 +81,7 @@ class Hub:
     def advance(self, now: float) -> tuple[list[Entry], Frames]:
         if now >= self._desk.next_deadline:
             self._expire(now)
-        ready, self._desk.ready = self._desk.ready, []
+        ready, self._desk.ready = self._desk.ready[:_TURNS_A_BATCH], self._desk.ready[_TURNS_A_BATCH:]
         for live in ready:
             if live.ending:
                 self._close(live)

@@ -13,7 +13,7 @@ from dealhall.broker.member import Member
 from dealhall.broker.output import Output
 from dealhall.broker.plan import Settings
 from dealhall.market.table import Table
-from dealhall.protocol.moves import Event
+from dealhall.protocol.shapes import Event
 
 
 @dataclass

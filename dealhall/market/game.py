@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from dealhall.market.table import Table
 from dealhall.protocol.games import Facts, Public, public_half
-from dealhall.protocol.moves import Event, Move
+from dealhall.protocol.shapes import Event, Move
 
 
 class Seat(NamedTuple):

@@ -1,7 +1,7 @@
 """A table: who sits at it, which offers stand, and how each move changes that."""
 
 from dealhall.protocol.errors import Code, Refusal
-from dealhall.protocol.moves import Event, Move
+from dealhall.protocol.shapes import Event, Move
 
 
 class Table:

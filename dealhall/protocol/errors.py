@@ -1,8 +1,10 @@
 """The stable error codes, and the exception that carries one."""
 
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class Code(StrEnum):
@@ -41,7 +43,7 @@ class Refusal(Exception):
         self.message = message
 
     @classmethod
-    def invalid(cls, code: Code, what: str, error: ValidationError) -> "Refusal":
+    def invalid(cls, code: Code, what: str, error: "ValidationError") -> "Refusal":
         """Name the first field that failed, without echoing more than a line of the peer's data."""
         first = error.errors(include_url=False, include_input=False, include_context=False)[0]
         place = ".".join([what, *map(str, first["loc"])])

@@ -2,18 +2,19 @@
 
 from typing import Annotated, Any, Literal, NotRequired
 
-from pydantic import AfterValidator, FailFast, Field, TypeAdapter, ValidationError, with_config
+from pydantic import AfterValidator, FailFast, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from dealhall.protocol import PROTOCOL, limits
 from dealhall.protocol.codec import check_plain
 from dealhall.protocol.errors import Code, Refusal
-from dealhall.protocol.moves import STRICT, Move, Number, TypedMove
+from dealhall.protocol.moves import Number, TypedMove
+from dealhall.protocol.shapes import Move, strict
 
 Word = Annotated[str, Field(min_length=1, max_length=200)]
 
 
-@with_config(STRICT)
+@strict
 class Hello(TypedDict):
     """Opens every connection. With `stream` and `after`, it resumes an earlier one."""
 
@@ -26,7 +27,7 @@ class Hello(TypedDict):
     after: NotRequired[Number | None]
 
 
-@with_config(STRICT)
+@strict
 class Forfeit(TypedDict):
     """Says that the agent cannot move at a table, so that the default applies without a wait."""
 
@@ -34,7 +35,7 @@ class Forfeit(TypedDict):
     reason: Annotated[str, Field(max_length=limits.REASON_CHARS)]
 
 
-@with_config(STRICT)
+@strict
 class Reply(TypedDict):
     """Some or all of the moves that one request asked for."""
 
@@ -43,7 +44,7 @@ class Reply(TypedDict):
     forfeits: NotRequired[Annotated[list[Forfeit], FailFast()]]
 
 
-@with_config(STRICT)
+@strict
 class Record(TypedDict):
     """Private data for the journal, such as a model call or a snapshot of memory."""
 
@@ -53,7 +54,7 @@ class Record(TypedDict):
     data: Annotated[Any, AfterValidator(check_plain)]
 
 
-@with_config(STRICT)
+@strict
 class Replies(TypedDict):
     """Replies to any number of requests, and any number of records."""
 
@@ -62,7 +63,7 @@ class Replies(TypedDict):
     records: NotRequired[Annotated[list[Record], FailFast()]]
 
 
-@with_config(STRICT)
+@strict
 class Ping(TypedDict):
     """Asks whether the hub is there, and whether anything has gone missing."""
 

@@ -6,7 +6,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from dealhall.protocol.errors import Code
-from dealhall.protocol.moves import Terms
+from dealhall.protocol.shapes import Terms
 
 
 class TableBrief(TypedDict):

@@ -4,20 +4,17 @@ They are TypedDicts that pydantic validates, not models: a batch of dictionaries
 twice as fast, and the hub passes the same dictionary on as the event.
 """
 
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired
 
-from pydantic import ConfigDict, Field, with_config
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from dealhall.protocol import limits
-
-# A misspelt `note` must be an error, never a field that is quietly dropped or passed on.
-STRICT = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+from dealhall.protocol.shapes import Terms, strict
 
 Number = Annotated[int, Field(ge=0, le=limits.INTEGER)]
 Text = Annotated[str, Field(max_length=limits.TEXT_CHARS)]
 Note = Annotated[str, Field(max_length=limits.NOTE_CHARS)]
-Terms = dict[str, Any]  # The envelope knows no game's terms. Each game's public half types them.
 
 
 class _AnyMove(TypedDict):
@@ -30,7 +27,7 @@ class _Worded(_AnyMove):
     text: NotRequired[Text | None]
 
 
-@with_config(STRICT)
+@strict
 class Offer(_Worded):
     """Proposes terms, replacing the sender's earlier offer at this table."""
 
@@ -38,7 +35,7 @@ class Offer(_Worded):
     terms: Terms
 
 
-@with_config(STRICT)
+@strict
 class Accept(_Worded):
     """Accepts an offer that still stands."""
 
@@ -46,7 +43,7 @@ class Accept(_Worded):
     offer: Number
 
 
-@with_config(STRICT)
+@strict
 class Reject(_Worded):
     """Declines an offer that still stands. The table stays open."""
 
@@ -54,7 +51,7 @@ class Reject(_Worded):
     offer: Number
 
 
-@with_config(STRICT)
+@strict
 class Say(_AnyMove):
     """Free text. It binds nobody, and no move is ever read out of it."""
 
@@ -62,7 +59,7 @@ class Say(_AnyMove):
     text: Text
 
 
-@with_config(STRICT)
+@strict
 class Commit(_Worded):
     """A binding action, in games where agreeing and doing are separate steps."""
 
@@ -70,7 +67,7 @@ class Commit(_Worded):
     terms: Terms
 
 
-@with_config(STRICT)
+@strict
 class Leave(_Worded):
     """Walks away from the table."""
 
@@ -78,8 +75,3 @@ class Leave(_Worded):
 
 
 TypedMove = Annotated[Offer | Accept | Reject | Say | Commit | Leave, Field(discriminator="type")]
-MOVE_TYPES = frozenset({"offer", "accept", "reject", "say", "commit", "leave"})
-
-# Once validated, moves and events cross the hub's hot loop as they are, gaining keys on the way.
-Move = dict[str, Any]
-Event = dict[str, Any]

@@ -109,4 +109,6 @@ def test_an_agents_process_loads_neither_the_rules_nor_anything_heavy():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "dealhall.agents.freight.fitted_search" in loaded
-    assert not {"scipy", "numpy", "rich", "typer", "dealhall.market", "dealhall.broker"} & set(loaded)
+    assert not {"scipy", "numpy", "pydantic", "rich", "typer", "dealhall.market", "dealhall.broker"} & set(
+        loaded
+    )

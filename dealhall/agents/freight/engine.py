@@ -3,7 +3,7 @@
 from dealhall.agents.agent import Agent
 from dealhall.agents.freight.position import Position
 from dealhall.agents.view import Table
-from dealhall.protocol.moves import Move
+from dealhall.protocol.shapes import Move
 
 
 class Engine(Agent):

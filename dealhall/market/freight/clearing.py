@@ -8,7 +8,7 @@ from dealhall.market.freight.days import Load
 from dealhall.market.freight.rules import FreightRules
 from dealhall.market.seeds import Draws
 from dealhall.market.table import Table
-from dealhall.protocol.moves import Event
+from dealhall.protocol.shapes import Event
 
 
 def settle(

@@ -11,7 +11,7 @@ from dealhall.market.table import Table
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts
 from dealhall.protocol.games.freight import CARRIER, SHIPPER, Freight
-from dealhall.protocol.moves import Event, Move
+from dealhall.protocol.shapes import Event, Move
 
 _NO_OFFER = ["offer", "leave", "say"]
 _OFFER_PAST_LIMIT = ["offer", "reject", "leave", "say"]

@@ -1,14 +1,15 @@
 """The public half of a game: what any agent may know about it."""
 
 from abc import ABC, abstractmethod
-from functools import cache
-from typing import Any, ClassVar
-
-from pydantic import TypeAdapter, ValidationError
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from dealhall.protocol.errors import Code, Refusal
-from dealhall.protocol.moves import Terms
 from dealhall.protocol.registry import Registry
+from dealhall.protocol.shapes import Terms
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 GAMES = Registry("dealhall.games", {"freight": "dealhall.protocol.games.freight:Freight"})
 
@@ -47,14 +48,15 @@ class Public(ABC):
 
     def check_terms(self, terms: Terms, what: str = "terms") -> None:
         try:
-            _validator(self.terms)(terms)
-        except ValidationError as error:
-            raise Refusal.invalid(Code.BAD_TERMS, what, error) from None
+            self._validate(terms)
+        except ValueError as error:
+            raise Refusal.invalid(Code.BAD_TERMS, what, cast("ValidationError", error)) from None
 
+    @cached_property
+    def _validate(self) -> Any:
+        from pydantic import TypeAdapter  # Only the hub's side checks terms.
 
-@cache
-def _validator(terms: Any) -> Any:
-    return TypeAdapter(terms).validator.validate_python
+        return TypeAdapter(self.terms).validator.validate_python
 
 
 @cache

@@ -2,20 +2,20 @@
 
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import Field, with_config
+from annotated_types import Interval
 from typing_extensions import TypedDict
 
 from dealhall.protocol.games import Facts, Public
-from dealhall.protocol.moves import STRICT, Terms
+from dealhall.protocol.shapes import Terms, strict
 
 SHIPPER = "shipper"
 CARRIER = "carrier"
 LARGEST_PRICE = 10**12  # Leaves room for sums of prices below 2^53.
 
 
-@with_config(STRICT)
+@strict
 class FreightTerms(TypedDict):
-    price: Annotated[int, Field(ge=-LARGEST_PRICE, le=LARGEST_PRICE)]
+    price: Annotated[int, Interval(ge=-LARGEST_PRICE, le=LARGEST_PRICE)]
 
 
 class ShipperFacts(TypedDict):

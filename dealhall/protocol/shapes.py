@@ -1,0 +1,21 @@
+"""The plain shapes that all wire types share. An agent's process gets them without loading pydantic."""
+
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+Terms = dict[str, Any]  # The envelope knows no game's terms. Each game's public half types them.
+
+# Once validated, moves and events cross the hub's hot loop as they are, gaining keys on the way.
+Move = dict[str, Any]
+Event = dict[str, Any]
+Message = dict[str, Any]
+
+MOVE_TYPES = frozenset({"offer", "accept", "reject", "say", "commit", "leave"})
+
+
+def strict(typed_dict: type[T]) -> type[T]:
+    """Have pydantic convert nothing, and refuse unknown keys: a misspelt `note` must not be passed on."""
+    config = {"strict": True, "extra": "forbid", "allow_inf_nan": False}
+    typed_dict.__pydantic_config__ = config  # type: ignore[attr-defined]
+    return typed_dict

@@ -1,0 +1,30 @@
+"""Installs dealhall into new environments, away from the checkout. `make test-packaging` runs these."""
+
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.commands import ROOT, program, rows
+
+
+def wheel(folder):
+    subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True)
+    return str(next(folder.glob("*.whl")))
+
+
+def git_url(folder):
+    program("git")
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_the_built_in_study_runs_from_an_installed_copy(tmp_path, source):
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
+    subprocess.run([tmp_path / "env/bin/pip", "install", "--quiet", source(tmp_path)], check=True)
+    subprocess.run(
+        [tmp_path / "env/bin/dealhall", "run", "freight", "--blocks", "2"], cwd=tmp_path, check=True
+    )
+    (run,) = (tmp_path / "runs").iterdir()
+    assert {row["defaults"] for row in rows(run / "outcomes.csv")} == {"0"}
+    assert "Plotly.react" in (run / "report.html").read_text()
