@@ -10,7 +10,7 @@ from dealhall.broker.plan import Who
 from dealhall.protocol.codec import Codec
 from dealhall.protocol.errors import FATAL, Code
 
-LINGER = 0.02  # Seconds that news may wait for a request to share its frame with.
+LINGER = 0.2  # Seconds that news may wait for a request to share its frame with.
 _INCIDENT_PERIOD = 1.0
 
 Frames = list[tuple[Connection, bytes]]

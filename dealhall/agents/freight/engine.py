@@ -2,7 +2,7 @@
 
 from dealhall.agents.agent import Agent
 from dealhall.agents.freight.position import Position
-from dealhall.agents.view import Table
+from dealhall.agents.view import Episode, Table
 from dealhall.protocol.shapes import Move
 
 
@@ -14,6 +14,9 @@ class Engine(Agent):
     def weigh(self, at: Position) -> tuple[float, bool]:
         """The price that it would propose, and whether it would rather take a tolerable offer."""
         raise NotImplementedError
+
+    def end(self, episode: Episode) -> None:
+        episode.tables.clear()  # It keeps nothing, so the day can be freed now, with no search for cycles.
 
     def decide(self, table: Table) -> Move:
         at = Position(table)
