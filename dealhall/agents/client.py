@@ -10,7 +10,7 @@ from dealhall.protocol.errors import Code, printable
 from dealhall.protocol.shapes import Message
 
 QUIET = 1.0  # Seconds of silence before a ping, or before another hello.
-_HOLD = 0.02  # Seconds that decided moves may wait for more to share their frame.
+_HOLD = 0.1  # Seconds that decided moves may wait for more to share their frame.
 
 
 class TurnedAway(Mistake):
@@ -46,7 +46,9 @@ class Client:
 
     def hello(self) -> None:
         self._admitted = False
-        self._call({**self._hello, "confirms": True, "stream": self.stream or None, "after": self._seq})
+        self._call(
+            {**self._hello, "confirms": True, "lean": True, "stream": self.stream or None, "after": self._seq}
+        )
 
     def tick(self) -> None:
         """Call this whenever nothing has come for a while."""
@@ -132,7 +134,7 @@ class Client:
         next is begun, so that running out of time costs only the tables that were not reached.
         """
         now = self.clock()
-        self._slow = self._slow or now - self._paced_at > 10 * _HOLD
+        self._slow = self._slow or now - self._paced_at > 2 * _HOLD
         self._paced_at = now
         if self._unsent and (self._slow or now - self._held_since > _HOLD):
             self.flush()

@@ -7,6 +7,8 @@ from typing import Any
 from dealhall.protocol.games import Facts, Public
 from dealhall.protocol.shapes import Event, Move, Terms
 
+_NOT_ASKED: dict[str, Any] = {"legal": [], "limits": {}}
+
 
 class Offer:
     """Its terms can be read as attributes: `offer.price`."""
@@ -42,7 +44,8 @@ class Table:
         self.their_offers: list[Offer] = []
         self.my_offers: list[Offer] = []
         self.history: list[Event] = []
-        self._ask: dict[str, Any] = {"legal": [], "limits": {}}
+        self._ask = _NOT_ASKED
+        self._their_standing: Offer | None = None  # As the hub last confirmed it.
         self._rng: Random | None = None
 
     @property
@@ -69,12 +72,19 @@ class Table:
 
     @property
     def legal(self) -> list[str]:
-        legal: list[str] = self._ask["legal"]
-        return legal
+        return list(self._what_is_legal()[0])
 
     @property
     def limits(self) -> Any:
-        return self.episode.game.read_limits(self.episode.role, self._ask["limits"])
+        return self._what_is_legal()[1]
+
+    def _what_is_legal(self) -> tuple[list[str], Any]:
+        game, mine, theirs = self.episode.game, self.my_offer, self.offer
+        if game.lean:
+            return game.what_is_legal(
+                self.episode.brief, self.facts, mine.terms if mine else None, theirs.terms if theirs else None
+            )
+        return self._ask["legal"], game.read_limits(self.episode.role, self._ask["limits"])
 
     @property
     def error(self) -> str | None:
@@ -150,10 +160,12 @@ class Episode:
     ) -> None:
         self.game = game
         self.number = number
+        self.brief = brief
         self.seat: str = brief["seat"]
         self.role: str = brief["role"]
         self.seed: int = brief["seed"]
         self.turns: int = brief["turns"]
+        self.rules: Facts = brief["rules"]
         self.facts: Facts = brief["facts"]
         self.tables = {t["table"]: Table(self, t["table"], t["seats"], t["facts"]) for t in brief["tables"]}
         self.turn = 0
@@ -184,7 +196,7 @@ class Episode:
                     table.my_offer = offer
                     table.my_offers.append(offer)
                 else:
-                    table.offer = offer
+                    table.offer = table._their_standing = offer
                     table.their_offers.append(offer)
             elif kind == "accept":
                 offers = table.their_offers if event["seat"] == me else table.my_offers
@@ -193,7 +205,7 @@ class Episode:
             elif kind == "leave":
                 table.status, table.deal = "left", None
             elif kind == "reject" and event["seat"] == me:
-                table.offer = None
+                table.offer = table._their_standing = None
             elif kind in ("refused", "defaulted") and event.get("code") != "not_due":
                 self.unsuppose(table)
 
@@ -221,5 +233,4 @@ class Episode:
     def unsuppose(self, table: Table) -> None:
         table.status, table.deal = "open", None
         table.my_offer = table.my_offers[-1] if table.my_offers else None
-        if standing := table._ask.get("offer"):
-            table.offer = next((o for o in reversed(table.their_offers) if o.id == standing["id"]), None)
+        table.offer = table._their_standing

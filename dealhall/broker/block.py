@@ -56,6 +56,7 @@ class Block:
                 # 31 bits suit every language's generators.
                 "seed": derive(self.plan.seed, "seat", self.episode - self.plan.first, seat) % 2**31,
                 "turns": play.turns,
+                "rules": play.public_rules,
                 "facts": play.facts(seat),
                 "tables": tables[seat],
             }
@@ -63,7 +64,7 @@ class Block:
         ]
         return [*briefs, *play.opening()]
 
-    def request(self, seat: str, tables: Iterable[Table]) -> dict[str, Any]:
+    def request(self, seat: str, tables: Iterable[Table], lean: bool = False) -> dict[str, Any]:
         """What a live request and a past one have in common."""
         play = self.play
         return {
@@ -73,7 +74,9 @@ class Block:
             "turn": play.turn,
             "turns_left": play.turns - play.turn,
             "facts": play.facts(seat),
-            "tables": [play.ask(seat, table) for table in tables],
+            "tables": [{"table": table.id} for table in tables]
+            if lean and self.public.lean
+            else [play.ask(seat, table) for table in tables],
         }
 
     def check(self, seat: str, table: Table, move: Move) -> None:

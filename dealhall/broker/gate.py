@@ -102,6 +102,7 @@ class Gate:
         member.connection = connection
         member.capacity = hello.get("capacity", 1)
         member.confirms = hello.get("confirms", False)
+        member.lean = hello.get("lean", False)
         resumed = missed is not None
         if stream is None or not resumed:
             member.streams += 1

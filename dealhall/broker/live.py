@@ -155,7 +155,7 @@ class LiveBlock:
         if self.ending:
             message: dict[str, Any] = {"type": "end", "block": self.block.plan.first}
         else:
-            message = self.block.request(answers.seat, tables)
+            message = self.block.request(answers.seat, tables, member.lean)
             message["type"] = "request"
             if answers.errors:
                 for ask in message["tables"]:

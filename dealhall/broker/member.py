@@ -39,7 +39,7 @@ class Member:
         self.stream: Stream | None = None  # None until its first hello.
         self.streams = 0
         self.capacity = 1
-        self.confirms = False
+        self.confirms = self.lean = False
         self.restarting = False  # Its clock is stopped while its launcher starts it again.
         self.blocks = 0
         self.asked = 0

@@ -33,6 +33,7 @@ class Play(ABC):
     """
 
     turns: int
+    public_rules: Facts  # Those that every seat is told.
     turn: int
     tables: dict[int, Table]
     due: dict[str, list[Table]]  # In seat order, each seat's tables in visiting order. Empty at the end.

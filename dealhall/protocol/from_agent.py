@@ -23,6 +23,7 @@ class Hello(TypedDict):
     token: Word
     capacity: NotRequired[Annotated[int, Field(ge=1, le=limits.CAPACITY)]]
     confirms: NotRequired[bool]
+    lean: NotRequired[bool]
     stream: NotRequired[Number | None]
     after: NotRequired[Number | None]
 

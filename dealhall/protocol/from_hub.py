@@ -23,6 +23,7 @@ class Brief(TypedDict):
     role: str
     seed: int
     turns: int
+    rules: dict[str, Any]
     facts: dict[str, Any]
     tables: list[TableBrief]
 
@@ -121,12 +122,12 @@ class Why(TypedDict):
 
 
 class Ask(TypedDict):
-    """One table at which a move is due, and what is legal there."""
+    """One table at which a move is due, and what is legal there unless the agent asked for `lean`."""
 
     table: int
-    legal: list[str]
-    offer: StandingOffer | None
-    limits: dict[str, Any]
+    legal: NotRequired[list[str]]
+    offer: NotRequired[StandingOffer | None]
+    limits: NotRequired[dict[str, Any]]
     error: NotRequired[Why]
 
 

@@ -50,22 +50,27 @@ def haggle(name, role, theirs, worth=300_000):
     """An engine's moves at a lone table, with μ = m = $2,000 and σ = $300, against a list of prices."""
     facts = {"sale_price": worth, "goods_cost": 0, "estimate": 200_000, "spread": 30_000}
     lane = {"lane_price": 200_000, "spread": 30_000, "floor": 185_000, "ceiling": 215_000}
-    brief = {"seat": "me", "role": role, "seed": 1, "turns": 12, "facts": facts}
+    brief = {
+        "seat": "me",
+        "role": role,
+        "seed": 1,
+        "turns": 12,
+        "rules": {"accept_past_limit": False},
+        "facts": facts,
+    }
     episode = Episode(
         public_half("freight"), 1, brief | {"tables": [{"table": 1, "seats": [], "facts": lane}]}
     )
     agent, moves, prices = load_agent(name)(), [], iter(theirs)
-    limits = {"min": 185_000, "max": 215_000} if role == "carrier" else {"min": None, "max": worth}
     for turn in range(1, 13):
         event = {"type": "offer", "table": 1, "offer": turn}
         if (turn % 2 == 0) != (role == "carrier"):
             episode.see([event | {"seat": "them", "terms": {"price": next(prices, theirs[-1])}}])
             continue
-        move = agent.decide(episode.visit(turn, {"table": 1, "limits": {"price": limits}}))
+        move = agent.decide(episode.visit(turn, {"table": 1}))
         if move["type"] != "offer":
             return [*moves, move["type"]]
         moves.append(move["terms"]["price"])
-        limits["max" if role == "carrier" else "min"] = moves[-1]
         episode.see([event | {"seat": "me", "terms": move["terms"]}])
     return moves
 

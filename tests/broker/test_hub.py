@@ -26,8 +26,7 @@ def test_a_turn_is_applied_in_seat_order_whatever_the_order_of_arrival(bench):
 def test_a_seat_sees_its_own_tables_and_nobody_sees_notes_or_beliefs(bench):
     bench.shipper.offer_everywhere(text="open", note="SECRET", belief={"price": 424242})
     assert [(e["table"], e["text"]) for e in bench.carriers[0].events("offer")] == [(1, "open")]
-    bench.wait(0.1)
-    bench.wait(0.1)
+    bench.wait(0.5)
     assert bench.shipper.events("offer")
     assert not any(word in str(hand.frames) for hand in bench.hands.values() for word in ("SECRET", "424242"))
     assert [(e["note"], e["belief"]) for e in bench.events("offer")] == [("SECRET", {"price": 424242})] * 2
@@ -42,7 +41,7 @@ def test_text_never_makes_a_move(bench):
 
 def test_a_partial_reply_counts_and_the_rest_get_the_default(bench):
     bench.shipper.reply(offer(2, 5))
-    bench.wait(9.8)
+    bench.wait(9.7)
     assert moves(bench) == []
     bench.wait(0.2)
     assert moves(bench) == [("leave", 1), ("offer", 2)]
@@ -74,7 +73,7 @@ def test_a_bad_move_gets_bounded_tries_within_the_same_deadline(bench):
     assert (ask["table"], ask["error"]["code"]) == (1, "out_of_limits")
     bench.wait(4)
     shipper.reply({"type": "dance", "table": 1})
-    assert shipper.request["ms"] == 5900
+    assert shipper.request["ms"] == 5800
     shipper.reply({"type": "commit", "table": 1, "terms": {}})
     assert [(e["code"], e["tries_left"]) for e in shipper.events("refused")] == [
         *(("out_of_limits", 2), ("bad_move", 1), ("not_allowed", 0))
@@ -182,7 +181,7 @@ def test_a_fresh_hello_is_retold_the_block_with_its_records_and_gains_no_time(be
     assert new.messages("begin")[0]["records"] == [{"episode": 1, "kind": "memory", "data": [1]}]
     assert new.events("brief") == old.events("brief")
     assert new.messages("past_request")[0]["moves"] == [offer(1, 5)]
-    assert ([ask["table"] for ask in new.request["tables"]], new.request["ms"]) == ([2], 3900)
+    assert ([ask["table"] for ask in new.request["tables"]], new.request["ms"]) == ([2], 3800)
 
 
 def test_no_update_outgrows_the_frame_limit_however_much_is_said(tmp_path):
@@ -192,7 +191,7 @@ def test_no_update_outgrows_the_frame_limit_however_much_is_said(tmp_path):
             hand.offer_everywhere(text="🤝" * limits.TEXT_CHARS)
     new = Hand(bench, bench.shipper.who)
     bench.hub.gate.receive(
-        new.connection, b'{"type":"hello","protocol":1,"token":"%b"}' % new.token.encode(), 0.1
+        new.connection, b'{"type":"hello","protocol":1,"token":"%b"}' % new.token.encode(), 0.2
     )
     sizes = [len(frame) for _, frame in bench.advance()]
     assert sum(sizes) > 20 * 4 * limits.TEXT_CHARS

@@ -1,13 +1,17 @@
 import math
+from contextlib import suppress
 from itertools import islice
 from statistics import correlation, fmean, stdev
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dealhall.market.freight.days import Day, Load, draw_days
 from dealhall.market.freight.market import FreightDay
 from dealhall.market.freight.rules import FreightRules
 from dealhall.protocol.errors import Code, Refusal
+from dealhall.protocol.games.freight import Freight
 
 
 def load(price, worth=300_000):
@@ -170,3 +174,39 @@ def test_the_days_follow_the_published_distributions():
 def test_more_shippers_leave_the_others_days_unchanged():
     few, many = (list(islice(draw_days(FreightRules(), n, 9), 5)) for n in (2, 7))
     assert [d.loads for d in few] == [d.loads[:2] for d in many]
+
+
+@given(st.randoms(use_true_random=False), st.booleans())
+def test_the_request_the_public_half_and_the_check_agree_on_what_is_legal(draws, past_limit):
+    play, prices = (
+        day([load(100_000, worth=105_000)], accept_past_limit=past_limit),
+        range(80_000, 120_001, 5000),
+    )
+    table = play.tables[1]
+    while play.due:
+        (seat,) = play.due
+        ask, last = play.ask(seat, table), table.latest.get(seat)
+        brief = {
+            "role": "shipper" if seat == "s1" else "carrier",
+            "facts": play.facts(seat),
+            "rules": play.public_rules,
+        }
+        theirs = ask["offer"] and ask["offer"]["terms"]
+        legal, limits = Freight().what_is_legal(
+            brief, play.table_facts(seat, table), last and last["terms"], theirs
+        )
+        assert (legal, {"min": limits.min, "max": limits.max}) == (ask["legal"], ask["limits"]["price"])
+        allowed = []
+        for word in (*prices, "accept", "reject"):
+            move = {"type": word, "offer": ask["offer"]["id"] if theirs else 0}
+            with suppress(Refusal):
+                play.check(
+                    seat,
+                    table,
+                    move if isinstance(word, str) else {"type": "offer", "terms": {"price": word}},
+                )
+                allowed.append(word)
+        assert allowed == [p for p in prices if limits.clamp(p) == p] + [
+            w for w in ("accept", "reject") if w in legal
+        ]
+        turn(play, t1=draws.choice(allowed))

@@ -1,6 +1,7 @@
 """A hub's core with one shipper and two carriers, all worked by hand."""
 
 from dealhall.broker.member import Connection
+from dealhall.broker.output import LINGER
 from dealhall.broker.plan import Who
 from dealhall.protocol.codec import MSGPACK
 from tests.support.simulation import Core
@@ -65,7 +66,7 @@ class Bench(Core):
         self.shipper, *self.carriers = (Hand(self, Who(*who)) for who in self.FIELD)
         for hand in list(self.hands.values()):
             hand.hello()
-        self.wait(0.1)
+        self.wait(LINGER)
         self.carriers.sort(key=lambda hand: hand.events("brief")[0]["seat"])
 
     FIELD = (("ann", "shipper"), ("bob", "carrier"), ("cy", "carrier"))

@@ -79,7 +79,8 @@ def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
             "range": [0.5, brief["turns"] + 0.5],
             "dtick": 1 + brief["turns"] // 16,
         },
-        "yaxis": {"tickformat": "$,.0f"},
+        "yaxis": {"tickformat": "$,.0f"}
+        | ({} if offers else {"range": [0.9 * lane_price, 1.1 * lane_price]}),
         "shapes": [break_even | {"line": {"color": _GREY, "width": 1}, "layer": "below"}],
     }
     ending = next((f"matched with {agents[carriers[t]]} at {dollars(p)}" for t, p in kept.items()), None)

@@ -10,12 +10,15 @@ from dealhall.market.game import Game, Play, Seat
 from dealhall.market.table import Table
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts
-from dealhall.protocol.games.freight import CARRIER, SHIPPER, Freight
+from dealhall.protocol.games.freight import (
+    CARRIER,
+    NO_OFFER,
+    OFFER_PAST_LIMIT,
+    OFFER_WITHIN_LIMIT,
+    SHIPPER,
+    Freight,
+)
 from dealhall.protocol.shapes import Event, Move
-
-_NO_OFFER = ["offer", "leave", "say"]
-_OFFER_PAST_LIMIT = ["offer", "reject", "leave", "say"]
-_OFFER_WITHIN_LIMIT = ["offer", "accept", "reject", "leave", "say"]
 
 
 class FreightMarket(Game):
@@ -51,6 +54,9 @@ class FreightDay(Play):
             {shipper: rows[index * width : (index + 1) * width] for index, shipper in enumerate(shippers)},
         )
         self.turns = rules.turns
+        self.public_rules = rules.model_dump(
+            include={"accept_past_limit", "carrier_capacity", "carriers_rank_by"}
+        )
         self.turn = 1
         self.due = self._sides[1]
 
@@ -63,7 +69,7 @@ class FreightDay(Play):
     def ask(self, seat: str, table: Table) -> dict[str, Any]:
         shipper, carrier = table.seats
         low, high = self._limits(seat, table)
-        offer, legal = None, _NO_OFFER
+        offer, legal = None, NO_OFFER
         if theirs := table.standing.get(carrier if seat == shipper else shipper):
             price = theirs["terms"]["price"]
             if seat == shipper:
@@ -72,7 +78,7 @@ class FreightDay(Play):
                 lane = self._loads[shipper].lane
                 payoff, within = price - lane["lane_price"], price >= lane["floor"]
             offer = {"id": theirs["offer"], "terms": theirs["terms"], "payoff": payoff}
-            legal = _OFFER_WITHIN_LIMIT if within or self._rules.accept_past_limit else _OFFER_PAST_LIMIT
+            legal = OFFER_WITHIN_LIMIT if within or self._rules.accept_past_limit else OFFER_PAST_LIMIT
         limits = {"price": {"min": low, "max": high}}
         return {"table": table.id, "legal": legal, "offer": offer, "limits": limits}
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.registry import Registry
-from dealhall.protocol.shapes import Terms
+from dealhall.protocol.shapes import Event, Terms
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -22,6 +22,8 @@ class Public(ABC):
     terms: ClassVar[Any]  # The type of an offer's terms and of a belief.
     rules_half: ClassVar[str]  # "module:Class". Only the hub's side imports it.
     say_spends_turn: ClassVar[bool] = False
+    # Whether an agent can work out what is legal by itself, and be sent far smaller requests.
+    lean: ClassVar[bool] = False
     unit: ClassVar[str] = "points"
     decimals: ClassVar[int] = 0  # Payoffs are whole numbers on the wire, and results show this many places.
 
@@ -34,8 +36,14 @@ class Public(ABC):
         return terms
 
     def read_limits(self, role: str, limits: dict[str, Any]) -> Any:
-        """A request's limits, in the form that the SDK hands to an agent."""
+        """Without `lean`: a request's limits, in the form that the SDK hands to an agent."""
         return limits
+
+    def what_is_legal(
+        self, brief: Event, table_facts: Facts, mine: Terms | None, theirs: Terms | None
+    ) -> tuple[list[str], Any]:
+        """With `lean` set: the legal moves and the limits, from a seat's last offer and the standing one."""
+        raise NotImplementedError
 
     def show_terms(self, terms: Terms) -> str:
         return ", ".join(f"{key} {value}" for key, value in terms.items())

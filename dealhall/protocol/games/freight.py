@@ -1,16 +1,21 @@
 """The public half of the freight market. All money is in whole cents."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from annotated_types import Interval
 from typing_extensions import TypedDict
 
 from dealhall.protocol.games import Facts, Public
-from dealhall.protocol.shapes import Terms, strict
+from dealhall.protocol.shapes import Event, Terms, strict
 
 SHIPPER = "shipper"
 CARRIER = "carrier"
 LARGEST_PRICE = 10**12  # Leaves room for sums of prices below 2^53.
+
+# The moves that are legal, by the state of the counterpart's offer.
+NO_OFFER = ["offer", "leave", "say"]
+OFFER_PAST_LIMIT = ["offer", "reject", "leave", "say"]
+OFFER_WITHIN_LIMIT = ["offer", "accept", "reject", "leave", "say"]
 
 
 @strict
@@ -71,6 +76,7 @@ class Freight(Public):
     roles = (SHIPPER, CARRIER)
     terms = FreightTerms
     rules_half = "dealhall.market.freight.market:FreightMarket"
+    lean = True
     unit = "dollars"
     decimals = 2
 
@@ -88,9 +94,20 @@ class Freight(Public):
             return {**terms, "price": round(float(terms["price"]))}
         return terms
 
-    def read_limits(self, role: str, limits: dict[str, Any]) -> PriceLimits:
-        price = limits["price"]
-        return PriceLimits(price["min"], price["max"], role == CARRIER)
+    def what_is_legal(
+        self, brief: Event, table_facts: Facts, mine: Terms | None, theirs: Terms | None
+    ) -> tuple[list[str], PriceLimits]:
+        selling, facts = brief["role"] == CARRIER, brief["facts"]
+        if selling:
+            low, high = table_facts["floor"], mine["price"] if mine else table_facts["ceiling"]
+        else:
+            low, high = mine["price"] if mine else None, facts["sale_price"] - facts["goods_cost"]
+        if theirs is None:
+            legal = NO_OFFER
+        else:
+            within = theirs["price"] >= low if selling else theirs["price"] <= high
+            legal = OFFER_WITHIN_LIMIT if within or brief["rules"]["accept_past_limit"] else OFFER_PAST_LIMIT
+        return legal, PriceLimits(low, high, selling)
 
     def show_terms(self, terms: Terms) -> str:
         return dollars(terms["price"])
