@@ -6,7 +6,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-packaging lint clean
+.PHONY: run test test-packaging negmas lint clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
@@ -17,6 +17,11 @@ test: .venv/installed-dev
 test-packaging: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 tests/packaging
 
+# Optional, 620 MB: for the NegMAS example and its test, and for benchmarks/speed.py.
+negmas: .venv/made
+	$(BIN)/python -m venv .venv-negmas
+	.venv-negmas/bin/pip install --quiet --disable-pip-version-check negmas==0.16.0 --editable .
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -24,7 +29,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 clean:
-	rm -rf .venv dist
+	rm -rf .venv .venv-negmas dist
 
 .venv/made:
 	@test -n "$(PYTHON)" || { echo "dealhall needs Python 3.11 or later. Name one: make PYTHON=/path/to/python"; exit 1; }

@@ -29,8 +29,7 @@ def main() -> None:
     parser.add_argument("--transport", default="zmq")
     arguments = parser.parse_args()
     before = baseline(arguments.negmas_python)
-    options = [] if arguments.transport == "zmq" else ["--transport", arguments.transport]
-    with played(STUDY, *options) as (folder, whole), Journal(folder) as journal:
+    with played(STUDY, "--transport", arguments.transport) as (folder, whole), Journal(folder) as journal:
         offers = sum(e["type"] == "offer" for turn in journal.of_kind(Kind.TURN) for e in turn.body)
         moves = sum(seat["moves"] for outcome in journal.of_kind(Kind.OUTCOME) for seat in outcome.body)
         play = next(journal.of_kind(Kind.FINISH)).time - next(journal.of_kind(Kind.BLOCK)).time

@@ -11,7 +11,9 @@ _root.addHandler(logging.NullHandler())
 
 
 def enable(level: str) -> None:
-    """Write every line at `level` or above to standard error."""
+    """Write every line at `level` or above to standard error. The first call decides."""
+    if not _root.propagate:
+        return
     _root.setLevel(logging.getLevelNamesMapping().get(level.upper(), logging.INFO))
     _root.addHandler(logging.StreamHandler())
     _root.propagate = False

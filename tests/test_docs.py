@@ -1,8 +1,11 @@
 """The examples in the docs run, and the docs name what the code has."""
 
+import json
 import re
 
+import jsonschema
 import pytest
+from websockets.sync.client import connect
 
 from dealhall.analysis.method import Method
 from dealhall.broker.entries import Kind
@@ -13,6 +16,7 @@ from dealhall.protocol.errors import Code
 from dealhall.tournament.study_file import load_study
 from dealhall.tournament.study_format import AgentTable, ConditionTable, StudyTable
 from tests.support.commands import ROOT, dealhall, rows
+from tests.support.hosting import Served
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -46,6 +50,38 @@ def test_the_study_guides_example_loads(tmp_path):
         "balanced",
         "carriers_scarce",
     ]
+
+
+def test_the_schema_has_not_drifted_from_the_types():
+    assert dealhall("schema").stdout == page("docs/protocol.schema.json"), "dealhall schema > that file"
+
+
+def test_the_protocols_annotated_exchange_is_a_real_one_and_fits_the_schema(tmp_path):
+    (tmp_path / "study.toml").write_text(blocks("docs/protocol.md", "toml")[0])
+    schema = json.loads(page("docs/protocol.schema.json"))
+    steps = re.findall(
+        r"\*\*(Agent|Hub)\.\*\*.*?```json\n(.*?)```", page("docs/protocol.md"), flags=re.DOTALL
+    )
+    assert len(steps) > 6
+    with Served(tmp_path / "study.toml") as hub, connect(hub.url("me.carrier", "ws"), proxy=None) as socket:
+        seq = 0
+        for sender, text in steps:
+            frame = json.loads(text.replace("TOKEN", hub.token("me.carrier")))
+            jsonschema.validate(frame, {"$defs": schema["$defs"], "$ref": f"#/$defs/{sender}Frame"})
+            if sender == "Agent":
+                socket.send(json.dumps(frame))
+                continue
+            heard = json.loads(socket.recv(30))
+            if frame["type"] == "update":  # A slow machine may spread the messages over more updates.
+                seq += 1
+                while len(heard["messages"]) < len(frame["messages"]):
+                    heard["messages"] += json.loads(socket.recv(30))["messages"]
+                heard["seq"] = seq
+                for shown, message in zip(frame["messages"], heard["messages"], strict=True):
+                    if "ms" in message and 0 < message["ms"] <= 10_000:
+                        message["ms"] = shown["ms"]
+            assert heard == frame
+        hub.finish()
 
 
 def test_the_clearinghouse_example_holds():

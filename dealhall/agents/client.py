@@ -1,6 +1,6 @@
 """The agent's end of the protocol, with no I/O: hello, numbered updates, and sending again what was lost."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 
 from dealhall import log
 from dealhall.mistake import Mistake
@@ -27,6 +27,7 @@ class Client:
         clock: Callable[[], float],
     ) -> None:
         self.clock = clock
+        self.drain: Callable[[], Awaitable[None]] | None = None  # For a link that sends in the background.
         self.finished = False
         self.stream = 0
         self.heard_at = clock()
@@ -38,7 +39,7 @@ class Client:
         self._seq = 0
         self._admitted = False
         self._called_at = self._paced_at = self._held_since = self.heard_at
-        self._slow = False
+        self.slow = False
         self._unsent: dict[str, Message] = {}
         self._sent: dict[str, list[Message]] = {}  # By request, oldest first.
         self._new_records: list[Message] = []
@@ -68,6 +69,8 @@ class Client:
         frame, now = self._codec.parse(data), self.clock()
         self.heard_at = self._paced_at = now
         kind = frame["type"]
+        if kind not in ("update", "pong", "welcome", "error", "bye"):
+            return []
         if frame.get("stream", 0) > self.stream:  # The hub starts afresh, and will retell every open block.
             self.stream, self._seq = frame["stream"], 0
             self._unsent.clear()
@@ -134,9 +137,9 @@ class Client:
         next is begun, so that running out of time costs only the tables that were not reached.
         """
         now = self.clock()
-        self._slow = self._slow or now - self._paced_at > 2 * _HOLD
+        self.slow = self.slow or now - self._paced_at > 2 * _HOLD
         self._paced_at = now
-        if self._unsent and (self._slow or now - self._held_since > _HOLD):
+        if self._unsent and (self.slow or now - self._held_since > _HOLD):
             self.flush()
         return now
 

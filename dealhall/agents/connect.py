@@ -3,22 +3,29 @@
 import asyncio
 import gc
 import time
+from collections.abc import Callable
 
 from dealhall.agents.agent import Agent
 from dealhall.agents.client import QUIET, Client
 from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.links import open_link
 from dealhall.mistake import Mistake
+from dealhall.protocol.shapes import Message
 
 PATIENCE = 600.0  # Seconds without a word from a hub that the agent had joined. It may be restarting.
 FIRST_PATIENCE = 30.0
 _SILENCE_TO_RECONNECT = 5 * QUIET
 
+Greeting = Callable[[Message], None]  # Called with the first welcome.
 
-async def play(kind: type[Agent], url: str, token: str, patience: float | None = None) -> None:
+
+async def play(
+    kind: type[Agent], url: str, token: str, patience: float | None = None, on_joining: Greeting | None = None
+) -> None:
     """Play every block that the hub at `url` has for this token, and return when it says goodbye."""
     link = open_link(url, token)
     client = Client(token, kind.capacity, link.codec, link.send, time.monotonic)
+    client.drain = link.drain
     dispatcher = Dispatcher(kind, client)
     try:
         await link.connect()
@@ -27,6 +34,9 @@ async def play(kind: type[Agent], url: str, token: str, patience: float | None =
         while not client.finished:
             frames = await link.receive(QUIET)
             await dispatcher.take(frames)
+            if on_joining and client.welcome:
+                on_joining(client.welcome)
+                on_joining = None
             now = time.monotonic()
             if frames:
                 silent_since = now
@@ -45,8 +55,10 @@ async def play(kind: type[Agent], url: str, token: str, patience: float | None =
         await link.close()
 
 
-def run(kind: type[Agent], url: str, token: str, patience: float | None = None) -> None:
+def run(
+    kind: type[Agent], url: str, token: str, patience: float | None = None, on_joining: Greeting | None = None
+) -> None:
     """`play`, for a process that does nothing else."""
     gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles again and again.
     gc.set_threshold(20_000)
-    asyncio.run(play(kind, url, token, patience))
+    asyncio.run(play(kind, url, token, patience, on_joining))

@@ -95,6 +95,8 @@ class Player:
             if client.pace() >= deadline:
                 client.reply(id)  # Even a late, empty reply tells the hub that the agent is back.
                 return
+            if client.slow and client.drain:
+                await client.drain()
             table = episode.visit(turn, ask)
             try:
                 decision: Any = self._decide(table)

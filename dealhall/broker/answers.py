@@ -34,6 +34,8 @@ class Answers:
                 if kind == MALFORMED:
                     raise Refusal(Code.BAD_MOVE, move["message"])
                 if number not in due:
+                    if {k: v for k, v in move.items() if v is not None} in held.get(number, ()):
+                        continue  # Sent again in another grouping, and counted once.
                     why = "You have already moved" if number in held else "No move of yours is due"
                     raise Refusal(Code.NOT_DUE, f"{why} at table {number} this turn.")
                 check(seat, due[number], move)

@@ -63,6 +63,12 @@ class Gate:
             self._output.incident(member.who, "rubbish", refusal.message, now)
             self.complain(member, refusal.code, refusal.message)
 
+    def knows(self, connection: Connection) -> Member | None:
+        return self._connected.get(connection)
+
+    def has_expelled(self, connection: Connection) -> bool:
+        return connection in self._connected and self._connected[connection].expelled
+
     def complain(self, member: Member, code: Code, message: str) -> None:
         if member.connection and member.stream:
             self._output.error(member.connection, member.stream.codec, code, message)

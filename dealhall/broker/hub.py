@@ -23,6 +23,7 @@ from dealhall.version import VERSION
 
 # Larger batches put all blocks in step, and then the hub and the agents wait for each other in turn.
 _TURNS_A_BATCH = 16
+_SECONDS_TO_FIND_THE_WAY_BACK = 10
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,13 @@ class Hub:
         if member.connection:
             self.gate.disconnected(member.connection)
 
+    def outage(self, member: Member, over: bool, now: float) -> None:
+        """Stop an agent's clock while a fault on the hub's side keeps it out of reach."""
+        if member.cut_off and over:
+            for request in member.requests.values():
+                request.live.start_clock(request, now, _SECONDS_TO_FIND_THE_WAY_BACK)
+        member.cut_off = not over
+
     def retire(self, member: Member, kind: str, detail: str, now: float) -> None:
         """Play on without an agent for the rest of the run."""
         self.incident(member, kind, detail, now)
@@ -113,6 +121,7 @@ class Hub:
         self._may_seat = self.started
 
     def joined(self, member: Member, resumed: bool, now: float) -> None:
+        self.outage(member, True, now)
         member.presence.heard(now)
         self._may_seat = self.started
         if resumed:
@@ -213,7 +222,7 @@ class Hub:
         for live in self._live.values():
             for request in list(live.waiting.values()):
                 member = request.member
-                if member.restarting:
+                if member.restarting or member.cut_off:
                     continue
                 if request.deadline > now:
                     self._desk.next_deadline = min(self._desk.next_deadline, request.deadline)

@@ -41,6 +41,7 @@ class Member:
         self.capacity = 1
         self.confirms = self.lean = False
         self.restarting = False  # Its clock is stopped while its launcher starts it again.
+        self.cut_off = False  # And likewise while the hub's own way to it is down.
         self.blocks = 0
         self.asked = 0
         self.requests: dict[str, Request] = {}  # Open ones, under each id that they were sent with.
@@ -52,8 +53,8 @@ class Member:
 
     @property
     def awaited(self) -> bool:
-        """It has yet to say hello, and still may."""
-        return (self.stream is None or self.restarting) and not self.presence.gone
+        """It is not connected, and the hub has not given up waiting for it."""
+        return self.connection is None and not self.presence.absent
 
     @property
     def has_room(self) -> bool:

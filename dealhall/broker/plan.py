@@ -1,5 +1,7 @@
 """What the hub is told to do: the plan of each block, and the settings of its clock."""
 
+import hashlib
+import re
 from dataclasses import asdict, dataclass, field
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -26,6 +28,14 @@ class Who(NamedTuple):
 
     agent: str
     role: str
+
+    @property
+    def slug(self) -> str:
+        """A name for its files and its MQTT topics that is safe whatever the agent is called."""
+        plain = re.sub(r"[^A-Za-z0-9_-]", "_", self.agent)
+        if plain != self.agent:
+            plain += "-" + hashlib.sha256(self.agent.encode()).hexdigest()[:6]
+        return f"{plain}.{self.role}"
 
     def __str__(self) -> str:
         return f"{self.agent} ({self.role})"

@@ -44,6 +44,10 @@ class Presence:
         if now >= self._earliest_return and not self.gone:
             self.absent = False
 
+    def stayed_away(self) -> None:
+        """Play starts without it. It may still come."""
+        self.absent = True
+
     def leave(self) -> None:
         self.absent = self.gone = True
 

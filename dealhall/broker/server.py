@@ -3,9 +3,11 @@
 import asyncio
 import math
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Hashable
-from typing import Any, Protocol
+from typing import Any
 
+from dealhall.broker.entries import Entry
 from dealhall.broker.hub import Hub
 from dealhall.broker.journal import Writer
 from dealhall.broker.member import Connection
@@ -14,14 +16,20 @@ _TICK = 0.25
 _STALL = 1.0
 
 
-class Transport(Protocol):
+class Transport(ABC):
     """Carries bytes, and says who sent them through `Server.receive`."""
 
     name: str
 
+    @abstractmethod
     def send(self, peer: Hashable, frame: bytes) -> None:
         """Never blocks and never raises."""
 
+    def cut(self, peer: Hashable) -> None:
+        """Close one peer's connection, where the transport can."""
+        return
+
+    @abstractmethod
     async def close(self) -> None:
         """Send what can be sent at once, then let go of everything."""
 
@@ -66,6 +74,11 @@ class Server:
     def disconnected(self, connection: Connection) -> None:
         self.hub.gate.disconnected(connection)
 
+    def outage(self, connection: Connection, *, over: bool) -> None:
+        """The hub's own way to an agent has failed, or is mended."""
+        if member := self.hub.gate.knows(connection):
+            self.hub.outage(member, over, self.now())
+
     def fail(self, error: BaseException) -> None:
         if not self.done.done():
             self.done.set_exception(error)
@@ -82,10 +95,6 @@ class Server:
         if not task.cancelled() and (error := task.exception()):
             self.fail(error)
 
-    def cancel_tasks(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-
     def nudge(self) -> None:
         """Advance the hub once the frames that have already arrived are in."""
         if not self._soon:
@@ -100,9 +109,9 @@ class Server:
             now = self.now()
             entries, frames = self.hub.advance(now)
             if entries:
-                self._writer.append(entries)
-            for (transport, peer), frame in frames:
-                self.transports[transport].send(peer, frame)
+                self.commit(entries)
+            for connection, frame in frames:
+                self.deliver(connection, frame)
             self._after_each()
         except Exception as error:
             self.fail(error)
@@ -116,11 +125,20 @@ class Server:
                 self._timer.cancel()
             self._timer_at, self._timer = wake, self._loop.call_later(wake - now, self._ring)
 
+    def commit(self, entries: list[Entry]) -> None:
+        self._writer.append(entries)
+
+    def deliver(self, connection: Connection, frame: bytes) -> None:
+        self.transports[connection.transport].send(connection.peer, frame)
+
     def _ring(self) -> None:
         self._timer_at = math.inf
         self.nudge()
 
     async def close(self) -> None:
-        self.done.cancel()
+        if not self.done.cancel():
+            self.done.exception()  # Whatever else went wrong first has been raised already.
         for transport in self.transports.values():
             await transport.close()
+        for task in self._tasks:
+            task.cancel()

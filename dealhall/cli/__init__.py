@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dealhall import log
-from dealhall.cli import replay, run
+from dealhall.cli import agent, benchmark, check, new, replay, run, schema, serve
 from dealhall.mistake import Mistake
 from dealhall.version import VERSION
 
@@ -18,8 +18,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(run.run)
-app.command()(replay.replay)
+for command in (
+    run.run,
+    serve.serve,
+    replay.replay,
+    new.new,
+    agent.agent,
+    check.check,
+    benchmark.benchmark,
+    schema.schema,
+):
+    app.command()(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,27 +1,23 @@
 """dealhall run"""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
-Study = Annotated[
-    str, typer.Argument(metavar="STUDY", help="A TOML file, or a built-in study such as freight.")
-]
-Out = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The run's folder. By default, a new one under runs/.")
-]
-Seed = Annotated[
-    int | None, typer.Option(metavar="N", min=0, max=2**53, help="In place of the study's seed.")
-]
-Blocks = Annotated[
-    int | None, typer.Option(metavar="N", min=1, max=10**7, help="In place of every condition's count.")
-]
+from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, Via
 
 
-def run(study: Study, out: Out = None, seed: Seed = None, blocks: Blocks = None) -> None:
+def run(
+    study: Study,
+    out: Out = None,
+    seed: Seed = None,
+    blocks: Blocks = None,
+    transport: Via = None,
+    broker: Broker = None,
+    no_encryption: NoEncryption = False,
+) -> None:
     """Play a study and write its results. On an unfinished DIR, resume it."""
     from dealhall.cli.tournament import carry_out
+    from dealhall.tournament.hosting import Hosting
     from dealhall.tournament.study_file import load_study
+    from dealhall.tournament.venue import Venue, parse_broker
 
-    carry_out(load_study(study, seed=seed, blocks=blocks), out)
+    loaded = load_study(study, seed=seed, blocks=blocks)
+    via = str(transport or ("mqtt" if broker else "zmq"))
+    carry_out(loaded, out, Hosting(Venue([via], broker=parse_broker(broker), unencrypted=no_encryption)))

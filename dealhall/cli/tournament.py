@@ -2,6 +2,8 @@
 
 import shlex
 import time
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -14,7 +16,9 @@ from dealhall.analysis.transcript import harmless
 from dealhall.broker.hub import Hub
 from dealhall.broker.journal import CannotWrite, Journal
 from dealhall.cli.leaderboard import show_results
+from dealhall.cli.lobby import Lobby
 from dealhall.tournament.folder import claim, fresh_folder
+from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.run import Stopped, play_study
 from dealhall.tournament.study import LoadedStudy
 
@@ -24,17 +28,23 @@ if TYPE_CHECKING:
 
 def plain_console(*, stderr: bool = False) -> Console:
     """Names and messages are users' text, and are never read as markup."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 200  # In a file or a pipe, no name need be folded.
+    return console
 
 
-def carry_out(loaded: LoadedStudy, out: Path | None) -> "Results":
+def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Results":
+    hosting.check(loaded.study)
     console, folder = plain_console(), out or fresh_folder(loaded.name)
     again = "the same command" if out else f"the same command with --out {shlex.quote(str(folder))}"
     try:
         with claim(folder, loaded):
             console.print(f"{harmless(loaded.title)} -> {folder}", soft_wrap=True)
             with _Bar(loaded.study.episodes) as bar:
-                played = play_study(loaded, folder, bar.watch)
+                lobby = Lobby(bar.console if console.is_terminal else console, folder)
+                bar.also = lobby.watch
+                played = play_study(loaded, folder, replace(hosting, invite=lobby.invite, watch=bar.watch))
             from dealhall.analysis.results import Results  # SciPy takes a second to load.
 
             with Journal(folder) as journal:
@@ -60,12 +70,14 @@ class _Bar(Progress):
         columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("episodes")
         remaining = TimeRemainingColumn(elapsed_when_finished=True)
         super().__init__(*columns, remaining, console=plain_console(stderr=True), refresh_per_second=4)
+        self.also: Callable[[Hub], None] = lambda hub: None
         self._episodes = episodes
         self._next_update = 0.0
 
     def watch(self, hub: Hub) -> None:
         if (now := time.monotonic()) >= self._next_update or hub.finished:
             self._next_update = now + 0.1
+            self.also(hub)
             everyone = len(hub.members)
             doing = (
                 "Playing" if hub.started else f"Waiting for agents, {everyone - hub.awaited} of {everyone} in"

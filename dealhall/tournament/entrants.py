@@ -28,6 +28,10 @@ def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, f
         table = source.validate(AgentTable, raw, place)
         name, how = _identify(source, place, table, game, folder)
         check_options(source, (*place, "options"), how.get("use"), table.options)
+        if table.transport:
+            how["transport"] = source.choose(
+                (*place, "transport"), table.transport, ("zmq", "ws", "mqtt"), "transport"
+            )
         roles = [
             source.choose((*place, "roles"), role, game.roles, "role") for role in table.roles or game.roles
         ]

@@ -31,6 +31,14 @@ def fresh_folder(name: str) -> Path:
     return folder
 
 
+def seed_in(folder: Path) -> int | None:
+    """The seed of the run that a folder holds, if it holds one."""
+    if not (folder / FILE).is_file():
+        return None
+    with Journal(folder) as journal:
+        return int(journal.header["study"]["seed"])
+
+
 @contextmanager
 def _as_mistake(folder: Path) -> Iterator[None]:
     try:

@@ -1,8 +1,6 @@
 """Sees one launched agent through a run: starts it, starts it again if it dies, or gives it up."""
 
 import asyncio
-import hashlib
-import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,20 +8,12 @@ from pathlib import Path
 
 from dealhall import log
 from dealhall.broker.member import Member
-from dealhall.broker.plan import Settings, Who
+from dealhall.broker.plan import Settings
 from dealhall.broker.server import Server
 from dealhall.tournament.processes import Child, Processes
 from dealhall.tournament.study import Entrant
 
 _LOOK_SECONDS = 0.25
-
-
-def file_name(who: Who) -> str:
-    """A name for an agent's files that is safe whatever the agent is called."""
-    plain = re.sub(r"[^A-Za-z0-9_-]", "_", who.agent)
-    if plain != who.agent:
-        plain += "-" + hashlib.sha256(who.agent.encode()).hexdigest()[:6]
-    return f"{plain}.{who.role}"
 
 
 @dataclass
@@ -39,7 +29,7 @@ class Launcher:
         hub, member = self.server.hub, self.server.hub.members[entrant.who]
         # -P keeps a file in the study's folder, say a random.py, from shadowing a module.
         command = entrant.command or [sys.executable, "-P", "-m", "dealhall.agents", entrant.use or ""]
-        log_file = self.logs / f"{file_name(entrant.who)}.log"
+        log_file = self.logs / f"{entrant.who.slug}.log"
         for restarts in range(self.settings.restarts + 1):
             try:
                 child = await self.processes.start(command, self.folder, variables, log_file)
@@ -50,10 +40,10 @@ class Launcher:
             if not await self._watch(child, member):
                 child.kill()
                 return
-            if not hub.finished:
+            if not self.server.done.done():
                 hub.restarting(member)
             ending = await child.ending()
-            if hub.finished:
+            if self.server.done.done():
                 return
             hub.incident(member, "crashed", ending, self.server.now())
             if restarts == self.settings.restarts:
@@ -66,7 +56,7 @@ class Launcher:
         while not member.presence.gone:
             if (await asyncio.wait([child.exited], timeout=_LOOK_SECONDS))[0]:
                 return not member.presence.gone
-            if member.awaited:
+            if (member.stream is None or member.restarting) and not member.cut_off:
                 # While others are still arriving, the machine is merely busy starting them all.
                 if hub.awaited < awaited:
                     since, awaited = self.server.now(), hub.awaited

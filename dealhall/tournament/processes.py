@@ -11,9 +11,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
+from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE
 from dealhall.tournament import warden
 
 LOG_BYTES = 8 * 2**20
+
+
+def _inherited() -> dict[str, str]:
+    """The environment, without the addresses and tokens of this hub or of any other."""
+    secret = (TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE, "DEALHALL_BROKER")
+    return {name: value for name, value in os.environ.items() if not name.startswith(secret)}
 
 
 class Child(asyncio.SubprocessProtocol):
@@ -88,7 +95,7 @@ class Processes:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=folder,
-            env={**os.environ, **variables, "PYTHONUNBUFFERED": "1", warden.MARK_VARIABLE: self._mark},
+            env={**_inherited(), **variables, "PYTHONUNBUFFERED": "1", warden.MARK_VARIABLE: self._mark},
             start_new_session=True,
         )
         self._children.add(child)

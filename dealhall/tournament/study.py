@@ -22,6 +22,7 @@ class Entrant(_Settled):
     use: str | None = None
     command: list[str] | None = None
     remote: bool = False
+    transport: str | None = None
     sources: dict[str, str] = {}  # The SHA-256 of each source file that the study names for it.
 
     @property

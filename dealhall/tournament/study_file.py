@@ -33,11 +33,21 @@ def load_study(
 ) -> LoadedStudy:
     """`seed` and `blocks` override the file's. `default_seed` serves if neither names a seed."""
     path = find_study(word)
-    source = TomlSource(path)
+    folder = Path.cwd() if path in BUILT_IN.values() else path.parent
+    return settle(TomlSource(path), folder, seed=seed, blocks=blocks, default_seed=default_seed)
+
+
+def settle(
+    source: TomlSource,
+    folder: Path,
+    *,
+    seed: int | None = None,
+    blocks: int | None = None,
+    default_seed: int = 0,
+) -> LoadedStudy:
     top = source.validate(StudyTable, source.data, ())
     game = rules_half(GAMES.find(top.game) or source.choose(("game",), top.game, GAMES.names(), "game"))
     source.validate(game.rules_type, top.rules, ("rules",))
-    folder = Path.cwd() if path in BUILT_IN.values() else path.parent
     field = read_field(source, top.agents, game.public, folder)
     seed = next(given for given in (seed, top.seed, default_seed) if given is not None)
 
@@ -66,7 +76,7 @@ def load_study(
         agents=[e for e, _ in field if any(e.name in c.roster[e.role] for c in conditions.values())],
         conditions=list(conditions.values()),
     )
-    return LoadedStudy(study, top.title or path.stem, path.stem, folder.resolve())
+    return LoadedStudy(study, top.title or source.path.stem, source.path.stem, folder.resolve())
 
 
 def _roster(

@@ -11,7 +11,7 @@ from dealhall.protocol.codec import check_plain
 MOST_BLOCKS = 10_000_000
 
 
-def _check_label(label: str) -> str:
+def check_label(label: str) -> str:
     label = unicodedata.normalize("NFC", label.strip())
     if not 0 < len(label) <= 80 or any(unicodedata.category(letter) == "Cc" for letter in label):
         raise ValueError("A name must be 1 to 80 characters on one line.")
@@ -20,7 +20,7 @@ def _check_label(label: str) -> str:
     return label
 
 
-Label = Annotated[str, AfterValidator(_check_label)]
+Label = Annotated[str, AfterValidator(check_label)]
 Seed = Annotated[int, Field(ge=0, le=limits.INTEGER)]
 Options = Annotated[dict[str, Any], AfterValidator(check_plain)]
 
@@ -45,6 +45,7 @@ class AgentTable(_Table):
     use: str | None = None
     command: Annotated[list[str], Field(min_length=1)] | None = None
     remote: bool = False
+    transport: str | None = None
     human: bool = False
     roles: Annotated[list[str], Field(min_length=1)] | None = None
     options: Options = {}

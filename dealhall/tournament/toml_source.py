@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -48,6 +48,14 @@ class TomlSource:
                 self.data = tomllib.loads(self._text)
         except (ValueError, RecursionError) as error:
             raise Mistake(f"{path} is not valid TOML: {str(error)[:200]}.{self._hint(str(error))}") from None
+
+    @classmethod
+    def of(cls, name: str, data: dict[str, Any]) -> Self:
+        """Tables that a command made up. Their mistakes are in its arguments, and have no place to name."""
+        source = cls.__new__(cls)
+        source.path, source.data, source._text = Path(name), data, ""
+        source.mistake = lambda place, message: Mistake(message)  # type: ignore[method-assign]
+        return source
 
     def _hint(self, error: str) -> str:
         if not (found := re.search(r"line (\d+)", error)):

@@ -66,6 +66,13 @@ def test_a_reply_sent_twice_counts_once(bench):
     assert bench.shipper.errors == []
 
 
+def test_a_move_sent_again_in_another_grouping_counts_once_and_a_changed_one_is_refused(bench):
+    bench.shipper.reply(offer(1, 5))
+    bench.shipper.reply(offer(1, 6), offer(1, 5), offer(2, 5))
+    assert [e["terms"]["price"] for e in bench.events("offer")] == [5, 5]
+    assert [e["code"] for e in bench.events("refused")] == ["not_due"]
+
+
 def test_a_bad_move_gets_bounded_tries_within_the_same_deadline(bench):
     shipper = bench.shipper
     shipper.reply(offer(1, 10**9), offer(2, 5))

@@ -2,12 +2,16 @@
 
 from abc import ABC, abstractmethod
 from pkgutil import resolve_name
-from urllib.parse import urlsplit
 
 from dealhall.mistake import Mistake
+from dealhall.protocol.address import Address
 from dealhall.protocol.codec import MSGPACK
 
-_LINKS = {"tcp": "dealhall.agents.links.zeromq:ZeroMQLink"}
+_LINKS = {
+    "zmq": "dealhall.agents.links.zeromq:ZeroMQLink",
+    "ws": "dealhall.agents.links.websocket:WebSocketLink",
+    "mqtt": "dealhall.agents.links.mqtt:MQTTLink",
+}
 
 
 class Link(ABC):
@@ -15,11 +19,10 @@ class Link(ABC):
 
     codec = MSGPACK
     broken = False  # Known to need another `connect`.
-    trouble = "Check the address, and that the hub is running."
+    trouble = "Check the whole address, and that the hub is running."
 
-    def __init__(self, url: str, token: str) -> None:
-        self.url = urlsplit(url)
-        self.address = f"{self.url.scheme}://{self.url.netloc.rpartition('@')[2]}"  # Without any secret.
+    def __init__(self, address: Address, token: str) -> None:
+        self.address = address
 
     @abstractmethod
     async def connect(self) -> None:
@@ -27,6 +30,10 @@ class Link(ABC):
 
     @abstractmethod
     def send(self, frame: bytes) -> None: ...
+
+    async def drain(self) -> None:
+        """Return when what was sent has left, so that the event loop may be kept waiting."""
+        return
 
     @abstractmethod
     async def receive(self, seconds: float) -> list[bytes]:
@@ -38,12 +45,13 @@ class Link(ABC):
 
 def open_link(url: str, token: str) -> Link:
     try:
-        parts = urlsplit(url)
-        valid = parts.scheme in _LINKS and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
-        schemes = ", ".join(f"{scheme}://" for scheme in _LINKS)
-        raise Mistake(f"{url!r} is not a hub's address. One starts with {schemes} and names a host and port.")
-    link: Link = resolve_name(_LINKS[parts.scheme])(url, token)
+        address = Address.parse(url)
+    except ValueError as error:
+        raise Mistake(f"That is not a hub's address. {error}") from None
+    link: Link = resolve_name(_LINKS[address.transport])(address, token)
     return link
+
+
+def untrusted(address: Address, error: Exception) -> Mistake:
+    advice = "If the host made it themselves, name their certificate's file in SSL_CERT_FILE."
+    return Mistake(f"The certificate of {address} is not trusted: {error}. {advice}")

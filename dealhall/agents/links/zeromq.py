@@ -7,6 +7,7 @@ import zmq
 
 from dealhall.agents.links import Link
 from dealhall.mistake import Mistake
+from dealhall.protocol.address import Address
 
 _NOWAIT, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.EVENTS), int(zmq.POLLIN)
 _FRAMES_AT_ONCE = 1000
@@ -15,8 +16,8 @@ _FRAMES_AT_ONCE = 1000
 class ZeroMQLink(Link):
     """A plain socket on the event loop: zmq.asyncio costs eight times as much for each frame."""
 
-    def __init__(self, url: str, token: str) -> None:
-        super().__init__(url, token)
+    def __init__(self, address: Address, token: str) -> None:
+        super().__init__(address, token)
         self._loop = asyncio.get_running_loop()
         self._context = zmq.Context()
         self._socket: zmq.Socket[bytes] | None = None
@@ -26,10 +27,13 @@ class ZeroMQLink(Link):
         self._drop()
         self._socket = socket = self._context.socket(zmq.DEALER)
         socket.linger = 0
-        socket.ipv6 = ":" in (self.url.hostname or "")
+        socket.ipv6 = ":" in self.address.host
+        if self.address.curve_key:  # Any key pair will do for ours: it is the token that says who we are.
+            socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
+            socket.curve_serverkey = self.address.curve_key
         self._loop.add_reader(socket.fileno(), self._wake)
         try:
-            socket.connect(self.address)
+            socket.connect(str(self.address))
         except zmq.ZMQError as error:
             raise Mistake(f"Cannot connect to {self.address}: {error.strerror}.") from None
 

@@ -8,8 +8,9 @@ from typing import cast
 import zmq
 
 from dealhall.broker.member import Connection
-from dealhall.broker.server import Server
+from dealhall.broker.server import Server, Transport
 from dealhall.broker.transports import BACKLOG_BYTES, CUT_OFF_BYTES
+from dealhall.protocol.address import join_host
 from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code
 
@@ -18,10 +19,10 @@ _RETRY_SECONDS = 0.02
 _NOWAIT, _MORE, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.SNDMORE), int(zmq.EVENTS), int(zmq.POLLIN)
 
 
-class ZeroMQ:
-    name = "zmq"
-
-    def __init__(self, server: Server, host: str = "127.0.0.1", port: int = 0) -> None:
+class ZeroMQ(Transport):
+    def __init__(self, server: Server, name: str, host: str, port: int, curve_key: bytes | None) -> None:
+        """With CURVE's secret key, any client may connect, encrypted. It is still a token that admits one."""
+        self.name = name
         self._server = server
         self._loop = asyncio.get_running_loop()
         self._context = zmq.Context()
@@ -31,8 +32,15 @@ class ZeroMQ:
         socket.rcvhwm = 32
         socket.linger = 200
         socket.backlog = 1024
-        socket.bind(f"tcp://{host}:{port or '*'}")
-        self.url: str = socket.getsockopt_string(zmq.LAST_ENDPOINT)
+        socket.ipv6 = ":" in host
+        if curve_key:
+            socket.curve_secretkey, socket.curve_server = curve_key, True
+        try:
+            socket.bind(f"tcp://{join_host(host, port)}")
+        except zmq.ZMQError:
+            self._context.destroy(linger=0)
+            raise
+        self.port = int(socket.getsockopt_string(zmq.LAST_ENDPOINT).rpartition(":")[2])
         self._backlog: dict[Hashable, deque[bytes]] = {}
         self._backlog_bytes: dict[Hashable, int] = {}
         self._will_read = False
@@ -93,6 +101,8 @@ class ZeroMQ:
         return True
 
     def _retry(self, peer: Hashable) -> None:
+        if self._socket.closed:
+            return
         frames = self._backlog[peer]
         while frames and self._try(peer, frames[0]):
             self._backlog_bytes[peer] -= len(frames.popleft())

@@ -1,0 +1,38 @@
+"""Reaches the hub through an MQTT broker."""
+
+import asyncio
+from dataclasses import replace
+
+from dealhall.agents.links import untrusted
+from dealhall.agents.links.queued import QueuedLink
+from dealhall.mistake import Mistake
+from dealhall.mqtt import Channel, Down
+from dealhall.protocol.address import Address
+
+
+class MQTTLink(QueuedLink):
+    def __init__(self, address: Address, token: str) -> None:
+        super().__init__(address, token)
+        if "/" not in address.path:
+            raise Mistake(f"An MQTT address ends in /PREFIX/NAME. Use the whole one that {address} issued.")
+        self._channel = Channel(
+            replace(address, password=address.password or token), "down", "up", self._heard
+        )
+
+    async def _hold(self, up: asyncio.Event) -> None:
+        try:
+            await self._channel.hold(up.set)
+        except Down as down:
+            if down.bad_login:
+                raise Mistake(
+                    f"The MQTT broker at {self.address} refused the login. Check the token."
+                ) from None
+            if "CERTIFICATE_VERIFY_FAILED" in str(down):
+                raise untrusted(self.address, down) from None
+            self.trouble = f"Last: {down}."
+
+    def send(self, frame: bytes) -> None:
+        self._channel.send(frame)
+
+    async def drain(self) -> None:
+        await self._channel.drain()

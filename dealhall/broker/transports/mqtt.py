@@ -1,0 +1,83 @@
+"""Agents behind an MQTT broker, such as Mosquitto."""
+
+import asyncio
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+
+from dealhall import log
+from dealhall.broker.member import Connection
+from dealhall.broker.server import Server, Transport
+from dealhall.mistake import Mistake
+from dealhall.mqtt import Channel, Down
+from dealhall.protocol.address import Address
+
+_RETRY_SECONDS = 0.1
+
+
+class MQTT(Transport):
+    """One connection for each agent. On a shared one, an agent's flood would queue ahead of others' moves.
+
+    The sender of a frame is the topic that it came on, which the broker's access list must guard.
+    """
+
+    def __init__(self, server: Server, name: str, addresses: Mapping[str, Address]) -> None:
+        self.name = name
+        self._server = server
+        self._addresses = addresses
+        self._channels: dict[Hashable, Channel] = {}
+        self._tasks: dict[Hashable, asyncio.Task[None]] = {}
+        self._trouble: Down | None = None
+        server.transports[name] = self
+
+    async def open(self, seconds: float) -> None:
+        """Return when every agent's topic is being heard. A broker that is still starting gets so long."""
+        ready = {peer: asyncio.Event() for peer in self._addresses}
+        for peer, event in ready.items():
+            self._tasks[peer] = self._server.spawn(self._keep(peer, event))
+        until = asyncio.get_running_loop().time() + seconds
+        while not all(event.is_set() for event in ready.values()) and not self._server.done.done():
+            if asyncio.get_running_loop().time() > until or (self._trouble and self._trouble.bad_login):
+                address = next(iter(self._addresses.values()))
+                advice = "Is it running?"
+                if self._trouble and self._trouble.bad_login:
+                    advice = "Give a login as mqtt://USER:PASSWORD@HOST, or see docs/hosting.md."
+                raise Mistake(
+                    f"Cannot use the MQTT broker at {address}: {self._trouble or 'no answer'}. {advice}"
+                )
+            await asyncio.sleep(0.01)
+
+    async def _keep(self, peer: str, ready: asyncio.Event) -> None:
+        connection, expelled = Connection(self.name, peer), asyncio.Event()
+
+        def heard(frame: bytes) -> None:
+            self._server.receive(connection, frame)
+            if self._server.hub.gate.has_expelled(connection) and not expelled.is_set():
+                expelled.set()
+                asyncio.get_running_loop().call_later(0.05, self._tasks[peer].cancel)  # It is told why first.
+
+        def up() -> None:
+            ready.set()
+            self._server.outage(connection, over=True)
+
+        self._channels[peer] = channel = Channel(self._addresses[peer], "up", "down", heard)
+        while True:
+            try:
+                await channel.hold(up)
+            except Down as down:
+                if ready.is_set():
+                    log.warning("no MQTT broker", agent=peer, cause=str(down))
+                self._trouble = down
+                self._server.outage(connection, over=False)
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    def send(self, peer: Hashable, frame: bytes) -> None:
+        self._channels[peer].send(frame)
+
+    async def close(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(1):
+                for channel in self._channels.values():
+                    await channel.drain()
+        for task in self._tasks.values():
+            task.cancel()
+        await asyncio.gather(*self._tasks.values(), return_exceptions=True)

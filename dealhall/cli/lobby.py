@@ -1,0 +1,47 @@
+"""Shows the host each remote agent's invitation, and who has come."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+from dealhall.broker.hub import Hub
+from dealhall.broker.plan import Who
+from dealhall.tournament.hosting import Invitation
+from dealhall.tournament.keys import PRIVATE
+
+
+class Lobby:
+    def __init__(self, console: Console, folder: Path) -> None:
+        self._console = console
+        self._folder = folder
+        self._present: dict[Who, bool] = {}
+        self._started = False
+
+    def invite(self, invitations: list[Invitation]) -> None:
+        for invitation in invitations:
+            self._present[invitation.who] = False
+            self._say(f"\n{invitation.who}\n  token    {invitation.token}")
+            for url in dict.fromkeys([invitation.urls[invitation.transport], *invitation.urls.values()]):
+                self._say(f"  address  {url}")
+        self._say(
+            f"\nGive each agent its own token and an address, or its .env file from {self._folder / PRIVATE}."
+        )
+        self._say("In Python it joins with: DEALHALL_TOKEN=TOKEN dealhall agent USE --connect ADDRESS\n")
+
+    def watch(self, hub: Hub) -> None:
+        for who, was in self._present.items():
+            connection = hub.members[who].connection
+            if bool(connection) != was and not hub.finished:
+                self._present[who] = bool(connection)
+                news = (
+                    f"joined over {connection.transport.removeprefix('public ')}" if connection else "dropped"
+                )
+                missing = [str(other) for other, present in self._present.items() if not present]
+                waiting = f" Waiting for {', '.join(missing[:5])}{', and more' * (len(missing) > 5)}."
+                self._say(f"{who} {news}.{waiting if missing and not self._started else ''}")
+        if hub.started and not self._started and self._present:
+            self._started = True
+            self._say("Play has begun.")
+
+    def _say(self, line: str) -> None:
+        self._console.print(line, soft_wrap=True)

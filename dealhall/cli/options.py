@@ -1,0 +1,48 @@
+"""The arguments and options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Transport(StrEnum):
+    ZMQ = "zmq"
+    MQTT = "mqtt"
+    WS = "ws"
+
+
+class Role(StrEnum):
+    SHIPPER = "shipper"
+    CARRIER = "carrier"
+
+
+Study = Annotated[
+    str, typer.Argument(metavar="STUDY", help="A TOML file, or a built-in study such as freight.")
+]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The run's folder. By default, a new one under runs/.")
+]
+Seed = Annotated[
+    int | None, typer.Option(metavar="N", min=0, max=2**53, help="In place of the study's seed.")
+]
+Blocks = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=10**7, help="In place of every condition's count.")
+]
+Via = Annotated[
+    Transport | None,
+    typer.Option("--transport", case_sensitive=False, help="How launched agents reach the hub."),
+]
+OneRole = Annotated[
+    Role | None, typer.Option(case_sensitive=False, help="For an agent that plays only one role.")
+]
+Broker = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        envvar="DEALHALL_BROKER",
+        help="A running MQTT broker to use: mqtt[s]://[USER:PASSWORD@]HOST[:PORT][/PREFIX].",
+    ),
+]
+NoEncryption = Annotated[bool, typer.Option("--no-encryption", help="Allow plain traffic beyond loopback.")]

@@ -1,0 +1,77 @@
+"""dealhall serve"""
+
+import secrets
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, Transport
+
+_GUESSABLE_BELOW = 2**40
+
+
+def _port(purpose: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(
+        metavar="N", min=0, max=65535, help=f"The port for {purpose}."
+    )
+    return option
+
+
+def serve(
+    study: Study,
+    out: Out = None,
+    seed: Seed = None,
+    blocks: Blocks = None,
+    transport: Annotated[
+        list[Transport] | None,
+        typer.Option(
+            case_sensitive=False, help="Offered to remote agents. Repeat it for more. [default: ws, zmq]"
+        ),
+    ] = None,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    public_host: Annotated[
+        str | None, typer.Option(metavar="NAME", help="This machine's name for agents.")
+    ] = None,
+    port: Annotated[int, _port("WebSockets. 0 is any free one")] = 0,
+    zmq_port: Annotated[int, _port("ZeroMQ")] = 0,
+    mqtt_port: Annotated[int, _port("the private Mosquitto")] = 0,
+    broker: Broker = None,
+    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A certificate, in PEM form.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
+    no_encryption: NoEncryption = False,
+    wait: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", min=0, help="Then start without those who have not come."),
+    ] = None,
+) -> None:
+    """Host a study with remote agents: issue their tokens, and start when they are in."""
+    from dealhall.cli.tournament import carry_out
+    from dealhall.tournament.folder import seed_in
+    from dealhall.tournament.hosting import Hosting
+    from dealhall.tournament.study_file import load_study
+    from dealhall.tournament.venue import Venue, parse_broker
+
+    earlier = seed_in(out) if out else None
+    loaded = load_study(
+        study, seed=seed, blocks=blocks, default_seed=secrets.randbits(53) if earlier is None else earlier
+    )
+    named = [*map(str, transport or ()), *(["mqtt"] if broker else ())]
+    venue = Venue(
+        named or ["ws", "zmq"],
+        host="127.0.0.1" if host == "localhost" else host,
+        public_host=public_host,
+        ports={"ws": port, "zmq": zmq_port, "mqtt": mqtt_port},
+        certificate=tls_cert,
+        key=tls_key,
+        broker=parse_broker(broker),
+        unencrypted=no_encryption,
+    )
+    if any(e.remote for e in loaded.study.agents) and any(
+        c.seed < _GUESSABLE_BELOW for c in loaded.study.conditions
+    ):
+        typer.echo(
+            "Note: an agent could guess this seed, and foresee the market. Name none for a secret one.",
+            err=True,
+        )
+    carry_out(loaded, out, Hosting(public=venue, wait_seconds=wait))

@@ -1,0 +1,108 @@
+"""Opens a venue's transports, and knows each agent's address at them."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+import zmq
+from zmq.utils import z85
+
+from dealhall.broker.plan import Who
+from dealhall.broker.server import Server
+from dealhall.broker.transports.zeromq import ZeroMQ
+from dealhall.mistake import Mistake
+from dealhall.protocol.address import Address, join_host
+from dealhall.tournament import mosquitto
+from dealhall.tournament.keys import PRIVATE, Keys
+from dealhall.tournament.processes import Processes
+from dealhall.tournament.venue import LOOPBACK, Venue
+
+LOCAL_MOSQUITTO = "mosquitto-local"
+_BROKER_SECONDS = 10
+_PORT_OPTIONS = {"zmq": "--zmq-port", "ws": "--port", "mqtt": "--mqtt-port"}
+
+
+class Doors:
+    """Launched agents get doors of their own, on loopback, apart from the `public` ones of remote agents."""
+
+    def __init__(
+        self, server: Server, processes: Processes, folder: Path, venue: Venue, keys: Keys, *, public: bool
+    ) -> None:
+        self.keys = keys
+        self._server = server
+        self._processes = processes
+        self._folder = folder
+        self._venue = venue
+        self._public = public
+        self._urls: dict[str, Callable[[Who], str]] = {}
+
+    def urls(self, who: Who) -> dict[str, str]:
+        return {transport: url(who) for transport, url in self._urls.items()}
+
+    async def open(self, transports: Collection[str]) -> None:
+        for transport in dict.fromkeys(transports):
+            port = self._venue.ports.get(transport) or self.keys.ports.get(transport, 0)
+            opener = {"zmq": self._zeromq, "ws": self._websocket, "mqtt": self._mqtt}[transport]
+            try:
+                await opener(f"public {transport}" if self._public else transport, port)
+            except (zmq.ZMQError, OSError) as error:
+                if isinstance(error, OSError) and error.filename:
+                    raise  # It is about a file, and not the network.
+                raise Mistake(
+                    f"Cannot listen for {transport} on {join_host(self._venue.host, port)}: "
+                    f"{error.strerror or error}. Choose another --host or {_PORT_OPTIONS[transport]}."
+                ) from None
+
+    def _place(self, transport: str, port: int) -> str:
+        self.keys.ports[transport] = port
+        return join_host(self._venue.name, port)
+
+    async def _zeromq(self, name: str, port: int) -> None:
+        public_key, secret_key = (key.encode() for key in self.keys.curve)
+        curve = self._venue.curve
+        port = ZeroMQ(self._server, name, self._venue.host, port, secret_key if curve else None).port
+        url = f"tcp://{self._place('zmq', port)}" + (
+            f"?curve={z85.decode(public_key).hex()}" if curve else ""
+        )
+        self._urls["zmq"] = lambda who: url
+
+    async def _websocket(self, name: str, port: int) -> None:
+        from dealhall.broker.transports.websocket import WebSocket
+
+        transport, tls = WebSocket(self._server, name), self._venue.tls()
+        await transport.open(self._venue.host, port, tls)
+        url = f"{'wss' if tls else 'ws'}://{self._place('ws', transport.port)}/ws"
+        self._urls["ws"] = lambda who: url
+
+    async def _mqtt(self, name: str, port: int) -> None:
+        from dealhall.broker.transports.mqtt import MQTT
+
+        venue, keys, broker = self._venue, self.keys, self._venue.broker
+        prefix = (broker and broker.path) or keys.mqtt_prefix
+        folder = self._folder / PRIVATE / ("mosquitto" if self._public else LOCAL_MOSQUITTO)
+        mosquitto.write_access(folder, prefix, keys)
+        if broker:
+            scheme, place = broker.scheme, join_host(broker.host, broker.port)
+        else:
+            ports = {"agents": mosquitto.free_port(venue.host, port), "hub": mosquitto.free_port(LOOPBACK)}
+            mosquitto.configure(folder, venue, ports)
+            self._server.spawn(
+                mosquitto.keep_running(self._processes, folder, self._folder / "logs/mosquitto.log")
+            )
+            broker = Address("mqtt", LOOPBACK, ports["hub"])
+            scheme, place = "mqtts" if venue.certificate else "mqtt", self._place("mqtt", ports["agents"])
+        # A login that the host named serves the hub and its own agents. It is never handed to a stranger.
+        shared = None
+        if broker.user and not self._public:
+            shared = f"{quote(broker.user, safe='')}:{quote(broker.password or '', safe='')}"
+        self._urls["mqtt"] = lambda who: f"{scheme}://{shared or who.slug}@{place}/{prefix}/{who.slug}"
+        addresses = {
+            slug: replace(broker, path=f"{prefix}/{slug}")
+            if broker.user
+            else replace(
+                broker, path=f"{prefix}/{slug}", user=mosquitto.hub_user(slug), password=keys.mqtt_password
+            )
+            for slug in keys.tokens
+        }
+        await MQTT(self._server, name, addresses).open(_BROKER_SECONDS)

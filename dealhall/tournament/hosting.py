@@ -1,0 +1,60 @@
+"""How a run is to be hosted, and the invitations that remote agents get."""
+
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dealhall.broker.hub import Hub
+from dealhall.broker.plan import Who
+from dealhall.mistake import Mistake
+from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE
+from dealhall.tournament.keys import PRIVATE, write_private
+from dealhall.tournament.study import Entrant, Study
+from dealhall.tournament.venue import Venue
+
+
+@dataclass(frozen=True)
+class Invitation:
+    who: Who
+    token: str = field(repr=False)
+    transport: str
+    urls: dict[str, str]  # The token works at any of them.
+
+    @property
+    def variables(self) -> dict[str, str]:
+        websocket = {WS_URL_VARIABLE: self.urls["ws"]} if "ws" in self.urls else {}
+        return {URL_VARIABLE: self.urls[self.transport], TOKEN_VARIABLE: self.token, **websocket}
+
+    def save(self, folder: Path) -> None:
+        lines = [f"export {name}={shlex.quote(value)}" for name, value in self.variables.items()]
+        lines += [f"# Also at {url}" for url in self.urls.values() if url not in self.variables.values()]
+        write_private(folder / PRIVATE / f"{self.who.slug}.env", "\n".join(lines) + "\n")
+
+
+@dataclass(frozen=True)
+class Hosting:
+    local: Venue = field(default_factory=Venue)
+    public: Venue | None = None
+    wait_seconds: float | None = None  # Then play starts without the remote agents that have not come.
+    invite: Callable[[list[Invitation]], None] = lambda invitations: None
+    watch: Callable[[Hub], None] = lambda hub: None  # Called often.
+
+    def transport_of(self, entrant: Entrant) -> str:
+        venue = self.public if entrant.remote and self.public else self.local
+        return entrant.transport or next(iter(venue.transports))
+
+    def transports(self, study: Study, *, remote: bool) -> list[str]:
+        entrants = [entrant for entrant in study.agents if entrant.remote == remote]
+        wanted = [self.transport_of(entrant) for entrant in entrants]
+        if remote and self.public and entrants:
+            wanted = [*self.public.transports, *wanted]
+        # A command may be in a language with no ZeroMQ at hand, so it can always use a WebSocket.
+        return list(dict.fromkeys([*wanted, *("ws" for entrant in entrants if entrant.command)]))
+
+    def check(self, study: Study) -> None:
+        self.local.check(self.transports(study, remote=False))
+        if self.public:
+            self.public.check(self.transports(study, remote=True))
+        elif remote := next((entrant for entrant in study.agents if entrant.remote), None):
+            raise Mistake(f"The agent {remote.name!r} is remote. Host this study with `dealhall serve`.")

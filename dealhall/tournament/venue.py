@@ -1,0 +1,75 @@
+"""Where and how a hub listens."""
+
+import socket
+import ssl
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dealhall.mistake import Mistake
+from dealhall.protocol.address import Address, is_loopback
+
+LOOPBACK = "127.0.0.1"
+
+
+@dataclass(frozen=True)
+class Venue:
+    transports: Collection[str] = ("zmq",)  # The first is for agents whose study names none.
+    host: str = LOOPBACK
+    public_host: str | None = None  # The name to put in addresses, if it is not `host`.
+    ports: Mapping[str, int] = field(default_factory=dict)  # By transport. Any other gets a free one.
+    certificate: Path | None = None
+    key: Path | None = None
+    broker: Address | None = None  # Somebody else's MQTT broker, in place of a private one.
+    unencrypted: bool = False  # The host has declined encryption beyond loopback.
+
+    @property
+    def name(self) -> str:
+        return self.public_host or (socket.gethostname() if self.host in ("0.0.0.0", "::") else self.host)
+
+    @property
+    def curve(self) -> bool:
+        return bool(self.certificate) or not (is_loopback(self.host) or self.unencrypted)
+
+    def check(self, transports: Collection[str]) -> None:
+        """Refuse, before anything is started, to carry tokens over a network in the clear."""
+        self.tls()
+        if "mqtt" in transports and not self.broker:
+            from dealhall.tournament.mosquitto import find_mosquitto
+
+            find_mosquitto()
+        if self.unencrypted:
+            return
+        decline = "To send tokens and moves in the clear, add --no-encryption."
+        if self.broker and not self.broker.tls and not is_loopback(self.broker.host):
+            raise Mistake(f"{self.broker} is beyond this machine, so it needs TLS: use mqtts://. {decline}")
+        needing = [t for t in transports if t == "ws" or (t == "mqtt" and not self.broker)]
+        if needing and not is_loopback(self.host) and not self.certificate:
+            raise Mistake(
+                f"Beyond loopback, {' and '.join(needing)} must have encryption: give --tls-cert and "
+                f"--tls-key, or serve only --transport zmq, which makes its own keys. {decline}"
+            )
+
+    def tls(self) -> ssl.SSLContext | None:
+        if not self.certificate and not self.key:
+            return None
+        if not self.certificate or not self.key:
+            raise Mistake("Give both --tls-cert and --tls-key.")
+        context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        try:
+            context.load_cert_chain(self.certificate, self.key, password="")
+        except OSError as error:
+            cause = "they must be a matching pair in PEM form, with no passphrase"
+            cause = cause if isinstance(error, ssl.SSLError) else str(error.strerror)
+            raise Mistake(f"Cannot use {self.certificate} with {self.key}: {cause}.") from None
+        return context
+
+
+def parse_broker(url: str | None) -> Address | None:
+    try:
+        address = Address.parse(url) if url else None
+    except ValueError as error:
+        raise Mistake(f"--broker: {error}") from None
+    if address and address.transport != "mqtt":
+        raise Mistake("--broker names an MQTT broker, as in mqtt://127.0.0.1:1883.")
+    return address

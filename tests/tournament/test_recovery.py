@@ -1,0 +1,119 @@
+"""Nothing is lost: killed hubs, agents and brokers, a full disk, and two hubs, with real processes."""
+
+import json
+import os
+import resource
+import signal
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from tests.support.commands import dealhall, incidents, marked, processes_marked, program, start, until
+from tests.support.hosting import episodes_done
+from tests.support.studies import ours, write_study
+
+
+def study_in(folder, **options):
+    field = ["opt", ours("Remembering", "shipper"), ours("DiesOnce", options=options)]
+    return write_study(folder, field, blocks=24, episodes=10, hub={"move_seconds": 2})
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("undisturbed")
+    dealhall("run", study_in(folder), "--out", folder / "run")
+    return (folder / "run/outcomes.csv").read_bytes()
+
+
+@contextmanager
+def playing(folder, *flags, episodes=1, **options):
+    """A run that has got some episodes further than it was."""
+    before = episodes_done(folder / "run")
+    with start("run", study_in(folder), "--out", folder / "run", *flags, **options) as process:
+        try:
+            until(lambda: episodes_done(folder / "run") >= before + episodes)
+            yield process
+        finally:
+            process.kill()
+
+
+def ends_undisturbed(folder, undisturbed):
+    dealhall("run", folder / "study.toml", "--out", folder / "run")
+    assert (folder / "run/outcomes.csv").read_bytes() == undisturbed
+    assert "Verified: 240 episodes" in dealhall("replay", folder / "run", "--verify").stdout
+
+
+def test_a_run_that_is_killed_or_interrupted_again_and_again_ends_as_an_undisturbed_one(
+    tmp_path, undisturbed
+):
+    draws = Random(0)
+    with start("run", study_in(tmp_path), "--out", tmp_path / "run") as process:
+        until((tmp_path / "run").exists)
+        process.kill()
+    for number in (signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGKILL):
+        with playing(tmp_path, episodes=draws.randint(1, 15)) as process:
+            process.send_signal(number)
+            assert process.wait(30) == (130 if number == signal.SIGINT else -9)
+    assert "unfinished" in dealhall("replay", tmp_path / "run", "--verify").stdout
+    ends_undisturbed(tmp_path, undisturbed)
+    assert json.loads((tmp_path / "run/run.json").read_text())["starts"] >= 5
+
+
+def test_a_launched_agent_that_dies_is_restarted_and_brought_up_to_date(tmp_path, undisturbed):
+    study_in(tmp_path, note=str(tmp_path / "died"))
+    ends_undisturbed(tmp_path, undisturbed)
+    assert [(key, found["times"]) for key, found in incidents(tmp_path / "run").items()] == [
+        (("diesonce", "crashed"), 1)
+    ]
+
+
+def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, undisturbed):
+    with playing(tmp_path, env=marked(tmp_path)) as process:
+        everyone = processes_marked(tmp_path)
+        for pid in everyone:
+            os.kill(pid, signal.SIGSTOP)
+        try:
+            second = dealhall("run", tmp_path / "study.toml", "--out", tmp_path / "run", status=2)
+            time.sleep(2.5)  # Longer than an allowance.
+        finally:
+            for pid in everyone:
+                os.kill(pid, signal.SIGCONT)
+        assert process.wait(120) == 0
+    assert "Another dealhall" in second.stderr
+    assert (tmp_path / "run/outcomes.csv").read_bytes() == undisturbed
+
+
+def test_a_broker_restart_loses_nothing_and_its_downtime_is_not_charged(tmp_path, undisturbed):
+    slow_start = tmp_path / "slow-mosquitto"
+    slow_start.write_text(
+        f'#!/bin/sh\ntest -e "$0.ran" && sleep 3\ntouch "$0.ran"\nexec {program("mosquitto")} "$@"\n'
+    )
+    slow_start.chmod(0o755)
+    environment = marked(tmp_path) | {"DEALHALL_MOSQUITTO": str(slow_start)}
+    with playing(tmp_path, "--transport", "mqtt", env=environment) as process:
+        (broker,) = (
+            pid
+            for pid in processes_marked(tmp_path)
+            if Path(f"/proc/{pid}/comm").read_text() == "mosquitto\n"
+        )
+        os.kill(broker, signal.SIGKILL)
+        assert episodes_done(tmp_path / "run") < 240
+        assert process.wait(120) == 0
+    assert (tmp_path / "run/outcomes.csv").read_bytes() == undisturbed
+
+
+@pytest.mark.parametrize("room", [10_000, 600_000], ids=["at the start", "in play"])
+def test_a_full_disk_stops_the_run_cleanly_and_resumably(tmp_path, undisturbed, room):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    done = dealhall(
+        "run", study_in(tmp_path), "--out", tmp_path / "run", status=1, preexec_fn=limit, env=marked(tmp_path)
+    )
+    assert "disk" in done.stderr
+    assert "resumes" in done.stderr
+    assert processes_marked(tmp_path) == []
+    ends_undisturbed(tmp_path, undisturbed)
