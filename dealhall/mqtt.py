@@ -56,7 +56,7 @@ class Channel:
         address, on_frame = self._address, self._on_frame
 
         class Straight(asyncio.Queue[aiomqtt.Message]):
-            """aiomqtt's own queue fills faster than its iterator empties it, so a flood would grow it without end."""
+            """aiomqtt's own queue fills faster than its iterator empties it, without end in a flood."""
 
             def put_nowait(self, message: aiomqtt.Message) -> None:
                 if not message.retain:  # A retained frame is a stale one, replayed at each subscription.

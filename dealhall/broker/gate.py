@@ -15,7 +15,8 @@ from dealhall.protocol.from_agent import read_frame
 
 _HELLO_BYTES = 4096
 _RUBBISH_FINE = 10  # Times the frame's own cost.
-_RETELLING_COST = 2000
+_PARTS_A_UNIT = 16  # Moves cost more to validate than their bytes suggest.
+_HELLO_COST = 100
 _STREAMS_A_START = 1_000_000
 
 
@@ -53,6 +54,8 @@ class Gate:
         try:
             frame = read_frame(codec_of(data).decode(data))
             if frame["type"] == "replies":
+                parts = sum(1 + len(r["moves"]) + len(r.get("forfeits", ())) for r in frame["replies"])
+                member.budget.adjust(-(parts + len(frame.get("records", ()))) / _PARTS_A_UNIT)
                 self._hall.replied(member, frame, now)
             elif frame["type"] == "hello":
                 self._admit(connection, codec_of(data), frame, now)
@@ -98,8 +101,11 @@ class Gate:
         stream, missed = member.stream, None
         if stream and stream.id == hello.get("stream") and stream.codec is codec and not member.restarting:
             missed = stream.since(hello.get("after") or 0)
-        cost = _RETELLING_COST if missed is None else 1 + sum(map(len, missed)) // (4 * UNIT_BYTES)
-        if stream and not member.restarting and not member.budget.spend(cost, now):
+        cost = _HELLO_COST + sum(map(len, missed or ())) // (4 * UNIT_BYTES)
+        affordable = member.budget.spend(cost, now) and (
+            missed is not None or member.retellings.spend(0, now)
+        )
+        if stream and not member.restarting and not affordable:
             raise Refusal(Code.RATE_LIMITED, "Too many hellos. Wait a second, then send another.")
         if member.connection and member.connection != connection:
             self.complain(member, Code.REPLACED, "Another connection has said hello with this token.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from dealhall.broker.block import Block
 from dealhall.broker.catchup import records_by_seat, retell
-from dealhall.broker.entries import Entry, Kind, Recall
+from dealhall.broker.entries import EVENT_KINDS, Entry, Kind, Recall
 from dealhall.broker.gate import Gate
 from dealhall.broker.live import Desk, LiveBlock
 from dealhall.broker.member import Member
@@ -195,6 +195,8 @@ class Hub:
         """Begin a block for some seats, with all that they saw of it. Count each one's past requests."""
         plan = block.plan
         entries = self._recall(plan) if live.block is not block or plan.first in self._past.opened else []
+        for seat in seats if live.block is not block else ():
+            live.members[seat].retellings.adjust(-sum(len(e.body) for e in entries if e.kind in EVENT_KINDS))
         told, records = retell(block, entries, seats), records_by_seat(entries)
         live.record_keys.update(_record_key(e.episode, e.body) for e in entries if e.kind == Kind.RECORD)
         handed = {}

@@ -162,6 +162,13 @@ def test_a_flood_is_dropped_and_then_expelled_without_swelling_the_journal(bench
     assert bench.shipper.request["turn"] == 3
 
 
+def test_hellos_without_end_cannot_keep_the_hub_retelling(bench):
+    for _ in range(200):
+        bench.shipper.hello()
+    assert "rate_limited" in bench.shipper.errors
+    assert len(bench.shipper.messages("begin")) < 100
+
+
 def test_a_returning_agent_gets_exactly_the_updates_that_it_missed(bench):
     old = bench.carriers[0]
     last = [frame for frame in old.frames if frame["type"] == "update"][-1]
