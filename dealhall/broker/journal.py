@@ -32,6 +32,14 @@ create table head (id integer not null, digest blob not null);
 insert into head values (0, x'');
 """
 _COMMON = (Kind.TURN, Kind.BRIEF)  # Nearly all entries. Leaving them out keeps `by_kind` small.
+_NOT_DAMAGE = (
+    "SQLITE_BUSY",
+    "SQLITE_CANTOPEN",
+    "SQLITE_FULL",
+    "SQLITE_IOERR",
+    "SQLITE_PERM",
+    "SQLITE_READONLY",
+)
 
 
 class Damaged(Mistake):
@@ -151,6 +159,8 @@ class Journal:
             TypeError,
             AttributeError,
         ) as e:
+            if getattr(e, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
+                raise Mistake(f"Cannot read {self.path}: {e}.") from None
             raise Damaged(self.path, e) from None
 
 

@@ -1,6 +1,8 @@
 """Opens a venue's transports, and knows each agent's address at them."""
 
-from collections.abc import Callable, Collection
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
@@ -14,11 +16,12 @@ from dealhall.broker.transports.zeromq import ZeroMQ
 from dealhall.mistake import Mistake
 from dealhall.protocol.address import Address, join_host
 from dealhall.tournament import mosquitto
+from dealhall.tournament.hosting import Hosting, Invitation
 from dealhall.tournament.keys import PRIVATE, Keys
 from dealhall.tournament.processes import Processes
-from dealhall.tournament.venue import LOOPBACK, Venue
+from dealhall.tournament.study import Study
+from dealhall.tournament.venue import LOOPBACK
 
-LOCAL_MOSQUITTO = "mosquitto-local"
 _BROKER_SECONDS = 10
 _PORT_OPTIONS = {"zmq": "--zmq-port", "ws": "--port", "mqtt": "--mqtt-port"}
 
@@ -26,22 +29,52 @@ _PORT_OPTIONS = {"zmq": "--zmq-port", "ws": "--port", "mqtt": "--mqtt-port"}
 class Doors:
     """Launched agents get doors of their own, on loopback, apart from the `public` ones of remote agents."""
 
-    def __init__(
-        self, server: Server, processes: Processes, folder: Path, venue: Venue, keys: Keys, *, public: bool
-    ) -> None:
-        self.keys = keys
-        self._server = server
-        self._processes = processes
+    _server: Server
+    _processes: Processes
+
+    def __init__(self, study: Study, folder: Path, hosting: Hosting, *, public: bool) -> None:
+        self.entrants = [entrant for entrant in study.agents if entrant.remote == public]
+        self._transports = hosting.transports(study, remote=public)
+        self._hosting = hosting
         self._folder = folder
-        self._venue = venue
+        self._venue = hosting.public if public and hosting.public else hosting.local
         self._public = public
         self._urls: dict[str, Callable[[Who], str]] = {}
+        self.keys = Keys.load(folder) if public else Keys()  # Launched agents get new tokens at every start.
+        self.tokens = {entrant.who: self.keys.issue(entrant.who, chosen=public) for entrant in self.entrants}
 
-    def urls(self, who: Who) -> dict[str, str]:
-        return {transport: url(who) for transport, url in self._urls.items()}
+    async def open(self, server: Server, processes: Processes) -> list[Invitation]:
+        """Start listening, and return an invitation for each entrant."""
+        self._server, self._processes = server, processes
+        await self._listen()
+        invitations = [
+            Invitation(
+                e.who,
+                self.tokens[e.who],
+                self._hosting.transport_of(e),
+                {t: url(e.who) for t, url in self._urls.items()},
+            )
+            for e in self.entrants
+        ]
+        if self._public and invitations:
+            self.keys.save(self._folder)
+            for invitation in invitations:
+                invitation.save(self._folder)
+        return invitations
 
-    async def open(self, transports: Collection[str]) -> None:
-        for transport in dict.fromkeys(transports):
+    def tidy(self) -> None:
+        """Remove the private Mosquitto's files, if nobody will need them again."""
+        if not self._public:
+            shutil.rmtree(self._mosquitto_folder, ignore_errors=True)
+            with suppress(OSError):
+                self._mosquitto_folder.parent.rmdir()
+
+    @property
+    def _mosquitto_folder(self) -> Path:
+        return self._folder / PRIVATE / ("mosquitto" if self._public else "mosquitto-local")
+
+    async def _listen(self) -> None:
+        for transport in self._transports:
             port = self._venue.ports.get(transport) or self.keys.ports.get(transport, 0)
             opener = {"zmq": self._zeromq, "ws": self._websocket, "mqtt": self._mqtt}[transport]
             try:
@@ -80,7 +113,7 @@ class Doors:
 
         venue, keys, broker = self._venue, self.keys, self._venue.broker
         prefix = (broker and broker.path) or keys.mqtt_prefix
-        folder = self._folder / PRIVATE / ("mosquitto" if self._public else LOCAL_MOSQUITTO)
+        folder = self._mosquitto_folder
         mosquitto.write_access(folder, prefix, keys)
         if broker:
             scheme, place = broker.scheme, join_host(broker.host, broker.port)

@@ -51,7 +51,7 @@ class Keys(BaseModel):
     def save(self, folder: Path) -> None:
         write_private(folder / PRIVATE / "keys.json", self.model_dump_json(indent=1))
 
-    def issue(self, who: Who, *, chosen: bool = False) -> None:
+    def issue(self, who: Who, *, chosen: bool = False) -> str:
         """With `chosen`, the host may name the token in the environment, as containers need."""
         variable = f"{TOKEN_VARIABLE}_{re.sub('[^A-Z0-9]', '_', f'{who.agent}_{who.role}'.upper())}"
         token = (chosen and os.environ.get(variable)) or self.tokens.get(who.slug) or _secret()
@@ -61,3 +61,4 @@ class Keys(BaseModel):
                 f"{variable} must be {_SHORTEST_TOKEN} to 200 characters, with no space, and its own."
             )
         self.tokens[who.slug] = token
+        return token

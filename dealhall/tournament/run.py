@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import resource
-import shutil
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -17,14 +16,12 @@ from dealhall.broker.journal import FILE, Journal, Writer
 from dealhall.broker.member import token_hash
 from dealhall.broker.server import Server
 from dealhall.market.game import rules_half
-from dealhall.tournament.doors import LOCAL_MOSQUITTO, Doors
-from dealhall.tournament.hosting import Hosting, Invitation
-from dealhall.tournament.keys import PRIVATE, Keys
+from dealhall.tournament.doors import Doors
+from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.launcher import Launcher
 from dealhall.tournament.lineups import plans
 from dealhall.tournament.processes import Processes
 from dealhall.tournament.study import Entrant, LoadedStudy
-from dealhall.tournament.venue import Venue
 
 _FAREWELL_SECONDS = 2.0  # For agents to end by themselves after the hub's goodbye.
 
@@ -45,33 +42,26 @@ def play_study(loaded: LoadedStudy, folder: Path, hosting: Hosting, make_server:
         if journal.finished:
             return False
     with _tuned(), closing(Writer(folder / FILE)) as writer, Journal(folder) as journal:
-        past = Past(
-            journal.of_episodes,
-            starts=journal.count(Kind.START),
-            episodes=journal.count(Kind.OUTCOME),
-            opened=set(journal.episodes_with(Kind.BLOCK)),
-            closed=set(journal.episodes_with(Kind.CLOSE)),
-        )
-        asyncio.run(
-            _play(loaded, folder.resolve(), hosting, lambda hub, then: make_server(hub, writer, then), past)
-        )
+        asyncio.run(_play(loaded, folder.resolve(), hosting, make_server, writer, _past(journal)))
     return True
 
 
+def _past(journal: Journal) -> Past:
+    return Past(
+        journal.of_episodes,
+        starts=journal.count(Kind.START),
+        episodes=journal.count(Kind.OUTCOME),
+        opened=set(journal.episodes_with(Kind.BLOCK)),
+        closed=set(journal.episodes_with(Kind.CLOSE)),
+    )
+
+
 async def _play(
-    loaded: LoadedStudy,
-    folder: Path,
-    hosting: Hosting,
-    serve: Callable[[Hub, Callable[[], None]], Server],
-    past: Past,
+    loaded: LoadedStudy, folder: Path, hosting: Hosting, make_server: MakeServer, writer: Writer, past: Past
 ) -> None:
     study = loaded.study
-    remote = [entrant for entrant in study.agents if entrant.remote]
-    launched = [entrant for entrant in study.agents if not entrant.remote]
-    keys = {True: Keys.load(folder), False: Keys()}  # Launched agents get new tokens at every start.
-    for entrant in study.agents:
-        keys[entrant.remote].issue(entrant.who, chosen=entrant.remote)
-    hashes = {e.who: token_hash(keys[e.remote].tokens[e.who.slug]) for e in study.agents}
+    public, local = (Doors(study, folder, hosting, public=side) for side in (True, False))
+    hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
     hub = Hub(rules_half(study.game), plans(study), hashes, study.hub, past)
 
     def after_each() -> None:
@@ -80,36 +70,23 @@ async def _play(
             hub.start()
         hosting.watch(hub)
 
-    async def invitations(venue: Venue, entrants: list[Entrant], public: bool) -> list[Invitation]:
-        doors = Doors(server, processes, folder, venue, keys[public], public=public)
-        await doors.open(hosting.transports(study, remote=public))
-        return [
-            Invitation(e.who, doors.keys.tokens[e.who.slug], hosting.transport_of(e), doors.urls(e.who))
-            for e in entrants
-        ]
-
     async with AsyncExitStack() as stack:
-        stack.callback(_tidy, folder)
+        stack.callback(local.tidy)
         processes = Processes()
         stack.push_async_callback(processes.close)
-        server = serve(hub, after_each)
+        server = make_server(hub, writer, after_each)
         stack.push_async_callback(server.close)
         _stop_on_signals(server)
-        if remote and hosting.public:
-            invited = await invitations(hosting.public, remote, True)
-            keys[True].save(folder)
-            for invitation in invited:
-                invitation.save(folder)
-            hosting.invite(invited)
+        if invitations := await public.open(server, processes):
+            hosting.invite(invitations)
             if hosting.wait_seconds is not None:
-                server.spawn(_start_without_stragglers(server, remote, hosting.wait_seconds))
+                server.spawn(_start_without_stragglers(server, public.entrants, hosting.wait_seconds))
         launcher = Launcher(server, processes, study.hub, loaded.folder, folder / "logs")
-        own = await invitations(hosting.local, launched, False)
-        keepers = [server.spawn(launcher.keep(e, i.variables)) for e, i in zip(launched, own, strict=True)]
+        launches = zip(local.entrants, await local.open(server, processes), strict=True)
+        keepers = [server.spawn(launcher.keep(entrant, invited.variables)) for entrant, invited in launches]
         await server.done
-        await asyncio.wait(
-            [*keepers, server.spawn(asyncio.sleep(0.2 if remote else 0))], timeout=_FAREWELL_SECONDS
-        )
+        if keepers:
+            await asyncio.wait(keepers, timeout=_FAREWELL_SECONDS)
 
 
 async def _start_without_stragglers(server: Server, remote: list[Entrant], seconds: float) -> None:
@@ -120,12 +97,6 @@ async def _start_without_stragglers(server: Server, remote: list[Entrant], secon
             server.hub.incident(
                 member, "absent", f"It had not joined after {seconds:g} seconds.", server.now()
             )
-
-
-def _tidy(folder: Path) -> None:
-    shutil.rmtree(folder / PRIVATE / LOCAL_MOSQUITTO, ignore_errors=True)
-    with suppress(OSError):
-        (folder / PRIVATE).rmdir()
 
 
 def _stop_on_signals(server: Server) -> None:

@@ -41,7 +41,7 @@ class Venue:
         if self.unencrypted:
             return
         decline = "To send tokens and moves in the clear, add --no-encryption."
-        if self.broker and not self.broker.tls and not is_loopback(self.broker.host):
+        if "mqtt" in transports and self.broker and not self.broker.tls and not is_loopback(self.broker.host):
             raise Mistake(f"{self.broker} is beyond this machine, so it needs TLS: use mqtts://. {decline}")
         needing = [t for t in transports if t == "ws" or (t == "mqtt" and not self.broker)]
         if needing and not is_loopback(self.host) and not self.certificate:

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import subprocess
 import time
 
 import pytest
@@ -10,7 +11,8 @@ import zmq
 from websockets.sync.client import connect
 
 from dealhall.protocol.address import Address
-from tests.support.commands import TEST_AGENTS, dealhall, incidents, program, rows, until
+from dealhall.tournament.mosquitto import free_port
+from tests.support.commands import ROOT, TEST_AGENTS, dealhall, incidents, program, rows, until
 from tests.support.hosting import Served, Visitor, certificate, episodes_done, remote
 from tests.support.studies import write_study
 
@@ -55,6 +57,29 @@ def test_encrypted_guests_on_three_transports_outlive_the_hub_and_match_a_local_
     assert [path for path in (private, *private.rglob("*")) if path.stat().st_mode & 0o077] == []
     shared = b"".join(path.read_bytes() for path in hub.folder.iterdir() if path.is_file())
     assert hub.token("bo.carrier").encode() not in shared
+
+
+def test_a_broker_of_ones_own_can_take_the_generated_logins_as_the_compose_file_has_it(tmp_path):
+    port, mosquitto = free_port("127.0.0.1"), program("mosquitto")
+    settings = (
+        (ROOT / "docker/mosquitto.conf").read_text().replace("listener 1883", f"listener {port} 127.0.0.1")
+    )
+    (tmp_path / "conf").write_text(f"user root\n{settings}")
+    script = 'until test -f "$1/passwords"; do sleep 0.1; done; cd "$1" && exec "$2" -c "$3"'
+    words = [tmp_path / "served/private/mosquitto", mosquitto, tmp_path / "conf"]
+    with subprocess.Popen(["sh", "-c", script, "sh", *words], stderr=subprocess.DEVNULL) as broker:
+        try:
+            study = write_study(tmp_path, ["r", remote("cy", "carrier")])
+            with Served(study, "--broker", f"mqtt://127.0.0.1:{port}/dealhall") as hub:
+                assert (
+                    hub.url("cy.carrier", "mqtt") == f"mqtt://cy.carrier@127.0.0.1:{port}/dealhall/cy.carrier"
+                )
+                agent = hub.send_agent("opt", "cy.carrier", "mqtt")
+                hub.finish()
+                assert agent.wait(10) == 0
+        finally:
+            broker.kill()
+    assert {row["defaults"] for row in rows(hub.folder / "outcomes.csv")} == {"0"}
 
 
 @pytest.fixture(scope="module")

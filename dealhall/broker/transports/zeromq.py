@@ -30,7 +30,7 @@ class ZeroMQ(Transport):
         socket.router_mandatory = True  # By default a full queue drops frames in silence.
         socket.maxmsgsize = CUT_OFF_BYTES
         socket.rcvhwm = 32
-        socket.linger = 200
+        socket.linger = 1000  # Time for the last frames to leave.
         socket.backlog = 1024
         socket.ipv6 = ":" in host
         if curve_key:
