@@ -5,6 +5,7 @@ import gc
 import time
 from collections.abc import Callable
 
+from dealhall import log
 from dealhall.agents.agent import Agent
 from dealhall.agents.client import QUIET, Client
 from dealhall.agents.dispatch import Dispatcher
@@ -27,6 +28,7 @@ async def play(
     client = Client(token, kind.capacity, link.codec, link.send, time.monotonic)
     client.drain = link.drain
     dispatcher = Dispatcher(kind, client)
+    warned = False
     try:
         await link.connect()
         client.hello()
@@ -39,8 +41,11 @@ async def play(
                 on_joining = None
             now = time.monotonic()
             if frames:
-                silent_since = now
+                silent_since, warned = now, False
                 continue
+            if not warned and now - silent_since > _SILENCE_TO_RECONNECT:
+                warned = True
+                log.warning("no answer from the hub, still trying", address=str(link.address))
             limit = patience or (PATIENCE if client.welcome else FIRST_PATIENCE)
             if now - silent_since > limit:
                 raise Mistake(f"No answer from a hub at {link.address} in {limit:g} seconds. {link.trouble}")

@@ -5,6 +5,7 @@ import inspect
 import sys
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from dealhall.agents.agent import Agent
@@ -16,12 +17,13 @@ from dealhall.protocol.errors import printable
 from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import Message, Move
 
+_OURS = f"{Path(__file__).parents[1]}/"
 _shown: set[str] = set()
 
 
 def _explain(error: Exception) -> str:
     """One line for the results. The first fault from each place also prints its traceback."""
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if "/dealhall/agents/" not in f.filename]
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_OURS)]
     place = f" ({frames[-1].filename.rpartition('/')[2]}, line {frames[-1].lineno})" if frames else ""
     if (key := f"{type(error)}{place}") not in _shown:
         _shown.add(key)

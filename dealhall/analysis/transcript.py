@@ -106,10 +106,10 @@ class Narrator:
         return f"  {self._names[seat]:<{self._width}}  {words}"
 
     def _result(self, event: Event) -> str:
-        released = ", ".join(map(str, event.get("released", ())))
+        released = ", ".join(f"table {number}" for number in event.get("released", ()))
         matched = "matched" if event["matched"] else "unmatched"
         words = f"{matched:<9}  {self._game.show_payoff(event['payoff']):>11}"
-        return f"{words}  (tables whose deals were not kept: {released})" if released else words
+        return f"{words}  (not kept: {released})" if released else words
 
     def _tell(self, event: Event) -> Iterator[str]:
         kind, show = event["type"], self._game.show_terms

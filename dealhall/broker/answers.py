@@ -85,11 +85,14 @@ class Answers:
             event |= {key: move[key] for key in ("note",) if move.get(key) is not None}
         return event
 
-    def give_up(self, number: int, cause: str, **detail: str) -> None:
-        """Have the game's default made at a table, if a move is still due there."""
-        if self.open.pop(number, None):
-            notice = {"type": "defaulted", "table": number, "cause": cause, **detail}
-            self.held.setdefault(number, []).append(notice)
+    def give_up(self, number: int, cause: str, **detail: str) -> bool:
+        """Have the game's default made at a table. Return False if no move was due there."""
+        if not self.open.pop(number, None):
+            return False
+        self.held.setdefault(number, []).append(
+            {"type": "defaulted", "table": number, "cause": cause, **detail}
+        )
+        return True
 
     def give_up_all(self, cause: str) -> None:
         for number in list(self.open):

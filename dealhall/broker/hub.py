@@ -229,6 +229,8 @@ class Hub:
                 if request.deadline > now:
                     self._desk.next_deadline = min(self._desk.next_deadline, request.deadline)
                     continue
+                allowed = f"move_seconds is {self._desk.settings.move_seconds:g}"
+                self.incident(member, "missed", f"It did not answer a request in time ({allowed}).", now)
                 live.give_up(request, "missed")
                 if member.presence.missed(request.asked_at, now):
                     self.incident(member, "absent", "It missed deadlines, and the hub stopped waiting.", now)

@@ -159,6 +159,8 @@ class Journal:
             TypeError,
             AttributeError,
         ) as e:
+            if getattr(e, "sqlite_errorname", "") == "SQLITE_NOTADB":
+                raise Mistake(f"{self.path} is not a dealhall journal, or its start is damaged.") from None
             if getattr(e, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
                 raise Mistake(f"Cannot read {self.path}: {e}.") from None
             raise Damaged(self.path, e) from None

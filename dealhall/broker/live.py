@@ -115,7 +115,10 @@ class LiveBlock:
         answers = request.answers
         refused = [] if self.ending else answers.take(reply["moves"])
         for forfeit in reply.get("forfeits", ()):
-            answers.give_up(forfeit["table"], "failed", reason=forfeit["reason"])
+            if answers.give_up(forfeit["table"], "failed", reason=forfeit["reason"]):
+                self._desk.output.incident(request.member.who, "failed", forfeit["reason"], now)
+        for event in refused:
+            self._desk.output.incident(request.member.who, "refused", event["message"], now)
         if refused:
             self.block.count_refusals(refused)
             self._publish(Kind.REFUSAL, refused, urgent=True)

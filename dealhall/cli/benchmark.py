@@ -4,13 +4,14 @@ from typing import Annotated
 
 import typer
 
-from dealhall.cli.options import Blocks, OneRole, Out, Seed, Via
+from dealhall.cli.check import passed
+from dealhall.cli.options import Blocks, OneRole, Out, Role, Seed, Transport, Via
 
 _VERDICTS = {
     "better": "beats",
     "worse": "loses to",
     "tie": "ties with",
-    "too_few": "has too few blocks against",
+    "too_few": "needs more --blocks against",
 }
 
 
@@ -33,7 +34,18 @@ def benchmark(
     from dealhall.tournament.venue import Venue
 
     loaded, label = benchmark_study(use, name, [role.value] if role else None, seed, blocks)
+    newcomer = loaded.study.agents[0]
+    if newcomer.command:
+        joining = loaded.study.hub.join_seconds
+        transport = Transport(
+            passed(newcomer.command, Role(newcomer.role), transport, joining, show=False).transport
+        )
     results = carry_out(loaded, out, Hosting(Venue([str(transport or "zmq")])))
+    if not any(score.moves for board in results.boards for score in board.scores if score.agent == label):
+        typer.echo(
+            f"\ndealhall: {label} made no legal move, so it has no rank. The cause is given above.", err=True
+        )
+        raise typer.Exit(1)
     print(f"\nHow {label} did, by paired tests on shared blocks:")
     for board in results.boards:
         agents = [score.agent for score in board.scores]

@@ -1,12 +1,14 @@
 """dealhall check"""
 
 import textwrap
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dealhall.cli.options import OneRole, Role, Transport
-from dealhall.mistake import Mistake
+
+if TYPE_CHECKING:
+    from dealhall.tournament.examination import Report
 
 
 def check(
@@ -20,33 +22,33 @@ def check(
     ] = 10,
 ) -> None:
     """Take any agent program through the protocol. Exits with 1 if it fails a step."""
+    via = transport
+    for each in [role] if role else list(Role):
+        via = Transport(passed(command, each, via, seconds, show=True).transport)
+    print("It speaks the protocol.")
+    if via != Transport.ZMQ and not transport:
+        print(f'It needs its own transport: in a study, give it transport = "{via}".')
+
+
+def passed(command: list[str], role: Role, via: Transport | None, seconds: float, *, show: bool) -> "Report":
+    """Exit if the program fails a step. Without `show`, only the handshake is tried, and quietly."""
     from dealhall.analysis.transcript import harmless
     from dealhall.tournament.examination import examine
     from dealhall.tournament.run import Stopped
 
-    transports = [transport] if transport else [Transport.ZMQ, Transport.WS, Transport.MQTT]
-    for each in [role] if role else list(Role):
-        reports = {}
-        for via in transports:
-            try:
-                reports[via] = report = examine(command, each.value, via.value, seconds)
-            except Stopped as stop:
-                raise typer.Exit(128 + stop.signal) from None
-            except Mistake:
-                if not reports:
-                    raise
-                continue  # A transport that was only being tried is not installed.
-            if report.heard:
-                reports, transports = {via: report}, [via]
-                break
-        report = next(iter(reports.values()))
-        print(f"As a {each}, with DEALHALL_URL on {', then '.join(reports)}:")
-        for step, failure in report.findings:
-            print(f"  {'FAIL' if failure else 'ok':4}  {step}")
-            if failure:
-                print(textwrap.indent(textwrap.fill(harmless(failure), 90), " " * 8))
-                if report.printed.strip():
-                    lines = map(harmless, report.printed.strip().splitlines()[-15:])
-                    print("\nIt printed:\n" + textwrap.indent("\n".join(lines), "  "))
-                raise typer.Exit(1)
-    print("It speaks the protocol.")
+    transports = [via.value] if via else ["zmq", "ws", "mqtt"]
+    try:
+        report = examine(command, role.value, transports, seconds, None if show else 1)
+    except Stopped as stop:
+        raise typer.Exit(128 + stop.signal) from None
+    failure = report.findings[-1].failure
+    if show or failure:
+        print(f"As a {role}, with DEALHALL_URL on {report.transport}:")
+        for finding in report.findings:
+            print(f"  {'FAIL' if finding.failure else 'ok':4}  {finding.step}")
+    if failure:
+        print(textwrap.indent(textwrap.fill(harmless(failure), 90), " " * 8))
+        if lines := report.printed.strip().splitlines()[-15:]:
+            print("\nIt printed:\n" + textwrap.indent("\n".join(map(harmless, lines)), "  "))
+        raise typer.Exit(1)
+    return report

@@ -5,6 +5,7 @@ from pathlib import Path
 from rich.console import Console
 
 from dealhall.broker.hub import Hub
+from dealhall.broker.member import Connection
 from dealhall.broker.plan import Who
 from dealhall.tournament.hosting import Invitation
 from dealhall.tournament.keys import PRIVATE
@@ -14,12 +15,12 @@ class Lobby:
     def __init__(self, console: Console, folder: Path) -> None:
         self._console = console
         self._folder = folder
-        self._present: dict[Who, bool] = {}
+        self._present: dict[Who, Connection | None] = {}
         self._started = False
 
     def invite(self, invitations: list[Invitation]) -> None:
         for invitation in invitations:
-            self._present[invitation.who] = False
+            self._present[invitation.who] = None
             self._say(f"\n{invitation.who}\n  token    {invitation.token}")
             for url in dict.fromkeys([invitation.urls[invitation.transport], *invitation.urls.values()]):
                 self._say(f"  address  {url}")
@@ -27,18 +28,22 @@ class Lobby:
             f"\nGive each agent its own token and an address, or its .env file from {self._folder / PRIVATE}."
         )
         self._say("In Python it joins with: DEALHALL_TOKEN=TOKEN dealhall agent USE --connect ADDRESS\n")
+        self._say(self._waiting())
+
+    def _waiting(self) -> str:
+        missing = [str(who) for who, connection in self._present.items() if not connection]
+        more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
+        return f"Waiting for {', '.join(missing[:5])}{more}." if missing and not self._started else ""
 
     def watch(self, hub: Hub) -> None:
         for who, was in self._present.items():
             connection = hub.members[who].connection
-            if bool(connection) != was and not hub.finished:
-                self._present[who] = bool(connection)
+            if connection != was and not hub.finished:
+                self._present[who] = connection
                 news = (
                     f"joined over {connection.transport.removeprefix('public ')}" if connection else "dropped"
                 )
-                missing = [str(other) for other, present in self._present.items() if not present]
-                waiting = f" Waiting for {', '.join(missing[:5])}{', and more' * (len(missing) > 5)}."
-                self._say(f"{who} {news}.{waiting if missing and not self._started else ''}")
+                self._say(f"{who} {news}. {self._waiting()}".strip())
         if hub.started and not self._started and self._present:
             self._started = True
             self._say("Play has begun.")

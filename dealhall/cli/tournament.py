@@ -13,6 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from dealhall.analysis.files import write_results
 from dealhall.analysis.transcript import harmless
+from dealhall.broker.entries import Kind
 from dealhall.broker.hub import Hub
 from dealhall.broker.journal import CannotWrite, Journal
 from dealhall.cli.leaderboard import show_results
@@ -41,6 +42,9 @@ def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Resul
     try:
         with claim(folder, loaded):
             console.print(f"{harmless(loaded.title)} -> {folder}", soft_wrap=True)
+            with Journal(folder) as journal:
+                if journal.count(Kind.START) and not journal.finished:
+                    console.print(f"Resuming, with {journal.count(Kind.OUTCOME):,} episodes already played.")
             with _Bar(loaded.study.episodes) as bar:
                 lobby = Lobby(bar.console if console.is_terminal else console, folder)
                 bar.also = lobby.watch
@@ -51,7 +55,8 @@ def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Resul
                 results = Results(journal)
                 written = write_results(results, replace=played)
                 if not played:
-                    console.print(f"This run had finished. Written again: {', '.join(written) or 'nothing'}.")
+                    rebuilt = f" Its {', '.join(written)} had to be written again." if written else ""
+                    console.print(f"This run is already finished.{rebuilt}")
                 show_results(console, results, folder)
             return results
     except Stopped as stop:
@@ -79,8 +84,6 @@ class _Bar(Progress):
             self._next_update = now + 0.1
             self.also(hub)
             everyone = len(hub.members)
-            doing = (
-                "Playing" if hub.started else f"Waiting for agents, {everyone - hub.awaited} of {everyone} in"
-            )
+            doing = "Playing" if hub.started else f"Agents in: {everyone - hub.awaited} of {everyone}"
             task = self.task_ids[0] if self.task_ids else self.add_task(doing, total=self._episodes)
             self.update(task, completed=hub.episodes, description="Played" if hub.finished else doing)

@@ -44,10 +44,12 @@ class Refusal(Exception):
 
     @classmethod
     def invalid(cls, code: Code, what: str, error: "ValidationError") -> "Refusal":
-        """Name the first field that failed, without echoing more than a line of the peer's data."""
-        first = error.errors(include_url=False, include_input=False, include_context=False)[0]
-        place = ".".join([what, *map(str, first["loc"])])
-        return cls(code, printable(f"{place[:200]}: {first['msg'][:300]}."))
+        """Name the first fields that failed, without echoing more than a line of the peer's data."""
+        faults = error.errors(include_url=False, include_input=False, include_context=False)[:3]
+        lines = (
+            f"{'.'.join([what, *map(str, fault['loc'])]):.200}: {fault['msg']:.300}." for fault in faults
+        )
+        return cls(code, printable(" ".join(lines)))
 
 
 def printable(text: str) -> str:

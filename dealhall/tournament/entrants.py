@@ -27,7 +27,7 @@ def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, f
         place = ("agents", index)
         table = source.validate(AgentTable, raw, place)
         name, how = _identify(source, place, table, game, folder)
-        check_options(source, (*place, "options"), how.get("use"), table.options)
+        check_options(source, (*place, "options"), how.get("use"), table.options, folder)
         if table.transport:
             how["transport"] = source.choose(
                 (*place, "transport"), table.transport, ("zmq", "ws", "mqtt"), "transport"
@@ -76,13 +76,35 @@ def _identify(
         raise source.mistake((*place, *(ways or ["name"])), str(mistake)) from None
 
 
-def check_options(source: TomlSource, place: Place, use: str | None, options: dict[str, Any]) -> None:
-    """Only a built-in agent can be asked what it takes: a user's code never runs in the hub's process."""
-    if use and use in AGENTS.built_in:
-        for key in options:
-            if key not in (known := inspect.signature(load_agent(use)).parameters):
-                advice = suggest(key, known) if known else "It takes none."
-                raise source.mistake((*place, key), f"The agent {use!r} has no option {key!r}. {advice}")
+def check_options(
+    source: TomlSource, place: Place, use: str | None, options: dict[str, Any], folder: Path
+) -> None:
+    known = _options_of(use, folder) if use and options else None
+    for key in options:
+        if known is not None and key not in known:
+            advice = suggest(key, known) if known else "It takes none."
+            raise source.mistake((*place, key), f"The agent {use!r} has no option {key!r}. {advice}")
+
+
+def _options_of(use: str, folder: Path) -> list[str] | None:
+    """None where the source does not make it plain: a user's code never runs in the hub's process."""
+    if use in AGENTS.built_in:
+        return list(inspect.signature(load_agent(use)).parameters)
+    if not (parts := split_file(use)):
+        return None
+    for node in reversed(ast.parse((folder / parts[0]).read_bytes()).body):
+        if isinstance(node, ast.ClassDef) and node.name == parts[1] and not node.decorator_list:
+            for method in node.body:
+                if isinstance(method, ast.FunctionDef) and method.name == "__init__":
+                    given = method.args
+                    plain = not given.kwarg and not method.decorator_list
+                    return (
+                        [argument.arg for argument in (*given.args[1:], *given.kwonlyargs)] if plain else None
+                    )
+            return (
+                [] if [ast.unparse(base) for base in node.bases] in (["Agent"], ["dealhall.Agent"]) else None
+            )
+    return None
 
 
 def _check_class(path: Path, name: str) -> None:
@@ -110,6 +132,10 @@ def _check_command(command: list[str], folder: Path) -> dict[str, str]:
         raise Mistake("A command cannot hold a NUL character.")
     if not shutil.which(folder / program if os.sep in program else program):
         advice = " Give each word as its own item of the list." if " " in program else ""
+        if ".py:" in program or AGENTS.find(program):
+            advice = f" An SDK agent is started by: dealhall agent {program}"
+        elif interpreter := {".py": "python", ".js": "node", ".mjs": "node"}.get(Path(program).suffix):
+            advice = advice or f" Put {interpreter!r} before it."
         raise Mistake(f"There is no program {program!r} that can be run.{advice}")
     return _digests([word for word in command if Path(word).suffix.casefold() in _SOURCE_SUFFIXES], folder)
 

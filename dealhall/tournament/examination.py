@@ -14,10 +14,12 @@ from dealhall.broker.journal import Writer
 from dealhall.broker.member import Connection
 from dealhall.broker.plan import Who
 from dealhall.broker.server import Server
+from dealhall.mistake import Mistake
 from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.tournament.folder import claim
 from dealhall.tournament.hosting import Hosting
+from dealhall.tournament.mosquitto import find_mosquitto
 from dealhall.tournament.run import play_study
 from dealhall.tournament.study_file import settle
 from dealhall.tournament.toml_source import TomlSource
@@ -33,6 +35,7 @@ class Finding(NamedTuple):
 
 
 class Report(NamedTuple):
+    transport: str
     findings: list[Finding]
     printed: str  # The last of what the program printed.
     heard: bool  # Whether anything at all came from it.
@@ -46,7 +49,24 @@ class _Over(Exception):
     pass
 
 
-def examine(command: Sequence[str], role: str, transport: str, seconds: float) -> Report:
+def examine(
+    command: Sequence[str], role: str, transports: Sequence[str], seconds: float, steps: int | None = None
+) -> Report:
+    """Go through the first `steps`, or all, on the first of the transports on which the program is heard."""
+    reports: list[Report] = []
+    for transport in transports:
+        if reports and transport == "mqtt":  # It is only being tried, so it need not be installed.
+            try:
+                find_mosquitto()
+            except Mistake:
+                continue
+        reports.append(_examine(command, role, transport, seconds, steps))
+        if reports[-1].heard:
+            return reports[-1]
+    return reports[0]._replace(transport=", then ".join(report.transport for report in reports))
+
+
+def _examine(command: Sequence[str], role: str, transport: str, seconds: float, steps: int | None) -> Report:
     other = "shipper" if role == "carrier" else "carrier"
     study = {
         "game": "freight",
@@ -61,7 +81,7 @@ def examine(command: Sequence[str], role: str, transport: str, seconds: float) -
     loaded, who, examiners = settle(TomlSource.of("check", study), Path.cwd()), Who(_NAME, role), []
 
     def make_server(hub: Hub, writer: Writer, after_each: Callable[[], None]) -> Server:
-        examiners.append(_Examiner(hub, writer, after_each, who, seconds))
+        examiners.append(_Examiner(hub, writer, after_each, who, seconds, steps))
         return examiners[0]
 
     hosting = Hosting(Venue())
@@ -71,12 +91,18 @@ def examine(command: Sequence[str], role: str, transport: str, seconds: float) -
             play_study(loaded, folder, hosting, make_server)
         log = folder / "logs" / f"{who.slug}.log"
         printed = log.read_text(errors="replace")[-1500:] if log.exists() else ""
-    return Report(examiners[0].findings, printed, examiners[0].heard)
+    return Report(transport, examiners[0].findings, printed, examiners[0].heard)
 
 
 class _Examiner(Server):
     def __init__(
-        self, hub: Hub, writer: Writer, after_each: Callable[[], None], who: Who, seconds: float
+        self,
+        hub: Hub,
+        writer: Writer,
+        after_each: Callable[[], None],
+        who: Who,
+        seconds: float,
+        steps: int | None,
     ) -> None:
         super().__init__(hub, writer, after_each)
         self.findings: list[Finding] = []
@@ -88,9 +114,9 @@ class _Examiner(Server):
         self._last_frame = ""
         self._embellishing = self._spoiling = self._retried = self._silent = False
         self._spoiled = False
-        self.spawn(self._examine())
+        self.spawn(self._examine(steps))
 
-    async def _examine(self) -> None:
+    async def _examine(self, count: int | None) -> None:
         steps: dict[str, Callable[[], Awaitable[None]]] = {
             "handshake": self._handshake,
             "legal play": self._play,
@@ -99,7 +125,7 @@ class _Examiner(Server):
             "reconnection": self._reconnection,
             "goodbye": self._goodbye,
         }
-        for name, step in steps.items():
+        for name, step in list(steps.items())[:count]:
             try:
                 await step()
             except _Failed as failure:
@@ -144,17 +170,12 @@ class _Examiner(Server):
         await self._play_on(advice)
 
     async def _reconnection(self) -> None:
-        advice = "Its connection was cut on purpose. When the socket closes, or on the error hello_first, "
-        advice += "it must connect and say hello again."
+        advice = "Its connection was cut on purpose. It must say hello again when a WebSocket closes. Over "
+        advice += "ZeroMQ or MQTT it must ping when all is quiet, and say hello on the error hello_first."
         connection = self._member.connection
         assert connection
         self.transports[connection.transport].cut(connection.peer)
         self.hub.gate.disconnected(connection)
-        if (
-            connection.transport != "ws"
-        ):  # Nothing closes there, so it is told as a restarted hub would tell it.
-            error = {"type": "error", "code": Code.HELLO_FIRST.value, "message": "Say hello.", "fatal": False}
-            self._send(error, connection)
         await self._until(lambda: self._member.connection, advice, lapse="It did not come back")
         await self._play_on(advice)
 
@@ -211,7 +232,7 @@ class _Examiner(Server):
                 and body["kind"] in ("crashed", "never_joined")
             ):
                 if not (self._silent and (body["kind"] != "crashed" or "status 0" in body["detail"])):
-                    self._trouble.append(body["detail"].partition(" Its last line")[0])
+                    self._trouble.append(body["detail"].partition(" It printed:")[0])
             elif kind in (Kind.TURN, Kind.REFUSAL) and not self._silent:
                 for event in body:
                     if event.get("seat") == seat and "turn" in event:

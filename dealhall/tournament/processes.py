@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import secrets
 import signal
 import subprocess
@@ -69,7 +70,9 @@ class Child(asyncio.SubprocessProtocol):
         if status < 0:
             how = f"It was killed by signal {-status} ({signal.strsignal(-status)})"
         lines = self._tail.decode(errors="replace").strip().splitlines()
-        return f"{how}. Its last line: {lines[-1][-300:]}" if lines else f"{how}."
+        # Node signs off with its version, some lines below the error.
+        telling = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)] or lines
+        return f"{how}. It printed: {telling[-1][-300:]}" if lines else f"{how}."
 
 
 class Processes:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.analysis.method import Method
+from dealhall.broker.journal import FILE
 from dealhall.broker.plan import Settings
 from dealhall.market.game import Game, rules_half
 from dealhall.mistake import Mistake, suggest
@@ -18,10 +19,14 @@ BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("studies
 
 def find_study(word: str | Path) -> Path:
     path = Path(word)
+    if path.suffix in (".py", ".js", ".mjs"):
+        raise Mistake(f"{path} is an agent, not a study. `dealhall benchmark` plays an agent on its own.")
     if path.exists() and not path.is_dir():
         return path
     if built_in := BUILT_IN.get(str(word).casefold()):
         return built_in
+    if (path / FILE).is_file():
+        raise Mistake(f"{path} is a run. To resume it, name its study: dealhall run STUDY --out {path}")
     if path.is_dir():
         raise Mistake(f"{path} is a folder. Name a study: a TOML file, or one of {', '.join(BUILT_IN)}.")
     nearby = [str(file) for file in path.parent.glob("*.toml*")]
@@ -57,7 +62,7 @@ def settle(
         table = source.validate(ConditionTable, raw, place)
         if table.name.casefold() in map(str.casefold, conditions):
             raise source.mistake((*place, "name"), f"There is already a condition named {table.name!r}.")
-        roster = _roster(source, place, table, game, field)
+        roster = _roster(source, place, table, game, field, folder)
         conditions[table.name] = Condition(
             name=table.name,
             seed=seed if table.seed is None else table.seed,
@@ -80,7 +85,7 @@ def settle(
 
 
 def _roster(
-    source: TomlSource, place: Place, table: ConditionTable, game: type[Game], field: Field
+    source: TomlSource, place: Place, table: ConditionTable, game: type[Game], field: Field, folder: Path
 ) -> dict[str, dict[str, dict[str, Any]]]:
     roles, names = game.public.roles, [entrant.name for entrant, _ in field]
     here = (*place, "agents")
@@ -102,7 +107,7 @@ def _roster(
     }
     for entrant, options in field:
         if entrant.name in chosen[entrant.role]:
-            check_options(source, (*here, entrant.name), entrant.use, overrides.get(entrant.name, {}))
+            check_options(source, (*here, entrant.name), entrant.use, overrides.get(entrant.name, {}), folder)
             roster[entrant.role][entrant.name] = options | overrides.get(entrant.name, {})
     return roster
 

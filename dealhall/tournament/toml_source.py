@@ -63,6 +63,8 @@ class TomlSource:
         line = self._text.split("\n")[int(found[1]) - 1].strip()
         if "\\" in line:
             advice = "Write a path with forward slashes."
+        elif re.search(r"=\s*-?\.\d", line):
+            advice = "Write a digit before the point, as in 0.5."
         elif "Invalid value" in error:
             advice = 'Text goes in "quotes", and true and false are in lower case.'
         elif re.search(r"=\s*[-$]?\d+[,%\s]", line):
@@ -120,6 +122,8 @@ class TomlSource:
     def _whither(key: str, model: type[BaseModel], place: Place) -> str:
         if place and key in ("game", "seed", "title"):
             return "It belongs at the top of the file, above the first [table]."
+        if not place and key in ("blocks", "episodes", "seats"):
+            return "It belongs under [[conditions]]."
         return suggest(key, model.model_fields)
 
 

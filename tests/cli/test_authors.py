@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.commands import ROOT, dealhall, program, rows
+from tests.support.commands import ROOT, TEST_AGENTS, dealhall, program, rows
 
 # As with the environment activated.
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -49,6 +49,18 @@ def test_benchmark_says_whom_an_agent_beats(tmp_path):
     line = next(line for line in said.splitlines() if "balanced, carrier:" in line)
     assert set(line.split("beats ")[1].split(";")[0].split(", ")) == wins >= {"r", "rv"}
     assert "opt2" not in wins
+
+
+def test_benchmark_finds_a_commands_transport_and_gives_no_rank_to_an_agent_that_cannot_play(tmp_path):
+    program("mosquitto")
+    flags = ["--blocks", 1, "--role", "carrier"]
+    dealhall(
+        "benchmark", *flags, "--out", tmp_path / "run", "--", sys.executable, ROOT / "examples/mqtt_agent.py"
+    )
+    plays_cleanly(tmp_path / "run", "mqtt_agent")
+    done = dealhall("benchmark", *flags, f"{TEST_AGENTS}:Raiser", status=1, cwd=tmp_path)
+    assert "ZeroDivisionError" in done.stdout
+    assert "no rank" in done.stderr
 
 
 def test_the_javascript_and_bare_mqtt_examples_share_a_market_with_zeromq(tmp_path):

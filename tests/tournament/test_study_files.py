@@ -91,6 +91,8 @@ def test_a_study_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
         ('use = "r"', 'use = "mine.py"', ["line 13", "mine.py:MyAgent"]),
         ('use = "r"', 'use = "myne.py:Mine"', ["line 13", "Did you mean 'mine.py'?"]),
         ('use = "r"', 'use = "mine.py:mine"', ["line 13", "Did you mean 'Mine'?"]),
+        ('use = "r"', 'use = "mine.py:Mine"\noptions = { stpe = 1 }', ["line 14", "Did you mean 'step'?"]),
+        ("seed = 7", "blocks = 7", ["line 3", "under [[conditions]]"]),
         ('use = "r"', 'use = "broken.py:Mine"', ["line 13", "not valid Python"]),
         ('use = "r"', 'use = "agents\\mine.py:Mine"', ["line 13", "forward slashes"]),
         ('use = "r"', 'command = ["node bot.js"]', ["line 13", "its own item"]),
@@ -101,7 +103,7 @@ def test_a_study_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     ],
 )
 def test_a_mistake_is_named_with_its_place_and_the_nearest_valid_word(tmp_path, old, new, words):
-    (tmp_path / "mine.py").write_text("class Mine: ...")
+    (tmp_path / "mine.py").write_text("class Mine:\n def __init__(self, step=1): ...")
     (tmp_path / "broken.py").write_text("class Mine")
     with pytest.raises(Mistake) as caught:
         load(tmp_path, CLEAN.replace(old, new))
