@@ -7,6 +7,9 @@ from hypothesis import settings
 
 from tests.support.commands import dealhall
 
+# The tests start hundreds of processes, which should not each compile the package.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
 settings.load_profile("seeded")
 

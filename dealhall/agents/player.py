@@ -1,9 +1,11 @@
 """Plays one block with one instance of an agent, and keeps that agent's faults from spreading."""
 
 import asyncio
+import hashlib
 import inspect
 import sys
 import traceback
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +14,7 @@ from dealhall.agents.agent import Agent
 from dealhall.agents.client import Client
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol import ERROR_RECORD, limits
-from dealhall.protocol.codec import MSGPACK, check_plain
+from dealhall.protocol.codec import MSGPACK, check_record
 from dealhall.protocol.errors import printable
 from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import Message, Move
@@ -36,9 +38,11 @@ class Player:
 
     def __init__(self, kind: type[Agent], client: Client, begin: Message) -> None:
         self._client = client
-        self._begin = begin
+        self._records: list[Message] = []
+        self._handed: list[Message] = []
+        self._made = Counter[tuple[int, str]]()
         self._game = public_half(begin["game"])
-        self._number = self._records = 0
+        self._number = 0
         self._broken = ""
         self._observes = kind.observe is not Agent.observe
         try:
@@ -63,6 +67,9 @@ class Player:
                 await self._call(self._agent.end, self.episode)
         elif kind == "request":
             await self._answer(message)
+        elif kind == "past_record":
+            kept = self._handed if message["handed"] else self._records
+            kept.append({key: message[key] for key in ("episode", "kind", "data")})
         elif kind == "past_request":
             await self._rehearse(message)
         elif kind == "end" and "id" in message:
@@ -70,8 +77,8 @@ class Player:
 
     async def _open(self, number: int, brief: Message) -> None:
         self.episode = Episode(self._game, number, brief, self._record)
-        self.episode.records, self.episode.handed = self._begin["records"], self._begin["handed"]
-        self._number, self._records = number, 0
+        self.episode.records, self.episode.handed = self._records, self._handed
+        self._number = number
         await self._call(self._agent.begin, self.episode)
 
     async def _call(self, method: Any, *arguments: Any) -> None:
@@ -83,12 +90,14 @@ class Player:
 
     def _record(self, episode: int, kind: str, data: Any) -> None:
         # Checked here, so that bad data raises in the author's own call.
-        packed = MSGPACK.encode(data)
-        if not isinstance(kind, str) or not 0 < len(kind) <= 200 or len(packed) > limits.FRAME_BYTES // 2:
-            raise ValueError("A record needs a kind of 1 to 200 characters, and at most 4 MiB of data.")
-        self._records += 1
-        data = check_plain(MSGPACK.decode(packed))
-        self._client.record({"id": str(self._records), "episode": episode, "kind": kind, "data": data})
+        if not isinstance(kind, str) or not 0 < len(kind) <= 200:
+            raise ValueError("A record needs a kind of 1 to 200 characters.")
+        kind, data = MSGPACK.parse(packed := MSGPACK.encode([kind, data]))
+        # The id follows from the content, so a record made again after a restart is the same record.
+        content = hashlib.blake2b(packed, digest_size=8).hexdigest()
+        self._made[episode, content] += 1
+        id = f"{content}-{self._made[episode, content]}"
+        self._client.record({"id": id, "episode": episode, "kind": kind, "data": check_record(data)})
 
     async def _answer(self, request: Message) -> None:
         client, episode, id, turn = self._client, self.episode, request["id"], request["turn"]

@@ -37,7 +37,7 @@ def outcomes(journal: Journal) -> Iterator[Outcome]:
     rosters = {c["name"]: c["roster"] for c in journal.header["study"]["conditions"]}
     blocks = (Plan.from_body(entry.body) for entry in journal.of_kind(Kind.BLOCK))
     plan = None
-    for _, episode, seats, _ in journal.of_kind(Kind.OUTCOME):
+    for _, episode, seats, *_ in journal.of_kind(Kind.OUTCOME):
         while plan is None or episode not in plan.episodes:
             if (plan := next(blocks, None)) is None:
                 raise Damaged(journal.path, f"episode {episode} is in no block")

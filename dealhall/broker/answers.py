@@ -11,7 +11,18 @@ from dealhall.protocol.shapes import Event, Move
 
 
 class Answers:
-    __slots__ = ("_failures", "_strays", "_tries", "block", "errors", "held", "open", "refusals", "seat")
+    __slots__ = (
+        "_failures",
+        "_repeats",
+        "_strays",
+        "_tries",
+        "block",
+        "errors",
+        "held",
+        "open",
+        "refusals",
+        "seat",
+    )
 
     def __init__(self, block: Block, seat: str, tables: list[Table], tries: int) -> None:
         self.block = block
@@ -22,6 +33,7 @@ class Answers:
         self.refusals: list[Event] = []
         self._tries = tries
         self._failures: dict[int, int] = {}
+        self._repeats = 10 * limits.SAYS * len(tables)
         self._strays = tries * len(tables)  # Tries for moves that name no due table.
 
     def take(self, moves: list[Move]) -> list[Event]:
@@ -34,8 +46,8 @@ class Answers:
                 if kind == MALFORMED:
                     raise Refusal(Code.BAD_MOVE, move["message"])
                 if number not in due:
-                    if {k: v for k, v in move.items() if v is not None} in held.get(number, ()):
-                        continue  # Sent again in another grouping, and counted once.
+                    if self._is_repeat(move):
+                        continue
                     why = "You have already moved" if number in held else "No move of yours is due"
                     raise Refusal(Code.NOT_DUE, f"{why} at table {number} this turn.")
                 check(seat, due[number], move)
@@ -54,6 +66,12 @@ class Answers:
                 del due[number]
         self.refusals += refused
         return refused
+
+    def _is_repeat(self, move: Move) -> bool:
+        """A move that is held already, sent again in another grouping, counts once."""
+        self._repeats -= 1
+        given = {key: value for key, value in move.items() if value is not None}
+        return self._repeats >= 0 and given in self.held.get(move["table"], ())
 
     def _with_words(self, move: Move) -> Move:
         move = {key: value for key, value in move.items() if value is not None}

@@ -29,6 +29,7 @@ class Block:
         self._game = game(game.rules_type.model_validate(plan.rules), seats, plan.seed)
         self.episode = plan.first - 1
         self.in_episode = False
+        self.refusals: list[Event] = []  # Of the open turn.
         self._conduct: dict[str, dict[str, int]] = {}
 
     @property
@@ -84,16 +85,15 @@ class Block:
         if move.get("belief"):  # An empty belief says that nothing is agreed.
             self.public.check_terms(move["belief"], "belief")
 
-    def count_refusals(self, events: list[Event]) -> None:
-        for event in events:
-            self._conduct[event["seat"]]["refused"] += 1
-
     def step(self, held: Mapping[str, Mapping[int, list[Move]]]) -> list[Event]:
         """Play one turn from each due seat's checked moves at each of its due tables.
 
         The order is the game's, never that of arrival. A `defaulted` notice stands for a missing move.
         """
         play, events = self.play, []
+        for refusal in self.refusals:
+            self._conduct[refusal["seat"]]["refused"] += 1
+        self.refusals = []
         turn, apply = play.turn, play.apply
         for seat, tables in play.due.items():
             moves, conduct, applied = held[seat], self._conduct[seat], 0

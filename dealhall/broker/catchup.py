@@ -1,22 +1,25 @@
 """Retells a block from the journal, for agents that have lost their memory of it."""
 
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from dealhall.broker.block import Block, public_part
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.fold import fold
+from dealhall.broker.plan import Plan, Who
 from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Message
 
 
-def records_by_seat(entries: Iterable[Entry]) -> dict[str, list[dict[str, Any]]]:
-    records: dict[str, list[dict[str, Any]]] = {}
-    for kind, episode, body, _ in entries:
-        if kind == Kind.RECORD:
-            kept = {"episode": episode, "kind": body["kind"], "data": body["data"]}
-            records.setdefault(body["seat"], []).append(kept)
-    return records
+def past_records(plan: Plan, who: Who, entries: Iterable[Entry], *, handed: bool) -> list[Message]:
+    """An agent's records among the entries of a block, or of the block that it comes after."""
+    source = plan.after if handed and plan.after else plan
+    seats = {place.seat for place in source.places if place.who == who}
+    return [
+        {"type": "past_record", "block": plan.first, "episode": entry.episode, "handed": handed}
+        | {"kind": entry.body["kind"], "data": entry.body["data"]}
+        for entry in entries
+        if entry.kind == Kind.RECORD and entry.body["seat"] in seats
+    ]
 
 
 def events_message(block: Block, events: list[Event]) -> Message:
@@ -26,18 +29,17 @@ def events_message(block: Block, events: list[Event]) -> Message:
 def retell(block: Block, entries: Iterable[Entry], seats: Collection[str]) -> dict[str, list[Message]]:
     """Fold the entries into a fresh block. Return what each of the seats saw and answered, in order."""
     told: dict[str, list[Message]] = {seat: [] for seat in seats}
-    refusals: dict[tuple[Any, ...], Event] = {}
-    for kind, _, body, _ in fold(block, entries):
+    refusals: list[Event] = []
+    for kind, _, body, *_ in fold(block, entries):
         if kind == Kind.REFUSAL:
-            # A turn that a restart cut short is asked again, so the same try can be on record twice.
-            refusals.update({(e["seat"], e["table"], e["tries_left"]): e for e in body})
+            refusals += body
+        elif kind == Kind.AGAIN:
+            refusals.clear()
         elif kind in (Kind.BRIEF, Kind.TURN):
             seen = block.route(body)
             for seat, messages in told.items():
                 if kind == Kind.TURN and seat in block.play.due:
-                    moves, own = (
-                        [e for e in es if e.get("seat") == seat] for es in (body, refusals.values())
-                    )
+                    moves, own = ([e for e in es if e.get("seat") == seat] for es in (body, refusals))
                     messages += past_requests(block, seat, moves, own, ())
                 if seen[seat]:
                     messages.append(events_message(block, seen[seat]))
@@ -78,5 +80,8 @@ def past_requests(
 def _past_request(block: Block, seat: str, tables: list[int], moves: list[Event]) -> list[Message]:
     """A request for these tables, if there are any, with the moves that counted there in the end."""
     request = block.request(seat, [block.play.tables[number] for number in tables])
-    counted = [public_part(move) for move in moves if move["type"] in MOVE_TYPES and move["table"] in tables]
+    decided = (move for move in moves if move["type"] in MOVE_TYPES - {"say"} and move["table"] in tables)
+    counted = [
+        {key: move[key] for key in ("type", "table", "terms", "offer") if key in move} for move in decided
+    ]
     return [{"type": "past_request", **request, "moves": counted}] if tables else []

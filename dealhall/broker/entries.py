@@ -11,6 +11,7 @@ class Kind(StrEnum):
     BLOCK = "block"  # A block's plan, filed under its first episode.
     BRIEF = "brief"  # The events that open an episode.
     REFUSAL = "refusal"  # Refused moves, which are told without waiting for the turn's end.
+    AGAIN = "again"  # A restart cut a turn short. It is asked again, and its refusals so far do not count.
     TURN = "turn"  # The events of one turn.
     OUTCOME = "outcome"  # An episode's results and conduct, so that statistics need not read its turns.
     RECORD = "record"  # An agent's private record.
@@ -26,7 +27,8 @@ class Entry(NamedTuple):
     kind: Kind
     episode: int  # 0 for entries about the whole run.
     body: Any
-    time: float = 0.0  # Seconds since 1970. The journal sets it.
+    time: float = 0.0  # Seconds since 1970. The journal sets it, and the size.
+    size: int = 0  # Of the body, in bytes of msgpack.
 
 
 # The entries of a range of episodes, in the order written.

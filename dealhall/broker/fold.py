@@ -37,7 +37,9 @@ def fold(block: Block, entries: Iterable[Entry]) -> Iterator[Entry]:
             raise Divergence(number, "it has moves while it is not open.")
         yield entry
         if kind == Kind.REFUSAL:
-            block.count_refusals(body)
+            block.refusals += body
+        elif kind == Kind.AGAIN:
+            block.refusals = []
         elif kind == Kind.TURN:
             events = block.step(_moves_in(block, body))
             _compare(number, body, events)

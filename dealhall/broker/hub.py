@@ -1,23 +1,21 @@
 """The hub's core. Frames and the time go in; journal entries and frames come out. It does no I/O."""
 
-import hashlib
 import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from dealhall.broker.block import Block
-from dealhall.broker.catchup import records_by_seat, retell
-from dealhall.broker.entries import EVENT_KINDS, Entry, Kind, Recall
+from dealhall.broker.catchup import past_records, retell
+from dealhall.broker.entries import Entry, Kind, Recall
 from dealhall.broker.gate import Gate
-from dealhall.broker.live import Desk, LiveBlock
+from dealhall.broker.live import Desk, LiveBlock, digest
 from dealhall.broker.member import Member
 from dealhall.broker.output import Frames, Output
 from dealhall.broker.plan import Plan, Settings, Who
 from dealhall.broker.schedule import Schedule
 from dealhall.market.game import Game
 from dealhall.protocol import ERROR_RECORD, limits
-from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.errors import Code
 from dealhall.version import VERSION
 
@@ -35,6 +33,7 @@ class Past:
     episodes: int = 0
     opened: Collection[int] = field(default_factory=set)  # Blocks, by first episode.
     closed: Collection[int] = field(default_factory=set)
+    expelled: Collection[Who] = field(default_factory=set)
 
 
 class Hub:
@@ -61,7 +60,10 @@ class Hub:
         self._desk = Desk(settings, self._output, past.starts + 1, ready=[])
         self._schedule = Schedule(plans, past.closed)
         self._live: dict[int, LiveBlock] = {}
+        self._to_reopen = set(past.opened) - set(past.closed)
         self._may_seat = False
+        for who in past.expelled:
+            self.members[who].presence.leave()
         by_hash = {digest: self.members[who] for who, digest in tokens.items()}
         self.gate = Gate(self, self._output, by_hash, game.public.name, self._desk.start)
         self._output.write(Kind.START, 0, {"start": self._desk.start, "dealhall": VERSION})
@@ -101,7 +103,7 @@ class Hub:
 
     def restarting(self, member: Member) -> None:
         """Stop an agent's clock. The caller must see to it that the agent joins again, or retire it."""
-        member.restarting = True
+        member.restarting, member.cut_off = True, False
         if member.connection:
             self.gate.disconnected(member.connection)
 
@@ -166,10 +168,11 @@ class Hub:
         seat = live and next((seat for seat, holder in live.members.items() if holder is member), None)
         receipt = {"type": "recorded", "episode": episode, "id": record["id"], "kept": True}
         if not live or not seat or episode > live.block.episode:
-            self._output.tell(member, receipt | {"kept": False})
+            if not self._to_reopen:  # Otherwise its block may yet be reopened, and it will be sent again.
+                self._output.tell(member, receipt | {"kept": False})
             return
         body = {"seat": seat, "id": record["id"], "kind": record["kind"], "data": record["data"]}
-        if (key := _record_key(episode, body)) not in live.record_keys:
+        if (key := digest([episode, body])) not in live.record_keys:
             live.record_keys.add(key)
             self._output.write(Kind.RECORD, episode, body)
             if record["kind"] == ERROR_RECORD:
@@ -188,27 +191,32 @@ class Hub:
             member.blocks += 1
         if plan.first not in self._past.opened:
             self._output.write(Kind.BLOCK, plan.first, plan.to_body())
+        self._to_reopen.discard(plan.first)
         to_rehearse = self._tell_past(live, live.block, members)
+        if live.block.refusals:
+            live.block.refusals = []
+            self._output.write(Kind.AGAIN, live.block.episode, None)
         live.ask_all(now, {s: self._catch_up_time(n * members[s].capacity) for s, n in to_rehearse.items()})
 
     def _tell_past(self, live: LiveBlock, block: Block, seats: Collection[str]) -> dict[str, int]:
         """Begin a block for some seats, with all that they saw of it. Count each one's past requests."""
         plan = block.plan
         entries = self._recall(plan) if live.block is not block or plan.first in self._past.opened else []
-        for seat in seats if live.block is not block else ():
-            live.members[seat].retellings.adjust(-sum(len(e.body) for e in entries if e.kind in EVENT_KINDS))
-        told, records = retell(block, entries, seats), records_by_seat(entries)
-        live.record_keys.update(_record_key(e.episode, e.body) for e in entries if e.kind == Kind.RECORD)
-        handed = {}
-        if plan.after:
-            earlier = records_by_seat(self._recall(plan.after))
-            handed = {place.who: earlier.get(place.seat, []) for place in plan.after.places}
-        for place in plan.places:
-            if place.seat in seats:
-                begin = {"type": "begin", "block": plan.first, "game": block.public.name, "role": place.role}
-                begin |= {"options": place.options, "records": records.get(place.seat, [])}
-                for message in ({**begin, "handed": handed.get(place.who, [])}, *told[place.seat]):
-                    self._output.tell(live.members[place.seat], message)
+        earlier = self._recall(plan.after) if plan.after else []
+        told = retell(block, entries, seats)
+        live.record_keys.update(digest([e.episode, e.body]) for e in entries if e.kind == Kind.RECORD)
+        for place in (place for place in plan.places if place.seat in seats):
+            member = live.members[place.seat]
+            begin = {"type": "begin", "block": plan.first, "game": block.public.name, "role": place.role}
+            for message in (
+                {**begin, "options": place.options},
+                *past_records(plan, place.who, earlier, handed=True),
+                *past_records(plan, place.who, entries, handed=False),
+                *told[place.seat],
+            ):
+                self._output.tell(member, message)
+            if live.block is not block:
+                member.retellings.adjust(-sum(entry.size for entry in (*earlier, *entries)))
         return {seat: sum(message["type"] == "past_request" for message in told[seat]) for seat in seats}
 
     def _recall(self, plan: Plan) -> list[Entry]:
@@ -257,7 +265,3 @@ class Hub:
             self._output.flush(member)
             if member.connection and member.stream:
                 self._output.send(member.connection, member.stream.codec.encode({"type": "bye"}))
-
-
-def _record_key(episode: int, body: dict[str, Any]) -> bytes:
-    return hashlib.blake2b(MSGPACK.encode([episode, body]), digest_size=16).digest()

@@ -124,7 +124,8 @@ class Journal:
         with self._reading():
             query = f"select kind, episode, body, time from entries where {where}"
             for kind, episode, body, ms in self._db.execute(query, values):
-                yield Entry(Kind(kind), episode, msgpack.unpackb(zlib.decompress(body)), ms / 1000)
+                packed = zlib.decompress(body)
+                yield Entry(Kind(kind), episode, msgpack.unpackb(packed), ms / 1000, len(packed))
 
     def hold_still(self) -> None:
         """From here on, read the journal as it is now, whatever a running hub adds."""
@@ -196,7 +197,7 @@ class Writer:
     def append(self, entries: Sequence[Entry]) -> None:
         """Commit all of the entries, or none."""
         (id, digest), ms, rows = self._head, time.time_ns() // 10**6, []
-        for kind, episode, body, _ in entries:
+        for kind, episode, body, *_ in entries:
             id += 1
             packed = zlib.compress(MSGPACK.encode(body), 1)
             digest = _chain(digest, id, kind, episode, ms, packed)

@@ -1,5 +1,6 @@
 """A block in play: asks its seats for their moves, keeps their deadlines, and tells them what happened."""
 
+import hashlib
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,7 +14,12 @@ from dealhall.broker.member import Member
 from dealhall.broker.output import Output
 from dealhall.broker.plan import Settings
 from dealhall.market.table import Table
+from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.shapes import Event
+
+
+def digest(value: Any) -> bytes:
+    return hashlib.blake2b(MSGPACK.encode(value), digest_size=16).digest()
 
 
 @dataclass
@@ -37,7 +43,7 @@ class Request:
         self.member = member
         self.answers = answers
         self.ids: dict[str, int] = {}  # With the number of updates sent before each.
-        self.replies: list[dict[str, Any]] = []
+        self.replies: set[bytes] = set()  # Digests of those that would count again if taken twice.
         self.asked_at = self.deadline = 0.0
 
 
@@ -110,7 +116,7 @@ class LiveBlock:
             self._desk.output.tell(member, {"type": "end", "block": self.block.plan.first})
 
     def take(self, request: Request, reply: dict[str, Any], now: float) -> None:
-        if reply in request.replies:
+        if request.replies and digest(reply) in request.replies:
             return  # Sent twice, counted once.
         answers = request.answers
         refused = [] if self.ending else answers.take(reply["moves"])
@@ -120,17 +126,16 @@ class LiveBlock:
         for event in refused:
             self._desk.output.incident(request.member.who, "refused", event["message"], now)
         if refused:
-            self.block.count_refusals(refused)
+            self.block.refusals += refused
             self._publish(Kind.REFUSAL, refused, urgent=True)
         if not answers.open:
             request.member.presence.answered()
             self.close(request)
             return
-        if reply["moves"]:
-            request.replies.append(reply)
-        if again := [
-            table for number, table in answers.open.items() if any(e["table"] == number for e in refused)
-        ]:
+        if refused or any(move["type"] == "say" and move["table"] in answers.open for move in reply["moves"]):
+            request.replies.add(digest(reply))
+        spoiled = {event["table"] for event in refused}
+        if again := [table for number, table in answers.open.items() if number in spoiled]:
             self._ask(request, again, now)
 
     def give_up(self, request: Request, cause: str) -> None:

@@ -48,9 +48,7 @@ class Member:
         self.late: dict[str, None] = {}  # The ids of requests that it missed, oldest first.
         self.budget = Budget(UNITS_A_SECOND, UNITS_AT_ONCE)
         self.patience = Budget(100, DROPS_TO_EXPULSION)
-        self.retellings = Budget(
-            10_000, 300_000
-        )  # In events, each of which takes the hub some 15 µs to retell.
+        self.retellings = Budget(2**19, 2**25)  # In bytes of journal. A megabyte takes the hub up to 0.25 s.
         self.warnings = Budget(1, 1)
         self.expelled = False
 

@@ -14,6 +14,7 @@ from dealhall.broker.member import Connection
 
 _TICK = 0.25
 _STALL = 1.0
+_LONG_WORK = 0.02  # While the hub works on one thing it reads nobody, so long work is not charged either.
 
 
 class Transport(ABC):
@@ -41,10 +42,11 @@ class Clock:
         self._elapsed = 0.0
         self._last = time.monotonic()
 
-    def now(self) -> float:
+    def now(self, stall: float = _STALL) -> float:
+        """A gap of `stall` or more since the last reading is not counted."""
         previous, self._last = self._last, time.monotonic()
         gap = self._last - previous
-        self._elapsed += gap if gap < _STALL else 0
+        self._elapsed += gap if gap < stall else 0
         return self._elapsed
 
 
@@ -69,6 +71,7 @@ class Server:
                 self.hub.gate.receive(connection, frame, self.now())
             except Exception as error:  # A fault of our own. Stopping beats playing on in an unknown state.
                 self.fail(error)
+            self.now(_LONG_WORK)
             self.nudge()
 
     def disconnected(self, connection: Connection) -> None:
@@ -113,6 +116,7 @@ class Server:
             for connection, frame in frames:
                 self.deliver(connection, frame)
             self._after_each()
+            self.now(_LONG_WORK)
         except Exception as error:
             self.fail(error)
             return

@@ -19,14 +19,16 @@ class Stream:
         self.unsent: list[dict[str, Any]] = []
         self._kept: deque[bytes] = deque()
         self._kept_bytes = 0
+        self._room = KEPT_BYTES
 
     def flush(self) -> list[bytes]:
         """Turn the unsent messages into as few numbered frames as will hold them."""
         frames = list(self._frames(self.unsent))
         self.unsent = []
         self._kept += frames
-        self._kept_bytes += sum(map(len, frames))
-        while self._kept_bytes > KEPT_BYTES:
+        self._kept_bytes += (size := sum(map(len, frames)))
+        self._room = max(self._room, KEPT_BYTES + size)  # However long a retelling is, it can be resumed.
+        while self._kept_bytes > self._room:
             self._kept_bytes -= len(self._kept.popleft())
         return frames
 

@@ -81,3 +81,10 @@ def check_plain(value: Any, depth: int = limits.NESTING) -> Any:
     elif value is not None and kind is not bool:
         raise ValueError(f"Only maps, lists, text, numbers, booleans and null are allowed: {kind.__name__}.")
     return value
+
+
+def check_record(data: Any) -> Any:
+    """It is measured in JSON, the longer encoding, so that it fits a frame whichever brings it back."""
+    if len(JSON.encode(check_plain(data))) > limits.RECORD_BYTES:
+        raise ValueError(f"A record's data may be {limits.RECORD_BYTES} bytes at most, as JSON.")
+    return data

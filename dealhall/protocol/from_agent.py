@@ -6,7 +6,7 @@ from pydantic import AfterValidator, FailFast, Field, TypeAdapter, ValidationErr
 from typing_extensions import TypedDict
 
 from dealhall.protocol import PROTOCOL, limits
-from dealhall.protocol.codec import check_plain
+from dealhall.protocol.codec import check_record
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.moves import Number, TypedMove
 from dealhall.protocol.shapes import Move, strict
@@ -52,7 +52,7 @@ class Record(TypedDict):
     id: Word
     episode: Number
     kind: Word
-    data: Annotated[Any, AfterValidator(check_plain)]
+    data: Annotated[Any, AfterValidator(check_record)]
 
 
 @strict

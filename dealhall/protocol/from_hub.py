@@ -85,12 +85,6 @@ class Result(TypedDict):
 TypedEvent = Annotated[Brief | Moved | Refused | Defaulted | Matched | Result, Field(discriminator="type")]
 
 
-class KeptRecord(TypedDict):
-    episode: int
-    kind: str
-    data: Any
-
-
 class Begin(TypedDict):
     """A block starts, or starts over after a restart. Memory of it must be empty."""
 
@@ -99,8 +93,17 @@ class Begin(TypedDict):
     game: str
     role: str
     options: dict[str, Any]
-    records: list[KeptRecord]
-    handed: list[KeptRecord]
+
+
+class PastRecord(TypedDict):
+    """One of the agent's own records: from this block, or `handed` from the block that it comes after."""
+
+    type: Literal["past_record"]
+    block: int
+    episode: int
+    kind: str
+    data: Any
+    handed: bool
 
 
 class Events(TypedDict):
@@ -174,7 +177,9 @@ class End(TypedDict):
     ms: NotRequired[int]
 
 
-Message = Annotated[Begin | Events | Request | PastRequest | Recorded | End, Field(discriminator="type")]
+Message = Annotated[
+    Begin | PastRecord | Events | Request | PastRequest | Recorded | End, Field(discriminator="type")
+]
 
 
 class Welcome(TypedDict):

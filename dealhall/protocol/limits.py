@@ -3,6 +3,7 @@
 FRAME_BYTES = 8 * 2**20
 TEXT_CHARS = 100_000  # Public text of one seat, at one table, in one turn.
 NOTE_CHARS = 1_000_000
+RECORD_BYTES = 4 * 2**20
 NESTING = 32
 SAYS = 100  # By one seat, at one table, in one turn.
 INTEGER = 2**53  # JavaScript counts exactly up to here.
@@ -13,6 +14,7 @@ STATED = {
     "frame_bytes": FRAME_BYTES,
     "text_chars": TEXT_CHARS,
     "note_chars": NOTE_CHARS,
+    "record_bytes": RECORD_BYTES,
     "nesting": NESTING,
     "says": SAYS,
 }

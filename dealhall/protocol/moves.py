@@ -4,17 +4,24 @@ They are TypedDicts that pydantic validates, not models: a batch of dictionaries
 twice as fast, and the hub passes the same dictionary on as the event.
 """
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from dealhall.protocol import limits
-from dealhall.protocol.shapes import Terms, strict
+from dealhall.protocol.codec import check_plain
+from dealhall.protocol.shapes import strict
 
 Number = Annotated[int, Field(ge=0, le=limits.INTEGER)]
 Text = Annotated[str, Field(max_length=limits.TEXT_CHARS)]
 Note = Annotated[str, Field(max_length=limits.NOTE_CHARS)]
+Plain = Annotated[Any, AfterValidator(check_plain)]
+# Integers, which most terms are, are checked without a call into Python.
+_Term = Annotated[
+    Annotated[int, Field(ge=-limits.INTEGER, le=limits.INTEGER)] | Plain, Field(union_mode="left_to_right")
+]
+Terms = Annotated[dict[Annotated[str, Field(max_length=200)], _Term], Field(max_length=1000)]
 
 
 class _AnyMove(TypedDict):

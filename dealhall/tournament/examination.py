@@ -225,7 +225,7 @@ class _Examiner(Server):
     def commit(self, entries: list[Entry]) -> None:
         super().commit(entries)
         seat = f"{self._member.who.role}-1"
-        for kind, _, body, _ in entries:
+        for kind, _, body, *_ in entries:
             if (
                 kind == Kind.INCIDENT
                 and body["agent"] == _NAME

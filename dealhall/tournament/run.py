@@ -10,10 +10,12 @@ from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from dealhall import log
+from dealhall.analysis.outcomes import incidents
 from dealhall.broker.entries import Kind
 from dealhall.broker.hub import Hub, Past
 from dealhall.broker.journal import FILE, Journal, Writer
 from dealhall.broker.member import token_hash
+from dealhall.broker.plan import Who
 from dealhall.broker.server import Server
 from dealhall.market.game import rules_half
 from dealhall.tournament.doors import Doors
@@ -53,6 +55,7 @@ def _past(journal: Journal) -> Past:
         episodes=journal.count(Kind.OUTCOME),
         opened=set(journal.episodes_with(Kind.BLOCK)),
         closed=set(journal.episodes_with(Kind.CLOSE)),
+        expelled={Who(found.agent, found.role) for found in incidents(journal) if found.kind == "expelled"},
     )
 
 

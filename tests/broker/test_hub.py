@@ -2,6 +2,7 @@ import pytest
 
 from dealhall.broker.entries import Kind
 from dealhall.protocol import limits
+from dealhall.protocol.codec import MSGPACK
 from tests.support.bench import Bench, Hand, offer
 
 
@@ -162,6 +163,40 @@ def test_a_flood_is_dropped_and_then_expelled_without_swelling_the_journal(bench
     assert bench.shipper.request["turn"] == 3
 
 
+def test_terms_nested_past_the_limit_are_refused_however_often_they_come(bench):
+    frame = MSGPACK.encode({"type": "replies", "replies": [{"request": "1.1", "moves": [offer(1, "DEEP")]}]})
+    for _ in range(2):
+        bench.shipper.send(frame.replace(b"\xa4DEEP", b"\x91" * 1000 + b"\x00"))
+    assert [e["code"] for e in bench.events("refused")] == ["bad_move"]
+
+
+def test_replies_without_effect_are_not_hoarded(bench):
+    idle = [
+        {"request": "1.1", "moves": [offer(1, 5)], "forfeits": [{"table": 9, "reason": str(n)}]}
+        for n in range(500)
+    ]
+    bench.shipper.send({"type": "replies", "replies": idle})
+    assert bench.hub.members[bench.shipper.who].requests["1.1"].replies == set()
+
+
+def test_a_retelling_is_charged_by_its_size(bench):
+    for n in range(6):
+        record = {"id": str(n), "episode": 1, "kind": "hoard", "data": "x" * 3_000_000}
+        bench.shipper.send({"type": "replies", "replies": [], "records": [record]})
+    for _ in range(5):
+        bench.shipper.hello()
+    assert bench.shipper.errors == ["rate_limited"] * 3
+
+
+def test_a_record_that_comes_before_its_block_is_reopened_is_not_turned_away(bench):
+    bench.boot()
+    bench.shipper.hello()
+    record = {"id": "a", "episode": 1, "kind": "memory", "data": 1}
+    bench.shipper.send({"type": "replies", "replies": [], "records": [record]})
+    bench.wait(1)
+    assert bench.shipper.messages("recorded") == []
+
+
 def test_hellos_without_end_cannot_keep_the_hub_retelling(bench):
     for _ in range(200):
         bench.shipper.hello()
@@ -192,7 +227,7 @@ def test_a_fresh_hello_is_retold_the_block_with_its_records_and_gains_no_time(be
     new = Hand(bench, old.who)
     new.hello()
     assert old.errors == ["replaced"]
-    assert new.messages("begin")[0]["records"] == [{"episode": 1, "kind": "memory", "data": [1]}]
+    assert [(m["episode"], m["kind"], m["data"]) for m in new.messages("past_record")] == [(1, "memory", [1])]
     assert new.events("brief") == old.events("brief")
     assert new.messages("past_request")[0]["moves"] == [offer(1, 5)]
     assert ([ask["table"] for ask in new.request["tables"]], new.request["ms"]) == ([2], 3800)

@@ -44,6 +44,7 @@ def test_no_move_is_lost_or_doubled_whatever_the_network_does(study, calm, fault
     assert bool(rough.deaths["agent"]) == bool(faults.agent_death)
     assert bool(rough.deaths["hub"]) == bool(faults.hub_death)
     assert rough.bodies(Kind.TURN) == calm.bodies(Kind.TURN)
+    assert rough.bodies(Kind.OUTCOME) == calm.bodies(Kind.OUTCOME)
     assert sorted(map(str, rough.bodies(Kind.RECORD))) == sorted(map(str, calm.bodies(Kind.RECORD)))
     for plan in map(Plan.from_body, rough.bodies(Kind.BLOCK)):
         block = Block(rules_half("freight"), plan)
@@ -87,10 +88,15 @@ def test_a_block_that_comes_after_another_is_handed_its_records(tmp_path):
         {"name": "b", "blocks": 2, "episodes": 1, "after": "a"},
     ]
     run = Simulation(write_study(tmp_path, FIELD, conditions=conditions)).run()
-    begins = [m for m in run.messages(Who("remembering", "shipper")) if m["type"] == "begin"]
-    assert {m["block"]: [record["episode"] for record in m["handed"]] for m in begins} == {
-        1: [],
-        3: [],
-        5: [1, 2],
-        6: [3, 4],
-    }
+    handed = [
+        m for m in run.messages(Who("remembering", "shipper")) if m["type"] == "past_record" and m["handed"]
+    ]
+    assert sorted((m["block"], m["episode"]) for m in handed) == [(5, 1), (5, 2), (6, 3), (6, 4)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_agent_that_does_not_rehearse_gets_its_records_back_and_none_is_doubled(tmp_path, seed):
+    study = write_study(tmp_path, ["r", ours("Diarist")], blocks=2, episodes=8)
+    run = Simulation(study, Faults(agent_death=0.1, hub_death=0.03), seed).run()
+    assert [r["data"] for r in run.bodies(Kind.RECORD) if r["kind"] == "day"] == list(range(1, 17))
+    assert any(m["type"] == "past_record" for m in run.messages(Who("diarist", "carrier")))

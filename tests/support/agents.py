@@ -49,6 +49,17 @@ class Remembering(Agent):
         episode.record("earned", self.earned)
 
 
+class Diarist(Taker):
+    rehearses = False
+
+    def decide(self, table):
+        table.episode.record("thought", table.turn)
+        return super().decide(table)
+
+    def end(self, episode):
+        episode.record("day", episode.number)
+
+
 class Talker(Taker):
     def decide(self, table):
         move = super().decide(table)
@@ -88,6 +99,14 @@ class DiesOnce(Remembering):
         if self.note and self.calls == 9 and not Path(self.note).exists():
             Path(self.note).touch()
             os.kill(os.getpid(), 9)
+        return super().decide(table)
+
+
+class Hoarder(DiesOnce):
+    """Its records are many frames' worth by the time that it dies."""
+
+    def decide(self, table):
+        table.episode.record("hoard", [self.calls, "x" * 2_000_000])
         return super().decide(table)
 
 

@@ -54,7 +54,10 @@ class Core:
         if not self.hub.started and not self.hub.awaited:
             self.hub.start()
         entries, frames = self.hub.advance(self.now)
-        self.entries += [Entry(e.kind, e.episode, MSGPACK.decode(MSGPACK.encode(e.body))) for e in entries]
+        self.entries += [
+            Entry(e.kind, e.episode, MSGPACK.parse(packed := MSGPACK.encode(e.body)), 0, len(packed))
+            for e in entries
+        ]
         return frames
 
     def bodies(self, kind):

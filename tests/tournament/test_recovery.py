@@ -65,9 +65,9 @@ def test_a_run_that_is_killed_or_interrupted_again_and_again_ends_as_an_undistur
 def test_a_launched_agent_that_dies_is_restarted_and_brought_up_to_date(tmp_path, undisturbed):
     study_in(tmp_path, note=str(tmp_path / "died"))
     ends_undisturbed(tmp_path, undisturbed)
-    assert [(key, found["times"]) for key, found in incidents(tmp_path / "run").items()] == [
-        (("diesonce", "crashed"), 1)
-    ]
+    found = incidents(tmp_path / "run")
+    assert {kind for _, kind in found} == {"crashed", "refused"}  # These agents make bad moves on purpose.
+    assert found["diesonce", "crashed"]["times"] == 1
 
 
 def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, undisturbed):

@@ -56,6 +56,17 @@ def test_a_broker_that_the_user_names_is_used_with_its_login(tmp_path, expected)
     assert (tmp_path / "run/outcomes.csv").read_bytes() == expected
 
 
+@pytest.mark.parametrize("transport", ["ws", "mqtt"])
+def test_a_retelling_far_larger_than_a_frame_gets_through(tmp_path, transport):
+    program("mosquitto")
+    study = write_study(
+        tmp_path, ["r", ours("Hoarder", options={"note": str(tmp_path / "died")})], blocks=1, episodes=8
+    )
+    dealhall("run", study, "--out", tmp_path / "run", "--transport", transport)
+    assert ("hoarder", "crashed") in incidents(tmp_path / "run")
+    assert {row["missed"] for row in rows(tmp_path / "run/summary.csv")} == {"0"}
+
+
 def test_without_mosquitto_the_message_says_how_to_get_it(tmp_path):
     environment = os.environ | {"DEALHALL_MOSQUITTO": "no-such-program"}
     done = dealhall("run", "freight", "--transport", "mqtt", status=2, env=environment, cwd=tmp_path)

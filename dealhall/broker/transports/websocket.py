@@ -12,7 +12,7 @@ from websockets.exceptions import ConnectionClosed
 
 from dealhall.broker.member import Connection
 from dealhall.broker.server import Server, Transport
-from dealhall.broker.transports import BACKLOG_BYTES, CUT_OFF_BYTES
+from dealhall.broker.transports import CUT_OFF_BYTES, Laggards
 from dealhall.protocol.codec import JSON, codec_of
 
 _HELLO_SECONDS = 30
@@ -28,6 +28,7 @@ class WebSocket(Transport):
     def __init__(self, server: Server, name: str) -> None:
         self.name = name
         self._server = server
+        self._laggards = Laggards()
 
     async def open(self, host: str, port: int, tls: ssl.SSLContext | None) -> None:
         # Pings keep routers from forgetting a quiet connection. A busy agent need not answer them.
@@ -61,12 +62,13 @@ class WebSocket(Transport):
                     await asyncio.sleep(0)  # Receiving does not yield while frames are queued.
         finally:
             timer.cancel()
+            self._laggards.forget(socket)
             self._server.disconnected(connection)
             socket.transport.close()  # A polite close would go on reading a flood.
 
     def send(self, peer: Hashable, frame: bytes) -> None:
         socket = cast(ServerConnection, peer)
-        if socket.transport.get_write_buffer_size() > BACKLOG_BYTES:
+        if self._laggards.is_hopeless(peer, socket.transport.get_write_buffer_size()):
             self.cut(peer)
         elif not socket.transport.is_closing():
             broadcast([socket], frame.decode() if codec_of(frame) is JSON else frame)  # It never waits.

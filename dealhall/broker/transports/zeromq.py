@@ -9,12 +9,12 @@ import zmq
 
 from dealhall.broker.member import Connection
 from dealhall.broker.server import Server, Transport
-from dealhall.broker.transports import BACKLOG_BYTES, CUT_OFF_BYTES
+from dealhall.broker.transports import CUT_OFF_BYTES, Laggards
 from dealhall.protocol.address import join_host
 from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code
 
-_FRAMES_A_PASS = 64  # Then timers and other transports get their turn, however hard anyone floods.
+_SECONDS_A_PASS = 0.01  # Then timers and other transports get their turn, however hard anyone floods.
 _RETRY_SECONDS = 0.02
 _NOWAIT, _MORE, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.SNDMORE), int(zmq.EVENTS), int(zmq.POLLIN)
 
@@ -43,6 +43,7 @@ class ZeroMQ(Transport):
         self.port = int(socket.getsockopt_string(zmq.LAST_ENDPOINT).rpartition(":")[2])
         self._backlog: dict[Hashable, deque[bytes]] = {}
         self._backlog_bytes: dict[Hashable, int] = {}
+        self._laggards = Laggards()
         self._will_read = False
         self._loop.add_reader(socket.fileno(), self._read_soon)
         self._read_soon()
@@ -56,8 +57,8 @@ class ZeroMQ(Transport):
 
     def _read(self) -> None:
         self._will_read = False
-        socket = self._socket
-        for _ in range(_FRAMES_A_PASS):
+        socket, until = self._socket, self._loop.time() + _SECONDS_A_PASS
+        while self._loop.time() < until:
             if socket.closed or not socket.getsockopt(_EVENTS) & _READABLE:  # type: ignore[operator]
                 return
             peer, last = socket.recv(), socket.recv(copy=False)
@@ -84,7 +85,7 @@ class ZeroMQ(Transport):
             self._loop.call_later(_RETRY_SECONDS, self._retry, peer)
         self._backlog[peer].append(frame)
         self._backlog_bytes[peer] += len(frame)
-        if self._backlog_bytes[peer] > BACKLOG_BYTES:
+        if self._laggards.is_hopeless(peer, self._backlog_bytes[peer]):
             self._backlog[peer].clear()
             self._backlog_bytes[peer] = 0
             self._server.disconnected(Connection(self.name, peer))
@@ -110,6 +111,7 @@ class ZeroMQ(Transport):
             self._loop.call_later(_RETRY_SECONDS, self._retry, peer)
         else:
             del self._backlog[peer], self._backlog_bytes[peer]
+            self._laggards.forget(peer)
         self._read_soon()
 
     async def close(self) -> None:
