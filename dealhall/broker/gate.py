@@ -63,7 +63,8 @@ class Gate:
                 self._pong(connection, member)
         except Refusal as refusal:
             member.budget.adjust(-_RUBBISH_FINE * cost)
-            self._output.incident(member.who, "rubbish", refusal.message, now)
+            kind = "flooded" if refusal.code == Code.RATE_LIMITED else "rubbish"
+            self._output.incident(member.who, kind, refusal.message, now)
             self.complain(member, refusal.code, refusal.message)
 
     def knows(self, connection: Connection) -> Member | None:

@@ -45,11 +45,14 @@ class Refusal(Exception):
     @classmethod
     def invalid(cls, code: Code, what: str, error: "ValidationError") -> "Refusal":
         """Name the first fields that failed, without echoing more than a line of the peer's data."""
-        faults = error.errors(include_url=False, include_input=False, include_context=False)[:3]
-        lines = (
-            f"{'.'.join([what, *map(str, fault['loc'])]):.200}: {fault['msg']:.300}." for fault in faults
-        )
-        return cls(code, printable(" ".join(lines)))
+        lines = []
+        for fault in error.errors(include_url=False, include_input=False, include_context=False)[:4]:
+            # A term is tried as an integer first, and pydantic names each try in the path.
+            path = [str(part) for part in fault["loc"] if not str(part).startswith("function-after[")]
+            if "constrained-int" not in path:
+                cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+                lines.append(f"{'.'.join([what, *path]):.200}: {cause:.300}.")
+        return cls(code, printable(" ".join(lines) or f"{what} is malformed."))
 
 
 def printable(text: str) -> str:

@@ -45,6 +45,10 @@ def test_every_move_crosses_the_wire_with_its_private_fields(codec, move):
     [
         ({"type": "bid", "table": 1}, "bid"),
         ({"type": "leave"}, "table"),
+        (
+            {"type": "offer", "table": 1, "terms": {"price": 2**60}},
+            "move.offer.terms.price: No integer may exceed",
+        ),
         ({"type": "leave", "table": True}, "table"),
         ({"type": "leave", "table": 2**53 + 1}, "table"),
         ({"type": "leave", "table": 1, "notes": "misspelt"}, "notes"),
