@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.commands import ROOT, TEST_AGENTS, dealhall, program, rows
+from tests.support.commands import ROOT, TEST_AGENTS, dealhall, node, program, rows
 
 # As with the environment activated.
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
@@ -22,7 +22,8 @@ def plays_cleanly(folder, *names):
 
 @pytest.mark.parametrize("language", ["python", "js"])
 def test_a_starter_does_everything_that_new_says_to_do_next(tmp_path, language):
-    program("node")
+    if language == "js":
+        node()
     printed = dealhall("new", "my bot", "--lang", language, cwd=tmp_path).stdout
     run, check, benchmark = (
         shlex.split(line)[1:] for line in printed.splitlines() if line.startswith("  dealhall")
@@ -64,7 +65,7 @@ def test_benchmark_finds_a_commands_transport_and_gives_no_rank_to_an_agent_that
 
 
 def test_the_javascript_and_bare_mqtt_examples_share_a_market_with_zeromq(tmp_path):
-    program("node"), program("mosquitto")
+    node(), program("mosquitto")
     dealhall("run", ROOT / "examples/mixed.toml", "--blocks", 2, "--out", tmp_path, env=ENVIRONMENT)
     plays_cleanly(tmp_path, "javascript", "bare-mqtt", "opt2")
 
@@ -113,7 +114,7 @@ def test_check_explains_each_way_of_getting_the_protocol_wrong(tmp_path, old, ne
     source = (ROOT / "examples/agent.mjs").read_text()
     assert old in source
     (tmp_path / "agent.mjs").write_text(source.replace(old, new))
-    command = [program("node"), "--experimental-websocket", tmp_path / "agent.mjs"]
+    command = [node(), "--experimental-websocket", tmp_path / "agent.mjs"]
     flags = ["--role", "carrier", "--transport", "ws", "--seconds", 3]
     said = " ".join(dealhall("check", *flags, "--", *command, status=1 if step else 0).stdout.split())
     assert words in said

@@ -70,3 +70,10 @@ def program(name):
     return shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin") or pytest.skip(
         f"{name} is not installed"
     )
+
+
+def node():
+    path = program("node")
+    if subprocess.run([path, "--experimental-websocket", "-e", "WebSocket"], capture_output=True).returncode:
+        pytest.skip("Node is older than 20.10")
+    return path
