@@ -64,7 +64,7 @@ class Hub:
         self._may_seat = False
         for who in past.expelled:
             self.members[who].presence.leave()
-        by_hash = {digest: self.members[who] for who, digest in tokens.items()}
+        by_hash = {hashed: self.members[who] for who, hashed in tokens.items()}
         self.gate = Gate(self, self._output, by_hash, game.public.name, self._desk.start)
         self._output.write(Kind.START, 0, {"start": self._desk.start, "dealhall": VERSION})
 
