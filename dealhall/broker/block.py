@@ -25,7 +25,7 @@ class Block:
         self.plan = plan
         self.public = game.public
         self.roles = {place.seat: place.role for place in plan.places}
-        seats = [Seat(*seat) for seat in self.roles.items()]
+        seats = [Seat(place.seat, place.role, place.listed) for place in plan.places]
         self._game = game(game.rules_type.model_validate(plan.rules), seats, plan.seed)
         self.episode = plan.first - 1
         self.in_episode = False

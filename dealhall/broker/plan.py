@@ -46,6 +46,7 @@ class Place:
     seat: str  # The alias that counterparts see.
     role: str
     agent: str
+    listed: int  # The agent's position in its role's roster.
     options: dict[str, Any] = field(default_factory=dict)
 
     @property

@@ -15,6 +15,7 @@ from dealhall.protocol.shapes import Event, Move
 class Seat(NamedTuple):
     name: str
     role: str
+    listed: int = 0  # Where its agent stands in the study's roster, for rules that go by that order.
 
 
 class Rules(BaseModel):

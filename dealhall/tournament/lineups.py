@@ -67,7 +67,8 @@ class _Planner:
             roster = list(condition.roster[role].items())
             # Shuffled, so that neither an alias nor the order of the tables gives a strategy away.
             for number, agent in enumerate(Draws(seed, "aliases", role).shuffled(subset), start=1):
-                places.append(Place(f"{role}-{number}", role, *roster[agent]))
+                name, options = roster[agent]
+                places.append(Place(f"{role}-{number}", role, name, agent, options))
         first = self._first + index * condition.episodes
         after = self._after.plan(index) if self._after else None
         return Plan(

@@ -25,7 +25,8 @@ def day(loads=None, carriers=1, tie_seed=0, **rules):
     loads = loads or [load(100_000)]
     shippers = [f"s{n + 1}" for n in range(len(loads))]
     names = [f"c{n + 1}" for n in range(carriers)]
-    return FreightDay(FreightRules(**rules), shippers, names, Day(loads, tie_seed))
+    listed = {seat: -n for n, seat in enumerate([*shippers, *names])}  # The reverse of the aliases.
+    return FreightDay(FreightRules(**rules), shippers, names, Day(loads, tie_seed), listed)
 
 
 def turn(play, **moves):
@@ -48,6 +49,14 @@ def test_shippers_open_and_the_sides_alternate_for_twelve_turns():
         results = turn(play, **{f"t{n}": 105_000 for n in range(1, 7)})
     assert movers == [{"s1": [1, 2, 3], "s2": [4, 5, 6]}, {"c1": [1, 4], "c2": [2, 5], "c3": [3, 6]}] * 6
     assert results == {}
+
+
+def test_only_the_published_rules_visit_tables_in_roster_order():
+    play, order = day([load(100_000)] * 2, carriers=3, preset="published"), {}
+    for _ in range(2):
+        order |= {seat: [table.id for table in tables] for seat, tables in play.due.items()}
+        turn(play, **{f"t{n}": 105_000 for n in range(1, 7)})
+    assert order == {"s1": [3, 2, 1], "s2": [6, 5, 4], "c1": [4, 1], "c2": [5, 2], "c3": [6, 3]}
 
 
 def test_a_matched_deal_pays_both_sides():

@@ -39,6 +39,11 @@ def test_an_alias_hides_every_agent_equally(tmp_path):
     assert all(160 < count < 240 for count in behind.values())
 
 
+def test_a_place_knows_its_agents_position_in_the_roster(tmp_path):
+    places = [place for plan in planned(tmp_path, 4, 4, 2, 6) for place in plan.places]
+    assert {(place.agent, place.listed) for place in places} == {(f"r-{n + 1}", n) for n in range(4)}
+
+
 def test_markets_depend_only_on_the_seed(tmp_path):
     def briefs(field, **top):
         return Simulation(write_study(tmp_path, field, **top)).run().bodies(Kind.BRIEF)

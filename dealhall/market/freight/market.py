@@ -1,6 +1,6 @@
 """A day's bargaining in the freight market: whose turn it is, and what is legal."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from dealhall.market.freight.clearing import settle
@@ -30,16 +30,24 @@ class FreightMarket(Game):
         self._rules = rules
         self._shippers = [seat.name for seat in seats if seat.role == SHIPPER]
         self._carriers = [seat.name for seat in seats if seat.role == CARRIER]
+        self._listed = {seat.name: seat.listed for seat in seats}
         self._days = draw_days(rules, len(self._shippers), seed)
 
     def next_episode(self) -> "FreightDay":
-        return FreightDay(self._rules, self._shippers, self._carriers, next(self._days))
+        return FreightDay(self._rules, self._shippers, self._carriers, next(self._days), self._listed)
 
 
 class FreightDay(Play):
     """Every table's seats are (shipper, carrier). Shippers move on odd turns, carriers on even ones."""
 
-    def __init__(self, rules: FreightRules, shippers: list[str], carriers: list[str], day: Day) -> None:
+    def __init__(
+        self,
+        rules: FreightRules,
+        shippers: list[str],
+        carriers: list[str],
+        day: Day,
+        listed: Mapping[str, int],
+    ) -> None:
         self._rules = rules
         self._day = day
         self._carriers = carriers
@@ -53,6 +61,10 @@ class FreightDay(Play):
             {carrier: rows[index::width] for index, carrier in enumerate(carriers)},
             {shipper: rows[index * width : (index + 1) * width] for index, shipper in enumerate(shippers)},
         )
+        if rules.visiting_order == "roster":
+            for other, side in enumerate(self._sides):
+                for tables in side.values():
+                    tables.sort(key=lambda table: listed[table.seats[other]])
         self.turns = rules.turns
         self.public_rules = rules.model_dump(
             include={"accept_past_limit", "carrier_capacity", "carriers_rank_by"}

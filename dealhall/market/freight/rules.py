@@ -11,7 +11,7 @@ Price = Annotated[float, Field(ge=1, le=10**7)]
 
 PRESETS = {
     "default": {},
-    "published": {"carriers_rank_by": "price", "shipper_spread": "exact"},
+    "published": {"carriers_rank_by": "price", "shipper_spread": "exact", "visiting_order": "roster"},
 }
 
 
@@ -37,6 +37,7 @@ class FreightRules(Rules):
 
     carriers_rank_by: Literal["payoff", "price"] = "payoff"
     shipper_spread: Literal["estimated", "exact"] = "estimated"
+    visiting_order: Literal["alias", "roster"] = "alias"
     accept_past_limit: bool = False
     proposing: Literal["shipper", "carrier"] = "shipper"
     carrier_capacity: Annotated[int, Field(ge=1, le=1000)] = 1
