@@ -6,7 +6,7 @@ import inspect
 from dealhall.agents.agent import Agent
 from dealhall.agents.client import Client
 from dealhall.agents.player import Player
-from dealhall.protocol.shapes import Message
+from dealhall.protocol.shapes import UNANSWERED, Message
 
 
 class Dispatcher:
@@ -85,7 +85,7 @@ def _expire_overtaken(messages: list[Message]) -> None:
         if message["type"] == "request":
             requests.setdefault(message["block"], []).append(message)
         elif message.get("block") in requests and any(
-            event.get("cause") in ("missed", "absent") for event in message.get("events", ())
+            event.get("cause") in UNANSWERED for event in message.get("events", ())
         ):
             for request in requests.pop(message["block"]):
                 request["deadline"] = float("-inf")

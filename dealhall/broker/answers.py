@@ -10,6 +10,10 @@ from dealhall.protocol.from_agent import MALFORMED
 from dealhall.protocol.shapes import Event, Move
 
 
+def _without_nulls(move: Move) -> Move:
+    return {key: value for key, value in move.items() if value is not None}
+
+
 class Answers:
     __slots__ = (
         "_failures",
@@ -70,11 +74,10 @@ class Answers:
     def _is_repeat(self, move: Move) -> bool:
         """A move that is held already, sent again in another grouping, counts once."""
         self._repeats -= 1
-        given = {key: value for key, value in move.items() if value is not None}
-        return self._repeats >= 0 and given in self.held.get(move["table"], ())
+        return self._repeats >= 0 and _without_nulls(move) in self.held.get(move["table"], ())
 
     def _with_words(self, move: Move) -> Move:
-        move = {key: value for key, value in move.items() if value is not None}
+        move = _without_nulls(move)
         said = [*self.held.get(move["table"], ()), move]
         if move["type"] == "say" and len(said) > limits.SAYS:
             raise Refusal(Code.TOO_MUCH_TALK, f"A turn allows {limits.SAYS} says at one table.")

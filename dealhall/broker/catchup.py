@@ -7,7 +7,7 @@ from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.fold import fold
 from dealhall.broker.plan import Plan, Who
 from dealhall.protocol.errors import Code
-from dealhall.protocol.shapes import MOVE_TYPES, Event, Message
+from dealhall.protocol.shapes import MOVE_TYPES, UNANSWERED, Event, Message
 
 
 def past_records(plan: Plan, who: Who, entries: Iterable[Entry], *, handed: bool) -> list[Message]:
@@ -29,21 +29,15 @@ def events_message(block: Block, events: list[Event]) -> Message:
 def retell(block: Block, entries: Iterable[Entry], seats: Collection[str]) -> dict[str, list[Message]]:
     """Fold the entries into a fresh block. Return what each of the seats saw and answered, in order."""
     told: dict[str, list[Message]] = {seat: [] for seat in seats}
-    refusals: list[Event] = []
     for kind, _, body, *_ in fold(block, entries):
-        if kind == Kind.REFUSAL:
-            refusals += body
-        elif kind == Kind.AGAIN:
-            refusals.clear()
-        elif kind in (Kind.BRIEF, Kind.TURN):
+        if kind in (Kind.BRIEF, Kind.TURN):
             seen = block.route(body)
             for seat, messages in told.items():
                 if kind == Kind.TURN and seat in block.play.due:
-                    moves, own = ([e for e in es if e.get("seat") == seat] for es in (body, refusals))
+                    moves, own = ([e for e in es if e.get("seat") == seat] for es in (body, block.refusals))
                     messages += past_requests(block, seat, moves, own, ())
                 if seen[seat]:
                     messages.append(events_message(block, seen[seat]))
-            refusals.clear()
     return told
 
 
@@ -54,7 +48,7 @@ def past_requests(
     # A request that went unanswered may be the very one that hung or killed the agent.
     unanswered = {
         *still_open,
-        *(move["table"] for move in moves if move.get("cause") in ("missed", "absent")),
+        *(move["table"] for move in moves if move.get("cause") in UNANSWERED),
     }
     refusals = [event for event in refusals if event["code"] != Code.NOT_DUE]
     last_refusals = {event["table"]: event for event in refusals}

@@ -33,8 +33,9 @@ def benchmark(
     from dealhall.tournament.reference_field import benchmark_study
     from dealhall.tournament.venue import Venue
 
-    loaded, label = benchmark_study(use, name, [role.value] if role else None, seed, blocks)
+    loaded = benchmark_study(use, name, [role.value] if role else None, seed, blocks)
     newcomer = loaded.study.agents[0]
+    label = newcomer.name
     if newcomer.command:
         joining = loaded.study.hub.join_seconds
         transport = Transport(

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from dealhall.protocol import BROKER_VARIABLE
+
 
 class Transport(StrEnum):
     ZMQ = "zmq"
@@ -41,7 +43,7 @@ Broker = Annotated[
     str | None,
     typer.Option(
         metavar="URL",
-        envvar="DEALHALL_BROKER",
+        envvar=BROKER_VARIABLE,
         help="A running MQTT broker to use: mqtt[s]://[USER:PASSWORD@]HOST[:PORT][/PREFIX].",
     ),
 ]

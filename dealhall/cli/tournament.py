@@ -2,7 +2,6 @@
 
 import shlex
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -45,9 +44,9 @@ def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Resul
             with Journal(folder) as journal:
                 if journal.count(Kind.START) and not journal.finished:
                     console.print(f"Resuming, with {journal.count(Kind.OUTCOME):,} episodes already played.")
-            with _Bar(loaded.study.episodes) as bar:
-                lobby = Lobby(bar.console if console.is_terminal else console, folder)
-                bar.also = lobby.watch
+            errors = plain_console(stderr=True)
+            lobby = Lobby(errors if console.is_terminal else console, folder)
+            with _Bar(errors, loaded.study.episodes, lobby) as bar:
                 played = play_study(loaded, folder, replace(hosting, invite=lobby.invite, watch=bar.watch))
             from dealhall.analysis.results import Results  # SciPy takes a second to load.
 
@@ -71,18 +70,18 @@ def _stop(message: str, status: int) -> NoReturn:
 
 
 class _Bar(Progress):
-    def __init__(self, episodes: int) -> None:
+    def __init__(self, console: Console, episodes: int, lobby: Lobby) -> None:
         columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TextColumn("episodes")
         remaining = TimeRemainingColumn(elapsed_when_finished=True)
-        super().__init__(*columns, remaining, console=plain_console(stderr=True), refresh_per_second=4)
-        self.also: Callable[[Hub], None] = lambda hub: None
+        super().__init__(*columns, remaining, console=console, refresh_per_second=4)
+        self._lobby = lobby
         self._episodes = episodes
         self._next_update = 0.0
 
     def watch(self, hub: Hub) -> None:
         if (now := time.monotonic()) >= self._next_update or hub.finished:
             self._next_update = now + 0.1
-            self.also(hub)
+            self._lobby.watch(hub)
             everyone = len(hub.members)
             doing = "Playing" if hub.started else f"Agents in: {everyone - hub.awaited} of {everyone}"
             task = self.task_ids[0] if self.task_ids else self.add_task(doing, total=self._episodes)

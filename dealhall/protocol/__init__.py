@@ -3,5 +3,6 @@
 PROTOCOL = 1
 URL_VARIABLE = "DEALHALL_URL"
 WS_URL_VARIABLE = "DEALHALL_WS_URL"
+BROKER_VARIABLE = "DEALHALL_BROKER"
 TOKEN_VARIABLE = "DEALHALL_TOKEN"
 ERROR_RECORD = "error"  # The one kind of record that the hub looks at: it lists them beside the results.

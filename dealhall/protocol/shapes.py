@@ -12,6 +12,7 @@ Event = dict[str, Any]
 Message = dict[str, Any]
 
 MOVE_TYPES = frozenset({"offer", "accept", "reject", "say", "commit", "leave"})
+UNANSWERED = ("missed", "absent")  # The causes of a default for which the hub got no reply.
 
 
 def strict(typed_dict: type[T]) -> type[T]:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import cast
 
-from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE
+from dealhall.protocol import BROKER_VARIABLE, TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE
 from dealhall.tournament import warden
 
 LOG_BYTES = 8 * 2**20
@@ -20,7 +20,7 @@ LOG_BYTES = 8 * 2**20
 
 def _inherited() -> dict[str, str]:
     """The environment, without the addresses and tokens of this hub or of any other."""
-    secret = (TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE, "DEALHALL_BROKER")
+    secret = (TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE, BROKER_VARIABLE)
     return {name: value for name, value in os.environ.items() if not name.startswith(secret)}
 
 

@@ -16,24 +16,22 @@ _FEWEST_BLOCKS = 40
 
 def benchmark_study(
     words: Sequence[str], name: str | None, roles: list[str] | None, seed: int | None, blocks: int | None
-) -> tuple[LoadedStudy, str]:
-    """The study, and the newcomer's name in it. `words` is a `use`, or else a command."""
+) -> LoadedStudy:
+    """The newcomer is the study's first agent. `words` is a `use`, or else a command."""
     study = TomlSource(BUILT_IN["freight"]).data
     field = [agent["name"] for agent in study["agents"]]
     newcomer: dict[str, Any]
-    if len(words) > 1 or not (AGENTS.find(words[0]) or not shutil.which(words[0])):
+    if len(words) > 1 or (shutil.which(words[0]) and not AGENTS.find(words[0])):
         files = [word for word in words[1:] if Path(word).is_file()]
         newcomer, label = {"command": list(words)}, Path((files or words)[0]).stem
     else:
         newcomer, label = {"use": words[0]}, AGENTS.find(words[0]) or (split_file(words[0]) or words)[-1]
     label = name or (f"{label}-again" if label.casefold() in field else label)
-    roles = [role.casefold() for role in roles or study["conditions"][0]["seats"]]
-    # First in the list, so that a mistake in it is reported as being about the first agent.
+    roles = roles or list(study["conditions"][0]["seats"])
     study["agents"].insert(0, {"name": label, "roles": roles, **newcomer})
     for condition in study["conditions"]:
         seats = {role: count + (role in roles) for role, count in condition["seats"].items()}
         cycle = math.prod(math.comb(len(field) + (role in roles), count) for role, count in seats.items())
         condition |= {"seats": seats, "blocks": cycle * math.ceil(_FEWEST_BLOCKS / cycle)}
     study["title"] = f"{label} against the reference field"
-    loaded = settle(TomlSource.of("benchmark", study), Path.cwd(), seed=seed, blocks=blocks)
-    return loaded, loaded.study.agents[0].name
+    return settle(TomlSource.of("benchmark", study), Path.cwd(), seed=seed, blocks=blocks)
