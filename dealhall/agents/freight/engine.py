@@ -20,12 +20,13 @@ class Engine(Agent):
 
     def decide(self, table: Table) -> Move:
         at = Position(table)
-        if not at.selling and at.reference - 0.5 * at.spread > at.worst:
+        if at.hopeless:
             return table.leave()
-        tolerable = at.theirs is not None and at.gain * (at.theirs - at.worst) >= 0
-        if tolerable and at.move == at.moves:
+        if at.last_chance:
             return table.accept()
-        price, content = self.weigh(at)
-        if tolerable and content:
-            return table.accept()
-        return table.propose(price=table.limits.clamp(price))
+        return carry_out(at, *self.weigh(at))
+
+
+def carry_out(at: Position, price: float, content: bool) -> Move:
+    table = at.table
+    return table.accept() if content and at.tolerable else table.propose(price=table.limits.clamp(price))

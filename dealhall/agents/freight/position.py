@@ -38,6 +38,20 @@ class Position:
         self._carry: float | None = None
 
     @property
+    def hopeless(self) -> bool:
+        """A shipper's load cannot pay even the floor that it expects."""
+        return not self.selling and self.reference - 0.5 * self.spread > self.worst
+
+    @property
+    def tolerable(self) -> bool:
+        return self.theirs is not None and self.gain * (self.theirs - self.worst) >= 0
+
+    @property
+    def last_chance(self) -> bool:
+        """This is its last move, and there is a tolerable offer to take."""
+        return self.move == self.moves and self.tolerable
+
+    @property
     def start(self) -> float:
         """a: its last offer, or its opening."""
         return self.opening if self.mine is None else self.mine
@@ -56,6 +70,10 @@ class Position:
         share = (price - self.worst) / (self.best - self.worst)
         return 0.0 if share < 0 else 1.0 if share > 1 else share
 
+    def price_at(self, share: float) -> float:
+        """The price that is worth `share`, once that is clipped to [0, 1]."""
+        return self.worst + min(max(share, 0.0), 1.0) * (self.best - self.worst)
+
     @property
     def their_utility(self) -> float:
         """u(y)"""
@@ -63,13 +81,15 @@ class Position:
 
     def outlook(self, cutoff: float) -> float:
         """q(h): the share of its other tables that are closed, or open with an offer as good as h."""
-        others, gain, good = self.table.others, self.gain, 0
-        for table in others:
-            if table.status == "open":
-                good += table.offer is not None and gain * (table.offer.terms["price"] - cutoff) >= 0
-            else:
+        here, tables, gain, good = self.table, self.table.episode.tables, self.gain, 0
+        for table in tables.values():
+            if table is here:
+                continue
+            if table.status != "open":
                 good += table.status == "closed"
-        return good / len(others) if others else 0.5
+            elif table.offer and gain * (table.offer.terms["price"] - cutoff) >= 0:
+                good += 1
+        return good / (len(tables) - 1) if len(tables) > 1 else 0.5
 
     @property
     def carry(self) -> float:

@@ -1,5 +1,7 @@
 """IS: the best of a few prices, against sampled guesses at the counterpart's limit."""
 
+from bisect import bisect_left
+
 from dealhall.agents.freight.engine import Engine
 from dealhall.agents.freight.position import Position
 
@@ -9,13 +11,13 @@ GUESSES = 24
 
 class IS(Engine):
     def weigh(self, at: Position) -> tuple[float, bool]:
-        limits = []
+        gain, limits = at.gain, []  # Each times d, so that higher is better for it in both roles.
         if at.theirs is not None:
-            draw = at.table.rng.random
-            limits = [at.theirs + 1.5 * at.gain * at.spread * draw() for _ in range(GUESSES)]
+            draw, theirs, reach = at.table.rng.random, at.theirs, 1.5 * gain * at.spread
+            limits = sorted([gain * (theirs + reach * draw()) for _ in range(GUESSES)])
 
         def expected(price: float) -> float:
-            return at.expected(price, sum([at.gain * (limit - price) >= 0 for limit in limits]) / GUESSES)
+            return at.expected(price, (len(limits) - bisect_left(limits, gain * price)) / GUESSES)
 
         prices = [at.start + (at.worst - at.start) * step / (CANDIDATES - 1) for step in range(CANDIDATES)]
         price = max(prices, key=expected)  # The first of equals, which is the nearest to its start.
