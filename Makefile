@@ -6,13 +6,16 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-packaging negmas lint clean
+.PHONY: run test test-packaging test-studies negmas train lint clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 --ignore tests/packaging
+	$(BIN)/python -m pytest -n 2 --ignore tests/packaging --ignore tests/studies
+
+test-studies: .venv/installed-dev
+	$(BIN)/python -m pytest tests/studies
 
 test-packaging: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 tests/packaging
@@ -21,6 +24,11 @@ test-packaging: .venv/installed-dev
 negmas: .venv/made
 	$(BIN)/python -m venv .venv-negmas
 	.venv-negmas/bin/pip install --quiet --disable-pip-version-check negmas==0.16.0 --editable .
+
+# Optional, and large: PyTorch and the rest of what `dealhall train` needs.
+train: .venv/installed
+	$(INSTALL) torch==2.13.0
+	$(INSTALL) --editable '.[train]'
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

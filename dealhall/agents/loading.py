@@ -18,6 +18,12 @@ AGENTS = Registry(
         "is": "dealhall.agents.freight.sampled_search:IS",
         "opt": "dealhall.agents.freight.continuous_search:OPT",
         "opt2": "dealhall.agents.freight.fitted_search:OPT2",
+        "ml": "dealhall.agents.freight.imitation:ML",
+        "ml2": "dealhall.agents.freight.imitation:ML2",
+        "rl": "dealhall.agents.freight.reinforcement:RL",
+        "rl2": "dealhall.agents.freight.reinforcement:RL2",
+        "rl2-fixed": "dealhall.agents.freight.reinforcement:RL2Fixed",
+        "champion": "dealhall.agents.freight.champion:Champion",
     },
 )
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dealhall import log
-from dealhall.cli import agent, benchmark, check, new, replay, run, schema, serve
+from dealhall.cli import agent, benchmark, check, new, replay, run, schema, serve, train
 from dealhall.mistake import Mistake
 from dealhall.version import VERSION
 
@@ -26,6 +26,7 @@ for command in (
     agent.agent,
     check.check,
     benchmark.benchmark,
+    train.train,
     schema.schema,
 ):
     app.command()(command)

@@ -15,6 +15,7 @@ from dealhall.analysis.transcript import harmless
 from dealhall.broker.entries import Kind
 from dealhall.broker.hub import Hub
 from dealhall.broker.journal import CannotWrite, Journal
+from dealhall.cli.console import plain_console
 from dealhall.cli.leaderboard import show_results
 from dealhall.cli.lobby import Lobby
 from dealhall.tournament.folder import claim, fresh_folder
@@ -24,14 +25,6 @@ from dealhall.tournament.study import LoadedStudy
 
 if TYPE_CHECKING:
     from dealhall.analysis.results import Results
-
-
-def plain_console(*, stderr: bool = False) -> Console:
-    """Names and messages are users' text, and are never read as markup."""
-    console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = 200  # In a file or a pipe, no name need be folded.
-    return console
 
 
 def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Results":

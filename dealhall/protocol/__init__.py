@@ -5,4 +5,5 @@ URL_VARIABLE = "DEALHALL_URL"
 WS_URL_VARIABLE = "DEALHALL_WS_URL"
 BROKER_VARIABLE = "DEALHALL_BROKER"
 TOKEN_VARIABLE = "DEALHALL_TOKEN"
+UNFAMILIAR_RECORD = "unfamiliar_inputs"  # A trained agent's word that it met what it was not trained on.
 ERROR_RECORD = "error"  # The one kind of record that the hub looks at: it lists them beside the results.

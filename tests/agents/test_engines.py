@@ -1,10 +1,10 @@
 import pytest
 
 from dealhall.agents.freight.fitted_search import next_on_trend
-from dealhall.agents.loading import AGENTS, load_agent
-from dealhall.agents.view import Episode
+from dealhall.agents.loading import AGENTS
 from dealhall.broker.entries import Kind
-from dealhall.protocol.games import public_half
+from dealhall.training.seating import NINE
+from tests.support.haggling import haggle
 from tests.support.simulation import Faults, Simulation
 from tests.support.studies import write_study
 
@@ -46,35 +46,6 @@ def test_every_engine_plays_legally_and_reproducibly_against_one_that_rejects(tm
     )
 
 
-def haggle(name, role, theirs, worth=300_000):
-    """An engine's moves at a lone table, with μ = m = $2,000 and σ = $300, against a list of prices."""
-    facts = {"sale_price": worth, "goods_cost": 0, "estimate": 200_000, "spread": 30_000}
-    lane = {"lane_price": 200_000, "spread": 30_000, "floor": 185_000, "ceiling": 215_000}
-    brief = {
-        "seat": "me",
-        "role": role,
-        "seed": 1,
-        "turns": 12,
-        "rules": {"accept_past_limit": False},
-        "facts": facts,
-    }
-    episode = Episode(
-        public_half("freight"), 1, brief | {"tables": [{"table": 1, "seats": [], "facts": lane}]}
-    )
-    agent, moves, prices = load_agent(name)(), [], iter(theirs)
-    for turn in range(1, 13):
-        event = {"type": "offer", "table": 1, "offer": turn}
-        if (turn % 2 == 0) != (role == "carrier"):
-            episode.see([event | {"seat": "them", "terms": {"price": next(prices, theirs[-1])}}])
-            continue
-        move = agent.decide(episode.visit(turn, {"table": 1}))
-        if move["type"] != "offer":
-            return [*moves, move["type"]]
-        moves.append(move["terms"]["price"])
-        episode.see([event | {"seat": "me", "terms": move["terms"]}])
-    return moves
-
-
 def test_r_concedes_by_its_schedule_and_takes_anything_tolerable_on_its_last_move():
     assert haggle("r", "carrier", [185_000]) == [210_500, 195_500, 188_000, 185_000, 185_000, "accept"]
     assert haggle("r", "carrier", [184_999]) == [210_500, 195_500, 188_000, 185_000, 185_000, 185_000]
@@ -94,8 +65,8 @@ def test_rv_concedes_a_quarter_faster_at_a_lone_table():
     assert haggle("rv", "carrier", [100])[:3] == [210_500, 191_750, 185_000]
 
 
-@pytest.mark.parametrize("name", AGENTS.built_in)
-def test_a_shipper_walks_away_from_a_load_that_cannot_pay(name):
+@pytest.mark.parametrize("name", NINE)
+def test_a_published_shipper_walks_away_from_a_load_that_cannot_pay(name):
     assert haggle(name, "shipper", [200_000], worth=184_999) == ["leave"]
 
 

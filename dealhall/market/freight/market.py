@@ -1,6 +1,6 @@
 """A day's bargaining in the freight market: whose turn it is, and what is legal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, cast
 
 from dealhall.market.freight.clearing import settle
@@ -149,4 +149,8 @@ class FreightDay(Play):
         if self.due:
             self.turn += 1
             return []
-        return settle(self._rules, self._loads, self._carriers, self.tables.values(), self._day.tie_seed)
+        return self.clear(self.tables.values())
+
+    def clear(self, tables: Collection[Table]) -> list[Event]:
+        """The matches and results if the day ended with these tables. It changes nothing."""
+        return settle(self._rules, self._loads, self._carriers, tables, self._day.tie_seed)

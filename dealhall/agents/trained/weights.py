@@ -1,0 +1,58 @@
+"""A folder of weights: for each role, arrays in ROLE.npz and the record of their making in ROLE.json."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dealhall.agents.trained.models import Arrays
+from dealhall.mistake import Mistake
+
+SHIPPED = Path(__file__).with_name("shipped")  # Its folders are named ENGINE/SEED.
+_MOST_BYTES = 2**28
+
+
+def arrays_file(folder: Path, role: str) -> Path:
+    return folder / f"{role}.npz"
+
+
+def shipped(engine: str, seed: object) -> Path:
+    seeds = sorted(int(folder.name) for folder in (SHIPPED / engine).glob("[0-9]*"))
+    if type(seed) is not int or seed not in seeds:
+        raise Mistake(
+            f"{engine} ships with training seed {', '.join(map(str, seeds))}, not {seed!r}. "
+            f"For another, run `dealhall train {engine} --seed N`, and name its folder in the option weights."
+        )
+    return SHIPPED / engine / str(seed)
+
+
+def read_arrays(path: Path) -> Arrays:
+    """Never unpickles, so a stranger's weights cannot run code."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MOST_BYTES:
+                raise ValueError(f"it holds over {_MOST_BYTES // 2**20} MiB")
+        with np.load(path, allow_pickle=False) as file:
+            arrays = dict(file)
+        for name, array in arrays.items():
+            if not (isinstance(array, np.ndarray) and array.dtype.kind in "iuf" and np.isfinite(array).all()):
+                raise ValueError(f"{name} holds something other than finite numbers")
+    except OSError as error:
+        raise Mistake(f"Cannot read the weights {path}: {error.strerror or error}.") from None
+    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
+        raise Mistake(f"{path} is not a file of plain arrays: {str(error).rstrip('.')}.") from None
+    return arrays
+
+
+def write_weights(folder: Path, role: str, arrays: Arrays, record: Mapping[str, Any]) -> None:
+    """The arrays appear last, and whole or not at all."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{role}.json").write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    draft = folder / f".{role}.npz.new"
+    with draft.open("wb") as file:
+        np.savez_compressed(file, **dict[str, Any](arrays))
+    draft.replace(arrays_file(folder, role))

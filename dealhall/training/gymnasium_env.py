@@ -1,0 +1,71 @@
+"""The freight market as a Gymnasium environment: one learner among agents that play by themselves."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import gymnasium
+from numpy.typing import ArrayLike
+
+from dealhall.agents.agent import Agent
+from dealhall.mistake import Mistake, suggest
+from dealhall.training.learner import Learner, Observation, action_space, observation_space
+from dealhall.training.local import LocalBlock
+from dealhall.training.seating import HAND_BUILT, OTHER_ROLE, Maker, makers, next_choice, seat, settled_rules
+
+
+class FreightEnv(gymnasium.Env[Observation, Any]):
+    """An episode is a day, and a step is one choice at one table. The reward is the day's payoff in dollars.
+
+    Override `reward` to pay for something else, and `line_up` to draw other agents for each block.
+    """
+
+    def __init__(
+        self,
+        role: str = "carrier",
+        rivals: Sequence[str | Maker] = HAND_BUILT,
+        counterparts: Sequence[str | Maker] = HAND_BUILT,
+        rules: Mapping[str, Any] | None = None,
+        days: int = 12,
+    ) -> None:
+        if role not in OTHER_ROLE:
+            raise Mistake(f"There is no role {role!r}. {suggest(str(role), OTHER_ROLE)}")
+        if not counterparts or days < 1:
+            raise Mistake("The learner needs at least one counterpart, and a block at least one day.")
+        self.role, self.days, self.rules = role, days, settled_rules(rules)
+        self.rivals, self.counterparts = makers(rivals), makers(counterparts)
+        self.observation_space, self.action_space = observation_space(self.rules), action_space()
+        self._local: LocalBlock | None = None
+
+    def line_up(self) -> tuple[Learner, list[Agent], list[Agent]]:
+        """The learner, its whole side and the other side, in roster order. Draw from `self.np_random`."""
+        learner = Learner()
+        return learner, [*(make() for make in self.rivals), learner], [make() for make in self.counterparts]
+
+    def reward(self, outcome: Mapping[str, Any]) -> float:
+        return float(outcome["payoff"])
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Go on to the next day on which the learner has a choice. A seed starts a new block."""
+        super().reset(seed=seed)
+        self._local = next_choice(self._local if seed is None else None, self._new_block)
+        return self._learner.observation(), {}
+
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not (self._local and self._local.waiting):
+            raise gymnasium.error.ResetNeeded("No day is open. Call reset().")
+        self._learner.move(self._local, self._learner.choice(action))
+        self._local.play_on()
+        if self._local.waiting:
+            return self._learner.observation(), 0.0, False, False, {}
+        outcome = self._learner.outcome()
+        return self._learner.observation(), self.reward(outcome), True, False, outcome
+
+    def _new_block(self) -> LocalBlock:
+        self._learner, own, other = self.line_up()
+        rosters = {self.role: own, OTHER_ROLE[self.role]: other}
+        return seat(rosters, self.rules, int(self.np_random.integers(2**53)), self.days)
+
+
+gymnasium.register("dealhall/Freight-v1", f"{__name__}:FreightEnv")

@@ -1,0 +1,90 @@
+"""A seat whose choices come from outside, as both environments present it."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike, NDArray
+
+from dealhall.agents.agent import Agent
+from dealhall.agents.freight.engine import carry_out
+from dealhall.agents.freight.features import NAMES, features
+from dealhall.agents.freight.position import Position
+from dealhall.agents.freight.reinforcement import aim_at
+from dealhall.agents.view import Episode, Table
+from dealhall.mistake import Mistake
+from dealhall.protocol.shapes import Move
+from dealhall.training.local import WAIT, LocalBlock
+
+Observation = NDArray[np.float32]
+
+
+class Learner(Agent):
+    """It makes the two moves that every engine makes without choosing, and waits to be told the rest."""
+
+    episode: Episode
+
+    def __init__(self, takes_last_chance: bool = True) -> None:
+        self._takes_last_chance = takes_last_chance
+        self._at: Position | None = None
+
+    def begin(self, episode: Episode) -> None:
+        self.episode = episode
+
+    def decide(self, table: Table) -> Move:
+        at = Position(table)
+        if at.hopeless:
+            return table.leave()
+        if self._takes_last_chance and at.last_chance:
+            return table.accept()
+        self._at = at
+        return WAIT
+
+    @property
+    def due(self) -> bool:
+        return self._at is not None
+
+    def observation(self) -> Observation:
+        """All zeros when it has nothing to choose."""
+        return np.array(features(self._at) if self._at else [0] * len(NAMES), dtype=np.float32)
+
+    def choice(self, action: ArrayLike) -> Move:
+        """The move that an action stands for."""
+        assert self._at
+        try:
+            (share,) = np.asarray(action, dtype=float).ravel().tolist()
+        except (TypeError, ValueError):
+            share = math.nan
+        if math.isnan(share):
+            raise Mistake(f"An action is one number from 0 to 1, not {action!r:.80}.")
+        return carry_out(self._at, *aim_at(self._at, share))
+
+    def move(self, local: LocalBlock, move: Move) -> None:
+        self._at = None
+        local.move(self.episode.seat, move)
+
+    def outcome(self) -> dict[str, Any]:
+        """Of a day that is over. `utility` is u of the matched price, or 0."""
+        episode, tables = self.episode, self.episode.tables.values()
+        assert episode.payoff is not None
+        kept = [
+            (table, e["terms"]["price"]) for table in tables for e in table.history if e["type"] == "match"
+        ]
+        return {
+            "payoff": episode.payoff / 100,
+            "matched": episode.matched,
+            "closed": any(table.deal for table in tables),
+            "utility": sum((Position(table).utility(price) for table, price in kept), 0.0),
+        }
+
+
+def action_space() -> Box:
+    return Box(0.0, 1.0, (1,), np.float32)
+
+
+def observation_space(rules: Mapping[str, Any]) -> Any:
+    ranges = {"trend_slope": (-1, 1), "trend_start": (-1, 2), "their_offer_count": (0, rules["turns"] // 2)}
+    low, high = np.array([ranges.get(name, (0, 1)) for name in NAMES], dtype=np.float32).T
+    return Box(low, high, dtype=np.float32)

@@ -1,0 +1,107 @@
+"""The freight market as a PettingZoo parallel environment, in which any number of seats learn."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box
+from gymnasium.utils.seeding import np_random
+from numpy.typing import ArrayLike
+from pettingzoo import ParallelEnv
+
+from dealhall.agents.agent import Agent
+from dealhall.mistake import Mistake, suggest
+from dealhall.protocol.games.freight import CARRIER, SHIPPER
+from dealhall.training.learner import Learner, Observation, action_space, observation_space
+from dealhall.training.local import LocalBlock
+from dealhall.training.seating import Maker, makers, next_choice, seat, settled_rules
+
+Infos = dict[str, dict[str, Any]]
+
+
+class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
+    """An episode is a day. In a step, each learner whose move it is chooses at its next table.
+
+    One table a step keeps the observations exactly those of a tournament, where a seat's move at one table
+    shows at its next. A learner that is not `due` sees zeros, and its action is ignored.
+    """
+
+    metadata = {"name": "dealhall_freight_v1", "render_modes": []}  # noqa: RUF012
+    render_mode = None
+
+    def __init__(
+        self,
+        shippers: int = 2,
+        carriers: int = 2,
+        others: Mapping[str, Sequence[str | Maker]] | None = None,
+        rules: Mapping[str, Any] | None = None,
+        days: int = 12,
+    ) -> None:
+        counts = {SHIPPER: shippers, CARRIER: carriers}
+        for role in others or ():
+            if role not in counts:
+                raise Mistake(f"There is no role {role!r}. {suggest(str(role), counts)}")
+        self._others = {role: makers((others or {}).get(role, ())) for role in counts}
+        self._roles = {f"{role}_{n}": role for role, count in counts.items() for n in range(count)}
+        if not self._roles or days < 1 or not all(counts[r] > 0 or self._others[r] for r in counts):
+            raise Mistake("The market needs a learner, a seat in each role, and at least one day in a block.")
+        self.rules, self.days = settled_rules(rules), days
+        self.possible_agents = list(self._roles)
+        self.agents: list[str] = []
+        self.observation_spaces: dict[str, Box] = {
+            name: observation_space(self.rules) for name in self._roles
+        }
+        self.action_spaces = {name: action_space() for name in self._roles}
+        self.np_random, _ = np_random()
+        self._local: LocalBlock | None = None
+
+    def observation_space(self, agent: str) -> Box:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Box:
+        return self.action_spaces[agent]
+
+    def reward(self, agent: str, outcome: Mapping[str, Any]) -> float:
+        return float(outcome["payoff"])
+
+    def reset(self, seed: int | None = None, options: Any = None) -> tuple[dict[str, Observation], Infos]:
+        """Go on to the next day on which a learner has a choice. A seed starts a new block."""
+        if seed is not None:
+            self.np_random, _ = np_random(seed)
+        self._local = next_choice(self._local if seed is None else None, self._new_block)
+        self.agents = list(self.possible_agents)
+        return self._observations(), self._infos()
+
+    def step(
+        self, actions: Mapping[str, ArrayLike]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        if not (self._local and self._local.waiting):
+            raise ResetNeeded("No day is open. Call reset().")
+        due = {name: learner for name, learner in self._learners.items() if learner.due}
+        if missing := [name for name in due if name not in actions]:
+            raise Mistake(f"There is no action for {missing[0]}, which is due.")
+        for learner, move in [(learner, learner.choice(actions[name])) for name, learner in due.items()]:
+            learner.move(self._local, move)
+        self._local.play_on()
+        infos, over = self._infos(), not self._local.waiting
+        rewards = {name: self.reward(name, info) if over else 0.0 for name, info in infos.items()}
+        self.agents = [] if over else self.agents
+        return self._observations(), rewards, dict.fromkeys(infos, over), dict.fromkeys(infos, False), infos
+
+    def _new_block(self) -> LocalBlock:
+        self._learners = {name: Learner() for name in self._roles}
+        rosters: dict[str, list[Agent]] = {
+            role: [make() for make in own] for role, own in self._others.items()
+        }
+        for name, role in self._roles.items():
+            rosters[role].append(self._learners[name])
+        return seat(rosters, self.rules, int(self.np_random.integers(2**53)), self.days)
+
+    def _observations(self) -> dict[str, Observation]:
+        return {name: learner.observation() for name, learner in self._learners.items()}
+
+    def _infos(self) -> Infos:
+        over = not (self._local and self._local.waiting)
+        return {
+            name: {"due": one.due} | (one.outcome() if over else {}) for name, one in self._learners.items()
+        }

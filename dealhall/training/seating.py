@@ -1,0 +1,63 @@
+"""Seats agents for a block of freight days in this process."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from dealhall.agents.agent import Agent
+from dealhall.agents.loading import load_agent
+from dealhall.broker.plan import Place, Plan
+from dealhall.market.freight.rules import FreightRules
+from dealhall.market.seeds import Draws
+from dealhall.mistake import Mistake, suggest
+from dealhall.protocol.games.freight import CARRIER, SHIPPER
+from dealhall.training.local import LocalBlock
+
+HAND_BUILT = ("r", "rv", "is", "opt", "opt2")
+NINE = (*HAND_BUILT, "ml", "ml2", "rl", "rl2")
+PUBLISHED = {"preset": "published"}
+OTHER_ROLE = {SHIPPER: CARRIER, CARRIER: SHIPPER}
+_MOST_IDLE_DAYS = 1000
+
+Maker = Callable[[], Agent]
+
+
+def makers(agents: Sequence[str | Maker]) -> list[Maker]:
+    """Each agent is a study's `use`, or else a class or function that makes one."""
+    if isinstance(agents, str):
+        raise Mistake(f"Give a list of agents, such as [{agents!r}].")
+    return [load_agent(agent) if isinstance(agent, str) else agent for agent in agents]
+
+
+def settled_rules(rules: Mapping[str, Any] | None) -> dict[str, Any]:
+    for key in rules or ():
+        if key not in FreightRules.model_fields:
+            raise Mistake(f"There is no rule {key!r}. {suggest(key, FreightRules.model_fields)}")
+    try:
+        return FreightRules.model_validate(dict(rules or {})).model_dump()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise Mistake(f"Bad rule {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+
+
+def seat(rosters: Mapping[str, Sequence[Agent]], rules: dict[str, Any], seed: int, days: int) -> LocalBlock:
+    """As a run does it: each role's agents are given in roster order, and their aliases are shuffled."""
+    places, agents = [], []
+    for role in (SHIPPER, CARRIER):
+        order = Draws(seed, "aliases", role).shuffled(range(len(rosters[role])))
+        for number, listed in enumerate(order, start=1):
+            agents.append(agent := rosters[role][listed])
+            places.append(Place(f"{role}-{number}", role, type(agent).__name__, listed))
+    return LocalBlock("freight", Plan("training", 1, 1, days, seed, rules, tuple(places)), agents)
+
+
+def next_choice(local: LocalBlock | None, new_block: Callable[[], LocalBlock]) -> LocalBlock:
+    """Play on to a day on which some seat waits. A block that was left in mid-day is given up."""
+    for _ in range(_MOST_IDLE_DAYS):
+        if local is None or local.block.in_episode or local.block.over:
+            local = new_block()
+        local.open_episode()
+        if local.waiting:
+            return local
+    raise Mistake(f"Under these rules, no learner had anything to choose in {_MOST_IDLE_DAYS} days.")

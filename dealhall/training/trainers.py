@@ -1,0 +1,33 @@
+"""Which module trains which engine. Each is imported only when it is wanted."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+
+from dealhall.mistake import Mistake, suggest
+from dealhall.training.job import Job, Made
+
+TRAINERS = {
+    "ml": "trees",
+    "ml2": "trees",
+    "rl": "ppo",
+    "rl2": "ppo",
+    "rl2-fixed": "ppo",
+    "champion": "hindsight",
+}
+
+
+def trainable(word: str) -> str:
+    if (engine := word.strip().casefold()) not in TRAINERS:
+        raise Mistake(f"{word!r} is not a learned engine. {suggest(word, TRAINERS)}")
+    return engine
+
+
+def trainer(engine: str) -> Callable[[Job], Made]:
+    try:
+        train: Callable[[Job], Made] = resolve_name(f"{__package__}.{TRAINERS[engine]}:train")
+    except ModuleNotFoundError as error:
+        raise Mistake(
+            f"Training needs {(error.name or '').partition('.')[0]}, which is not installed. "
+            "In a clone of dealhall, run: pip install '.[train]'"
+        ) from None
+    return train
