@@ -52,9 +52,32 @@ def comparison_rows(results: "Results") -> Iterator[Row]:
     ]
     for board in results.boards:
         for pair, c in board.comparisons.items():
-            p = "" if c.p_holm is None else f"{c.p_holm:.6g}"
-            ends = map(_figure, _ends(c.interval))
+            p, ends = _p_value(c.p_holm), map(_figure, _ends(c.interval))
             yield [board.condition, board.role, *pair, _figure(c.difference), p, c.verdict, *ends, c.shared]
+
+
+def answer_rows(results: "Results") -> Iterator[Row]:
+    from dealhall.analysis.answers import answers
+
+    yield [
+        *("condition", "role", "agent", "rival", "difference", "ci_low", "ci_high", "p_holm", "verdict"),
+        *("unit", "units", "blocks"),
+    ]
+    for question, found in answers(results):
+        for a in found:
+            figures = *map(_figure, (a.difference, *_ends(a.interval))), _p_value(a.p_holm), a.verdict
+            pair = question["agent"], question["rival"]
+            yield [a.condition, a.role, *pair, *figures, a.unit, len(a.differences), a.blocks]
+
+
+def input_rows(results: "Results") -> Iterator[Row]:
+    yield [
+        *("condition", "role", "agent", "input", "moves", "share"),
+        *("trained_low", "trained_high", "met_low", "met_high"),
+    ]
+    for u in results.unfamiliar:
+        figures = map(_figure, (u.share, *u.trained, *u.met))
+        yield [u.condition, u.role, u.agent, as_text(u.input), u.moves, *figures]
 
 
 def _incident_rows(results: "Results") -> Iterator[Row]:
@@ -71,6 +94,10 @@ def as_text(cell: str) -> str:
 
 def _ends(interval: tuple[float, float] | None) -> tuple[float | None, float | None]:
     return interval or (None, None)
+
+
+def _p_value(p: float | None) -> str:
+    return "" if p is None else f"{p:.6g}"
 
 
 def _figure(value: float | None) -> str:
@@ -107,6 +134,8 @@ RESULT_FILES: dict[str, Callable[["Results", TextIO], None]] = {
     "outcomes.csv": _table(lambda results: outcome_rows(results.journal)),
     "summary.csv": _table(summary_rows),
     "comparisons.csv": _table(comparison_rows),
+    "answers.csv": _table(answer_rows),
+    "inputs.csv": _table(input_rows),
     "incidents.csv": _table(_incident_rows),
     "run.json": _write_facts,
     "report.html": _write_report,

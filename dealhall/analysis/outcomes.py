@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dealhall.broker.entries import Kind
+from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.journal import Damaged, Journal
 from dealhall.broker.plan import Plan
 
@@ -32,16 +32,24 @@ class Incident(NamedTuple):
     detail: str  # Of the first time.
 
 
+def in_blocks(journal: Journal, kind: Kind) -> Iterator[tuple[Plan, Entry]]:
+    """The entries of one kind by episode, each with the plan of its block."""
+    blocks = (Plan.from_body(entry.body) for entry in journal.of_kind(Kind.BLOCK))
+    plan = None
+    for entry in journal.of_kind(kind):
+        while plan is None or entry.episode not in plan.episodes:
+            if (plan := next(blocks, None)) is None:
+                raise Damaged(journal.path, f"episode {entry.episode} is in no block")
+        yield plan, entry
+
+
 def outcomes(journal: Journal) -> Iterator[Outcome]:
     """By episode, then in the study's order of roles and agents."""
     rosters = {c["name"]: c["roster"] for c in journal.header["study"]["conditions"]}
-    blocks = (Plan.from_body(entry.body) for entry in journal.of_kind(Kind.BLOCK))
-    plan = None
-    for _, episode, seats, *_ in journal.of_kind(Kind.OUTCOME):
-        while plan is None or episode not in plan.episodes:
-            if (plan := next(blocks, None)) is None:
-                raise Damaged(journal.path, f"episode {episode} is in no block")
-            seat_of = {place.who: place.seat for place in plan.places}
+    ordered = None
+    for plan, (_, episode, seats, *_) in in_blocks(journal, Kind.OUTCOME):
+        if plan is not ordered:
+            ordered, seat_of = plan, {place.who: place.seat for place in plan.places}
             listed = [(agent, role) for role, agents in rosters[plan.condition].items() for agent in agents]
             order = [(who[1], who[0], seat_of[who]) for who in listed if who in seat_of]
         by_seat = {seat["seat"]: seat for seat in seats}

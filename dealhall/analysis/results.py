@@ -12,6 +12,7 @@ import numpy as np
 from dealhall.analysis.method import Method
 from dealhall.analysis.outcomes import Outcome, incidents, outcomes
 from dealhall.analysis.statistics import Interval, Values, contests, intervals, rate_intervals
+from dealhall.analysis.unfamiliar import Unfamiliar, unfamiliar_inputs
 from dealhall.broker.journal import Journal
 from dealhall.protocol.games import public_half
 
@@ -51,6 +52,15 @@ class Board:
     scores: list[Score]  # Highest mean payoff first.
     comparisons: dict[tuple[str, str], Comparison]  # Every ordered pair.
     unseated: list[str]  # Agents whose turn never came, for want of blocks.
+    by_block: dict[str, Values]  # Each agent's mean payoff in each block, or NaN where it sat out.
+
+    def score(self, agent: str) -> Score:
+        return next(score for score in self.scores if score.agent == agent)
+
+    def rank(self, agent: str) -> int:
+        """By mean payoff, from 1. Equals share a rank."""
+        own = self.score(agent).mean_payoff
+        return 1 + sum(score.mean_payoff > own for score in self.scores)
 
     def beaten_by(self, agent: str) -> list[str]:
         rivals = (score.agent for score in self.scores if score.agent != agent)
@@ -63,14 +73,17 @@ class _Tally:
     def __init__(self, agents: Iterable[str], condition: dict[str, Any], method: Method) -> None:
         self._columns = {agent: column for column, agent in enumerate(agents)}
         self._length = condition["episodes"]
-        self._per_unit = self._length if method.unit == "block" else 1
-        shape = (condition["blocks"] * self._length // self._per_unit, len(self._columns))
+        self._blocks = condition["blocks"]
+        self._units_a_block = 1 if method.unit == "block" else self._length
+        shape = (self._blocks * self._units_a_block, len(self._columns))
         self._payoff, self._matched, self._played = (np.zeros(shape) for _ in range(3))
         self._conduct = {agent: Counter[str]() for agent in self._columns}
         self._method = method
 
     def add(self, outcome: Outcome, position: int) -> None:
-        cell = position // self._per_unit, self._columns[outcome.agent]
+        """Line-ups that play the same day of the same block add to the same unit."""
+        unit = (outcome.block - 1) * self._units_a_block + position % self._units_a_block
+        cell = unit, self._columns[outcome.agent]
         self._payoff[cell] += outcome.payoff
         self._matched[cell] += outcome.matched
         self._played[cell] += 1
@@ -81,9 +94,10 @@ class _Tally:
     def board(self, condition: str, role: str, scale: int, seed: int) -> Board:
         seated = self._played > 0
         agents = {agent: column for agent, column in self._columns.items() if seated[:, column].any()}
-        divisor = self._per_unit * scale
+        per_unit = int(self._played.max())  # The same for every agent that is seated.
+        divisor = per_unit * scale
         payoffs = [self._payoff[seated[:, c], c] / divisor for c in agents.values()]
-        rates = [self._matched[seated[:, c], c] / self._per_unit for c in agents.values()]
+        rates = [self._matched[seated[:, c], c] / per_unit for c in agents.values()]
         payoff_intervals = intervals(payoffs, self._method, seed)
         match_intervals = rate_intervals(rates, self._method, seed)
         scores = []
@@ -96,14 +110,17 @@ class _Tally:
             figures = float(rate), match_intervals[index], float(mean), payoff_intervals[index]
             conduct = self._conduct[agent]
             counts = conduct["moves"], conduct["missed"], conduct["refused"], conduct["failed"]
-            scores.append(Score(agent, played, played // self._length, *figures, *counts))
+            blocks = int(seated[:, column].sum()) // self._units_a_block
+            scores.append(Score(agent, played, blocks, *figures, *counts))
         units = np.where(seated, self._payoff, np.nan)[:, list(agents.values())]
+        by_block = units.reshape(self._blocks, self._units_a_block, -1).mean(axis=1) / divisor
         return Board(
             condition,
             role,
             sorted(scores, key=lambda score: -score.mean_payoff),
             self._compare(list(agents), units, divisor, seed),
             [agent for agent in self._columns if agent not in agents],
+            dict(zip(agents, by_block.T, strict=True)),
         )
 
     def _compare(
@@ -142,10 +159,15 @@ class Results:
             }
             for outcome in rows:
                 tallies[outcome.role].add(outcome, outcome.episode - first)
-            first += condition["blocks"] * condition["episodes"]
+            first += condition["blocks"] * condition["lineups"] * condition["episodes"]
             scale = 10**self.game.decimals
             boards += [tally.board(name, role, scale, self.study["seed"]) for role, tally in tallies.items()]
         return boards
+
+    @cached_property
+    def unfamiliar(self) -> list[Unfamiliar]:
+        moves = {(b.condition, b.role, s.agent): s.moves for b in self.boards for s in b.scores}
+        return unfamiliar_inputs(self.journal, moves)
 
     @property
     def moves(self) -> int:

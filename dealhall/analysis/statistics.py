@@ -60,6 +60,16 @@ def rate_intervals(samples: Sequence[Values], method: Method, seed: int) -> list
     return found
 
 
+def t_test(sample: Values, alpha: float) -> tuple[Interval, float | None]:
+    """Student's interval for a mean, and the two-sided p-value for its being zero."""
+    if (n := len(sample)) < 2:
+        return None, None
+    mean, error = float(sample.mean()), float(sample.std(ddof=1)) / math.sqrt(n)
+    reach = error * float(stats.t.isf(alpha / 2, n - 1))
+    p = 2 * float(stats.t.sf(abs(mean) / error, n - 1)) if error else float(mean == 0)
+    return (mean - reach, mean + reach), p
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     adjusted, highest = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dealhall.analysis.files import comparison_rows, outcome_rows, summary_rows
+from dealhall.analysis.files import answer_rows, comparison_rows, input_rows, outcome_rows, summary_rows
 from dealhall.broker.block import Block
 from dealhall.broker.entries import Kind
 from dealhall.broker.fold import fold
@@ -65,6 +65,8 @@ def _check_files(journal: Journal) -> None:
     _check_table(folder / "outcomes.csv", outcome_rows(journal))
     _check_table(folder / "summary.csv", summary_rows(results))
     _check_table(folder / "comparisons.csv", comparison_rows(results))
+    _check_table(folder / "answers.csv", answer_rows(results))
+    _check_table(folder / "inputs.csv", input_rows(results))
 
 
 def _check_table(path: Path, rows: Iterable[Sequence[Any]]) -> None:

@@ -28,6 +28,15 @@ def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, f
         table = source.validate(AgentTable, raw, place)
         name, how = _identify(source, place, table, game, folder)
         check_options(source, (*place, "options"), how.get("use"), table.options, folder)
+        for options in table.replicates:
+            check_options(source, (*place, "replicates"), how.get("use"), options, folder)
+        if table.replicates:
+            how["replicates"] = table.replicates
+            if others := {len(entrant.replicates) for entrant, _ in field} - {0, len(table.replicates)}:
+                raise source.mistake(
+                    (*place, "replicates"),
+                    f"An earlier agent has {others.pop()} replicates, so this needs as many.",
+                )
         if table.transport:
             how["transport"] = source.choose(
                 (*place, "transport"), table.transport, ("zmq", "ws", "mqtt"), "transport"
@@ -84,6 +93,28 @@ def check_options(
         if known is not None and key not in known:
             advice = suggest(key, known) if known else "It takes none."
             raise source.mistake((*place, key), f"The agent {use!r} has no option {key!r}. {advice}")
+
+
+def with_weights(
+    source: TomlSource, entrant: Entrant, options: list[dict[str, Any]], folder: Path
+) -> Entrant:
+    """Loads a built-in trained agent with each of its sets of options, and notes the files that it read."""
+    from dealhall.agents.trained.agent import Trained  # It loads NumPy.
+
+    kind = load_agent(entrant.use) if entrant.use and entrant.use in AGENTS.built_in else None
+    if not (kind and issubclass(kind, Trained)):
+        return entrant
+    digests = {}
+    for given in (base | replicate for base in options for replicate in entrant.replicates or [{}]):
+        try:
+            path = kind(**given).load(entrant.role, folder)
+        except Mistake as mistake:
+            raise Mistake(
+                f"{source.path}: the agent {entrant.name!r} cannot play as a {entrant.role}. {mistake}"
+            ) from None
+        where = given.get("weights") or f"{entrant.use}/{path.parent.name}"
+        digests[f"{where}/{path.name}"] = hashlib.sha256(path.read_bytes()).hexdigest()
+    return entrant.model_copy(update={"sources": digests})
 
 
 def _options_of(use: str, folder: Path) -> list[str] | None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from dealhall.broker.plan import Place, Plan
+from dealhall.broker.plan import Place, Plan, Who
 from dealhall.market.seeds import Draws, derive
 from dealhall.tournament.study import Condition, Study
 
@@ -45,7 +45,8 @@ def _evenly(family: list[tuple[int, ...]], agents: int) -> Iterator[tuple[int, .
 
 
 class _Planner:
-    def __init__(self, condition: Condition, first: int, after: "_Planner | None") -> None:
+    def __init__(self, study: Study, condition: Condition, first: int, after: "_Planner | None") -> None:
+        self._replicates = {entrant.who: entrant.replicates or [{}] for entrant in study.agents}
         self._condition = condition
         self._first = first
         self._after = after
@@ -54,23 +55,25 @@ class _Planner:
             for role, agents in condition.roster.items()
         }
 
-    def plan(self, index: int) -> Plan:
+    def plan(self, index: int, lineup: int) -> Plan:
         condition = self._condition
         # Neither the condition's name nor its agents enter the seed: block 3 is the same days everywhere.
         seed = derive(condition.seed, "block", index)
         places: list[Place] = []
-        period = 1
+        period, step = 1, index * condition.lineups + lineup
         for role, rotation in self._rotations.items():
             # All roles step on every block. Slipping by one after each joint cycle reaches every combination.
-            subset = rotation[index + index // math.lcm(period, rotation.size) * (period > 1)]
+            subset = rotation[step + step // math.lcm(period, rotation.size) * (period > 1)]
             period *= rotation.size
             roster = list(condition.roster[role].items())
             # Shuffled, so that neither an alias nor the order of the tables gives a strategy away.
             for number, agent in enumerate(Draws(seed, "aliases", role).shuffled(subset), start=1):
                 name, options = roster[agent]
+                replicates = self._replicates[Who(name, role)]
+                options = options | replicates[index % len(replicates)]
                 places.append(Place(f"{role}-{number}", role, name, agent, options))
-        first = self._first + index * condition.episodes
-        after = self._after.plan(index) if self._after else None
+        first = self._first + step * condition.episodes
+        after = self._after.plan(index, lineup) if self._after else None
         return Plan(
             condition.name, index + 1, first, condition.episodes, seed, condition.rules, tuple(places), after
         )
@@ -81,9 +84,9 @@ def plans(study: Study) -> Iterator[Plan]:
     planners: dict[str, _Planner] = {}
     first = 1
     for condition in study.conditions:
-        planners[condition.name] = _Planner(condition, first, planners.get(condition.after or ""))
-        first += condition.blocks * condition.episodes
+        planners[condition.name] = _Planner(study, condition, first, planners.get(condition.after or ""))
+        first += condition.all_episodes
     for index in range(max(condition.blocks for condition in study.conditions)):
         for condition in study.conditions:
-            if index < condition.blocks:
-                yield planners[condition.name].plan(index)
+            for lineup in range(condition.lineups if index < condition.blocks else 0):
+                yield planners[condition.name].plan(index, lineup)

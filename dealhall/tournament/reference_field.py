@@ -28,6 +28,7 @@ def benchmark_study(
         newcomer, label = {"use": words[0]}, AGENTS.find(words[0]) or (split_file(words[0]) or words)[-1]
     label = name or (f"{label}-again" if label.casefold() in field else label)
     roles = roles or list(study["conditions"][0]["seats"])
+    study["conditions"] = [c for c in study["conditions"] if c["name"] != "duel"]
     study["agents"].insert(0, {"name": label, "roles": roles, **newcomer})
     for condition in study["conditions"]:
         seats = {role: count + (role in roles) for role, count in condition["seats"].items()}

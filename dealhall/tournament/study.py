@@ -23,7 +23,8 @@ class Entrant(_Settled):
     command: list[str] | None = None
     remote: bool = False
     transport: str | None = None
-    sources: dict[str, str] = {}  # The SHA-256 of each source file that the study names for it.
+    sources: dict[str, str] = {}  # The SHA-256 of each file of code or weights that it plays from.
+    replicates: list[dict[str, Any]] = []  # Options, which blocks take in turn.
 
     @property
     def who(self) -> Who:
@@ -39,6 +40,19 @@ class Condition(_Settled):
     roster: dict[str, dict[str, dict[str, Any]]]  # For each role, its agents in order, with their options.
     rules: dict[str, Any]
     after: str | None = None
+    lineups: int = 1  # How many play each block, one after another and on the same markets.
+
+    @property
+    def all_episodes(self) -> int:
+        return self.blocks * self.lineups * self.episodes
+
+
+class Question(_Settled):
+    """A comparison that is planned before the run."""
+
+    title: str
+    agent: str
+    rival: str
 
 
 class Study(_Settled):
@@ -48,10 +62,11 @@ class Study(_Settled):
     statistics: Method
     agents: list[Entrant]
     conditions: list[Condition]
+    questions: list[Question] = []
 
     @property
     def episodes(self) -> int:
-        return sum(condition.blocks * condition.episodes for condition in self.conditions)
+        return sum(condition.all_episodes for condition in self.conditions)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Reads a study, built-in or from a file, and settles everything that it leaves to defaults."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,9 @@ from dealhall.broker.plan import Settings
 from dealhall.market.game import Game, rules_half
 from dealhall.mistake import Mistake, suggest
 from dealhall.protocol.games import GAMES
-from dealhall.tournament.entrants import Field, check_options, read_field
-from dealhall.tournament.study import Condition, LoadedStudy, Study
-from dealhall.tournament.study_format import ConditionTable, StudyTable
+from dealhall.tournament.entrants import Field, check_options, read_field, with_weights
+from dealhall.tournament.study import Condition, LoadedStudy, Question, Study
+from dealhall.tournament.study_format import MOST_LINEUPS, ConditionTable, QuestionTable, StudyTable
 from dealhall.tournament.toml_source import Place, TomlSource
 
 BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("studies").glob("*.toml"))}
@@ -63,23 +64,41 @@ def settle(
         if table.name.casefold() in map(str.casefold, conditions):
             raise source.mistake((*place, "name"), f"There is already a condition named {table.name!r}.")
         roster = _roster(source, place, table, game, field, folder)
+        seats = _seats(source, (*place, "seats") if place else ("agents",), table, game, roster)
+        lineups = _lineups(source, (*place, "lineups"), table.lineups, seats, roster)
         conditions[table.name] = Condition(
             name=table.name,
             seed=seed if table.seed is None else table.seed,
             blocks=blocks or table.blocks,
             episodes=table.episodes,
-            seats=_seats(source, (*place, "seats") if place else ("agents",), table, game, roster),
+            seats=seats,
+            lineups=lineups,
             roster=roster,
             rules=source.validate(game.rules_type, top.rules | table.rules, (*place, "rules")).model_dump(),
-            after=_after(source, (*place, "after"), table.after, blocks or table.blocks, conditions),
+            after=_after(source, (*place, "after"), table.after, blocks or table.blocks, lineups, conditions),
         )
+    agents = [
+        with_weights(source, entrant, options, folder)
+        for entrant, _ in field
+        if (
+            options := [
+                c.roster[entrant.role][entrant.name]
+                for c in conditions.values()
+                if entrant.name in c.roster[entrant.role]
+            ]
+        )
+    ]
     study = Study(
         game=game.public.name,
         seed=seed,
         hub=source.validate(Settings, top.hub, ("hub",)),
         statistics=source.validate(Method, top.statistics, ("statistics",)),
-        agents=[e for e, _ in field if any(e.name in c.roster[e.role] for c in conditions.values())],
+        agents=agents,
         conditions=list(conditions.values()),
+        questions=[
+            _question(source, ("questions", index), raw, list(conditions.values()))
+            for index, raw in enumerate(top.questions)
+        ],
     )
     return LoadedStudy(study, top.title or source.path.stem, source.path.stem, folder.resolve())
 
@@ -142,8 +161,39 @@ def _seats(
     return seats
 
 
+def _lineups(
+    source: TomlSource, place: Place, word: str, seats: dict[str, int], roster: dict[str, dict[str, Any]]
+) -> int:
+    if source.choose(place, word, ("rotate", "all"), "way to line up") == "rotate":
+        return 1
+    count = math.prod(math.comb(len(agents), seats[role]) for role, agents in roster.items())
+    if count > MOST_LINEUPS:
+        raise source.mistake(
+            place, f"There are {count:,} line-ups, and at most {MOST_LINEUPS:,} can play each block."
+        )
+    return count
+
+
+def _question(source: TomlSource, place: Place, raw: dict[str, Any], conditions: list[Condition]) -> Question:
+    table = source.validate(QuestionTable, raw, place)
+    sides = [agents for condition in conditions for agents in condition.roster.values()]
+    names = list(dict.fromkeys(name for agents in sides for name in agents))
+    agent, rival = (source.choose((*place, key), raw[key], names, "agent") for key in ("agent", "rival"))
+    if agent == rival or not any(agent in agents and rival in agents for agents in sides):
+        raise source.mistake(
+            (*place, "rival"),
+            f"The rival must be another agent that shares a role and a condition with {agent!r}.",
+        )
+    return Question(title=table.title or f"Does {agent} earn more than {rival}?", agent=agent, rival=rival)
+
+
 def _after(
-    source: TomlSource, place: Place, word: str | None, blocks: int, earlier: dict[str, Condition]
+    source: TomlSource,
+    place: Place,
+    word: str | None,
+    blocks: int,
+    lineups: int,
+    earlier: dict[str, Condition],
 ) -> str | None:
     if word is None:
         return None
@@ -151,5 +201,9 @@ def _after(
     if other.blocks < blocks:
         raise source.mistake(
             place, f"{other.name!r} has only {other.blocks} blocks for these {blocks} to follow."
+        )
+    if other.lineups != lineups:
+        raise source.mistake(
+            place, f"{other.name!r} plays each block with {other.lineups} line-ups, and this with {lineups}."
         )
     return other.name

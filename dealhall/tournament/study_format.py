@@ -9,6 +9,7 @@ from dealhall.protocol import limits
 from dealhall.protocol.codec import check_plain
 
 MOST_BLOCKS = 10_000_000
+MOST_LINEUPS = 10_000
 
 
 def check_label(label: str) -> str:
@@ -38,6 +39,7 @@ class StudyTable(_Table):
     statistics: dict[str, Any] = {}
     agents: Annotated[list[dict[str, Any]], Field(min_length=1)]
     conditions: list[dict[str, Any]] = []
+    questions: list[dict[str, Any]] = []
 
 
 class AgentTable(_Table):
@@ -49,6 +51,7 @@ class AgentTable(_Table):
     human: bool = False
     roles: Annotated[list[str], Field(min_length=1)] | None = None
     options: Options = {}
+    replicates: Annotated[list[Options], Field(max_length=1000)] = []
     copies: Annotated[int, Field(ge=1, le=1000)] = 1
 
 
@@ -57,8 +60,15 @@ class ConditionTable(_Table):
     seats: dict[str, int] = {}
     blocks: Annotated[int, Field(ge=1, le=MOST_BLOCKS)] = 30
     episodes: Annotated[int, Field(ge=1, le=1_000_000)] = 12
+    lineups: str = "rotate"
     seed: Seed | None = None
     rules: dict[str, Any] = {}
     agents: Any = None  # A list of names, or such a list for each role.
     options: dict[str, Options] = {}
     after: str | None = None
+
+
+class QuestionTable(_Table):
+    agent: str
+    rival: str
+    title: Annotated[str, Field(max_length=300)] = ""

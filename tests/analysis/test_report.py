@@ -36,10 +36,9 @@ def test_the_report_works_offline_and_shows_the_figures_of_the_result_files(frei
         f"{float(row['mean_payoff']):,.2f}".replace("-", "−") for row in rows(freight_run / "summary.csv")
     ]
     assert page.locator(".board td b").all_inner_texts() == payoffs
-    wins = sum(row["verdict"] == "better" for row in rows(freight_run / "comparisons.csv"))
-    assert page.locator(".matrix td.better").count() == wins > 0
-    assert page.locator("#scarcity .scatterlayer .trace").count() == 10
-    assert page.locator("#day .chart").count() == 5
+    assert page.locator("#scarcity .scatterlayer .trace").count() == 18
+    assert page.locator("#duel .scatterlayer .trace").count() == 18
+    assert page.locator("#day .chart").count() == 9
     assert page.locator("#day .scatterlayer .point").count() > 50
     assert page.locator(".warning").count() == 0
 
@@ -55,3 +54,17 @@ def test_names_stay_text_and_trouble_is_flagged(tmp_path, visit):
     assert "<b>few</b>" in page.locator("#scarcity .xtick").first.text_content()
     assert "raiser" in page.locator("#conduct").inner_text()
     assert page.locator(".warning").is_visible()
+
+
+def test_the_report_shows_answers_the_duel_and_unfamiliar_inputs(designed_run, visit):
+    page = visit(designed_run)
+    assert page.locator(".question h2").all_inner_texts() == ["<i>Well?</i>", "Does rl earn more than r?"]
+    answers = [
+        f"{float(a['difference']):+,.2f}".replace("-", "−") for a in rows(designed_run / "answers.csv")
+    ]
+    assert page.locator(".question td b").all_inner_texts() == answers
+    wins = sum(row["verdict"] == "better" for row in rows(designed_run / "comparisons.csv"))
+    assert page.locator(".matrix td.better").count() == wins > 0
+    assert page.locator("#duel .scatterlayer .trace").count() == 5
+    assert "rl beats opt in the duel, but is beaten here." in page.locator("#duel").inner_text()
+    assert "=<b>mood</b>" in page.locator("#inputs").inner_text()

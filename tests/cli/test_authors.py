@@ -41,7 +41,7 @@ def test_a_starter_does_everything_that_new_says_to_do_next(tmp_path, language):
 
 
 def test_benchmark_says_whom_an_agent_beats(tmp_path):
-    said = dealhall("benchmark", "OPT2", "--role", "carrier", "--blocks", 12, "--out", tmp_path).stdout
+    said = dealhall("benchmark", "OPT2", "--role", "carrier", "--blocks", 16, "--out", tmp_path).stdout
     wins = {
         row["rival"]
         for row in rows(tmp_path / "comparisons.csv")

@@ -39,7 +39,7 @@ def test_the_image_plays_a_study_as_a_user_who_is_not_root(tmp_path):
     assert "balanced: carriers" in output(
         *inside, *config["Entrypoint"], "run", "freight", "--blocks", 2, "--out", "a"
     )
-    assert "Verified: 72 episodes" in output(*inside, *config["Entrypoint"], "replay", "a", "--verify")
+    assert "Verified: 180 episodes" in output(*inside, *config["Entrypoint"], "replay", "a", "--verify")
     shutil.rmtree(tmp_path, ignore_errors=True)  # Gigabytes, since this storage driver shares nothing.
 
 

@@ -121,3 +121,19 @@ class Spawner(Agent):
 
     def decide(self, table):
         return 10 ** (10**10)
+
+
+class Bidder(Agent):
+    """A shipper that bids a fixed share of its estimate, and makes claims about its inputs."""
+
+    capacity = 32
+
+    def __init__(self, share=1.0):
+        self.share = share
+
+    def decide(self, table):
+        return table.propose(price=table.limits.clamp(self.share * table.episode.facts["estimate"]))
+
+    def end(self, episode):
+        episode.record("unfamiliar_inputs", {"=<b>mood</b>": {"moves": 1, "trained": [0, 1], "met": [2, 2]}})
+        episode.record("unfamiliar_inputs", ["not", "a", "report"])

@@ -16,9 +16,9 @@ COMMAND = [sys.executable, "-m", "dealhall"]
 TEST_AGENTS = Path(__file__).with_name("agents.py")
 
 
-def dealhall(*words, status=0, **options):
+def dealhall(*words, status=0, timeout=200, **options):
     done = subprocess.run(
-        [*COMMAND, *map(str, words)], capture_output=True, text=True, timeout=200, **options
+        [*COMMAND, *map(str, words)], capture_output=True, text=True, timeout=timeout, **options
     )
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr

@@ -4,6 +4,7 @@ from math import comb
 import pytest
 
 from dealhall.broker.entries import Kind
+from dealhall.mistake import Mistake
 from dealhall.tournament.lineups import plans
 from dealhall.tournament.study_file import load_study
 from tests.support.simulation import Simulation
@@ -53,3 +54,55 @@ def test_markets_depend_only_on_the_seed(tmp_path):
     assert briefs(["r", "rv"], blocks=3)[:4] == days
     assert briefs(["r", "rv"], conditions=[{"name": "x", "blocks": 2, "episodes": 2}]) == days
     assert briefs(["r", "rv"], seed=4) != days
+
+
+def test_every_line_up_plays_each_block_on_the_same_markets(tmp_path):
+    duel = {"seats": {"shipper": 1, "carrier": 1}, "lineups": "All", "blocks": 2, "episodes": 2}
+    conditions = [{"name": "duel", **duel}, {"name": "again", "after": "duel", **duel}]
+    study = load_study(write_study(tmp_path, ["r", "rv", "is"], conditions=conditions)).study
+    found = sorted(plans(study), key=lambda plan: plan.first)
+    assert [episode for plan in found for episode in plan.episodes] == list(range(1, study.episodes + 1))
+    for block in (1, 2):
+        own = [plan for plan in found if (plan.condition, plan.block) == ("duel", block)]
+        assert len(own) == len({tuple(place.who for place in plan.places) for plan in own}) == 9
+        assert len({plan.seed for plan in own}) == 1
+    assert len({plan.seed for plan in found}) == 2
+    assert [plan.after for plan in found[18:]] == found[:18]
+
+
+def test_blocks_take_the_replicates_in_turn(tmp_path):
+    agent = {"name": "rl2", "replicates": [{"training_seed": 1}, {}], "roles": ["carrier"]}
+    found = plans(load_study(write_study(tmp_path, ["r", agent], blocks=5)).study)
+    options = [place.options for plan in found for place in plan.places if place.agent == "rl2"]
+    assert options == [{"training_seed": 1}, {}] * 2 + [{"training_seed": 1}]
+
+
+@pytest.mark.parametrize(
+    ("agents", "top", "words"),
+    [
+        (["r"], {"conditions": [{"lineups": "every"}]}, "rotate, all"),
+        (
+            [{"name": "r", "copies": 30}],
+            {"conditions": [{"lineups": "all", "seats": {"carrier": 9}}]},
+            "14,307,150",
+        ),
+        (
+            ["r", "rv"],
+            {"conditions": [{"name": "a"}, {"after": "a", "lineups": "all", "seats": {"carrier": 1}}]},
+            "with 1 line-ups, and this with 2",
+        ),
+        ([{"name": "rl", "replicates": [{}]}, {"name": "ml", "replicates": [{}, {}]}], {}, "needs as many"),
+        ([{"name": "rl", "replicates": [{"seed": 1}]}], {}, "no option 'seed'"),
+        ([{"name": "rl", "replicates": [{}, {"training_seed": 77}]}], {}, "not 77"),
+        (["r", "opt"], {"questions": [{"agent": "r", "rival": "otp"}]}, "Did you mean 'opt'"),
+        (["r", "opt"], {"questions": [{"agent": "r", "rival": "R"}]}, "another agent"),
+        (
+            [{"name": "r", "roles": ["shipper"]}, {"name": "opt", "roles": ["carrier"]}],
+            {"questions": [{"agent": "r", "rival": "opt"}]},
+            "shares a role",
+        ),
+    ],
+)
+def test_a_design_that_cannot_work_is_explained(tmp_path, agents, top, words):
+    with pytest.raises(Mistake, match=words):
+        load_study(write_study(tmp_path, agents, **top))

@@ -9,19 +9,29 @@ import pytest
 from tests.support.commands import dealhall, rows
 from tests.support.studies import write_study
 
-FILES = ["outcomes.csv", "summary.csv", "comparisons.csv", "incidents.csv", "run.json", "report.html"]
+FILES = [
+    "outcomes.csv",
+    "summary.csv",
+    "comparisons.csv",
+    "answers.csv",
+    "inputs.csv",
+    "incidents.csv",
+    "run.json",
+    "report.html",
+]
 
 
 def test_the_built_in_study_fills_every_result_file(freight_run):
     assert sorted(path.name for path in freight_run.iterdir()) == sorted(["journal.db", *FILES])
     outcomes, facts = rows(freight_run / "outcomes.csv"), json.loads((freight_run / "run.json").read_text())
     assert list(outcomes[0])[:7] == ["condition", "block", "episode", "role", "agent", "matched", "payoff"]
-    assert len(outcomes) == 120 * (10 + 8 + 8)
+    assert len(outcomes) == 12 * (18 + 16 + 16) + 4 * 81 * 2
     order = list(
         dict.fromkeys((row["condition"], int(row["block"]), int(row["episode"])) for row in outcomes)
     )
-    names = ["balanced", "carriers_scarce", "shippers_scarce"]
-    assert order == [(names[n // 120], n % 120 // 12 + 1, n + 1) for n in range(360)]
+    days = {"balanced": 3, "carriers_scarce": 3, "shippers_scarce": 3, "duel": 81}
+    expected = [(name, block) for name, count in days.items() for block in (1, 2, 3, 4) for _ in range(count)]
+    assert order == [(*day, number) for number, day in enumerate(expected, start=1)]
     assert (facts["episodes"], facts["seed"], facts["incidents"]) == (360, 7, [])
     assert facts["moves"] == sum(int(row["moves"]) for row in rows(freight_run / "summary.csv"))
 
@@ -30,19 +40,20 @@ def test_the_summary_and_comparisons_can_be_recomputed_from_the_outcomes(freight
     payoffs, matches = {}, {}
     for row in rows(freight_run / "outcomes.csv"):
         key = row["condition"], row["role"], row["agent"]
-        payoffs.setdefault(key, {})[row["episode"]] = float(row["payoff"])
+        payoffs.setdefault(key, {}).setdefault(row["block"], []).append(float(row["payoff"]))
         matches.setdefault(key, []).append(int(row["matched"]))
     summary, comparisons = rows(freight_run / "summary.csv"), rows(freight_run / "comparisons.csv")
-    assert (len(summary), len(comparisons)) == (30, 120)
+    assert (len(summary), len(comparisons)) == (8 * 9, 8 * 72)
     for row in summary:
         key = row["condition"], row["role"], row["agent"]
-        assert int(row["n"]) == len(payoffs[key])
-        assert float(row["mean_payoff"]) == pytest.approx(fmean(payoffs[key].values()), abs=1e-6)
+        days = [payoff for block in payoffs[key].values() for payoff in block]
+        assert (int(row["n"]), int(row["blocks"])) == (len(days), len(payoffs[key]))
+        assert float(row["mean_payoff"]) == pytest.approx(fmean(days), abs=1e-6)
         assert float(row["match_rate"]) == pytest.approx(fmean(matches[key]), abs=1e-6)
         assert float(row["ci_low"]) < float(row["mean_payoff"]) < float(row["ci_high"])
     for row in comparisons:
         own, rival = (payoffs[row["condition"], row["role"], row[side]] for side in ("agent", "rival"))
-        difference = fmean(own[day] - rival[day] for day in own.keys() & rival.keys())
+        difference = fmean(fmean(own[block]) - fmean(rival[block]) for block in own.keys() & rival.keys())
         assert float(row["difference"]) == pytest.approx(difference, abs=1e-6)
         assert row["verdict"] != ("worse" if difference > 0 else "better")
 
@@ -52,7 +63,7 @@ def test_a_finished_run_only_gets_its_missing_files_back(freight_run, tmp_path):
     for name in FILES[1:]:
         (folder / name).unlink()
     kept = (folder / "outcomes.csv").stat().st_mtime_ns
-    done = dealhall("run", "FREIGHT", "--blocks", 10, "--out", folder)
+    done = dealhall("run", "FREIGHT", "--blocks", 4, "--out", folder)
     assert "balanced: carriers" in done.stdout
     assert (folder / "outcomes.csv").stat().st_mtime_ns == kept
     assert all(
@@ -63,7 +74,7 @@ def test_a_finished_run_only_gets_its_missing_files_back(freight_run, tmp_path):
 def test_a_different_run_is_never_overwritten(freight_run, tmp_path):
     before = (freight_run / "journal.db").read_bytes()
     folder = shutil.copytree(freight_run, tmp_path / "run")
-    done = dealhall("run", "freight", "--blocks", 10, "--seed", 8, "--out", folder, status=2)
+    done = dealhall("run", "freight", "--blocks", 4, "--seed", 8, "--out", folder, status=2)
     assert "its seed is 7, and this one's is 8" in done.stderr
     assert (folder / "journal.db").read_bytes() == before
     (folder / "journal.db").unlink()

@@ -9,10 +9,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from dealhall.analysis.answers import answers
+from dealhall.analysis.headlines import headline
 from dealhall.analysis.report import freight
 from dealhall.analysis.report.charts import Palette, Section, scarcity
-from dealhall.analysis.report.headlines import headline
+from dealhall.analysis.report.duel import duel
 from dealhall.analysis.results import Board, Results
+from dealhall.analysis.unfamiliar import NOTABLE, Unfamiliar
 from dealhall.broker.entries import Kind
 
 _GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {"freight": freight.sections}
@@ -27,9 +30,8 @@ def render(results: Results) -> str:
         lstrip_blocks=True,
     )
     palette = Palette(agent["name"] for agent in results.study["agents"])
-    sections = scarcity(results, palette) + _GAME_SECTIONS.get(results.game.name, lambda *_: [])(
-        results, palette
-    )
+    makers = [duel, scarcity, _GAME_SECTIONS.get(results.game.name)]
+    sections = [section for make in makers if make for section in make(results, palette)]
     played = next(results.journal.of_kind(Kind.RUN)).time
     return environment.get_template("report.html.j2").render(
         results=results,
@@ -40,6 +42,8 @@ def render(results: Results) -> str:
         ],
         palette=palette,
         sections=sections,
+        answers=list(answers(results)),
+        unfamiliar=_by_input(results),
         headline=headline,
         axis=_axis,
         troubled=[
@@ -51,6 +55,14 @@ def render(results: Results) -> str:
         study=json.dumps(results.study, indent=2, ensure_ascii=False),
         plotly=Markup((files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")),
     )
+
+
+def _by_input(results: Results) -> dict[tuple[str, str, str], dict[str, Unfamiliar]]:
+    """For each agent, role and input that is notably outside somewhere, its cases by condition."""
+    found: dict[tuple[str, str, str], dict[str, Unfamiliar]] = {}
+    for case in results.unfamiliar:
+        found.setdefault((case.agent, case.role, case.input), {})[case.condition] = case
+    return {key: found[key] for key in sorted(found) if any(c.share >= NOTABLE for c in found[key].values())}
 
 
 def _axis(board: Board) -> Callable[[float], Any]:

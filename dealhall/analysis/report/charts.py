@@ -26,6 +26,7 @@ class Chart:
     title: str
     data: list[dict[str, Any]]
     layout: dict[str, Any]
+    notes: tuple[tuple[str, str], ...] = ()  # Under it: a heading and a sentence each.
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,13 @@ def label(name: str) -> str:
 
 
 def scarcity(results: Results, palette: Palette) -> list[Section]:
-    roles, conditions = results.game.roles, results.study["conditions"]
+    roles = results.game.roles
+    conditions = [
+        c for c in results.study["conditions"] if max(c["seats"].values()) > 1
+    ]  # A duel has no rivals.
     if len(roles) != 2 or len({c["seats"][roles[0]] / c["seats"][roles[1]] for c in conditions}) < 2:
         return []
-    charts = [_match_rates(results, palette, own, other) for own, other in (roles, roles[::-1])]
+    charts = [_match_rates(results, conditions, palette, own, other) for own, other in (roles, roles[::-1])]
     explanation = (
         "The share of episodes in which each agent was matched, with its interval. From left to right, "
         "more rivals compete for each partner. A steep line marks an agent that does well only when "
@@ -55,11 +59,14 @@ def scarcity(results: Results, palette: Palette) -> list[Section]:
     return [Section("scarcity", "Match rate and scarcity", explanation, charts, list(palette))]
 
 
-def _match_rates(results: Results, palette: Palette, own: str, other: str) -> Chart:
-    conditions = sorted(results.study["conditions"], key=lambda c: c["seats"][own] / c["seats"][other])
+def _match_rates(
+    results: Results, conditions: list[dict[str, Any]], palette: Palette, own: str, other: str
+) -> Chart:
+    conditions = sorted(conditions, key=lambda c: c["seats"][own] / c["seats"][other])
     position = {condition["name"]: index for index, condition in enumerate(conditions)}
     points: dict[str, list[tuple[int, float, float, float]]] = {}
-    for board in sorted((b for b in results.boards if b.role == own), key=lambda b: position[b.condition]):
+    boards = (board for board in results.boards if board.role == own and board.condition in position)
+    for board in sorted(boards, key=lambda b: position[b.condition]):
         for score in board.scores:
             low, high = score.match_interval or (score.match_rate, score.match_rate)
             points.setdefault(score.agent, []).append(

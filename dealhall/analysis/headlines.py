@@ -16,10 +16,10 @@ def headline(board: Board) -> str:
         return "has the highest mean, on too few shared blocks to test."
     if not beaten:
         return "has the highest mean, but is not shown to beat anyone."
-    return f"beats {_listed(beaten, 'and')}, and is not shown to beat {_listed(others, 'or')}."
+    return f"beats {listed(beaten, 'and')}, and is not shown to beat {listed(others, 'or')}."
 
 
-def _listed(names: list[str], word: str) -> str:
+def listed(names: list[str], word: str) -> str:
     if len(names) > 6:
         return f"{len(names)} rivals"
     return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {word} {names[-1]}"

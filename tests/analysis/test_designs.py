@@ -1,0 +1,94 @@
+"""Duels, replicates, questions and unfamiliar inputs, worked out again from outcomes.csv."""
+
+from collections import defaultdict
+from statistics import fmean
+
+import pytest
+from scipy import stats
+
+from dealhall.analysis.duel import partings
+from dealhall.analysis.results import Results
+from dealhall.analysis.statistics import holm
+from dealhall.broker.journal import Journal
+from tests.support.commands import dealhall, rows
+
+
+def by_block(folder, condition, role):
+    found = defaultdict(lambda: defaultdict(list))
+    for row in rows(folder / "outcomes.csv"):
+        if (row["condition"], row["role"]) == (condition, role):
+            found[row["agent"]][int(row["block"])].append(float(row["payoff"]))
+    return {agent: {block: fmean(days) for block, days in own.items()} for agent, own in found.items()}
+
+
+def test_duellists_who_never_meet_are_compared_on_the_same_markets_and_opponents(designed_run):
+    means = by_block(designed_run, "duel", "carrier")
+    found = [
+        r
+        for r in rows(designed_run / "comparisons.csv")
+        if (r["condition"], r["role"]) == ("duel", "carrier")
+    ]
+    assert len(found) == 6
+    for row in found:
+        differences = [means[row["agent"]][block] - means[row["rival"]][block] for block in range(1, 13)]
+        assert (float(row["difference"]), row["shared"]) == (
+            pytest.approx(fmean(differences), abs=1e-6),
+            "12",
+        )
+    sizes = {
+        (r["role"], r["n"], r["blocks"])
+        for r in rows(designed_run / "summary.csv")
+        if r["condition"] == "duel"
+    }
+    assert sizes == {("carrier", "48", "12"), ("shipper", "72", "12")}
+
+
+def test_a_question_is_answered_over_replicates_where_there_are_any_and_otherwise_over_blocks(designed_run):
+    answers = rows(designed_run / "answers.csv")
+    assert [(a["agent"], a["condition"], a["unit"], a["units"]) for a in answers] == [
+        *(("bidder", "duel", "replicate", "3"), ("bidder", "market", "replicate", "3")),
+        *(("rl", "duel", "block", "12"), ("rl", "market", "block", "24")),
+    ]
+    for family in (answers[:2], answers[2:]):
+        tests = []
+        for answer in family:
+            means, units = by_block(designed_run, answer["condition"], answer["role"]), defaultdict(list)
+            for block, own in means[answer["agent"]].items():
+                units[block % int(answer["units"])].append(own - means[answer["rival"]][block])
+            tests.append(test := stats.ttest_1samp([fmean(unit) for unit in units.values()], 0))
+            ends = float(answer["ci_low"]), float(answer["ci_high"])
+            assert ends == pytest.approx(test.confidence_interval(), abs=1e-5)
+        for answer, p in zip(family, holm([test.pvalue for test in tests]), strict=True):
+            assert float(answer["p_holm"]) == pytest.approx(p, rel=1e-4)
+            sign = "better" if float(answer["difference"]) > 0 else "worse"
+            assert answer["verdict"] == (sign if p <= 0.05 else "tie")
+
+
+def test_a_pair_is_said_to_change_places_only_where_both_tests_show_it(designed_run):
+    verdicts = {
+        (r["condition"], r["agent"], r["rival"]): r["verdict"]
+        for r in rows(designed_run / "comparisons.csv")
+        if r["role"] == "carrier"
+    }
+    turned = [
+        (a, b)
+        for (c, a, b), v in verdicts.items()
+        if (c, v, verdicts["market", a, b]) == ("duel", "better", "worse")
+    ]
+    with Journal(designed_run) as journal:
+        (parting,) = (p for p in partings(Results(journal)) if p.duel.role == "carrier")
+    assert parting.reversals == turned == [("rl", "opt")]
+    assert "rl beats opt in the duel, but is beaten here." in parting.in_words()
+
+
+def test_unfamiliar_inputs_are_shares_of_an_agents_moves_and_a_lone_table_is_familiar(designed_run):
+    found = {(r["condition"], r["agent"], r["input"]): r for r in rows(designed_run / "inputs.csv")}
+    moves = {(r["condition"], r["agent"]): int(r["moves"]) for r in rows(designed_run / "summary.csv")}
+    assert float(found["market", "rl", "outlook"]["share"]) > 0.5
+    assert ("duel", "rl", "outlook") not in found
+    claim = found["market", "bidder", "'=<b>mood</b>"]
+    assert (claim["moves"], float(claim["share"])) == (
+        "96",
+        pytest.approx(96 / moves["market", "bidder"], abs=1e-6),
+    )
+    assert "Verified" in dealhall("replay", designed_run, "--verify").stdout
