@@ -1,19 +1,20 @@
 """Answers a study's [[questions]]: one agent against one rival, in each condition and role."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dealhall.analysis.results import Board, Results
 from dealhall.analysis.statistics import Interval, holm, t_test
+from dealhall.broker.entries import Kind
 
 
 @dataclass(frozen=True)
 class Answer:
     condition: str
     role: str
-    unit: str  # "replicate" or "block".
+    varied: tuple[str, ...]  # Those of the two that have replicates.
     differences: dict[int, float]  # The agent's mean payoff less the rival's, by unit, counted from 1.
     blocks: int  # That both played.
     difference: float | None
@@ -21,18 +22,25 @@ class Answer:
     p_holm: float | None
     verdict: str
 
+    @property
+    def unit(self) -> str:
+        return "replicate" if self.varied else "block"
+
 
 def answers(results: Results) -> Iterator[tuple[dict[str, str], list[Answer]]]:
     """Each question with its answers, which are one family of tests."""
     study, alpha = results.study, results.method.alpha
     rosters = {c["name"]: c["roster"] for c in study["conditions"]}
     for question in study["questions"]:
+        plans = (entry.body for entry in results.journal.of_kind(Kind.BLOCK))
+        replicates = {(plan["condition"], plan["block"]): plan["replicate"] for plan in plans}
         pair = question["agent"], question["rival"]
         found = []
         for board in results.boards:
             if set(pair) <= rosters[board.condition][board.role].keys():
                 entrants = (a for a in study["agents"] if a["name"] in pair and a["role"] == board.role)
-                found.append(_answer(board, *pair, max(len(a["replicates"]) for a in entrants), alpha))
+                varied = tuple(entrant["name"] for entrant in entrants if entrant["replicates"])
+                found.append(_answer(board, *pair, varied, replicates, alpha))
         tested = {index: answer.p_holm for index, answer in enumerate(found) if answer.p_holm is not None}
         for index, p in zip(tested, holm(list(tested.values())), strict=True):
             verdict = "tie" if p > alpha else "better" if (found[index].difference or 0) > 0 else "worse"
@@ -40,19 +48,28 @@ def answers(results: Results) -> Iterator[tuple[dict[str, str], list[Answer]]]:
         yield question, found
 
 
-def _answer(board: Board, agent: str, rival: str, replicates: int, alpha: float) -> Answer:
+def _answer(
+    board: Board,
+    agent: str,
+    rival: str,
+    varied: tuple[str, ...],
+    replicates: Mapping[tuple[str, int], int],
+    alpha: float,
+) -> Answer:
     """Its p-value is not yet corrected. Blocks of one replicate share its luck, so they count as one unit."""
     units: dict[int, list[float]] = {}
     if agent in board.by_block and rival in board.by_block:
-        for block, difference in enumerate(board.by_block[agent] - board.by_block[rival]):
+        for block, difference in enumerate(board.by_block[agent] - board.by_block[rival], start=1):
             if not np.isnan(difference):
-                units.setdefault(1 + (block % replicates if replicates else block), []).append(difference)
+                units.setdefault(replicates[board.condition, block] if varied else block, []).append(
+                    difference
+                )
     differences = {unit: float(np.mean(units[unit])) for unit in sorted(units)}
     sample = np.array(list(differences.values()))
     return Answer(
         board.condition,
         board.role,
-        "replicate" if replicates else "block",
+        varied,
         differences,
         sum(map(len, units.values())),
         float(sample.mean()) if differences else None,

@@ -9,31 +9,24 @@ from dealhall.analysis.results import Board, Results
 
 @dataclass(frozen=True)
 class Parting:
-    """One role's duel against one of its markets, among the agents that played both."""
+    """One role's duel against one of its markets."""
 
-    duel: Board
-    market: Board
+    role: str
+    duel: str
+    market: str
     ranks: dict[str, tuple[int, int]]  # By mean payoff: in the duel, and in the market.
-    reversals: list[
-        tuple[str, str]
-    ]  # The first is shown to beat the second in the duel, and to lose to it here.
+    reversals: list[tuple[str, str]]  # The first is shown to beat the second in the duel, and to lose here.
 
     def in_words(self) -> str:
-        faller = max(self.ranks, key=lambda agent: self.ranks[agent][1] - self.ranks[agent][0])
-        before, after = self.ranks[faller]
-        words = "Nobody falls."
-        if after > before:
-            words = f"{faller} falls furthest, from rank {before} to {after}."
-        if not self.reversals:
-            return words + " That may be chance: no pair is shown to change places." * (after > before)
         losses: dict[str, list[str]] = {}
         for winner, loser in self.reversals:
             losses.setdefault(winner, []).append(loser)
-        turned = (
-            f"{a} beats {listed(rivals, 'and')} in the duel, but is beaten here."
-            for a, rivals in losses.items()
-        )
-        return " ".join([words, *turned])
+        faller = max(self.ranks, key=lambda agent: self.ranks[agent][1] - self.ranks[agent][0])
+        before, after = self.ranks[faller]
+        doubt = "" if faller in losses else ", which may be chance"
+        fall = f"{faller} falls furthest, from rank {before} to {after}{doubt}."
+        turned = [f"{a} beats {listed(b, 'and')} in the duel, but is beaten here." for a, b in losses.items()]
+        return " ".join([fall if after > before else "The order is the duel's.", *turned])
 
 
 def partings(results: Results) -> list[Parting]:
@@ -41,20 +34,24 @@ def partings(results: Results) -> list[Parting]:
     conditions = results.study["conditions"]
     markets = {c["name"] for c in conditions if max(c["seats"].values()) > 1}
     duel = next((c["name"] for c in conditions if c["name"] not in markets and c["lineups"] > 1), None)
-    found = (
-        _parting(alone, market)
-        for alone in results.boards
-        for market in results.boards
-        if alone.condition == duel and market.condition in markets and market.role == alone.role
-    )
-    return [parting for parting in found if len(parting.ranks) > 1]
+    found = []
+    for alone in (board for board in results.boards if board.condition == duel):
+        among = [board for board in results.boards if board.role == alone.role and board.condition in markets]
+        # Ranks can be compared only within one field: the agents that played in all of them.
+        field = [s.agent for s in alone.scores if all(s.agent in board.by_block for board in among)]
+        found += [_parting(alone, market, field) for market in among if len(field) > 1]
+    return found
 
 
-def _parting(duel: Board, market: Board) -> Parting:
-    agents = [score.agent for score in duel.scores if score.agent in market.by_block]
+def _parting(duel: Board, market: Board, field: list[str]) -> Parting:
+    def rank(board: Board, agent: str) -> int:
+        means = {score.agent: score.mean_payoff for score in board.scores}
+        return 1 + sum(means[rival] > means[agent] for rival in field)
+
     reversals = [
         pair
-        for pair in permutations(agents, 2)
+        for pair in permutations(field, 2)
         if (duel.comparisons[pair].verdict, market.comparisons[pair].verdict) == ("better", "worse")
     ]
-    return Parting(duel, market, {a: (duel.rank(a), market.rank(a)) for a in agents}, reversals)
+    ranks = {agent: (rank(duel, agent), rank(market, agent)) for agent in field}
+    return Parting(duel.role, duel.condition, market.condition, ranks, reversals)

@@ -54,14 +54,6 @@ class Board:
     unseated: list[str]  # Agents whose turn never came, for want of blocks.
     by_block: dict[str, Values]  # Each agent's mean payoff in each block, or NaN where it sat out.
 
-    def score(self, agent: str) -> Score:
-        return next(score for score in self.scores if score.agent == agent)
-
-    def rank(self, agent: str) -> int:
-        """By mean payoff, from 1. Equals share a rank."""
-        own = self.score(agent).mean_payoff
-        return 1 + sum(score.mean_payoff > own for score in self.scores)
-
     def beaten_by(self, agent: str) -> list[str]:
         rivals = (score.agent for score in self.scores if score.agent != agent)
         return [rival for rival in rivals if self.comparisons[agent, rival].verdict == "better"]

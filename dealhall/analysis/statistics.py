@@ -65,8 +65,10 @@ def t_test(sample: Values, alpha: float) -> tuple[Interval, float | None]:
     if (n := len(sample)) < 2:
         return None, None
     mean, error = float(sample.mean()), float(sample.std(ddof=1)) / math.sqrt(n)
+    if error <= 1e-9 * abs(mean):  # No spread gives no scale for doubt, so only the signs count.
+        return None, 2.0 ** (1 - n) if mean else 1.0
     reach = error * float(stats.t.isf(alpha / 2, n - 1))
-    p = 2 * float(stats.t.sf(abs(mean) / error, n - 1)) if error else float(mean == 0)
+    p = 2 * float(stats.t.sf(abs(mean) / error, n - 1))
     return (mean - reach, mean + reach), p
 
 

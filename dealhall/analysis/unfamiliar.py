@@ -13,12 +13,15 @@ from dealhall.broker.journal import Journal
 from dealhall.protocol import UNFAMILIAR_RECORD
 
 NOTABLE = 0.01  # Of an agent's moves. Below that, an input is listed in inputs.csv alone.
+_MOST_INPUTS = 100  # For one agent.
+
+_Number = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=-1e15, le=1e15)]
 
 
 class _Found(TypedDict):
-    moves: Annotated[int, Field(gt=0)]
-    trained: tuple[float, float]
-    met: tuple[float, float]
+    moves: Annotated[int, Field(strict=True, gt=0, le=10**6)]
+    trained: tuple[_Number, _Number]
+    met: tuple[_Number, _Number]
 
 
 _RECORD = TypeAdapter(dict[Annotated[str, Field(max_length=80)], _Found])
@@ -45,6 +48,8 @@ def unfamiliar_inputs(journal: Journal, moves: Mapping[tuple[str, str, str], int
         own = totals[plan.condition, place.role, place.agent]
         with suppress(ValidationError):  # Any agent may send anything, and its record stays in the journal.
             for name, found in _RECORD.validate_python(entry.body["data"]).items():
+                if name not in own and len(own) == _MOST_INPUTS:
+                    continue
                 total = own.setdefault(name, found | {"moves": 0})
                 total["moves"] += found["moves"]
                 total["trained"] = _span(*total["trained"], *found["trained"])

@@ -66,6 +66,7 @@ class Plan:
     rules: dict[str, Any]
     places: tuple[Place, ...]  # In seat order.
     after: "Plan | None" = None
+    replicate: int = 1  # Which of their replicates its agents play, if they have any.
 
     @property
     def episodes(self) -> range:

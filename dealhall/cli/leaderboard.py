@@ -43,7 +43,7 @@ def _findings(results: "Results") -> Iterator[str]:
 
     if found := partings(results):
         yield from ("", "Against the ranking in the duel:")
-        yield from (f"  {p.market.condition}, {p.market.role}s: {p.in_words()}" for p in found)
+        yield from (f"  {p.market}, {p.role}s: {p.in_words()}" for p in found)
     for question, answered in answers(results):
         yield from ("", question["title"])
         for a in answered:

@@ -55,12 +55,18 @@ class _Planner:
             for role, agents in condition.roster.items()
         }
 
+    def _replicate(self, index: int) -> int:
+        """In turn, from 0. It slips by one where it would otherwise always meet the same line-ups."""
+        count = max(map(len, self._replicates.values()))
+        period = math.prod(rotation.size for rotation in self._rotations.values()) // self._condition.lineups
+        return (index + index // math.lcm(period, count) * (math.gcd(period, count) > 1)) % count
+
     def plan(self, index: int, lineup: int) -> Plan:
         condition = self._condition
         # Neither the condition's name nor its agents enter the seed: block 3 is the same days everywhere.
         seed = derive(condition.seed, "block", index)
         places: list[Place] = []
-        period, step = 1, index * condition.lineups + lineup
+        period, step, replicate = 1, index * condition.lineups + lineup, self._replicate(index)
         for role, rotation in self._rotations.items():
             # All roles step on every block. Slipping by one after each joint cycle reaches every combination.
             subset = rotation[step + step // math.lcm(period, rotation.size) * (period > 1)]
@@ -70,12 +76,20 @@ class _Planner:
             for number, agent in enumerate(Draws(seed, "aliases", role).shuffled(subset), start=1):
                 name, options = roster[agent]
                 replicates = self._replicates[Who(name, role)]
-                options = options | replicates[index % len(replicates)]
+                options = options | replicates[replicate % len(replicates)]
                 places.append(Place(f"{role}-{number}", role, name, agent, options))
         first = self._first + step * condition.episodes
         after = self._after.plan(index, lineup) if self._after else None
         return Plan(
-            condition.name, index + 1, first, condition.episodes, seed, condition.rules, tuple(places), after
+            condition.name,
+            index + 1,
+            first,
+            condition.episodes,
+            seed,
+            condition.rules,
+            tuple(places),
+            after,
+            replicate + 1,
         )
 
 

@@ -7,10 +7,20 @@ import gymnasium
 from numpy.typing import ArrayLike
 
 from dealhall.agents.agent import Agent
-from dealhall.mistake import Mistake, suggest
+from dealhall.mistake import Mistake
 from dealhall.training.learner import Learner, Observation, action_space, observation_space
 from dealhall.training.local import LocalBlock
-from dealhall.training.seating import HAND_BUILT, OTHER_ROLE, Maker, makers, next_choice, seat, settled_rules
+from dealhall.training.seating import (
+    HAND_BUILT,
+    OTHER_ROLE,
+    Maker,
+    known_role,
+    makers,
+    next_choice,
+    seat,
+    settled_rules,
+    whole,
+)
 
 
 class FreightEnv(gymnasium.Env[Observation, Any]):
@@ -27,12 +37,10 @@ class FreightEnv(gymnasium.Env[Observation, Any]):
         rules: Mapping[str, Any] | None = None,
         days: int = 12,
     ) -> None:
-        if role not in OTHER_ROLE:
-            raise Mistake(f"There is no role {role!r}. {suggest(str(role), OTHER_ROLE)}")
-        if not counterparts or days < 1:
-            raise Mistake("The learner needs at least one counterpart, and a block at least one day.")
-        self.role, self.days, self.rules = role, days, settled_rules(rules)
+        self.role, self.days, self.rules = known_role(role), whole("days", days, 1), settled_rules(rules)
         self.rivals, self.counterparts = makers(rivals), makers(counterparts)
+        if not counterparts:
+            raise Mistake("The learner needs at least one counterpart.")
         self.observation_space, self.action_space = observation_space(self.rules), action_space()
         self._local: LocalBlock | None = None
 

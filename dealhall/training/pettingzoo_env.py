@@ -10,11 +10,11 @@ from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
 from dealhall.agents.agent import Agent
-from dealhall.mistake import Mistake, suggest
+from dealhall.mistake import Mistake
 from dealhall.protocol.games.freight import CARRIER, SHIPPER
 from dealhall.training.learner import Learner, Observation, action_space, observation_space
 from dealhall.training.local import LocalBlock
-from dealhall.training.seating import Maker, makers, next_choice, seat, settled_rules
+from dealhall.training.seating import Maker, known_role, makers, next_choice, seat, settled_rules, whole
 
 Infos = dict[str, dict[str, Any]]
 
@@ -37,15 +37,15 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
         rules: Mapping[str, Any] | None = None,
         days: int = 12,
     ) -> None:
-        counts = {SHIPPER: shippers, CARRIER: carriers}
-        for role in others or ():
-            if role not in counts:
-                raise Mistake(f"There is no role {role!r}. {suggest(str(role), counts)}")
-        self._others = {role: makers((others or {}).get(role, ())) for role in counts}
+        counts = {SHIPPER: whole("shippers", shippers, 0), CARRIER: whole("carriers", carriers, 0)}
+        if not isinstance(others, Mapping | None):
+            raise Mistake("others must give a list of agents for a role, as in {'carrier': ['opt']}.")
+        given = {known_role(role): makers(agents) for role, agents in (others or {}).items()}
+        self._others = {role: given.get(role, []) for role in counts}
         self._roles = {f"{role}_{n}": role for role, count in counts.items() for n in range(count)}
-        if not self._roles or days < 1 or not all(counts[r] > 0 or self._others[r] for r in counts):
-            raise Mistake("The market needs a learner, a seat in each role, and at least one day in a block.")
-        self.rules, self.days = settled_rules(rules), days
+        if not self._roles or not all(counts[role] or self._others[role] for role in counts):
+            raise Mistake("The market needs a learner, and a seat in each role.")
+        self.rules, self.days = settled_rules(rules), whole("days", days, 1)
         self.possible_agents = list(self._roles)
         self.agents: list[str] = []
         self.observation_spaces: dict[str, Box] = {

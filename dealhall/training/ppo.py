@@ -10,14 +10,18 @@ import numpy as np
 import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
+from dealhall.agents.freight.features import NAMES
 from dealhall.agents.trained.models import Arrays, Network
 from dealhall.agents.trained.weights import write_weights
 from dealhall.market.seeds import derive
 from dealhall.mistake import Mistake
 from dealhall.training.gymnasium_env import FreightEnv
 from dealhall.training.job import Job, Made, versions
+from dealhall.training.learner import action_space
+from dealhall.training.seating import known_role
 from dealhall.training.settings import AmongRivals, FullMarket, LoneTable
 
 SETTINGS: dict[str, Callable[[str], FreightEnv]] = {
@@ -54,8 +58,11 @@ def policy_arrays(model: PPO, inputs: InputRange) -> Arrays:
     layers = [*policy.mlp_extractor.policy_net, policy.action_net]
     if policy.squash_output or not all(isinstance(layer, torch.nn.Tanh) for layer in layers[1:-1:2]):
         raise Mistake("Only an MlpPolicy with tanh between its layers, and none after them, can be saved.")
-    if model.get_vec_normalize_env():
-        raise Mistake("A policy trained under VecNormalize cannot be saved: in play its inputs are raw.")
+    if _reshaped(model):
+        raise Mistake(
+            "This policy would play differently, since in play the features and the action are raw. "
+            "Train it without VecNormalize, a features extractor, or a wrapper that changes either."
+        )
     if np.ndim(inputs.lowest) == 0:
         raise Mistake("The InputRange has seen nothing. Pass it to learn() as the callback.")
     arrays = {"lowest": inputs.lowest, "highest": inputs.highest}
@@ -65,9 +72,20 @@ def policy_arrays(model: PPO, inputs: InputRange) -> Arrays:
     return arrays
 
 
+def _reshaped(model: PPO) -> bool:
+    envs, changers = model.get_env(), (gymnasium.ObservationWrapper, gymnasium.ActionWrapper)
+    return bool(
+        model.action_space != action_space()
+        or model.observation_space.shape != (len(NAMES),)
+        or not isinstance(model.policy.pi_features_extractor, FlattenExtractor)
+        or model.get_vec_normalize_env()
+        or (envs and any(any(envs.env_is_wrapped(changer)) for changer in changers))
+    )
+
+
 def save_policy(model: PPO, inputs: InputRange, folder: str | Path, role: str) -> None:
     """Write a policy of your own as weights that the engine `rl` can play."""
-    record = {"role": role, "decisions": model.num_timesteps, "seed": model.seed}
+    record = {"engine": "rl", "role": known_role(role), "decisions": model.num_timesteps, "seed": model.seed}
     write_weights(Path(folder), role, policy_arrays(model, inputs), record | {"versions": _versions()})
 
 

@@ -1,6 +1,7 @@
 """Seats agents for a block of freight days in this process."""
 
 from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 from pydantic import ValidationError
@@ -25,12 +26,26 @@ Maker = Callable[[], Agent]
 
 def makers(agents: Sequence[str | Maker]) -> list[Maker]:
     """Each agent is a study's `use`, or else a class or function that makes one."""
-    if isinstance(agents, str):
-        raise Mistake(f"Give a list of agents, such as [{agents!r}].")
+    if not isinstance(agents, list | tuple) or not all(isinstance(a, str) or callable(a) for a in agents):
+        raise Mistake(f"Give a list of agents, each by its name or its class, not {agents!r:.80}.")
     return [load_agent(agent) if isinstance(agent, str) else agent for agent in agents]
 
 
+def known_role(role: str) -> str:
+    if not isinstance(role, str) or role not in OTHER_ROLE:
+        raise Mistake(f"There is no role {role!r}. {suggest(str(role), OTHER_ROLE)}")
+    return role
+
+
+def whole(name: str, value: int, least: int) -> int:
+    if not isinstance(value, Integral) or value < least:
+        raise Mistake(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
+
+
 def settled_rules(rules: Mapping[str, Any] | None) -> dict[str, Any]:
+    if not isinstance(rules, Mapping | None):
+        raise Mistake(f"rules must be a dictionary, such as {PUBLISHED}, not {rules!r:.80}.")
     for key in rules or ():
         if key not in FreightRules.model_fields:
             raise Mistake(f"There is no rule {key!r}. {suggest(key, FreightRules.model_fields)}")

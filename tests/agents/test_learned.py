@@ -23,13 +23,13 @@ from tests.support.simulation import Faults, Simulation
 from tests.support.studies import write_study
 
 
-def spied(kind, share=None):
+def spied(kind, share=None, **options):
     class Spy(kind):
         def choose(self, at, seen):
             self.seen.append(seen)
             return super().choose(at, seen) if share is None else (at.price_at(share), False)
 
-    spy = Spy()
+    spy = Spy(**options)
     spy.seen = []
     return spy
 
@@ -43,10 +43,21 @@ def test_the_twelve_features_are_the_published_ones():
     assert carrier.seen[3] == pytest.approx([8 / 12, 3 / 6, 4 / 6, 0.6, 1, 0.9, 1, *line, 1, 4, 0.5])
 
 
-@pytest.mark.parametrize(("kind", "blind"), [(RL, False), (RL2, True), (RL2Fixed, False)])
-def test_rl2_alone_is_blind_to_its_other_tables(kind, blind):
+@pytest.mark.parametrize(
+    ("kind", "option", "blind"),
+    [
+        (RL, None, False),
+        (RL2, None, True),
+        (RL2Fixed, None, False),
+        (RL2, False, False),
+        (RL2Fixed, True, True),
+    ],
+)
+def test_rl2_alone_is_blind_to_its_other_tables_unless_an_option_says_otherwise(kind, option, blind):
     others = [make() for make in makers(["r", "rv", "opt", "is"])]
-    seat({"carrier": [spy := spied(kind)], "shipper": others}, settled_rules(PUBLISHED), 1, 1).open_episode()
+    seat(
+        {"carrier": [spy := spied(kind, blind=option)], "shipper": others}, settled_rules(PUBLISHED), 1, 1
+    ).open_episode()
     assert ({seen[OUTLOOK] for seen in spy.seen} == {0.5}) == blind
 
 
@@ -111,8 +122,26 @@ def edited(**changes):
         (edited(lowest=np.zeros(3), highest=np.ones(3)), "it takes 3 inputs, not 12"),
         (edited(**{"policy.w2": None}), "gives 64 numbers, not 1"),
         (lambda path: shutil.copy(SHIPPED / "ml/1/carrier.npz", path), "no array 'policy.w0'"),
+        (lambda path: shutil.copytree(SHIPPED / "rl2/1", path.parent, dirs_exist_ok=True), "for 'rl2' as a"),
+        (
+            lambda path: shutil.copy(path.with_name("shipper.json"), path.with_suffix(".json")),
+            "as a 'shipper'",
+        ),
+        (lambda path: path.with_suffix(".json").write_text("[]"), "not a record"),
     ],
-    ids=["missing", "pickle", "cut", "objects", "nan", "inputs", "outputs", "another engine's"],
+    ids=[
+        "missing",
+        "pickle",
+        "cut",
+        "objects",
+        "nan",
+        "inputs",
+        "outputs",
+        "trees",
+        "engine",
+        "role",
+        "record",
+    ],
 )
 def test_bad_weights_are_refused_before_a_run_begins(tmp_path, spoil, words):
     spoil(shutil.copytree(SHIPPED / "rl/1", tmp_path / "mine") / "carrier.npz")
@@ -120,11 +149,19 @@ def test_bad_weights_are_refused_before_a_run_begins(tmp_path, spoil, words):
         load_study(write_study(tmp_path, [{"name": "rl", "options": {"weights": "mine"}}]))
 
 
+@pytest.mark.parametrize("change", [{"offer.depth": np.array(10**9)}, {"offer.feature": np.array([0, 99])}])
+def test_trees_that_would_hang_or_fail_in_play_are_refused(tmp_path, change):
+    edited(**change)(shutil.copytree(SHIPPED / "ml/1", tmp_path / "mine") / "carrier.npz")
+    with pytest.raises(Mistake, match="malformed"):
+        load_study(write_study(tmp_path, [{"name": "ml", "options": {"weights": "mine"}}]))
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [
         ({"training_seed": 99}, "dealhall train rl --seed N"),
         ({"training_seed": 1, "weights": "x"}, "not both"),
+        ({"blind": "no"}, "true or false"),
         ({"weights": 3}, "must name a folder"),
         ({"weight": "x"}, "Did you mean 'weights'"),
     ],

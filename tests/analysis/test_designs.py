@@ -3,14 +3,16 @@
 from collections import defaultdict
 from statistics import fmean
 
+import numpy as np
 import pytest
 from scipy import stats
 
 from dealhall.analysis.duel import partings
 from dealhall.analysis.results import Results
-from dealhall.analysis.statistics import holm
+from dealhall.analysis.statistics import holm, t_test
 from dealhall.broker.journal import Journal
 from tests.support.commands import dealhall, rows
+from tests.support.studies import write_study
 
 
 def by_block(folder, condition, role):
@@ -76,7 +78,7 @@ def test_a_pair_is_said_to_change_places_only_where_both_tests_show_it(designed_
         if (c, v, verdicts["market", a, b]) == ("duel", "better", "worse")
     ]
     with Journal(designed_run) as journal:
-        (parting,) = (p for p in partings(Results(journal)) if p.duel.role == "carrier")
+        (parting,) = (p for p in partings(Results(journal)) if p.role == "carrier")
     assert parting.reversals == turned == [("rl", "opt")]
     assert "rl beats opt in the duel, but is beaten here." in parting.in_words()
 
@@ -85,10 +87,31 @@ def test_unfamiliar_inputs_are_shares_of_an_agents_moves_and_a_lone_table_is_fam
     found = {(r["condition"], r["agent"], r["input"]): r for r in rows(designed_run / "inputs.csv")}
     moves = {(r["condition"], r["agent"]): int(r["moves"]) for r in rows(designed_run / "summary.csv")}
     assert float(found["market", "rl", "outlook"]["share"]) > 0.5
-    assert ("duel", "rl", "outlook") not in found
+    assert not {("duel", "rl", "outlook"), ("market", "bidder", "x")} & set(found)
     claim = found["market", "bidder", "'=<b>mood</b>"]
     assert (claim["moves"], float(claim["share"])) == (
         "96",
         pytest.approx(96 / moves["market", "bidder"], abs=1e-6),
     )
     assert "Verified" in dealhall("replay", designed_run, "--verify").stdout
+
+
+def test_units_that_all_agree_prove_no_more_than_their_signs():
+    assert [t_test(np.array(units), 0.05) for units in ([1.0], [0.1] * 3, [0.0] * 9)] == [
+        (None, None),
+        (None, 0.25),
+        (None, 1.0),
+    ]
+
+
+def test_ranks_are_among_the_agents_that_played_both_the_duel_and_the_market(tmp_path):
+    duel = {"name": "duel", "seats": {"shipper": 1, "carrier": 1}, "lineups": "all", "agents": ["r", "rv"]}
+    study = write_study(tmp_path, ["r", "rv", "opt", "is"], conditions=[duel, {"name": "market"}])
+    assert (
+        "Against the ranking in the duel" in dealhall("run", study, "--blocks", 2, "--out", tmp_path).stdout
+    )
+    with Journal(tmp_path) as journal:
+        assert {rank for p in partings(Results(journal)) for ranks in p.ranks.values() for rank in ranks} == {
+            1,
+            2,
+        }

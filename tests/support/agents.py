@@ -136,4 +136,7 @@ class Bidder(Agent):
 
     def end(self, episode):
         episode.record("unfamiliar_inputs", {"=<b>mood</b>": {"moves": 1, "trained": [0, 1], "met": [2, 2]}})
+        episode.record(
+            "unfamiliar_inputs", {"x": {"moves": "9" * 4300, "trained": [0, "nan"], "met": [2, 2]}}
+        )
         episode.record("unfamiliar_inputs", ["not", "a", "report"])

@@ -106,3 +106,12 @@ def test_blocks_take_the_replicates_in_turn(tmp_path):
 def test_a_design_that_cannot_work_is_explained(tmp_path, agents, top, words):
     with pytest.raises(Mistake, match=words):
         load_study(write_study(tmp_path, agents, **top))
+
+
+@pytest.mark.parametrize(("agents", "replicates"), [(3, 3), (4, 2), (4, 4), (4, 5)])
+def test_each_replicate_meets_every_line_up(tmp_path, agents, replicates):
+    field = [{"name": "r", "copies": agents, "replicates": [{}] * replicates}]
+    blocks = comb(agents, 2) * replicates
+    study = write_study(tmp_path, field, conditions=[{"seats": {"carrier": 2}, "blocks": blocks}])
+    met = {(p.replicate, frozenset(place.who for place in p.places)) for p in plans(load_study(study).study)}
+    assert len(met) == blocks

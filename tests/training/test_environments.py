@@ -155,6 +155,10 @@ def test_the_full_market_shows_the_whole_range_of_the_outlook():
         (lambda: FreightEnv(counterparts=[f"{TEST_AGENTS}:Cheat"]).reset(seed=1), "illegal move"),
         (lambda: next(days(FreightEnv(), np.nan)), "one number from 0 to 1"),
         (lambda: next(days(FreightEnv(), [0.1, 0.2])), "one number from 0 to 1"),
+        (lambda: FreightEnv(rivals=[Deployed()]), "its name or its class"),
+        (lambda: FreightEnv(rules="published"), "a dictionary"),
+        (lambda: FreightEnv(days=1.5), "days must be a whole number"),
+        (lambda: FreightParallelEnv(others=["carrier"]), "for a role"),
         (lambda: FreightParallelEnv(2, 0), "a seat in each role"),
     ],
 )

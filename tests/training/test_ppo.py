@@ -5,6 +5,7 @@ import pytest
 
 pytest.importorskip("stable_baselines3", reason="needs the train extra: make train")
 
+from gymnasium.wrappers import RescaleAction, TransformObservation
 from stable_baselines3 import PPO
 
 from dealhall.agents.trained.models import Network
@@ -33,5 +34,13 @@ def test_a_policy_that_would_play_differently_is_not_saved(tmp_path):
     model = PPO("MlpPolicy", FreightEnv(), policy_kwargs={"activation_fn": torch.nn.ReLU})
     with pytest.raises(Mistake, match="tanh"):
         ppo.save_policy(model, ppo.InputRange(), tmp_path, "carrier")
+    for env in (
+        RescaleAction(FreightEnv(), np.float32(-1), np.float32(1)),
+        TransformObservation(FreightEnv(), np.sqrt, None),
+    ):
+        with pytest.raises(Mistake, match="play differently"):
+            ppo.save_policy(PPO("MlpPolicy", env), ppo.InputRange(), tmp_path, "carrier")
+    with pytest.raises(Mistake, match="Did you mean 'carrier'"):
+        ppo.save_policy(model, ppo.InputRange(), tmp_path, "Carrier")
     with pytest.raises(Mistake, match="seen nothing"):
         ppo.save_policy(PPO("MlpPolicy", FreightEnv()), ppo.InputRange(), tmp_path, "carrier")

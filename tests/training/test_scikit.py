@@ -16,7 +16,7 @@ def test_our_trees_give_scikit_learns_predictions():
     for part, rows in trees.watch_teacher(job).items():
         assert 0.1 < rows.held_out.mean() < 0.3
         model, inputs = trees.fit(job, part, rows), rows.inputs[::5]
-        ours = Trees(trees.tree_arrays(model, part), part)
+        ours = Trees(trees.tree_arrays(model, part) | {"lowest": inputs[0]}, part)
         theirs = model.predict(inputs) if part == "offer" else model.decision_function(inputs)
         assert [ours(row) for row in inputs] == pytest.approx(theirs, abs=1e-12)
         assert theirs.std() > 0.01

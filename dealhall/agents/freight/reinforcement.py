@@ -7,6 +7,7 @@ from dealhall.agents.freight.learned import Learned
 from dealhall.agents.freight.position import Position
 from dealhall.agents.trained.agent import Parts
 from dealhall.agents.trained.models import Network
+from dealhall.mistake import Mistake
 
 
 def aim_at(at: Position, share: float) -> tuple[float, bool]:
@@ -18,6 +19,21 @@ def aim_at(at: Position, share: float) -> tuple[float, bool]:
 class RL(Learned):
     engine = "rl"
     parts: ClassVar[Parts] = {"policy": Network}
+    blind = False  # Whether it is always shown the outlook of a lone table.
+
+    def __init__(
+        self, weights: str | None = None, training_seed: int | None = None, blind: bool | None = None
+    ) -> None:
+        super().__init__(weights, training_seed)
+        if not isinstance(blind, bool | None):
+            raise Mistake(f"blind must be true or false, not {blind!r}.")
+        self.blind = self.blind if blind is None else blind
+
+    def see(self, at: Position) -> list[float]:
+        seen = super().see(at)
+        if self.blind:
+            seen[OUTLOOK] = 0.5
+        return seen
 
     def choose(self, at: Position, seen: list[float]) -> tuple[float, bool]:
         return aim_at(at, float(self.models["policy"](seen)[0]))
@@ -25,12 +41,7 @@ class RL(Learned):
 
 class RL2(RL):
     engine = "rl2"
-
-    def see(self, at: Position) -> list[float]:
-        """As published, it is blind to its other tables: it is shown the outlook of a lone one."""
-        seen = super().see(at)
-        seen[OUTLOOK] = 0.5
-        return seen
+    blind = True  # As published.
 
 
 class RL2Fixed(RL):

@@ -10,7 +10,7 @@ import numpy as np
 from dealhall.agents.agent import Agent
 from dealhall.agents.trained.familiarity import Familiarity
 from dealhall.agents.trained.models import Network, Trees
-from dealhall.agents.trained.weights import arrays_file, read_arrays, shipped
+from dealhall.agents.trained.weights import arrays_file, check_record, read_arrays, shipped
 from dealhall.agents.view import Episode
 from dealhall.mistake import Mistake
 
@@ -70,6 +70,7 @@ def _stamp(path: Path) -> int:
 @cache  # Each block has its own instance.
 def _read(kind: type[Trained], role: str, path: Path, stamp: int) -> tuple[dict[str, Any], Any, Any]:
     arrays = read_arrays(path)
+    check_record(path.parent, role, kind.engine)
     try:
         models = {name: model(arrays, name) for name, model in kind.parts.items()}
         lowest, highest = arrays["lowest"].tolist(), arrays["highest"].tolist()

@@ -36,6 +36,14 @@ class Trees:
         self._children = arrays[f"{name}.children"].astype(np.intp).ravel()  # Left, then right.
         self._threshold, self._value = arrays[f"{name}.threshold"], arrays[f"{name}.value"]
         self._base, self._depth = float(arrays[f"{name}.base"]), int(arrays[f"{name}.depth"])
+        nodes, links = len(self._value), np.concatenate([self._roots, self._children])
+        if not (
+            len(self._feature) == len(self._threshold) == len(self._children) / 2 == nodes
+            and 0 <= links.min() <= links.max() < nodes
+            and 0 <= self._feature.min() <= self._feature.max() < len(arrays["lowest"])
+            and 0 <= self._depth <= 64
+        ):
+            raise ValueError(f"the trees of {name} are malformed")
 
     def __call__(self, inputs: ArrayLike) -> float:
         """For one row of inputs. All trees descend a level at a time."""

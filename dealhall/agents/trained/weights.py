@@ -11,6 +11,7 @@ import numpy as np
 
 from dealhall.agents.trained.models import Arrays
 from dealhall.mistake import Mistake
+from dealhall.textfile import read_text
 
 SHIPPED = Path(__file__).with_name("shipped")  # Its folders are named ENGINE/SEED.
 _MOST_BYTES = 2**28
@@ -46,6 +47,19 @@ def read_arrays(path: Path) -> Arrays:
     except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise Mistake(f"{path} is not a file of plain arrays: {str(error).rstrip('.')}.") from None
     return arrays
+
+
+def check_record(folder: Path, role: str, engine: str) -> None:
+    """Two engines, or two roles, can have arrays of one shape. Only the record tells them apart."""
+    if not (path := folder / f"{role}.json").exists():
+        return
+    try:
+        record = json.loads(read_text(path, 2**20))
+        made_for = record.get("engine", engine), record.get("role", role)
+    except (ValueError, AttributeError, RecursionError):
+        raise Mistake(f"{path} is not a record of training. Mend it, or delete it.") from None
+    if made_for != (engine, role):
+        raise Mistake(f"{path} says that these weights are for {made_for[0]!r:.40} as a {made_for[1]!r:.40}.")
 
 
 def write_weights(folder: Path, role: str, arrays: Arrays, record: Mapping[str, Any]) -> None:

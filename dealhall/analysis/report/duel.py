@@ -8,7 +8,7 @@ from dealhall.analysis.results import Results
 
 
 def duel(results: Results, palette: Palette) -> list[Section]:
-    by_role = groupby(partings(results), key=lambda parting: parting.duel.role)
+    by_role = groupby(partings(results), key=lambda parting: parting.role)
     charts = [_ranks(list(found), palette) for _, found in by_role]
     explanation = (
         "Each agent's rank by mean payoff, alone at one table and then among rivals. Neighbouring ranks can "
@@ -18,33 +18,32 @@ def duel(results: Results, palette: Palette) -> list[Section]:
 
 
 def _ranks(found: list[Parting], palette: Palette) -> Chart:
-    boards = [found[0].duel, *(parting.market for parting in found)]
+    conditions, field = [found[0].duel, *(parting.market for parting in found)], found[0].ranks
     data = []
-    for agent in (score.agent for score in boards[0].scores):
-        ranks = [board.rank(agent) if agent in board.by_block else None for board in boards]
+    for agent, (first, _) in field.items():
+        ranks = [first, *(parting.ranks[agent][1] for parting in found)]
         data.append(
             {
                 "name": label(agent),
                 "mode": "lines+markers+text",
-                "x": list(range(len(boards))),
+                "x": list(range(len(conditions))),
                 "y": ranks,
-                "text": [f"{label(agent)} ", *[""] * (len(boards) - 2), f" {label(agent)}"],
-                "textposition": ["middle left", *["middle right"] * (len(boards) - 1)],
+                "text": [f"{label(agent)} ", *[""] * (len(conditions) - 2), f" {label(agent)}"],
+                "textposition": ["middle left", *["middle right"] * (len(conditions) - 1)],
                 "cliponaxis": False,
                 "line": {"color": palette[agent]},
                 "marker": {"size": 9},
                 "hovertemplate": f"{label(agent)}: rank %{{y}}<extra></extra>",
             }
         )
-    most = max(len(board.scores) for board in boards)
     layout = {
-        "height": 70 + 28 * most,
+        "height": 70 + 28 * len(field),
         "xaxis": {
-            "tickvals": list(range(len(boards))),
-            "ticktext": [label(board.condition) for board in boards],
-            "range": [-0.6, len(boards) - 0.4],
+            "tickvals": list(range(len(conditions))),
+            "ticktext": [label(condition) for condition in conditions],
+            "range": [-0.6, len(conditions) - 0.4],
         },
-        "yaxis": {"range": [most + 0.5, 0.5], "dtick": 1, "showgrid": False, "title": {"text": "rank"}},
+        "yaxis": {"range": [len(field) + 0.5, 0.5], "dtick": 1, "showgrid": False, "title": {"text": "rank"}},
     }
-    notes = tuple((parting.market.condition, parting.in_words()) for parting in found)
-    return Chart(f"{boards[0].role.capitalize()}s", data, layout, notes)
+    notes = tuple((parting.market, parting.in_words()) for parting in found)
+    return Chart(f"{found[0].role.capitalize()}s", data, layout, notes)
