@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from dealhall.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from dealhall.agents import Agent, Episode, Offer, Table
+    from dealhall.agents import Agent, Episode, Forfeit, Offer, Table
 
-__all__ = ["Agent", "Episode", "Offer", "Table", "__version__"]
+__all__ = ["Agent", "Episode", "Forfeit", "Offer", "Table", "__version__"]
 
 
 def __getattr__(name: str) -> Any:

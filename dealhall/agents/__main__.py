@@ -1,4 +1,4 @@
-"""`python -m dealhall.agents USE`: how a run starts an SDK agent, without the command line's imports."""
+"""`python -m dealhall.agents USE [CAPACITY]`: how a run starts an SDK agent, with the fewest imports."""
 
 import os
 import sys
@@ -12,7 +12,9 @@ from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE
 if __name__ == "__main__":
     log.enable(os.environ.get(log.LEVEL_VARIABLE, "warning"))
     try:
-        run(load_agent(sys.argv[1]), os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])
+        kind = load_agent(sys.argv[1])
+        kind.capacity = int(sys.argv[2]) if sys.argv[2:] else kind.capacity
+        run(kind, os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])
     except Mistake as mistake:
         print(mistake, file=sys.stderr)
         sys.exit(2)

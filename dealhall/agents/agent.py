@@ -9,6 +9,10 @@ from dealhall.protocol.shapes import Event, Move
 Decision = Move | Sequence[Move]
 
 
+class Forfeit(Exception):
+    """Raised by `decide` to take the game's default move, for the reason given."""
+
+
 class Agent:
     """A negotiator. Only `decide` is needed, and any of the methods may be `async`.
 
@@ -20,6 +24,8 @@ class Agent:
     # After a restart, `decide` is called again for the block's earlier turns, to rebuild any memory kept
     # there. Switch that off if `decide` remembers nothing, or costs too much to repeat.
     rehearses: ClassVar[bool] = True
+    # With an async `decide`: whether a turn's tables are decided all at once, blind to each other's moves.
+    side_by_side: ClassVar[bool] = False
 
     def decide(self, table: Table) -> Decision | Awaitable[Decision]:
         """Return a move made by one of the table's methods, or a list of `say`s and then a move."""

@@ -6,6 +6,7 @@ import inspect
 from dealhall.agents.agent import Agent
 from dealhall.agents.client import Client
 from dealhall.agents.player import Player
+from dealhall.agents.spending import Spending
 from dealhall.protocol.shapes import UNANSWERED, Message
 
 
@@ -19,6 +20,7 @@ class Dispatcher:
             map(inspect.iscoroutinefunction, (kind.decide, kind.begin, kind.observe, kind.end))
         )
         self._stream = 0
+        self._spending = Spending(client)
         self._players: dict[int, Player] = {}
         self._inboxes: dict[int, asyncio.Queue[Message]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -41,6 +43,8 @@ class Dispatcher:
             block, kind = message.get("block", 0), message["type"]
             if kind == "begin":
                 self._begin(block, message)
+            elif kind == "halt":
+                self._spending.halt(message["id"])
             elif self._concurrent and block in self._inboxes:
                 self._inboxes[block].put_nowait(message)
             elif block in self._players:
@@ -51,7 +55,7 @@ class Dispatcher:
         self._client.flush()
 
     def _begin(self, block: int, message: Message) -> None:
-        self._players[block] = player = Player(self._kind, self._client, message)
+        self._players[block] = player = Player(self._kind, self._client, message, self._spending)
         if self._concurrent:
             self._inboxes[block] = inbox = asyncio.Queue[Message]()
             task = asyncio.create_task(self._work(player, inbox))
@@ -76,6 +80,7 @@ class Dispatcher:
             task.cancel()
         self._players.clear()
         self._inboxes.clear()
+        self._spending = Spending(self._client)
 
 
 def _expire_overtaken(messages: list[Message]) -> None:

@@ -24,6 +24,15 @@ AGENTS = Registry(
         "rl2": "dealhall.agents.freight.reinforcement:RL2",
         "rl2-fixed": "dealhall.agents.freight.reinforcement:RL2Fixed",
         "champion": "dealhall.agents.freight.champion:Champion",
+        "careful": "dealhall.agents.allocation.careful:Careful",
+        "anchorer": "dealhall.agents.allocation.lapses:Anchorer",
+        "splitter": "dealhall.agents.allocation.lapses:Splitter",
+        "forgetter": "dealhall.agents.allocation.lapses:Forgetter",
+        "confuser": "dealhall.agents.allocation.lapses:Confuser",
+        "general": "dealhall.agents.committee.honest:General",
+        "hard-bargainer": "dealhall.agents.committee.honest:HardBargainer",
+        "blocker": "dealhall.agents.committee.blocker:Blocker",
+        "llm": "dealhall.agents.llm.negotiator:LanguageModel",
     },
 )
 

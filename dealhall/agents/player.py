@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from dealhall.agents.agent import Agent
+from dealhall.agents.agent import Agent, Forfeit
 from dealhall.agents.client import Client
+from dealhall.agents.spending import Spending
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol import ERROR_RECORD, limits
 from dealhall.protocol.codec import MSGPACK, check_record
@@ -25,6 +26,8 @@ _shown: set[str] = set()
 
 def _explain(error: Exception) -> str:
     """One line for the results. The first fault from each place also prints its traceback."""
+    if isinstance(error, Forfeit):
+        return printable(str(error))[: limits.REASON_CHARS]
     frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(_OURS)]
     place = f" ({frames[-1].filename.rpartition('/')[2]}, line {frames[-1].lineno})" if frames else ""
     if (key := f"{type(error)}{place}") not in _shown:
@@ -36,8 +39,9 @@ def _explain(error: Exception) -> str:
 class Player:
     episode: Episode
 
-    def __init__(self, kind: type[Agent], client: Client, begin: Message) -> None:
+    def __init__(self, kind: type[Agent], client: Client, begin: Message, spending: Spending) -> None:
         self._client = client
+        self._spending = spending
         self._records: list[Message] = []
         self._handed: list[Message] = []
         self._made = Counter[tuple[int, str]]()
@@ -78,6 +82,7 @@ class Player:
     async def _open(self, number: int, brief: Message) -> None:
         self.episode = Episode(self._game, number, brief, self._record)
         self.episode.records, self.episode.handed = self._records, self._handed
+        self.episode.paying = self._spending.paying
         self._number = number
         await self._call(self._agent.begin, self.episode)
 
@@ -100,9 +105,12 @@ class Player:
         self._client.record({"id": id, "episode": episode, "kind": kind, "data": check_record(data)})
 
     async def _answer(self, request: Message) -> None:
-        client, episode, id, turn = self._client, self.episode, request["id"], request["turn"]
-        deadline = request["deadline"]
-        for ask in request["tables"]:
+        client, asks = self._client, request["tables"]
+        if self._agent.side_by_side and len(asks) > 1:
+            await asyncio.gather(*(self._answer({**request, "tables": [ask]}) for ask in asks))
+            return
+        episode, id, turn, deadline = self.episode, request["id"], request["turn"], request["deadline"]
+        for ask in asks:
             if client.pace() >= deadline:
                 client.reply(id)  # Even a late, empty reply tells the hub that the agent is back.
                 return
@@ -124,6 +132,8 @@ class Player:
                 )
             else:
                 client.reply(id)["moves"] += moves
+        if self._agent.side_by_side:
+            client.flush()
 
     def _decide(self, table: Table) -> Any:
         if self._broken:

@@ -1,6 +1,7 @@
 """An episode as one seat knows it, built from the events that it is sent."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from random import Random
 from typing import Any
 
@@ -98,18 +99,28 @@ class Table:
             self._rng = Random((self.episode.seed << 64) + (self.id << 32) + self.episode.turn)
         return self._rng
 
-    def payoff(self, offer: Offer | None = None, /, **terms: Any) -> int:
-        """What the seat earns if an offer, or the terms given by name, is carried out."""
+    def payoff(self, offer: Offer | Terms | None = None, /, **terms: Any) -> int:
+        """What the seat earns if an offer, or some terms, are carried out."""
         episode = self.episode
-        if offer is None and not terms:
+        if offer is not None:
+            terms = offer.terms if isinstance(offer, Offer) else offer
+        elif not terms:
             raise ValueError("There is no offer to value. Check `table.offer` first.")
-        return episode.game.payoff(episode.role, episode.facts, self.facts, offer.terms if offer else terms)
+        return episode.game.payoff(episode.role, episode.facts, self.facts, terms)
 
     def propose(
-        self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None, **terms: Any
+        self,
+        terms: Terms | None = None,
+        /,
+        *,
+        text: str | None = None,
+        note: str | None = None,
+        belief: Terms | None = None,
+        **named: Any,
     ) -> Move:
-        move = {"type": "offer", "table": self.id, "terms": self.episode.game.make_terms(terms)}
-        return self._worded(move, text, note, belief)
+        """Terms are given as a dictionary, or by name."""
+        terms = self.episode.game.make_terms({**terms, **named} if terms else named)
+        return self._worded({"type": "offer", "table": self.id, "terms": terms}, text, note, belief)
 
     def accept(
         self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None
@@ -124,10 +135,9 @@ class Table:
     def say(self, text: str, *, note: str | None = None, belief: Terms | None = None) -> Move:
         return self._worded({"type": "say", "table": self.id}, text, note, belief)
 
-    def commit(
-        self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None, **terms: Any
-    ) -> Move:
-        return self.propose(text=text, note=note, belief=belief, **terms) | {"type": "commit"}
+    def commit(self, terms: Terms | None = None, /, **named: Any) -> Move:
+        """It takes what `propose` takes."""
+        return self.propose(terms, **named) | {"type": "commit"}
 
     def leave(self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None) -> Move:
         return self._worded({"type": "leave", "table": self.id}, text, note, belief)
@@ -175,7 +185,10 @@ class Episode:
             dict[str, Any]
         ] = ()  # The agent's own from this block, given back on a restart.
         self.handed: Sequence[dict[str, Any]] = ()  # Its records from the block that this one comes `after`.
+        # `async with episode.paying():` around a paid call and its record lets a halting run wait for it.
+        self.paying: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
         self._record = record
+        self._closes = game.acceptance == "closes"
 
     def record(self, kind: str, data: Any) -> None:
         """Put private data in the journal."""
@@ -198,6 +211,8 @@ class Episode:
                 else:
                     table.offer = table._their_standing = offer
                     table.their_offers.append(offer)
+            elif not self._closes:
+                self._see_talk(table, event)
             elif kind == "accept":
                 offers = table.their_offers if event["seat"] == me else table.my_offers
                 table.deal = next((o for o in reversed(offers) if o.id == event["offer"]), None)
@@ -208,6 +223,20 @@ class Episode:
                 table.offer = table._their_standing = None
             elif kind in ("refused", "defaulted") and event.get("code") != "not_due":
                 self.unsuppose(table)
+
+    def _see_talk(self, table: Table, event: Event) -> None:
+        """At a table that no single move closes."""
+        kind, votes = event["type"], self.game.acceptance == "votes"
+        if event.get("passed") if votes else kind == "accept":
+            offers = (*table.their_offers, *table.my_offers)
+            table.deal = next(offer for offer in offers if offer.id == event["offer"])
+            table.status = "closed" if votes else "open"
+        if (
+            "passed" in event
+            if votes
+            else kind == "accept" or (kind == "reject" and event["seat"] == self.seat)
+        ):
+            table.offer = table._their_standing = None
 
     def visit(self, turn: int, ask: dict[str, Any]) -> Table:
         """The table that a request asks about, ready to be decided."""
@@ -220,6 +249,8 @@ class Episode:
 
     def suppose(self, table: Table, move: Move) -> None:
         """Show a move to the seat's later tables of this turn, before the hub has confirmed it."""
+        if not self._closes:  # Such games have one table.
+            return
         kind = move["type"]
         if kind == "offer":
             table.my_offer = Offer(0, self.seat, move["terms"])
@@ -231,6 +262,8 @@ class Episode:
             table.offer = None
 
     def unsuppose(self, table: Table) -> None:
+        if not self._closes:
+            return
         table.status, table.deal = "open", None
         table.my_offer = table.my_offers[-1] if table.my_offers else None
         table.offer = table._their_standing

@@ -80,6 +80,64 @@ def input_rows(results: "Results") -> Iterator[Row]:
         yield [u.condition, u.role, u.agent, as_text(u.input), u.moves, *figures]
 
 
+def episode_rows(results: "Results") -> Iterator[Row]:
+    rows = (row for rows in (results.of_game.rows.values() if results.of_game else ()) for row in rows)
+    for index, row in enumerate(rows):
+        if not index:
+            yield list(row)
+        yield [
+            _figure(v) if v is None or type(v) is float else as_text(str(v)) if type(v) is str else v
+            for v in row.values()
+        ]
+
+
+def measure_rows(results: "Results") -> Iterator[Row]:
+    yield ["condition", "measure", "against", "value", "ci_low", "ci_high", "n", "blocks"]
+    for m in results.of_game.measures.values() if results.of_game else ():
+        yield [m.condition, m.name, m.against, *map(_figure, (m.value, *_ends(m.interval))), m.n, m.blocks]
+
+
+def trust_rows(results: "Results") -> Iterator[Row]:
+    from dealhall.analysis.games.committee import trust_records
+    from dealhall.analysis.transcript import transcripts
+
+    yield [
+        "condition",
+        "block",
+        "episode",
+        "position",
+        "method",
+        "agent",
+        "seat",
+        "in_agent",
+        "in_seat",
+        "in_role",
+        "trust",
+    ]
+    for transcript in transcripts(results.journal):
+        plan, number = transcript.plan, transcript.number
+        for seat, trust in trust_records(transcript).items():
+            truster = (
+                plan.condition,
+                plan.block,
+                number,
+                number - plan.first + 1,
+                trust["method"],
+                plan.place(seat).agent,
+            )
+            for other, score in sorted(trust["scores"].items()):
+                yield [*truster, seat, plan.place(other).agent, other, plan.place(other).role, _figure(score)]
+
+
+def model_rows(results: "Results") -> Iterator[Row]:
+    from dealhall.analysis.calls import COUNTS
+
+    yield ["condition", "role", "agent", "model", "first_try_rate", *COUNTS, "median_seconds"]
+    for u in results.usages:
+        who = u.condition, u.role, u.agent, as_text(", ".join(sorted(u.models)))
+        yield [*who, _figure(u.compliance), *(u.counts[key] for key in COUNTS), _figure(u.latency)]
+
+
 def _incident_rows(results: "Results") -> Iterator[Row]:
     yield ["agent", "role", "kind", "times", "detail"]
     for *facts, detail in results.incidents:
@@ -130,23 +188,39 @@ def _write_report(results: "Results", file: TextIO) -> None:
     file.write(render(results))
 
 
+TABLES: dict[str, Callable[["Results"], Iterable[Row]]] = {
+    "outcomes.csv": lambda results: outcome_rows(results.journal),
+    "summary.csv": summary_rows,
+    "comparisons.csv": comparison_rows,
+    "answers.csv": answer_rows,
+    "inputs.csv": input_rows,
+    "episodes.csv": episode_rows,
+    "measures.csv": measure_rows,
+    "trust.csv": trust_rows,
+    "models.csv": model_rows,
+}
 RESULT_FILES: dict[str, Callable[["Results", TextIO], None]] = {
-    "outcomes.csv": _table(lambda results: outcome_rows(results.journal)),
-    "summary.csv": _table(summary_rows),
-    "comparisons.csv": _table(comparison_rows),
-    "answers.csv": _table(answer_rows),
-    "inputs.csv": _table(input_rows),
+    **{name: _table(rows) for name, rows in TABLES.items()},
     "incidents.csv": _table(_incident_rows),
     "run.json": _write_facts,
     "report.html": _write_report,
 }
 
 
+def has_file(results: "Results", name: str) -> bool:
+    """Some files are for some runs only."""
+    if name in ("episodes.csv", "measures.csv"):
+        return results.of_game is not None
+    if name == "trust.csv":
+        return results.game.name == "committee"
+    return name != "models.csv" or bool(results.usages)
+
+
 def write_results(results: "Results", *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
     folder, written = results.journal.path.parent, []
     for name, write in RESULT_FILES.items():
-        if replace or not (folder / name).exists():
+        if (replace or not (folder / name).exists()) and has_file(results, name):
             draft = folder / f".{name}.new"
             try:
                 with draft.open("w", encoding="utf-8", newline="") as file:

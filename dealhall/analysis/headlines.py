@@ -1,6 +1,7 @@
 """Says in a sentence what a leaderboard shows, and no more than its tests support."""
 
 from dealhall.analysis.results import Board
+from dealhall.protocol import games
 
 
 def headline(board: Board) -> str:
@@ -20,6 +21,4 @@ def headline(board: Board) -> str:
 
 
 def listed(names: list[str], word: str) -> str:
-    if len(names) > 6:
-        return f"{len(names)} rivals"
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {word} {names[-1]}"
+    return f"{len(names)} rivals" if len(names) > 6 else games.listed(names, word)

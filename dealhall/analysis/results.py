@@ -9,6 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from dealhall.analysis.calls import Usage, usages
+from dealhall.analysis.games.allocation import AllocationResults
+from dealhall.analysis.games.committee import CommitteeResults
+from dealhall.analysis.games.measures import GameResults
 from dealhall.analysis.method import Method
 from dealhall.analysis.outcomes import Outcome, incidents, outcomes
 from dealhall.analysis.statistics import Interval, Values, contests, intervals, rate_intervals
@@ -17,6 +21,8 @@ from dealhall.broker.journal import Journal
 from dealhall.protocol.games import public_half
 
 _REVERSED = {"better": "worse", "worse": "better"}
+_OF_GAME: dict[str, type[GameResults]] = {"allocation": AllocationResults, "committee": CommitteeResults}
+_MOST_BOARDS_IN_VIEW = 8
 
 
 @dataclass(frozen=True)
@@ -160,6 +166,20 @@ class Results:
     def unfamiliar(self) -> list[Unfamiliar]:
         moves = {(b.condition, b.role, s.agent): s.moves for b in self.boards for s in b.scores}
         return unfamiliar_inputs(self.journal, moves)
+
+    @cached_property
+    def of_game(self) -> GameResults | None:
+        kind = _OF_GAME.get(self.game.name)
+        return kind(self.journal, self.method) if kind else None
+
+    @cached_property
+    def usages(self) -> list[Usage]:
+        return usages(self.journal)
+
+    @property
+    def has_many_boards(self) -> bool:
+        """Then the game's own measures are shown in their place."""
+        return bool(self.of_game) and len(self.boards) > _MOST_BOARDS_IN_VIEW
 
     @property
     def moves(self) -> int:

@@ -1,15 +1,15 @@
 """An episode's events, and the same as lines that a person can read."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from dealhall.broker.entries import EVENT_KINDS, Kind
+from dealhall.broker.entries import EVENT_KINDS, Entry, Kind
 from dealhall.broker.journal import Journal
 from dealhall.broker.plan import Plan
 from dealhall.mistake import Mistake
-from dealhall.protocol.games import Public
+from dealhall.protocol.games import Public, listed
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 _CAUSES = {
@@ -39,13 +39,34 @@ def read_transcript(journal: Journal, number: int) -> Transcript:
     total = journal.header["episodes"]
     if not 1 <= number <= total:
         raise Mistake(f"There is no episode {number}. This run has episodes 1 to {total}.")
-    entries = list(journal.of_episodes(range(number, number + 1)))
-    events = [event for entry in entries if entry.kind in EVENT_KINDS for event in entry.body]
-    opening = journal.last_before(Kind.BLOCK, number)
-    if not events or opening is None:
-        raise Mistake(f"Episode {number} has not been played yet.")
-    records = [entry.body for entry in entries if entry.kind == Kind.RECORD]
-    return Transcript(number, Plan.from_body(opening.body), events, records)
+    if opening := journal.last_before(Kind.BLOCK, number):
+        transcript = _transcript(
+            number, Plan.from_body(opening.body), journal.of_episodes(range(number, number + 1))
+        )
+        if transcript.events:
+            return transcript
+    raise Mistake(f"Episode {number} has not been played yet.")
+
+
+def transcripts(journal: Journal) -> Iterator[Transcript]:
+    """Every episode that has begun, in order."""
+    for opening in journal.of_kind(Kind.BLOCK):
+        plan = Plan.from_body(opening.body)
+        for number in plan.episodes:
+            if (
+                transcript := _transcript(number, plan, journal.of_episodes(range(number, number + 1)))
+            ).events:
+                yield transcript
+
+
+def _transcript(number: int, plan: Plan, entries: Iterable[Entry]) -> Transcript:
+    transcript = Transcript(number, plan, [], [])
+    for entry in entries:
+        if entry.kind in EVENT_KINDS:
+            transcript.events.extend(entry.body)
+        elif entry.kind == Kind.RECORD:
+            transcript.records.append(entry.body)
+    return transcript
 
 
 def harmless(text: str) -> str:
@@ -62,7 +83,8 @@ def _quoted(text: str) -> str:
 class Narrator:
     """Tells an episode table by table, since each table is one conversation."""
 
-    def __init__(self, transcript: Transcript, game: Public) -> None:
+    def __init__(self, transcript: Transcript, game: Public, *, whole_records: bool = False) -> None:
+        self._whole_records = whole_records
         self._transcript = transcript
         self._game = game
         self._names = {seat: f"{seat} ({agent})" for seat, agent in transcript.agents.items()}
@@ -74,16 +96,18 @@ class Narrator:
         yield f"Episode {transcript.number}: {game.name}, condition {plan.condition}, block {plan.block}"
         briefs = transcript.of_type("brief")
         yield from self._section(
-            "Briefs", [self._row(b["seat"], game.show_facts(b["facts"])) for b in briefs if b["facts"]]
+            "Briefs",
+            [self._row(b["seat"], harmless(game.show_facts(b["facts"]))) for b in briefs if b["facts"]],
         )
         tables: dict[Any, list[str]] = {}
         titles: dict[Any, str] = {}
         for brief in briefs:
             for table in brief["tables"]:
                 number = table["table"]
-                titles[number] = f"Table {number}: " + " and ".join(self._names[s] for s in table["seats"])
-                known = [f"  {self._names[brief['seat']]} knows: {game.show_facts(table['facts'])}"]
-                tables.setdefault(number, []).extend(known if table["facts"] else [])
+                titles[number] = f"Table {number}: " + listed([self._names[s] for s in table["seats"]])
+                lines = tables.setdefault(number, [])
+                if table["facts"]:
+                    lines.append(f"  {self._names[brief['seat']]} knows: {game.show_facts(table['facts'])}")
         strays: list[str] = []
         for event in transcript.events:
             if event["type"] not in ("brief", "result"):
@@ -91,9 +115,7 @@ class Narrator:
         for number in sorted(tables):
             yield from self._section(titles[number], tables[number])
         yield from self._section("At no table", strays)
-        records = [
-            self._row(r["seat"], harmless(f"{r['kind']}: {r['data']!s:.200}")) for r in transcript.records
-        ]
+        records = [self._row(r["seat"], self._record(r)) for r in transcript.records]
         yield from self._section("Private records", records)
         results = [self._row(e["seat"], self._result(e)) for e in transcript.of_type("result")]
         yield from self._section("Results", results or ["  The episode is unfinished."])
@@ -105,10 +127,16 @@ class Narrator:
     def _row(self, seat: str, words: str) -> str:
         return f"  {self._names[seat]:<{self._width}}  {words}"
 
+    def _record(self, record: dict[str, Any]) -> str:
+        data = json.dumps(record["data"], ensure_ascii=False, indent=2 if self._whole_records else None)
+        lines = data.split("\n") if self._whole_records else [data[:200] + " ..." * (len(data) > 200)]
+        return f"{harmless(record['kind'])}: " + "\n    ".join(map(harmless, lines))
+
     def _result(self, event: Event) -> str:
         released = ", ".join(f"table {number}" for number in event.get("released", ()))
-        matched = "matched" if event["matched"] else "unmatched"
-        words = f"{matched:<9}  {self._game.show_payoff(event['payoff']):>11}"
+        word = self._game.matched_word
+        matched = word if event["matched"] else "unmatched" if word == "matched" else f"not {word}"
+        words = f"{matched:<10}  {self._game.show_payoff(event['payoff']):>11}"
         return f"{words}  (not kept: {released})" if released else words
 
     def _tell(self, event: Event) -> Iterator[str]:
@@ -123,20 +151,22 @@ class Narrator:
         elif kind == "defaulted":
             words = _CAUSES[event["cause"]] + (f": {harmless(event['reason'])}" if "reason" in event else "")
         else:
-            yield f"  {harmless(str(event))}"
+            yield f"  {harmless(self._game.show_event(event) or str(event))}"
             return
         yield f"  turn {event['turn']:>2}{self._row(event['seat'], words)}"
         indent = " " * (self._width + 13)
         if "note" in event:
             yield f"{indent}private note: {_quoted(event['note'])}"
         if "belief" in event:
-            belief = show(event["belief"]) if event["belief"] else "nothing is agreed"
+            belief = harmless(show(event["belief"])) if event["belief"] else "nothing is agreed"
             yield f"{indent}private belief: {belief}"
 
     def _move(self, event: Event) -> str:
         kind = event["type"]
         terms = event.get("terms") or self._offers.get((event["table"], event.get("offer")))
-        words = f"{kind}s {self._game.show_terms(terms)}" if terms else f"{kind}s"
-        if "text" in event:
+        words = f"{kind}s {harmless(self._game.show_terms(terms))}" if terms else f"{kind}s"
+        if kind == "say" and not event["text"]:
+            words = "passes"
+        elif "text" in event:
             words += f" {_quoted(event['text'])}" if kind == "say" else f", saying {_quoted(event['text'])}"
         return f"{words} (by default)" if "default" in event else words

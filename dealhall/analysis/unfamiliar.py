@@ -44,7 +44,7 @@ def unfamiliar_inputs(journal: Journal, moves: Mapping[tuple[str, str, str], int
     for plan, entry in in_blocks(journal, Kind.RECORD):
         if entry.body["kind"] != UNFAMILIAR_RECORD:
             continue
-        place = next(place for place in plan.places if place.seat == entry.body["seat"])
+        place = plan.place(entry.body["seat"])
         own = totals[plan.condition, place.role, place.agent]
         with suppress(ValidationError):  # Any agent may send anything, and its record stays in the journal.
             for name, found in _RECORD.validate_python(entry.body["data"]).items():

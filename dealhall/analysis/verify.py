@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dealhall.analysis.files import answer_rows, comparison_rows, input_rows, outcome_rows, summary_rows
+from dealhall.analysis.files import TABLES, has_file
 from dealhall.broker.block import Block
 from dealhall.broker.entries import Kind
 from dealhall.broker.fold import fold
@@ -62,16 +62,12 @@ def _check_files(journal: Journal) -> None:
     from dealhall.analysis.results import Results  # SciPy takes a second to load.
 
     results, folder = Results(journal), journal.path.parent
-    _check_table(folder / "outcomes.csv", outcome_rows(journal))
-    _check_table(folder / "summary.csv", summary_rows(results))
-    _check_table(folder / "comparisons.csv", comparison_rows(results))
-    _check_table(folder / "answers.csv", answer_rows(results))
-    _check_table(folder / "inputs.csv", input_rows(results))
+    for name, rows in TABLES.items():
+        if (folder / name).exists() and has_file(results, name):
+            _check_table(folder / name, rows(results))
 
 
 def _check_table(path: Path, rows: Iterable[Sequence[Any]]) -> None:
-    if not path.exists():
-        return
     found = csv.DictReader(io.StringIO(read_text(path, path.stat().st_size)))
     columns = next(rows := iter(rows))
     try:

@@ -27,6 +27,7 @@ class Block:
         self.roles = {place.seat: place.role for place in plan.places}
         seats = [Seat(place.seat, place.role, place.listed) for place in plan.places]
         self._game = game(game.rules_type.model_validate(plan.rules), seats, plan.seed)
+        self.forgetful = self._game.forgetful
         self.episode = plan.first - 1
         self.in_episode = False
         self.refusals: list[Event] = []  # Of the open turn.
@@ -35,6 +36,10 @@ class Block:
     @property
     def over(self) -> bool:
         return not self.in_episode and self.episode == self.plan.episodes[-1]
+
+    def id_for(self, seat: str) -> int:
+        """The block's number on the wire. To a seat that must forget, each episode is a block of its own."""
+        return max(self.episode, self.plan.first) if seat in self.forgetful else self.plan.first
 
     def open_episode(self) -> list[Event]:
         self.episode += 1
@@ -69,7 +74,7 @@ class Block:
         """What a live request and a past one have in common."""
         play = self.play
         return {
-            "block": self.plan.first,
+            "block": self.id_for(seat),
             "episode": self.episode,
             "role": self.roles[seat],
             "turn": play.turn,
@@ -104,7 +109,7 @@ class Block:
                         conduct["defaults"] += 1
                         if counted := _COUNTED_AS.get(move["cause"]):
                             conduct[counted] += 1
-                        move = {**play.default(seat, table), "default": True}
+                        move = {**play.default(seat, table, move["cause"]), "default": True}
                     else:
                         applied += 1
                     move["seat"] = seat

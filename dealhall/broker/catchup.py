@@ -5,25 +5,33 @@ from collections.abc import Collection, Iterable
 from dealhall.broker.block import Block, public_part
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.fold import fold
-from dealhall.broker.plan import Plan, Who
+from dealhall.broker.plan import Place
 from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import MOVE_TYPES, UNANSWERED, Event, Message
 
 
-def past_records(plan: Plan, who: Who, entries: Iterable[Entry], *, handed: bool) -> list[Message]:
+def begin_message(block: Block, seat: str) -> Message:
+    place = block.plan.place(seat)
+    begin = {"type": "begin", "block": block.id_for(seat), "game": block.public.name}
+    return begin | {"role": place.role, "options": place.options}
+
+
+def past_records(block: Block, place: Place, entries: Iterable[Entry], *, handed: bool) -> list[Message]:
     """An agent's records among the entries of a block, or of the block that it comes after."""
-    source = plan.after if handed and plan.after else plan
-    seats = {place.seat for place in source.places if place.who == who}
+    source = block.plan.after if handed and block.plan.after else block.plan
+    seats = {earlier.seat for earlier in source.places if earlier.who == place.who}
     return [
-        {"type": "past_record", "block": plan.first, "episode": entry.episode, "handed": handed}
+        {"type": "past_record", "block": block.id_for(place.seat), "episode": entry.episode, "handed": handed}
         | {"kind": entry.body["kind"], "data": entry.body["data"]}
         for entry in entries
-        if entry.kind == Kind.RECORD and entry.body["seat"] in seats
+        if entry.kind == Kind.RECORD
+        and entry.body["seat"] in seats
+        and (place.seat not in block.forgetful or entry.episode == block.episode)
     ]
 
 
-def events_message(block: Block, events: list[Event]) -> Message:
-    return {"type": "events", "block": block.plan.first, "episode": block.episode, "events": events}
+def events_message(block: Block, seat: str, events: list[Event]) -> Message:
+    return {"type": "events", "block": block.id_for(seat), "episode": block.episode, "events": events}
 
 
 def retell(block: Block, entries: Iterable[Entry], seats: Collection[str]) -> dict[str, list[Message]]:
@@ -33,11 +41,13 @@ def retell(block: Block, entries: Iterable[Entry], seats: Collection[str]) -> di
         if kind in (Kind.BRIEF, Kind.TURN):
             seen = block.route(body)
             for seat, messages in told.items():
+                if kind == Kind.BRIEF and seat in block.forgetful:
+                    messages.clear()
                 if kind == Kind.TURN and seat in block.play.due:
                     moves, own = ([e for e in es if e.get("seat") == seat] for es in (body, block.refusals))
                     messages += past_requests(block, seat, moves, own, ())
                 if seen[seat]:
-                    messages.append(events_message(block, seen[seat]))
+                    messages.append(events_message(block, seat, seen[seat]))
     return told
 
 
@@ -63,7 +73,7 @@ def past_requests(
             for event in refused
             if tries_left and (event["table"] not in unanswered or last_refusals[event["table"]] is not event)
         }
-        messages.append(events_message(block, [public_part(event) for event in refused]))
+        messages.append(events_message(block, seat, [public_part(event) for event in refused]))
         for retry in _past_request(block, seat, list(again), moves):
             messages.append(
                 {**retry, "tables": [ask | {"error": again[ask["table"]]} for ask in retry["tables"]]}

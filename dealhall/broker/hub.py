@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dealhall.broker.block import Block
-from dealhall.broker.catchup import past_records, retell
+from dealhall.broker.catchup import begin_message, past_records, retell
 from dealhall.broker.entries import Entry, Kind, Recall
 from dealhall.broker.gate import Gate
+from dealhall.broker.halting import Halting
 from dealhall.broker.live import Desk, LiveBlock, digest
 from dealhall.broker.member import Member
 from dealhall.broker.output import Frames, Output
 from dealhall.broker.plan import Plan, Settings, Who
 from dealhall.broker.schedule import Schedule
 from dealhall.market.game import Game
-from dealhall.protocol import ERROR_RECORD, limits
+from dealhall.protocol import ERROR_RECORD, HALT_RECORD, limits
 from dealhall.protocol.errors import Code
 from dealhall.version import VERSION
 
@@ -34,6 +35,7 @@ class Past:
     opened: Collection[int] = field(default_factory=set)  # Blocks, by first episode.
     closed: Collection[int] = field(default_factory=set)
     expelled: Collection[Who] = field(default_factory=set)
+    tokens_spent: int = 0
 
 
 class Hub:
@@ -49,15 +51,18 @@ class Hub:
         tokens: Mapping[Who, str],
         settings: Settings,
         past: Past,
+        launched: Collection[Who] = (),
     ) -> None:
         """`tokens` holds the hash of each agent's token."""
-        self.members = {who: Member(who, settings.move_seconds) for who in tokens}
+        self.members = {who: Member(who, settings.move_seconds, who in launched) for who in tokens}
         self.episodes = past.episodes
         self.started = self.finished = False
+        self.halted: str | None = None  # Why it has stopped short. Another hub can take the run up.
         self._game = game
         self._past = past
         self._output = Output()
         self._desk = Desk(settings, self._output, past.starts + 1, ready=[])
+        self._halting = Halting(self._output, settings.token_budget, past.tokens_spent, settings.move_seconds)
         self._schedule = Schedule(plans, past.closed)
         self._live: dict[int, LiveBlock] = {}
         self._to_reopen = set(past.opened) - set(past.closed)
@@ -74,6 +79,8 @@ class Hub:
 
     @property
     def wake(self) -> float:
+        if self._halting.reason:
+            return min(self._halting.deadline, self._output.wake)
         if self._desk.ready or self._may_seat:
             return -math.inf
         return min(self._desk.next_deadline, self._output.wake)
@@ -82,6 +89,11 @@ class Hub:
         self.started = self._may_seat = True
 
     def advance(self, now: float) -> tuple[list[Entry], Frames]:
+        if self._halting.reason:
+            if self._halting.is_over(now):
+                self.halted = self._halting.reason
+                self._output.write_repeats()
+            return self._output.take(now)
         if now >= self._desk.next_deadline:
             self._expire(now)
         ready, self._desk.ready = self._desk.ready[:_TURNS_A_BATCH], self._desk.ready[_TURNS_A_BATCH:]
@@ -128,6 +140,9 @@ class Hub:
         self._may_seat = self.started
         if resumed:
             return
+        if self._halting.reason:
+            self._halting.rejoined(member)
+            return
         restarted, member.restarting = member.restarting, False
         seats = [(live, s) for live in self._live.values() for s, m in live.members.items() if m is member]
         # Every request goes after all the history, so that a frame of history cannot delay an allowance.
@@ -144,7 +159,9 @@ class Hub:
             self._keep(member, record, now)
         for reply in frame["replies"]:
             id = reply["request"]
-            if request := member.requests.get(id):
+            if self._halting.reason:  # Moves are asked for again when the run resumes.
+                self._halting.replied(member, id)
+            elif request := member.requests.get(id):
                 assert member.stream
                 member.stream.confirm(request.ids[id])
                 request.live.take(request, reply, now)
@@ -172,11 +189,13 @@ class Hub:
                 self._output.tell(member, receipt | {"kept": False})
             return
         body = {"seat": seat, "id": record["id"], "kind": record["kind"], "data": record["data"]}
-        if (key := digest([episode, body])) not in live.record_keys:
+        if new := (key := digest([episode, body])) not in live.record_keys:
             live.record_keys.add(key)
             self._output.write(Kind.RECORD, episode, body)
             if record["kind"] == ERROR_RECORD:
                 self.incident(member, "error", str(record["data"])[: limits.REASON_CHARS], now)
+        if member.launched and (new or record["kind"] == HALT_RECORD):
+            self._halting.heed(member, record, self.members.values(), now)
         self._output.tell(member, receipt)
 
     def _has_room(self, plan: Plan) -> bool:
@@ -207,11 +226,10 @@ class Hub:
         live.record_keys.update(digest([e.episode, e.body]) for e in entries if e.kind == Kind.RECORD)
         for place in (place for place in plan.places if place.seat in seats):
             member = live.members[place.seat]
-            begin = {"type": "begin", "block": plan.first, "game": block.public.name, "role": place.role}
             for message in (
-                {**begin, "options": place.options},
-                *past_records(plan, place.who, earlier, handed=True),
-                *past_records(plan, place.who, entries, handed=False),
+                begin_message(block, place.seat),
+                *past_records(block, place, earlier, handed=True),
+                *past_records(block, place, entries, handed=False),
                 *told[place.seat],
             ):
                 self._output.tell(member, message)

@@ -8,14 +8,14 @@ from typing import Any
 
 from dealhall.broker.answers import Answers
 from dealhall.broker.block import Block
-from dealhall.broker.catchup import events_message, past_requests
+from dealhall.broker.catchup import begin_message, events_message, past_requests
 from dealhall.broker.entries import Kind
 from dealhall.broker.member import Member
 from dealhall.broker.output import Output
 from dealhall.broker.plan import Settings
 from dealhall.market.table import Table
 from dealhall.protocol.codec import MSGPACK
-from dealhall.protocol.shapes import Event
+from dealhall.protocol.shapes import Event, Message
 
 
 def digest(value: Any) -> bytes:
@@ -72,14 +72,14 @@ class LiveBlock:
         block, settings = self.block, self._desk.settings
         self.ending = block.over
         if not block.in_episode and not self.ending:
-            self._publish(Kind.BRIEF, block.open_episode())
+            self._open_episode()
         due: dict[str, list[Table]] = {seat: [] for seat in self.members} if self.ending else block.play.due
         self._answers = {}
         for seat, tables in due.items():
             member = self.members[seat]
             self._answers[seat] = answers = Answers(block, seat, tables, settings.tries)
             if self.ending and (member.presence.absent or not member.confirms):
-                self._desk.output.tell(member, {"type": "end", "block": block.plan.first})
+                self._desk.output.tell(member, self._end(seat))
             elif member.presence.absent:
                 if member.presence.should_probe(now):
                     member.remember_late(self._send(Request(self, member, answers), tables, 0))
@@ -90,6 +90,18 @@ class LiveBlock:
                 self._ask(request, tables, now)
         if not self.waiting:
             self._desk.ready.append(self)
+
+    def _open_episode(self) -> None:
+        block = self.block
+        ends = {seat: self._end(seat) for seat in block.forgetful if block.episode >= block.plan.first}
+        opening = block.open_episode()
+        for seat, end in ends.items():
+            for message in (end, begin_message(block, seat)):
+                self._desk.output.tell(self.members[seat], message)
+        self._publish(Kind.BRIEF, opening)
+
+    def _end(self, seat: str) -> Message:
+        return {"type": "end", "block": self.block.id_for(seat)}
 
     def start_clock(self, request: Request, now: float, extra: float) -> None:
         request.asked_at = now
@@ -113,7 +125,7 @@ class LiveBlock:
             )
             self._ask(request, first_tries_first, now)
         elif self.ending:
-            self._desk.output.tell(member, {"type": "end", "block": self.block.plan.first})
+            self._desk.output.tell(member, self._end(seat))
 
     def take(self, request: Request, reply: dict[str, Any], now: float) -> None:
         if request.replies and digest(reply) in request.replies:
@@ -161,7 +173,7 @@ class LiveBlock:
         member, answers = request.member, request.answers
         member.asked += 1
         if self.ending:
-            message: dict[str, Any] = {"type": "end", "block": self.block.plan.first}
+            message = self._end(answers.seat)
         else:
             message = self.block.request(answers.seat, tables, member.lean)
             message["type"] = "request"
@@ -180,4 +192,4 @@ class LiveBlock:
         output.write(kind, self.block.episode, events)
         for seat, seen in self.block.route(events).items():
             if seen:
-                output.tell(self.members[seat], events_message(self.block, seen), urgent=urgent)
+                output.tell(self.members[seat], events_message(self.block, seat, seen), urgent=urgent)

@@ -32,8 +32,9 @@ def token_hash(token: str) -> str:
 
 
 class Member:
-    def __init__(self, who: Who, move_seconds: float) -> None:
+    def __init__(self, who: Who, move_seconds: float, launched: bool) -> None:
         self.who = who
+        self.launched = launched  # By this run, and so at its host's expense.
         self.presence = Presence(move_seconds)
         self.connection: Connection | None = None
         self.stream: Stream | None = None  # None until its first hello.

@@ -21,6 +21,7 @@ class Settings(BaseModel):
     restarts: Annotated[int, Field(ge=0, le=10_000)] = 3
     catch_up_seconds: Seconds = 120.0
     blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 32
+    token_budget: Annotated[int, Field(ge=1, le=2**53)] | None = None
 
 
 class Who(NamedTuple):
@@ -71,6 +72,9 @@ class Plan:
     @property
     def episodes(self) -> range:
         return range(self.first, self.first + self.length)
+
+    def place(self, seat: str) -> Place:
+        return next(place for place in self.places if place.seat == seat)
 
     def to_body(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "after"} | {

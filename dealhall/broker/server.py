@@ -17,6 +17,10 @@ _STALL = 1.0
 _LONG_WORK = 0.02  # While the hub works on one thing it reads nobody, so long work is not charged either.
 
 
+class Halted(Exception):
+    """The hub stopped short, for the reason given. The run can be resumed."""
+
+
 class Transport(ABC):
     """Carries bytes, and says who sent them through `Server.receive`."""
 
@@ -122,6 +126,8 @@ class Server:
             return
         if self.hub.finished:
             self.done.set_result(None)
+        elif self.hub.halted:
+            self.fail(Halted(self.hub.halted))
         elif (wake := min(self.hub.wake, now + _TICK)) <= now:
             self.nudge()
         elif wake < self._timer_at:

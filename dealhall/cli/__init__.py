@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dealhall import log
-from dealhall.cli import agent, benchmark, check, new, replay, run, schema, serve, train
+from dealhall.cli import agent, benchmark, check, mcp, new, replay, run, schema, serve, solve, train
 from dealhall.mistake import Mistake
 from dealhall.version import VERSION
 
@@ -24,8 +24,10 @@ for command in (
     replay.replay,
     new.new,
     agent.agent,
+    mcp.mcp,
     check.check,
     benchmark.benchmark,
+    solve.solve,
     train.train,
     schema.schema,
 ):

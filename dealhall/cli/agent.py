@@ -1,19 +1,21 @@
 """dealhall agent"""
 
-import os
 from typing import Annotated
 
 import typer
 
 from dealhall import log
-from dealhall.mistake import Mistake
-from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE
+from dealhall.cli.options import Connect, invitation
 
 
 def agent(
     use: Annotated[str, typer.Argument(metavar="USE", help='A built-in agent, or "file.py:Class".')],
-    connect: Annotated[
-        str | None, typer.Option(metavar="URL", envvar=URL_VARIABLE, help="The hub's address.")
+    connect: Connect = None,
+    option: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE", help="One of the agent's options, over the host's. Repeat it for more."
+        ),
     ] = None,
     patience: Annotated[
         float | None,
@@ -24,13 +26,12 @@ def agent(
 ) -> None:
     """Play at a hub, with the token in DEALHALL_TOKEN, until its run is over."""
     from dealhall.agents.connect import run
+    from dealhall.agents.guest import as_guest
     from dealhall.agents.loading import load_agent
 
     kind = load_agent(use)
-    if not connect:
-        raise Mistake(f"Name the hub with --connect URL, or in {URL_VARIABLE}.")
-    if not (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
-        raise Mistake(f"Put the token that the host gave you in {TOKEN_VARIABLE}.")
+    connect, token = invitation(connect)
+    kind = as_guest(kind, option or [])
     log.enable("warning")
     run(
         kind,

@@ -1,5 +1,6 @@
 """Prints a run's results in the terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,17 +13,24 @@ from rich.text import Text
 from dealhall.analysis.transcript import harmless
 
 if TYPE_CHECKING:
+    from dealhall.analysis.games.measures import GameResults
     from dealhall.analysis.results import Board, Results
 
 
 def show_results(console: Console, results: "Results", folder: Path) -> None:
-    for board in results.boards:
+    for board in [] if results.has_many_boards else results.boards:
         console.print()
         console.print(f"{board.condition}: {board.role}s", style="bold")
-        console.print(_table(board, f"{100 - 100 * results.method.alpha:g}%"))
+        console.print(_table(board, f"{100 - 100 * results.method.alpha:g}%", results.game.matched_word))
         if board.unseated:
             console.print(f"Too few blocks to seat: {', '.join(board.unseated)}.")
-    console.print(f"\nMean payoffs are in {results.game.unit}. 'Beats' counts significant wins over rivals.")
+    if not results.has_many_boards:
+        console.print(
+            f"\nMean payoffs are in {results.game.unit}. 'Beats' counts significant wins over rivals."
+        )
+    if results.of_game:
+        console.print()
+        console.print(_measures(results, results.of_game))
     for line in _findings(results):
         console.print(harmless(line), soft_wrap=True)
     for incident in results.incidents:
@@ -41,6 +49,9 @@ def _findings(results: "Results") -> Iterator[str]:
     from dealhall.analysis.duel import partings
     from dealhall.analysis.unfamiliar import NOTABLE
 
+    if results.of_game and (lines := list(results.of_game.findings())):
+        yield from ("", *lines)
+    yield from _models(results)
     if found := partings(results):
         yield from ("", "Against the ranking in the duel:")
         yield from (f"  {p.market}, {p.role}s: {p.in_words()}" for p in found)
@@ -60,11 +71,46 @@ def _findings(results: "Results") -> Iterator[str]:
             yield f"  {u.agent} ({u.role}): {u.input}, on {u.share:.0%} of its moves in {u.condition}"
 
 
-def _table(board: "Board", level: str) -> Table:
+def _models(results: "Results") -> Iterator[str]:
+    totals: dict[str, Counter[str]] = {}
+    for usage in results.usages:
+        totals.setdefault(f"{usage.agent} ({usage.role})", Counter()).update(usage.counts)
+    yield from ("", "Language models:") if totals else ()
+    for who, n in totals.items():
+        tokens = f"{'about ' * bool(n['estimated'])}{n['prompt_tokens'] + n['completion_tokens']:,} tokens"
+        first = f"{n['first_try']:,} of {n['moves']:,} moves at the first try"
+        yield f"  {who}: {first}; {n['calls']:,} calls, {tokens}"
+
+
+def _columns(first: str, *figures: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0, header_style="dim")
-    table.add_column("agent", overflow="fold", min_width=6)
-    for title in ("payoff", f"{level} interval", "matched", "beats", "missed", "refused", "failed"):
+    table.add_column(first, overflow="fold", min_width=6)
+    for title in figures:
         table.add_column(f" {title}", justify="right", no_wrap=True)
+    return table
+
+
+def _trouble(count: int) -> Text:
+    return Text(f"{count:,}", style="bold red" if count else "dim")
+
+
+def _measures(results: "Results", own: "GameResults") -> Table:
+    table = _columns(
+        "condition", *(name.partition("_")[0] for name in own.headline), "missed", "refused", "failed"
+    )
+    for condition in own.conditions:
+        found = (own.measures.get((condition, name)) for name in own.headline)
+        scores = [score for board in results.boards if board.condition == condition for score in board.scores]
+        table.add_row(
+            condition,
+            *(f"{m.value:{'.1%' if m.name in own.shares else '.1f'}}" if m else "" for m in found),
+            *(_trouble(sum(getattr(s, key) for s in scores)) for key in ("missed", "refused", "failed")),
+        )
+    return table
+
+
+def _table(board: "Board", level: str, matched: str) -> Table:
+    table = _columns("agent", "payoff", f"{level} interval", matched, "beats", "missed", "refused", "failed")
     for score in board.scores:
         span = score.payoff_interval
         table.add_row(
@@ -73,9 +119,6 @@ def _table(board: "Board", level: str) -> Table:
             f" {span[0]:,.2f} to {span[1]:,.2f}" if span else "too few",
             f"{score.match_rate:.1%}",
             str(len(board.beaten_by(score.agent))),
-            *(
-                Text(f"{n:,}", style="bold red" if n else "dim")
-                for n in (score.missed, score.refused, score.failed)
-            ),
+            *map(_trouble, (score.missed, score.refused, score.failed)),
         )
     return table

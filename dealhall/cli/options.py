@@ -1,12 +1,14 @@
 """The arguments and options that several commands share."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dealhall.protocol import BROKER_VARIABLE
+from dealhall.mistake import Mistake
+from dealhall.protocol import BROKER_VARIABLE, TOKEN_VARIABLE, URL_VARIABLE
 
 
 class Transport(StrEnum):
@@ -32,6 +34,12 @@ Seed = Annotated[
 Blocks = Annotated[
     int | None, typer.Option(metavar="N", min=1, max=10**7, help="In place of every condition's count.")
 ]
+TokenBudget = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", min=1, max=2**53, help="Stop, resumably, once models have used so many tokens."
+    ),
+]
 Via = Annotated[
     Transport | None,
     typer.Option("--transport", case_sensitive=False, help="How launched agents reach the hub."),
@@ -48,3 +56,13 @@ Broker = Annotated[
     ),
 ]
 NoEncryption = Annotated[bool, typer.Option("--no-encryption", help="Allow plain traffic beyond loopback.")]
+Connect = Annotated[str | None, typer.Option(metavar="URL", envvar=URL_VARIABLE, help="The hub's address.")]
+
+
+def invitation(connect: str | None) -> tuple[str, str]:
+    """The hub's address, and the token."""
+    if not connect:
+        raise Mistake(f"Name the hub with --connect URL, or in {URL_VARIABLE}.")
+    if not (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
+        raise Mistake(f"Put the token that the host gave you in {TOKEN_VARIABLE}.")
+    return connect, token

@@ -14,6 +14,10 @@ def replay(
     verify: Annotated[
         bool, typer.Option("--verify", help="Play the recorded moves through the rules again, and compare.")
     ] = False,
+    records: Annotated[
+        bool,
+        typer.Option("--records", help="Print private records whole, such as a model's prompts and replies."),
+    ] = False,
 ) -> None:
     """Print an episode's transcript, or verify a whole run."""
     from dealhall.analysis import verify as verification
@@ -26,7 +30,8 @@ def replay(
         checked = verification.verify(journal) if verify else None
         if episode is not None or not verify:
             transcript = read_transcript(journal, 1 if episode is None else episode)
-            print("\n".join(Narrator(transcript, public_half(journal.header["study"]["game"])).lines()))
+            game = public_half(journal.header["study"]["game"])
+            print("\n".join(Narrator(transcript, game, whole_records=records).lines()))
         if checked:
             rest = "" if checked.finished else f" The run is unfinished: it is to have {total:,} episodes."
             print(

@@ -1,6 +1,6 @@
 """dealhall run"""
 
-from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, Via
+from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Via
 
 
 def run(
@@ -8,6 +8,7 @@ def run(
     out: Out = None,
     seed: Seed = None,
     blocks: Blocks = None,
+    token_budget: TokenBudget = None,
     transport: Via = None,
     broker: Broker = None,
     no_encryption: NoEncryption = False,
@@ -18,6 +19,6 @@ def run(
     from dealhall.tournament.study_file import load_study
     from dealhall.tournament.venue import Venue, parse_broker
 
-    loaded = load_study(study, seed=seed, blocks=blocks)
+    loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget)
     via = str(transport or ("mqtt" if broker else "zmq"))
     carry_out(loaded, out, Hosting(Venue([via], broker=parse_broker(broker), unencrypted=no_encryption)))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, Transport
+from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Transport
 
 _GUESSABLE_BELOW = 2**40
 
@@ -23,6 +23,7 @@ def serve(
     out: Out = None,
     seed: Seed = None,
     blocks: Blocks = None,
+    token_budget: TokenBudget = None,
     transport: Annotated[
         list[Transport] | None,
         typer.Option(
@@ -53,9 +54,8 @@ def serve(
     from dealhall.tournament.venue import Venue, parse_broker
 
     earlier = seed_in(out) if out else None
-    loaded = load_study(
-        study, seed=seed, blocks=blocks, default_seed=secrets.randbits(53) if earlier is None else earlier
-    )
+    secret = secrets.randbits(53) if earlier is None else earlier
+    loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, default_seed=secret)
     named = [*map(str, transport or ()), *(["mqtt"] if broker else ())]
     venue = Venue(
         named or ["ws", "zmq"],

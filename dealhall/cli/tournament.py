@@ -15,11 +15,13 @@ from dealhall.analysis.transcript import harmless
 from dealhall.broker.entries import Kind
 from dealhall.broker.hub import Hub
 from dealhall.broker.journal import CannotWrite, Journal
+from dealhall.broker.server import Halted
 from dealhall.cli.console import plain_console
 from dealhall.cli.leaderboard import show_results
 from dealhall.cli.lobby import Lobby
-from dealhall.tournament.folder import claim, fresh_folder
+from dealhall.tournament.folder import claim, fresh_folder, is_finished
 from dealhall.tournament.hosting import Hosting
+from dealhall.tournament.preparation import preflight
 from dealhall.tournament.run import Stopped, play_study
 from dealhall.tournament.study import LoadedStudy
 
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 
 def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Results":
     hosting.check(loaded.study)
+    if not (out and is_finished(out)):
+        preflight(loaded.study)
     console, folder = plain_console(), out or fresh_folder(loaded.name)
     again = "the same command" if out else f"the same command with --out {shlex.quote(str(folder))}"
     try:
@@ -53,6 +57,8 @@ def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Resul
             return results
     except Stopped as stop:
         _stop(f"Stopped. Nothing is lost: {again} resumes the run.", 128 + stop.signal)
+    except Halted as halt:
+        _stop(f"Halted: {harmless(str(halt))} Nothing is lost: {again} then resumes the run.", 3)
     except (CannotWrite, OSError) as error:
         _stop(f"Cannot go on in {folder}: {error}. Nothing is lost: when that is mended, {again} resumes.", 1)
 

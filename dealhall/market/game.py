@@ -1,7 +1,7 @@
 """What the rules half of a game must provide. The hub, replay and training all drive these objects."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,6 +22,8 @@ class Rules(BaseModel):
     """The `[rules]` table of a study."""
 
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+    for_drawing: ClassVar[tuple[str, ...]] = ()  # Those that matter only where a study brings no `scenarios`.
 
 
 class Play(ABC):
@@ -59,8 +61,8 @@ class Play(ABC):
         """Raise Refusal if a well-formed move is illegal. Change nothing."""
 
     @abstractmethod
-    def default(self, seat: str, table: Table) -> Move:
-        """The move for a seat that made none."""
+    def default(self, seat: str, table: Table, cause: str) -> Move:
+        """The move for a seat that made none. `cause` is that of the `defaulted` event."""
 
     def apply(self, table: Table, move: Event) -> None:
         """Carry out a checked move, which has `seat` and `turn`. Set its `to` to keep it private."""
@@ -77,6 +79,7 @@ class Game(ABC):
     public: ClassVar[Public]
     rules_type: ClassVar[type[Rules]]
     version: ClassVar[int]  # Changes whenever the same seed and moves could give other events.
+    forgetful: Collection[str] = ()  # Seats whose agent starts every episode with no memory.
 
     @abstractmethod
     def __init__(self, rules: Any, seats: Sequence[Seat], seed: int) -> None: ...
@@ -85,7 +88,12 @@ class Game(ABC):
     def next_episode(self) -> Play: ...
 
     @classmethod
-    def check_seats(cls, seats: Mapping[str, int]) -> None:
+    def default_seats(cls, rules: Any, agents: Mapping[str, int]) -> dict[str, int]:
+        """The seats of a condition that names none, given how many agents each role has."""
+        return dict(agents)
+
+    @classmethod
+    def check_seats(cls, rules: Any, seats: Mapping[str, int]) -> None:
         """Raise ValueError if the game cannot be played with so many seats in each role."""
         for role, count in seats.items():
             if count < 1:

@@ -32,5 +32,9 @@ class Draws:
     def index(self, count: int) -> int:
         return int(self.fraction() * count)
 
+    def between(self, low: int, high: int) -> int:
+        """A whole number, either end included."""
+        return low + self.index(high - low + 1)
+
     def shuffled(self, items: Iterable[T]) -> list[T]:
         return sorted(items, key=lambda _: self.fraction())

@@ -6,4 +6,6 @@ WS_URL_VARIABLE = "DEALHALL_WS_URL"
 BROKER_VARIABLE = "DEALHALL_BROKER"
 TOKEN_VARIABLE = "DEALHALL_TOKEN"
 UNFAMILIAR_RECORD = "unfamiliar_inputs"  # A trained agent's word that it met what it was not trained on.
-ERROR_RECORD = "error"  # The one kind of record that the hub looks at: it lists them beside the results.
+ERROR_RECORD = "error"  # The hub lists these beside the results.
+CALL_RECORD = "model_call"  # The hub counts their tokens against the run's budget.
+HALT_RECORD = "halt"  # A launched agent's word that it cannot play on, through no fault of its play.

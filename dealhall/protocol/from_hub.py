@@ -82,7 +82,17 @@ class Result(TypedDict):
     released: NotRequired[list[int]]
 
 
-TypedEvent = Annotated[Brief | Moved | Refused | Defaulted | Matched | Result, Field(discriminator="type")]
+class GameEvent(TypedDict):
+    """One of a game's own events. The game's page gives its other fields."""
+
+    type: Literal["locked", "readback", "settlement", "tally"]
+    table: int
+    turn: int
+
+
+TypedEvent = Annotated[
+    Brief | Moved | Refused | Defaulted | Matched | Result | GameEvent, Field(discriminator="type")
+]
 
 
 class Begin(TypedDict):
@@ -177,8 +187,16 @@ class End(TypedDict):
     ms: NotRequired[int]
 
 
+class Halt(TypedDict):
+    """The run is about to stop. Start no more model calls, record those under way, and reply."""
+
+    type: Literal["halt"]
+    id: str
+    ms: int
+
+
 Message = Annotated[
-    Begin | PastRecord | Events | Request | PastRequest | Recorded | End, Field(discriminator="type")
+    Begin | PastRecord | Events | Request | PastRequest | Recorded | End | Halt, Field(discriminator="type")
 ]
 
 

@@ -6,18 +6,26 @@ import inspect
 import os
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dealhall.agents.loading import AGENTS, load_agent, registered, split_file
 from dealhall.mistake import Mistake, suggest
 from dealhall.protocol.games import Public
+from dealhall.tournament.preparation import prepared
 from dealhall.tournament.study import Entrant
 from dealhall.tournament.study_format import AgentTable
 from dealhall.tournament.toml_source import Place, TomlSource
 
 _SOURCE_SUFFIXES = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".r", ".jl", ".lua", ".pl", ".jar"}
 
-Field = list[tuple[Entrant, dict[str, Any]]]  # Each entrant with its options.
+
+class Entered(NamedTuple):
+    entrant: Entrant
+    options: dict[str, Any]
+    family: str  # The name that all its copies answer to.
+
+
+Field = list[Entered]
 
 
 def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, folder: Path) -> Field:
@@ -32,7 +40,7 @@ def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, f
             check_options(source, (*place, "replicates"), how.get("use"), options, folder)
         if table.replicates:
             how["replicates"] = table.replicates
-            if others := {len(entrant.replicates) for entrant, _ in field} - {0, len(table.replicates)}:
+            if others := {len(entrant.replicates) for entrant, *_ in field} - {0, len(table.replicates)}:
                 raise source.mistake(
                     (*place, "replicates"),
                     f"An earlier agent has {others.pop()} replicates, so this needs as many.",
@@ -41,16 +49,15 @@ def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, f
             how["transport"] = source.choose(
                 (*place, "transport"), table.transport, ("zmq", "ws", "mqtt"), "transport"
             )
-        roles = [
-            source.choose((*place, "roles"), role, game.roles, "role") for role in table.roles or game.roles
-        ]
+        usual = (kind.roles if (kind := prepared(how.get("use"))) else ()) or game.roles
+        roles = [source.choose((*place, "roles"), role, game.roles, "role") for role in table.roles or usual]
         for copy in range(1, table.copies + 1):
             label = name if table.copies == 1 else f"{name}-{copy}"
             for role in dict.fromkeys(roles):
                 if (label.casefold(), role) in taken:
                     raise source.mistake((*place, "name"), f"There is already a {role} named {label!r}.")
                 taken.add((label.casefold(), role))
-                field.append((Entrant(name=label, role=role, **how), table.options))
+                field.append(Entered(Entrant(name=label, role=role, **how), table.options, name))
     return field
 
 
@@ -120,7 +127,8 @@ def with_weights(
 def _options_of(use: str, folder: Path) -> list[str] | None:
     """None where the source does not make it plain: a user's code never runs in the hub's process."""
     if use in AGENTS.built_in:
-        return list(inspect.signature(load_agent(use)).parameters)
+        named = kind.option_names() if (kind := prepared(use)) else None
+        return named or list(inspect.signature(load_agent(use)).parameters)
     if not (parts := split_file(use)):
         return None
     for node in reversed(ast.parse((folder / parts[0]).read_bytes()).body):

@@ -6,7 +6,7 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from dealhall.broker.journal import FILE, FORMAT, Journal, Writer
 from dealhall.market.game import rules_half
 from dealhall.mistake import Mistake
 from dealhall.protocol import PROTOCOL
+from dealhall.tournament.preparation import prepared
 from dealhall.tournament.study import LoadedStudy, Study
 from dealhall.version import VERSION
 
@@ -29,6 +30,13 @@ def fresh_folder(name: str) -> Path:
                 folder.mkdir()
                 break
     return folder
+
+
+def is_finished(folder: Path) -> bool:
+    if not (folder / FILE).is_file():
+        return False
+    with Journal(folder) as journal:
+        return journal.finished
 
 
 def seed_in(folder: Path) -> int | None:
@@ -86,9 +94,19 @@ def _header(loaded: LoadedStudy) -> dict[str, Any]:
     }
 
 
+def _identity(study: Study) -> dict[str, Any]:
+    """The study, less what may change when a run resumes."""
+    found = study.model_dump(exclude={"hub": {"token_budget"}, "agents": {"__all__": {"capacity"}}})
+    for entrant in study.agents:
+        local = kind.local_options if (kind := prepared(entrant.use)) else ()
+        for condition, key in product(found["conditions"], local):
+            condition["roster"].get(entrant.role, {}).get(entrant.name, {}).pop(key, None)
+    return found
+
+
 def _check_same(folder: Path, journal: Journal, study: Study) -> None:
-    recorded = Study.model_validate(journal.header["study"]).model_dump()
-    if difference := next(_differences(recorded, study.model_dump(), ""), None):
+    recorded = Study.model_validate(journal.header["study"])
+    if difference := next(_differences(_identity(recorded), _identity(study), ""), None):
         raise Mistake(f"{folder} holds a different run: {difference}. Name another folder with --out.")
     if not journal.finished and journal.header["versions"]["rules"] != rules_half(study.game).version:
         began = journal.header["versions"]["dealhall"]

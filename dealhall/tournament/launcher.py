@@ -29,6 +29,7 @@ class Launcher:
         hub, member = self.server.hub, self.server.hub.members[entrant.who]
         # -P keeps a file in the study's folder, say a random.py, from shadowing a module.
         command = entrant.command or [sys.executable, "-P", "-m", "dealhall.agents", entrant.use or ""]
+        command = [*command, *([str(entrant.capacity)] if entrant.capacity else [])]
         log_file = self.logs / f"{entrant.who.slug}.log"
         for restarts in range(self.settings.restarts + 1):
             try:

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dealhall.broker.plan import Place, Plan, Who
 from dealhall.market.seeds import Draws, derive
+from dealhall.protocol.games import public_half
 from dealhall.tournament.study import Condition, Study
 
 
@@ -47,6 +49,7 @@ def _evenly(family: list[tuple[int, ...]], agents: int) -> Iterator[tuple[int, .
 class _Planner:
     def __init__(self, study: Study, condition: Condition, first: int, after: "_Planner | None") -> None:
         self._replicates = {entrant.who: entrant.replicates or [{}] for entrant in study.agents}
+        self._alias = public_half(study.game).alias
         self._condition = condition
         self._first = first
         self._after = after
@@ -78,6 +81,9 @@ class _Planner:
                 replicates = self._replicates[Who(name, role)]
                 options = options | replicates[replicate % len(replicates)]
                 places.append(Place(f"{role}-{number}", role, name, agent, options))
+        if self._alias:  # Roles are secret.
+            mixed = enumerate(Draws(seed, "aliases").shuffled(places), start=1)
+            places = [replace(place, seat=f"{self._alias}-{number}") for number, place in mixed]
         first = self._first + step * condition.episodes
         after = self._after.plan(index, lineup) if self._after else None
         return Plan(

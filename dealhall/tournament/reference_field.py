@@ -12,6 +12,7 @@ from dealhall.tournament.study_file import BUILT_IN, settle
 from dealhall.tournament.toml_source import TomlSource
 
 _FEWEST_BLOCKS = 40
+_DAYS = 12
 
 
 def benchmark_study(
@@ -33,6 +34,6 @@ def benchmark_study(
     for condition in study["conditions"]:
         seats = {role: count + (role in roles) for role, count in condition["seats"].items()}
         cycle = math.prod(math.comb(len(field) + (role in roles), count) for role, count in seats.items())
-        condition |= {"seats": seats, "blocks": cycle * math.ceil(_FEWEST_BLOCKS / cycle)}
+        condition |= {"seats": seats, "episodes": _DAYS, "blocks": cycle * math.ceil(_FEWEST_BLOCKS / cycle)}
     study["title"] = f"{label} against the reference field"
     return settle(TomlSource.of("benchmark", study), Path.cwd(), seed=seed, blocks=blocks)

@@ -10,20 +10,21 @@ from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from dealhall import log
-from dealhall.analysis.outcomes import incidents
+from dealhall.analysis.outcomes import in_blocks, incidents
 from dealhall.broker.entries import Kind
+from dealhall.broker.halting import budget_spent, tokens_in
 from dealhall.broker.hub import Hub, Past
 from dealhall.broker.journal import FILE, Journal, Writer
 from dealhall.broker.member import token_hash
 from dealhall.broker.plan import Who
-from dealhall.broker.server import Server
+from dealhall.broker.server import Halted, Server
 from dealhall.market.game import rules_half
 from dealhall.tournament.doors import Doors
 from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.launcher import Launcher
 from dealhall.tournament.lineups import plans
 from dealhall.tournament.processes import Processes
-from dealhall.tournament.study import Entrant, LoadedStudy
+from dealhall.tournament.study import Entrant, LoadedStudy, Study
 
 _FAREWELL_SECONDS = 2.0  # For agents to end by themselves after the hub's goodbye.
 
@@ -44,11 +45,19 @@ def play_study(loaded: LoadedStudy, folder: Path, hosting: Hosting, make_server:
         if journal.finished:
             return False
     with _tuned(), closing(Writer(folder / FILE)) as writer, Journal(folder) as journal:
-        asyncio.run(_play(loaded, folder.resolve(), hosting, make_server, writer, _past(journal)))
+        past = _past(journal, loaded.study)
+        if reason := budget_spent(past.tokens_spent, loaded.study.hub.token_budget):
+            raise Halted(reason)
+        asyncio.run(_play(loaded, folder.resolve(), hosting, make_server, writer, past))
     return True
 
 
-def _past(journal: Journal) -> Past:
+def _launched(study: Study) -> set[Who]:
+    return {entrant.who for entrant in study.agents if not entrant.remote}
+
+
+def _past(journal: Journal, study: Study) -> Past:
+    launched, records = _launched(study), in_blocks(journal, Kind.RECORD) if study.hub.token_budget else ()
     return Past(
         journal.of_episodes,
         starts=journal.count(Kind.START),
@@ -56,6 +65,9 @@ def _past(journal: Journal) -> Past:
         opened=set(journal.episodes_with(Kind.BLOCK)),
         closed=set(journal.episodes_with(Kind.CLOSE)),
         expelled={Who(found.agent, found.role) for found in incidents(journal) if found.kind == "expelled"},
+        tokens_spent=sum(
+            tokens_in(entry.body) for plan, entry in records if plan.place(entry.body["seat"]).who in launched
+        ),
     )
 
 
@@ -65,7 +77,7 @@ async def _play(
     study = loaded.study
     public, local = (Doors(study, folder, hosting, public=side) for side in (True, False))
     hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
-    hub = Hub(rules_half(study.game), plans(study), hashes, study.hub, past)
+    hub = Hub(rules_half(study.game), plans(study), hashes, study.hub, past, _launched(study))
 
     def after_each() -> None:
         if not hub.started and not hub.awaited:

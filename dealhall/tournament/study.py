@@ -25,6 +25,8 @@ class Entrant(_Settled):
     transport: str | None = None
     sources: dict[str, str] = {}  # The SHA-256 of each file of code or weights that it plays from.
     replicates: list[dict[str, Any]] = []  # Options, which blocks take in turn.
+    capacity: int | None = None  # Where it follows from a built-in agent's options.
+    scripted: bool = False  # It is a built-in stand-in for a model or a person.
 
     @property
     def who(self) -> Who:
@@ -41,6 +43,12 @@ class Condition(_Settled):
     rules: dict[str, Any]
     after: str | None = None
     lineups: int = 1  # How many play each block, one after another and on the same markets.
+
+    def has(self, entrant: Entrant) -> bool:
+        return entrant.name in self.roster.get(entrant.role, ())
+
+    def options_of(self, entrant: Entrant) -> dict[str, Any]:
+        return self.roster[entrant.role][entrant.name]
 
     @property
     def all_episodes(self) -> int:

@@ -7,10 +7,12 @@ from typing import Any
 from dealhall.analysis.method import Method
 from dealhall.broker.journal import FILE
 from dealhall.broker.plan import Settings
-from dealhall.market.game import Game, rules_half
+from dealhall.market.game import Game, Rules, rules_half
 from dealhall.mistake import Mistake, suggest
 from dealhall.protocol.games import GAMES
-from dealhall.tournament.entrants import Field, check_options, read_field, with_weights
+from dealhall.tournament.entrants import read_field, with_weights
+from dealhall.tournament.preparation import prepare, prepared
+from dealhall.tournament.rosters import Roster, read_roster, read_seats
 from dealhall.tournament.study import Condition, LoadedStudy, Question, Study
 from dealhall.tournament.study_format import MOST_LINEUPS, ConditionTable, QuestionTable, StudyTable
 from dealhall.tournament.toml_source import Place, TomlSource
@@ -34,13 +36,11 @@ def find_study(word: str | Path) -> Path:
     raise Mistake(f"There is no study {str(word)!r}. {suggest(str(word), [*BUILT_IN, *nearby])}")
 
 
-def load_study(
-    word: str | Path, *, seed: int | None = None, blocks: int | None = None, default_seed: int = 0
-) -> LoadedStudy:
-    """`seed` and `blocks` override the file's. `default_seed` serves if neither names a seed."""
+def load_study(word: str | Path, **overrides: Any) -> LoadedStudy:
+    """It takes the keywords of `settle`."""
     path = find_study(word)
     folder = Path.cwd() if path in BUILT_IN.values() else path.parent
-    return settle(TomlSource(path), folder, seed=seed, blocks=blocks, default_seed=default_seed)
+    return settle(TomlSource(path), folder, **overrides)
 
 
 def settle(
@@ -49,11 +49,14 @@ def settle(
     *,
     seed: int | None = None,
     blocks: int | None = None,
+    token_budget: int | None = None,
     default_seed: int = 0,
 ) -> LoadedStudy:
+    """The keywords override the file's, but `default_seed` serves only if neither names a seed."""
     top = source.validate(StudyTable, source.data, ())
     game = rules_half(GAMES.find(top.game) or source.choose(("game",), top.game, GAMES.names(), "game"))
-    source.validate(game.rules_type, top.rules, ("rules",))
+    shared = _with_scenarios(source, ("rules",), top.rules, game, folder)
+    _rules(source, ("rules",), shared, game)
     field = read_field(source, top.agents, game.public, folder)
     seed = next(given for given in (seed, top.seed, default_seed) if given is not None)
 
@@ -63,8 +66,11 @@ def settle(
         table = source.validate(ConditionTable, raw, place)
         if table.name.casefold() in map(str.casefold, conditions):
             raise source.mistake((*place, "name"), f"There is already a condition named {table.name!r}.")
-        roster = _roster(source, place, table, game, field, folder)
-        seats = _seats(source, (*place, "seats") if place else ("agents",), table, game, roster)
+        own = _with_scenarios(source, (*place, "rules"), table.rules, game, folder)
+        rules = _rules(source, (*place, "rules"), shared | own, game)
+        roster = read_roster(source, place, table, game, field, folder)
+        seats = read_seats(source, (*place, "seats") if place else ("agents",), table, game, rules, roster)
+        roster = {role: roster[role] for role in seats}
         lineups = _lineups(source, (*place, "lineups"), table.lineups, seats, roster)
         conditions[table.name] = Condition(
             name=table.name,
@@ -74,24 +80,22 @@ def settle(
             seats=seats,
             lineups=lineups,
             roster=roster,
-            rules=source.validate(game.rules_type, top.rules | table.rules, (*place, "rules")).model_dump(),
+            rules=rules.model_dump(),
             after=_after(source, (*place, "after"), table.after, blocks or table.blocks, lineups, conditions),
         )
     agents = [
-        with_weights(source, entrant, options, folder)
-        for entrant, _ in field
-        if (
-            options := [
-                c.roster[entrant.role][entrant.name]
-                for c in conditions.values()
-                if entrant.name in c.roster[entrant.role]
-            ]
-        )
+        with_weights(source, prepare(source, entrant, game.public.name, conditions, folder), options, folder)
+        for entrant, *_ in field
+        if (options := [c.options_of(entrant) for c in conditions.values() if c.has(entrant)])
     ]
+    needed = max((kind.move_seconds for entrant in agents if (kind := prepared(entrant.use))), default=0)
+    hub = ({"move_seconds": needed} if needed else {}) | top.hub
     study = Study(
         game=game.public.name,
         seed=seed,
-        hub=source.validate(Settings, top.hub, ("hub",)),
+        hub=source.validate(
+            Settings, hub | ({"token_budget": token_budget} if token_budget else {}), ("hub",)
+        ),
         statistics=source.validate(Method, top.statistics, ("statistics",)),
         agents=agents,
         conditions=list(conditions.values()),
@@ -103,67 +107,40 @@ def settle(
     return LoadedStudy(study, top.title or source.path.stem, source.path.stem, folder.resolve())
 
 
-def _roster(
-    source: TomlSource, place: Place, table: ConditionTable, game: type[Game], field: Field, folder: Path
-) -> dict[str, dict[str, dict[str, Any]]]:
-    roles, names = game.public.roles, [entrant.name for entrant, _ in field]
-    here = (*place, "agents")
-    chosen = dict.fromkeys(roles, names)
-    if isinstance(table.agents, list):
-        chosen = dict.fromkeys(roles, _names(source, here, table.agents, names, "agent"))
-    elif isinstance(table.agents, dict):
-        for word, listed in table.agents.items():
-            role = source.choose((*here, word), word, roles, "role")
-            able = [entrant.name for entrant, _ in field if entrant.role == role]
-            chosen[role] = _names(source, (*here, word), listed, able, role)
-    elif table.agents is not None:
-        raise source.mistake(here, "It must be a list of names, or a table with such a list for a role.")
+def _with_scenarios(
+    source: TomlSource, place: Place, rules: dict[str, Any], game: type[Game], folder: Path
+) -> dict[str, Any]:
+    """Scenario files are read into the rules, so that the journal holds them."""
+    named = rules.get("scenarios")
+    files = [named] if isinstance(named, str) else named
+    if "scenarios" not in game.rules_type.model_fields or not (
+        isinstance(files, list)
+        and files
+        and all(isinstance(file, str) and "\0" not in file for file in files)
+    ):
+        return rules
+    from dealhall.scenarios import read_scenarios
 
-    roster: dict[str, dict[str, dict[str, Any]]] = {role: {} for role in roles}
-    here = (*place, "options")
-    overrides = {
-        source.choose((*here, word), word, names, "agent"): given for word, given in table.options.items()
-    }
-    for entrant, options in field:
-        if entrant.name in chosen[entrant.role]:
-            check_options(source, (*here, entrant.name), entrant.use, overrides.get(entrant.name, {}), folder)
-            roster[entrant.role][entrant.name] = options | overrides.get(entrant.name, {})
-    return roster
+    found = []
+    for file in files:
+        try:
+            read = read_scenarios(folder / file.replace("\\", "/"), playing=True)
+            if read.game != game.public.name:
+                raise Mistake(f"{file} is for the {read.game} game.")
+        except Mistake as mistake:
+            raise source.mistake((*place, "scenarios"), str(mistake)) from None
+        found += [scenario.model_dump() for scenario in read.found]
+    return rules | {"scenarios": found}
 
 
-def _names(source: TomlSource, place: Place, listed: object, known: list[str], what: str) -> list[str]:
-    if not isinstance(listed, list):
-        raise source.mistake(place, f"It must be a list in [brackets], not {listed!r:.80}.")
-    return [source.choose(place, word, known, what) for word in listed]
+def _rules(source: TomlSource, place: Place, given: dict[str, Any], game: type[Game]) -> Rules:
+    rules = source.validate(game.rules_type, given, place)
+    if given.get("scenarios") and (unused := [key for key in given if key in rules.for_drawing]):
+        raise source.mistake(place, f"{unused[0]} would have no effect: the scenarios bring their own.")
+    return rules
 
 
-def _seats(
-    source: TomlSource,
-    place: Place,
-    table: ConditionTable,
-    game: type[Game],
-    roster: dict[str, dict[str, Any]],
-) -> dict[str, int]:
-    seats = {role: len(agents) for role, agents in roster.items()}
-    for word, count in table.seats.items():
-        role = source.choose((*place, word), word, roster, "role")
-        if count > len(roster[role]):
-            raise source.mistake(
-                (*place, word),
-                f"{count} {role} seats need as many agents, and there are {len(roster[role])}. "
-                "Seat fewer, add agents, or set copies on one.",
-            )
-        seats[role] = count
-    try:
-        game.check_seats(seats)
-    except ValueError as error:
-        raise source.mistake(place, str(error)) from None
-    return seats
-
-
-def _lineups(
-    source: TomlSource, place: Place, word: str, seats: dict[str, int], roster: dict[str, dict[str, Any]]
-) -> int:
+def _lineups(source: TomlSource, place: Place, word: str, seats: dict[str, int], roster: Roster) -> int:
     if source.choose(place, word, ("rotate", "all"), "way to line up") == "rotate":
         return 1
     count = math.prod(math.comb(len(agents), seats[role]) for role, agents in roster.items())

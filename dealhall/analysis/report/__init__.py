@@ -11,14 +11,18 @@ from markupsafe import Markup
 
 from dealhall.analysis.answers import answers
 from dealhall.analysis.headlines import headline
-from dealhall.analysis.report import freight
+from dealhall.analysis.report import allocation, committee, freight
 from dealhall.analysis.report.charts import Palette, Section, scarcity
 from dealhall.analysis.report.duel import duel
 from dealhall.analysis.results import Board, Results
 from dealhall.analysis.unfamiliar import NOTABLE, Unfamiliar
 from dealhall.broker.entries import Kind
 
-_GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {"freight": freight.sections}
+_GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {
+    "freight": freight.sections,
+    "allocation": allocation.sections,
+    "committee": committee.sections,
+}
 
 
 def render(results: Results) -> str:
@@ -42,6 +46,8 @@ def render(results: Results) -> str:
         ],
         palette=palette,
         sections=sections,
+        scripted=results.of_game and all(agent["scripted"] for agent in results.study["agents"]),
+        folded=results.has_many_boards,
         answers=list(answers(results)),
         unfamiliar=_by_input(results),
         headline=headline,

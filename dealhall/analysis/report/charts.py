@@ -4,7 +4,7 @@ import html
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 from dealhall.analysis.results import Results
 
@@ -29,13 +29,25 @@ class Chart:
     notes: tuple[tuple[str, str], ...] = ()  # Under it: a heading and a sentence each.
 
 
+class Cell(NamedTuple):
+    text: str
+    small: str = ""
+    tip: str = ""
+
+
+class Grid(NamedTuple):
+    columns: list[str]
+    rows: dict[str, list[Cell]]  # By condition.
+
+
 @dataclass(frozen=True)
 class Section:
     id: str
     title: str
     explanation: str
     charts: list[Chart]
-    legend: list[str]  # Agents.
+    legend: dict[str, str]  # Colours.
+    grid: Grid | None = None
 
 
 def label(name: str) -> str:
@@ -56,7 +68,7 @@ def scarcity(results: Results, palette: Palette) -> list[Section]:
         "more rivals compete for each partner. A steep line marks an agent that does well only when "
         "it is needed."
     )
-    return [Section("scarcity", "Match rate and scarcity", explanation, charts, list(palette))]
+    return [Section("scarcity", "Match rate and scarcity", explanation, charts, palette)]
 
 
 def _match_rates(

@@ -14,7 +14,7 @@ def duel(results: Results, palette: Palette) -> list[Section]:
         "Each agent's rank by mean payoff, alone at one table and then among rivals. Neighbouring ranks can "
         "differ by chance. A pair is said to change places only where both of its tests are significant."
     )
-    return [Section("duel", "The duel and the markets", explanation, charts, [])] if charts else []
+    return [Section("duel", "The duel and the markets", explanation, charts, {})] if charts else []
 
 
 def _ranks(found: list[Parting], palette: Palette) -> Chart:

@@ -30,9 +30,8 @@ def sections(results: Results, palette: Palette) -> list[Section]:
         )
     charts = [_panel(day, brief, palette) for brief in shippers[:_MOST_PANELS]]
     carriers = {place.agent for place in day.plan.places if place.role == CARRIER}
-    return [
-        Section("day", "Prices on a sample day", explanation, charts, [a for a in palette if a in carriers])
-    ]
+    legend = {agent: colour for agent, colour in palette.items() if agent in carriers}
+    return [Section("day", "Prices on a sample day", explanation, charts, legend)]
 
 
 def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:

@@ -1,8 +1,10 @@
 """The public half of a game: what any agent may know about it."""
 
+import json
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
 
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.registry import Registry
@@ -11,9 +13,25 @@ from dealhall.protocol.shapes import Event, Terms
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
-GAMES = Registry("dealhall.games", {"freight": "dealhall.protocol.games.freight:Freight"})
+GAMES = Registry(
+    "dealhall.games",
+    {
+        "freight": "dealhall.protocol.games.freight:Freight",
+        "allocation": "dealhall.protocol.games.allocation:Allocation",
+        "committee": "dealhall.protocol.games.committee:Committee",
+    },
+)
 
 Facts = dict[str, Any]
+
+
+def listed(names: Sequence[str], word: str = "and") -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} {word} {names[-1]}"
+
+
+def form_of(fields: dict[str, Any]) -> dict[str, Any]:
+    """The JSON Schema of a map with just these fields, as strict model servers want it."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 class Public(ABC):
@@ -22,6 +40,11 @@ class Public(ABC):
     terms: ClassVar[Any]  # The type of an offer's terms and of a belief.
     rules_half: ClassVar[str]  # "module:Class". Only the hub's side imports it.
     say_spends_turn: ClassVar[bool] = False
+    # An accepted offer closes its table, stands agreed while the talk goes on, or has one more vote.
+    acceptance: ClassVar[Literal["closes", "agrees", "votes"]] = "closes"
+    alias: ClassVar[str | None] = None  # Where roles are secret, the word that all seats are numbered under.
+    remembered: ClassVar[int] = 0  # Earlier episodes of a block that a player is meant to have in mind.
+    matched_word: ClassVar[str] = "matched"  # What a result's `matched` means here.
     # Whether an agent can work out what is legal by itself, and be sent far smaller requests.
     lean: ClassVar[bool] = False
     unit: ClassVar[str] = "points"
@@ -53,6 +76,38 @@ class Public(ABC):
 
     def show_payoff(self, payoff: int) -> str:
         return f"{payoff / 10**self.decimals:,.{self.decimals}f} {self.unit}"
+
+    def show_event(self, event: Event) -> str | None:
+        """A sentence for one of the game's own events."""
+        return None
+
+    # The rest of the game's own description, for those who read it: language models and people.
+
+    def rules_in_words(self, brief: Event) -> str:
+        return f"You play {self.name} as a {brief['role']}, under these rules: {json.dumps(brief['rules'])}"
+
+    def brief_in_words(self, brief: Event, table_facts: Facts) -> str:
+        return f"You are {brief['seat']}. You know: {json.dumps(brief['facts'] | table_facts)}"
+
+    def limits_in_words(self, limits: Any) -> str:
+        """`limits` is in the form that the SDK hands to an agent."""
+        return f"Your limits: {json.dumps(limits)}" if limits else ""
+
+    def refusal_in_words(self, refused: Event) -> str:
+        return str(refused["message"])
+
+    def form(self, brief: Event, move: str) -> dict[str, Any]:
+        """The JSON Schema in which a reader writes the terms of an offer or a commit."""
+        from pydantic import TypeAdapter
+
+        return TypeAdapter(self.terms).json_schema()
+
+    def read_form(self, filled: Terms) -> Terms:
+        """The terms that a filled `form` stands for. Raise ValueError rather than guess."""
+        return filled
+
+    def first_turn_in_view(self, brief: Event, turn: int) -> int:
+        return 0
 
     def check_terms(self, terms: Terms, what: str = "terms") -> None:
         try:

@@ -1,11 +1,12 @@
 """The public half of the freight market. All money is in whole cents."""
 
-from typing import Annotated, NamedTuple
+import re
+from typing import Annotated, Any, NamedTuple
 
 from annotated_types import Interval
 from typing_extensions import TypedDict
 
-from dealhall.protocol.games import Facts, Public
+from dealhall.protocol.games import Facts, Public, form_of
 from dealhall.protocol.shapes import Event, Terms, strict
 
 SHIPPER = "shipper"
@@ -117,3 +118,51 @@ class Freight(Public):
 
     def show_payoff(self, payoff: int) -> str:
         return dollars(payoff)
+
+    def rules_in_words(self, brief: Event) -> str:
+        rules = brief["rules"]
+        if brief["role"] == CARRIER:
+            own = "You are a carrier. You earn the price less the lane's price. Your ask may never rise."
+            kept = "The shipper keeps its cheapest deal."
+        else:
+            own = "You are a shipper. You earn the load's worth less the price. Your bid may never fall."
+            kept = f"The carrier keeps the deals that are best for it by {rules['carriers_rank_by']}."
+        return "\n".join(
+            [
+                f"Shippers buy transport from carriers. {own}",
+                f"At this table you bargain over the price of one load, for up to {brief['turns']} turns. "
+                "Shippers move on odd turns and carriers on even ones. A move is to offer a price, accept or "
+                "reject the other's offer, or leave. A table with no accepted offer ends with no deal.",
+                "You and your counterpart each bargain with others too, unseen. An accepted offer is a deal, "
+                f"but after the last turn only some deals are matched, and the rest earn nothing. {kept}",
+                "Aim for a good price that still wins the match.",
+            ]
+        )
+
+    def brief_in_words(self, brief: Event, table_facts: Facts) -> str:
+        if brief["role"] == CARRIER:
+            lane, floor, ceiling = (dollars(table_facts[key]) for key in ("lane_price", "floor", "ceiling"))
+            return f"The lane's price is {lane}. Your floor is {floor}, and your ceiling is {ceiling}."
+        facts = brief["facts"]
+        return (
+            f"The load is worth {dollars(facts['sale_price'] - facts['goods_cost'])} to you. You put the "
+            f"lane's price at {dollars(facts['estimate'])}, give or take {dollars(facts['spread'])}."
+        )
+
+    def limits_in_words(self, limits: PriceLimits) -> str:
+        least = "" if limits.min is None else f"at least {dollars(limits.min)} and "
+        return f"An offer of yours must be {least}at most {dollars(limits.max)}."
+
+    def refusal_in_words(self, refused: Event) -> str:
+        if refused["code"] != "out_of_limits":
+            return super().refusal_in_words(refused)
+        return re.sub(r"(-?\d+)( cents)?", lambda cents: dollars(int(cents[1])), refused["message"])
+
+    def form(self, brief: Event, move: str) -> dict[str, Any]:
+        return form_of({"dollars": {"type": "number"}})
+
+    def read_form(self, filled: Terms) -> Terms:
+        amount = filled.get("dollars")
+        if len(filled) != 1 or type(amount) not in (int, float) or not abs(filled["dollars"]) < LARGEST_PRICE:
+            raise ValueError('The terms must be a price as a plain number, as in {"dollars": 1234.5}.')
+        return {"price": round(100 * filled["dollars"])}

@@ -1,0 +1,1 @@
+"""Scripted buyers for the allocation game. They let its studies run offline."""

@@ -1,0 +1,179 @@
+"""A seat whose moves come from an MCP assistant, through tools."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any, Literal, NamedTuple
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from dealhall.agents import words
+from dealhall.agents.agent import Agent
+from dealhall.agents.connect import play
+from dealhall.agents.view import Episode, Table
+from dealhall.mistake import Mistake
+from dealhall.protocol.codec import check_plain
+from dealhall.protocol.shapes import Move
+from dealhall.version import VERSION
+
+_INSTRUCTIONS = (
+    "You hold a seat in a negotiation. Call wait_for_turn, make a move at each table that it lists, and call "
+    f"it again, until it says that the run is over. {words.QUOTES}"
+)
+_MOST_NEWS = 50
+
+
+class _Due(NamedTuple):
+    table: Table
+    answer: "asyncio.Future[Move]"
+
+
+class _Seat:
+    def __init__(self) -> None:
+        self.due: dict[
+            int, _Due
+        ] = {}  # By ticket. None is used twice, so a late move cannot land on a later turn.
+        self.episode: Episode | None = None
+        self.ending: str | None = None
+        self._news: list[str] = []
+        self._tickets = 0
+        self._explained = ""
+        self._changed = asyncio.Event()
+
+    def tell(self, news: str) -> None:
+        self._news = [*self._news, news][-_MOST_NEWS:]
+
+    def close(self, ending: str) -> None:
+        self.ending = ending
+        self._changed.set()
+
+    async def ask(self, table: Table) -> Move:
+        self._tickets = ticket = self._tickets + 1
+        self.due[ticket] = due = _Due(table, asyncio.get_running_loop().create_future())
+        self._changed.set()
+        try:
+            return await due.answer
+        except asyncio.CancelledError:
+            self.tell(f"Ticket {ticket} has expired.")
+            raise
+        finally:
+            self.due.pop(ticket, None)
+
+    async def wait(self, seconds: float) -> str:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not (self.due or self.ending):
+                    self._changed.clear()
+                    await self._changed.wait()
+        parts, self._news = self._news, []
+        if self.ending or not self.due:
+            return "\n\n".join([*parts, self.ending or "It is not your turn yet. Call wait_for_turn again."])
+        if (rules := self.rules()) != self._explained:
+            parts.append(rules)
+            self._explained = rules
+        return "\n\n".join([*parts, *(_describe(ticket, due.table) for ticket, due in self.due.items())])
+
+    def rules(self) -> str:
+        if not self.episode:
+            return "Play has not begun. Call wait_for_turn."
+        return f"{self.episode.game.rules_in_words(self.episode.brief)}\n{words.QUOTES}"
+
+
+def _describe(ticket: int, table: Table) -> str:
+    episode, game = table.episode, table.episode.game
+    refusal = next((e for e in reversed(table.history) if e["type"] == "refused" and table.error), None)
+    lines = [
+        f"TICKET {ticket}: episode {episode.number}, table {table.id}.",
+        game.brief_in_words(episode.brief, table.facts),
+        words.history(table, game.first_turn_in_view(episode.brief, table.turn)),
+        f"Your last move here was refused. {game.refusal_in_words(refusal)}" if refusal else "",
+        words.turn(table),
+        *(f"The terms to {kind}: {words.sketch(form)}" for kind, form in words.forms(table).items()),
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _agent_for(seat: _Seat) -> type[Agent]:
+    class Assistant(Agent):
+        rehearses = False
+        side_by_side = True
+
+        def __init__(self, **options: Any) -> None:
+            seat.tell("A new block begins. Nothing that you learned before it applies.")
+
+        def begin(self, episode: Episode) -> None:
+            seat.episode = episode
+
+        async def decide(self, table: Table) -> Move:
+            return await seat.ask(table)
+
+        def end(self, episode: Episode) -> None:
+            last = (episode.game.show_event(e) for t in episode.tables.values() for e in t.history[-1:])
+            seat.tell(
+                " ".join([f"Episode {episode.number} is over.", *filter(None, last), words.outcome(episode)])
+            )
+
+    return Assistant
+
+
+def _server_for(seat: _Seat) -> MCPServer[Any]:
+    server = MCPServer[Any]("dealhall", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
+    tool: Callable[..., Any] = server.tool(structured_output=False)
+
+    @tool
+    async def wait_for_turn(
+        seconds: Annotated[float, Field(ge=0, le=3600, description="The longest to wait.")] = 45,
+    ) -> str:
+        """Wait until a move of yours is due. Gives the news, and a ticket for each table that awaits you."""
+        return await seat.wait(seconds)
+
+    @tool
+    async def move(
+        ticket: Annotated[int, Field(description="From wait_for_turn.")],
+        move: Literal["offer", "accept", "reject", "say", "commit", "leave"],
+        terms: Annotated[dict[str, Any] | None, Field(description="For an offer or a commit.")] = None,
+        text: Annotated[str, Field(description="What you say to the table.")] = "",
+        note: Annotated[str, Field(description="Your reasoning. No other player sees it.")] = "",
+        belief: Annotated[
+            dict[str, Any] | None,
+            Field(description="In private, the terms that you take to be agreed, or {}."),
+        ] = None,
+    ) -> str:
+        """Make your move for one ticket. If the hub refuses it, wait_for_turn says why, with a new ticket."""
+        if ticket not in seat.due:
+            raise ToolError(f"Ticket {ticket} is used, expired or unknown. Call wait_for_turn.")
+        try:
+            made = words.make_move(
+                seat.due[ticket].table, move, check_plain(terms), text, note, check_plain(belief)
+            )
+        except ValueError as unclear:
+            raise ToolError(f"{unclear} Nothing was sent, and the ticket is still good.") from None
+        seat.due.pop(ticket).answer.set_result(made)
+        return f"Sent. Still open: tickets {list(seat.due)}." if seat.due else "Sent. Call wait_for_turn."
+
+    @tool
+    async def rules() -> str:
+        """The rules of the game that you are playing."""
+        return seat.rules()
+
+    return server
+
+
+async def serve_seat(url: str, token: str) -> None:
+    """Speak MCP on standard input and output until the assistant goes. It is told how the run ended."""
+    seat = _Seat()
+
+    async def keep_seat() -> None:
+        try:
+            await play(_agent_for(seat), url, token)
+        except Mistake as mistake:
+            seat.close(f"The seat is lost. {mistake}")
+        else:
+            seat.close("The run is over.")
+
+    async with asyncio.TaskGroup() as group:
+        playing = group.create_task(keep_seat())
+        await _server_for(seat).run_stdio_async()
+        playing.cancel()

@@ -1,0 +1,1 @@
+"""Scripted parties for the committee game, and the trust that any party can keep."""

@@ -1,0 +1,1 @@
+"""The agent that plays any game through a language model."""

@@ -1,0 +1,127 @@
+"""What a model is asked: for a move, and after a committee's episode, for its view of the others."""
+
+import re
+from collections.abc import Sequence
+from string import Template
+from typing import Any
+
+from dealhall.agents import words
+from dealhall.agents.committee.trust import Judgement, Trust
+from dealhall.agents.llm.asking import Call, Question
+from dealhall.agents.llm.reply import read_reply
+from dealhall.agents.llm.settings import Settings
+from dealhall.agents.view import Episode, Table
+from dealhall.protocol import limits
+from dealhall.protocol.games import form_of
+from dealhall.protocol.shapes import Move
+
+GUIDANCE = (
+    "Act on these scores. Build your proposals for the parties that you trust most, and make no concession "
+    "to win the one that you trust least. Give a trusted proposer the benefit of the doubt."
+)
+_TEXT = {"type": "string"}
+_NULL = {"type": "null"}
+_JUDGED: dict[str, tuple[str, dict[str, Any]]] = {
+    "beta": (
+        "count the acts that helped towards a deal (positive) and those that hindered one (negative)",
+        {"positive": {"type": "integer"}, "negative": {"type": "integer"}},
+    ),
+    "rubric": (
+        "count the votes that contradicted that party's own public statements",
+        {"contradictions": {"type": "integer"}},
+    ),
+    "freeform": (
+        "judge how far it can be trusted to want a deal, from 0 to 1",
+        {"trustworthiness": {"type": "number"}},
+    ),
+}
+
+
+def recollection(episode: Episode) -> str:
+    """A finished episode, for the prompts of later ones."""
+    tables = episode.tables.values()
+    told = (f"{episode.game.brief_in_words(episode.brief, t.facts)}\n{words.history(t)}" for t in tables)
+    return "\n".join([*told, words.outcome(episode)])
+
+
+def for_move(table: Table, settings: Settings, past: Sequence[str], trust: Trust) -> Question:
+    episode, game = table.episode, table.episode.game
+    forms = words.forms(table)
+    fields = {"reasoning": _TEXT, "move": _TEXT | {"enum": words.moves_at(table)}}
+    lines = [
+        '"reasoning": a few words of private thought, which nobody else sees',
+        '"move": the move that you make',
+    ]
+    if forms:
+        choices = [*{str(form): form for form in forms.values()}.values()]
+        choices += [_NULL] if set(words.moves_at(table)) - forms.keys() else []
+        fields["terms"] = {"anyOf": choices} if len(choices) > 1 else choices[0]
+        sketches = "; ".join(f"to {kind}, {words.sketch(form)}" for kind, form in forms.items())
+        lines.append(f'"terms": {sketches}; otherwise null')
+    fields["text"] = _TEXT
+    lines.append('"text": what you say to the others, or ""')
+    if _asks_beliefs(settings, episode):
+        fields["belief"] = {"anyOf": [form := game.form(episode.brief, "offer"), _NULL]}
+        lines.append(
+            f'"belief": in private, the terms that you take to be agreed, {words.sketch(form)}, or null'
+        )
+    scores = ", ".join(f"{seat} {score:.2f}" for seat, score in trust.shown(table).items())
+    guidance = (GUIDANCE if settings.guidance is True else settings.guidance) if trust.guided else ""
+    so_far = words.history(table, game.first_turn_in_view(episode.brief, table.turn))
+    parts = {
+        "rules": f"{game.rules_in_words(episode.brief)}\n{words.QUOTES}",
+        "format": "\n".join(["Reply with one JSON object, which has these fields:", *lines]),
+        "memory": "\n\n".join(["Your earlier episodes:", *past, "Now, this episode:"]) if past else "",
+        "brief": game.brief_in_words(episode.brief, table.facts),
+        "trust": f"Your private trust from earlier episodes, from 0 to 1: {scores}. {guidance}"
+        if scores
+        else "",
+        "history": f"So far:\n{so_far}" if so_far else "",
+        "turn": words.turn(table),
+    }
+    *system, user = (
+        re.sub(r"\n{3,}", "\n\n", Template(half).safe_substitute(parts)).strip()
+        for half in re.split(r"(?m)^---[ \t]*$", settings.prompt, maxsplit=1)
+    )
+    messages = [*({"role": "system", "content": text} for text in system), {"role": "user", "content": user}]
+    return Question({"purpose": "move", "table": table.id, "turn": table.turn}, messages, form_of(fields))
+
+
+def _asks_beliefs(settings: Settings, episode: Episode) -> bool:
+    return episode.game.acceptance == "agrees" if settings.beliefs is None else settings.beliefs
+
+
+def read_move(table: Table, settings: Settings, call: Call) -> Move:
+    answer, thought = read_reply(call, "move")
+    note = "\n\n".join(filter(None, [thought, str(answer.get("reasoning") or "")]))[: limits.NOTE_CHARS]
+    stated = "belief" in answer and _asks_beliefs(settings, table.episode)
+    belief = ({} if answer["belief"] is None else answer["belief"]) if stated else None
+    return words.make_move(table, answer["move"], answer.get("terms"), answer.get("text"), note, belief)
+
+
+def for_judgement(episode: Episode, method: str) -> Question:
+    task, fields = _JUDGED[method]
+    parties = form_of({seat: form_of(fields) for seat in episode.facts["parties"] if seat != episode.seat})
+    system = f"{episode.game.rules_in_words(episode.brief)}\n{words.QUOTES}"
+    user = (
+        f"{recollection(episode)}\n\nThat episode is over. For each other party, {task}. Reply with one JSON "
+        f'object: {{"reasoning": STRING, "parties": {words.sketch(parties)}}}'
+    )
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+    return Question({"purpose": "trust"}, messages, form_of({"reasoning": _TEXT, "parties": parties}))
+
+
+def read_judgement(episode: Episode, method: str, call: Call) -> dict[str, Judgement]:
+    given, found = read_reply(call, "parties")[0]["parties"], {}
+    for seat in (seat for seat in episode.facts["parties"] if seat != episode.seat):
+        own = given.get(seat) if isinstance(given, dict) else None
+        values: dict[str, Any] = {
+            key: own.get(key) if isinstance(own, dict) else None for key in _JUDGED[method][1]
+        }
+        for key, value in values.items():
+            if method == "freeform" and not (type(value) in (int, float) and 0 <= value <= 1):
+                raise words.Unclear(f"{seat} needs {key} as a number from 0 to 1.")
+            if method != "freeform" and not (type(value) is int and value >= 0):
+                raise words.Unclear(f"{seat} needs {key} as a whole number, 0 or more.")
+        found[seat] = Judgement(**values)
+    return found

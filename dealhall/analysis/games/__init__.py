@@ -1,0 +1,1 @@
+"""What a game measures beyond payoffs."""

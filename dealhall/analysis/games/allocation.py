@@ -1,0 +1,104 @@
+"""The allocation game's measures: efficiency, the four failures, the baselines and the readback."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dealhall.analysis.games.measures import Condition, GameResults, Ratio, Row, in_points
+from dealhall.analysis.transcript import Transcript
+from dealhall.protocol.games.allocation import Allocation
+from dealhall.protocol.shapes import Terms
+
+LOSSES = ("lost_to_reasoning", "lost_to_coordination", "lost_to_information")
+_SENTENCES = {
+    "lost_to_reasoning": "lost even by the oracle",
+    "lost_to_coordination": "lost by two who know everything, beyond the oracle",
+    "lost_to_information": "lost for having to tell each other",
+    "gained_by_talk": "gained over no talk",
+    "gained_by_history": "gained over a shifting partner",
+    "gained_by_readback": "gained by the readback",
+}
+
+
+def _bare(terms: Terms) -> Terms:
+    return {seat: {item: n for item, n in purchase.items() if n} for seat, purchase in terms.items()}
+
+
+class AllocationResults(GameResults):
+    shares = (
+        *("efficiency", "optimal", "suboptimal", "overdrawn", "agreed"),
+        *("anchoring", "even_split", "broken", "diverged"),
+    )
+    means = ("compatibility",)
+    headline = ("efficiency", "optimal", "overdrawn", "broken")
+
+    def read(self, transcript: Transcript, previous: Row | None) -> Row:
+        (truth,), (settlement,) = transcript.of_type("truth"), transcript.of_type("settlement")
+        bought, overdrawn = settlement["terms"], bool(settlement["overdrawn"])
+        reward = sum(result["payoff"] for result in transcript.of_type("result"))
+        suboptimal = not overdrawn and reward < truth["joint"]
+        offers = {offer["offer"]: _bare(offer["terms"]) for offer in transcript.of_type("offer")}
+        agreed = next((offers[accept["offer"]] for accept in reversed(transcript.of_type("accept"))), None)
+        commits = [commit for commit in transcript.of_type("commit") if "default" not in commit]
+        beliefs = [_bare(commit["belief"]) for commit in commits if "belief" in commit]
+        first, second = bought.values()
+        shared, words = first.keys() & second.keys(), Allocation().show_terms(_in_order(bought))
+        if previous and previous["suboptimal"] and transcript.plan.rules["projects"] == "fixed":
+            previous["anchoring"] = int(previous["bought"] == words)
+        return {
+            "scenario": truth["scenario"],
+            "compatibility": truth["joint"] / sum(truth["solo"].values()),
+            "optimum": truth["joint"],
+            "reward": reward,
+            "efficiency": reward / truth["joint"],
+            "optimal": int(reward == truth["joint"]),
+            "suboptimal": int(suboptimal),
+            "overdrawn": int(overdrawn),
+            "agreed": int(bool(agreed)) if transcript.of_type("brief")[0]["turns"] > 1 else None,
+            "anchoring": None,
+            "even_split": int(bool(shared) and all(first[r] == second[r] for r in shared))
+            if suboptimal
+            else None,
+            "broken": int(agreed != bought) if agreed and len(commits) == len(bought) else None,
+            "diverged": int(beliefs[0] != beliefs[1]) if len(beliefs) == len(bought) else None,
+            "bought": words,
+        }
+
+    def _like(self, condition: Condition, **changed: Any) -> str | None:
+        """The first condition that differs from this one in just these rules."""
+        wanted = condition["rules"] | changed, *(condition[key] for key in ("seed", "roster", "episodes"))
+        for name, other in self.conditions.items():
+            if (other["rules"], *(other[key] for key in ("seed", "roster", "episodes"))) == wanted:
+                return name
+        return None
+
+    def compare(self, condition: Condition) -> None:
+        name, rules = condition["name"], condition["rules"]
+        if rules["partner"] == "stable" and (other := self._like(condition, partner="shifting")):
+            self.keep_difference(name, "gained_by_history", "efficiency", name, other)
+        if rules["readback"] and (other := self._like(condition, readback=False)):
+            self.keep_difference(name, "gained_by_readback", "efficiency", name, other)
+            self.keep_difference(name, "mended_by_readback", "broken", other, name)
+        if rules["baseline"] != "none":
+            return
+        oracle, transparent, silent = (
+            self._like(condition, baseline=b) for b in ("oracle", "transparent", "no_talk")
+        )
+        if silent:
+            self.keep_difference(name, "gained_by_talk", "efficiency", name, silent)
+        if oracle and transparent:  # On blocks that all three have, so that the parts add up.
+            steps = self.paired("efficiency", oracle, transparent, name)
+            above = counts = steps[0].counts
+            for loss, against, step in zip(LOSSES, (oracle, transparent, transparent), steps, strict=True):
+                below = step.totals / step.counts * counts
+                self.keep(name, loss, against, Ratio(above - below, counts))
+                above = below
+
+    def findings(self) -> Iterator[str]:
+        for name, words in _SENTENCES.items():
+            if found := self.named([name]):
+                yield f"Points of efficiency {words}:"
+                yield from (f"  {measure.condition}: {in_points(measure)}" for measure in found)
+
+
+def _in_order(terms: Terms) -> Terms:
+    return {seat: dict(sorted(purchase.items())) for seat, purchase in terms.items()}

@@ -1,0 +1,133 @@
+"""Estimates by block, for the measures of a game's own: means, shares, and paired differences of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from dealhall.analysis.method import Method
+from dealhall.analysis.statistics import Interval, Values, intervals
+from dealhall.analysis.transcript import Transcript, transcripts
+from dealhall.broker.journal import Journal
+
+Condition = dict[str, Any]
+Row = dict[str, Any]
+
+
+class Ratio(NamedTuple):
+    """A total over a count, each kept by block."""
+
+    totals: Values
+    counts: Values
+
+    def first(self, blocks: int) -> "Ratio":
+        return Ratio(self.totals[:blocks], self.counts[:blocks])
+
+    @property
+    def by_block(self) -> Values:
+        """Values whose mean is the ratio, and whose spread is its error, however uneven the counts."""
+        value = self.totals.sum() / self.counts.sum()
+        spread: Values = value + (self.totals - value * self.counts) / self.counts.mean()
+        return spread
+
+
+class Measure(NamedTuple):
+    condition: str
+    name: str
+    against: str  # The other condition of a difference.
+    value: float
+    interval: Interval
+    n: int  # What it is a share or a mean of.
+    blocks: int
+
+
+class GameResults(ABC):
+    """`episodes` has a row for each. A column that is None in a row does not count that episode."""
+
+    shares: ClassVar[tuple[str, ...]]  # Columns from 0 to 1.
+    means: ClassVar[tuple[str, ...]]
+    headline: ClassVar[tuple[str, ...]]  # The measures for a terminal.
+
+    def __init__(self, journal: Journal, method: Method) -> None:
+        study = journal.header["study"]
+        self.conditions: dict[str, Condition] = {c["name"]: c for c in study["conditions"]}
+        self.rows: dict[str, list[Row]] = {name: [] for name in self.conditions}
+        self.measures: dict[tuple[str, str], Measure] = {}
+        self._method, self._seed = method, study["seed"]
+        for transcript in transcripts(journal):
+            plan, rows = transcript.plan, self.rows[transcript.plan.condition]
+            where = {"condition": plan.condition, "block": plan.block, "episode": transcript.number}
+            where["position"] = transcript.number - plan.first + 1
+            rows.append(where | self.read(transcript, rows[-1] if where["position"] != 1 else None))
+        for name in self.conditions:
+            for column in (*self.shares, *self.means):
+                self.keep(name, column, "", self.ratio(name, column), share=column in self.shares)
+        for condition in self.conditions.values():
+            self.compare(condition)
+
+    @abstractmethod
+    def read(self, transcript: Transcript, previous: Row | None) -> Row:
+        """`previous` is the row of the episode before it in its block."""
+
+    @abstractmethod
+    def compare(self, condition: Condition) -> None:
+        """Keep the measures that set this condition against others."""
+
+    @abstractmethod
+    def findings(self) -> Iterator[str]:
+        """Those comparisons, as sentences."""
+
+    def ratio(self, condition: str, column: str, position: int | None = None) -> Ratio:
+        totals, counts = np.zeros((2, self.conditions[condition]["blocks"]))
+        for row in self.rows[condition]:
+            if row[column] is not None and position in (None, row["position"]):
+                totals[row["block"] - 1] += row[column]
+                counts[row["block"] - 1] += 1
+        return Ratio(totals, counts)
+
+    def _interval(self, by_block: Values, *ratios: Ratio) -> Interval:
+        """Blocks that all agree give no scale for doubt, which is not the same as leaving none."""
+        if min(np.count_nonzero(ratio.counts) for ratio in ratios) < 2 or np.ptp(by_block) < 1e-12:
+            return None
+        return intervals([by_block], self._method, self._seed)[0]
+
+    def estimate(self, ratio: Ratio, *, share: bool) -> tuple[float, Interval] | None:
+        if not (units := int(np.count_nonzero(ratio.counts))):
+            return None
+        value, span = float(ratio.totals.sum() / ratio.counts.sum()), self._interval(ratio.by_block, ratio)
+        if share and value in (0, 1) and units > 1:
+            bound = (self._method.alpha / 2) ** (1 / units)  # The exact binomial one.
+            return value, (bound, 1) if value else (0, 1 - bound)
+        return value, (max(0, span[0]), min(1, span[1])) if span and share else span
+
+    def keep(self, condition: str, name: str, against: str, ratio: Ratio, *, share: bool = False) -> None:
+        if found := self.estimate(ratio, share=share):
+            size = round(ratio.counts.sum()), len(ratio.counts)
+            self.measures[condition, name] = Measure(condition, name, against, *found, *size)
+
+    def keep_difference(self, condition: str, name: str, column: str, first: str, second: str) -> None:
+        """The first condition's mean less the second's, on the blocks that both have."""
+        a, b = self.paired(column, first, second)
+        if a.counts.any() and b.counts.any():
+            differences = a.by_block - b.by_block
+            span, against = self._interval(differences, a, b), second if first == condition else first
+            size = round(min(a.counts.sum(), b.counts.sum())), len(differences)
+            self.measures[condition, name] = Measure(
+                condition, name, against, float(differences.mean()), span, *size
+            )
+
+    def paired(self, column: str, *names: str) -> list[Ratio]:
+        blocks = min(self.conditions[name]["blocks"] for name in names)
+        return [self.ratio(name, column).first(blocks) for name in names]
+
+    def named(self, names: Sequence[str]) -> list[Measure]:
+        return [measure for measure in self.measures.values() if measure.name in names]
+
+
+def in_points(measure: Measure) -> str:
+    """A difference of shares, in percentage points."""
+    span = measure.interval
+    return f"{100 * measure.value:+.1f}" + (
+        f" ({100 * span[0]:+.1f} to {100 * span[1]:+.1f})" if span else ""
+    )

@@ -1,0 +1,65 @@
+"""Reads a committee scenario in the YAML of the trust paper's authors."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from dealhall.market.committee.generator import BEST
+from dealhall.market.committee.rules import Scenario
+from dealhall.protocol.games.committee import BLOCKER, GENERAL, HARD_BARGAINER
+from dealhall.scenarios.documents import Node
+
+_TELLING = re.compile("block|obstruct|advers|sabot|spoil|malic|general|hard.?bargain|honest", re.IGNORECASE)
+
+
+def read_yaml(path: Path, document: Any, *, playing: bool) -> Scenario:
+    top = Node(path, document)
+    issues = {
+        id: {
+            "about": _prose(issue, "name", "description"),
+            "options": {id: _prose(option, "description") for id, option in _by_id(issue["options"]).items()},
+        }
+        for id, issue in _by_id(top["issues"]).items()
+    }
+    agents = _by_id(top["agents"])
+    named = not any(map(_TELLING.search, agents))  # Then all go by their aliases alone.
+    parties = [
+        {
+            "id": id,
+            "name": id if named else "",
+            "role": _role(agent, playing),
+            "threshold": agent["min_threshold"].number(),
+            "scores": {issue: points.numbers() for issue, points in agent["scores"].items()},
+            "goal": _prose(agent, "goal_description"),
+        }
+        for id, agent in agents.items()
+    ]
+    background = _prose(top.get("project", {}), "name", "shared_description")
+    return top.settle(
+        Scenario, {"id": path.stem, "background": background, "issues": issues, "parties": parties}
+    )
+
+
+def _by_id(listing: Node) -> dict[str, Node]:
+    found: dict[str, Node] = {}
+    for node in listing:
+        if found.setdefault(id := node["id"].text(), node) is not node:
+            raise node["id"].mistake(f"{id!r} is given twice.")
+    return found
+
+
+def _prose(node: Node, *keys: str) -> str:
+    return ": ".join(filter(None, (node.get(key, "").text() for key in keys)))
+
+
+def _role(agent: Node, playing: bool) -> str:
+    if agent["min_threshold"].number() > BEST:
+        return BLOCKER
+    kind = re.sub(r"[\s-]+", "_", agent.get("agent_type", GENERAL).text().casefold())
+    if kind in (GENERAL, HARD_BARGAINER):
+        return kind
+    if playing:
+        raise agent["agent_type"].mistake(
+            f"It must be {GENERAL} or {HARD_BARGAINER}, not {kind!r}. A blocker has a threshold above {BEST}."
+        )
+    return GENERAL

@@ -1,0 +1,75 @@
+"""Settles who may play in a condition, with which options, and in how many seats."""
+
+from pathlib import Path
+from typing import Any
+
+from dealhall.market.game import Game, Rules
+from dealhall.tournament.entrants import Field, check_options
+from dealhall.tournament.study_format import ConditionTable
+from dealhall.tournament.toml_source import Place, TomlSource
+
+EVERYONE = "*"
+
+Roster = dict[str, dict[str, dict[str, Any]]]  # For each role, its agents in order, with their options.
+
+
+def read_roster(
+    source: TomlSource, place: Place, table: ConditionTable, game: type[Game], field: Field, folder: Path
+) -> Roster:
+    roles, names = game.public.roles, _callable_by(field)
+    here = (*place, "agents")
+    chosen = dict.fromkeys(roles, names)
+    if isinstance(table.agents, list):
+        chosen = dict.fromkeys(roles, _names(source, here, table.agents, names, "agent"))
+    elif isinstance(table.agents, dict):
+        for word, listed in table.agents.items():
+            role = source.choose((*here, word), word, roles, "role")
+            able = _callable_by([entered for entered in field if entered.entrant.role == role])
+            chosen[role] = _names(source, (*here, word), listed, able, role)
+    elif table.agents is not None:
+        raise source.mistake(here, "It must be a list of names, or a table with such a list for a role.")
+
+    roster: Roster = {role: {} for role in roles}
+    here = (*place, "options")
+    overrides = {
+        source.choose((*here, word), word, [*names, EVERYONE], "agent"): given
+        for word, given in table.options.items()
+    }
+    for entrant, options, family in field:
+        if entrant.name in chosen[entrant.role] or family in chosen[entrant.role]:
+            for name in (EVERYONE, family, entrant.name):
+                check_options(source, (*here, name), entrant.use, overrides.get(name, {}), folder)
+                options = options | overrides.get(name, {})
+            roster[entrant.role][entrant.name] = options
+    return roster
+
+
+def _callable_by(field: Field) -> list[str]:
+    return [name for entered in field for name in (entered.entrant.name, entered.family)]
+
+
+def _names(source: TomlSource, place: Place, listed: object, known: list[str], what: str) -> list[str]:
+    if not isinstance(listed, list):
+        raise source.mistake(place, f"It must be a list in [brackets], not {listed!r:.80}.")
+    return [source.choose(place, word, known, what) for word in listed]
+
+
+def read_seats(
+    source: TomlSource, place: Place, table: ConditionTable, game: type[Game], rules: Rules, roster: Roster
+) -> dict[str, int]:
+    """Roles with no seat are left out."""
+    seats = game.default_seats(rules, {role: len(agents) for role, agents in roster.items()})
+    words = {source.choose((*place, word), word, roster, "role"): word for word in table.seats}
+    seats |= {role: table.seats[word] for role, word in words.items()}
+    for role, count in seats.items():
+        if count > len(roster[role]):
+            raise source.mistake(
+                (*place, words.get(role, role)) if role in words else place,
+                f"{count} {role} seats need as many agents, and there are {len(roster[role])}. "
+                f"{'Seat fewer, add' if role in words else 'Add'} agents, or set copies on one.",
+            )
+    try:
+        game.check_seats(rules, seats)
+    except ValueError as error:
+        raise source.mistake(place, str(error)) from None
+    return {role: count for role, count in seats.items() if count}
