@@ -6,16 +6,19 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-packaging test-studies negmas train lint clean
+.PHONY: run test test-packaging test-studies test-models negmas train models lint clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 --ignore tests/packaging --ignore tests/studies
+	$(BIN)/python -m pytest -n 2 --ignore tests/packaging --ignore tests/studies --ignore tests/models
 
 test-studies: .venv/installed-dev
 	$(BIN)/python -m pytest tests/studies
+
+test-models: .venv/installed-dev
+	$(BIN)/python -m pytest tests/models
 
 test-packaging: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 tests/packaging
@@ -30,6 +33,16 @@ train: .venv/installed
 	$(INSTALL) torch==2.13.0
 	$(INSTALL) --editable '.[train]'
 
+# Optional: llama.cpp from conda-forge, and a model of 135 million parameters, for test-models.
+models: .venv-llama/small.gguf
+
+.venv-llama/bin/llama-server:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.venv-llama" --channel conda-forge 'llama.cpp=*=cpu*'
+
+.venv-llama/small.gguf: | .venv-llama/bin/llama-server .venv/installed-dev
+	$(INSTALL) gguf huggingface_hub safetensors
+	$(BIN)/python tests/models/prepare.py $@
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -37,7 +50,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 clean:
-	rm -rf .venv .venv-negmas dist
+	rm -rf .venv .venv-negmas .venv-llama dist
 
 .venv/made:
 	@test -n "$(PYTHON)" || { echo "dealhall needs Python 3.11 or later. Name one: make PYTHON=/path/to/python"; exit 1; }

@@ -1,6 +1,7 @@
 """Fixtures for every test, and the rule that CI skips nothing."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -10,6 +11,8 @@ from tests.support.studies import ours, write_study
 
 # The tests start hundreds of processes, which should not each compile the package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Under nohup they would inherit a deafness to SIGHUP, which some tests send.
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
 settings.load_profile("seeded")
@@ -58,4 +61,31 @@ def designed_run(tmp_path_factory):
         "--out",
         folder / "run",
     )
+    return folder / "run"
+
+
+@pytest.fixture(scope="session")
+def allocation_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("allocation") / "run"
+    dealhall("run", "allocation", "--blocks", 3, "--out", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trust_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trust")
+    agents = [{"name": "general", "copies": 2}, {"name": "hard-bargainer", "copies": 2}, "blocker"]
+    methods = {"none": "none", "random": "random", "scores": "beta", "replay": "replay"}
+    conditions = [
+        {
+            "name": name,
+            "blocks": 3,
+            "episodes": 5,
+            "options": {"*": {"trust": method, "guidance": name != "scores"}},
+        }
+        for name, method in methods.items()
+    ]
+    conditions[-1]["after"] = "scores"
+    study = write_study(folder, agents, game="committee", rules={"rounds": 7}, conditions=conditions)
+    dealhall("run", study, "--out", folder / "run")
     return folder / "run"

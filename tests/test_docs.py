@@ -7,18 +7,32 @@ import jsonschema
 import pytest
 from websockets.sync.client import connect
 
+from dealhall.agents.committee.trust import METHODS
+from dealhall.agents.freight.features import NAMES
+from dealhall.agents.llm.settings import TEMPLATE
+from dealhall.agents.llm.settings import Settings as ModelSettings
+from dealhall.agents.loading import AGENTS, load_agent
+from dealhall.analysis.calls import COUNTS
+from dealhall.analysis.files import RESULT_FILES
+from dealhall.analysis.games.allocation import AllocationResults
+from dealhall.analysis.games.committee import CommitteeResults
 from dealhall.analysis.method import Method
 from dealhall.broker.entries import Kind
 from dealhall.broker.plan import Settings
+from dealhall.market.allocation.rules import AllocationRules
+from dealhall.market.committee.rules import CommitteeRules
 from dealhall.market.freight.rules import FreightRules
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code
-from dealhall.tournament.study_file import load_study
-from dealhall.tournament.study_format import AgentTable, ConditionTable, StudyTable
+from dealhall.tournament.study_file import BUILT_IN, load_study
+from dealhall.tournament.study_format import AgentTable, ConditionTable, QuestionTable, StudyTable
+from dealhall.training.trainers import TRAINERS
 from tests.support.commands import ROOT, dealhall, rows
 from tests.support.hosting import Served
+from tests.support.studies import write_study
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TABLES = StudyTable, AgentTable, ConditionTable, QuestionTable, Settings, Method
 
 
 def page(name):
@@ -27,6 +41,34 @@ def page(name):
 
 def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), flags=re.DOTALL)
+
+
+def agents_of(game):
+    return [name for name in AGENTS.built_in if game in load_agent(name).games]
+
+
+def own_words(rules, results):
+    return [*rules.model_fields, *results.shares, *results.means]
+
+
+def test_the_allocation_guides_example_plays_with_and_without_a_readback(tmp_path):
+    (tmp_path / "obliging.py").write_text(blocks("docs/allocation.md", "python")[0])
+    conditions = [
+        {"name": str(on), "blocks": 2, "episodes": 2, "rules": {"readback": on}} for on in (False, True)
+    ]
+    study = write_study(
+        tmp_path, [{"use": "obliging.py:Obliging"}, "careful"], game="allocation", conditions=conditions
+    )
+    dealhall("run", study, "--out", tmp_path / "run")
+    assert {(row["matched"], row["defaults"]) for row in rows(tmp_path / "run/outcomes.csv")} == {("1", "0")}
+    assert "1" in {row["agreed"] for row in rows(tmp_path / "run/episodes.csv")}
+
+
+def test_the_model_guides_studies_load_and_its_template_is_the_default(tmp_path):
+    for text in blocks("docs/models.md", "toml"):
+        (tmp_path / "study.toml").write_text(text)
+        assert len(load_study(tmp_path / "study.toml").study.agents) == 2
+    assert blocks("docs/models.md", "text") == [TEMPLATE + "\n"]
 
 
 def test_the_readmes_agent_is_the_example_and_it_plays(tmp_path):
@@ -95,13 +137,31 @@ def test_the_clearinghouse_example_holds():
     [
         (
             "docs/studies.md",
-            [k for m in (StudyTable, AgentTable, ConditionTable, Settings, Method) for k in m.model_fields],
+            [*BUILT_IN, *(key for table in TABLES for key in table.model_fields)],
         ),
-        ("docs/freight.md", list(FreightRules.model_fields)),
+        ("docs/freight.md", [*FreightRules.model_fields, *agents_of("freight")]),
+        ("docs/allocation.md", [*own_words(AllocationRules, AllocationResults), *agents_of("allocation")]),
+        (
+            "docs/committee.md",
+            [*own_words(CommitteeRules, CommitteeResults), *agents_of("committee"), *METHODS],
+        ),
+        ("docs/models.md", [*ModelSettings.model_fields, *COUNTS]),
+        ("docs/training.md", [*NAMES, *TRAINERS]),
+        ("docs/results.md", list(RESULT_FILES)),
         ("docs/protocol.md", [*Code, *limits.STATED]),
         ("docs/journal.md", list(Kind)),
     ],
-    ids=["studies", "freight", "protocol", "journal"],
+    ids=[
+        "studies",
+        "freight",
+        "allocation",
+        "committee",
+        "models",
+        "training",
+        "results",
+        "protocol",
+        "journal",
+    ],
 )
 def test_a_reference_page_names_everything_that_it_covers(name, words):
     assert [word for word in words if not re.search(rf"`\[*{word}\]*`", page(name))] == []

@@ -1,7 +1,7 @@
 import pytest
 
 from dealhall.agents.freight.fitted_search import next_on_trend
-from dealhall.agents.loading import AGENTS
+from dealhall.agents.loading import AGENTS, load_agent
 from dealhall.broker.entries import Kind
 from dealhall.training.seating import NINE
 from tests.support.haggling import haggle
@@ -20,7 +20,7 @@ class Erratic(Agent):
 """
 
 
-@pytest.mark.parametrize("name", AGENTS.built_in)
+@pytest.mark.parametrize("name", [name for name in AGENTS.built_in if load_agent(name).games == ("freight",)])
 @pytest.mark.parametrize(
     "rules",
     [

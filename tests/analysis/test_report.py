@@ -68,3 +68,18 @@ def test_the_report_shows_answers_the_duel_and_unfamiliar_inputs(designed_run, v
     assert page.locator("#duel .scatterlayer .trace").count() == 5
     assert "rl beats opt in the duel, but is beaten here." in page.locator("#duel").inner_text()
     assert "=<b>mood</b>" in page.locator("#inputs").inner_text()
+
+
+def test_the_talking_games_reports_chart_their_own_measures(allocation_run, trust_run, visit):
+    page = visit(allocation_run)
+    assert page.locator("#efficiency .scatterlayer .point").count() == 24
+    assert page.locator("#baselines .scatterlayer .point").count() == 3 * 4
+    assert "no findings" in page.locator(".warning").inner_text()
+    page = visit(trust_run)
+    (gap,) = (row for row in rows(trust_run / "measures.csv") if row["measure"] == "gap")
+    assert page.locator("#gap .chart").first.evaluate("chart => chart.data[0].x[0]") == pytest.approx(
+        100 * float(gap["value"]), abs=1e-3
+    )
+    assert [
+        page.locator(f"#{id} .scatterlayer .point").count() for id in ("agreement", "trust", "detection")
+    ] == [8, 10, 10]

@@ -36,12 +36,19 @@ def test_the_published_tournament_gives_the_published_findings(tmp_path):
 
 
 def test_the_champion_leads_every_rival_in_every_condition_and_role(tmp_path):
-    play(tmp_path, "freight-champion")
+    play(tmp_path, "freight-champion", "--blocks", 90)
     own = [
         float(row["difference"]) for row in rows(tmp_path / "comparisons.csv") if row["agent"] == "champion"
     ]
     assert len(own) == 3 * 2 * 9
     assert min(own) > 0
+
+
+def test_the_champion_is_strong_under_our_rules_too(tmp_path):
+    dealhall("benchmark", "champion", "--out", tmp_path, timeout=900)
+    own = [row for row in rows(tmp_path / "comparisons.csv") if row["agent"] == "champion"]
+    assert "worse" not in {row["verdict"] for row in own}
+    assert sum(row["verdict"] == "better" for row in own) > 2 / 3 * len(own)
 
 
 def test_the_open_question_is_answered_over_every_training_seed(tmp_path):
@@ -56,3 +63,17 @@ def test_the_open_question_is_answered_over_every_training_seed(tmp_path):
     assert [(a["agent"], a["rival"], a["unit"]) for a in answers] == [("rl2-fixed", "rl2", "replicate")] * 6
     assert int(answers[0]["units"]) == len(files) / 2 >= 3
     assert float(answers[0]["ci_low"]) < float(answers[0]["difference"]) < float(answers[0]["ci_high"])
+
+
+def test_the_trust_study_has_every_condition_in_both_populations_and_finds_the_blocker(tmp_path):
+    facts, _ = play(tmp_path, "trust", "--blocks", 3)
+    found = {
+        (row["condition"], row["measure"]): float(row["value"]) for row in rows(tmp_path / "measures.csv")
+    }
+    assert facts["episodes"] == 2 * (3 + 3 * 3) * 3 * 20
+    for population in ("two_hard", "one_hard"):
+        assert found[f"{population}_fixed", "agreement"] == found[f"{population}_none", "agreement"]
+        assert 0.15 < found[f"{population}_random", "detection"] < 0.35
+        for method in ("beta", "rubric", "freeform"):
+            assert found[f"{population}_{method}", "detection"] > 0.8
+            assert (f"{population}_{method}_replay", "gap") in found
