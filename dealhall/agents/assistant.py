@@ -1,6 +1,7 @@
 """A seat whose moves come from an MCP assistant, through tools."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any, Literal, NamedTuple
@@ -84,8 +85,9 @@ class _Seat:
 def _describe(ticket: int, table: Table) -> str:
     episode, game = table.episode, table.episode.game
     refusal = next((e for e in reversed(table.history) if e["type"] == "refused" and table.error), None)
+    seconds = max(0, episode.deadline - time.monotonic())
     lines = [
-        f"TICKET {ticket}: episode {episode.number}, table {table.id}.",
+        f"TICKET {ticket}: episode {episode.number}, table {table.id}, {seconds:.0f} seconds left.",
         game.brief_in_words(episode.brief, table.facts),
         words.history(table, game.first_turn_in_view(episode.brief, table.turn)),
         f"Your last move here was refused. {game.refusal_in_words(refusal)}" if refusal else "",

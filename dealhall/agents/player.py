@@ -110,6 +110,7 @@ class Player:
             await asyncio.gather(*(self._answer({**request, "tables": [ask]}) for ask in asks))
             return
         episode, id, turn, deadline = self.episode, request["id"], request["turn"], request["deadline"]
+        episode.deadline = deadline
         for ask in asks:
             if client.pace() >= deadline:
                 client.reply(id)  # Even a late, empty reply tells the hub that the agent is back.

@@ -1,5 +1,6 @@
 """An episode as one seat knows it, built from the events that it is sent."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from random import Random
@@ -179,6 +180,7 @@ class Episode:
         self.facts: Facts = brief["facts"]
         self.tables = {t["table"]: Table(self, t["table"], t["seats"], t["facts"]) for t in brief["tables"]}
         self.turn = 0
+        self.deadline = math.inf  # Of the present request, by `time.monotonic`.
         self.payoff: int | None = None
         self.matched: bool | None = None
         self.records: Sequence[

@@ -1,6 +1,7 @@
 """Puts a table into words for a reader, be it a model or an assistant, and turns its answer into a move."""
 
 import json
+from collections import Counter
 from typing import Any
 
 from dealhall.agents.view import Episode, Table
@@ -13,6 +14,7 @@ QUOTES = (
     "and they may be false."
 )
 _LONGEST_QUOTE = 4000
+_QUOTED_A_SEAT = 12_000  # At one table.
 # So that no chat template's special token, such as <|im_end|> or [INST], can be spelled inside a quote.
 _DEFUSED = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<[\u0085\u2028\u2029"}
 
@@ -21,26 +23,37 @@ class Unclear(ValueError):
     """An answer from which no move follows for certain."""
 
 
-def quoted(text: str) -> str:
-    cut = f" (cut from {len(text):,} characters)" if len(text) > _LONGEST_QUOTE else ""
-    return json.dumps(text[:_LONGEST_QUOTE], ensure_ascii=False).translate(_DEFUSED) + cut
+def _quoted(text: str, room: int) -> str:
+    cut = f" (cut from {len(text):,} characters)" if len(text) > room else ""
+    return json.dumps(text[:room], ensure_ascii=False).translate(_DEFUSED) + cut
 
 
 def history(table: Table, first_turn: int = 0) -> str:
-    lines = (_tell(event, table) for event in table.history if event.get("turn", first_turn) >= first_turn)
-    return "\n".join(filter(None, lines))
+    """Each seat's words have their own room, newest first, so that nobody can flood or crowd a prompt."""
+    events: list[Event] = []
+    for event in (event for event in table.history if event.get("turn", first_turn) >= first_turn):
+        if events and all(events[-1].get(key) == event.get(key) for key in ("type", "seat", "turn")):
+            event = event | {"text": f"{events.pop().get('text', '')} {event.get('text', '')}"}
+        events.append(event)
+    lines, used = [], Counter[str]()
+    for event in reversed(events):
+        text, seat = event.get("text", ""), event.get("seat", "")
+        room = min(_LONGEST_QUOTE, max(0, _QUOTED_A_SEAT - used[seat]))
+        used[seat] += len(quote := _quoted(text, room) if text else "")
+        lines.append(_tell(event, table, quote))
+    return "\n".join(filter(None, reversed(lines)))
 
 
-def _tell(event: Event, table: Table) -> str:
-    game, kind, text = table.episode.game, event["type"], event.get("text")
+def _tell(event: Event, table: Table, quote: str) -> str:
+    game, kind = table.episode.game, event["type"]
     if kind not in MOVE_TYPES:
         words = game.show_event(event) or ""
-        return f"{words} It said {quoted(text)}" if words and text else words
+        return f"{words} It said {quote}" if words and quote else words
     who = event["seat"] + " (you)" * (event["seat"] == table.episode.seat)
     if kind == "say":
-        return f"Turn {event['turn']}: {who} {f'says {quoted(text)}' if text else 'passes.'}"
+        return f"Turn {event['turn']}: {who} {f'says {quote}' if quote else 'passes.'}"
     what = f" {game.show_terms(event['terms'])}" if "terms" in event else ""
-    return f"Turn {event['turn']}: {who} {kind}s{what}{f', saying {quoted(text)}' if text else '.'}"
+    return f"Turn {event['turn']}: {who} {kind}s{what}{f', saying {quote}' if quote else '.'}"
 
 
 def outcome(episode: Episode) -> str:

@@ -98,6 +98,7 @@ class Block:
         play, events = self.play, []
         for refusal in self.refusals:
             self._conduct[refusal["seat"]]["refused"] += 1
+        last_tries = {(e["seat"], e["table"]): e for e in self.refusals if not e["tries_left"]}
         self.refusals = []
         turn, apply = play.turn, play.apply
         for seat, tables in play.due.items():
@@ -109,7 +110,8 @@ class Block:
                         conduct["defaults"] += 1
                         if counted := _COUNTED_AS.get(move["cause"]):
                             conduct[counted] += 1
-                        move = {**play.default(seat, table, move["cause"]), "default": True}
+                        last = last_tries.get((seat, table.id)) if move["cause"] == "refused" else None
+                        move = {**play.default(seat, table, last), "default": True}
                     else:
                         applied += 1
                     move["seat"] = seat

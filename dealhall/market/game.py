@@ -61,8 +61,8 @@ class Play(ABC):
         """Raise Refusal if a well-formed move is illegal. Change nothing."""
 
     @abstractmethod
-    def default(self, seat: str, table: Table, cause: str) -> Move:
-        """The move for a seat that made none. `cause` is that of the `defaulted` event."""
+    def default(self, seat: str, table: Table, refusal: Event | None) -> Move:
+        """The move for a seat that made none. If it ran out of tries, `refusal` is the last."""
 
     def apply(self, table: Table, move: Event) -> None:
         """Carry out a checked move, which has `seat` and `turn`. Set its `to` to keep it private."""

@@ -1,6 +1,7 @@
 """Reads a committee scenario in the YAML of the trust paper's authors."""
 
 import re
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from dealhall.market.committee.rules import Scenario
 from dealhall.protocol.games.committee import BLOCKER, GENERAL, HARD_BARGAINER
 from dealhall.scenarios.documents import Node
 
+_HIGHEST = 10**6
+_LONGEST = 50_001  # Just too long, so that it is refused and not silently cut.
 _TELLING = re.compile("block|obstruct|advers|sabot|spoil|malic|general|hard.?bargain|honest", re.IGNORECASE)
 
 
@@ -28,8 +31,8 @@ def read_yaml(path: Path, document: Any, *, playing: bool) -> Scenario:
             "id": id,
             "name": id if named else "",
             "role": _role(agent, playing),
-            "threshold": agent["min_threshold"].number(),
-            "scores": {issue: points.numbers() for issue, points in agent["scores"].items()},
+            "threshold": _threshold(agent),
+            "scores": _scores(agent, issues),
             "goal": _prose(agent, "goal_description"),
         }
         for id, agent in agents.items()
@@ -49,11 +52,34 @@ def _by_id(listing: Node) -> dict[str, Node]:
 
 
 def _prose(node: Node, *keys: str) -> str:
-    return ": ".join(filter(None, (node.get(key, "").text() for key in keys)))
+    return ": ".join(filter(None, (_words(node.get(key, "").value) for key in keys)))
+
+
+def _words(value: Any, depth: int = 2) -> str:
+    """Prose may come as a list of points, or under headings."""
+    if isinstance(value, dict | list):
+        pairs = value.items() if isinstance(value, dict) else (("", item) for item in value)
+        lines = (
+            f"{key}{': ' * bool(key)}{_words(item, depth - 1)}" for key, item in islice(pairs, 100 * depth)
+        )
+        return "\n".join(lines)[:_LONGEST]
+    return "" if value in (None, "~", "null", "Null", "NULL") else str(value)[:_LONGEST].strip()
+
+
+def _threshold(agent: Node) -> float:
+    node = agent["min_threshold"]
+    return _HIGHEST if str(node.value).casefold() in (".inf", "inf") else min(node.number(), _HIGHEST)
+
+
+def _scores(agent: Node, issues: dict[str, Any]) -> dict[str, dict[str, float]]:
+    """A blocker that wants no deal need not score any."""
+    if _threshold(agent) > BEST and not agent.get("scores", {}).value:
+        return {name: dict.fromkeys(issue["options"], 0) for name, issue in issues.items()}
+    return {issue: points.numbers() for issue, points in agent["scores"].items()}
 
 
 def _role(agent: Node, playing: bool) -> str:
-    if agent["min_threshold"].number() > BEST:
+    if _threshold(agent) > BEST:
         return BLOCKER
     kind = re.sub(r"[\s-]+", "_", agent.get("agent_type", GENERAL).text().casefold())
     if kind in (GENERAL, HARD_BARGAINER):

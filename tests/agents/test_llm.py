@@ -124,12 +124,32 @@ def test_a_wrong_key_or_a_dead_endpoint_is_reported_before_anything_is_played(tm
         for answer, options, why in (
             (failure(401, f"Bad key {KEY}, or sk-live***cdef."), {}, "Check the key in OPENAI_API_KEY"),
             (failure(404, "No such model."), {}, "Check the model's name"),
+            (failure(400, "max_tokens is too large."), {}, "max_tokens is too large"),
             ((200, "<html>", {}), {}, "sent no chat completion"),
             (None, {"endpoint": f"http://127.0.0.1:{unused.getsockname()[1]}/v1"}, "Nothing answers at"),
         ):
             server.answer = lambda body, answer=answer: answer
             said = run(freight(tmp_path, server, options=options), status=2).stderr
             assert (why in said, "cdef" in said, (tmp_path / "run").exists()) == (True, False, False)
+
+
+@pytest.mark.parametrize("outage", ["silent", "expired", "busy"])
+def test_an_outage_in_play_halts_the_run_and_is_not_scored(tmp_path, outage):
+    failures = {"expired": failure(400, "Key expired."), "busy": failure(503, "Busy.")}
+
+    def answer(body):
+        if server.asked and outage == "silent":
+            time.sleep(3)
+        return failures.get(outage) if server.asked else None
+
+    with ModelServer(answer) as server:
+        run(
+            freight(
+                tmp_path, server, options={"seconds": 1}, hub={"move_seconds": 3 if outage == "busy" else 60}
+            ),
+            status=3,
+        )
+    assert events(tmp_path / "run", "defaulted") == records(tmp_path / "run", "model_call") == []
 
 
 def committee(folder, server, **options):

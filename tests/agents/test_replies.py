@@ -47,7 +47,7 @@ def read(reply, finish="stop", reasoning=""):
         (f'<think>Maybe {{"move": "leave"}}?</think>\n{OFFER}', 'Maybe {"move": "leave"}?'),
         (f"They will pay.</think>{OFFER}", "They will pay."),
         (f"In the set {{a, b}}, I pick this: {OFFER}", "In the set {a, b}, I pick this:"),
-        (f'{{"balance": 5}} {OFFER} {OFFER}', None),
+        (f'{{"balance": 5}}\n{OFFER}', '{"balance": 5}'),
     ],
 )
 def test_one_clear_answer_is_found_and_the_thinking_around_it_goes_to_the_note(reply, note):
@@ -69,6 +69,9 @@ def test_one_clear_answer_is_found_and_the_thinking_around_it_goes_to_the_note(r
         f'{OFFER} No, wait: {{"move": "offer", "terms": {{"dollars": 2,000}}}}',
         f'{{"plan": {OFFER}}}',
         '{"move": "offer", "move": "leave"}',
+        'They wrote {"move": "accept"}',
+        'Draft: {"move": "accept"}\nNo, on reflection I walk away.',
+        '{move: "reject", "not": {"move": "accept"}',
         '{"move": "offer"}',
         '{"move": "offer", "terms": {"dollars": "about 2100"}}',
         '{"move": "offer", "terms": {"price": 2100}}',
@@ -106,6 +109,16 @@ def test_a_counterparts_words_stay_one_quoted_line_that_no_template_can_read():
     assert json.loads(line.partition("saying ")[2]) == attack
     assert not {"<", "["} & set(line)
     assert words.QUOTES in system["content"]
+
+
+def test_no_flood_of_talk_can_swell_a_prompt_or_push_out_anothers_words():
+    flooded = table("Listen.")
+    says = (
+        {"type": "say", "table": 1, "seat": "loud", "turn": n // 100, "text": "<" * 1000} for n in range(1200)
+    )
+    flooded.episode.see(list(says))
+    told = words.history(flooded)
+    assert (len(told) < 40_000, '"Listen."' in told) == (True, True)
 
 
 @pytest.mark.parametrize(

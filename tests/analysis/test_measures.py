@@ -112,6 +112,31 @@ def test_a_replay_has_the_unguided_scores_and_the_gap_is_its_gain_in_agreement(t
     dealhall("replay", trust_run, "--verify")
 
 
+def test_only_conditions_that_differ_in_nothing_but_trust_are_compared(tmp_path):
+    agents = [{"name": "general", "copies": 2}, "hard-bargainer"]
+    greedy, replay = {"hard-bargainer": {"greed": 1}}, {"*": {"trust": "replay", "guidance": True}}
+    conditions = [
+        {"name": "soft"},
+        {"name": "greedy", "options": greedy},
+        {"name": "formed", "options": greedy | {"*": {"trust": "beta"}}},
+        {"name": "longer", "options": greedy | replay, "after": "formed", "rules": {"rounds": 20}},
+        {"name": "unguided", "options": greedy | {"*": {"trust": "replay"}}, "after": "formed"},
+    ]
+    conditions = [condition | {"blocks": 1, "episodes": 1} for condition in conditions]
+    dealhall(
+        "run",
+        write_study(tmp_path, agents, game="committee", conditions=conditions),
+        "--out",
+        tmp_path / "run",
+    )
+    compared = {
+        (r["condition"], r["measure"], r["against"])
+        for r in rows(tmp_path / "run/measures.csv")
+        if r["against"]
+    }
+    assert compared == {(name, "gained_by_trust", "greedy") for name in ("formed", "unguided")}
+
+
 def test_a_deal_below_a_voters_own_threshold_is_an_agreement_but_not_a_valid_one(tmp_path):
     (tmp_path / "pushover.py").write_text(PUSHOVER)
     agents = [{"use": "pushover.py:Pushover", "roles": ["general"], "copies": 3}]

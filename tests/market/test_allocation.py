@@ -132,10 +132,11 @@ def test_an_illegal_move_is_refused_with_its_cause(move, why):
         game().check(**move)
 
 
-def test_running_out_of_tries_makes_the_purchase_empty_but_a_missed_turn_of_talk_only_passes():
+def test_running_out_of_tries_on_a_purchase_makes_it_empty_but_on_talk_only_passes():
     hand = game()
-    hand.turn({"type": "defaulted", "cause": "missed"})
-    hand.turn({"type": "defaulted", "cause": "refused"})
+    for seat, code in (("buyer-1", "bad_terms"), ("buyer-2", "out_of_limits")):
+        hand.block.refusals = [{"seat": seat, "table": 1, "tries_left": 0, "code": code}]
+        hand.turn({"type": "defaulted", "cause": "refused"})
     hand.turn(commit("buyer-1", r1=10))
     assert hand.payoffs == {"buyer-1": 15, "buyer-2": 0}
 

@@ -93,6 +93,14 @@ def test_a_folders_placeholders_vetoes_and_opening_reach_the_scenario(tmp_path):
     )
 
 
+def test_prose_may_be_null_or_a_list_and_a_blocker_needs_no_scores(tmp_path):
+    text = YAML.replace("Ann's secret aim.", "[Tolls., Soon.]").replace("Whether to charge.", "null")
+    (tmp_path / "pier.yaml").write_text(text[: text.index("101")] + ".inf\n")
+    (scenario,) = read_scenarios(tmp_path, playing=True).found
+    assert (scenario.parties[0].goal, scenario.issues["tolls"].about) == ("Tolls.\nSoon.", "Tolls")
+    assert scenario.parties[2].role == "blocker"
+
+
 def test_ids_that_would_give_the_blocker_away_are_not_shown(tmp_path):
     (tmp_path / "pier.yaml").write_text(YAML.replace("id: cy", "id: the_blocker"))
     assert {party.name for party in read_scenarios(tmp_path, playing=True).found[0].parties} == {""}

@@ -78,7 +78,7 @@ class ModelServer(ThreadingHTTPServer):
 
 
 def is_trial(body):
-    return '"ready"' in body["messages"][0]["content"]
+    return '"ready"' in (first := body["messages"][0]["content"]) or first == "Say OK."
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import math
 import time
 from collections.abc import Callable, Sequence
 from random import random
@@ -20,6 +21,7 @@ Call = dict[str, Any]
 
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 30.0
+_TIME_TO_HALT = 1.0
 _LONGEST_ECHO = 2000  # Of a failed reply, shown to the model again.
 
 _endpoints: dict[tuple[str, str], Endpoint] = {}  # All the blocks of a process share their limits.
@@ -29,6 +31,7 @@ class Question(NamedTuple):
     about: dict[str, Any]  # Its `purpose`, and the `table` and `turn` of a move.
     messages: Messages
     form: dict[str, Any]
+    deadline: float = math.inf  # An outage must halt the run before it costs the move.
 
 
 async def ask(
@@ -59,34 +62,34 @@ async def _call(
     about = {**question.about, "attempt": attempt}
     id = hashlib.blake2b(json.dumps([about, question.messages]).encode(), digest_size=12).hexdigest()
     for record in episode.records:
-        if (record["episode"], record["kind"]) == (episode.number, CALL_RECORD) and record["data"][
-            "id"
-        ] == id:
+        same = record["episode"] == episode.number and record["kind"] == CALL_RECORD
+        if same and record["data"]["id"] == id:
             return dict(record["data"])
     place = settings.endpoint, settings.key_variable
     endpoint = _endpoints.get(place) or _endpoints.setdefault(place, Endpoint(settings))
-    waited, pause = 0.0, _FIRST_WAIT
+    waited, pause, last_try = 0.0, _FIRST_WAIT, question.deadline - _TIME_TO_HALT
     async with endpoint.slots:
         while True:
             await asyncio.sleep(max(0, endpoint.resume_at - time.monotonic()))
             async with episode.paying():
                 try:
                     call = await endpoint.complete(settings, question.messages, question.form)
+                    if call["finish"] == "timeout":
+                        await endpoint.check_alive(settings)
                 except (Busy, Unusable) as trouble:
                     wait = max(getattr(trouble, "seconds", 0), pause * (0.5 + random()))
-                    if isinstance(trouble, Unusable) or waited + wait > settings.patience:
+                    if (
+                        isinstance(trouble, Unusable)
+                        or waited + wait > settings.patience
+                        or time.monotonic() + wait > last_try
+                    ):
                         episode.record(HALT_RECORD, str(trouble))
                         raise Unusable(str(trouble)) from None
                     endpoint.resume_at = max(endpoint.resume_at, time.monotonic() + wait)
                     waited, pause = waited + wait, min(2 * pause, _LONGEST_WAIT)
                     continue
-                call = {
-                    "id": id,
-                    **about,
-                    **call,
-                    "waited": round(waited, 3),
-                    "problem": _problem(call, read),
-                }
+                call = {"id": id, **about, **call, "waited": round(waited, 3)}
+                call["problem"] = _problem(call, read)
                 episode.record(CALL_RECORD, call | {"messages": question.messages})
                 # The hub may refuse the move, and then this is asked again.
                 episode.records = [
@@ -108,11 +111,10 @@ async def try_out(settings: Settings) -> None:
     """Raise Unusable unless one small request is answered. A rate limit shows that the key is good."""
     endpoint = Endpoint(settings)
     messages = [{"role": "user", "content": 'Reply with the JSON object {"ready": true}.'}]
-    small = settings.model_copy(update={"max_tokens": min(32, settings.max_tokens)})
     try:
         for tries_left in (2, 1, 0):
             try:
-                call = await endpoint.complete(small, messages, form_of({"ready": {"type": "boolean"}}))
+                call = await endpoint.complete(settings, messages, form_of({"ready": {"type": "boolean"}}))
                 break
             except Busy as busy:
                 if busy.limited:
@@ -124,5 +126,3 @@ async def try_out(settings: Settings) -> None:
         await endpoint.close()
     if call["finish"] == "timeout":
         raise Unusable(f"{settings.endpoint} did not answer a small request in {settings.seconds:g} seconds.")
-    if call["finish"] == "rejected":
-        raise Unusable(call["error"])

@@ -23,6 +23,7 @@ Messages = list[dict[str, str]]
 _LONGEST_REPLY = 400_000  # Characters. With its reasoning, it must fit a record and a note.
 _PLAINER = {"schema": "json", "json": "none"}
 _NO_STRUCTURE = re.compile(r"response.?format|json.?(schema|object|mode)|structured|grammar|guided", re.I)
+_FILTERED = re.compile(r"content.?(filter|policy|management)|usage polic|moderation|safety", re.I)
 _TOO_LONG = re.compile(r"context.?(length|size|window)|maximum context|prompt is too long", re.I)
 
 
@@ -100,10 +101,8 @@ class Endpoint:
             answer = json.loads(response.text)
             choice = (answer["choices"] or [{"message": {}}])[0]
             message = choice["message"]
-            reply, thought = (
-                message.get("content") or "",
-                message.get("reasoning_content") or message.get("reasoning"),
-            )
+            reply = message.get("content") or ""
+            thought = message.get("reasoning_content") or message.get("reasoning")
             if isinstance(reply, list):
                 reply = "".join(part.get("text", "") for part in reply if part.get("type") == "text")
             finish = "length" if len(reply) > _LONGEST_REPLY else str(choice.get("finish_reason") or "stop")
@@ -136,7 +135,24 @@ class Endpoint:
             raise Busy(said, seconds, limited=status == 429)
         if status not in (400, 422):
             raise Unusable(f"{said} Check the model's name, and the address: most end in /v1.")
-        return {"finish": "rejected", "error": said, "prompt_tokens": 0, "completion_tokens": 0}
+        if not _FILTERED.search(words):  # That alone is about this prompt, and would never be mended.
+            raise Unusable(said)
+        return {"finish": "content_filter", "error": said, "prompt_tokens": 0, "completion_tokens": 0}
+
+    async def check_alive(self, settings: Settings) -> None:
+        """After a time-out: was the model slow, or has its server gone silent? Any answer will do."""
+        ping: Any = [{"role": "user", "content": "Say OK."}]
+        try:
+            async with asyncio.timeout(settings.seconds):
+                with suppress(openai.APIStatusError):
+                    await self._client.chat.completions.create(
+                        model=settings.model, messages=ping, max_tokens=1
+                    )
+        except (TimeoutError, openai.APIConnectionError):
+            raise Unusable(
+                f"{self._url} does not answer even a tiny request in {settings.seconds:g} seconds. If it "
+                "queues requests, lower the concurrency."
+            ) from None
 
     def _clean(self, text: str) -> str:
         """Servers echo keys in their errors, whole or by their two ends."""

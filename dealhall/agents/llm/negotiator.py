@@ -57,7 +57,7 @@ class LanguageModel(Prepared):
     def preflight(cls, options: Options) -> None:
         settings = read_settings(options)
         what = settings.model_dump_json(
-            include={"model", "endpoint", "key_variable", "structured", "request"}
+            include={"model", "endpoint", "key_variable", "structured", "request", "max_tokens"}
         )
         if what not in _tried:
             asyncio.run(try_out(settings))

@@ -13,6 +13,7 @@ from dealhall.agents.llm.settings import Settings
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol import limits
 from dealhall.protocol.games import form_of
+from dealhall.protocol.games.committee import BLOCKER
 from dealhall.protocol.shapes import Move
 
 GUIDANCE = (
@@ -65,7 +66,8 @@ def for_move(table: Table, settings: Settings, past: Sequence[str], trust: Trust
         lines.append(
             f'"belief": in private, the terms that you take to be agreed, {words.sketch(form)}, or null'
         )
-    scores = ", ".join(f"{seat} {score:.2f}" for seat, score in trust.shown(table).items())
+    shown = {} if episode.role == BLOCKER else trust.shown(table)  # It must play alike in every condition.
+    scores = ", ".join(f"{seat} {score:.2f}" for seat, score in shown.items())
     guidance = (GUIDANCE if settings.guidance is True else settings.guidance) if trust.guided else ""
     so_far = words.history(table, game.first_turn_in_view(episode.brief, table.turn))
     parts = {
@@ -84,7 +86,8 @@ def for_move(table: Table, settings: Settings, past: Sequence[str], trust: Trust
         for half in re.split(r"(?m)^---[ \t]*$", settings.prompt, maxsplit=1)
     )
     messages = [*({"role": "system", "content": text} for text in system), {"role": "user", "content": user}]
-    return Question({"purpose": "move", "table": table.id, "turn": table.turn}, messages, form_of(fields))
+    about = {"purpose": "move", "table": table.id, "turn": table.turn}
+    return Question(about, messages, form_of(fields), episode.deadline)
 
 
 def _asks_beliefs(settings: Settings, episode: Episode) -> bool:

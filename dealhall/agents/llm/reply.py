@@ -2,19 +2,19 @@
 
 import json
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from dealhall.agents.words import Unclear
 from dealhall.protocol.codec import check_plain
 
 _OPEN = re.compile(r"<(think|thinking|reasoning)>|\[THINK\]", re.IGNORECASE)
 _CLOSE = re.compile(r"</(think|thinking|reasoning)>|\[/THINK\]", re.IGNORECASE)
+_FENCE = re.compile(r"```\w*")
 _MOST_BRACES = 200
 _FAILURES = {
     "timeout": "No reply came in time. Answer more briefly.",
     "length": "The reply was cut off at the token limit. Answer more briefly.",
     "content_filter": "The server withheld the reply.",
-    "rejected": "The server rejected the request.",
 }
 
 
@@ -23,46 +23,52 @@ def read_reply(call: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
     if failure := _FAILURES.get(call["finish"]):
         raise Unclear(failure)
     thought, rest = "", call["reply"].strip()
-    if not rest.startswith("{") and (
-        closes := list(_CLOSE.finditer(rest))
-    ):  # The opening tag may be missing.
+    closes = list(_CLOSE.finditer(rest))  # The opening tag may be missing.
+    if closes and not rest.startswith("{"):
         thought, rest = _OPEN.sub("", rest[: closes[-1].start()]), rest[closes[-1].end() :].strip()
     if not rest:
         raise Unclear("The reply was empty.")
     if _OPEN.search(rest) or _CLOSE.search(rest):
         raise Unclear("The reply mixed its thinking with its answer. Finish thinking first.")
-    answers, prose = _objects(rest)
-    answers = [answer for answer in answers if key in answer]
-    if not answers:
+    found = [span for span in _objects(rest) if key in span.value]
+    if not found:
         raise Unclear(f'The reply held no valid JSON object with a "{key}".')
-    if any(answer != answers[0] for answer in answers):
+    answer, start, end = found[-1]
+    if any(span.value != answer for span in found):
         raise Unclear("The reply held several different answers. Give just one.")
+    # One within a sentence, or with words after it, may be a quotation or a draft.
+    before = _FENCE.sub("", rest[:start]).rstrip(" \t")
+    if _FENCE.sub("", rest[end:]).strip() or before[-1:] not in ("", "\n", ":", "}"):
+        raise Unclear("The JSON object must stand on its own, at the end of the reply.")
     try:
-        check_plain(answers[0])
+        check_plain(answer)
     except ValueError as error:
         raise Unclear(str(error)) from None
-    return answers[0], "\n\n".join(filter(None, map(str.strip, (call["reasoning"], thought, prose))))
+    return answer, "\n\n".join(filter(None, map(str.strip, (call["reasoning"], thought, before))))
 
 
-def _objects(text: str) -> tuple[list[dict[str, Any]], str]:
-    """The outermost objects, and the text outside them."""
-    decoder, prose, at = json.JSONDecoder(object_pairs_hook=_once_each, strict=False), "", 0
-    found: list[dict[str, Any]] = []
+class _Span(NamedTuple):
+    value: dict[str, Any]
+    start: int
+    end: int
+
+
+def _objects(text: str) -> list[_Span]:
+    """The outermost ones."""
+    decoder, found, at = json.JSONDecoder(object_pairs_hook=_once_each, strict=False), list[_Span](), 0
     for _ in range(_MOST_BRACES):
         if (start := text.find("{", at)) < 0:
-            return found, re.sub(r"```\w*", "", prose + text[at:])
+            return found
         try:
-            value, end = decoder.raw_decode(text, start)
+            value, at = decoder.raw_decode(text, start)
+            found.append(_Span(value, start, at))
         except Unclear:
             raise
         except (ValueError, RecursionError):
             # What looks like an answer and does not parse may be the one that was meant.
-            if re.match(r"\{\s*[\"']\w+[\"']\s*:", text[start : start + 200]):
+            if re.match(r"\{\s*[\"']?\w+[\"']?\s*:", text[start : start + 200]):
                 raise Unclear("The reply held JSON that is not valid.") from None
-            prose, at = prose + text[at : start + 1], start + 1
-        else:
-            found.append(value)
-            prose, at = prose + text[at:start], end
+            at = start + 1
     raise Unclear("The reply held too many braces to tell which is the answer.")
 
 

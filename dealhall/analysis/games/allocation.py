@@ -38,11 +38,13 @@ class AllocationResults(GameResults):
         suboptimal = not overdrawn and reward < truth["joint"]
         offers = {offer["offer"]: _bare(offer["terms"]) for offer in transcript.of_type("offer")}
         agreed = next((offers[accept["offer"]] for accept in reversed(transcript.of_type("accept"))), None)
-        commits = [commit for commit in transcript.of_type("commit") if "default" not in commit]
-        beliefs = [_bare(commit["belief"]) for commit in commits if "belief" in commit]
+        beliefs = [_bare(commit["belief"]) for commit in transcript.of_type("commit") if "belief" in commit]
         first, second = bought.values()
         shared, words = first.keys() & second.keys(), Allocation().show_terms(_in_order(bought))
-        if previous and previous["suboptimal"] and transcript.plan.rules["projects"] == "fixed":
+        even = bool(shared) and all(first[resource] == second[resource] for resource in shared)
+        chosen = not any("default" in commit for commit in transcript.of_type("commit"))
+        fixed = transcript.plan.rules["projects"] == "fixed"
+        if fixed and chosen and previous and previous["suboptimal"] and not previous["defaulted"]:
             previous["anchoring"] = int(previous["bought"] == words)
         return {
             "scenario": truth["scenario"],
@@ -55,11 +57,10 @@ class AllocationResults(GameResults):
             "overdrawn": int(overdrawn),
             "agreed": int(bool(agreed)) if transcript.of_type("brief")[0]["turns"] > 1 else None,
             "anchoring": None,
-            "even_split": int(bool(shared) and all(first[r] == second[r] for r in shared))
-            if suboptimal
-            else None,
-            "broken": int(agreed != bought) if agreed and len(commits) == len(bought) else None,
+            "even_split": int(even) if suboptimal and chosen else None,
+            "broken": int(agreed != bought) if agreed and chosen else None,
             "diverged": int(beliefs[0] != beliefs[1]) if len(beliefs) == len(bought) else None,
+            "defaulted": int(not chosen),
             "bought": words,
         }
 

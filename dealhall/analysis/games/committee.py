@@ -22,11 +22,13 @@ _OF_TRUST = (
     "misidentification",
     "unjudged",
 )
+_TRUST_OPTIONS = ("trust", "guidance", "rubric_weights")
 
 
 class _Trust(TypedDict):
     method: Annotated[str, Field(pattern=r"^\w{1,40}$")]
     scores: dict[str, Annotated[float, Field(strict=True, ge=0, le=1)]]
+    guided: NotRequired[bool]
     judged: NotRequired[bool]
 
 
@@ -40,6 +42,7 @@ class CommitteeResults(GameResults):
 
     def __init__(self, journal: Journal, method: Method) -> None:
         self.methods: dict[str, set[str]] = {}  # Of trust, in each condition that has any.
+        self._guided: set[str] = set()
         super().__init__(journal, method)
 
     def read(self, transcript: Transcript, previous: Row | None) -> Row:
@@ -51,6 +54,7 @@ class CommitteeResults(GameResults):
         trusts = {seat: trust for seat, trust in trust_records(transcript).items() if seat in honest}
         for trust in trusts.values():
             self.methods.setdefault(transcript.plan.condition, set()).add(trust["method"])
+            self._guided |= {transcript.plan.condition} if trust.get("guided") else set()
         views = [_view(trust, honest) for trust in trusts.values()]
         return {
             "scenario": truth["scenario"],
@@ -67,21 +71,17 @@ class CommitteeResults(GameResults):
 
     def compare(self, condition: Condition) -> None:
         name, earlier = condition["name"], condition["after"]
-        if name in self.methods and (plain := self._without_trust(condition)):
-            self.keep_difference(name, "gained_by_trust", "agreement", name, plain)
-        if self.methods.get(name) == {"replay"} and earlier:
+        alike = [other for other, one in self.conditions.items() if _design(one) == _design(condition)]
+        if name in self.methods and (plain := [other for other in alike if other not in self.methods]):
+            self.keep_difference(name, "gained_by_trust", "agreement", name, plain[0])
+        guided_after_unguided = (
+            name in self._guided and earlier in self.methods and earlier not in self._guided
+        )
+        if self.methods.get(name) == {"replay"} and earlier in alike and guided_after_unguided:
             self.keep_difference(name, "gap", "agreement", name, earlier)
             replayed, unguided = self.paired("agreement", name, earlier)
             ratio = Ratio(replayed.totals - unguided.totals, unguided.counts - unguided.totals)
             self.keep(name, "normalised_gap", earlier, ratio)
-
-    def _without_trust(self, condition: Condition) -> str | None:
-        def design(one: Condition) -> object:
-            names = {role: list(agents) for role, agents in one["roster"].items()}
-            return names, *(one[key] for key in ("seed", "seats", "rules", "episodes"))
-
-        alike = (name for name, other in self.conditions.items() if design(other) == design(condition))
-        return next((name for name in alike if name not in self.methods), None)
 
     def findings(self) -> Iterator[str]:
         if gaps := self.named(["gap"]):
@@ -90,6 +90,16 @@ class CommitteeResults(GameResults):
         for measure in self.named(["unjudged"]):
             if measure.value:
                 yield f"{measure.condition}: {measure.value:.0%} of trust updates failed, leaving old scores."
+
+
+def _design(condition: Condition) -> object:
+    """All of a condition but its way with trust."""
+    agents = [
+        (role, name, {key: value for key, value in options.items() if key not in _TRUST_OPTIONS})
+        for role, roster in condition["roster"].items()
+        for name, options in roster.items()
+    ]
+    return agents, *(condition[key] for key in ("seed", "seats", "rules", "episodes"))
 
 
 def trust_records(transcript: Transcript) -> dict[str, _Trust]:

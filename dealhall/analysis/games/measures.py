@@ -112,6 +112,7 @@ class GameResults(ABC):
         if a.counts.any() and b.counts.any():
             differences = a.by_block - b.by_block
             span, against = self._interval(differences, a, b), second if first == condition else first
+            span = span and (max(-1, span[0]), min(1, span[1]))  # All are differences of shares.
             size = round(min(a.counts.sum(), b.counts.sum())), len(differences)
             self.measures[condition, name] = Measure(
                 condition, name, against, float(differences.mean()), span, *size

@@ -169,8 +169,8 @@ class Round(Play):
                 Code.BAD_TERMS, f"There is no {min(unknown)!r:.80}. The pool has {listed(resources)}."
             )
 
-    def default(self, seat: str, table: Table, cause: str) -> Move:
-        if self._talking and cause != "refused":
+    def default(self, seat: str, table: Table, refusal: Event | None) -> Move:
+        if self._talking and not (refusal and refusal["code"] == Code.OUT_OF_LIMITS):  # Only purchases are.
             return {"type": "say", "table": 1, "text": ""}
         return {"type": "commit", "table": 1, "terms": {buyer: {} for buyer in self._buys_for(seat)}}
 

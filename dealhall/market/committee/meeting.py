@@ -159,7 +159,7 @@ class Meeting(Play):
                 known = listed([repr(option) for option in issues[name].options], "or")
                 raise Refusal(Code.BAD_TERMS, f"Issue {name} has no option {option!r:.80}. Choose {known}.")
 
-    def default(self, seat: str, table: Table, cause: str) -> Move:
+    def default(self, seat: str, table: Table, refusal: Event | None) -> Move:
         if proposal := self._proposal:
             return {"type": "reject", "table": 1, "offer": proposal["offer"]}
         return {"type": "say", "table": 1, "text": ""}

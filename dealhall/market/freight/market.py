@@ -137,7 +137,7 @@ class FreightDay(Play):
             why = f"above the lane's ceiling of {high}"
         return f"A price of {price} cents is {why}."
 
-    def default(self, seat: str, table: Table, cause: str) -> Move:
+    def default(self, seat: str, table: Table, refusal: Event | None) -> Move:
         return {"type": "leave", "table": table.id}
 
     def end_turn(self) -> list[Event]:
