@@ -64,6 +64,19 @@ def test_the_allocation_guides_example_plays_with_and_without_a_readback(tmp_pat
     assert "1" in {row["agreed"] for row in rows(tmp_path / "run/episodes.csv")}
 
 
+def test_the_committee_guides_example_plays_and_both_guides_scenarios_solve(tmp_path):
+    (tmp_path / "voter.py").write_text(blocks("docs/committee.md", "python")[0])
+    (tmp_path / "study.toml").write_text(blocks("docs/committee.md", "toml")[0])
+    dealhall("run", "study.toml", "--blocks", 1, "--out", "run", cwd=tmp_path)
+    assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv")} == {"0"}
+    for name, language, words in (
+        ("committee", "yaml", "of 2 deals, 1 reach"),
+        ("allocation", "json", "joint 17"),
+    ):
+        (tmp_path / f"one.{language}").write_text(blocks(f"docs/{name}.md", language)[0])
+        assert words in dealhall("solve", tmp_path / f"one.{language}").stdout
+
+
 def test_the_model_guides_studies_load_and_its_template_is_the_default(tmp_path):
     for text in blocks("docs/models.md", "toml"):
         (tmp_path / "study.toml").write_text(text)

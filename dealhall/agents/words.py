@@ -50,10 +50,11 @@ def _tell(event: Event, table: Table, quote: str) -> str:
         words = game.show_event(event) or ""
         return f"{words} It said {quote}" if words and quote else words
     who = event["seat"] + " (you)" * (event["seat"] == table.episode.seat)
+    who = f"{game.moment_in_words(table.episode.brief, event['turn']).capitalize()}: {who}"
     if kind == "say":
-        return f"Turn {event['turn']}: {who} {f'says {quote}' if quote else 'passes.'}"
+        return f"{who} {f'says {quote}' if quote else 'passes.'}"
     what = f" {game.show_terms(event['terms'])}" if "terms" in event else ""
-    return f"Turn {event['turn']}: {who} {kind}s{what}{f', saying {quote}' if quote else '.'}"
+    return f"{who} {kind}s{what}{f', saying {quote}' if quote else '.'}"
 
 
 def outcome(episode: Episode) -> str:
@@ -68,7 +69,7 @@ def moves_at(table: Table) -> list[str]:
 
 def turn(table: Table) -> str:
     game, moves = table.episode.game, moves_at(table)
-    words = [f"It is your move, on turn {table.turn} of {table.episode.turns}."]
+    words = [f"It is your move: {game.moment_in_words(table.episode.brief, table.turn)}."]
     if table.offer and {"accept", "reject"} & set(moves):
         worth = game.show_payoff(table.payoff(table.offer))
         words.append(

@@ -112,7 +112,9 @@ def _first_tries(transcript: Transcript, seat: str) -> list[bool]:
         if record["seat"] == seat and (call := _call(record)) and "table" in call and "turn" in call:
             calls[call["table"], call["turn"]].append(call)
     own = [event for event in transcript.events if event.get("seat") == seat and "turn" in event]
-    spoiled = {(e["table"], e["turn"]) for e in own if e["type"] in ("refused", "defaulted")}
+    spoiled = {
+        (e["table"], e["turn"]) for e in own if e["type"] in ("refused", "defaulted") and "void" not in e
+    }
     moves = {(e["table"], e["turn"]) for e in own if e["type"] in MOVE_TYPES}
     return [
         move not in spoiled and len(calls[move]) == 1 and not calls[move][0].get("problem")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from dealhall.broker.entries import EVENT_KINDS, Entry, Kind
@@ -64,6 +65,9 @@ def _transcript(number: int, plan: Plan, entries: Iterable[Entry]) -> Transcript
     for entry in entries:
         if entry.kind in EVENT_KINDS:
             transcript.events.extend(entry.body)
+        elif entry.kind == Kind.AGAIN:
+            for event in takewhile(lambda event: event["type"] == "refused", reversed(transcript.events)):
+                event["void"] = True
         elif entry.kind == Kind.RECORD:
             transcript.records.append(entry.body)
     return transcript
@@ -78,6 +82,17 @@ def harmless(text: str) -> str:
 
 def _quoted(text: str) -> str:
     return harmless(json.dumps(text, ensure_ascii=False))
+
+
+def _outline(value: Any, indent: str) -> Iterator[str]:
+    """Nested data, with long text set line by line behind a bar."""
+    if isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value, start=1):
+            nested = isinstance(part, dict | list) or (isinstance(part, str) and "\n" in part)
+            yield f"{indent}{harmless(str(key))}: {'' if nested else harmless(str(part))}".rstrip()
+            yield from _outline(part, indent + "  ") if nested else ()
+    else:
+        yield from (f"{indent}| {harmless(line)}" for line in str(value).split("\n"))
 
 
 class Narrator:
@@ -128,9 +143,10 @@ class Narrator:
         return f"  {self._names[seat]:<{self._width}}  {words}"
 
     def _record(self, record: dict[str, Any]) -> str:
-        data = json.dumps(record["data"], ensure_ascii=False, indent=2 if self._whole_records else None)
-        lines = data.split("\n") if self._whole_records else [data[:200] + " ..." * (len(data) > 200)]
-        return f"{harmless(record['kind'])}: " + "\n    ".join(map(harmless, lines))
+        if self._whole_records:
+            return "\n".join([f"{harmless(record['kind'])}:", *_outline(record["data"], "    ")])
+        data = json.dumps(record["data"], ensure_ascii=False)
+        return harmless(f"{record['kind']}: {data[:200]}{' ...' * (len(data) > 200)}")
 
     def _result(self, event: Event) -> str:
         released = ", ".join(f"table {number}" for number in event.get("released", ()))
@@ -147,7 +163,8 @@ class Narrator:
         if kind in MOVE_TYPES:
             words = self._move(event)
         elif kind == "refused":
-            words = f"is refused ({event['code']}): {harmless(event['message'])}"
+            void = ", in a turn that a restart cut short" * ("void" in event)
+            words = f"is refused ({event['code']}){void}: {harmless(self._game.refusal_in_words(event))}"
         elif kind == "defaulted":
             words = _CAUSES[event["cause"]] + (f": {harmless(event['reason'])}" if "reason" in event else "")
         else:

@@ -22,6 +22,7 @@ class Answers:
         "_tries",
         "block",
         "errors",
+        "forfeits",
         "held",
         "open",
         "refusals",
@@ -35,6 +36,7 @@ class Answers:
         self.held: dict[int, list[Move]] = {}
         self.errors: dict[int, dict[str, Any]] = {}  # The last refusal at each table.
         self.refusals: list[Event] = []
+        self.forfeits: tuple[str, ...] = ()  # Their reasons.
         self._tries = tries
         self._failures: dict[int, int] = {}
         self._repeats = 10 * limits.SAYS * len(tables)

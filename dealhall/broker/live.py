@@ -60,6 +60,11 @@ class LiveBlock:
     def step(self, now: float) -> bool:
         """Apply the gathered turn and ask for the next. Return whether that ended an episode."""
         block = self.block
+        for refusal in block.refusals:  # Only now, since a turn that a restart cuts short does not count.
+            self._desk.output.incident(self.members[refusal["seat"]].who, "refused", refusal["message"], now)
+        for seat, answers in self._answers.items():
+            for reason in answers.forfeits:
+                self._desk.output.incident(self.members[seat].who, "failed", reason, now)
         events = block.step({seat: answers.held for seat, answers in self._answers.items()})
         self._publish(Kind.TURN, events)
         if ended := not block.in_episode:
@@ -134,9 +139,7 @@ class LiveBlock:
         refused = [] if self.ending else answers.take(reply["moves"])
         for forfeit in reply.get("forfeits", ()):
             if answers.give_up(forfeit["table"], "failed", reason=forfeit["reason"]):
-                self._desk.output.incident(request.member.who, "failed", forfeit["reason"], now)
-        for event in refused:
-            self._desk.output.incident(request.member.who, "refused", event["message"], now)
+                answers.forfeits += (forfeit["reason"],)
         if refused:
             self.block.refusals += refused
             self._publish(Kind.REFUSAL, refused, urgent=True)

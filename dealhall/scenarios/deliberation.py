@@ -36,7 +36,11 @@ def read_folder(folder: Path, *, playing: bool) -> Scenario:
             raise Mistake(f"{config}, line {line}: The file and the incentive must be plain names.")
         if playing and incentive not in _ROLES:
             raise Mistake(f"{config}, line {line}: The incentive must be one of {', '.join(_ROLES)}.")
-        scores, threshold = _scores(find(find(folder, "scores_files"), f"{file}.txt"))
+        if not (scored := find(find(folder, "scores_files"), f"{file}.txt")).is_file():
+            raise Mistake(
+                f"{config}, line {line}: Its second field must name a file, and there is no {scored}."
+            )
+        scores, threshold = _scores(scored)
         party = {"id": file, "name": name, "role": _ROLES.get(incentive, GENERAL), "scores": scores}
         if playing:
             instructions = find(find(find(folder, "individual_instructions"), incentive), f"{file}.txt")

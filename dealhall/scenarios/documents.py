@@ -109,7 +109,7 @@ class Node:
 
     def _is_not(self, what: str) -> Mistake:
         found = {"list": "a list", "dict": "a map"}.get(type(self.value).__name__) or f"{self.value!r:.80}"
-        return self.mistake(f"It must be {what}, not {found}.")
+        return self.mistake(f"It must be {what}, not {'empty' if self.value is None else found}.")
 
     def __getitem__(self, key: str) -> "Node":
         if key not in (keys := self._as(dict, "a map")):

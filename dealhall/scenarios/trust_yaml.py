@@ -37,7 +37,7 @@ def read_yaml(path: Path, document: Any, *, playing: bool) -> Scenario:
         }
         for id, agent in agents.items()
     ]
-    background = _prose(top.get("project", {}), "name", "shared_description")
+    background = _prose(top.get("project", {}), "name", "shared_description", "description")
     return top.settle(
         Scenario, {"id": path.stem, "background": background, "issues": issues, "parties": parties}
     )

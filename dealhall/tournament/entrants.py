@@ -17,6 +17,7 @@ from dealhall.tournament.study_format import AgentTable
 from dealhall.tournament.toml_source import Place, TomlSource
 
 _SOURCE_SUFFIXES = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".r", ".jl", ".lua", ".pl", ".jar"}
+_FOR_A_SERVER = ("temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort")
 
 
 class Entered(NamedTuple):
@@ -95,10 +96,12 @@ def _identify(
 def check_options(
     source: TomlSource, place: Place, use: str | None, options: dict[str, Any], folder: Path
 ) -> None:
-    known = _options_of(use, folder) if use and options else None
+    known = options_of(use, folder) if use and options else None
     for key in options:
         if known is not None and key not in known:
             advice = suggest(key, known) if known else "It takes none."
+            if "request" in known and key in _FOR_A_SERVER:
+                advice = f"Put it in the request: request = {{ {key} = ... }}."
             raise source.mistake((*place, key), f"The agent {use!r} has no option {key!r}. {advice}")
 
 
@@ -124,7 +127,7 @@ def with_weights(
     return entrant.model_copy(update={"sources": digests})
 
 
-def _options_of(use: str, folder: Path) -> list[str] | None:
+def options_of(use: str, folder: Path) -> list[str] | None:
     """None where the source does not make it plain: a user's code never runs in the hub's process."""
     if use in AGENTS.built_in:
         named = kind.option_names() if (kind := prepared(use)) else None

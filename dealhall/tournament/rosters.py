@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.market.game import Game, Rules
-from dealhall.tournament.entrants import Field, check_options
+from dealhall.tournament.entrants import Field, check_options, options_of
 from dealhall.tournament.study_format import ConditionTable
 from dealhall.tournament.toml_source import Place, TomlSource
 
@@ -35,12 +35,20 @@ def read_roster(
         source.choose((*here, word), word, [*names, EVERYONE], "agent"): given
         for word, given in table.options.items()
     }
+    general = overrides.get(EVERYONE, {})
+    untaken = dict(general)
     for entrant, options, family in field:
         if entrant.name in chosen[entrant.role] or family in chosen[entrant.role]:
-            for name in (EVERYONE, family, entrant.name):
+            known = options_of(entrant.use, folder) if entrant.use and general else None
+            for key in (key for key in general if known is None or key in known):
+                options = options | {key: general[key]}
+                untaken.pop(key, None)
+            for name in (family, entrant.name):
                 check_options(source, (*here, name), entrant.use, overrides.get(name, {}), folder)
                 options = options | overrides.get(name, {})
             roster[entrant.role][entrant.name] = options
+    for key in untaken:
+        raise source.mistake((*here, EVERYONE, key), f"No agent of this condition has an option {key!r}.")
     return roster
 
 
@@ -71,5 +79,5 @@ def read_seats(
     try:
         game.check_seats(rules, seats)
     except ValueError as error:
-        raise source.mistake(place, str(error)) from None
+        raise source.mistake(place if table.seats else place[:-1], str(error)) from None
     return {role: count for role, count in seats.items() if count}

@@ -196,7 +196,7 @@ def test_a_budget_or_an_outage_halts_a_run_and_no_finished_call_is_paid_for_agai
 
 def test_trust_and_guidance_reach_the_prompt_and_reasoning_reaches_no_other_party(tmp_path):
     (tmp_path / "mine.txt").write_text(
-        "It costs $5.\r\n$rules $format\r\n---\r\n$trust $history $turn", "utf-16"
+        "It costs $5.\r\n$rules $format\r\n---\r\n$brief $trust $history $turn", "utf-16"
     )
     with ModelServer() as server:
         run(committee(tmp_path, server, guidance="Be wary.", template="mine.txt"))

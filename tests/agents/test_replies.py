@@ -23,7 +23,7 @@ def table(text="Hello."):
         "role": "carrier",
         "seed": 1,
         "turns": 12,
-        "rules": {"accept_past_limit": False, "carriers_rank_by": "price"},
+        "rules": {"accept_past_limit": False, "carrier_capacity": 1},
     }
     episode = Episode(
         public_half("freight"), 1, brief | {"facts": {}, "tables": [{"table": 1, "seats": [], "facts": lane}]}
@@ -125,14 +125,14 @@ def test_no_flood_of_talk_can_swell_a_prompt_or_push_out_anothers_words():
     ("options", "why"),
     [
         ({"model": ""}, "Name the model"),
-        ({"endpoint": "localhost:8080"}, "address of an OpenAI-compatible server"),
+        ({"endpoint": "localhost:8080"}, "must start with http"),
         ({"endpoint": "http://me:sk-secret-1234@127.0.0.1/v1"}, "no password"),
         ({"key_variable": "sk-secret-1234"}, "none has that name"),
         ({"request": {"user": "sk-secret-1234"}}, "these hold the key"),
         ({"request": {"stream": True}}, "cannot set stream"),
         ({"concurrency": 0}, "concurrency"),
         ({"template": {"text": "$turn $rulez"}}, "Did you mean 'rules'"),
-        ({"template": {"text": "$turn"}, "trust": "beta"}, r"needs \$trust"),
+        ({"template": {"text": "$brief $history $turn"}, "trust": "beta"}, r"needs \$trust"),
     ],
 )
 def test_bad_options_are_refused_without_repeating_the_key(options, why, monkeypatch):

@@ -169,6 +169,7 @@ def test_trust_is_updated_by_the_papers_formulas(method, first, second):
     ("condition", "why"),
     [
         ({"options": {"*": {"trust": "bta"}}}, "Did you mean 'beta'"),
+        ({"options": {"*": {"trsut": "beta"}}}, "No agent of this condition has an option 'trsut'"),
         ({"options": {"blocker": {"cover": 2}}}, "cover must be a number from 0 to 1"),
         ({"options": {"general": {"trust": "replay"}}}, "needs `after`"),
         ({"options": {"general": {"trust": "replay"}}, "after": "formed", "seed": 9}, "needs `after`"),

@@ -87,13 +87,16 @@ def read_settings(options: dict[str, Any]) -> Settings:
     names = Template(settings.prompt).get_identifiers()
     if unknown := [name for name in names if name not in PLACEHOLDERS]:
         raise Mistake(f"The template has no placeholder ${unknown[0]}. {suggest(unknown[0], PLACEHOLDERS)}")
-    for name, needed in (("turn", True), ("trust", settings.trust != "none"), ("memory", settings.memory)):
+    shown = {"trust": settings.trust != "none", "memory": settings.memory}
+    for name, needed in (dict.fromkeys(("turn", "brief", "history"), True) | shown).items():
         if needed and name not in names:
             raise Mistake(f"The template needs ${name}, or the model would never be shown that.")
     return settings
 
 
 def _check_endpoint(endpoint: str) -> None:
+    if endpoint and "://" not in endpoint:
+        raise Mistake("The endpoint must start with http:// or https://.")
     try:
         parts = urlsplit(endpoint)
         sound = (

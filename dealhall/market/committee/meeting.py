@@ -55,7 +55,7 @@ class CommitteeGame(Game):
         if not 2 <= parties <= 100 or min(seats.values()) < 0 or parties == seats[BLOCKER]:
             raise ValueError("A committee has 2 to 100 parties, and one at least is no blocker.")
         if rules.quorum_of(parties) > parties:
-            raise ValueError(f"A quorum of {rules.quorum} needs more than {parties} parties.")
+            raise ValueError(f"A quorum of {rules.quorum} cannot be met by {parties} parties.")
         for scenario in rules.scenarios:
             if any(scenario.seats[role] != seats[role] for role in seats):
                 wanted = ", ".join(f"{role} = {scenario.seats[role]}" for role in seats)

@@ -106,6 +106,10 @@ class CommitteeRules(Rules):
         if self.feasible_min > deals and not self.scenarios:
             raise ValueError(f"There are only {deals} deals, so feasible_min cannot be {self.feasible_min}.")
         for scenario in self.scenarios:
+            if scenario.seats != (first := self.scenarios[0]).seats:
+                raise ValueError(
+                    f"{first.id} and {scenario.id} need different seats. Give each its own condition."
+                )
             for party in scenario.parties:
                 points = (party.threshold, *(p for row in party.scores.values() for p in row.values()))
                 if any(number % 1 for number in points):

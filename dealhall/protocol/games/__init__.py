@@ -89,6 +89,9 @@ class Public(ABC):
     def brief_in_words(self, brief: Event, table_facts: Facts) -> str:
         return f"You are {brief['seat']}. You know: {json.dumps(brief['facts'] | table_facts)}"
 
+    def moment_in_words(self, brief: Event, turn: int) -> str:
+        return f"turn {turn} of {brief['turns']}"
+
     def limits_in_words(self, limits: Any) -> str:
         """`limits` is in the form that the SDK hands to an agent."""
         return f"Your limits: {json.dumps(limits)}" if limits else ""

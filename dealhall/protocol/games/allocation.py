@@ -132,6 +132,10 @@ class Allocation(Public):
             words.append(f"The projects of {facts['partner']}: {show_projects(facts['partner_projects'])}.")
         return "\n".join(words)
 
+    def moment_in_words(self, brief: Event, turn: int) -> str:
+        talk = brief["turns"] - 1
+        return f"turn {turn} of {talk}" if turn <= talk else "the purchase"
+
     def form(self, brief: Event, move: str) -> dict[str, Any]:
         facts = brief["facts"]
         seats = facts["buys_for"] if move == "commit" else sorted((facts["you"], facts["partner"]))

@@ -41,7 +41,8 @@ class Committee(Public):
 
     def show_facts(self, facts: Facts) -> str:
         rows = (f"{issue} {'/'.join(map(str, points.values()))}" for issue, points in facts["scores"].items())
-        return f"threshold {facts['threshold']}; scores {', '.join(rows)}"
+        veto = "holds a veto; " * (facts["you"] in facts["veto"])
+        return f"{veto}threshold {facts['threshold']}; scores {', '.join(rows)}"
 
     def show_event(self, event: Event) -> str | None:
         if event["type"] == "tally":
@@ -52,7 +53,7 @@ class Committee(Public):
             blockers = [seat for seat, role in event["roles"].items() if role == BLOCKER]
             return (
                 f"Told to nobody: {event['passing']} of {event['deals']:,} deals could pass, and "
-                f"{listed(blockers or ['nobody'])} wants none."
+                f"they are blocked by {listed(blockers or ['nobody'])}."
             )
         return None
 
@@ -91,6 +92,9 @@ class Committee(Public):
         if facts["opening"]:
             words.append(f"The deal first suggested is {self.show_terms(facts['opening'])}.")
         return "\n".join(filter(None, words))
+
+    def moment_in_words(self, brief: Event, turn: int) -> str:
+        return f"round {(turn + 1) // 2} of {brief['rules']['rounds']}"
 
     def form(self, brief: Event, move: str) -> dict[str, Any]:
         issues = brief["facts"]["issues"]

@@ -123,7 +123,7 @@ class Freight(Public):
         rules = brief["rules"]
         if brief["role"] == CARRIER:
             own = "You are a carrier. You earn the price less the lane's price. Your ask may never rise."
-            kept = "The shipper keeps its cheapest deal."
+            kept = f"The shipper keeps its cheapest deal, and you can keep {rules['carrier_capacity']}."
         else:
             own = "You are a shipper. You earn the load's worth less the price. Your bid may never fall."
             kept = f"The carrier keeps the deals that are best for it by {rules['carriers_rank_by']}."
