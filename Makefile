@@ -6,13 +6,16 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-packaging test-studies test-models negmas train models lint clean
+.PHONY: run test test-slow test-packaging test-studies test-models negmas train models lint clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 --ignore tests/packaging --ignore tests/studies --ignore tests/models
+	$(BIN)/python -m pytest -n 2 -m "not slow" --ignore tests/packaging --ignore tests/studies --ignore tests/models
+
+test-slow: .venv/installed-dev
+	$(BIN)/python -m pytest -n 2 -m slow
 
 test-studies: .venv/installed-dev
 	$(BIN)/python -m pytest tests/studies

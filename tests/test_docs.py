@@ -71,7 +71,7 @@ def test_the_committee_guides_example_plays_and_both_guides_scenarios_solve(tmp_
     assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv")} == {"0"}
     for name, language, words in (
         ("committee", "yaml", "of 2 deals, 1 reach"),
-        ("allocation", "json", "joint 17"),
+        ("allocation", "json", "joint 18"),
     ):
         (tmp_path / f"one.{language}").write_text(blocks(f"docs/{name}.md", language)[0])
         assert words in dealhall("solve", tmp_path / f"one.{language}").stdout

@@ -82,6 +82,7 @@ def test_bad_replies_are_retried_with_the_reason_and_cost_only_their_own_move(tm
     ]
 
 
+@pytest.mark.slow
 def test_it_finds_what_a_server_lacks_and_waits_out_rate_limits_without_losing_a_try(tmp_path):
     limits = [failure(429, "Slow down.", Retry_After=1), failure(503, "Loading.")]
 
@@ -118,6 +119,7 @@ def test_it_plays_tables_and_blocks_at_once_up_to_its_limit(tmp_path):
     assert peaks == [3] * 12
 
 
+@pytest.mark.slow
 def test_a_wrong_key_or_a_dead_endpoint_is_reported_before_anything_is_played(tmp_path):
     with socket.socket() as unused, ModelServer() as server:
         unused.bind(("127.0.0.1", 0))
@@ -134,6 +136,7 @@ def test_a_wrong_key_or_a_dead_endpoint_is_reported_before_anything_is_played(tm
 
 
 @pytest.mark.parametrize("outage", ["silent", "expired", "busy"])
+@pytest.mark.slow
 def test_an_outage_in_play_halts_the_run_and_is_not_scored(tmp_path, outage):
     failures = {"expired": failure(400, "Key expired."), "busy": failure(503, "Busy.")}
 
@@ -161,6 +164,7 @@ def committee(folder, server, **options):
     return write_study(folder, agents, game="committee", rules={"rounds": 2}, blocks=2, episodes=2)
 
 
+@pytest.mark.slow
 def test_a_budget_or_an_outage_halts_a_run_and_no_finished_call_is_paid_for_again(tmp_path):
     def slow(body):
         time.sleep(0.02)
@@ -229,6 +233,7 @@ def test_only_a_stable_partner_is_reminded_of_earlier_rounds(tmp_path):
     assert [recalled[n, "buyer-2"] for n in range(1, 7)] == [0, 1, 2, 0, 0, 0]
 
 
+@pytest.mark.slow
 def test_a_host_cannot_have_a_guests_key_sent_elsewhere_and_a_guest_spends_none_of_its_budget(tmp_path):
     with ModelServer() as own, ModelServer() as hosts:
         guest = remote("guest", "carrier") | {"options": {"endpoint": hosts.url, "key_variable": "HOME"}}

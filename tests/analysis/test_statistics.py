@@ -25,6 +25,7 @@ def test_identical_agents_are_told_apart_no_more_often_than_the_stated_level():
     assert alarms(days[:100].reshape(100, -1, 3)) > 0.5  # Which is why the unit is the block.
 
 
+@pytest.mark.slow
 def test_copies_of_one_engine_in_the_real_market_are_told_apart_no_more_often(tmp_path):
     study = write_study(tmp_path, [{"name": "rv", "copies": 3}], blocks=1600, episodes=1)
     dealhall("run", study, "--out", tmp_path / "run")

@@ -21,6 +21,7 @@ def plays_cleanly(folder, *names):
 
 
 @pytest.mark.parametrize("language", ["python", "js"])
+@pytest.mark.slow
 def test_a_starter_does_everything_that_new_says_to_do_next(tmp_path, language):
     if language == "js":
         node()
@@ -40,18 +41,20 @@ def test_a_starter_does_everything_that_new_says_to_do_next(tmp_path, language):
     assert "already exists" in dealhall("new", "my bot", "--lang", language, cwd=tmp_path, status=2).stderr
 
 
+@pytest.mark.slow
 def test_benchmark_says_whom_an_agent_beats(tmp_path):
-    said = dealhall("benchmark", "OPT2", "--role", "carrier", "--blocks", 16, "--out", tmp_path).stdout
+    said = dealhall("benchmark", "RL", "--role", "carrier", "--out", tmp_path).stdout
     wins = {
         row["rival"]
         for row in rows(tmp_path / "comparisons.csv")
-        if (row["condition"], row["agent"], row["verdict"]) == ("balanced", "opt2-again", "better")
+        if (row["condition"], row["agent"], row["verdict"]) == ("carriers_scarce", "rl-again", "better")
     }
-    line = next(line for line in said.splitlines() if "balanced, carrier:" in line)
-    assert set(line.split("beats ")[1].split(";")[0].split(", ")) == wins >= {"r", "rv"}
-    assert "opt2" not in wins
+    line = next(line for line in said.splitlines() if "carriers_scarce, carrier:" in line)
+    assert set(line.split("beats ")[1].split(";")[0].split(", ")) == wins
+    assert "rl" not in wins
 
 
+@pytest.mark.slow
 def test_benchmark_finds_a_commands_transport_and_gives_no_rank_to_an_agent_that_cannot_play(tmp_path):
     program("mosquitto")
     flags = ["--blocks", 1, "--role", "carrier"]

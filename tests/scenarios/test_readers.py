@@ -109,6 +109,7 @@ def test_ids_that_would_give_the_blocker_away_are_not_shown(tmp_path):
 @pytest.mark.parametrize(
     ("game", "name"), [("allocation", "pool.json"), ("committee", "pier.yaml"), ("committee", "pier")]
 )
+@pytest.mark.slow
 def test_a_study_plays_each_layout_and_its_journal_needs_no_file(tmp_path, game, name):
     write_all(tmp_path / "given")
     agents = PARTIES if game == "committee" else [{"name": "careful", "copies": 2}]

@@ -70,6 +70,7 @@ def test_a_launched_agent_that_dies_is_restarted_and_brought_up_to_date(tmp_path
     assert found["diesonce", "crashed"]["times"] == 1
 
 
+@pytest.mark.slow
 def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, undisturbed):
     with playing(tmp_path, env=marked(tmp_path)) as process:
         everyone = processes_marked(tmp_path)
@@ -86,6 +87,7 @@ def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, und
     assert (tmp_path / "run/outcomes.csv").read_bytes() == undisturbed
 
 
+@pytest.mark.slow
 def test_a_broker_restart_loses_nothing_and_its_downtime_is_not_charged(tmp_path, undisturbed):
     slow_start = tmp_path / "slow-mosquitto"
     slow_start.write_text(

@@ -57,6 +57,7 @@ def test_a_broker_that_the_user_names_is_used_with_its_login(tmp_path, expected)
 
 
 @pytest.mark.parametrize("transport", ["ws", "mqtt"])
+@pytest.mark.slow
 def test_a_retelling_far_larger_than_a_frame_gets_through(tmp_path, transport):
     program("mosquitto")
     study = write_study(
@@ -75,6 +76,7 @@ def test_without_mosquitto_the_message_says_how_to_get_it(tmp_path):
 
 
 @pytest.mark.parametrize("transport", ["zmq", "ws", "mqtt"])
+@pytest.mark.slow
 def test_a_flood_makes_nobody_else_miss_a_deadline(tmp_path, transport):
     program("mosquitto")
     command = [sys.executable, "-m", "tests.support.flooder", "30"]
