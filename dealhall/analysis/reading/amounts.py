@@ -1,0 +1,105 @@
+"""Gathers quantities and item names into mentions, such as "two of the hats" or "the rest"."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from dealhall.analysis.reading.lexicon import Tag
+from dealhall.analysis.reading.words import Word
+
+
+class Kind(Enum):
+    EXACT = auto()  # two hats, both hats, the only hat
+    PLURAL = auto()  # the hats: all of them, unless some are given out by number
+    BARE = auto()  # water, hat: one or all of several
+    VAGUE = auto()  # some hats
+    MORE = auto()  # another hat
+    OTHER = auto()  # the other hats
+    HALF = auto()
+    REST = auto()  # everything else
+    EACH = auto()  # one of each
+
+
+class Mention(NamedTuple):
+    item: int | None
+    """None where it is left to be understood, as in "you get two"."""
+    kind: Kind
+    count: int = 0
+
+
+_QUANTITY = frozenset(
+    {Tag.NUMBER, Tag.A, Tag.THE, Tag.ALL, Tag.BOTH, Tag.HALF, Tag.SOME, Tag.MORE, Tag.OTHER, Tag.UNIT}
+    | {Tag.REST, Tag.NO, Tag.NOTHING}
+)
+
+
+def _number(run: list[Word]) -> int | None:
+    return next((word.value for word in run if word.tag is Tag.NUMBER), None)
+
+
+def _of_item(run: list[Word], item: Word, total: int) -> Mention:
+    tags = {word.tag for word in run}
+    number = _number(run)
+    if Tag.NO in tags or Tag.NOTHING in tags:
+        return Mention(item.value, Kind.EXACT, 0)
+    if Tag.MORE in tags and (number or any(word.text == "another" for word in run)):
+        return Mention(item.value, Kind.MORE, number or 1)
+    if number is not None:
+        return Mention(item.value, Kind.EXACT, number)
+    if Tag.OTHER in tags or Tag.REST in tags:
+        return Mention(item.value, Kind.OTHER, total - 1 if item.plural else 1)
+    if Tag.HALF in tags:
+        return Mention(item.value, Kind.HALF)
+    if Tag.ALL in tags or total == 1:
+        return Mention(item.value, Kind.EXACT, total)
+    if Tag.BOTH in tags:
+        return Mention(item.value, Kind.EXACT, 2 if item.plural else total)
+    if Tag.SOME in tags or Tag.MORE in tags:
+        return Mention(item.value, Kind.VAGUE, (total + 1) // 2)
+    if Tag.A in tags:
+        return Mention(item.value, Kind.EXACT, 1)
+    if item.plural:
+        return Mention(item.value, Kind.PLURAL, total)
+    return Mention(item.value, Kind.BARE, total if Tag.THE in tags else 1)
+
+
+def _of_nothing(run: list[Word], following: Word) -> Mention | None:
+    tags = {word.tag for word in run}
+    number = _number(run)
+    if Tag.REST in tags:
+        return None if Tag.NOTHING in tags or Tag.SOME in tags else Mention(None, Kind.REST)
+    if following.tag in (Tag.VALUE, Tag.THING):
+        return None
+    if number is not None:
+        if following.tag in (Tag.EACH, Tag.EVERYTHING) and run[-1].tag is Tag.UNIT:
+            return Mention(None, Kind.EACH, number)
+        if Tag.OTHER in tags and number == 1:
+            return Mention(None, Kind.OTHER, 1)
+        return Mention(None, Kind.MORE if Tag.MORE in tags else Kind.EXACT, number)
+    if Tag.OTHER in tags and following.tag is not Tag.WORD:
+        return Mention(None, Kind.OTHER, 1)
+    if Tag.ALL in tags and following.tag is Tag.BUT:
+        return Mention(None, Kind.REST)
+    return Mention(None, Kind.EACH, 0) if Tag.NOTHING in tags else None
+
+
+def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Mention]:
+    """The sentence, with a mention in place of each phrase that names an amount."""
+    out: list[Word | Mention] = []
+    run: list[Word] = []
+    for word in sentence:
+        if word.tag is Tag.ITEM:
+            out.append(_of_item(run, word, counts[word.value]))
+            run = []
+            continue
+        fresh = bool(run) and run[-1].tag in (Tag.NO, Tag.REST) and word.tag is not Tag.UNIT
+        if run and (word.tag not in _QUANTITY or fresh):
+            mention = _of_nothing(run, word)
+            out.extend([mention] if mention else (w for w in run if w.tag is Tag.NO))
+            run = []
+            if mention and mention.kind is Kind.EACH and mention.count:
+                continue
+        if word.tag in _QUANTITY:
+            run.append(word)
+        else:
+            out.append(Mention(None, Kind.REST) if word.tag is Tag.EVERYTHING else word)
+    return out

@@ -1,0 +1,138 @@
+"""The English that the reader knows: phrases, by the part they play in bargaining."""
+
+from enum import Enum, auto
+
+
+class Tag(Enum):
+    ITEM = auto()
+    NUMBER = auto()
+    A = auto()
+    THE = auto()
+    ALL = auto()
+    BOTH = auto()
+    HALF = auto()
+    SOME = auto()
+    MORE = auto()
+    OTHER = auto()
+    REST = auto()
+    EVERYTHING = auto()
+    NOTHING = auto()
+    EACH = auto()
+    SPLIT = auto()
+    THEM = auto()
+    UNIT = auto()
+    THING = auto()
+    SELF = auto()
+    ME = auto()
+    YOU = auto()
+    WE = auto()
+    MINE = auto()
+    YOURS = auto()
+    TAKE = auto()
+    HAVE = auto()
+    WANT = auto()
+    DO = auto()
+    GIVE = auto()
+    FOR = auto()
+    TO = auto()
+    EXCEPT = auto()
+    WITHOUT = auto()
+    NOT = auto()
+    VALUE = auto()
+    ASIDE = auto()
+    AND = auto()
+    COMMA = auto()
+    OR = auto()
+    BUT = auto()
+    IF = auto()
+    SUGGEST = auto()
+    ALSO = auto()
+    ONLY = auto()
+    LEAST = auto()
+    YES = auto()
+    DEAL = auto()
+    NO = auto()
+    REFUSE = auto()
+    QUIT = auto()
+    EARLIER = auto()
+    STOP = auto()
+    ASK = auto()
+    SKIP = auto()
+    WORD = auto()
+
+
+# Apostrophes are dropped before look-up, and "_" joins the words of a phrase. The longest phrase wins.
+_PHRASES = {
+    Tag.A: "a an",
+    Tag.THE: "the teh th those these your my",
+    Tag.ALL: "all every",
+    Tag.BOTH: "both",
+    Tag.HALF: "half",
+    Tag.SOME: "some any few a_few most much enough a_lot lots plenty a_little a_bit many majority",
+    Tag.MORE: "more another",
+    Tag.OTHER: "other remaining leftover last",
+    Tag.REST: """rest remainder else everything_else all_else every_thing_else others other_items other_stuff
+        other_things remaining_items whats_left what_is_left whatever_is_left all_the_rest balance
+        everthing_else what_remains leftovers other_two_items other_2_items""",
+    Tag.EVERYTHING: "everything every_thing it_all everthing all_items all_the_items all_of_the_items",
+    Tag.NOTHING: "nothing none",
+    Tag.EACH: "each apiece a_piece",
+    Tag.SPLIT: "split splitting share divide",
+    Tag.THEM: "them it",
+    Tag.UNIT: """of package packages pack packs packet packets unit units bundle bundles box boxes bottle
+        bottles case cases piece pieces portion portions bag bags x extra additional single whole supply
+        supplies pkg pkgs basket lone""",
+    Tag.THING: """item items thing things day days night nights hour hours week weeks year years people kids
+        children person time times more_item other_item more_thing other_thing""",
+    Tag.SELF: "i ill id im ive",
+    Tag.ME: "me myself us",
+    Tag.YOU: "you u youll youd youre ya yourself yo youve yu",
+    Tag.WE: "we wed weve lets let_us",
+    Tag.MINE: "mine ours my_way",
+    Tag.YOURS: "yours urs your_way",
+    Tag.TAKE: """take takes taking took tak keep keeping kept grab buy buying bought purchase claim hold_on_to
+        hold_onto""",
+    Tag.HAVE: "have having had has get gets getting got receive receiving end_up_with",
+    Tag.WANT: """want wants wanted wanting wan wanna need needs needed needing like love prefer require use
+        interested_in ask_for asking_for looking_for request requesting must_have have_to_have accept
+        settle_for happy_with ok_with okay_with fine_with good_with live_with""",
+    Tag.DO: "do go_with go_for agree_to",
+    Tag.GIVE: """give giving gave gives offer offering offered leave leaving leaves give_up giving_up spare
+        part_with throw_in trade trading swap exchange let_go concede forgo sacrifice provide lose""",
+    Tag.FOR: "for in_exchange_for in_return_for",
+    Tag.TO: "to",
+    Tag.EXCEPT: "except except_for minus apart_from other_than besides",
+    Tag.WITHOUT: "without",
+    Tag.NOT: "not dont cant cannot wont wouldnt doesnt never couldnt didnt isnt arent unable",
+    Tag.VALUE: """worth value values valued valuable worthless useless point points pts important priority
+        priorities pays pay cost costs mean means no_use no_good preference""",
+    Tag.ASIDE: """because since as cause already brought packed instead_of rather_than how_many how_much which
+        why when""",
+    Tag.AND: "and & + plus n along_with as_well_as / with",
+    Tag.COMMA: ",",
+    Tag.OR: "or",
+    Tag.BUT: "but however though",
+    Tag.IF: "if unless as_long_as so_long_as provided while then so whereas in_exchange in_return",
+    Tag.SUGGEST: "how_about what_about how_bout what_if why_dont propose suggest would_you_mind do_you_mind",
+    Tag.ALSO: "also too as_well in_addition add",
+    Tag.ONLY: "just only thats_it thats_all",
+    Tag.LEAST: "at_least atleast",
+    Tag.YES: """ok okay k kk okey yes yeah yep yup yea sure fine alright all_right agreed agree great perfect
+        cool awesome excellent good works done fair thanks thank_you thx ty no_problem no_worries accepted
+        can_do_that that_will_work that_would_work that_can_work will_do correct absolutely""",
+    Tag.DEAL: "deal",
+    Tag.NO: "no",
+    Tag.REFUSE: "nope nah no_way no_thanks no_thank_you no_can_do no_go negative unfair disagree reject",
+    Tag.QUIT: "no_deal no_agreement walk_away walking_away impasse",
+    Tag.EARLIER: """your_offer your_deal your_proposal original first_offer first_deal initial previous
+        earlier_offer""",
+    Tag.STOP: ". ! ;",
+    Tag.ASK: "?",
+    Tag.SKIP: "really please at_all that_way would_be_willing is_all : =",
+}
+PHRASES = {tuple(phrase.split("_")): tag for tag, phrases in _PHRASES.items() for phrase in phrases.split()}
+PHRASES["\n",] = Tag.STOP
+
+_COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty"""
+NUMBERS = {word: n for n, word in enumerate(_COUNTING.split())} | {"couple": 2, "pair": 2, "dozen": 12}

@@ -1,0 +1,93 @@
+"""Recognises a game's item names in plurals, compounds, synonyms and slips of the keyboard."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+_WORD = re.compile(r"[^\W\d_][^\W_]*|\d+(?:st|nd|rd|th)\b|\d+|[.!?;,:&+=/\n]")
+_APOSTROPHES = str.maketrans("", "", "'’`´")
+_SYNONYMS = (
+    ("hat", "cap"),
+    ("book", "novel"),
+    ("food", "meal", "ration"),
+    ("firewood", "log", "fire"),
+    ("water", "h2o"),
+    ("money", "cash", "dollar"),
+    ("bike", "bicycle"),
+    ("sofa", "couch"),
+)
+_EVERYDAY = frozenset(
+    "that what chat bat fat sat eat hate hit hot hats call fall wall bill bell tell well will look took "
+    "good mood foot fool flood later matter rather wanted waste after would word wool woods "
+    "thats whats looks calls hates chats cook cooks".split()
+)
+
+
+class Name(NamedTuple):
+    item: int
+    plural: bool
+
+
+def split(text: str) -> list[str]:
+    return _WORD.findall(text.casefold().translate(_APOSTROPHES))
+
+
+def _forms(word: str) -> dict[str, bool]:
+    """A noun's spellings, each with whether it is plural, from either its singular or its plural."""
+    if word.endswith("s") and not word.endswith(("ss", "us")) and len(word) > 3:
+        stems = [word[:-1], re.sub("ies$", "y", word), re.sub("(?<=[sxho])es$", "", word)]
+        return dict.fromkeys(stems, False) | {word: True}
+    plurals = [word + "s", word + "es", re.sub("y$", "ies", word), re.sub("fe?$", "ves", word)]
+    return dict.fromkeys(plurals, True) | {word: False}
+
+
+def _one_slip(a: str, b: str) -> bool:
+    if abs(len(a) - len(b)) > 1:
+        return False
+    n = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+    swapped = a[n : n + 2] == b[n : n + 2][::-1] and a[n + 2 :] == b[n + 2 :]
+    return swapped or a[n + 1 :] in (b[n + 1 :], b[n:]) or a[n:] == b[n + 1 :]
+
+
+class Names:
+    def __init__(self, items: tuple[str, ...]) -> None:
+        self.exact: dict[tuple[str, ...], Name] = {}
+        parts: dict[str, list[Name]] = {}
+        for item, name in enumerate(items):
+            if not (words := split(name)):
+                continue
+            for form, plural in _forms(words[-1]).items():
+                self.exact.setdefault((*words[:-1], form), Name(item, plural))
+            self.exact[tuple(words)] = Name(item, _forms(words[-1])[words[-1]])
+            own = [word for word in words if len(word) > 2 and word.isalpha()] + ["".join(words)]
+            alike = [word for group in _SYNONYMS if group[0] in _forms(words[-1]) for word in group]
+            alike += [word for group in _SYNONYMS[-3:] if words[-1] in group for word in group]
+            for word in own + alike:
+                for form, plural in _forms(word).items():
+                    parts.setdefault(form, []).append(Name(item, plural))
+        self.longest = max(map(len, self.exact), default=0)
+        self.openers = {words[0] for words in self.exact}
+        self._parts = {form: found[0] for form, found in parts.items() if len({n.item for n in found}) == 1}
+        self.near = lru_cache(maxsize=4096)(self._near)
+
+    def _near(self, word: str, counted: bool) -> Name | None:
+        """A short name is allowed a slip only after a quantity, where a noun is expected."""
+        if word in self._parts:
+            return self._parts[word]
+        if word in _EVERYDAY or not word.isalpha() or not 3 <= len(word) <= 40:
+            return None
+        found: dict[int, Name] = {}
+        for form, name in self._parts.items():
+            if len(form) < 3 or not form.isalpha():
+                continue
+            compound = (len(form) > 3 and len(word) > len(form) + 2 and word.endswith(form)) or (
+                len(word) > 3 and len(form) > len(word) + 2 and form.endswith(word)
+            )
+            if compound or ((counted or len(form) > 4) and _one_slip(word, form)):
+                found[name.item] = Name(name.item, word.endswith(("s", "z")))
+        return next(iter(found.values())) if len(found) == 1 else None
+
+
+@lru_cache(maxsize=32)
+def names_for(items: tuple[str, ...]) -> Names:
+    return Names(items)
