@@ -11,6 +11,7 @@ from dealhall.broker.journal import Journal
 from dealhall.broker.plan import Plan
 from dealhall.mistake import Mistake
 from dealhall.protocol.games import Public, listed
+from dealhall.protocol.games.talk import Talk
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 _CAUSES = {
@@ -102,18 +103,24 @@ class Narrator:
         self._whole_records = whole_records
         self._transcript = transcript
         self._game = game
-        self._names = {seat: f"{seat} ({agent})" for seat, agent in transcript.agents.items()}
+        self._imported = game.name == Talk.name
+        self._names = {
+            seat: harmless(seat) if self._imported else f"{seat} ({agent})"
+            for seat, agent in transcript.agents.items()
+        }
         self._width = max(map(len, self._names.values()))
         self._offers = {(e["table"], e["offer"]): e["terms"] for e in transcript.of_type("offer")}
 
     def lines(self) -> Iterator[str]:
         transcript, game, plan = self._transcript, self._game, self._transcript.plan
-        yield f"Episode {transcript.number}: {game.name}, condition {plan.condition}, block {plan.block}"
+        if self._imported:
+            source = harmless(str(transcript.of_type("truth")[0]["source"]))
+            yield f"Episode {transcript.number}: imported from {plan.condition}, source {source}"
+        else:
+            yield f"Episode {transcript.number}: {game.name}, condition {plan.condition}, block {plan.block}"
         briefs = transcript.of_type("brief")
-        yield from self._section(
-            "Briefs",
-            [self._row(b["seat"], harmless(game.show_facts(b["facts"]))) for b in briefs if b["facts"]],
-        )
+        known = {b["seat"]: harmless(game.show_facts(b["facts"])) for b in briefs if b["facts"]}
+        yield from self._section("Briefs", [self._row(seat, facts) for seat, facts in known.items() if facts])
         tables: dict[Any, list[str]] = {}
         titles: dict[Any, str] = {}
         for brief in briefs:
@@ -124,8 +131,9 @@ class Narrator:
                 if table["facts"]:
                     lines.append(f"  {self._names[brief['seat']]} knows: {game.show_facts(table['facts'])}")
         strays: list[str] = []
+        told_apart = ("brief", "result", "truth") if self._imported else ("brief", "result")
         for event in transcript.events:
-            if event["type"] not in ("brief", "result"):
+            if event["type"] not in told_apart:
                 tables.get(event.get("table"), strays).extend(self._tell(event))
         for number in sorted(tables):
             yield from self._section(titles[number], tables[number])
@@ -152,7 +160,10 @@ class Narrator:
         released = ", ".join(f"table {number}" for number in event.get("released", ()))
         word = self._game.matched_word
         matched = word if event["matched"] else "unmatched" if word == "matched" else f"not {word}"
-        words = f"{matched:<10}  {self._game.show_payoff(event['payoff']):>11}"
+        if event["matched"] is None:
+            matched = "outcome unknown"
+        payoff = "payoff unknown" if event["payoff"] is None else self._game.show_payoff(event["payoff"])
+        words = f"{matched:<10}  {payoff:>11}"
         return f"{words}  (not kept: {released})" if released else words
 
     def _tell(self, event: Event) -> Iterator[str]:

@@ -33,6 +33,8 @@ def verify(journal: Journal) -> Verified:
     journal.hold_still()
     journal.check()
     header = journal.header
+    if "imported" in header:
+        return _count_imported(journal)
     game = rules_half(header["study"]["game"])
     if (version := header["versions"]["rules"]) != game.version:
         raise Mistake(
@@ -56,6 +58,13 @@ def verify(journal: Journal) -> Verified:
     if journal.finished:
         _check_files(journal)
     return Verified(episodes, moves, journal.finished)
+
+
+def _count_imported(journal: Journal) -> Verified:
+    moves = [sum(seat["moves"] for seat in entry.body) for entry in journal.of_kind(Kind.OUTCOME)]
+    if not journal.finished or len(moves) != journal.header["episodes"]:
+        raise Damaged(journal.path, f"it has {len(moves)} sound episodes of {journal.header['episodes']}")
+    return Verified(len(moves), sum(moves), finished=True)
 
 
 def _check_files(journal: Journal) -> None:

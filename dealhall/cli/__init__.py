@@ -7,7 +7,20 @@ from typing import Annotated
 import typer
 
 from dealhall import log
-from dealhall.cli import agent, benchmark, check, mcp, new, replay, run, schema, serve, solve, train
+from dealhall.cli import (
+    agent,
+    benchmark,
+    check,
+    importing,
+    mcp,
+    new,
+    replay,
+    run,
+    schema,
+    serve,
+    solve,
+    train,
+)
 from dealhall.mistake import Mistake
 from dealhall.version import VERSION
 
@@ -22,6 +35,7 @@ for command in (
     run.run,
     serve.serve,
     replay.replay,
+    importing.import_,
     new.new,
     agent.agent,
     mcp.mcp,
@@ -31,7 +45,7 @@ for command in (
     train.train,
     schema.schema,
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def _show_version(wanted: bool) -> None:

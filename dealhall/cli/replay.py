@@ -32,7 +32,12 @@ def replay(
             transcript = read_transcript(journal, 1 if episode is None else episode)
             game = public_half(journal.header["study"]["game"])
             print("\n".join(Narrator(transcript, game, whole_records=records).lines()))
-        if checked:
+        if checked and "imported" in journal.header:
+            print(
+                f"Verified: {checked.episodes:,} episodes and {checked.moves:,} moves are as imported. "
+                "An imported run has no rules to check its moves against."
+            )
+        elif checked:
             rest = "" if checked.finished else f" The run is unfinished: it is to have {total:,} episodes."
             print(
                 f"Verified: {checked.episodes:,} episodes and {checked.moves:,} moves follow the rules.{rest}"

@@ -127,5 +127,9 @@ class Public(ABC):
 
 @cache
 def public_half(name: str) -> Public:
+    if name == "talk":  # Imported runs. It is not among GAMES, since nobody can play it.
+        from dealhall.protocol.games.talk import Talk
+
+        return Talk()
     public: Public = GAMES.load(name)()
     return public

@@ -1,0 +1,66 @@
+"""What every format is read into: dialogues, and the places of the records that could not be read."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from dealhall.protocol.games import Facts
+from dealhall.protocol.shapes import Event
+
+MOST_BYTES = 2**29
+_EXCERPT = 200
+
+
+class Skipped(NamedTuple):
+    place: str
+    reason: str
+    excerpt: str
+
+
+@dataclass
+class Dialogue:
+    source: int | str
+    facts: dict[str, Facts]  # Of each seat, in seat order.
+    moves: list[Event] = field(default_factory=list)  # One a turn.
+    matched: bool | None = None
+    payoffs: dict[str, int] = field(default_factory=dict)  # Of the seats whose payoff is known.
+    offers: int = 0
+
+    def add(self, seat: str, kind: str, **fields: Any) -> Event:
+        self.moves.append({"type": kind, "table": 1, "seat": seat, "turn": len(self.moves) + 1, **fields})
+        return self.moves[-1]
+
+    def offer(self, seat: str, **fields: Any) -> Event:
+        self.offers += 1
+        return self.add(seat, "offer", offer=self.offers, **fields)
+
+
+@dataclass
+class Corpus:
+    dialogues: list[Dialogue] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # Choices made in reading, for the user to check.
+
+    def skip(self, place: str, reason: str, record: object = "") -> None:
+        self.skipped.append(Skipped(storable(place), storable(reason), storable(str(record)[:_EXCERPT])))
+
+
+def storable(text: str) -> str:
+    """JSON and file names can hold half a surrogate pair, which UTF-8 cannot."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def label(value: object) -> str:
+    """A name or an id as text. A spreadsheet holds 7 as 7.0."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None or isinstance(value, dict | list) else storable(" ".join(str(value).split()))
+
+
+def plain(name: object) -> str:
+    """A name without the case, spacing and punctuation in which its spellings differ."""
+    return "".join(filter(str.isalnum, str(name).casefold()))
+
+
+def by_plain_key(record: object) -> dict[str, Any]:
+    """Empty for anything but a map."""
+    return {plain(key): value for key, value in record.items()} if isinstance(record, dict) else {}

@@ -1,0 +1,124 @@
+"""Writes a corpus as a run: a journal with one block for each dialogue, and a list of what was skipped."""
+
+import csv
+import os
+import platform
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from dealhall.analysis.files import RESULT_FILES, as_text
+from dealhall.analysis.importers.corpus import Corpus, Dialogue, storable
+from dealhall.analysis.method import Method
+from dealhall.broker.entries import Entry, Kind
+from dealhall.broker.journal import FILE, FORMAT, CannotWrite, Writer
+from dealhall.broker.plan import Place, Plan, Settings
+from dealhall.mistake import Mistake
+from dealhall.protocol import PROTOCOL
+from dealhall.protocol.games.talk import SPEAKER, Talk
+from dealhall.version import VERSION
+
+SKIPPED = "skipped.csv"
+_AT_ONCE = 500  # Dialogues in a commit.
+
+
+def check_free(folder: Path) -> None:
+    if found := [name for name in (FILE, SKIPPED, *RESULT_FILES) if os.path.lexists(folder / name)]:
+        raise Mistake(f"{folder} holds a {found[0]} that would be overwritten. Name another with --out.")
+
+
+def write_run(corpus: Corpus, folder: Path, form: str, origin: str) -> None:
+    """The journal appears whole, or not at all."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".import-", dir=folder) as drafts:
+            _write_journal(corpus, Path(drafts, FILE), form, storable(origin))
+            check_free(folder)
+            Path(drafts, FILE).rename(folder / FILE)
+        if corpus.skipped:
+            with (folder / SKIPPED).open("w", encoding="utf-8", newline="") as file:
+                rows = [("place", "reason", "excerpt"), *(map(as_text, one) for one in corpus.skipped)]
+                csv.writer(file, lineterminator="\n").writerows(rows)
+    except (OSError, CannotWrite) as error:
+        cause = "it is a file" if isinstance(error, FileExistsError) else getattr(error, "strerror", error)
+        raise Mistake(f"Cannot use {folder} as the run's folder: {cause}. Name another with --out.") from None
+
+
+def _write_journal(corpus: Corpus, path: Path, form: str, origin: str) -> None:
+    seats = dict.fromkeys(seat for dialogue in corpus.dialogues for seat in dialogue.facts)
+    roster = {seat: position for position, seat in enumerate(seats)}
+    Writer.create(path, _header(corpus, form, origin, list(roster)))
+    writer = Writer(path)
+    try:
+        for start in range(0, len(corpus.dialogues), _AT_ONCE):
+            batch = enumerate(corpus.dialogues[start : start + _AT_ONCE], start=start + 1)
+            writer.append([entry for number, one in batch for entry in _entries(one, number, form, roster)])
+        writer.append([Entry(Kind.FINISH, 0, {"episodes": len(corpus.dialogues)})])
+    finally:
+        writer.close()
+
+
+def _header(corpus: Corpus, form: str, origin: str, speakers: list[str]) -> dict[str, Any]:
+    condition = {
+        "name": form,
+        "blocks": len(corpus.dialogues),
+        "episodes": 1,
+        "lineups": 1,
+        "seats": {SPEAKER: max(len(dialogue.facts) for dialogue in corpus.dialogues)},
+        "roster": {SPEAKER: {speaker: {} for speaker in speakers}},
+        "rules": {},
+        "seed": 0,
+        "after": None,
+    }
+    versions = {"dealhall": VERSION, "protocol": PROTOCOL, "journal": FORMAT}
+    return {
+        "title": f"{origin} ({form})",
+        "episodes": len(corpus.dialogues),
+        "versions": versions | {"rules": 0, "python": platform.python_version()},
+        "imported": {
+            "format": form,
+            "file": origin,
+            "skipped": [skipped._asdict() for skipped in corpus.skipped],
+            "remarks": corpus.remarks,
+        },
+        "study": {
+            "game": Talk.name,
+            "seed": 0,
+            "hub": Settings().model_dump(),
+            "statistics": Method().model_dump(),
+            "agents": [{"name": speaker, "role": SPEAKER} for speaker in speakers],
+            "questions": [],
+            "conditions": [condition],
+        },
+    }
+
+
+def _entries(dialogue: Dialogue, number: int, condition: str, roster: dict[str, int]) -> Iterator[Entry]:
+    seats = list(dialogue.facts)
+    places = tuple(Place(seat, SPEAKER, seat, roster[seat]) for seat in seats)
+    yield Entry(Kind.BLOCK, number, Plan(condition, number, number, 1, 0, {}, places).to_body())
+    shared = {
+        "role": SPEAKER,
+        "turns": len(dialogue.moves),
+        "rules": {},
+        "tables": [{"table": 1, "seats": seats, "facts": {}}],
+    }
+    briefs = [
+        {"type": "brief", "to": [seat], "seat": seat, **shared, "facts": {"you": seat, **facts}}
+        for seat, facts in dialogue.facts.items()
+    ]
+    yield Entry(Kind.BRIEF, number, [*briefs, {"type": "truth", "to": [], "source": dialogue.source}])
+    ends = [{"seat": s, "matched": dialogue.matched, "payoff": dialogue.payoffs.get(s)} for s in seats]
+    results = [{"type": "result", "to": [end["seat"]], **end} for end in ends]
+    yield from (Entry(Kind.TURN, number, [move]) for move in dialogue.moves[:-1])
+    yield Entry(Kind.TURN, number, dialogue.moves[-1:] + results)
+    moves = Counter(move["seat"] for move in dialogue.moves)
+    conduct = dict.fromkeys(("defaults", "missed", "refused", "failed"), 0)
+    yield Entry(
+        Kind.OUTCOME,
+        number,
+        [end | {"moves": moves[s]} | conduct for s, end in zip(seats, ends, strict=True)],
+    )
+    yield Entry(Kind.CLOSE, number, None)
