@@ -10,7 +10,7 @@ from dealhall.broker.catchup import begin_message, past_records, retell
 from dealhall.broker.entries import Entry, Kind, Recall
 from dealhall.broker.gate import Gate
 from dealhall.broker.halting import Halting
-from dealhall.broker.live import Desk, LiveBlock, digest
+from dealhall.broker.live import Desk, Injected, LiveBlock, digest
 from dealhall.broker.member import Member
 from dealhall.broker.output import Frames, Output
 from dealhall.broker.plan import Plan, Settings, Who
@@ -52,6 +52,7 @@ class Hub:
         settings: Settings,
         past: Past,
         launched: Collection[Who] = (),
+        injected: Injected | None = None,
     ) -> None:
         """`tokens` holds the hash of each agent's token."""
         self.members = {who: Member(who, settings.move_seconds, who in launched) for who in tokens}
@@ -61,7 +62,7 @@ class Hub:
         self._game = game
         self._past = past
         self._output = Output()
-        self._desk = Desk(settings, self._output, past.starts + 1, ready=[])
+        self._desk = Desk(settings, self._output, past.starts + 1, ready=[], injected=injected or {})
         self._halting = Halting(self._output, settings.token_budget, past.tokens_spent, settings.move_seconds)
         self._schedule = Schedule(plans, past.closed)
         self._live: dict[int, LiveBlock] = {}

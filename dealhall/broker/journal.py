@@ -179,8 +179,8 @@ class Writer:
             self._head: tuple[int, bytes] = self._db.execute("select id, digest from head").fetchone()
 
     @classmethod
-    def create(cls, path: Path, header: dict[str, Any]) -> None:
-        """The file appears whole, with its header, or not at all."""
+    def create(cls, path: Path, header: dict[str, Any], entries: Sequence[Entry] = ()) -> None:
+        """The file appears whole, with its header and first entries, or not at all."""
         draft = path.with_name(f".{path.name}.new")
         for leftover in draft.parent.glob(f"{draft.name}*"):
             leftover.unlink()
@@ -189,7 +189,7 @@ class Writer:
             db.executescript(f"pragma synchronous = off; {_SCHEMA}")
             db.close()
         writer = cls(draft)
-        writer.append([Entry(Kind.RUN, 0, header)])
+        writer.append([Entry(Kind.RUN, 0, header), *entries])
         with cls._writing():
             writer._fold_log()
         draft.rename(path)

@@ -2,8 +2,8 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from dealhall.broker.answers import Answers
@@ -15,7 +15,10 @@ from dealhall.broker.output import Output
 from dealhall.broker.plan import Settings
 from dealhall.market.table import Table
 from dealhall.protocol.codec import MSGPACK
-from dealhall.protocol.shapes import Event, Message
+from dealhall.protocol.shapes import Event, Message, Move
+
+# Legal moves that are made for a seat before it is asked, by episode, turn and seat.
+Injected = Mapping[tuple[int, int, str], list[Move]]
 
 
 def digest(value: Any) -> bytes:
@@ -31,6 +34,7 @@ class Desk:
     start: int  # How many hubs have had this run. It keeps request ids from repeating.
     ready: list["LiveBlock"]  # Those with nobody left to wait for.
     next_deadline: float = math.inf  # No open request ends before this.
+    injected: Injected = field(default_factory=dict)
 
 
 class Request:
@@ -74,7 +78,7 @@ class LiveBlock:
 
     def ask_all(self, now: float, extra: dict[str, float] | None = None) -> None:
         """Ask every seat that is due, with `extra` seconds for those that must first catch up."""
-        block, settings = self.block, self._desk.settings
+        block, settings, injected = self.block, self._desk.settings, self._desk.injected
         self.ending = block.over
         if not block.in_episode and not self.ending:
             self._open_episode()
@@ -83,6 +87,14 @@ class LiveBlock:
         for seat, tables in due.items():
             member = self.members[seat]
             self._answers[seat] = answers = Answers(block, seat, tables, settings.tries)
+            if (
+                injected
+                and not self.ending
+                and (moves := injected.get((block.episode, block.play.turn, seat)))
+            ):
+                answers.take([dict(move) for move in moves])
+                if not answers.open:
+                    continue
             if self.ending and (member.presence.absent or not member.confirms):
                 self._desk.output.tell(member, self._end(seat))
             elif member.presence.absent:

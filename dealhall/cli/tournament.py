@@ -2,6 +2,8 @@
 
 import shlex
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -34,27 +36,40 @@ def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Resul
     if not (out and is_finished(out)):
         preflight(loaded.study)
     console, folder = plain_console(), out or fresh_folder(loaded.name)
-    again = "the same command" if out else f"the same command with --out {shlex.quote(str(folder))}"
-    try:
-        with claim(folder, loaded):
-            console.print(f"{harmless(loaded.title)} -> {folder}", soft_wrap=True)
-            with Journal(folder) as journal:
-                if journal.count(Kind.START) and not journal.finished:
-                    console.print(f"Resuming, with {journal.count(Kind.OUTCOME):,} episodes already played.")
-            errors = plain_console(stderr=True)
-            lobby = Lobby(errors if console.is_terminal else console, folder)
-            with _Bar(errors, loaded.study.episodes, lobby) as bar:
-                played = play_study(loaded, folder, replace(hosting, invite=lobby.invite, watch=bar.watch))
-            from dealhall.analysis.results import Results  # SciPy takes a second to load.
+    with resumable(folder, named=bool(out)), claim(folder, loaded):
+        console.print(f"{harmless(loaded.title)} -> {folder}", soft_wrap=True)
+        with Journal(folder) as journal:
+            if journal.count(Kind.START) and not journal.finished:
+                console.print(f"Resuming, with {journal.count(Kind.OUTCOME):,} episodes already played.")
+        with watched(console, folder, loaded.study.episodes, hosting) as shown:
+            played = play_study(loaded, folder, shown)
+        from dealhall.analysis.results import Results  # SciPy takes a second to load.
 
-            with Journal(folder) as journal:
-                results = Results(journal)
-                written = write_results(results, replace=played)
-                if not played:
-                    rebuilt = f" Its {', '.join(written)} had to be written again." if written else ""
-                    console.print(f"This run is already finished.{rebuilt}")
-                show_results(console, results, folder)
-            return results
+        with Journal(folder) as journal:
+            results = Results(journal)
+            written = write_results(results, replace=played)
+            if not played:
+                rebuilt = f" Its {', '.join(written)} had to be written again." if written else ""
+                console.print(f"This run is already finished.{rebuilt}")
+            show_results(console, results, folder)
+        return results
+
+
+@contextmanager
+def watched(console: Console, folder: Path, episodes: int, hosting: Hosting) -> Iterator[Hosting]:
+    """The same hosting, with a lobby and a progress bar."""
+    errors = plain_console(stderr=True)
+    lobby = Lobby(errors if console.is_terminal else console, folder)
+    with _Bar(errors, episodes, lobby) as bar:
+        yield replace(hosting, invite=lobby.invite, watch=bar.watch)
+
+
+@contextmanager
+def resumable(folder: Path, *, named: bool) -> Iterator[None]:
+    """If play stops short, say why and how to go on, and exit."""
+    again = "the same command" if named else f"the same command with --out {shlex.quote(str(folder))}"
+    try:
+        yield
     except Stopped as stop:
         _stop(f"Stopped. Nothing is lost: {again} resumes the run.", 128 + stop.signal)
     except Halted as halt:

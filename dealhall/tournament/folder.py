@@ -3,7 +3,7 @@
 import fcntl
 import os
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count, product
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.analysis.files import RESULT_FILES
+from dealhall.broker.entries import Entry
 from dealhall.broker.journal import FILE, FORMAT, Journal, Writer
 from dealhall.market.game import rules_half
 from dealhall.mistake import Mistake
@@ -44,6 +45,7 @@ def seed_in(folder: Path) -> int | None:
     if not (folder / FILE).is_file():
         return None
     with Journal(folder) as journal:
+        _check_kind(folder, journal.header, None)
         return int(journal.header["study"]["seed"])
 
 
@@ -57,8 +59,13 @@ def _as_mistake(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def claim(folder: Path, loaded: LoadedStudy) -> Iterator[None]:
-    """Hold the folder against other hubs. Inside, it has a sound journal of this very study."""
+def claim(
+    folder: Path, loaded: LoadedStudy, fork: dict[str, Any] | None = None, history: Sequence[Entry] = ()
+) -> Iterator[None]:
+    """Hold the folder against other hubs. Inside, it has a sound journal of this very study.
+
+    A fork's journal has `fork` in its header, and begins with `history`.
+    """
     with _as_mistake(folder):
         folder.mkdir(parents=True, exist_ok=True)
         handle = os.open(folder, os.O_RDONLY)
@@ -69,6 +76,7 @@ def claim(folder: Path, loaded: LoadedStudy) -> Iterator[None]:
             raise Mistake(f"Another dealhall is at work in {folder}. Wait for it, or stop it.") from None
         if (folder / FILE).exists():
             with Journal(folder) as journal:
+                _check_kind(folder, journal.header, fork)
                 _check_same(folder, journal, loaded.study)
                 journal.check()
         elif found := [name for name in RESULT_FILES if (folder / name).exists()]:
@@ -76,7 +84,7 @@ def claim(folder: Path, loaded: LoadedStudy) -> Iterator[None]:
         elif not os.access(folder, os.W_OK):
             raise Mistake(f"{folder} cannot be written to. Name another with --out.")
         else:
-            Writer.create(folder / FILE, _header(loaded))
+            Writer.create(folder / FILE, _header(loaded) | ({"fork": fork} if fork else {}), history)
         yield
     finally:
         os.close(handle)
@@ -102,6 +110,20 @@ def _identity(study: Study) -> dict[str, Any]:
         for condition, key in product(found["conditions"], local):
             condition["roster"].get(entrant.role, {}).get(entrant.name, {}).pop(key, None)
     return found
+
+
+def _check_kind(folder: Path, header: dict[str, Any], fork: dict[str, Any] | None) -> None:
+    if "imported" in header:
+        held = "imported conversations, which cannot be played on"
+    elif "fork" not in header:
+        held = "a run that is no fork" if fork else ""
+    elif not fork:
+        held = "a fork, which only the same `dealhall fork` command takes up"
+    else:
+        difference = next(_differences(header["fork"], fork, ""), None)
+        held = f"a different fork: {difference}" if difference else ""
+    if held:
+        raise Mistake(f"{folder} holds {held}. Name another folder with --out.")
 
 
 def _check_same(folder: Path, journal: Journal, study: Study) -> None:

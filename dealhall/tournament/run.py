@@ -5,9 +5,10 @@ import gc
 import resource
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from dealhall import log
 from dealhall.analysis.outcomes import in_blocks, incidents
@@ -15,8 +16,9 @@ from dealhall.broker.entries import Kind
 from dealhall.broker.halting import budget_spent, tokens_in
 from dealhall.broker.hub import Hub, Past
 from dealhall.broker.journal import FILE, Journal, Writer
+from dealhall.broker.live import Injected
 from dealhall.broker.member import token_hash
-from dealhall.broker.plan import Who
+from dealhall.broker.plan import Plan, Who
 from dealhall.broker.server import Halted, Server
 from dealhall.market.game import rules_half
 from dealhall.tournament.doors import Doors
@@ -39,16 +41,34 @@ class Stopped(Exception):
         self.signal = number
 
 
-def play_study(loaded: LoadedStudy, folder: Path, hosting: Hosting, make_server: MakeServer = Server) -> bool:
+class Agenda(NamedTuple):
+    """What a hub is to play, and how much of it is done."""
+
+    plans: Iterable[Plan]
+    past: Past
+    injected: Injected | None = None
+
+
+def study_agenda(journal: Journal, study: Study) -> Agenda:
+    return Agenda(plans(study), _past(journal, study))
+
+
+def play_study(
+    loaded: LoadedStudy,
+    folder: Path,
+    hosting: Hosting,
+    make_server: MakeServer = Server,
+    read_agenda: Callable[[Journal, Study], Agenda] = study_agenda,
+) -> bool:
     """Play what is left of the run in a claimed folder. Return False if there was nothing left."""
     with Journal(folder) as journal:
         if journal.finished:
             return False
     with _tuned(), closing(Writer(folder / FILE)) as writer, Journal(folder) as journal:
-        past = _past(journal, loaded.study)
-        if reason := budget_spent(past.tokens_spent, loaded.study.hub.token_budget):
+        agenda = read_agenda(journal, loaded.study)
+        if reason := budget_spent(agenda.past.tokens_spent, loaded.study.hub.token_budget):
             raise Halted(reason)
-        asyncio.run(_play(loaded, folder.resolve(), hosting, make_server, writer, past))
+        asyncio.run(_play(loaded, folder.resolve(), hosting, make_server, writer, agenda))
     return True
 
 
@@ -72,12 +92,18 @@ def _past(journal: Journal, study: Study) -> Past:
 
 
 async def _play(
-    loaded: LoadedStudy, folder: Path, hosting: Hosting, make_server: MakeServer, writer: Writer, past: Past
+    loaded: LoadedStudy,
+    folder: Path,
+    hosting: Hosting,
+    make_server: MakeServer,
+    writer: Writer,
+    agenda: Agenda,
 ) -> None:
     study = loaded.study
     public, local = (Doors(study, folder, hosting, public=side) for side in (True, False))
     hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
-    hub = Hub(rules_half(study.game), plans(study), hashes, study.hub, past, _launched(study))
+    game = rules_half(study.game)
+    hub = Hub(game, agenda.plans, hashes, study.hub, agenda.past, _launched(study), agenda.injected)
 
     def after_each() -> None:
         if not hub.started and not hub.awaited:

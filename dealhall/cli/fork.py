@@ -1,0 +1,129 @@
+"""dealhall fork"""
+
+import shlex
+import tomllib
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from dealhall.cli.options import Out, TokenBudget
+from dealhall.mistake import Mistake
+
+if TYPE_CHECKING:
+    from dealhall.tournament.fork import Fork
+    from dealhall.tournament.fork_point import ForkPoint
+
+_LINES_OF_MOVES = 40  # In the terminal. The file has them all.
+
+
+def fork(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder. It is only read.")],
+    episode: Annotated[int, typer.Option(metavar="N", help="The episode to fork.")],
+    turn: Annotated[int, typer.Option(metavar="T", help="The first turn to play anew.")],
+    seat: Annotated[str, typer.Option("--seat", metavar="SEAT", help="An alias, or the name of its agent.")],
+    use: Annotated[
+        str | None,
+        typer.Option(
+            "--use", metavar="USE", help='Seat one of the study\'s agents, a built-in, or "file.py:Class".'
+        ),
+    ] = None,
+    option: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[SEAT:]KEY=VALUE", help="An option of the seat's agent. Repeat it for more."),
+    ] = None,
+    say: Annotated[str | None, typer.Option(metavar="TEXT", help="Have the seat say this in turn T.")] = None,
+    table: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Say it there alone. By default, wherever the seat is due."),
+    ] = None,
+    stand_in: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SEAT=USE", help="Who plays for a remote agent. Repeat it for more."),
+    ] = None,
+    agents_in: Annotated[
+        Path, typer.Option(metavar="FOLDER", help="Where agents' files are found: the study's folder.")
+    ] = Path(),
+    token_budget: TokenBudget = None,
+    out: Out = None,
+) -> None:
+    """Play an episode again from a turn, with another agent or a message, and compare the endings."""
+    from dealhall.tournament.fork import Changes, Fork
+    from dealhall.tournament.fork_point import read_fork_point
+
+    for word in (use, say, *(option or ()), *(stand_in or ())):
+        if word and word.encode(errors="replace").decode() != word:
+            raise Mistake(f"{word!a:.80} is not valid text in UTF-8.")
+    if not agents_in.is_dir():
+        raise Mistake(f"There is no folder {agents_in}. --agents-in names the folder of the study's file.")
+    point = read_fork_point(folder, episode, turn)
+    home = (folder if folder.is_dir() else folder.parent).resolve()
+    if out and out.resolve().is_relative_to(home):
+        raise Mistake(f"A fork leaves {folder} untouched. Name a folder outside it with --out.")
+    alias = point.place(seat).seat
+    uses, options = _uses(point, alias, use, stand_in or []), _options(point, alias, option or [])
+    changes = Changes(alias, uses, options, say, table, token_budget)
+    _carry_out(Fork(point, changes, agents_in.resolve()), point, out)
+
+
+def _uses(point: "ForkPoint", alias: str, use: str | None, stand_ins: list[str]) -> dict[str, str]:
+    if use is not None and not use.strip():
+        raise Mistake("--use needs the name of an agent.")
+    uses = {alias: use.strip()} if use else {}
+    for pair in stand_ins:
+        word, _, named = (part.strip() for part in pair.partition("="))
+        if not (word and named):
+            raise Mistake(f"Write a stand-in as --stand-in SEAT=USE, not {pair!r}.")
+        if (seat := point.place(word).seat) in uses:
+            raise Mistake(f"Two agents are named for {seat}: {uses[seat]!r} and {named!r}.")
+        uses[seat] = named
+    return uses
+
+
+def _options(point: "ForkPoint", alias: str, pairs: list[str]) -> dict[str, dict[str, Any]]:
+    """A value is read as TOML where it can be, and is otherwise text."""
+    options: dict[str, dict[str, Any]] = {}
+    for pair in pairs:
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        word, _, key = name.rpartition(":")
+        if not (key and equals):
+            raise Mistake(f"Write an option as --option KEY=VALUE, not {pair!r}.")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except (ValueError, RecursionError):
+            value = text
+        options.setdefault(point.place(word).seat if word else alias, {})[key] = value
+    return options
+
+
+def _carry_out(planned: "Fork", point: "ForkPoint", out: Path | None) -> None:
+    from dealhall.analysis.endings import TEXT_FILE, Endings
+    from dealhall.analysis.transcript import harmless
+    from dealhall.broker.journal import Journal
+    from dealhall.cli.console import plain_console
+    from dealhall.cli.tournament import resumable, watched
+    from dealhall.tournament.folder import claim, fresh_folder, is_finished
+    from dealhall.tournament.hosting import Hosting
+    from dealhall.tournament.preparation import preflight
+
+    loaded, hosting, console = planned.loaded, Hosting(), plain_console()
+    hosting.check(loaded.study)
+    if not (out and is_finished(out)):
+        preflight(loaded.study)
+    folder = out or fresh_folder(loaded.name)
+    with resumable(folder, named=bool(out)), claim(folder, loaded, planned.header, planned.history):
+        print(f"{harmless(loaded.title)} -> {folder}", flush=True)
+        with watched(console, folder, loaded.study.episodes, hosting) as shown:
+            played = planned.play(folder, shown)
+        with Journal(folder) as journal:
+            endings = Endings(point.original, journal)
+        endings.write(folder, loaded.title)
+    if not played:
+        print("This fork is already finished.")
+    moves = endings.moves(min(console.width, 160))
+    print("\n".join([*endings.summary(), *islice(moves, _LINES_OF_MOVES)]))
+    if rest := sum(1 for _ in moves):
+        print(f"... and {rest:,} more lines.")
+    print(f"\nBoth endings are in {folder / TEXT_FILE}.")
+    print(f"The fork in full: dealhall replay {shlex.quote(str(folder))} --episode {endings.fork['episode']}")
