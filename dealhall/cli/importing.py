@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,6 +10,10 @@ if TYPE_CHECKING:
     from dealhall.analysis.importers.corpus import Corpus
 
 _SHOWN = 10  # Skipped records.
+
+
+def _column(job: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=f"For chat: the heading or number of the column that {job}.")
 
 
 def import_(
@@ -23,15 +27,28 @@ def import_(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The run's folder. By default, a fresh one in runs/.")
     ] = None,
+    items: Annotated[
+        str | None, typer.Option(metavar="LIST", help='For chat: what is shared, as in "book=3,hat=2".')
+    ] = None,
+    conversation: Annotated[str | None, _column("tells conversations apart, or none")] = None,
+    speaker: Annotated[str | None, _column("says who speaks")] = None,
+    text: Annotated[str | None, _column("holds the words")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="For chat: the workbook's sheet.")] = None,
+    game: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="For llm-deliberation: the game's folder, for scores and thresholds."
+        ),
+    ] = None,
 ) -> None:
     """Bring in transcripts from elsewhere, as a run to replay, analyze and export."""
-    from dealhall.analysis.importers.formats import format_named, read_corpus
+    from dealhall.analysis.importers.formats import Options, format_named, read_corpus
     from dealhall.analysis.importers.writing import check_free, write_run
 
     form = format_named(form)
     if out:
         check_free(out)
-    corpus = read_corpus(form, path)
+    corpus = read_corpus(form, path, Options(game, items, conversation, speaker, text, sheet))
     if out is None:
         from dealhall.tournament.folder import fresh_folder
 

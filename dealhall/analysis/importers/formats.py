@@ -1,13 +1,24 @@
 """Chooses a format's reader, and checks that the options and the file suit it."""
 
 from pathlib import Path
+from typing import NamedTuple
 
-from dealhall.analysis.importers import casino, deal_or_no_deal
+from dealhall.analysis.importers import casino, chat, deal_or_no_deal, llm_deliberation
+from dealhall.analysis.importers.columns import Wanted
 from dealhall.analysis.importers.corpus import Corpus, plain
 from dealhall.analysis.transcript import harmless
 from dealhall.mistake import Mistake, suggest
 
-FORMATS = ("deal-or-no-deal", "casino")
+FORMATS = ("chat", "deal-or-no-deal", "casino", "llm-deliberation")
+
+
+class Options(NamedTuple):
+    game: Path | None = None  # For llm-deliberation. The rest are for chat.
+    items: str | None = None
+    conversation: str | None = None
+    speaker: str | None = None
+    text: str | None = None
+    sheet: str | None = None
 
 
 def format_named(word: str) -> str:
@@ -17,9 +28,21 @@ def format_named(word: str) -> str:
     raise Mistake(f"There is no format {word!r}. {suggest(word, FORMATS)}")
 
 
-def read_corpus(form: str, path: Path) -> Corpus:
-    corpus = casino.read(path) if form == "casino" else deal_or_no_deal.read(path)
+def read_corpus(form: str, path: Path, options: Options) -> Corpus:
+    for name, value in options._asdict().items():
+        if value is not None and form != (owner := "llm-deliberation" if name == "game" else "chat"):
+            raise Mistake(f"--{name} is for the {owner} format, not {form}.")
+    corpus = _read(form, path, options)
     if not corpus.dialogues:
         why = "".join(f" At {one.place}, {one.reason}." for one in corpus.skipped[:1])
         raise Mistake(f"{path} holds no dialogue in the {form} format.{harmless(why)}")
     return corpus
+
+
+def _read(form: str, path: Path, options: Options) -> Corpus:
+    if form == "chat":
+        wanted = Wanted(options.conversation, options.speaker, options.text)
+        return chat.read(path, chat.read_items(options.items or ""), wanted, options.sheet)
+    if form == "llm-deliberation":
+        return llm_deliberation.read(path, options.game)
+    return casino.read(path) if form == "casino" else deal_or_no_deal.read(path)
