@@ -5,12 +5,13 @@ from typing import Any
 
 from dealhall.analysis.importers.corpus import (
     MOST_BYTES,
+    PLACEHOLDER,
     Corpus,
     Dialogue,
     by_plain_key,
     label,
     plain,
-    storable,
+    spoken,
 )
 from dealhall.analysis.importers.json_records import json_records
 from dealhall.protocol.games import Facts
@@ -64,9 +65,9 @@ def _dialogue(source: int | str, record: dict[str, Any], corpus: Corpus) -> Dial
         if not seat:
             corpus.skip(place, "its id is neither mturk_agent_1 nor mturk_agent_2", found)
         elif not kind:
-            corpus.skip(place, "it has no text", found)
+            corpus.skip(place, "its text is missing or blanked", found)
         elif kind == "say":
-            dialogue.add(seat, kind, text=storable(str(text)).strip())
+            dialogue.add(seat, kind, text=spoken(str(text)))
         elif kind == "offer":
             shares = {seat: _share(task.get("issue2youget")), _OTHER[seat]: _share(task.get("issue2theyget"))}
             if all(shares.values()):
@@ -94,7 +95,7 @@ def _kind(text: str, task: dict[str, Any]) -> str | None:
     """A button is known by its text, or else by its task_data where the text was blanked."""
     if button := _BUTTONS.get(text.casefold()):
         return button
-    if text:
+    if text and not PLACEHOLDER.fullmatch(text):
         return "say"
     return "offer" if "issue2youget" in task else _BUTTONS.get(label(task.get("data")).replace("_", "-"))
 

@@ -1,6 +1,7 @@
 """Reads anyone's table of conversation, speaker and text."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from dealhall.analysis.importers.columns import Wanted
@@ -35,20 +36,24 @@ def read(path: Path, items: dict[str, int], wanted: Wanted, sheet: str | None = 
         dialogue, seats = Dialogue(source, {}), dict[str, str]()
         reordered += (ordered := _in_order(messages)) != messages
         for message in ordered:
-            seat = seats.setdefault(message.speaker.casefold(), message.speaker)
+            seat = seats.setdefault(_key(message.speaker), message.speaker)
             respelt += seat != message.speaker
             dialogue.facts[seat] = {"items": items} if items else {}
             dialogue.add(seat, "say", text=message.text)
         corpus.dialogues.append(dialogue)
     counts = {
         "Conversations put in the order of their turn numbers": reordered,
-        "Messages whose speaker was spelt in another letter case, and taken as the same": respelt,
+        "Messages whose speaker was spelt a little differently, and taken as the same": respelt,
         "Conversations that have not just two speakers": sum(len(d.facts) != 2 for d in corpus.dialogues),
     }
     corpus.remarks += [f"{what}: {count:,}." for what, count in counts.items() if count]
     if not items:
         corpus.remarks.append('To have shares read from the text, name the items: --items "book=3,hat=2".')
     return corpus
+
+
+def _key(speaker: str) -> str:
+    return unicodedata.normalize("NFKC", speaker).casefold().rstrip(".: ")
 
 
 def _conversations(messages: list[Message], whole: str, corpus: Corpus) -> dict[str, list[Message]]:

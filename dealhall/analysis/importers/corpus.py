@@ -1,5 +1,6 @@
 """What every format is read into: dialogues, and the places of the records that could not be read."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,6 +9,8 @@ from dealhall.protocol.shapes import Event
 
 MOST_BYTES = 2**29
 _EXCERPT = 200
+# What stands in the place of an outcome that was blanked.
+PLACEHOLDER = re.compile(r"no[ _]agreement|disconnect|<[A-Za-z_ -]+>|\[[A-Za-z_ -]+\]")
 
 
 class Skipped(NamedTuple):
@@ -47,6 +50,11 @@ class Corpus:
 def storable(text: str) -> str:
     """JSON and file names can hold half a surrogate pair, which UTF-8 cannot."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def spoken(text: str) -> str:
+    """Words as they were said, less the padding and no-break spaces that saving them can add."""
+    return storable(text).replace("\xa0", " ").replace("\u202f", " ").strip("\0").strip()
 
 
 def label(value: object) -> str:

@@ -4,17 +4,16 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, Dialogue
+from dealhall.analysis.importers.corpus import MOST_BYTES, PLACEHOLDER, Corpus, Dialogue
 from dealhall.textfile import read_text
 
 ITEMS = ("book", "hat", "ball")
 _OTHER = {"you": "them", "them": "you"}
 _HEAD = re.compile(r"\b(YOU|THEM) ?:")
 _NUMBER = re.compile(r"[0-9]{1,9}")
-_OUTCOME = re.compile(r"<selection>|\bitem[0-2] ?=|\breward ?=", re.IGNORECASE)
+_OUTCOME = re.compile(r"<selection>|\bitem[0-2] ?=|\breward ?=|( (dis)?agree)?( \d+){6}$", re.IGNORECASE)
 _SHARE = re.compile(r"item0 ?= ?(\d{1,9}) item1 ?= ?(\d{1,9}) item2 ?= ?(\d{1,9})\b")
 _REWARD = re.compile(r"reward ?= ?(\d{1,9})\b")
-_PLACEHOLDER = re.compile(r"no[ _]agreement|disconnect|<\w+>|\[\w+\]")
 
 Quantities = dict[str, int]
 
@@ -67,8 +66,8 @@ def _view(number: int, line: str) -> _View:
         raise ValueError("it does not begin with three pairs of count and value")
     cut = outcome.start() if (outcome := _OUTCOME.search(line)) else len(line)
     pieces, ending = line[first.start() : cut].split("<eos>"), line[cut:]
-    if not outcome and len(pieces) > 1 and not _HEAD.match(pieces[-1].strip()):
-        ending = pieces.pop()
+    if len(pieces) > 1 and not _HEAD.match(pieces[-1].strip()):
+        ending = (pieces.pop() + ending).strip()
     talk: list[tuple[str, str]] = []
     for piece in filter(None, map(str.strip, pieces)):
         if head := _HEAD.match(piece):
@@ -76,7 +75,7 @@ def _view(number: int, line: str) -> _View:
         else:
             talk.append((talk[-1][0], piece))
     talk = [(seat, text) for seat, text in talk if text]
-    if talk and not ending.lower().startswith("<selection>") and _PLACEHOLDER.fullmatch(talk[-1][1]):
+    if talk and not ending.lower().startswith("<selection>") and PLACEHOLDER.fullmatch(talk[-1][1]):
         ending = f"{talk.pop()[1]} {ending}"
     last = ending.split()[-6:]
     partners = _quantities(last[1::2]) if _quantities(last[0::2]) == counts else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dealhall.analysis.importers.corpus import Corpus, Dialogue, by_plain_key, label, plain, storable
+from dealhall.analysis.importers.corpus import Corpus, Dialogue, by_plain_key, label, plain, spoken, storable
 from dealhall.market.committee.rules import Party, Scenario
 from dealhall.mistake import Mistake, suggest
 from dealhall.protocol.games import Facts
@@ -143,7 +143,7 @@ def _dialogue(name: str, answers: list[_Answer], scenario: Scenario | None) -> D
             )
         seat = seats.setdefault(_key(party), party)
         dialogue.facts.setdefault(seat, {})
-        fields = {"text": storable(text).strip()} | ({"note": storable(note)} if note else {})
+        fields = {"text": spoken(text)} | ({"note": storable(note)} if note else {})
         if terms := _deal(text):
             dialogue.offer(seat, terms=terms, **fields)
         else:

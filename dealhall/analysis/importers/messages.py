@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.analysis.importers.columns import ONE, Columns, Wanted, find_columns
-from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, label, plain, storable
+from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, label, plain, spoken
 from dealhall.analysis.importers.json_records import json_records
 from dealhall.analysis.importers.sheets import SEPARATORS, Row, delimited_rows, is_workbook, workbook_sheets
 from dealhall.analysis.transcript import harmless
@@ -153,7 +153,7 @@ def _message(place: str, cells: list[Any], columns: Columns, corpus: Corpus) -> 
     if not label(speaker) or not label(text):
         corpus.skip(place, f"it has no {'text' if label(speaker) else 'speaker'}", _shown(cells))
         return
-    words = storable(text).strip() if isinstance(text, str) else label(text)
+    words = spoken(text) if isinstance(text, str) else label(text)
     talk = None if columns.conversation is None else label(conversation)
     yield Message(place, talk, label(speaker), words, label(turn))
 
