@@ -137,6 +137,7 @@ def test_the_same_agent_reproduces_the_ending_and_the_original_is_untouched(
     assert_sound(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_newcomer_is_told_the_history_but_no_records_and_is_not_credited_with_it(freight, tmp_path, capsys):
     said = fork(freight, tmp_path, 5, 4, "diarist", "--option", "word=new").stdout
     assert "is played by diarist [other options] in place of diarist" in said
@@ -227,6 +228,7 @@ def test_an_imported_run_is_neither_forked_nor_played_on(freight, tmp_path):
         run_command("freight", out=imported)
 
 
+@pytest.mark.slow
 def test_a_remote_seat_needs_a_stand_in(allocation, tmp_path):
     run = rewritten(
         allocation, tmp_path / "run", lambda h: h["study"]["agents"][1].update(use=None, remote=True)
