@@ -21,7 +21,7 @@ test-studies: .venv/installed-dev
 	$(BIN)/python -m pytest tests/studies
 
 test-models: .venv/installed-dev
-	$(BIN)/python -m pytest tests/models
+	$(BIN)/python -m pytest -n 2 tests/models
 
 test-packaging: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 tests/packaging

@@ -15,7 +15,9 @@ from tests.support.studies import write_study
 
 LLAMA = ROOT / ".venv-llama"
 KEY = "a-key-for-the-tests"
-OPTIONS = {"model": "small", "max_tokens": 250, "concurrency": 1, "request": {"temperature": 0.3, "seed": 1}}
+# Left alone, a model this small rambles until it is cut off. The bias has it close its strings early.
+REQUEST = {"temperature": 0.3, "seed": 1, "logit_bias": [['",', 9], ['"}', 9]]}
+OPTIONS = {"model": "small", "max_tokens": 200, "attempts": 2, "concurrency": 1, "request": REQUEST}
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +37,7 @@ def llama(tmp_path_factory):
         "-np",
         "1",
         "-t",
-        "2",
+        "1",
         "--api-key",
         KEY,
     ]

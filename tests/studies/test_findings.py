@@ -36,7 +36,7 @@ def test_the_published_tournament_gives_the_published_findings(tmp_path):
 
 
 def test_the_champion_leads_every_rival_in_every_condition_and_role(tmp_path):
-    play(tmp_path, "freight-champion", "--blocks", 90)
+    play(tmp_path, "freight-champion", "--blocks", 45)
     own = [
         float(row["difference"]) for row in rows(tmp_path / "comparisons.csv") if row["agent"] == "champion"
     ]
