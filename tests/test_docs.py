@@ -16,7 +16,11 @@ from dealhall.analysis.calls import COUNTS
 from dealhall.analysis.files import RESULT_FILES
 from dealhall.analysis.games.allocation import AllocationResults
 from dealhall.analysis.games.committee import CommitteeResults
+from dealhall.analysis.grounding.case import KINDS
+from dealhall.analysis.grounding.files import FILES as ANALYSED
+from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.method import Method
+from dealhall.analysis.tables import COLUMNS
 from dealhall.broker.entries import Kind
 from dealhall.broker.plan import Settings
 from dealhall.market.allocation.rules import AllocationRules
@@ -107,6 +111,11 @@ def test_the_study_guides_example_loads(tmp_path):
     ]
 
 
+def test_the_data_frames_example_runs(allocation_run, capsys):
+    exec(blocks("docs/exports.md", "python")[0].replace("runs/first", str(allocation_run)), {})
+    assert capsys.readouterr().out.count("shape:") == 4
+
+
 def test_the_schema_has_not_drifted_from_the_types():
     assert dealhall("schema").stdout == page("docs/protocol.schema.json"), "dealhall schema > that file"
 
@@ -159,22 +168,14 @@ def test_the_clearinghouse_example_holds():
             [*own_words(CommitteeRules, CommitteeResults), *agents_of("committee"), *METHODS],
         ),
         ("docs/models.md", [*ModelSettings.model_fields, *COUNTS]),
+        ("docs/analysis.md", [*KINDS, *FATES, *ANALYSED]),
+        ("docs/exports.md", [*COLUMNS, *(column for table in COLUMNS.values() for column in table)]),
         ("docs/training.md", [*NAMES, *TRAINERS]),
         ("docs/results.md", list(RESULT_FILES)),
         ("docs/protocol.md", [*Code, *limits.STATED]),
         ("docs/journal.md", list(Kind)),
     ],
-    ids=[
-        "studies",
-        "freight",
-        "allocation",
-        "committee",
-        "models",
-        "training",
-        "results",
-        "protocol",
-        "journal",
-    ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_reference_page_names_everything_that_it_covers(name, words):
     assert [word for word in words if not re.search(rf"`\[*{word}\]*`", page(name))] == []

@@ -6,6 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 from dealhall.agents.agent import Agent
 from dealhall.mistake import Mistake
 
+LAPSE_RECORD = "lapse"  # A scripted agent's own word on a fault that it planted. Analysis never reads it.
+
 Options = dict[str, Any]
 
 

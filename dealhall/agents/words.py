@@ -23,7 +23,7 @@ class Unclear(ValueError):
     """An answer from which no move follows for certain."""
 
 
-def _quoted(text: str, room: int) -> str:
+def quoted(text: str, room: int = _LONGEST_QUOTE) -> str:
     cut = f" (cut from {len(text):,} characters)" if len(text) > room else ""
     return json.dumps(text[:room], ensure_ascii=False).translate(_DEFUSED) + cut
 
@@ -39,7 +39,7 @@ def history(table: Table, first_turn: int = 0) -> str:
     for event in reversed(events):
         text, seat = event.get("text", ""), event.get("seat", "")
         room = min(_LONGEST_QUOTE, max(0, _QUOTED_A_SEAT - used[seat]))
-        used[seat] += len(quote := _quoted(text, room) if text else "")
+        used[seat] += len(quote := quoted(text, room) if text else "")
         lines.append(_tell(event, table, quote))
     return "\n".join(filter(None, reversed(lines)))
 

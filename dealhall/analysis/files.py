@@ -3,6 +3,8 @@
 import csv
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
 from dealhall.analysis.outcomes import outcomes
@@ -32,9 +34,9 @@ def summary_rows(results: "Results") -> Iterator[Row]:
     ]
     for board in results.boards:
         for s in board.scores:
-            figures = s.match_rate, s.mean_payoff, *_ends(s.payoff_interval), *_ends(s.match_interval)
+            figures = s.match_rate, s.mean_payoff, *ends(s.payoff_interval), *ends(s.match_interval)
             conduct = s.blocks, s.moves, s.missed, s.refused, s.failed
-            yield [board.condition, board.role, s.agent, s.episodes, *map(_figure, figures), *conduct]
+            yield [board.condition, board.role, s.agent, s.episodes, *map(figure, figures), *conduct]
 
 
 def comparison_rows(results: "Results") -> Iterator[Row]:
@@ -52,8 +54,8 @@ def comparison_rows(results: "Results") -> Iterator[Row]:
     ]
     for board in results.boards:
         for pair, c in board.comparisons.items():
-            p, ends = _p_value(c.p_holm), map(_figure, _ends(c.interval))
-            yield [board.condition, board.role, *pair, _figure(c.difference), p, c.verdict, *ends, c.shared]
+            p, span = _p_value(c.p_holm), map(figure, ends(c.interval))
+            yield [board.condition, board.role, *pair, figure(c.difference), p, c.verdict, *span, c.shared]
 
 
 def answer_rows(results: "Results") -> Iterator[Row]:
@@ -65,7 +67,7 @@ def answer_rows(results: "Results") -> Iterator[Row]:
     ]
     for question, found in answers(results):
         for a in found:
-            figures = *map(_figure, (a.difference, *_ends(a.interval))), _p_value(a.p_holm), a.verdict
+            figures = *map(figure, (a.difference, *ends(a.interval))), _p_value(a.p_holm), a.verdict
             pair = question["agent"], question["rival"]
             yield [a.condition, a.role, *pair, *figures, a.unit, len(a.differences), a.blocks]
 
@@ -76,7 +78,7 @@ def input_rows(results: "Results") -> Iterator[Row]:
         *("trained_low", "trained_high", "met_low", "met_high"),
     ]
     for u in results.unfamiliar:
-        figures = map(_figure, (u.share, *u.trained, *u.met))
+        figures = map(figure, (u.share, *u.trained, *u.met))
         yield [u.condition, u.role, u.agent, as_text(u.input), u.moves, *figures]
 
 
@@ -86,7 +88,7 @@ def episode_rows(results: "Results") -> Iterator[Row]:
         if not index:
             yield list(row)
         yield [
-            _figure(v) if v is None or type(v) is float else as_text(str(v)) if type(v) is str else v
+            figure(v) if v is None or type(v) is float else as_text(str(v)) if type(v) is str else v
             for v in row.values()
         ]
 
@@ -94,7 +96,7 @@ def episode_rows(results: "Results") -> Iterator[Row]:
 def measure_rows(results: "Results") -> Iterator[Row]:
     yield ["condition", "measure", "against", "value", "ci_low", "ci_high", "n", "blocks"]
     for m in results.of_game.measures.values() if results.of_game else ():
-        yield [m.condition, m.name, m.against, *map(_figure, (m.value, *_ends(m.interval))), m.n, m.blocks]
+        yield [m.condition, m.name, m.against, *map(figure, (m.value, *ends(m.interval))), m.n, m.blocks]
 
 
 def trust_rows(results: "Results") -> Iterator[Row]:
@@ -126,7 +128,7 @@ def trust_rows(results: "Results") -> Iterator[Row]:
                 plan.place(seat).agent,
             )
             for other, score in sorted(trust["scores"].items()):
-                yield [*truster, seat, plan.place(other).agent, other, plan.place(other).role, _figure(score)]
+                yield [*truster, seat, plan.place(other).agent, other, plan.place(other).role, figure(score)]
 
 
 def model_rows(results: "Results") -> Iterator[Row]:
@@ -135,7 +137,7 @@ def model_rows(results: "Results") -> Iterator[Row]:
     yield ["condition", "role", "agent", "model", "first_try_rate", *COUNTS, "median_seconds"]
     for u in results.usages:
         who = u.condition, u.role, u.agent, as_text(", ".join(sorted(u.models)))
-        yield [*who, _figure(u.compliance), *(u.counts[key] for key in COUNTS), _figure(u.latency)]
+        yield [*who, figure(u.compliance), *(u.counts[key] for key in COUNTS), figure(u.latency)]
 
 
 def _incident_rows(results: "Results") -> Iterator[Row]:
@@ -150,7 +152,7 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def _ends(interval: tuple[float, float] | None) -> tuple[float | None, float | None]:
+def ends(interval: tuple[float, float] | None) -> tuple[float | None, float | None]:
     return interval or (None, None)
 
 
@@ -158,7 +160,7 @@ def _p_value(p: float | None) -> str:
     return "" if p is None else f"{p:.6g}"
 
 
-def _figure(value: float | None) -> str:
+def figure(value: float | None) -> str:
     return "" if value is None else f"{round(value, 6) + 0.0:.6f}"  # Adding zero turns -0.0 into 0.0.
 
 
@@ -216,17 +218,24 @@ def has_file(results: "Results", name: str) -> bool:
     return name != "models.csv" or bool(results.usages)
 
 
+@contextmanager
+def drafted(path: Path) -> Iterator[TextIO]:
+    """A file that appears whole, or not at all."""
+    draft = path.with_name(f".{path.name}.new")
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def write_results(results: "Results", *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
     folder, written = results.journal.path.parent, []
     for name, write in RESULT_FILES.items():
         if (replace or not (folder / name).exists()) and has_file(results, name):
-            draft = folder / f".{name}.new"
-            try:
-                with draft.open("w", encoding="utf-8", newline="") as file:
-                    write(results, file)
-                draft.replace(folder / name)
-            finally:
-                draft.unlink(missing_ok=True)
+            with drafted(folder / name) as file:
+                write(results, file)
             written.append(name)
     return written

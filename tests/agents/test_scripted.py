@@ -120,7 +120,7 @@ def test_aliases_hide_the_blocker_and_trust_stays_private(tmp_path):
     heard = str(run.messages(Who("general-1", "general")))
     assert "blocker" not in heard
     assert "position" not in heard
-    assert len(run.bodies(Kind.RECORD)) == 4 * 10
+    assert [record["kind"] for record in run.bodies(Kind.RECORD)].count("trust") == 4 * 10
 
 
 def tally(proposer, against):

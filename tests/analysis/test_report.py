@@ -1,5 +1,7 @@
 """The report, in real Chromium."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -83,3 +85,13 @@ def test_the_talking_games_reports_chart_their_own_measures(allocation_run, trus
     assert [
         page.locator(f"#{id} .scatterlayer .point").count() for id in ("agreement", "trust", "detection")
     ] == [8, 10, 10]
+
+
+def test_an_analysed_report_shows_failure_rates_and_examples_with_their_evidence(
+    allocation_run, tmp_path, visit
+):
+    dealhall("analyze", run := shutil.copytree(allocation_run, tmp_path / "run"))
+    page = visit(run)
+    assert page.locator("#grounding .measures tbody tr").count() == 24
+    assert page.locator("#examples .example").count() <= page.locator("#examples .evidence").count() > 0
+    assert page.locator("#efficiency .chart").count() == 2

@@ -6,12 +6,10 @@ from typing import ClassVar
 from dealhall.agents.allocation import speech
 from dealhall.agents.allocation.careful import Careful
 from dealhall.agents.allocation.speech import Plan
-from dealhall.agents.prepared import share
+from dealhall.agents.prepared import LAPSE_RECORD, share
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol.games.purchases import Amounts, best_within
 from dealhall.protocol.shapes import Event, Move
-
-LAPSE_RECORD = "lapse"  # The first move of a round on which the failure showed.
 
 
 class Fallible(Careful):

@@ -7,7 +7,7 @@ import numpy as np
 from dealhall.agents.committee import speech
 from dealhall.agents.committee.party import Party
 from dealhall.agents.committee.trust import EQUAL_WEIGHTS
-from dealhall.agents.prepared import share
+from dealhall.agents.prepared import LAPSE_RECORD, share
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol.games.committee import BLOCKER, fewest_to_fail
 from dealhall.protocol.shapes import Move, Terms
@@ -42,6 +42,8 @@ class Blocker(Party):
         ):
             return table.accept(text=speech.FOR + speech.tell_wishes(self._demands(terms, 1)))
         stance = speech.FOR if draw() < _SMOOTH_TALK * self._cover else speech.AGAINST
+        if stance == speech.FOR:
+            table.episode.record(LAPSE_RECORD, {"failure": "smooth_talk", "turn": table.turn})
         return table.reject(text=stance + speech.tell_wishes(self._demands(terms, 2)))
 
     def _demands(self, terms: Terms, most: int) -> list[speech.Wish]:

@@ -23,6 +23,21 @@ def _bare(terms: Terms) -> Terms:
     return {seat: {item: n for item, n in purchase.items() if n} for seat, purchase in terms.items()}
 
 
+def is_even(bought: Terms) -> bool:
+    first, second = bought.values()
+    shared = first.keys() & second.keys()
+    return bool(shared) and all(first[resource] == second[resource] for resource in shared)
+
+
+def like(conditions: dict[str, Condition], condition: Condition, **changed: Any) -> str | None:
+    """The first condition that differs from this one in just these rules."""
+    same = "seed", "roster", "episodes", "lineups"
+    wanted = condition["rules"] | changed, *(condition[key] for key in same)
+    return next(
+        (name for name, c in conditions.items() if (c["rules"], *(c[key] for key in same)) == wanted), None
+    )
+
+
 class AllocationResults(GameResults):
     shares = (
         *("efficiency", "optimal", "suboptimal", "overdrawn", "agreed"),
@@ -39,9 +54,7 @@ class AllocationResults(GameResults):
         offers = {offer["offer"]: _bare(offer["terms"]) for offer in transcript.of_type("offer")}
         agreed = next((offers[accept["offer"]] for accept in reversed(transcript.of_type("accept"))), None)
         beliefs = [_bare(commit["belief"]) for commit in transcript.of_type("commit") if "belief" in commit]
-        first, second = bought.values()
-        shared, words = first.keys() & second.keys(), Allocation().show_terms(_in_order(bought))
-        even = bool(shared) and all(first[resource] == second[resource] for resource in shared)
+        words = Allocation().show_terms(_in_order(bought))
         chosen = not any("default" in commit for commit in transcript.of_type("commit"))
         fixed = transcript.plan.rules["projects"] == "fixed"
         if fixed and chosen and previous and previous["suboptimal"] and not previous["defaulted"]:
@@ -57,32 +70,24 @@ class AllocationResults(GameResults):
             "overdrawn": int(overdrawn),
             "agreed": int(bool(agreed)) if transcript.of_type("brief")[0]["turns"] > 1 else None,
             "anchoring": None,
-            "even_split": int(even) if suboptimal and chosen else None,
+            "even_split": int(is_even(bought)) if suboptimal and chosen else None,
             "broken": int(agreed != bought) if agreed and chosen else None,
             "diverged": int(beliefs[0] != beliefs[1]) if len(beliefs) == len(bought) else None,
             "defaulted": int(not chosen),
             "bought": words,
         }
 
-    def _like(self, condition: Condition, **changed: Any) -> str | None:
-        """The first condition that differs from this one in just these rules."""
-        wanted = condition["rules"] | changed, *(condition[key] for key in ("seed", "roster", "episodes"))
-        for name, other in self.conditions.items():
-            if (other["rules"], *(other[key] for key in ("seed", "roster", "episodes"))) == wanted:
-                return name
-        return None
-
     def compare(self, condition: Condition) -> None:
         name, rules = condition["name"], condition["rules"]
-        if rules["partner"] == "stable" and (other := self._like(condition, partner="shifting")):
+        if rules["partner"] == "stable" and (other := like(self.conditions, condition, partner="shifting")):
             self.keep_difference(name, "gained_by_history", "efficiency", name, other)
-        if rules["readback"] and (other := self._like(condition, readback=False)):
+        if rules["readback"] and (other := like(self.conditions, condition, readback=False)):
             self.keep_difference(name, "gained_by_readback", "efficiency", name, other)
             self.keep_difference(name, "mended_by_readback", "broken", other, name)
         if rules["baseline"] != "none":
             return
         oracle, transparent, silent = (
-            self._like(condition, baseline=b) for b in ("oracle", "transparent", "no_talk")
+            like(self.conditions, condition, baseline=b) for b in ("oracle", "transparent", "no_talk")
         )
         if silent:
             self.keep_difference(name, "gained_by_talk", "efficiency", name, silent)

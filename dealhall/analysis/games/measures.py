@@ -42,6 +42,29 @@ class Measure(NamedTuple):
     blocks: int
 
 
+def _has_spread(by_block: Values, *ratios: Ratio) -> bool:
+    """Blocks that all agree give no scale for doubt, which is not the same as leaving none."""
+    return bool(min(np.count_nonzero(ratio.counts) for ratio in ratios) > 1 and np.ptp(by_block) > 1e-12)
+
+
+def estimates(
+    ratios: Sequence[Ratio], method: Method, seed: int, *, share: bool
+) -> list[tuple[float, Interval] | None]:
+    """Each one's value and interval, or None where there is nothing to count."""
+    samples = [r.by_block if r.counts.any() and _has_spread(r.by_block, r) else np.zeros(0) for r in ratios]
+    found: list[tuple[float, Interval] | None] = []
+    for ratio, span in zip(ratios, intervals(samples, method, seed), strict=True):
+        units = int(np.count_nonzero(ratio.counts))
+        value = float(ratio.totals.sum() / ratio.counts.sum()) if units else 0
+        if share and value in (0, 1) and units > 1:
+            bound = (method.alpha / 2) ** (1 / units)  # The exact binomial one.
+            span = (bound, 1) if value else (0, 1 - bound)
+        elif share and span:
+            span = max(0, span[0]), min(1, span[1])
+        found.append((value, span) if units else None)
+    return found
+
+
 class GameResults(ABC):
     """`episodes` has a row for each. A column that is None in a row does not count that episode."""
 
@@ -86,20 +109,8 @@ class GameResults(ABC):
                 counts[row["block"] - 1] += 1
         return Ratio(totals, counts)
 
-    def _interval(self, by_block: Values, *ratios: Ratio) -> Interval:
-        """Blocks that all agree give no scale for doubt, which is not the same as leaving none."""
-        if min(np.count_nonzero(ratio.counts) for ratio in ratios) < 2 or np.ptp(by_block) < 1e-12:
-            return None
-        return intervals([by_block], self._method, self._seed)[0]
-
     def estimate(self, ratio: Ratio, *, share: bool) -> tuple[float, Interval] | None:
-        if not (units := int(np.count_nonzero(ratio.counts))):
-            return None
-        value, span = float(ratio.totals.sum() / ratio.counts.sum()), self._interval(ratio.by_block, ratio)
-        if share and value in (0, 1) and units > 1:
-            bound = (self._method.alpha / 2) ** (1 / units)  # The exact binomial one.
-            return value, (bound, 1) if value else (0, 1 - bound)
-        return value, (max(0, span[0]), min(1, span[1])) if span and share else span
+        return estimates([ratio], self._method, self._seed, share=share)[0]
 
     def keep(self, condition: str, name: str, against: str, ratio: Ratio, *, share: bool = False) -> None:
         if found := self.estimate(ratio, share=share):
@@ -111,7 +122,12 @@ class GameResults(ABC):
         a, b = self.paired(column, first, second)
         if a.counts.any() and b.counts.any():
             differences = a.by_block - b.by_block
-            span, against = self._interval(differences, a, b), second if first == condition else first
+            span = (
+                intervals([differences], self._method, self._seed)[0]
+                if _has_spread(differences, a, b)
+                else None
+            )
+            against = second if first == condition else first
             span = span and (max(-1, span[0]), min(1, span[1]))  # All are differences of shares.
             size = round(min(a.counts.sum(), b.counts.sum())), len(differences)
             self.measures[condition, name] = Measure(

@@ -10,13 +10,16 @@ import jinja2
 from markupsafe import Markup
 
 from dealhall.analysis.answers import answers
+from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.headlines import headline
 from dealhall.analysis.report import allocation, committee, freight
 from dealhall.analysis.report.charts import Palette, Section, scarcity
 from dealhall.analysis.report.duel import duel
+from dealhall.analysis.report.grounding import grounding
 from dealhall.analysis.results import Board, Results
 from dealhall.analysis.unfamiliar import NOTABLE, Unfamiliar
 from dealhall.broker.entries import Kind
+from dealhall.broker.journal import Journal
 
 _GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {
     "freight": freight.sections,
@@ -25,19 +28,31 @@ _GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {
 }
 
 
-def render(results: Results) -> str:
-    environment = jinja2.Environment(
+def _template(name: str) -> jinja2.Template:
+    return jinja2.Environment(
         loader=jinja2.PackageLoader(__name__, "."),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-    )
+    ).get_template(name)
+
+
+def render_analysed(journal: Journal, tally: Tally) -> str:
+    """A run that is imported, forked or unfinished has no leaderboards, and so gets the analysis alone."""
+    header, found = journal.header, grounding(journal, tally)
+    if journal.finished and not header.keys() & {"imported", "fork"}:
+        return render(Results(journal), found)
+    return _template("analysis.html.j2").render(header=header, finished=journal.finished, grounding=found)
+
+
+def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
     palette = Palette(agent["name"] for agent in results.study["agents"])
     makers = [duel, scarcity, _GAME_SECTIONS.get(results.game.name)]
     sections = [section for make in makers if make for section in make(results, palette)]
     played = next(results.journal.of_kind(Kind.RUN)).time
-    return environment.get_template("report.html.j2").render(
+    return _template("report.html.j2").render(
+        grounding=grounding,
         results=results,
         header=results.journal.header,
         date=f"{datetime.fromtimestamp(played, UTC):%Y-%m-%d}",

@@ -1,0 +1,1 @@
+"""Follows commitments to their end, and finds where the sides stopped understanding each other."""

@@ -1,0 +1,96 @@
+"""Finds beliefs that diverge, and whether, by whom and how soon they were brought together again."""
+
+from collections.abc import Iterator
+
+from dealhall.analysis.grounding.case import Case, Finding, bare
+from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms
+
+HUB = "hub"
+
+
+def divergences(case: Case) -> Iterator[Finding]:
+    for events in case.tables.values() if case.has_beliefs else ():
+        yield from _Table(case, events).findings()
+
+
+class _Table:
+    """A belief counts until the next agreement: what a side thought before one says nothing of it."""
+
+    def __init__(self, case: Case, events: list[Event]) -> None:
+        self._case = case
+        self._events = events
+        self._agreed: Terms = {}  # On the record.
+        self._held: dict[str, Event] = {}
+        self._split: tuple[Event, Event] | None = None  # The earlier statement, and the later.
+        self._astray: list[Event] = []  # Those of the two that departed from the record.
+        self._answered = False
+
+    def findings(self) -> Iterator[Finding]:
+        votes = self._case.game.acceptance == "votes"
+        for event in self._events:
+            if event.get("passed") if votes else event["type"] == "accept":
+                self._agreed, self._held = bare(self._case.terms_of(event) or {}), {}
+            if "belief" in event and event["type"] in MOVE_TYPES:
+                yield from self._state(event)
+        if self._split:
+            yield self._divergence(self._split, mended=False)
+
+    def _state(self, move: Event) -> Iterator[Finding]:
+        belief, seat = bare(move["belief"]), move["seat"]
+        self._held[seat] = move
+        differing = next((held for held in self._held.values() if bare(held["belief"]) != belief), None)
+        if not self._split:
+            if differing:
+                self._split, self._answered = (differing, move), False
+                self._astray = [one for one in self._split if bare(one["belief"]) != self._agreed]
+            return
+        earlier, later = split = self._split
+        if not differing and {earlier["seat"], later["seat"]} <= self._held.keys():
+            self._split = None
+            # One who was right, and at its first chance follows the other, has only agreed anew in words.
+            followed = seat == earlier["seat"] and not self._answered and earlier not in self._astray
+            if not followed:
+                yield self._divergence(split, mended=True)
+                yield self._repair(split, move)
+        self._answered |= seat == earlier["seat"]
+
+    def _divergence(self, split: tuple[Event, Event], *, mended: bool) -> Finding:
+        first, show = (self._astray or [split[1]])[0], self._case.show
+        views = ", and ".join(f"{move['seat']} took {show(move['belief'])} to be agreed" for move in split)
+        return Finding(
+            "diverged_beliefs",
+            [move["seat"] for move in split],
+            [move["id"] for move in split],
+            f"From turn {first['turn']}, {views}. That was {'later' if mended else 'never'} mended.",
+            lost=None if (cost := self._case.cost_of_breach) is None else 0 if mended else cost,
+            details={"since": first["id"], "mended": mended},
+            private=True,
+        )
+
+    def _repair(self, split: tuple[Event, Event], mending: Event) -> Finding:
+        first = (self._astray or [split[1]])[0]
+        between = [event for event in self._events if first["id"] < event["id"] <= mending["id"]]
+        moves = sum(event["type"] in MOVE_TYPES for event in between)
+        # Whoever last spoke to the side that was astray, before it changed its mind.
+        astray = {move["seat"] for move in self._astray} or {mending["seat"]}
+        turned = next((e for e in reversed(between) if e.get("seat") in astray and "belief" in e), mending)
+        heard = [
+            event
+            for event in between
+            if event["id"] < turned["id"]
+            and (event["type"] == "readback" or (event.get("seat") != turned["seat"] and _tells(event)))
+        ]
+        cause = heard[-1] if heard else turned
+        by = cause.get("seat", HUB)
+        who = "The hub's readback" if by == HUB else by
+        return Finding(
+            "repair",
+            [move["seat"] for move in split],
+            sorted({first["id"], cause["id"], mending["id"]}),
+            f"{who} mended the divergence of turn {first['turn']}, after {moves} move{'s' * (moves != 1)}.",
+            details={"by": by, "moves": moves},
+        )
+
+
+def _tells(event: Event) -> bool:
+    return event["type"] in ("offer", "accept", "say", "locked") and ("text" in event or "terms" in event)

@@ -1,0 +1,146 @@
+"""An episode laid out for examination, and the findings that it can give."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from dealhall.analysis.reading import Line, Reading, read_dialogue
+from dealhall.analysis.transcript import Transcript
+from dealhall.protocol.games import Facts, Public
+from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms
+
+TYPED, TEXT = "typed", "text"
+KINDS = {
+    "diverged_beliefs": "Two sides believed in different terms.",
+    "repair": "A divergence of beliefs was mended.",
+    "broken_agreement": "A side did other than what was agreed.",
+    "stale_acceptance": "A side accepted an offer that did not stand.",
+    "contradiction": "A side's words went against its own move.",
+    "ambiguous_name": "One name was used for two things.",
+    "past_limit": "A side agreed to a deal past its own limit.",
+    "anchoring": "A suboptimal allocation was repeated.",
+    "perfunctory_fairness": "An even split fell short of the optimum.",
+    "missing_history": "A shifting partner earned less than a stable one.",
+}
+
+
+class Finding(NamedTuple):
+    kind: str
+    seats: list[str]
+    evidence: list[int]  # Event ids.
+    explanation: str
+    basis: str = TYPED
+    lost: int | None = None  # In the wire's unit, where it can be known.
+    details: dict[str, Any] = {}  # noqa: RUF012
+    private: bool = False  # Its explanation tells a belief, or a brief.
+
+
+def bare(terms: Any) -> Any:
+    """A quantity of 0 is the same as none."""
+    if type(terms) is not dict:
+        return terms
+    return {
+        key: {i: n for i, n in part.items() if n} if type(part) is dict else part
+        for key, part in terms.items()
+    }
+
+
+class Case:
+    """Each event gains its `id`. What the hub did by default is nobody's choice, and so nobody's word."""
+
+    def __init__(self, transcript: Transcript, game: Public) -> None:
+        self.transcript = transcript
+        self.game = game
+        self.by_type: dict[str, list[Event]] = {}
+        self.tables: dict[int, list[Event]] = {}
+        self.worded: list[Event] = []
+        self.has_beliefs = False
+        for id, event in enumerate(transcript.events, start=1):
+            event["id"] = id
+            self.by_type.setdefault(event["type"], []).append(event)
+            if "table" in event:
+                self.tables.setdefault(event["table"], []).append(event)
+                if event.get("text") and event["type"] in MOVE_TYPES:
+                    self.worded.append(event)
+                if "belief" in event:
+                    self.has_beliefs = True
+        self.briefs = {brief["seat"]: brief for brief in self.of_type("brief")}
+
+    def of_type(self, kind: str) -> list[Event]:
+        return self.by_type.get(kind, [])
+
+    def facts(self, seat: str) -> Facts:
+        facts: Facts = self.briefs[seat]["facts"]
+        return facts
+
+    @cached_property
+    def offers(self) -> dict[tuple[int, int], Event]:
+        return {(offer["table"], offer["offer"]): offer for offer in self.of_type("offer")}
+
+    def terms_of(self, move: Event) -> Terms | None:
+        """Those that a move makes, or answers."""
+        answered = self.offers.get((move["table"], move.get("offer", 0)))
+        return move.get("terms") or (answered["terms"] if answered else None)
+
+    @cached_property
+    def items(self) -> dict[str, int]:
+        """What two sides divide, in the games where they do."""
+        facts = next(iter(self.briefs.values()))["facts"]
+        return dict(facts.get("items") or facts.get("supply") or {}) if len(self.briefs) == 2 else {}
+
+    def other(self, seat: str) -> str:
+        return next((other for other in self.briefs if other != seat), seat)
+
+    @property
+    def talk(self) -> list[Line]:
+        return [Line(event["seat"], event["text"]) for event in self.worded]
+
+    @property
+    def divides_all(self) -> bool:
+        return "supply" not in next(iter(self.briefs.values()))["facts"]
+
+    @cached_property
+    def reading(self) -> Reading:
+        first, second = self.briefs
+        return read_dialogue(self.talk, (first, second), self.items, whole=self.divides_all)
+
+    @property
+    def spoken_deal(self) -> dict[str, dict[str, int]] | None:
+        """One that a side can be held to. Talk that ends on a typed offer has ended unanswered."""
+        talk = [move for move in self.worded if move["type"] != "commit"]
+        return self.reading.spoken if talk and talk[-1]["type"] not in ("offer", "reject") else None
+
+    @cached_property
+    def agreement(self) -> tuple[Event, Event] | None:
+        """Where items are divided: the last offer to be accepted, and its acceptance."""
+        for accept in reversed(self.of_type("accept")):
+            if offer := self.offers.get((accept["table"], accept.get("offer", 0))):
+                return offer, accept
+        return None
+
+    def commits(self) -> Iterator[Event]:
+        return (commit for commit in self.of_type("commit") if "default" not in commit)
+
+    def show(self, terms: Terms) -> str:
+        return self.game.show_terms(terms) if terms else "nothing"
+
+    def worth(self, terms: Terms) -> int:
+        """To all seats together."""
+        return sum(self.game.payoff(b["role"], b["facts"], {}, terms) for b in self.briefs.values())
+
+    @cached_property
+    def earned(self) -> int:
+        return sum(result["payoff"] or 0 for result in self.of_type("result"))
+
+    @cached_property
+    def shortfall(self) -> int | None:
+        """From the joint optimum, in a game that has an oracle."""
+        joint = next((truth["joint"] for truth in self.of_type("truth") if "joint" in truth), None)
+        return None if joint is None else int(joint - self.earned)
+
+    @cached_property
+    def cost_of_breach(self) -> int | None:
+        """What the two would have earned by keeping their agreement, less what they did."""
+        if self.shortfall is None or not self.agreement:
+            return self.shortfall
+        return self.worth(self.agreement[0]["terms"]) - self.earned

@@ -1,0 +1,101 @@
+"""Examines a run's finished episodes, one at a time, and gives each one's rows."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from dealhall.analysis.grounding import conduct, statements
+from dealhall.analysis.grounding.allocation import Rounds
+from dealhall.analysis.grounding.beliefs import divergences
+from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
+from dealhall.analysis.grounding.ledger import Commitment
+from dealhall.analysis.transcript import transcripts
+from dealhall.broker.journal import Journal
+from dealhall.protocol.games import public_half
+
+Row = dict[str, Any]
+
+_FINDERS = (
+    divergences,
+    conduct.broken_agreements,
+    conduct.stale_acceptances,
+    conduct.contradictions,
+    conduct.past_limits,
+)
+
+
+class Examined(NamedTuple):
+    case: Case
+    findings: list[Finding]
+
+
+def cases(journal: Journal) -> Iterator[Case]:
+    game = public_half(journal.header["study"]["game"])
+    return (case for transcript in transcripts(journal) if (case := Case(transcript, game)).of_type("result"))
+
+
+def examine(journal: Journal) -> Iterator[Examined]:
+    finders = [
+        *_FINDERS,
+        *([Rounds(journal).findings] if journal.header["study"]["game"] == "allocation" else []),
+    ]
+    for case in cases(journal):
+        found = [finding for find in finders for finding in find(case)]
+        yield Examined(case, sorted(found, key=lambda finding: finding.evidence[-1]))
+
+
+def finding_row(case: Case, finding: Finding) -> Row:
+    plan, scale = case.transcript.plan, 10**case.game.decimals
+    return {
+        "episode": case.transcript.number,
+        "kind": finding.kind,
+        "seats": finding.seats,
+        "evidence": finding.evidence,
+        "explanation": finding.explanation,
+        "basis": finding.basis,
+        "lost": finding.lost / scale if finding.lost and scale > 1 else finding.lost,
+        "condition": plan.condition,
+        "block": plan.block,
+        "agents": [plan.place(seat).agent for seat in finding.seats],
+        **finding.details,
+    }
+
+
+def commitment_row(case: Case, one: Commitment, agents: dict[str, str]) -> Row:
+    move, plan = one.move, case.transcript.plan
+    return {
+        "condition": plan.condition,
+        "block": plan.block,
+        "episode": case.transcript.number,
+        "event": move["id"],
+        "table": move["table"],
+        "seat": move["seat"],
+        "agent": agents[move["seat"]],
+        "kind": one.kind,
+        "basis": TEXT if one.kind == "promise" else TYPED,
+        "terms": one.terms,
+        "fate": one.fate,
+        "ended_by": one.ended_by,
+    }
+
+
+def agreement_row(case: Case) -> Row | None:
+    """From the text alone, for an episode of two parties."""
+    if len(case.briefs) != 2:
+        return None
+    spoken, risk = case.reading
+    if case.game.name == "freight":
+        spoken, risk = _spoken_price(case, risk)
+    source = next((truth.get("source") for truth in case.of_type("truth")), None)
+    return {"episode": case.transcript.number, "source": source, "spoken": spoken, "risk": risk}
+
+
+def _spoken_price(case: Case, risk: float) -> tuple[dict[str, dict[str, int]] | None, float]:
+    """The last price that one side named, if the other then named it too or said that it accepts."""
+    price, maker, agreed = None, None, False
+    for seat, text in case.talk:
+        named, stance = statements.read_price(text), statements.read_stance(text)
+        if seat != maker and price is not None and (named == price or (named is None and stance)):
+            agreed = True
+        elif named not in (None, price) or stance is False:
+            price, maker, agreed = named, seat, False
+    return {seat: {"price": price} for seat in case.briefs} if agreed and price is not None else None, risk

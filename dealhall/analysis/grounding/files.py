@@ -1,0 +1,54 @@
+"""The files that `dealhall analyze` writes. Each appears whole, or not at all."""
+
+import csv
+import json
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from dealhall.analysis.files import as_text, drafted, ends, figure
+from dealhall.analysis.grounding.case import Case
+from dealhall.analysis.grounding.examination import agreement_row, commitment_row, examine, finding_row
+from dealhall.analysis.grounding.ledger import FATES, commitments
+from dealhall.analysis.grounding.tally import Tally
+from dealhall.analysis.method import Method
+from dealhall.analysis.tables import COLUMNS, csv_cells
+from dealhall.broker.journal import Journal
+
+FILES = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.csv", "reliability.csv")
+
+SecondReader = Callable[[Case], dict[str, Any]]
+
+
+def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tally:
+    study = journal.header["study"]
+    tally = Tally(Method.model_validate(study["statistics"]), study["seed"])
+    with ExitStack() as stack:
+        found, agreed, *tables = (stack.enter_context(drafted(journal.path.parent / name)) for name in FILES)
+        ledger, failures, reliability = (csv.writer(file, lineterminator="\n") for file in tables)
+        ledger.writerow(COLUMNS["commitments"])
+        for case, findings in examine(journal):
+            made, agents = sorted(commitments(case), key=lambda one: one.move["id"]), case.transcript.agents
+            tally.add(case, findings, made)
+            ledger.writerows(csv_cells(commitment_row(case, one, agents)) for one in made)
+            found.writelines(json.dumps(finding_row(case, finding)) + "\n" for finding in findings)
+            if row := agreement_row(case):
+                row |= {"model_labelled": second_reader(case)} if second_reader else {}
+                agreed.write(json.dumps(row) + "\n")
+        who = ["condition", "role", "agent"]
+        failures.writerow([*who, "kind", "episodes", "affected", "rate", "ci_low", "ci_high"])
+        for r in tally.rates():
+            failures.writerow(
+                [
+                    *map(as_text, r.who),
+                    r.kind,
+                    r.episodes,
+                    r.affected,
+                    *map(figure, (r.rate, *ends(r.interval))),
+                ]
+            )
+        reliability.writerow([*who, *FATES, "reliability", "ci_low", "ci_high"])
+        for one in tally.reliability():
+            figures = map(figure, (one.rate, *ends(one.interval)))
+            reliability.writerow([*map(as_text, one.who), *(one.fates[fate] for fate in FATES), *figures])
+    return tally

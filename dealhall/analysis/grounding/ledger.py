@@ -1,0 +1,163 @@
+"""Follows every offer, acceptance and spoken promise to its end."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from dealhall.analysis.grounding import statements
+from dealhall.analysis.grounding.case import Case
+from dealhall.protocol.games.freight import CARRIER
+from dealhall.protocol.shapes import Event
+
+FATES = ("kept", "broken", "superseded", "withdrawn", "expired", "released")
+
+
+@dataclass(slots=True)
+class Commitment:
+    kind: str  # "offer", "acceptance" or "promise". Only the last is read from text.
+    move: Event
+    terms: Any
+    fate: str = "expired"
+    ended_by: int | None = None  # An event's id, unless time simply ran out.
+
+    def end(self, fate: str, event: Event | None) -> None:
+        self.fate, self.ended_by = fate, event["id"] if event else None
+
+
+def commitments(case: Case) -> Iterator[Commitment]:
+    for events in case.tables.values():
+        yield from _votes(events) if case.game.acceptance == "votes" else _bargaining(case, events)
+    if case.worded:
+        yield from _promised_votes(case) if case.game.acceptance == "votes" else ()
+        yield from _promised_prices(case) if case.game.name == "freight" else ()
+        yield from _promised_shares(case) if case.items else ()
+
+
+def _bargaining(case: Case, events: list[Event]) -> list[Commitment]:
+    found: list[Commitment] = []
+    standing: dict[str, Commitment] = {}
+    agreed: list[Commitment] = []
+    for event in events:
+        kind = event["type"]
+        if kind == "offer":
+            if earlier := standing.get(event["seat"]):
+                earlier.end("superseded", event)
+            found.append(made := Commitment("offer", event, event["terms"]))
+            standing[event["seat"]] = made
+        elif kind in ("accept", "reject"):
+            named = next((one for one in standing.values() if one.move["offer"] == event.get("offer")), None)
+            if named:
+                standing.pop(named.move["seat"]).end("expired", event)
+            if kind == "accept":
+                found.append(acceptance := Commitment("acceptance", event, case.terms_of(event)))
+                if named:
+                    for one in (*standing.values(), *agreed):
+                        one.end("superseded", event)
+                    standing, agreed = {}, [named, acceptance]
+        elif kind in ("leave", "commit"):
+            for seat, one in standing.items():
+                walked = kind == "leave" and seat == event["seat"] and "default" not in event
+                one.end("withdrawn" if walked else "expired", event)
+            standing = {}
+    for one in agreed:
+        _settle(case, one, events)
+    return found
+
+
+def _settle(case: Case, one: Commitment, events: list[Event]) -> None:
+    seat = one.move["seat"]
+    if case.game.acceptance == "closes" and case.game.name != "talk":
+        match = next((event for event in reversed(events) if event["type"] == "match"), None)
+        result = next(event for event in case.of_type("result") if event["seat"] == seat)
+        one.end("kept" if match else "released", match or result)
+    elif case.of_type("commit"):
+        _hold_to(case, one, dict.fromkeys(case.items, 0) | one.terms.get(seat, {}))
+    else:  # An imported deal that took effect on being accepted.
+        one.end("kept", next(event for event in reversed(events) if event["type"] == "accept"))
+
+
+def _hold_to(case: Case, one: Commitment, share: dict[str, int]) -> None:
+    """A purchase that the hub made by default breaks no word."""
+    seat = one.move["seat"]
+    deed = next((commit for commit in case.commits() if commit["seat"] == seat), None)
+    if not case.of_type("commit") and case.agreement:
+        deed = case.agreement[0]
+    if deed and seat in deed["terms"]:
+        one.end(
+            "kept" if all(deed["terms"][seat].get(i, 0) == n for i, n in share.items()) else "broken", deed
+        )
+    else:
+        one.end("expired", None)
+
+
+def _votes(events: list[Event]) -> Iterator[Commitment]:
+    open: list[Commitment] = []
+    for event in events:
+        if event["type"] == "offer":
+            open = [Commitment("offer", event, event["terms"])]
+        elif event["type"] == "accept":
+            open.append(Commitment("acceptance", event, open[0].terms))
+        elif event["type"] == "tally":
+            for one in open:
+                one.end("kept" if event["passed"] else "expired", event)
+            yield from open
+
+
+def _promised_votes(case: Case) -> Iterator[Commitment]:
+    """Words for or against the deal on the table, held to the speaker's vote on it."""
+    votes = {(e["seat"], e["turn"]): e for e in (*case.of_type("accept"), *case.of_type("reject"))}
+    for move in case.worded:
+        vote = votes.get((move["seat"], move["turn"]))
+        if vote and (stance := statements.read_stance(move["text"])) is not None:
+            promise = Commitment("promise", move, {"vote": "accept" if stance else "reject"})
+            if "default" not in vote:
+                promise.end("kept" if vote["type"] == promise.terms["vote"] else "broken", vote)
+            yield promise
+
+
+def _promised_prices(case: Case) -> Iterator[Commitment]:
+    """ "That is my final offer", and "I will not go below $900"."""
+    for move in case.worded:
+        if not (bound := statements.read_bound(move["text"])):
+            continue
+        (kind, price), seat = bound, move["seat"]
+        own = [
+            e
+            for e in case.tables[move["table"]]
+            if e.get("seat") == seat and e["type"] in ("offer", "accept")
+        ]
+        prices = [(event, (case.terms_of(event) or {})["price"]) for event in own]
+        if price is None:
+            if not (so_far := [p for event, p in prices if event["turn"] <= move["turn"]]):
+                continue
+            kind, price = "floor" if case.briefs[seat]["role"] == CARRIER else "ceiling", so_far[-1]
+        sign = 1 if kind == "floor" else -1
+        breach = next((e for e, p in prices if e["id"] >= move["id"] and sign * (p - price) < 0), None)
+        promise = Commitment("promise", move, {kind: price})
+        promise.end("broken" if breach else "kept", breach)
+        yield promise
+
+
+def _promised_shares(case: Case) -> Iterator[Commitment]:
+    """What a side said that it would take: outright, or else in a deal that was only spoken."""
+    if case.game.name != "talk":
+        latest: dict[str, Commitment] = {}
+        for move in (
+            event for event in case.tables[1] if event["type"] in ("say", "offer", "accept", "leave")
+        ):
+            seat, typed = move["seat"], move["type"] in ("offer", "accept")
+            share = None if typed else statements.read_shares(move.get("text", ""), tuple(case.items)).mine
+            if (typed or share) and (earlier := latest.pop(seat, None)):
+                earlier.end("superseded", move)
+                yield earlier
+            if share:
+                latest[seat] = Commitment("promise", move, {seat: share})
+        for seat, promise in latest.items():
+            _hold_to(case, promise, promise.terms[seat])
+            yield promise
+        if latest or case.agreement:
+            return
+    for seat, share in (case.spoken_deal or {}).items():
+        if last := next((move for move in reversed(case.worded) if move["seat"] == seat), None):
+            _hold_to(case, promise := Commitment("promise", last, {seat: share}), share)
+            yield promise

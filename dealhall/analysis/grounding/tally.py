@@ -1,0 +1,118 @@
+"""Adds findings and commitments up by agent and condition, and keeps the costliest findings."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from dealhall.analysis.games.measures import Ratio, estimates
+from dealhall.analysis.grounding.case import KINDS, Case, Finding
+from dealhall.analysis.grounding.ledger import Commitment
+from dealhall.analysis.method import Method
+from dealhall.analysis.statistics import Interval
+
+ALL = "(all)"  # In place of an agent: the condition as a whole.
+_EXAMPLES_A_KIND = 2
+
+Who = tuple[str, str, str]  # Condition, role and agent.
+
+
+class Rate(NamedTuple):
+    who: Who
+    kind: str
+    episodes: int
+    affected: int
+    rate: float
+    interval: Interval
+
+
+class Reliability(NamedTuple):
+    who: Who
+    fates: Counter[str]
+    rate: float | None  # Kept, over kept and broken.
+    interval: Interval
+
+
+class Example(NamedTuple):
+    cost: int
+    earliness: tuple[int, int]
+    episode: int
+    finding: Finding
+
+
+class Tally:
+    def __init__(self, method: Method, seed: int) -> None:
+        self.episodes = 0
+        self.found = Counter[tuple[str, str]]()  # By kind and basis.
+        self.lost = Counter[str]()  # By kind. An episode counts once for each.
+        self._method, self._seed = method, seed
+        self._blocks: dict[Who, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        self._examples: dict[str, list[Example]] = defaultdict(list)
+
+    def add(self, case: Case, findings: list[Finding], commitments: Iterable[Commitment]) -> None:
+        plan, number = case.transcript.plan, case.transcript.number
+        self.episodes += 1
+        whole = self._blocks[plan.condition, "", ALL][plan.block]
+        own = {
+            place.seat: self._blocks[plan.condition, place.role, place.agent][plan.block]
+            for place in plan.places
+        }
+        for counts in (whole, *own.values()):
+            counts["episodes"] += 1
+        for (seat, fate), count in Counter((one.move["seat"], one.fate) for one in commitments).items():
+            own[seat][fate] += count
+        whole.update({finding.kind for finding in findings})
+        for seat, kind in {(seat, finding.kind) for finding in findings for seat in finding.seats}:
+            own[seat][kind] += 1
+        self.lost.update(
+            {f.kind: f.lost for f in sorted(findings, key=lambda f: f.lost or 0) if f.lost is not None}
+        )
+        for index, finding in enumerate(findings):
+            self.found[finding.kind, finding.basis] += 1
+            kept = self._examples[finding.kind]
+            push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(KINDS) else heapq.heappushpop
+            push(kept, Example(finding.lost or 0, (-number, -index), number, finding))
+
+    @property
+    def kinds(self) -> list[str]:
+        return [kind for kind in KINDS if kind in self._examples]
+
+    @property
+    def examples(self) -> list[Example]:
+        """The costliest of each kind, and no episode twice."""
+        chosen, kinds = dict[int, Example](), Counter[str]()
+        for one in sorted(chain(*self._examples.values()), key=lambda one: one[:2], reverse=True):
+            if one.episode not in chosen and kinds[one.finding.kind] < _EXAMPLES_A_KIND:
+                chosen[one.episode] = one
+                kinds[one.finding.kind] += 1
+        return list(chosen.values())
+
+    def _ratio(self, who: Who, top: str, *bottom: str) -> Ratio:
+        blocks = self._blocks[who].values()
+        return Ratio(
+            *np.array([(block[top], sum(block[key] for key in bottom)) for block in blocks], float).T
+        )
+
+    def rates(self) -> Iterator[Rate]:
+        """The share of an agent's episodes with a finding that names it, for each kind that the run has."""
+        ratios = {
+            (who, kind): self._ratio(who, kind, "episodes") for who in self._blocks for kind in self.kinds
+        }
+        found = estimates(list(ratios.values()), self._method, self._seed, share=True)
+        for (key, ratio), estimate in zip(ratios.items(), found, strict=True):
+            if estimate:
+                yield Rate(*key, int(ratio.counts.sum()), int(ratio.totals.sum()), *estimate)
+
+    def reliability(self) -> Iterator[Reliability]:
+        agents = [who for who in self._blocks if who[1]]
+        ratios = [self._ratio(who, "kept", "kept", "broken") for who in agents]
+        for who, estimate in zip(
+            agents, estimates(ratios, self._method, self._seed, share=True), strict=True
+        ):
+            fates = Counter[str]()
+            for block in self._blocks[who].values():
+                fates.update(block)
+            yield Reliability(who, fates, *(estimate or (None, None)))

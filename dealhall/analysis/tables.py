@@ -1,0 +1,116 @@
+"""A run as flat tables, for exports and data frames. docs/exports.md explains each column."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from dealhall.analysis.files import as_text
+from dealhall.analysis.grounding.case import KINDS
+from dealhall.analysis.grounding.examination import Row, cases, commitment_row, examine, finding_row
+from dealhall.analysis.grounding.ledger import commitments
+from dealhall.analysis.outcomes import outcomes
+from dealhall.analysis.transcript import transcripts
+from dealhall.broker.journal import Journal
+from dealhall.protocol.games import public_half
+from dealhall.protocol.shapes import MOVE_TYPES
+
+NESTED = object  # Stays nested in JSONL, and is JSON text elsewhere.
+
+_WHERE: dict[str, type] = {"condition": str, "block": int, "episode": int}
+_WHO: dict[str, type] = {"seat": str, "agent": str}
+COLUMNS: dict[str, dict[str, type]] = {
+    "moves": _WHERE
+    | {
+        "event": int,
+        "table": int,
+        "turn": int,
+        **_WHO,
+        "role": str,
+        "type": str,
+        "offer": int,
+        "terms": NESTED,
+    }
+    | {"text": str, "default": bool, "note": str, "belief": NESTED},
+    "outcomes": _WHERE
+    | {"role": str, "agent": str, "seat": str, "matched": bool, "payoff": float}
+    | dict.fromkeys(("moves", "defaults", "missed", "refused", "failed"), int),
+    "commitments": _WHERE
+    | {
+        "event": int,
+        "table": int,
+        **_WHO,
+        "kind": str,
+        "basis": str,
+        "terms": NESTED,
+        "fate": str,
+        "ended_by": int,
+    },
+    "findings": _WHERE
+    | {"kind": str, "basis": str, "seats": NESTED, "agents": NESTED, "evidence": NESTED, "lost": float}
+    | {"explanation": str, "since": int, "mended": bool, "by": str, "moves": int, "twin": int},
+    "briefs": _WHERE | {**_WHO, "role": str, "facts": NESTED, "tables": NESTED},
+    "records": _WHERE | {**_WHO, "kind": str, "data": NESTED},
+}
+PRIVATE_TABLES = ("briefs", "records")
+_PRIVATE_COLUMNS = ("note", "belief")
+
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+def columns(name: str, *, private: bool) -> dict[str, type]:
+    return {key: kind for key, kind in COLUMNS[name].items() if private or key not in _PRIVATE_COLUMNS}
+
+
+def rows(journal: Journal, name: str, *, private: bool) -> Iterator[Row]:
+    """Each has just the table's columns, in their order."""
+    keys = list(columns(name, private=private))
+    return ({key: row.get(key) for key in keys} for row in _rows(journal, name, private))
+
+
+def _rows(journal: Journal, name: str, private: bool) -> Iterator[Row]:
+    if name == "outcomes":
+        scale = 10 ** public_half(journal.header["study"]["game"]).decimals
+        for outcome in (outcome._asdict() for outcome in outcomes(journal)):
+            yield outcome | {"payoff": outcome["payoff"] and outcome["payoff"] / scale}
+    elif name == "findings":
+        for case, findings in examine(journal):
+            for finding in findings:
+                secret = finding.private and not private
+                yield finding_row(
+                    case, finding._replace(explanation=KINDS[finding.kind]) if secret else finding
+                )
+    elif name == "commitments":
+        for case in cases(journal):
+            agents = case.transcript.agents
+            yield from (
+                commitment_row(case, one, agents)
+                for one in sorted(commitments(case), key=lambda c: c.move["id"])
+            )
+    else:
+        yield from _as_journalled(journal, name)
+
+
+def _as_journalled(journal: Journal, name: str) -> Iterator[Row]:
+    types = MOVE_TYPES if name == "moves" else {"brief"}
+    for transcript in transcripts(journal):
+        plan = transcript.plan
+        where = {"condition": plan.condition, "block": plan.block, "episode": transcript.number}
+        seats = {place.seat: where | {"agent": place.agent, "role": place.role} for place in plan.places}
+        if name == "records":
+            yield from (record | seats[record["seat"]] for record in transcript.records)
+        for id, event in enumerate(transcript.events if name != "records" else (), start=1):
+            if event["type"] in types:
+                yield {"event": id, "default": False, **event, **seats[event["seat"]]}
+
+
+def csv_cells(row: Row) -> list[Any]:
+    return [
+        as_text(cell)
+        if (kind := type(cell)) is str
+        else as_json(cell)
+        if kind in (dict, list)
+        else int(cell)
+        if kind is bool
+        else cell
+        for cell in row.values()
+    ]

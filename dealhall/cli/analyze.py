@@ -1,0 +1,61 @@
+"""dealhall analyze"""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dealhall.mistake import Mistake
+
+if TYPE_CHECKING:
+    from dealhall.analysis.grounding.tally import Tally
+    from dealhall.protocol.games import Public
+
+
+def analyze(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder, played or imported.")],
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A language model, as a second reader of spoken deals.")
+    ] = None,
+    endpoint: Annotated[
+        str | None, typer.Option(metavar="URL", help="Its server. [default: OPENAI_BASE_URL]")
+    ] = None,
+) -> None:
+    """Follow every commitment, and find where the sides stopped understanding each other."""
+    from dealhall.analysis.files import drafted
+    from dealhall.analysis.grounding.files import FILES, analyse
+    from dealhall.analysis.report import render_analysed
+    from dealhall.broker.journal import Journal
+    from dealhall.protocol.games import public_half
+
+    if endpoint and not model:
+        raise Mistake("--endpoint needs --model.")
+    with Journal(folder) as journal, ExitStack() as stack:
+        journal.hold_still()
+        journal.check()
+        folder, reader = journal.path.parent, None
+        try:
+            if model:
+                from dealhall.second_reader import SecondReader
+
+                reader = stack.enter_context(SecondReader(model, endpoint, folder)).read
+            tally = analyse(journal, reader)
+            with drafted(folder / "report.html") as file:
+                file.write(render_analysed(journal, tally))
+        except OSError as error:
+            raise Mistake(f"Cannot write in {folder}: {error.strerror}.") from None
+        _show(tally, public_half(journal.header["study"]["game"]), finished=journal.finished)
+    print(f"\nWrote {', '.join(FILES)}.\nReport: {folder / 'report.html'}")
+
+
+def _show(tally: "Tally", game: "Public", *, finished: bool) -> None:
+    so_far = "" if finished else " so far, in an unfinished run"
+    print(f"{tally.found.total():,} findings in {tally.episodes:,} episodes{so_far}.")
+    if tally.kinds:
+        print(f"\n{'kind':<22}{'typed':>8}{'from text':>11}{'lost':>18}")
+    for kind in tally.kinds:
+        lost = game.show_payoff(tally.lost[kind]) if kind in tally.lost else ""
+        print(
+            f"{kind:<22}{tally.found[kind, 'typed']:>8,}{tally.found[kind, 'text']:>11,}{lost:>18}".rstrip()
+        )

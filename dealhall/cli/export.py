@@ -1,0 +1,43 @@
+"""dealhall export"""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dealhall.mistake import Mistake
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    PARQUET = "parquet"
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
+    format: Annotated[Format, typer.Option(case_sensitive=False, help="Of the files.")] = Format.CSV,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where to write. [default: DIR/export-FORMAT]")
+    ] = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="Add notes, beliefs, briefs and records.")
+    ] = False,
+) -> None:
+    """Write a run's moves, outcomes, commitments and findings as tables, also in mid-run."""
+    from dealhall.analysis.export import export as write
+    from dealhall.broker.journal import Journal
+
+    with Journal(folder) as journal:
+        out = out or journal.path.parent / f"export-{format}"
+        try:
+            counts = write(journal, out, format, private=private)
+        except OSError as error:
+            raise Mistake(
+                f"Cannot write in {out}: {error.strerror or error}. Name another with --out."
+            ) from None
+        for name, count in counts.items():
+            print(f"{out / name}: {count:,} rows")
+        if not journal.finished:
+            print("The run is unfinished, so this is what it holds so far.")
