@@ -9,8 +9,11 @@ import typer
 from dealhall import log
 from dealhall.cli import (
     agent,
+    analyze,
     benchmark,
     check,
+    export,
+    fork,
     importing,
     mcp,
     new,
@@ -36,6 +39,9 @@ for command in (
     serve.serve,
     replay.replay,
     importing.import_,
+    analyze.analyze,
+    export.export,
+    fork.fork,
     new.new,
     agent.agent,
     mcp.mcp,

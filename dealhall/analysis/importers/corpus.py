@@ -1,6 +1,7 @@
 """What every format is read into: dialogues, and the places of the records that could not be read."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -66,7 +67,7 @@ def label(value: object) -> str:
 
 def plain(name: object) -> str:
     """A name without the case, spacing and punctuation in which its spellings differ."""
-    return "".join(filter(str.isalnum, str(name).casefold()))
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", str(name)).casefold()))
 
 
 def by_plain_key(record: object) -> dict[str, Any]:

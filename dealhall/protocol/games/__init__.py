@@ -21,6 +21,8 @@ GAMES = Registry(
         "committee": "dealhall.protocol.games.committee:Committee",
     },
 )
+# Imported runs name it as their game. It has no rules, so no study may.
+_UNPLAYED = Registry("dealhall.games", {"talk": "dealhall.protocol.games.talk:Talk"})
 
 Facts = dict[str, Any]
 
@@ -127,9 +129,5 @@ class Public(ABC):
 
 @cache
 def public_half(name: str) -> Public:
-    if name == "talk":  # Imported runs. It is not among GAMES, since nobody can play it.
-        from dealhall.protocol.games.talk import Talk
-
-        return Talk()
-    public: Public = GAMES.load(name)()
+    public: Public = (_UNPLAYED if name in _UNPLAYED.built_in else GAMES).load(name)()
     return public
