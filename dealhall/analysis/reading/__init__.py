@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from dealhall.analysis.reading.bargain import Bargain
 from dealhall.analysis.reading.claims import hear
 from dealhall.analysis.reading.names import names_for
 from dealhall.analysis.reading.risk import risk_of
-from dealhall.analysis.reading.terms import Bargain
-from dealhall.analysis.reading.words import sentences
+from dealhall.analysis.reading.offers import Pool
+from dealhall.analysis.reading.words import in_first_person, sentences
 
 __all__ = ["Line", "Reading", "read_dialogue"]
 
@@ -30,11 +31,12 @@ def read_dialogue(
     """`whole` says that what one side does not get goes to the other, rather than staying unbought."""
     names = names_for(tuple(items))
     counts = tuple(items.values())
-    bargain = Bargain(counts, whole)
+    bargain = Bargain(Pool(counts, whole))
     for seat, text in talk:
         if seat in seats:
             side = seats.index(seat)
-            bargain.follow(hear(sentences(text, names), side, counts))
+            words = in_first_person(text, seat, seats[1 - side])
+            bargain.follow(hear(sentences(words, names), side, counts))
     shares = bargain.agreed()
     spoken = shares and {s: dict(zip(items, own, strict=True)) for s, own in zip(seats, shares, strict=True)}
-    return Reading(spoken, risk_of(bargain.doubts()))
+    return Reading(spoken, risk_of([]))

@@ -24,12 +24,14 @@ class Mention(NamedTuple):
     """None where it is left to be understood, as in "you get two"."""
     kind: Kind
     count: int = 0
+    implied: bool = False
 
 
 _QUANTITY = frozenset(
     {Tag.NUMBER, Tag.A, Tag.THE, Tag.ALL, Tag.BOTH, Tag.HALF, Tag.SOME, Tag.MORE, Tag.OTHER, Tag.UNIT}
     | {Tag.REST, Tag.NO, Tag.NOTHING}
 )
+_EXTRA = ("extra", "additional")
 
 
 def _number(run: list[Word]) -> int | None:
@@ -53,7 +55,7 @@ def _of_item(run: list[Word], item: Word, total: int) -> Mention:
         return Mention(item.value, Kind.EXACT, total)
     if Tag.BOTH in tags:
         return Mention(item.value, Kind.EXACT, 2 if item.plural else total)
-    if Tag.SOME in tags or Tag.MORE in tags:
+    if Tag.SOME in tags or Tag.MORE in tags or (Tag.THE not in tags and any(w.text in _EXTRA for w in run)):
         return Mention(item.value, Kind.VAGUE, (total + 1) // 2)
     if Tag.A in tags:
         return Mention(item.value, Kind.EXACT, 1)
@@ -66,6 +68,8 @@ def _of_nothing(run: list[Word], following: Word) -> Mention | None:
     tags = {word.tag for word in run}
     number = _number(run)
     if Tag.REST in tags:
+        if run[-1].text == "of" and following.tag in (Tag.WORD, Tag.THING) or run[0].text == "a":
+            return None
         return None if Tag.NOTHING in tags or Tag.SOME in tags else Mention(None, Kind.REST)
     if following.tag in (Tag.VALUE, Tag.THING):
         return None
@@ -77,6 +81,8 @@ def _of_nothing(run: list[Word], following: Word) -> Mention | None:
         return Mention(None, Kind.MORE if Tag.MORE in tags else Kind.EXACT, number)
     if Tag.OTHER in tags and following.tag is not Tag.WORD:
         return Mention(None, Kind.OTHER, 1)
+    if (Tag.BOTH in tags or Tag.ALL in tags) and following.tag in (Tag.THEM, Tag.STOP, Tag.ASK):
+        return Mention(None, Kind.PLURAL)
     if Tag.ALL in tags and following.tag is Tag.BUT:
         return Mention(None, Kind.REST)
     return Mention(None, Kind.EACH, 0) if Tag.NOTHING in tags else None

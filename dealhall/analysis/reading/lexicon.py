@@ -32,6 +32,7 @@ class Tag(Enum):
     HAVE = auto()
     WANT = auto()
     DO = auto()
+    BE = auto()
     GIVE = auto()
     FOR = auto()
     TO = auto()
@@ -57,6 +58,9 @@ class Tag(Enum):
     EARLIER = auto()
     STOP = auto()
     ASK = auto()
+    BREAK = auto()
+    COLON = auto()
+    LABEL = auto()
     SKIP = auto()
     WORD = auto()
 
@@ -71,14 +75,14 @@ _PHRASES = {
     Tag.SOME: "some any few a_few most much enough a_lot lots plenty a_little a_bit many majority",
     Tag.MORE: "more another",
     Tag.OTHER: "other remaining leftover last",
-    Tag.REST: """rest remainder else everything_else all_else every_thing_else others other_items other_stuff
+    Tag.REST: """rest rst remainder else everything_else all_else every_thing_else others other_items other_stuff
         other_things remaining_items whats_left what_is_left whatever_is_left all_the_rest balance
-        everthing_else what_remains leftovers other_two_items other_2_items""",
+        everythign_else what_remains everything_left leftovers other_two_items other_2_items""",
     Tag.EVERYTHING: "everything every_thing it_all everthing all_items all_the_items all_of_the_items",
     Tag.NOTHING: "nothing none",
     Tag.EACH: "each apiece a_piece",
     Tag.SPLIT: "split splitting share divide",
-    Tag.THEM: "them it",
+    Tag.THEM: "them it em those_too",
     Tag.UNIT: """of package packages pack packs packet packets unit units bundle bundles box boxes bottle
         bottles case cases piece pieces portion portions bag bags x extra additional single whole supply
         supplies pkg pkgs basket lone""",
@@ -88,17 +92,18 @@ _PHRASES = {
     Tag.ME: "me myself us",
     Tag.YOU: "you u youll youd youre ya yourself yo youve yu",
     Tag.WE: "we wed weve lets let_us",
-    Tag.MINE: "mine ours my_way",
-    Tag.YOURS: "yours urs your_way",
+    Tag.MINE: "my_share mine ours my_way",
+    Tag.YOURS: "your_share yours urs your_way",
     Tag.TAKE: """take takes taking took tak keep keeping kept grab buy buying bought purchase claim hold_on_to
         hold_onto""",
     Tag.HAVE: "have having had has get gets getting got receive receiving end_up_with",
-    Tag.WANT: """want wants wanted wanting wan wanna need needs needed needing like love prefer require use
-        interested_in ask_for asking_for looking_for request requesting must_have have_to_have accept
+    Tag.WANT: """want wanted wanting wan wanna need needed needing like love prefer require use
+        interested_in ask_for asking_for looking_for request requesting hoping_for get_by_with do_with gimme gimmie retain must_have have_to_have accept
         settle_for happy_with ok_with okay_with fine_with good_with live_with""",
+    Tag.BE: "is are was were",
     Tag.DO: "do go_with go_for agree_to",
     Tag.GIVE: """give giving gave gives offer offering offered leave leaving leaves give_up giving_up spare
-        part_with throw_in trade trading swap exchange let_go concede forgo sacrifice provide lose""",
+        part_with throw_in trade trading swap exchange let_go concede forgo cede relinquish sacrifice provide lose""",
     Tag.FOR: "for in_exchange_for in_return_for",
     Tag.TO: "to",
     Tag.EXCEPT: "except except_for minus apart_from other_than besides",
@@ -107,13 +112,13 @@ _PHRASES = {
     Tag.VALUE: """worth value values valued valuable worthless useless point points pts important priority
         priorities pays pay cost costs mean means no_use no_good preference""",
     Tag.ASIDE: """because since as cause already brought packed instead_of rather_than how_many how_much which
-        why when""",
+        why when needs requires uses wants""",
     Tag.AND: "and & + plus n along_with as_well_as / with",
     Tag.COMMA: ",",
     Tag.OR: "or",
     Tag.BUT: "but however though",
     Tag.IF: "if unless as_long_as so_long_as provided while then so whereas in_exchange in_return",
-    Tag.SUGGEST: "how_about what_about how_bout what_if why_dont propose suggest would_you_mind do_you_mind",
+    Tag.SUGGEST: "how_about what_about how_bout what_if why_dont propose suggest would_you_mind do_you_mind dont_mind",
     Tag.ALSO: "also too as_well in_addition add",
     Tag.ONLY: "just only thats_it thats_all",
     Tag.LEAST: "at_least atleast",
@@ -123,15 +128,18 @@ _PHRASES = {
     Tag.DEAL: "deal",
     Tag.NO: "no",
     Tag.REFUSE: "nope nah no_way no_thanks no_thank_you no_can_do no_go negative unfair disagree reject",
-    Tag.QUIT: "no_deal no_agreement walk_away walking_away impasse",
-    Tag.EARLIER: """your_offer your_deal your_proposal original first_offer first_deal initial previous
-        earlier_offer""",
+    Tag.QUIT: """no_deal no_deals no_agreement walk_away walking_away impasse changed_my_mind take_that_back
+        take_it_back deal_is_off deals_off withdraw""",
+    Tag.EARLIER: """your_offer your_deal your_proposal original first_offer intial first_deal initial previous
+        earlier_offer originally yours_then""",
     Tag.STOP: ". ! ;",
     Tag.ASK: "?",
-    Tag.SKIP: "really please at_all that_way would_be_willing is_all : =",
+    Tag.SKIP: "really please at_all that_way would_be_willing",
+    Tag.COLON: ": =",
+    Tag.LABEL: "project option round step",
 }
 PHRASES = {tuple(phrase.split("_")): tag for tag, phrases in _PHRASES.items() for phrase in phrases.split()}
-PHRASES["\n",] = Tag.STOP
+PHRASES["\n",] = Tag.BREAK
 
 _COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty"""

@@ -4,19 +4,20 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-_WORD = re.compile(r"[^\W\d_][^\W_]*|\d+(?:st|nd|rd|th)\b|\d+|[.!?;,:&+=/\n]")
+_WORD = re.compile(r"[^\W\d_][^\W_]{0,40}|\d{1,4}(?:st|nd|rd|th)\b|\d{1,40}|[.!?;,:&+=/\n]")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _APOSTROPHES = str.maketrans("", "", "'’`´")
 _SYNONYMS = (
     ("hat", "cap"),
     ("book", "novel"),
-    ("food", "meal", "ration"),
-    ("firewood", "log", "fire"),
+    ("food", "ration"),
+    ("firewood", "log"),
     ("water", "h2o"),
     ("money", "cash", "dollar"),
     ("bike", "bicycle"),
     ("sofa", "couch"),
 )
-_EVERYDAY = frozenset(
+EVERYDAY = frozenset(
     "that what chat bat fat sat eat hate hit hot hats call fall wall bill bell tell well will look took "
     "good mood foot fool flood later matter rather wanted waste after would word wool woods "
     "thats whats looks calls hates chats cook cooks".split()
@@ -29,7 +30,7 @@ class Name(NamedTuple):
 
 
 def split(text: str) -> list[str]:
-    return _WORD.findall(text.casefold().translate(_APOSTROPHES))
+    return _WORD.findall(_THOUSANDS.sub("", text.casefold().translate(_APOSTROPHES)))
 
 
 def _forms(word: str) -> dict[str, bool]:
@@ -41,7 +42,11 @@ def _forms(word: str) -> dict[str, bool]:
     return dict.fromkeys(plurals, True) | {word: False}
 
 
-def _one_slip(a: str, b: str) -> bool:
+def _ends(compound: str, part: str) -> bool:
+    return len(part) > 3 and len(compound) > len(part) + 2 and compound.endswith(part)
+
+
+def one_slip(a: str, b: str) -> bool:
     if abs(len(a) - len(b)) > 1:
         return False
     n = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
@@ -74,18 +79,13 @@ class Names:
         """A short name is allowed a slip only after a quantity, where a noun is expected."""
         if word in self._parts:
             return self._parts[word]
-        if word in _EVERYDAY or not word.isalpha() or not 3 <= len(word) <= 40:
+        if not word.isalpha() or not 3 <= len(word) <= 40 or (word in EVERYDAY and not counted):
             return None
-        found: dict[int, Name] = {}
-        for form, name in self._parts.items():
-            if len(form) < 3 or not form.isalpha():
-                continue
-            compound = (len(form) > 3 and len(word) > len(form) + 2 and word.endswith(form)) or (
-                len(word) > 3 and len(form) > len(word) + 2 and form.endswith(word)
-            )
-            if compound or ((counted or len(form) > 4) and _one_slip(word, form)):
-                found[name.item] = Name(name.item, word.endswith(("s", "z")))
-        return next(iter(found.values())) if len(found) == 1 else None
+        forms = {form: name.item for form, name in self._parts.items() if len(form) > 2 and form.isalpha()}
+        found = {item for form, item in forms.items() if _ends(word, form) or _ends(form, word)}
+        if not found and word not in EVERYDAY:
+            found = {i for form, i in forms.items() if (counted or len(form) > 4) and one_slip(word, form)}
+        return Name(found.pop(), word.endswith(("s", "z"))) if len(found) == 1 else None
 
 
 @lru_cache(maxsize=32)

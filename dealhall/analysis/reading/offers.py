@@ -1,6 +1,8 @@
 """Turns a line's claims into an offer: the amounts that it states for each side."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dealhall.analysis.reading.amounts import Kind
 from dealhall.analysis.reading.claims import Claim
@@ -8,15 +10,23 @@ from dealhall.analysis.reading.claims import Claim
 Shares = tuple[list[int], list[int]]
 
 
+class Pool(NamedTuple):
+    counts: tuple[int, ...]
+    whole: bool
+
+
 @dataclass
 class Offer:
     stated: tuple[dict[int, int], dict[int, int]] = field(default_factory=lambda: ({}, {}))
     rest: int | None = None
     """The side that gets everything else."""
-    loose: set[int] = field(default_factory=set)
-    """Items whose amount was not put as a number."""
-    added: bool = False
+    numbered: set[tuple[int, int]] = field(default_factory=set)
+    """Each side and item whose amount was beyond doubt."""
+    unclear: bool = False
+    """An amount had to be guessed, as for "some hats", or for "the hat" when there are three."""
+    relative: bool = False
     overdrawn: bool = False
+    repeats: int = 0
 
     @property
     def items(self) -> set[int]:
@@ -24,50 +34,63 @@ class Offer:
 
     @property
     def sides(self) -> set[int]:
-        return {side for side in (0, 1) if self.stated[side] or self.rest == side}
+        """Those that are given something or, failing that, told what they do not get."""
+        getting = {side for side in (0, 1) if any(self.stated[side].values()) or self.rest == side}
+        return getting or {side for side in (0, 1) if self.stated[side]}
 
 
-def offer_of(claims: list[Claim], counts: tuple[int, ...], standing: Shares | None) -> Offer:
+def _amount(claim: Claim, total: int, held: int, opposite: int | None) -> int:
+    """`held` is the owner's amount in the standing terms, `opposite` what this line gave the other side."""
+    if claim.kind is Kind.EXACT:
+        return claim.count
+    if claim.kind is Kind.HALF:
+        return total // 2
+    if opposite is not None and opposite < total:
+        return total - opposite
+    if claim.kind is Kind.MORE or (claim.kind is Kind.OTHER and claim.count == 1):
+        return min(total, held + claim.count)
+    if claim.kind is Kind.BARE and held:
+        return held
+    return total if claim.implied and claim.kind is not Kind.OTHER else claim.count
+
+
+def _state(offer: Offer, claim: Claim, owner: int, item: int, pool: Pool, held: int) -> None:
+    own, other = offer.stated[owner], offer.stated[1 - owner]
+    total = pool.counts[item]
+    exact = claim.kind in (Kind.EXACT, Kind.MORE)
+    count = _amount(claim, total, held, other.get(item) if pool.whole else None)
+    if (not exact and (owner, item) in offer.numbered) or (claim.implied and count > total):
+        return
+    offer.overdrawn |= count > total
+    offer.repeats += item in own
+    offer.relative |= claim.kind is Kind.MORE and item not in other
+    offer.unclear |= claim.kind in (Kind.BARE, Kind.VAGUE) and item not in other
+    own[item] = count = min(count, total) if pool.whole else count
+    if exact:
+        offer.numbered.add((owner, item))
+    if claim.kind is Kind.HALF:
+        other.setdefault(item, count)
+        offer.unclear |= total % 2 == 1
+    if item in other and count + other[item] > total:
+        offer.overdrawn |= exact and (1 - owner, item) in offer.numbered
+        if pool.whole and not exact and (1 - owner, item) in offer.numbered:
+            own[item] = total - other[item]
+        elif pool.whole:
+            other[item] = total - count
+
+
+def offer_of(claims: Iterable[Claim], pool: Pool, standing: Shares | None, guess: int) -> Offer:
+    """`guess` is the side that gets what has no named owner."""
     offer = Offer()
-    firm: set[tuple[int, int]] = set()
-    said: dict[tuple[int, int], int] = {}
-    for owner, item, kind, count, sentence, _ in claims:
-        assert owner is not None
-        own, other = offer.stated[owner], offer.stated[1 - owner]
-        if kind is Kind.REST:
+    for claim in claims:
+        owner = guess if claim.owner is None else claim.owner
+        if claim.kind is Kind.REST:
             offer.rest = owner
-        elif kind is Kind.EACH:
-            for each in range(len(counts)):
-                own.setdefault(each, min(count, counts[each]))
-        elif item is not None:
-            total = counts[item]
-            exact = kind in (Kind.EXACT, Kind.MORE)
-            if kind is Kind.MORE and item in other:
-                count = total - other[item]
-            elif kind is Kind.MORE and standing:
-                count += standing[owner][item]
-                offer.added = True
-            elif kind is Kind.HALF:
-                count = total // 2
-                other.setdefault(item, count)
-            elif not exact and other.get(item, total) < total:
-                count = total - other[item]
-            if not exact and (owner, item) in firm:
-                continue
-            offer.overdrawn |= count > total and kind is Kind.EXACT
-            own[item] = count = min(count, total)
-            said[owner, item] = sentence
-            if exact:
-                firm.add((owner, item))
-                offer.loose.discard(item)
-            elif item not in other:
-                offer.loose.add(item)
-            if item in other and (
-                count + other[item] > total or said.get((1 - owner, item), sentence) < sentence
-            ):
-                if not exact and (1 - owner, item) in firm and total > 1:
-                    own[item] = total - other[item]
-                elif count + other[item] > total:
-                    offer.overdrawn |= exact and (1 - owner, item) in firm
-                    other[item] = total - count
+        elif claim.kind is Kind.EACH:
+            for item, total in enumerate(pool.counts):
+                if item not in offer.stated[owner]:
+                    offer.overdrawn |= claim.count > total
+                    offer.stated[owner][item] = min(claim.count, total)
+        elif claim.item is not None:
+            _state(offer, claim, owner, claim.item, pool, standing[owner][claim.item] if standing else 0)
     return offer

@@ -12,7 +12,7 @@ class Stance(IntEnum):
     NEUTRAL = 0
     ACCEPTS = 1
     REFUSES = 2
-    QUITS = 3
+    WITHDRAWS = 3
 
 
 _DENIABLE = frozenset(
@@ -26,14 +26,14 @@ def stance_of(sentence: list[Word]) -> Stance:
     denied = -9
     for at, word in enumerate(sentence):
         if word.tag is Tag.QUIT:
-            return Stance.QUITS
+            return Stance.WITHDRAWS
         if word.tag is Tag.NOT:
             denied = at
         elif word.tag in _BREAKS:
             denied = -9
         elif (
             word.tag is Tag.REFUSE
-            or (word.tag is Tag.NO and at == 0)
+            or (word.tag is Tag.NO and at == 0 and sentence[1].tag is not Tag.WORD)
             or (word.text in _DENIABLE and at - denied <= 4)
         ):
             stance = Stance.REFUSES

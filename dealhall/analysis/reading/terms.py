@@ -1,86 +1,76 @@
-"""Follows the terms on the table from turn to turn."""
+"""Completes an offer into terms, which give both sides an amount of every item."""
 
 from dataclasses import dataclass
 
-from dealhall.analysis.reading.amounts import Kind
-from dealhall.analysis.reading.claims import Claim, Turn
+from dealhall.analysis.reading.claims import Turn
 from dealhall.analysis.reading.lexicon import Tag
-from dealhall.analysis.reading.offers import Offer, Shares, offer_of
-from dealhall.analysis.reading.risk import Sign
+from dealhall.analysis.reading.offers import Offer, Pool, Shares
 from dealhall.analysis.reading.stance import Stance
 
 
 @dataclass
 class Terms:
-    by: int
+    turn: Turn
+    offer: Offer
     shares: Shares
     named: set[int]
-    offer: Offer
+    """The items whose division was put into words, in this line or in those that it builds on."""
+    amended: bool
+    before: "Terms | None" = None
     answer: Stance = Stance.NEUTRAL
     restated: bool = False
 
 
-class Bargain:
-    def __init__(self, counts: tuple[int, ...], whole: bool) -> None:
-        self.counts, self.whole = counts, whole
-        self.terms: Terms | None = None
-        self.topic: int | None = None
+def _amends(offer: Offer, turn: Turn, counts: tuple[int, ...]) -> bool:
+    """Whether what the offer leaves out stays as it was. Less than one item's worth is no whole share."""
+    if offer.relative or len(offer.sides) == 2 or Tag.ALSO in turn.cues:
+        return True
+    portion = sum(n / max(1, counts[item]) for own in offer.stated for item, n in own.items())
+    return portion < 1 or (len(offer.items) == 1 and min(counts) > 2)
 
-    def follow(self, turn: Turn) -> None:
-        terms = self.terms
-        claims = self.claims(turn)
-        self.topic = self.topic if turn.topic is None else turn.topic
-        offer = offer_of(claims, self.counts, terms and terms.shares)
-        if not offer.items and offer.rest is None:
-            if terms and turn.stance and (turn.side != terms.by or turn.stance is Stance.QUITS):
-                terms.answer = turn.stance
-            return
-        shares, named = self.complete(offer, turn)
-        if terms and shares == terms.shares:
-            terms.named |= named
-            if turn.side != terms.by:
-                terms.answer, terms.restated = Stance.ACCEPTS, True
+
+def divided(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Terms:
+    """Where what one side does not get goes to the other."""
+    sides, items = offer.sides, offer.items
+    kept = standing if standing and _amends(offer, turn, pool.counts) else None
+    held = [sum(own.values()) for own in offer.stated]
+    if offer.rest is not None:
+        heir = offer.rest
+    elif len(sides) == 1:
+        heir = 1 - min(sides)
+    else:
+        heir = 1 - turn.side if held[0] == held[1] else held.index(min(held))
+    first = []
+    for item, total in enumerate(pool.counts):
+        said = [side for side in (1 - heir, heir) if item in offer.stated[side]]
+        if said:
+            amount = offer.stated[said[0]][item]
+            first.append(total - amount if said[0] else amount)
+        elif kept and offer.rest is None and (item in kept.named or len(sides) == 1 or len(items) == 1):
+            first.append(kept.shares[0][item])
         else:
-            self.terms = Terms(turn.side, shares, named, offer)
+            first.append(0 if heir else total)
+    shares = first, [total - n for total, n in zip(pool.counts, first, strict=True)]
+    named = set(range(len(first))) if offer.rest is not None else items | (kept.named if kept else set())
+    return Terms(
+        turn,
+        offer,
+        shares,
+        named,
+        kept is not None and len(items) < len(first) and offer.rest is None,
+        standing,
+    )
 
-    def claims(self, turn: Turn) -> list[Claim]:
-        claims = [c._replace(item=self.topic) if c.item is None else c for c in turn.claims]
-        if self.terms or any(c.kind is Kind.EXACT for c in claims):
-            firm = {c.sentence for c in claims if c.kind not in (Kind.BARE, Kind.VAGUE)}
-            claims = [c for c in claims if c.sentence in firm]
-        owners = {c.owner for c in claims}
-        guess = 1 - turn.side if owners == {turn.side, None} else turn.side
-        return [c._replace(owner=guess) if c.owner is None else c for c in claims]
 
-    def complete(self, offer: Offer, turn: Turn) -> tuple[Shares, set[int]]:
-        terms = self.terms
-        shares: Shares = ([], [])
-        sides = offer.sides
-        keep = terms is not None and (offer.added or Tag.ALSO in turn.cues or len(sides) == 2)
-        if terms and turn.stance is Stance.ACCEPTS:
-            keep |= all(terms.shares[s][i] == n for s in (0, 1) for i, n in offer.stated[s].items())
-        for item, total in enumerate(self.counts):
-            first, second = (stated.get(item) for stated in offer.stated)
-            if not self.whole:
-                first, second = first or 0, second or 0
-            elif first is not None:
-                second = total - first
-            elif second is not None:
-                first = total - second
-            else:
-                if offer.rest is not None:
-                    first = total * (offer.rest == 0)
-                elif terms and keep:
-                    first = terms.shares[0][item]
-                else:
-                    first = total * (sides == {1} if len(sides) == 1 else turn.side == 1)
-                second = total - first
-            shares[0].append(first)
-            shares[1].append(second)
-        return shares, offer.items
-
-    def agreed(self) -> Shares | None:
-        return self.terms.shares if self.terms and self.terms.answer <= Stance.ACCEPTS else None
-
-    def doubts(self) -> list[Sign]:
-        return []
+def bought(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Terms:
+    """Where each side buys its own part, so that a side which is not mentioned keeps its plan."""
+    adds = offer.relative or Tag.ALSO in turn.cues
+    shares: Shares = ([], [])
+    for side, stated in enumerate(offer.stated):
+        kept = standing.shares[side] if standing and (adds or not stated) else [0] * len(pool.counts)
+        shares[side].extend(stated.get(item, n) for item, n in enumerate(kept))
+    if offer.rest is not None:
+        for item, total in enumerate(pool.counts):
+            if item not in offer.stated[offer.rest]:
+                shares[offer.rest][item] = max(0, total - shares[1 - offer.rest][item])
+    return Terms(turn, offer, shares, set(range(len(pool.counts))), adds, standing)

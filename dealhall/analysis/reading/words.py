@@ -1,13 +1,19 @@
 """Cuts a line of talk into sentences of tagged words."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from dealhall.analysis.reading.lexicon import NUMBERS, PHRASES, Tag
-from dealhall.analysis.reading.names import Names, split
+from dealhall.analysis.reading.names import EVERYDAY, Names, one_slip, split
 
 _LONGEST = {words[0]: len(words) for words in sorted(PHRASES, key=len)}
-_COUNTING = (Tag.NUMBER, Tag.THE, Tag.A, Tag.BOTH, Tag.ALL)
+_DETERMINERS = (Tag.THE, Tag.A, Tag.BOTH, Tag.ALL)
+_LISTED = (*_DETERMINERS, Tag.NUMBER, Tag.ITEM, Tag.NOTHING)
+_HEADS = ("i", "ill", "you", "can", "the", "one", "two", "and", "all", "a")
+_TAILS = frozenset({"take", "get", "want", "need", "have", "keep", "rest", "give"})
+_LONG = ("everything", "remainder")
 
 
 class Word(NamedTuple):
@@ -18,39 +24,89 @@ class Word(NamedTuple):
     plural: bool = False
 
 
-def _word(words: list[str], at: int, names: Names, counted: bool) -> tuple[Word, int]:
+def in_first_person(text: str, speaker: str, hearer: str) -> str:
+    """Puts "I" and "you" for the seats' names, where "Ann gets" or "for Ann" shows that one is meant."""
+    for seat, pronoun in ((speaker, "I"), (hearer, "you")):
+        if len(seat) > 1 and seat.casefold() in text.casefold():
+            name = re.escape(seat)
+            use = rf"\b{name}(?=:| (?:gets|takes|keeps|buys|receives|will)\b)|(?:(?<=\bto )|(?<=\bfor )){name}\b"
+            text = re.sub(use, pronoun, text, flags=re.IGNORECASE)
+    return text
+
+
+@lru_cache(maxsize=8192)
+def _mended(word: str, names: Names) -> tuple[str, ...]:
+    """Parts two words that ran together, and repairs a slip in a long word that matters."""
+    if word in _LONGEST or word in names.openers:
+        return (word,)
+    for head in _HEADS:
+        tail = word.removeprefix(head)
+        if tail != word and (tail in _TAILS or (head != "i" and len(tail) > 2 and (tail,) in names.exact)):
+            return head, tail
+    return (next((known for known in _LONG if word[0] == known[0] and one_slip(word, known)), word),)
+
+
+def _word(words: list[str], at: int, names: Names, last: Tag) -> tuple[Word, int]:
     """What starts at a position, and how many words it spans."""
     text = words[at]
     for span in range(min(names.longest, len(words) - at) if text in names.openers else 0, 0, -1):
         if name := names.exact.get(tuple(words[at : at + span])):
             return Word(Tag.ITEM, text, *name), span
+    if name := names.exact.get(("".join(words[at : at + 2]),)):
+        return Word(Tag.ITEM, text, *name), 2
     for span in range(min(_LONGEST.get(text, 0), len(words) - at), 0, -1):
         if tag := PHRASES.get(tuple(words[at : at + span])):
-            return Word(tag, " ".join(words[at : at + span])), span
+            return Word(tag, text if span == 1 else " ".join(words[at : at + span])), span
     if text in NUMBERS:
         return Word(Tag.NUMBER, text, NUMBERS[text]), 1
     if text.isdecimal() and len(text) < 13:
         return Word(Tag.NUMBER, text, int(text)), 1
-    if name := names.near(text[:41], counted):
+    if name := names.near(text, last is Tag.NUMBER or (last in _DETERMINERS and text not in EVERYDAY)):
         return Word(Tag.ITEM, text, *name), 1
     return Word(Tag.WORD, text), 1
 
 
-def sentences(text: str, names: Names) -> Iterator[list[Word]]:
-    """Each ends with its stop or question mark."""
-    words = split(text)
-    sentence: list[Word] = []
-    at = 0
+def _tagged(text: str, names: Names) -> Iterator[Word]:
+    words = [part for word in split(text) for part in _mended(word, names)]
+    at, last = 0, Tag.STOP
     while at < len(words):
-        last = sentence[-1] if sentence else Word(Tag.STOP)
-        word, span = _word(words, at, names, last.tag in _COUNTING)
+        word, span = _word(words, at, names, last)
         at += span
-        if word.tag is last.tag is Tag.ITEM and word.value == last.value:
+        if word.tag is Tag.LABEL and at < len(words) and words[at].isalnum():
+            at += words[at] == "a" or words[at] not in _LONGEST
+        if word.tag is not Tag.SKIP:
+            last = word.tag
+            yield word
+
+
+def sentences(text: str, names: Names) -> Iterator[list[Word]]:
+    """Each ends with a stop or a question mark. A list may run over several lines, or read "hats: 2"."""
+    sentence: list[Word] = []
+    for word in _tagged(text, names):
+        if sentence and sentence[-1].tag is Tag.BREAK:
+            if word.tag is Tag.BREAK:
+                continue
+            sentence.pop()
+            if word.tag not in _LISTED:
+                yield [*sentence, Word(Tag.STOP)]
+                sentence = []
+            elif sentence and sentence[-1].tag is Tag.ITEM:
+                sentence.append(Word(Tag.AND))
+        last = sentence[-1] if sentence else Word(Tag.STOP)
+        if last.text in (":", "=", "x") and word.tag is Tag.NUMBER and _uncounted(sentence[-3:-1]):
+            sentence[-2:] = word, sentence[-2]
+        elif word.tag is last.tag is Tag.ITEM and word.value == last.value:
             sentence[-1] = word
-        elif word.tag is not Tag.SKIP:
+        else:
+            if last.tag is Tag.COLON:
+                sentence.pop()
             sentence.append(word)
         if word.tag in (Tag.STOP, Tag.ASK):
             yield sentence
             sentence = []
     if sentence:
         yield [*sentence, Word(Tag.STOP)]
+
+
+def _uncounted(words: list[Word]) -> bool:
+    return bool(words) and words[-1].tag is Tag.ITEM and words[0].tag not in (Tag.NUMBER, Tag.A)
