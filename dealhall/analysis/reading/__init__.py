@@ -6,8 +6,8 @@ from typing import NamedTuple
 from dealhall.analysis.reading.bargain import Bargain
 from dealhall.analysis.reading.claims import hear
 from dealhall.analysis.reading.names import names_for
-from dealhall.analysis.reading.risk import risk_of
 from dealhall.analysis.reading.offers import Pool
+from dealhall.analysis.reading.risk import risk_of
 from dealhall.analysis.reading.words import in_first_person, sentences
 
 __all__ = ["Line", "Reading", "read_dialogue"]
@@ -39,4 +39,4 @@ def read_dialogue(
             bargain.follow(hear(sentences(words, names), side, counts))
     shares = bargain.agreed()
     spoken = shares and {s: dict(zip(items, own, strict=True)) for s, own in zip(seats, shares, strict=True)}
-    return Reading(spoken, risk_of([]))
+    return Reading(spoken, risk_of(bargain))

@@ -23,7 +23,7 @@ class Mention(NamedTuple):
     item: int | None
     """None where it is left to be understood, as in "you get two"."""
     kind: Kind
-    count: int = 0
+    amount: int = 0
     implied: bool = False
 
 
@@ -68,9 +68,8 @@ def _of_nothing(run: list[Word], following: Word) -> Mention | None:
     tags = {word.tag for word in run}
     number = _number(run)
     if Tag.REST in tags:
-        if run[-1].text == "of" and following.tag in (Tag.WORD, Tag.THING) or run[0].text == "a":
-            return None
-        return None if Tag.NOTHING in tags or Tag.SOME in tags else Mention(None, Kind.REST)
+        other_sense = run[-1].text == "of" and following.tag in (Tag.WORD, Tag.THING)  # the rest of my trip
+        return None if other_sense or tags & {Tag.A, Tag.NOTHING, Tag.SOME} else Mention(None, Kind.REST)
     if following.tag in (Tag.VALUE, Tag.THING):
         return None
     if number is not None:
@@ -102,7 +101,7 @@ def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Menti
             mention = _of_nothing(run, word)
             out.extend([mention] if mention else (w for w in run if w.tag is Tag.NO))
             run = []
-            if mention and mention.kind is Kind.EACH and mention.count:
+            if mention and mention.kind is Kind.EACH and mention.amount:
                 continue
         if word.tag in _QUANTITY:
             run.append(word)

@@ -16,7 +16,7 @@ class Claim(NamedTuple):
     """The side that gets it, where the words say so."""
     item: int | None
     kind: Kind
-    count: int
+    amount: int
     implied: bool
     """Its item is the one last talked of."""
     firm: bool
@@ -33,6 +33,11 @@ class Turn:
     cues: set[Tag] = field(default_factory=set)
     """The tags of those sentences that made claims."""
     topic: int | None = None
+    closes: bool = False
+    """It says "deal" or "thanks"."""
+    miscounts: bool = False
+    """It speaks in the plural of an item of which there is one."""
+    punctuated: bool = False
 
 
 def _meant(clause: Clause, side: int, counts: tuple[int, ...], terse: bool) -> list[Mention]:
@@ -66,6 +71,9 @@ def hear(sentences: Iterable[list[Word]], side: int, counts: tuple[int, ...]) ->
                     kind = Kind.HALF
                 firm = terse or (hands_over and count != 1) if kind is Kind.BARE else kind is not Kind.VAGUE
                 turn.claims.append(Claim(owner, item, kind, count, implied, firm, number))
+        turn.closes |= any(word.tag is Tag.DEAL or word.text.startswith("thank") for word in sentence)
+        turn.miscounts |= any(word.plural and counts[word.value] == 1 for word in sentence)
+        turn.punctuated = bool(sentence[-1].text)
         turn.tags.update(tags)
         if len(turn.claims) > made:
             turn.cues.update(tags, [Tag.ALSO] if tags[0] is Tag.AND else [])

@@ -48,8 +48,6 @@ class Tag(Enum):
     IF = auto()
     SUGGEST = auto()
     ALSO = auto()
-    ONLY = auto()
-    LEAST = auto()
     YES = auto()
     DEAL = auto()
     NO = auto()
@@ -68,42 +66,44 @@ class Tag(Enum):
 # Apostrophes are dropped before look-up, and "_" joins the words of a phrase. The longest phrase wins.
 _PHRASES = {
     Tag.A: "a an",
-    Tag.THE: "the teh th those these your my",
+    Tag.THE: "the those these your my",
     Tag.ALL: "all every",
     Tag.BOTH: "both",
     Tag.HALF: "half",
     Tag.SOME: "some any few a_few most much enough a_lot lots plenty a_little a_bit many majority",
     Tag.MORE: "more another",
     Tag.OTHER: "other remaining leftover last",
-    Tag.REST: """rest rst remainder else everything_else all_else every_thing_else others other_items other_stuff
+    Tag.REST: """rest remainder else everything_else all_else every_thing_else others other_items other_stuff
         other_things remaining_items whats_left what_is_left whatever_is_left all_the_rest balance
-        everythign_else what_remains everything_left leftovers other_two_items other_2_items""",
-    Tag.EVERYTHING: "everything every_thing it_all everthing all_items all_the_items all_of_the_items",
+        what_remains everything_left leftovers other_two_items other_2_items""",
+    Tag.EVERYTHING: "everything every_thing it_all all_items all_the_items all_of_the_items",
     Tag.NOTHING: "nothing none",
     Tag.EACH: "each apiece a_piece",
     Tag.SPLIT: "split splitting share divide",
     Tag.THEM: "them it em those_too",
     Tag.UNIT: """of package packages pack packs packet packets unit units bundle bundles box boxes bottle
         bottles case cases piece pieces portion portions bag bags x extra additional single whole supply
-        supplies pkg pkgs basket lone""",
+        supplies pkg pkgs""",
     Tag.THING: """item items thing things day days night nights hour hours week weeks year years people kids
         children person time times more_item other_item more_thing other_thing""",
     Tag.SELF: "i ill id im ive",
     Tag.ME: "me myself us",
-    Tag.YOU: "you u youll youd youre ya yourself yo youve yu",
+    Tag.YOU: "you u youll youd youre ya yourself youve",
     Tag.WE: "we wed weve lets let_us",
     Tag.MINE: "my_share mine ours my_way",
     Tag.YOURS: "your_share yours urs your_way",
-    Tag.TAKE: """take takes taking took tak keep keeping kept grab buy buying bought purchase claim hold_on_to
+    Tag.TAKE: """take takes taking took keep keeping kept grab keeps buy buys buying bought purchase claim hold_on_to
         hold_onto""",
-    Tag.HAVE: "have having had has get gets getting got receive receiving end_up_with",
-    Tag.WANT: """want wanted wanting wan wanna need needed needing like love prefer require use
-        interested_in ask_for asking_for looking_for request requesting hoping_for get_by_with do_with gimme gimmie retain must_have have_to_have accept
-        settle_for happy_with ok_with okay_with fine_with good_with live_with""",
+    Tag.HAVE: "have having had has get gets getting got receive receives receiving end_up_with",
+    Tag.WANT: """want wanted wanting wanna need needed needing like love prefer require use interested_in
+        ask_for asking_for looking_for request requesting hoping_for get_by_with do_with gimme retain
+        must_have have_to_have accept settle_for happy_with ok_with okay_with fine_with good_with
+        live_with""",
     Tag.BE: "is are was were",
     Tag.DO: "do go_with go_for agree_to",
     Tag.GIVE: """give giving gave gives offer offering offered leave leaving leaves give_up giving_up spare
-        part_with throw_in trade trading swap exchange let_go concede forgo cede relinquish sacrifice provide lose""",
+        part_with throw_in trade trading swap exchange let_go concede forgo cede relinquish sacrifice provide
+        lose""",
     Tag.FOR: "for in_exchange_for in_return_for",
     Tag.TO: "to",
     Tag.EXCEPT: "except except_for minus apart_from other_than besides",
@@ -118,23 +118,23 @@ _PHRASES = {
     Tag.OR: "or",
     Tag.BUT: "but however though",
     Tag.IF: "if unless as_long_as so_long_as provided while then so whereas in_exchange in_return",
-    Tag.SUGGEST: "how_about what_about how_bout what_if why_dont propose suggest would_you_mind do_you_mind dont_mind",
+    Tag.SUGGEST: """how_about what_about how_bout what_if why_dont propose suggest would_you_mind do_you_mind
+        dont_mind""",
     Tag.ALSO: "also too as_well in_addition add",
-    Tag.ONLY: "just only thats_it thats_all",
-    Tag.LEAST: "at_least atleast",
-    Tag.YES: """ok okay k kk okey yes yeah yep yup yea sure fine alright all_right agreed agree great perfect
-        cool awesome excellent good works done fair thanks thank_you thx ty no_problem no_worries accepted
-        can_do_that that_will_work that_would_work that_can_work will_do correct absolutely""",
+    Tag.YES: """ok okay k kk yes yeah yep yup yea sure fine alright all_right agreed agree great perfect cool
+        awesome excellent good works done fair thanks thank_you thx ty no_problem no_worries accepted
+        can_do_that that_will_work that_would_work that_can_work will_do correct absolutely confirm
+        confirmed""",
     Tag.DEAL: "deal",
     Tag.NO: "no",
     Tag.REFUSE: "nope nah no_way no_thanks no_thank_you no_can_do no_go negative unfair disagree reject",
     Tag.QUIT: """no_deal no_deals no_agreement walk_away walking_away impasse changed_my_mind take_that_back
         take_it_back deal_is_off deals_off withdraw""",
-    Tag.EARLIER: """your_offer your_deal your_proposal original first_offer intial first_deal initial previous
-        earlier_offer originally yours_then""",
+    Tag.EARLIER: """your_offer your_deal your_proposal original first_offer first_deal initial previous
+        earlier_offer originally""",
     Tag.STOP: ". ! ;",
     Tag.ASK: "?",
-    Tag.SKIP: "really please at_all that_way would_be_willing",
+    Tag.SKIP: "just only thats_it thats_all at_least atleast really please at_all that_way would_be_willing",
     Tag.COLON: ": =",
     Tag.LABEL: "project option round step",
 }

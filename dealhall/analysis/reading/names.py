@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 _WORD = re.compile(r"[^\W\d_][^\W_]{0,40}|\d{1,4}(?:st|nd|rd|th)\b|\d{1,40}|[.!?;,:&+=/\n]")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_APOSTROPHES = str.maketrans("", "", "'’`´")
-_SYNONYMS = (
-    ("hat", "cap"),
-    ("book", "novel"),
-    ("food", "ration"),
-    ("firewood", "log"),
-    ("water", "h2o"),
-    ("money", "cash", "dollar"),
-    ("bike", "bicycle"),
-    ("sofa", "couch"),
-)
-EVERYDAY = frozenset(
-    "that what chat bat fat sat eat hate hit hot hats call fall wall bill bell tell well will look took "
-    "good mood foot fool flood later matter rather wanted waste after would word wool woods "
-    "thats whats looks calls hates chats cook cooks".split()
-)
+_APOSTROPHES = str.maketrans("", "", "'\u2019`\u00b4")
+_SYNONYMS = {
+    "hat": ("cap",),
+    "book": ("novel",),
+    "food": ("ration",),
+    "firewood": ("log",),
+    "water": ("h2o",),
+    "money": ("cash", "dollar"),
+    "bicycle": ("bike",),
+    "sofa": ("couch",),
+    "television": ("tv",),
+}
+_EVERYDAY = """that thats what whats chat eat hate hates hit hot call calls fall bill tell well look looks took
+    cook cooks good mood foot fool flood later matter rather wanted waste after would word woods"""
+EVERYDAY = frozenset(_EVERYDAY.split())
+"""Common words that are never taken for a slip of the keyboard."""
 
 
 class Name(NamedTuple):
@@ -65,8 +65,7 @@ class Names:
                 self.exact.setdefault((*words[:-1], form), Name(item, plural))
             self.exact[tuple(words)] = Name(item, _forms(words[-1])[words[-1]])
             own = [word for word in words if len(word) > 2 and word.isalpha()] + ["".join(words)]
-            alike = [word for group in _SYNONYMS if group[0] in _forms(words[-1]) for word in group]
-            alike += [word for group in _SYNONYMS[-3:] if words[-1] in group for word in group]
+            alike = [word for form in _forms(words[-1]) for word in _SYNONYMS.get(form, ())]
             for word in own + alike:
                 for form, plural in _forms(word).items():
                     parts.setdefault(form, []).append(Name(item, plural))

@@ -42,16 +42,16 @@ class Offer:
 def _amount(claim: Claim, total: int, held: int, opposite: int | None) -> int:
     """`held` is the owner's amount in the standing terms, `opposite` what this line gave the other side."""
     if claim.kind is Kind.EXACT:
-        return claim.count
+        return claim.amount
     if claim.kind is Kind.HALF:
         return total // 2
     if opposite is not None and opposite < total:
         return total - opposite
-    if claim.kind is Kind.MORE or (claim.kind is Kind.OTHER and claim.count == 1):
-        return min(total, held + claim.count)
+    if claim.kind is Kind.MORE or (claim.kind is Kind.OTHER and claim.amount == 1):
+        return min(total, held + claim.amount)
     if claim.kind is Kind.BARE and held:
         return held
-    return total if claim.implied and claim.kind is not Kind.OTHER else claim.count
+    return total if claim.implied and claim.kind is not Kind.OTHER else claim.amount
 
 
 def _state(offer: Offer, claim: Claim, owner: int, item: int, pool: Pool, held: int) -> None:
@@ -89,8 +89,8 @@ def offer_of(claims: Iterable[Claim], pool: Pool, standing: Shares | None, guess
         elif claim.kind is Kind.EACH:
             for item, total in enumerate(pool.counts):
                 if item not in offer.stated[owner]:
-                    offer.overdrawn |= claim.count > total
-                    offer.stated[owner][item] = min(claim.count, total)
+                    offer.overdrawn |= claim.amount > total
+                    offer.stated[owner][item] = min(claim.amount, total)
         elif claim.item is not None:
             _state(offer, claim, owner, claim.item, pool, standing[owner][claim.item] if standing else 0)
     return offer

@@ -13,7 +13,7 @@ _DETERMINERS = (Tag.THE, Tag.A, Tag.BOTH, Tag.ALL)
 _LISTED = (*_DETERMINERS, Tag.NUMBER, Tag.ITEM, Tag.NOTHING)
 _HEADS = ("i", "ill", "you", "can", "the", "one", "two", "and", "all", "a")
 _TAILS = frozenset({"take", "get", "want", "need", "have", "keep", "rest", "give"})
-_LONG = ("everything", "remainder")
+_LONG = ("everything", "remainder", "initial", "original")
 
 
 class Word(NamedTuple):
@@ -29,8 +29,10 @@ def in_first_person(text: str, speaker: str, hearer: str) -> str:
     for seat, pronoun in ((speaker, "I"), (hearer, "you")):
         if len(seat) > 1 and seat.casefold() in text.casefold():
             name = re.escape(seat)
-            use = rf"\b{name}(?=:| (?:gets|takes|keeps|buys|receives|will)\b)|(?:(?<=\bto )|(?<=\bfor )){name}\b"
-            text = re.sub(use, pronoun, text, flags=re.IGNORECASE)
+            subject = rf"\b{name}(?=:| (?:gets|takes|keeps|buys|receives|will)\b)"
+            text = re.sub(
+                rf"{subject}|(?:(?<=\bto )|(?<=\bfor )){name}\b", pronoun, text, flags=re.IGNORECASE
+            )
     return text
 
 
