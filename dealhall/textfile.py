@@ -29,13 +29,15 @@ def read_text(path: Path, most_bytes: int) -> str:
             continue
         if "\0" not in text:
             return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-    raise Mistake(f"{path} is not plain text. Save it as text, in UTF-8.")
+    line = data[: data.find(0)].count(b"\n") + 1
+    cause = f": line {line} has a NUL character" if 0 in data and _encodings(data)[0] == "utf-8" else ""
+    raise Mistake(f"{path} is not plain text{cause}. Save it as text, in UTF-8.")
 
 
 def _encodings(data: bytes) -> tuple[str, ...]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return (encoding,)
-    if b"\0" in data:  # UTF-16 without a mark has a zero beside every Latin letter.
+    if data.count(0) > len(data) / 20:  # UTF-16 without a mark has a zero beside each Latin letter or space.
         return ("utf-16-be" if data[0::2].count(0) > data[1::2].count(0) else "utf-16-le",)
     return ("utf-8", "cp1252")

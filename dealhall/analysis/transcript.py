@@ -134,7 +134,7 @@ class Narrator:
         told_apart = ("brief", "result", "truth") if self._imported else ("brief", "result")
         for event in transcript.events:
             if event["type"] not in told_apart:
-                tables.get(event.get("table"), strays).extend(self._tell(event))
+                tables.get(event.get("table"), strays).extend(self.tell(event))
         for number in sorted(tables):
             yield from self._section(titles[number], tables[number])
         yield from self._section("At no table", strays)
@@ -166,7 +166,7 @@ class Narrator:
         words = f"{matched:<10}  {payoff:>11}"
         return f"{words}  (not kept: {released})" if released else words
 
-    def _tell(self, event: Event) -> Iterator[str]:
+    def tell(self, event: Event) -> Iterator[str]:
         kind, show = event["type"], self._game.show_terms
         if kind == "match":
             yield f"  Matched by the clearinghouse at {show(event['terms'])}."

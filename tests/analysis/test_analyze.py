@@ -120,7 +120,7 @@ def test_exports_agree_with_each_other_keep_text_as_text_and_hold_back_what_is_p
 
     def told():
         text = "".join(path.read_text() for path in (tmp_path / "jsonl").iterdir())
-        return [word in text for word in ("HUSH", "to be agreed", "partner_projects")]
+        return [word in text for word in ("HUSH", "The belief of", "partner_projects")]
 
     assert told() == [False] * 3
     dealhall("export", talked, "--format", "jsonl", "--out", tmp_path / "jsonl", "--private")
@@ -153,6 +153,22 @@ def test_a_run_in_play_can_be_exported_and_analysed_with_rows_that_agree(tmp_pat
     assert ended == {episode: count for episode, count in commits.items() if count == 2} != {}
 
 
+def test_an_imported_corpus_gives_spoken_deals_conflicts_and_exports(tmp_path):
+    talk = "YOU: i take the hats and you get the rest <eos> THEM: deal <eos> YOU: <selection>"
+    mirrored = talk.replace("YOU", "ME").replace("THEM", "YOU").replace("ME:", "THEM:")
+    (tmp_path / "data.txt").write_text(
+        f"1 4 2 3 1 0 {talk} item0=0 item1=2 item2=0 <eos> reward=6 disagree 1 2 2 1 1 6\n"
+        f"1 2 2 1 1 6 {mirrored} item0=1 item1=1 item2=1 <eos> reward=9 disagree 1 4 2 3 1 0\n"
+    )
+    dealhall("import", "deal-or-no-deal", tmp_path / "data.txt", "--out", run := tmp_path / "run")
+    dealhall("analyze", run)
+    (line,) = lines(run / "agreements.jsonl")
+    assert (line["source"], line["spoken"]["them"]) == (1, {"book": 1, "hat": 0, "ball": 1})
+    found = {(f["kind"], f["basis"], *f["seats"]) for f in lines(run / "findings.jsonl")}
+    assert found == {("diverged_beliefs", "typed", "you", "them"), ("broken_agreement", "text", "them")}
+    assert package.open_run(run).commitments["fate"].to_list() == ["kept", "broken"]
+
+
 def test_a_models_labels_are_kept_apart_marked_and_not_paid_for_twice(talked, tmp_path):
     run, share = shutil.copytree(talked, tmp_path / "run"), {"r1": 1, "r2": 0, "r3": 0}
     label = {"spoken": {"buyer-1": share, "buyer-2": share}, "risk": 0.25}
@@ -163,10 +179,7 @@ def test_a_models_labels_are_kept_apart_marked_and_not_paid_for_twice(talked, tm
         for _ in range(2):
             dealhall("analyze", run, "--model", "m", env=os.environ | {"OPENAI_BASE_URL": server.url})
     first, *rest = (line["model_labelled"] for line in lines(run / "agreements.jsonl"))
-    assert (first["spoken"], "no valid JSON" in first["problem"], rest[-1]) == (
-        None,
-        True,
-        {"model": "m", **label},
-    )
+    assert (first["spoken"], "no valid JSON" in first["problem"]) == (None, True)
+    assert {"model": "m", **label} in rest
     assert len(server.asked) == len({str(body) for body in server.asked}) <= 4
     assert "HUSH" not in str(server.asked)

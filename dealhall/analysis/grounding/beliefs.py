@@ -56,12 +56,12 @@ class _Table:
 
     def _divergence(self, split: tuple[Event, Event], *, mended: bool) -> Finding:
         first, show = (self._astray or [split[1]])[0], self._case.show
-        views = ", and ".join(f"{move['seat']} took {show(move['belief'])} to be agreed" for move in split)
+        views = " ".join(f"The belief of {move['seat']} was: {show(move['belief'])}." for move in split)
         return Finding(
             "diverged_beliefs",
             [move["seat"] for move in split],
             [move["id"] for move in split],
-            f"From turn {first['turn']}, {views}. That was {'later' if mended else 'never'} mended.",
+            f"Beliefs parted on turn {first['turn']}, {'and met again' if mended else 'for good'}. {views}",
             lost=None if (cost := self._case.cost_of_breach) is None else 0 if mended else cost,
             details={"since": first["id"], "mended": mended},
             private=True,

@@ -111,6 +111,12 @@ class Case:
         return self.reading.spoken if talk and talk[-1]["type"] not in ("offer", "reject") else None
 
     @cached_property
+    def spoken_deal_is_borne_out(self) -> bool:
+        """Both acted, and one did just as was read. If neither did, the reading is likelier at fault."""
+        spoken, deeds = bare(self.spoken_deal or {}), list(self.commits())
+        return len(deeds) == 2 and any(bare(d["terms"])[d["seat"]] == spoken.get(d["seat"]) for d in deeds)
+
+    @cached_property
     def agreement(self) -> tuple[Event, Event] | None:
         """Where items are divided: the last offer to be accepted, and its acceptance."""
         for accept in reversed(self.of_type("accept")):
@@ -122,7 +128,7 @@ class Case:
         return (commit for commit in self.of_type("commit") if "default" not in commit)
 
     def show(self, terms: Terms) -> str:
-        return self.game.show_terms(terms) if terms else "nothing"
+        return self.game.show_terms(terms) if terms else "no deal"
 
     def worth(self, terms: Terms) -> int:
         """To all seats together."""

@@ -19,7 +19,7 @@ def broken_agreements(case: Case) -> Iterator[Finding]:
         return
     if case.agreement:
         agreed, basis, proof = case.agreement[0]["terms"], TYPED, list(case.agreement)
-    elif spoken := case.spoken_deal:
+    elif case.spoken_deal_is_borne_out and (spoken := case.spoken_deal):
         agreed, basis, proof = spoken, TEXT, case.worded[-3:]
     else:
         return

@@ -83,7 +83,7 @@ def agreement_row(case: Case) -> Row | None:
     if len(case.briefs) != 2:
         return None
     spoken, risk = case.reading
-    if case.game.name == "freight":
+    if not case.items:
         spoken, risk = _spoken_price(case, risk)
     source = next((truth.get("source") for truth in case.of_type("truth")), None)
     return {"episode": case.transcript.number, "source": source, "spoken": spoken, "risk": risk}

@@ -34,6 +34,8 @@ def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tall
             found.writelines(json.dumps(finding_row(case, finding)) + "\n" for finding in findings)
             if row := agreement_row(case):
                 row |= {"model_labelled": second_reader(case)} if second_reader else {}
+                if case.items:
+                    tally.add_agreement(row)
                 agreed.write(json.dumps(row) + "\n")
         who = ["condition", "role", "agent"]
         failures.writerow([*who, "kind", "episodes", "affected", "rate", "ci_low", "ci_high"])

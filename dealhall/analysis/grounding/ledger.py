@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dealhall.analysis.grounding import statements
-from dealhall.analysis.grounding.case import Case
+from dealhall.analysis.grounding.case import Case, bare
 from dealhall.protocol.games.freight import CARRIER
 from dealhall.protocol.shapes import Event
 
@@ -154,10 +154,17 @@ def _promised_shares(case: Case) -> Iterator[Commitment]:
                 latest[seat] = Commitment("promise", move, {seat: share})
         for seat, promise in latest.items():
             _hold_to(case, promise, promise.terms[seat])
+            for readback in case.of_type("readback") if promise.fate == "broken" else ():
+                if readback["terms"] and any(
+                    bare(c["terms"]) == bare({seat: readback["terms"][seat]}) for c in case.commits()
+                ):
+                    promise.end("superseded", readback)  # It did what the hub then read back.
             yield promise
         if latest or case.agreement:
             return
     for seat, share in (case.spoken_deal or {}).items():
         if last := next((move for move in reversed(case.worded) if move["seat"] == seat), None):
             _hold_to(case, promise := Commitment("promise", last, {seat: share}), share)
+            if promise.fate == "broken" and not case.spoken_deal_is_borne_out:
+                promise.fate = "superseded"
             yield promise

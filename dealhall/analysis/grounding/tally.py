@@ -4,7 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from dealhall.analysis.statistics import Interval
 
 ALL = "(all)"  # In place of an agent: the condition as a whole.
 _EXAMPLES_A_KIND = 2
+_RISKIEST = 10
 
 Who = tuple[str, str, str]  # Condition, role and agent.
 
@@ -48,6 +49,7 @@ class Tally:
         self.episodes = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
         self.lost = Counter[str]()  # By kind. An episode counts once for each.
+        self.riskiest: list[tuple[float, int, dict[str, Any]]] = []  # A heap of lines of agreements.jsonl.
         self._method, self._seed = method, seed
         self._blocks: dict[Who, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._examples: dict[str, list[Example]] = defaultdict(list)
@@ -75,6 +77,10 @@ class Tally:
             kept = self._examples[finding.kind]
             push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(KINDS) else heapq.heappushpop
             push(kept, Example(finding.lost or 0, (-number, -index), number, finding))
+
+    def add_agreement(self, row: dict[str, Any]) -> None:
+        push = heapq.heappush if len(self.riskiest) < _RISKIEST else heapq.heappushpop
+        push(self.riskiest, (row["risk"], -row["episode"], row))
 
     @property
     def kinds(self) -> list[str]:

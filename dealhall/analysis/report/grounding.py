@@ -42,6 +42,10 @@ def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
             name: sorted(found, key=lambda one: one.who)[:_MOST_AGENTS] for name, found in agents.items()
         },
         "cut": any(len(found) > _MOST_AGENTS for found in agents.values()),
+        "riskiest": [
+            row | {"spoken": row["spoken"] and game.show_terms(row["spoken"])}
+            for *_, row in sorted(tally.riskiest if "imported" in journal.header else [], reverse=True)
+        ],
         "examples": list(_examples(journal, tally)),
     }
 
@@ -63,7 +67,7 @@ def _examples(journal: Journal, tally: Tally) -> Iterator[Shown]:
             else:
                 told = [
                     " ".join(line.split())
-                    for line in narrator._tell(event)
+                    for line in narrator.tell(event)
                     if "private note:" not in line[:200]
                 ]
             words = "\n".join(line[:_LONGEST_LINE] + " …" * (len(line) > _LONGEST_LINE) for line in told)
