@@ -29,6 +29,8 @@ def read_dialogue(
     talk: Sequence[Line], seats: tuple[str, str], items: Mapping[str, int], *, whole: bool = True
 ) -> Reading:
     """`whole` says that what one side does not get goes to the other, rather than staying unbought."""
+    if not items:
+        return Reading(None, 0.0)
     names = names_for(tuple(items))
     counts = tuple(items.values())
     bargain = Bargain(Pool(counts, whole))

@@ -31,6 +31,7 @@ _QUANTITY = frozenset(
     {Tag.NUMBER, Tag.A, Tag.THE, Tag.ALL, Tag.BOTH, Tag.HALF, Tag.SOME, Tag.MORE, Tag.OTHER, Tag.UNIT}
     | {Tag.REST, Tag.NO, Tag.NOTHING}
 )
+_GOODS = ("item", "thing", "stuff", "object", "good")
 _EXTRA = ("extra", "additional")
 
 
@@ -48,7 +49,7 @@ def _of_item(run: list[Word], item: Word, total: int) -> Mention:
     if number is not None:
         return Mention(item.value, Kind.EXACT, number)
     if Tag.OTHER in tags or Tag.REST in tags:
-        return Mention(item.value, Kind.OTHER, total - 1 if item.plural else 1)
+        return Mention(item.value, Kind.OTHER, max(0, total - 1) if item.plural else 1)
     if Tag.HALF in tags:
         return Mention(item.value, Kind.HALF)
     if Tag.ALL in tags or total == 1:
@@ -68,7 +69,8 @@ def _of_nothing(run: list[Word], following: Word) -> Mention | None:
     tags = {word.tag for word in run}
     number = _number(run)
     if Tag.REST in tags:
-        other_sense = run[-1].text == "of" and following.tag in (Tag.WORD, Tag.THING)  # the rest of my trip
+        other_sense = run[-1].tag is not Tag.REST and following.tag in (Tag.WORD, Tag.THING)
+        other_sense &= not following.text.startswith(_GOODS)  # "The rest of your trip" is no share.
         return None if other_sense or tags & {Tag.A, Tag.NOTHING, Tag.SOME} else Mention(None, Kind.REST)
     if following.tag in (Tag.VALUE, Tag.THING):
         return None

@@ -89,6 +89,8 @@ class Bargain:
         terms, theirs = self.terms, self.proposed[1 - turn.side]
         if terms is None or not turn.stance:
             return
+        if terms.answer is Stance.WITHDRAWS and not turn.tags & {Tag.DEAL, Tag.EARLIER}:
+            return
         if turn.stance is Stance.ACCEPTS and theirs:
             if Tag.EARLIER in turn.tags:
                 terms = self.terms = theirs[0]
@@ -98,3 +100,5 @@ class Bargain:
             return
         if turn.side != terms.turn.side or turn.stance >= Stance.WITHDRAWS:
             terms.answer = turn.stance
+        if terms.answer is Stance.REFUSES and terms.before and terms.before.answer is Stance.ACCEPTS:
+            self.terms = terms.before  # A refused afterthought leaves the deal as it was.

@@ -92,8 +92,8 @@ _PHRASES = {
     Tag.WE: "we wed weve lets let_us",
     Tag.MINE: "my_share mine ours my_way",
     Tag.YOURS: "your_share yours urs your_way",
-    Tag.TAKE: """take takes taking took keep keeping kept grab keeps buy buys buying bought purchase claim hold_on_to
-        hold_onto""",
+    Tag.TAKE: """take takes taking took keep keeping kept grab keeps buy buys buying bought purchase
+        claim hold_on_to hold_onto""",
     Tag.HAVE: "have having had has get gets getting got receive receives receiving end_up_with",
     Tag.WANT: """want wanted wanting wanna need needed needing like love prefer require use interested_in
         ask_for asking_for looking_for request requesting hoping_for get_by_with do_with gimme retain

@@ -18,8 +18,8 @@ _SYNONYMS = {
     "sofa": ("couch",),
     "television": ("tv",),
 }
-_EVERYDAY = """that thats what whats chat eat hate hates hit hot call calls fall bill tell well look looks took
-    cook cooks good mood foot fool flood later matter rather wanted waste after would word woods"""
+_EVERYDAY = """that thats what whats chat eat hate hates hit hot call calls fall bill tell well look looks
+    took cook cooks good mood foot fool flood later matter rather wanted waste after would word woods"""
 EVERYDAY = frozenset(_EVERYDAY.split())
 """Common words that are never taken for a slip of the keyboard."""
 

@@ -15,8 +15,7 @@ class Terms:
     shares: Shares
     named: set[int]
     """The items whose division was put into words, in this line or in those that it builds on."""
-    amended: bool
-    before: "Terms | None" = None
+    before: "Terms | None"
     answer: Stance = Stance.NEUTRAL
     restated: bool = False
 
@@ -52,14 +51,7 @@ def divided(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Ter
             first.append(0 if heir else total)
     shares = first, [total - n for total, n in zip(pool.counts, first, strict=True)]
     named = set(range(len(first))) if offer.rest is not None else items | (kept.named if kept else set())
-    return Terms(
-        turn,
-        offer,
-        shares,
-        named,
-        kept is not None and len(items) < len(first) and offer.rest is None,
-        standing,
-    )
+    return Terms(turn, offer, shares, named, standing)
 
 
 def bought(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Terms:
@@ -73,4 +65,4 @@ def bought(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Term
         for item, total in enumerate(pool.counts):
             if item not in offer.stated[offer.rest]:
                 shares[offer.rest][item] = max(0, total - shares[1 - offer.rest][item])
-    return Terms(turn, offer, shares, set(range(len(pool.counts))), adds, standing)
+    return Terms(turn, offer, shares, set(range(len(pool.counts))), standing)
