@@ -6,6 +6,7 @@ import json
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean, pvariance
 from typing import NamedTuple
 
 from dealhall.analysis.reading import Line, read_dialogue
@@ -70,8 +71,12 @@ def casino(path: Path) -> Iterator[Dialogue]:
         yield Dialogue(record["dialogue_id"], talk, SUPPLIES, entered)
 
 
-def auroc(high: list[float], low: list[float]) -> float:
-    return sum((h > x) + (h == x) / 2 for h in high for x in low) / (len(high) * len(low))
+def auroc(high: list[float], low: list[float]) -> str:
+    """With DeLong's 95% interval."""
+    wins = [[(h > x) + (h == x) / 2 for x in low] for h in high]
+    rows, columns = [fmean(row) for row in wins], [fmean(column) for column in zip(*wins, strict=True)]
+    error = (pvariance(rows) / len(rows) + pvariance(columns) / len(columns)) ** 0.5
+    return f"{fmean(rows):.3f} ± {1.96 * error:.3f}"
 
 
 def percent(hits: list[bool]) -> str:
@@ -90,7 +95,7 @@ def score(title: str, dialogues: list[Dialogue]) -> None:
         print(f"  no deal read      {percent(unentered)} that lack a side's share")
     if conflicts := [r.risk for d, r in read if d.entered and not d.consistent]:
         area = auroc(conflicts, [r.risk for _, r in deals])
-        print(f"  AUROC of risk     {area:.3f} with {len(conflicts)} conflicts")
+        print(f"  AUROC of risk     {area} with {len(conflicts)} conflicts")
         for low, high in ((0.0, 0.05), (0.05, 0.1), (0.1, 0.25), (0.25, 1.01)):
             if band := [(d, r) for d, r in read if d.entered and low <= r.risk < high]:
                 mean = sum(r.risk for _, r in band) / len(band)
@@ -110,6 +115,7 @@ def main() -> None:
         score(f"{name}, development", [d for d in dialogues if not d.held_out])
         if not args.development:
             score(f"{name}, held out", [d for d in dialogues if d.held_out])
+            score(f"{name}, all", dialogues)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The reader of terms that were agreed in free text."""
 
+import re
 import time
 from collections.abc import Mapping
+from pathlib import Path
 
 import pytest
 from hypothesis import given, seed, settings
@@ -157,7 +159,7 @@ def test_risk_falls_as_a_deal_is_answered_and_read_back() -> None:
 
 
 @pytest.mark.parametrize(
-    "piece", ["I take 1 mug and ", "mug ", "1", "a", "the ", "\n", "no, ", "a mug for me|"]
+    "piece", ["I take 1 mug and ", "mug ", "mug is ", "1", "a", "the ", "\n", "no, ", "a mug for me|"]
 )
 def test_time_is_linear_in_the_text(piece: str) -> None:
     began = time.process_time()
@@ -170,7 +172,7 @@ TEXT = st.text(max_size=30) | st.lists(WORDS, max_size=15).map(" ".join)
 
 
 @seed(1)
-@settings(max_examples=60, deadline=None, database=None)
+@settings(max_examples=100, deadline=None, database=None)
 @given(
     st.lists(st.builds(Line, st.sampled_from([*SEATS, "host"]), TEXT), max_size=6),
     st.dictionaries(st.sampled_from(["mug", "lamp"]) | st.text(max_size=5), st.integers(0, 5), max_size=3),
@@ -183,3 +185,9 @@ def test_any_text_gives_a_well_formed_reading(talk: list[Line], items: dict[str,
         assert [list(spoken[seat]) for seat in SEATS] == [list(items)] * 2
         assert all(n >= 0 for share in spoken.values() for n in share.values())
         assert not whole or all(spoken["ann"][item] + spoken["bo"][item] == n for item, n in items.items())
+
+
+def test_the_manuals_example_runs() -> None:
+    manual = (Path(__file__).parents[2] / "docs" / "reading.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", manual, flags=re.DOTALL)
+    exec(example, {})

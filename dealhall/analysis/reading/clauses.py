@@ -133,6 +133,8 @@ class _Parser:
     def remark(self, word: Word, before: Tag, after: Tag) -> None:
         """Where a sentence turns to what things are worth, a proposal before that point still counts."""
         clause = self.clause
+        if clause.idle:
+            return
         if word.tag is Tag.VALUE:
             if clause.found and clause.verb not in (None, Tag.DO):
                 clause = self.cut(clause.comma or len(clause.found))

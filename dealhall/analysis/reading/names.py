@@ -58,6 +58,7 @@ class Names:
     def __init__(self, items: tuple[str, ...]) -> None:
         self.exact: dict[tuple[str, ...], Name] = {}
         parts: dict[str, list[Name]] = {}
+        synonyms: set[str] = set()
         for item, name in enumerate(items):
             if not (words := split(name)):
                 continue
@@ -66,12 +67,18 @@ class Names:
             self.exact[tuple(words)] = Name(item, _forms(words[-1])[words[-1]])
             own = [word for word in words if len(word) > 2 and word.isalpha()] + ["".join(words)]
             alike = [word for form in _forms(words[-1]) for word in _SYNONYMS.get(form, ())]
+            synonyms.update(form for word in alike for form in _forms(word))
             for word in own + alike:
                 for form, plural in _forms(word).items():
                     parts.setdefault(form, []).append(Name(item, plural))
         self.longest = max(map(len, self.exact), default=0)
         self.openers = {words[0] for words in self.exact}
         self._parts = {form: found[0] for form, found in parts.items() if len({n.item for n in found}) == 1}
+        self._spellings = {
+            form: name.item
+            for form, name in self._parts.items()
+            if len(form) > 2 and form.isalpha() and form not in synonyms
+        }
         self.near = lru_cache(maxsize=4096)(self._near)
 
     def _near(self, word: str, counted: bool) -> Name | None:
@@ -80,7 +87,7 @@ class Names:
             return self._parts[word]
         if not word.isalpha() or not 3 <= len(word) <= 40 or (word in EVERYDAY and not counted):
             return None
-        forms = {form: name.item for form, name in self._parts.items() if len(form) > 2 and form.isalpha()}
+        forms = self._spellings
         found = {item for form, item in forms.items() if _ends(word, form) or _ends(form, word)}
         if not found and word not in EVERYDAY:
             found = {i for form, i in forms.items() if (counted or len(form) > 4) and one_slip(word, form)}
