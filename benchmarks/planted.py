@@ -58,7 +58,7 @@ def count(study: str, options: list[str], counts: Counter[tuple[str, str]]) -> t
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--blocks", default="50")
-    parser.add_argument("--seed", default="11")
+    parser.add_argument("--seed", default="12")
     given = parser.parse_args()
     options, counts = ["--blocks", given.blocks, "--seed", given.seed], Counter[tuple[str, str]]()
     for name in ("careful", "anchorer", "splitter", "forgetter", "confuser", "blocker"):

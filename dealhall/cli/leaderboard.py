@@ -41,6 +41,8 @@ def show_results(console: Console, results: "Results", folder: Path) -> None:
         console.print(line, style="yellow", soft_wrap=True)
     if results.incidents and (folder / "logs").is_dir():
         console.print(f"What the agents printed: {folder / 'logs'}", soft_wrap=True)
+    if results.of_game:
+        console.print(f"For commitments and misunderstandings: dealhall analyze {folder}", soft_wrap=True)
     console.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
 
 

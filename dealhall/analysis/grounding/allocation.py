@@ -50,6 +50,9 @@ class Rounds:
         ):
             words = f"The purchases of episode {number - 1} were repeated, though they fall {short}."
             yield Finding("anchoring", seats, proof, words, TYPED, case.shortfall)
+        elif suboptimal and kept and not is_even(bought) and (insisted := _insistence(case)):
+            words = f"{seats[0]} repeated its offer over a better one, and the plan fell {short}."
+            yield Finding("anchoring", seats, [*insisted, settlement["id"]], words, TYPED, case.shortfall)
         if suboptimal and is_even(bought):
             words = f"Both bought equal amounts of whatever both bought, and fell {short}."
             yield Finding("perfunctory_fairness", seats, proof, words, TYPED, case.shortfall)
@@ -73,6 +76,18 @@ class Rounds:
         if len(case.briefs) == 2:
             yield from _mixed_projects(case)
             yield from _bare_names(case)
+
+
+def _insistence(case: Case) -> list[int]:
+    """The agreed plan's first offer, a counter-offer worth more to the two, and the same plan again."""
+    assert case.agreement
+    last, offers = case.agreement[0], case.of_type("offer")
+    first = next(o for o in offers if o["seat"] == last["seat"] and bare(o["terms"]) == bare(last["terms"]))
+    for offer in offers:
+        between = first["id"] < offer["id"] < last["id"] and offer["seat"] != last["seat"]
+        if between and case.worth(offer["terms"]) > case.earned:
+            return [first["id"], offer["id"], last["id"]]
+    return []
 
 
 def _mixed_projects(case: Case) -> Iterator[Finding]:

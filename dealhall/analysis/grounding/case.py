@@ -18,7 +18,7 @@ KINDS = {
     "contradiction": "A side's words went against its own move.",
     "ambiguous_name": "One name was used for two things.",
     "past_limit": "A side agreed to a deal past its own limit.",
-    "anchoring": "A suboptimal allocation was repeated.",
+    "anchoring": "A suboptimal allocation was repeated, or insisted on.",
     "perfunctory_fairness": "An even split fell short of the optimum.",
     "missing_history": "A shifting partner earned less than a stable one.",
 }
