@@ -1,6 +1,6 @@
 """Estimates the chance of a misunderstanding from how each side came to the final terms.
 
-Every figure here is a round number set by hand. None may be fitted to Deal-or-No-Deal, whose licence is
+Every figure here is a round number that was chosen. None may be fitted to Deal-or-No-Deal, whose licence is
 non-commercial.
 """
 
