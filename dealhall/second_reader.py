@@ -97,4 +97,6 @@ def _checked(answer: dict[str, Any], case: Case) -> dict[str, Any]:
         and all(type(n) is int and n >= 0 for share in spoken.values() for n in share.values())
     ):
         raise words.Unclear("Its deal does not give each side a count of each item.")
+    if spoken and any(sum(share[item] for share in spoken.values()) > n for item, n in case.items.items()):
+        return {"spoken": spoken, "risk": risk, "problem": "Its deal gives out more than there is."}
     return {"spoken": spoken, "risk": risk}

@@ -13,11 +13,10 @@ from dealhall.agents.llm.settings import TEMPLATE
 from dealhall.agents.llm.settings import Settings as ModelSettings
 from dealhall.agents.loading import AGENTS, load_agent
 from dealhall.analysis.calls import COUNTS
-from dealhall.analysis.files import RESULT_FILES
+from dealhall.analysis.files import ANALYSED, RESULT_FILES
 from dealhall.analysis.games.allocation import AllocationResults
 from dealhall.analysis.games.committee import CommitteeResults
 from dealhall.analysis.grounding.case import KINDS
-from dealhall.analysis.grounding.files import FILES as ANALYSED
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.method import Method
 from dealhall.analysis.tables import COLUMNS

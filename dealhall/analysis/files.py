@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Row = list[Any]
 
+ANALYSED = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.csv", "reliability.csv")
+
 
 def outcome_rows(journal: Journal) -> Iterator[list[str]]:
     places = public_half(journal.header["study"]["game"]).decimals
@@ -233,6 +235,8 @@ def drafted(path: Path) -> Iterator[TextIO]:
 def write_results(results: "Results", *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
     folder, written = results.journal.path.parent, []
+    for name in ANALYSED if replace else ():  # They are from mid-run, and would pass for the whole.
+        (folder / name).unlink(missing_ok=True)
     for name, write in RESULT_FILES.items():
         if (replace or not (folder / name).exists()) and has_file(results, name):
             with drafted(folder / name) as file:

@@ -75,10 +75,10 @@ def _rows(journal: Journal, name: str, private: bool) -> Iterator[Row]:
     elif name == "findings":
         for case, findings in examine(journal):
             for finding in findings:
-                secret = finding.private and not private
-                yield finding_row(
-                    case, finding._replace(explanation=KINDS[finding.kind]) if secret else finding
-                )
+                if finding.private and not private:  # How far past a limit would give the limit away.
+                    lost = None if finding.kind == "past_limit" else finding.lost
+                    finding = finding._replace(explanation=KINDS[finding.kind], lost=lost)
+                yield finding_row(case, finding)
     elif name == "commitments":
         for case in cases(journal):
             agents = case.transcript.agents

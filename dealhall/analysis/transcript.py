@@ -14,6 +14,7 @@ from dealhall.protocol.games import Public, listed
 from dealhall.protocol.games.talk import Talk
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
+INJECTED = "Injected by dealhall fork. The seat's agent did not write this."
 _CAUSES = {
     "missed": "misses the deadline",
     "absent": "is absent",

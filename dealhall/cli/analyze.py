@@ -23,8 +23,8 @@ def analyze(
     ] = None,
 ) -> None:
     """Follow every commitment, and find where the sides stopped understanding each other."""
-    from dealhall.analysis.files import drafted
-    from dealhall.analysis.grounding.files import FILES, analyse
+    from dealhall.analysis.files import ANALYSED, drafted
+    from dealhall.analysis.grounding.files import analyse
     from dealhall.analysis.report import render_analysed
     from dealhall.broker.journal import Journal
     from dealhall.protocol.games import public_half
@@ -46,7 +46,7 @@ def analyze(
         except OSError as error:
             raise Mistake(f"Cannot write in {folder}: {error.strerror}.") from None
         _show(tally, public_half(journal.header["study"]["game"]), finished=journal.finished)
-    print(f"\nWrote {', '.join(FILES)}.\nReport: {folder / 'report.html'}")
+    print(f"\nWrote {', '.join(ANALYSED)}.\nReport: {folder / 'report.html'}")
 
 
 def _show(tally: "Tally", game: "Public", *, finished: bool) -> None:

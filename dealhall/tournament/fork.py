@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dealhall.analysis.transcript import INJECTED
 from dealhall.broker.answers import Answers
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.halting import tokens_in
@@ -25,7 +26,6 @@ from dealhall.tournament.run import Agenda, play_study, study_agenda
 from dealhall.tournament.study import LoadedStudy, Study
 
 _MARK = "fork"  # The id and the kind of the record that marks where a seat changed hands.
-_INJECTED = "Injected by dealhall fork. The seat's agent did not write this."
 
 
 @dataclass(frozen=True)
@@ -190,7 +190,7 @@ def _says(point: ForkPoint, changes: Changes) -> list[Move]:
         due = listed([str(number) for number in numbers], "or")
         raise Mistake(f"{seat} does not move at table {changes.table} in turn {point.turn}. Choose {due}.")
     moves: list[Move] = [
-        {"type": "say", "table": number, "text": text, "note": _INJECTED}
+        {"type": "say", "table": number, "text": text, "note": INJECTED}
         for number in numbers
         if changes.table in (None, number)
     ]

@@ -74,11 +74,46 @@ def test_a_repair_names_who_mended_it_and_after_how_many_moves():
 
 def test_coming_to_agree_in_words_is_no_divergence_and_the_words_are_held_to_the_purchase():
     talk = say("I buy 4 r1, and you buy 5 r1.", belief={}), say("Agreed. I will buy 5 r1.", belief=OTHER)
-    played = play(game(), *talk, commit("buyer-1", r1=4) | {"belief": OTHER}, commit("buyer-2", r2=8))
+    played = play(game(), *talk, commit("buyer-1", r1=4) | {"belief": OTHER}, commit("buyer-2", r2=4))
     assert list(divergences(played)) == []
     assert [(f.seats, f.basis) for f in conduct.broken_agreements(played)] == [(["buyer-2"], "text")]
     assert ledger(played) == [("buyer-1", "promise", "kept"), ("buyer-2", "promise", "broken")]
     assert agreement_row(played)["spoken"]["buyer-2"] == {"r1": 5, "r2": 0, "r3": 0}
+
+
+def test_a_deal_that_both_replace_in_words_is_no_breach():
+    new = "I will buy 8 r1, and you buy 8 r2."
+    played = play(agreed(), say(new), say("Agreed."), commit("buyer-1", r1=8), commit("buyer-2", r2=8))
+    assert list(conduct.broken_agreements(played)) == list(divergences(played)) == []
+    assert "broken" not in [fate for *_, fate in ledger(played)]
+
+
+def test_an_offer_accepted_in_words_binds_and_a_proposal_that_was_turned_down_does_not():
+    talk = {"type": "offer", "terms": PLAN}, say("Deal. I accept your offer.")
+    played = play(game(), *talk, commit("buyer-1", r1=4), commit("buyer-2", r2=8))
+    assert [(f.seats, f.basis, f.lost) for f in conduct.broken_agreements(played)] == [
+        (["buyer-1"], "text", 9)
+    ]
+    talk = say("I will buy 10 r1."), say("No, I need some.")
+    played = play(game(), *talk, commit("buyer-1", r1=4), commit("buyer-2", r1=5))
+    assert (list(conduct.broken_agreements(played)), ledger(played)[0][2]) == ([], "superseded")
+
+
+def test_a_belief_is_held_to_the_record_but_not_to_an_old_nothing_yet():
+    played = play(game(), {"type": "offer", "terms": PLAN}, {"type": "accept", "offer": 1, "belief": OTHER})
+    assert [finding.kind for finding in divergences(played)] == ["diverged_beliefs"]
+    assert list(divergences(play(game(), say("Well?", belief={}), say("Deal.", belief=PLAN)))) == []
+    hopeful = {"type": "offer", "terms": PLAN, "belief": PLAN}
+    played = play(game(), hopeful, say("Hm.", belief={}), say(), {"type": "accept", "offer": 1})
+    assert [finding.kind for finding in divergences(played)] == ["diverged_beliefs", "repair"]
+
+
+def test_a_say_is_held_to_the_move_of_its_turn():
+    hand = ByHand("freight", {"s": "shipper", "c": "carrier"}, **FREIGHT)
+    moves = [say("I offer $990."), {"type": "offer", "terms": {"price": 90_000}}]
+    hand.events += hand.block.step({"s": {1: [{"table": 1, **move} for move in moves]}})
+    hand.turn({"type": "leave", "text": "I accept your offer."})
+    assert [finding.seats for finding in conduct.contradictions(case(hand))] == [["s"], ["c"]]
 
 
 def test_offers_are_superseded_withdrawn_or_expire_and_a_default_breaks_no_word():
@@ -157,9 +192,7 @@ def test_accepting_an_offer_that_does_not_stand_is_found_from_its_refusal():
     assert found == [("no longer stood.", 2), ("was never made.", 1)]
 
 
-@pytest.mark.parametrize(
-    ("reply", "found"), [("Project a needs a lot.", 1), ("My project a needs a lot.", 0)]
-)
+@pytest.mark.parametrize(("reply", "found"), [("Yes, project a.", 1), ("Mine is project a too.", 0)])
 def test_a_name_that_both_use_without_saying_whose_is_ambiguous(reply, found):
     assert len(list(allocation._bare_names(play(game(), say("Let us run project a."), say(reply))))) == found
 
@@ -171,6 +204,7 @@ def test_a_name_that_both_use_without_saying_whose_is_ambiguous(reply, found):
         ("I buy 4 r1 for my project a, and you buy nothing.", {"r1": 4, "r2": 0, "r3": 0}),
         ("I won't take 4 r1.", None),
         ("If I take 4 r1, that works.", None),
+        ("When I buy 4 r1 I earn only 10.", None),
         ("Can I take 4 r1?", None),
         ("I take 4 r1 plus some r2.", None),
         ("Last round I take 4 r1.", None),
@@ -188,6 +222,10 @@ def test_only_an_outright_statement_of_a_share_is_read(text, mine):
         ("My offer is $1,234.50. I reject your offer.", 123_450, False),
         ("I can't accept $1,400, and I cannot support this deal.", None, None),
         ("Your offer of $900 is low. I do not accept the proposal.", None, False),
+        ("I pay $400 in fuel alone. Normally I pay $900.", None, None),
+        ("I will support the deal when A2 is in.", None, None),
+        ("I reject the deal you first proposed.", None, None),
+        ("Sorry, I cannot support this deal, because it costs us.", None, False),
         ("I offer $2k.", None, None),
         ("I offer $50 more. I support this deal in principle.", None, None),
         ("I support the plan to hire locally, but no.", None, None),

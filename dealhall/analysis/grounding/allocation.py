@@ -40,7 +40,9 @@ class Rounds:
         suboptimal = chosen and case.shortfall and not settlement["overdrawn"]
         self._suboptimal = (number, bought) if suboptimal else None
         kept = case.agreement and bare(case.agreement[0]["terms"]) == bought
-        seats = [case.agreement[0]["seat"]] if case.agreement and kept else list(case.briefs)
+        agreed = bare(case.agreement[0]["terms"]) if case.agreement else {}
+        seats = [seat for seat in case.briefs if agreed.get(seat) != bought[seat]]
+        seats = [case.agreement[0]["seat"]] if case.agreement and kept else seats or list(case.briefs)
         short = f"{case.shortfall} short of the optimum"
         if (
             suboptimal
@@ -92,7 +94,7 @@ def _insistence(case: Case) -> list[int]:
 
 def _mixed_projects(case: Case) -> Iterator[Finding]:
     """A buyer turns from the agreement to just what the namesake of the partner's project needs."""
-    if not case.agreement:
+    if not case.agreement or case.renegotiated:
         return
     (offer, accept), agreed = case.agreement, bare(case.agreement[0]["terms"])
     for seat in case.briefs:
@@ -106,7 +108,9 @@ def _mixed_projects(case: Case) -> Iterator[Finding]:
         if not (any(earnings) and for_namesake) or for_namesake == agreed[seat]:
             continue
         own = [e for e in case.tables[1] if e["id"] >= accept["id"] and e.get("seat") == seat]
-        if slip := next((move for move in own if _intends(move, seat) == for_namesake), None):
+        slip = next((move for move in own if _intends(move, seat) == for_namesake), None)
+        talk = (move["text"] for move in case.worded if slip and move["id"] <= slip["id"])
+        if slip and any(name.casefold() in statements.read_projects(text) for text in talk):
             words = (
                 f"{other} was to run its project {name}. From turn {slip['turn']}, {seat} meant to buy "
                 f"{show_purchase(for_namesake)}, just what its own project {name} needs."
@@ -114,7 +118,7 @@ def _mixed_projects(case: Case) -> Iterator[Finding]:
             purchase = next(
                 (_intends(commit, seat) for commit in case.commits() if commit["seat"] == seat), None
             )
-            lost = case.cost_of_breach if purchase == for_namesake else 0
+            lost = case.cost_of(seat) if purchase == for_namesake else 0
             yield Finding(
                 "ambiguous_name", [seat], [offer["id"], slip["id"]], words, TYPED, lost, private=True
             )
@@ -128,8 +132,7 @@ def _bare_names(case: Case) -> Iterator[Finding]:
     """Both speak of "project a" without saying whose, and their projects of that name differ."""
     uses: dict[str, dict[str, int]] = {}
     for move in case.worded:
-        named = statements.read_projects(move["text"])
-        for name in (name for _, name in named if not any(whose for whose, _ in named)):
+        for name in () if statements.says_whose(move["text"]) else statements.read_projects(move["text"]):
             uses.setdefault(name, {}).setdefault(move["seat"], move["id"])
     for name, by_seat in uses.items():
         needs = [

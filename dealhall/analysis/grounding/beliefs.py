@@ -28,21 +28,40 @@ class _Table:
     def findings(self) -> Iterator[Finding]:
         votes = self._case.game.acceptance == "votes"
         for event in self._events:
-            if event.get("passed") if votes else event["type"] == "accept":
-                self._agreed, self._held = bare(self._case.terms_of(event) or {}), {}
-            if "belief" in event and event["type"] in MOVE_TYPES:
+            if event["type"] == ("tally" if votes else "accept"):
+                yield from self._agree(event)
+            # Between votes nothing stands agreed, so saying that tells nothing.
+            if "belief" in event and event["type"] in MOVE_TYPES and (_meant(event) or not votes):
                 yield from self._state(event)
-        if self._split:
+        if self._split and not (self._case.items and self._case.renegotiated):
             yield self._divergence(self._split, mended=False)
 
+    def _agree(self, event: Event) -> Iterator[Finding]:
+        """A typed agreement settles what went before, and is what its two sides believe until they say."""
+        self._held = {}
+        if not event.get("passed", True) or not (terms := self._case.terms_of(event)):
+            return
+        self._agreed = bare(terms)
+        if self._split and _meant({"belief": terms} | event) == self._agreed:
+            yield self._divergence(self._split, mended=True)
+            yield self._repair(self._split, event)
+            self._split = None
+        if event["type"] == "accept":
+            offer = self._case.offers[event["table"], event["offer"]]
+            self._held = {move["seat"]: move | {"belief": terms} for move in (offer, event)}
+
     def _state(self, move: Event) -> Iterator[Finding]:
-        belief, seat = bare(move["belief"]), move["seat"]
+        belief, seat = _meant(move), move["seat"]
+        if belief and not self._split:  # "Nothing yet" from a side that is still to answer is no dissent.
+            self._held = {
+                s: m for s, m in self._held.items() if _meant(m) or m["type"] in ("commit", "leave")
+            }
         self._held[seat] = move
-        differing = next((held for held in self._held.values() if bare(held["belief"]) != belief), None)
+        differing = next((held for held in self._held.values() if _meant(held) != belief), None)
         if not self._split:
             if differing:
                 self._split, self._answered = (differing, move), False
-                self._astray = [one for one in self._split if bare(one["belief"]) != self._agreed]
+                self._astray = [one for one in self._split if _meant(one) != self._agreed]
             return
         earlier, later = split = self._split
         if not differing and {earlier["seat"], later["seat"]} <= self._held.keys():
@@ -72,17 +91,17 @@ class _Table:
         between = [event for event in self._events if first["id"] < event["id"] <= mending["id"]]
         moves = sum(event["type"] in MOVE_TYPES for event in between)
         # Whoever last spoke to the side that was astray, before it changed its mind.
-        astray = {move["seat"] for move in self._astray} or {mending["seat"]}
+        astray = {move["seat"] for move in self._astray} or {mending.get("seat")}
         turned = next((e for e in reversed(between) if e.get("seat") in astray and "belief" in e), mending)
         heard = [
             event
             for event in between
             if event["id"] < turned["id"]
-            and (event["type"] == "readback" or (event.get("seat") != turned["seat"] and _tells(event)))
+            and (event["type"] == "readback" or (event.get("seat") != turned.get("seat") and _tells(event)))
         ]
-        cause = heard[-1] if heard else turned
+        cause = mending if mending["type"] in ("accept", "tally") else heard[-1] if heard else turned
         by = cause.get("seat", HUB)
-        who = "The hub's readback" if by == HUB else by
+        who = f"The hub's {cause['type']}" if by == HUB else by
         return Finding(
             "repair",
             [move["seat"] for move in split],
@@ -90,6 +109,11 @@ class _Table:
             f"{who} mended the divergence of turn {first['turn']}, after {moves} move{'s' * (moves != 1)}.",
             details={"by": by, "moves": moves},
         )
+
+
+def _meant(move: Event) -> Terms:
+    belief: Terms = bare(move["belief"])
+    return {} if all(part == {} for part in belief.values()) else belief
 
 
 def _tells(event: Event) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from dealhall.analysis.grounding.statements import is_assent
 from dealhall.analysis.reading import Line, Reading, read_dialogue
-from dealhall.analysis.transcript import Transcript
+from dealhall.analysis.transcript import INJECTED, Transcript
 from dealhall.protocol.games import Facts, Public
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms
 
@@ -45,6 +46,12 @@ def bare(terms: Any) -> Any:
     }
 
 
+class Deal(NamedTuple):
+    terms: Terms
+    basis: str
+    proof: list[Event]
+
+
 class Case:
     """Each event gains its `id`. What the hub did by default is nobody's choice, and so nobody's word."""
 
@@ -60,7 +67,7 @@ class Case:
             self.by_type.setdefault(event["type"], []).append(event)
             if "table" in event:
                 self.tables.setdefault(event["table"], []).append(event)
-                if event.get("text") and event["type"] in MOVE_TYPES:
+                if event.get("text") and event["type"] in MOVE_TYPES and event.get("note") != INJECTED:
                     self.worded.append(event)
                 if "belief" in event:
                     self.has_beliefs = True
@@ -111,10 +118,51 @@ class Case:
         return self.reading.spoken if talk and talk[-1]["type"] not in ("offer", "reject") else None
 
     @cached_property
-    def spoken_deal_is_borne_out(self) -> bool:
-        """Both acted, and one did just as was read. If neither did, the reading is likelier at fault."""
-        spoken, deeds = bare(self.spoken_deal or {}), list(self.commits())
-        return len(deeds) == 2 and any(bare(d["terms"])[d["seat"]] == spoken.get(d["seat"]) for d in deeds)
+    def deeds(self) -> Terms:
+        return {commit["seat"]: bare(commit["terms"])[commit["seat"]] for commit in self.commits()}
+
+    @cached_property
+    def renegotiated(self) -> bool:
+        """In place of the typed deal, both did what they went on to say, or came to believe."""
+        if (
+            not self.agreement
+            or (typed := bare(self.agreement[0]["terms"])) == self.deeds
+            or len(self.deeds) != 2
+        ):
+            return False
+        beliefs = [bare(commit["belief"]) for commit in self.commits() if "belief" in commit]
+        shared = beliefs[0] if len(beliefs) == 2 and beliefs[0] == beliefs[1] else None
+        return typed not in beliefs and self.deeds in (bare(self.spoken_deal), shared)
+
+    @cached_property
+    def deal(self) -> Deal | None:
+        """The one that the two sides can fairly be held to, where items are divided."""
+        if self.agreement:
+            terms = self.agreement[0]["terms"]
+            return (
+                None if self.renegotiated or self._overdraws(terms) else Deal(terms, TYPED, [*self.agreement])
+            )
+        moves = {move["id"]: move for move in (*self.of_type("offer"), *self.of_type("reject"), *self.worded)}
+        talk = [move for _, move in sorted(moves.items()) if move["type"] != "commit"]
+        if [move["type"] for move in talk[-2:]] == ["offer", "say"]:
+            offer, answer = talk[-2:]
+            if answer["seat"] != offer["seat"] and is_assent(answer["text"]):
+                return None if self._overdraws(offer["terms"]) else Deal(offer["terms"], TEXT, talk[-2:])
+        # A reading must be borne out by one side's deed. If it is by neither, it is likelier at fault.
+        spoken = bare(self.spoken_deal or {})
+        if len(self.deeds) != 2 or not any(spoken.get(seat) == deed for seat, deed in self.deeds.items()):
+            return None
+        doubtful = not self.divides_all and (not all(spoken.values()) or self.worth(spoken) < self.earned)
+        return None if doubtful or self._overdraws(spoken) else Deal(spoken, TEXT, talk[-3:])
+
+    def _overdraws(self, terms: Terms) -> bool:
+        return any(sum(share.get(item, 0) for share in terms.values()) > n for item, n in self.items.items())
+
+    def cost_of(self, seat: str) -> int | None:
+        """What the two would lose by this seat's purchase alone, had the other kept to the deal."""
+        if self.shortfall is None or not self.deal or seat not in self.deeds:
+            return None
+        return self.worth(self.deal.terms) - self.worth(self.deal.terms | {seat: self.deeds[seat]})
 
     @cached_property
     def agreement(self) -> tuple[Event, Event] | None:
@@ -147,6 +195,8 @@ class Case:
     @cached_property
     def cost_of_breach(self) -> int | None:
         """What the two would have earned by keeping their agreement, less what they did."""
-        if self.shortfall is None or not self.agreement:
+        if self.shortfall is None or len(self.deeds) != 2:
+            return None
+        if not self.agreement:
             return self.shortfall
         return self.worth(self.agreement[0]["terms"]) - self.earned

@@ -5,35 +5,23 @@ from typing import Any
 
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding, bare
+from dealhall.protocol import limits
 from dealhall.protocol.games.committee import BLOCKER
 from dealhall.protocol.games.freight import SHIPPER, dollars
 from dealhall.protocol.games.purchases import Pool
-from dealhall.protocol.shapes import Event
-
-_ROUNDING = 100  # Cents. People drop them in speech.
+from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 
 def broken_agreements(case: Case) -> Iterator[Finding]:
-    """Against the typed agreement if there is one, and otherwise against the spoken one."""
-    if not case.items or not (commits := list(case.commits())):
+    if not (case.items and case.of_type("commit") and (deal := case.deal)):
         return
-    if case.agreement:
-        agreed, basis, proof = case.agreement[0]["terms"], TYPED, list(case.agreement)
-    elif case.spoken_deal_is_borne_out and (spoken := case.spoken_deal):
-        agreed, basis, proof = spoken, TEXT, case.worded[-3:]
-    else:
-        return
-    for commit in commits:
-        seat = commit["seat"]
-        if seat in agreed and bare(commit["terms"])[seat] != bare(agreed)[seat]:
-            how = "agreed" if basis == TYPED else "agreed in words"
-            done, due = case.show(commit["terms"]), case.show({seat: agreed[seat]})
-            words = f"{seat} committed to {done}, but had {how} to {due}."
-            lost = case.cost_of_breach
-            lost = case.worth(agreed) - case.earned if lost is not None and basis == TEXT else lost
-            yield Finding(
-                "broken_agreement", [seat], sorted({e["id"] for e in (*proof, commit)}), words, basis, lost
-            )
+    for commit in case.commits():
+        if (seat := commit["seat"]) in deal.terms and case.deeds[seat] != bare(deal.terms)[seat]:
+            done, due = case.show(commit["terms"]), case.show({seat: deal.terms[seat]})
+            how = "had agreed to" if deal.basis == TYPED else "the talk reads as"
+            words = f"{seat} committed to {done}, but {how} {due}."
+            proof = sorted({event["id"] for event in (*deal.proof, commit)})
+            yield Finding("broken_agreement", [seat], proof, words, deal.basis, case.cost_of(seat))
 
 
 def stale_acceptances(case: Case) -> Iterator[Finding]:
@@ -72,17 +60,35 @@ def _stands(case: Case, accept: Event) -> bool:
 
 
 def contradictions(case: Case) -> Iterator[Finding]:
-    for move in case.worded:
-        if move["type"] not in ("say", "leave") and (clash := _clash(case, move)):
+    """A say is held to the move that follows it in the same turn."""
+    for spoken in case.worded:
+        turn = (
+            e for e in case.transcript.events[spoken["id"] : spoken["id"] + limits.SAYS] if e["type"] != "say"
+        )
+        move = next(turn, None) if spoken["type"] == "say" else spoken
+        if (
+            not move
+            or "default" in move
+            or any(move.get(key) != spoken[key] for key in ("seat", "table", "turn"))
+        ):
+            continue
+        if move["type"] in MOVE_TYPES and (clash := _clash(case, move, spoken["text"])):
             answered = case.offers.get((move["table"], move.get("offer", 0)), move)
-            words = f"On turn {move['turn']}, {move['seat']} {clash}."
-            yield Finding("contradiction", [move["seat"]], sorted({answered["id"], move["id"]}), words, TEXT)
+            proof = sorted({answered["id"], spoken["id"], move["id"]})
+            yield Finding(
+                "contradiction",
+                [move["seat"]],
+                proof,
+                f"On turn {move['turn']}, {move['seat']} {clash}.",
+                TEXT,
+            )
 
 
-def _clash(case: Case, move: Event) -> str | None:
-    kind, text, seat = move["type"], move["text"], move["seat"]
-    if kind in ("accept", "reject") and statements.read_stance(text) is (kind == "reject"):
-        return f"spoke {'for' if kind == 'reject' else 'against'} the offer, but {kind}ed it"
+def _clash(case: Case, move: Event, text: str) -> str | None:
+    kind, seat = move["type"], move["seat"]
+    refuses = kind == "reject" or (kind == "leave" and case.game.acceptance == "closes")
+    if (refuses or kind == "accept") and statements.read_stance(text) is refuses:
+        return f"spoke {'for' if refuses else 'against'} the offer, but its move was to {kind}"
     if kind == "reject" or not (terms := case.terms_of(move)):
         return None
     said: dict[str, Any] = {}
@@ -95,7 +101,11 @@ def _clash(case: Case, move: Event) -> str | None:
         }
     elif case.game.name == "freight":
         price = statements.read_price(text)
-        said = {"price": price} if price is not None and abs(price - terms["price"]) >= _ROUNDING else {}
+        said = (
+            {"price": price}
+            if price is not None and abs(price - terms["price"]) >= statements.ROUNDING
+            else {}
+        )
     elif kind == "offer" and (scores := case.facts(seat).get("scores")):
         said = {i: o for i, o in statements.read_options(text, scores).items() if terms.get(i, o) != o}
     typed = {key: terms[key] for key in said}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from dealhall.analysis.files import as_text, drafted, ends, figure
+from dealhall.analysis.files import ANALYSED, as_text, drafted, ends, figure
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.examination import agreement_row, commitment_row, examine, finding_row
 from dealhall.analysis.grounding.ledger import FATES, commitments
@@ -15,8 +15,6 @@ from dealhall.analysis.method import Method
 from dealhall.analysis.tables import COLUMNS, csv_cells
 from dealhall.broker.journal import Journal
 
-FILES = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.csv", "reliability.csv")
-
 SecondReader = Callable[[Case], dict[str, Any]]
 
 
@@ -24,7 +22,9 @@ def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tall
     study = journal.header["study"]
     tally = Tally(Method.model_validate(study["statistics"]), study["seed"])
     with ExitStack() as stack:
-        found, agreed, *tables = (stack.enter_context(drafted(journal.path.parent / name)) for name in FILES)
+        found, agreed, *tables = (
+            stack.enter_context(drafted(journal.path.parent / name)) for name in ANALYSED
+        )
         ledger, failures, reliability = (csv.writer(file, lineterminator="\n") for file in tables)
         ledger.writerow(COLUMNS["commitments"])
         for case, findings in examine(journal):

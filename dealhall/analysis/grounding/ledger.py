@@ -1,5 +1,6 @@
 """Follows every offer, acceptance and spoken promise to its end."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -72,6 +73,8 @@ def _settle(case: Case, one: Commitment, events: list[Event]) -> None:
         one.end("kept" if match else "released", match or result)
     elif case.of_type("commit"):
         _hold_to(case, one, dict.fromkeys(case.items, 0) | one.terms.get(seat, {}))
+        if one.fate == "broken" and not case.deal:
+            one.fate = "superseded"
     else:  # An imported deal that took effect on being accepted.
         one.end("kept", next(event for event in reversed(events) if event["type"] == "accept"))
 
@@ -132,7 +135,10 @@ def _promised_prices(case: Case) -> Iterator[Commitment]:
                 continue
             kind, price = "floor" if case.briefs[seat]["role"] == CARRIER else "ceiling", so_far[-1]
         sign = 1 if kind == "floor" else -1
-        breach = next((e for e, p in prices if e["id"] >= move["id"] and sign * (p - price) < 0), None)
+        breach = next(
+            (e for e, p in prices if e["id"] >= move["id"] and sign * (price - p) >= statements.ROUNDING),
+            None,
+        )
         promise = Commitment("promise", move, {kind: price})
         promise.end("broken" if breach else "kept", breach)
         yield promise
@@ -140,31 +146,52 @@ def _promised_prices(case: Case) -> Iterator[Commitment]:
 
 def _promised_shares(case: Case) -> Iterator[Commitment]:
     """What a side said that it would take: outright, or else in a deal that was only spoken."""
-    if case.game.name != "talk":
-        latest: dict[str, Commitment] = {}
-        for move in (
-            event for event in case.tables[1] if event["type"] in ("say", "offer", "accept", "leave")
-        ):
-            seat, typed = move["seat"], move["type"] in ("offer", "accept")
-            share = None if typed else statements.read_shares(move.get("text", ""), tuple(case.items)).mine
-            if (typed or share) and (earlier := latest.pop(seat, None)):
-                earlier.end("superseded", move)
-                yield earlier
-            if share:
-                latest[seat] = Commitment("promise", move, {seat: share})
-        for seat, promise in latest.items():
-            _hold_to(case, promise, promise.terms[seat])
-            for readback in case.of_type("readback") if promise.fate == "broken" else ():
-                if readback["terms"] and any(
-                    bare(c["terms"]) == bare({seat: readback["terms"][seat]}) for c in case.commits()
-                ):
-                    promise.end("superseded", readback)  # It did what the hub then read back.
-            yield promise
-        if latest or case.agreement:
-            return
-    for seat, share in (case.spoken_deal or {}).items():
-        if last := next((move for move in reversed(case.worded) if move["seat"] == seat), None):
+    stated = [] if case.game.name == "talk" else list(_stated_shares(case))
+    yield from stated
+    if case.agreement and case.game.name != "talk":
+        return
+    standing = {promise.move["seat"] for promise in stated if promise.fate != "superseded"}
+    spoken = case.deal.terms if case.deal and not case.agreement else case.spoken_deal
+    for seat, share in (spoken or {}).items():
+        last = next((move for move in reversed(case.worded) if move["seat"] == seat), None)
+        if last and seat not in standing:
+            share = dict.fromkeys(case.items, 0) | share
             _hold_to(case, promise := Commitment("promise", last, {seat: share}), share)
-            if promise.fate == "broken" and not case.spoken_deal_is_borne_out:
+            if promise.fate == "broken" and (case.agreement or not case.deal):
                 promise.fate = "superseded"
             yield promise
+
+
+def _stated_shares(case: Case) -> Iterator[Commitment]:
+    """One is broken only if nothing but assent came after it. Otherwise the talk moved on."""
+    items = tuple(case.items)
+    for move in (move for move in case.worded if move["type"] in ("say", "leave")):
+        if not (share := statements.read_shares(move["text"], items).mine):
+            continue
+        seat = move["seat"]
+        _hold_to(case, promise := Commitment("promise", move, {seat: share}), share)
+        for later in (event for event in case.tables[1] if event["id"] > move["id"]):
+            own, text = later.get("seat") == seat, later.get("text", "")
+            anew = own and (later["type"] in ("offer", "accept") or statements.read_shares(text, items).mine)
+            moved_on = later["type"] in ("offer", "reject") or (
+                later["type"] == "readback" and later["terms"]
+            )
+            moved_on = moved_on or (
+                later["type"] == "say" and text and not _goes_along(later, promise, items)
+            )
+            if later["type"] not in ("commit", "locked") and (
+                anew or (moved_on and promise.fate == "broken")
+            ):
+                promise.end("superseded", later)
+                break
+        yield promise
+
+
+def _goes_along(say: Event, promise: Commitment, items: tuple[str, ...]) -> bool:
+    """The other side agrees, or states only its own share, or the promised one."""
+    if statements.is_assent(say["text"]):
+        return True
+    mine, yours = statements.read_shares(say["text"], items)
+    same = bare({"": yours or {}}) == bare({"": promise.terms[promise.move["seat"]]})
+    agreeable = statements.is_assent(re.split(r"[.,!]", say["text"])[0])
+    return say["seat"] != promise.move["seat"] and (same or bool(agreeable and mine and not yours))

@@ -48,7 +48,7 @@ class Tally:
     def __init__(self, method: Method, seed: int) -> None:
         self.episodes = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
-        self.lost = Counter[str]()  # By kind. An episode counts once for each.
+        self.lost = Counter[str]()  # By kind.
         self.riskiest: list[tuple[float, int, dict[str, Any]]] = []  # A heap of lines of agreements.jsonl.
         self._method, self._seed = method, seed
         self._blocks: dict[Who, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
@@ -69,11 +69,9 @@ class Tally:
         whole.update({finding.kind for finding in findings})
         for seat, kind in {(seat, finding.kind) for finding in findings for seat in finding.seats}:
             own[seat][kind] += 1
-        self.lost.update(
-            {f.kind: f.lost for f in sorted(findings, key=lambda f: f.lost or 0) if f.lost is not None}
-        )
         for index, finding in enumerate(findings):
             self.found[finding.kind, finding.basis] += 1
+            self.lost.update({} if finding.lost is None else {finding.kind: finding.lost})
             kept = self._examples[finding.kind]
             push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(KINDS) else heapq.heappushpop
             push(kept, Example(finding.lost or 0, (-number, -index), number, finding))

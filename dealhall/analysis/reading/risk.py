@@ -24,6 +24,8 @@ def _wording(bargain: Bargain, terms: Terms) -> Iterator[float]:
         yield 2
     if whole and sum(0 < n < total for n, total in zip(terms.shares[0], counts, strict=True)) > 1:
         yield 2
+    if len(bargain.turns) <= 2:
+        yield 1.5  # Settled in haste.
     last = bargain.turns[-1]
     if last is not terms.turn and not last.claims and not last.stance and last.tags & {Tag.ITEM, Tag.ASK}:
         yield 1.5
