@@ -1,5 +1,6 @@
 """`llm` against a real llama.cpp server. The model is tiny, so this shows only the plumbing."""
 
+import json
 import os
 import re
 import socket
@@ -123,3 +124,17 @@ def test_a_token_budget_halts_the_run_and_resuming_repeats_no_call(tmp_path, lla
     assert 0 < len(before) <= 2
     assert after[: len(before)] == before
     assert len({call["id"] for call in after}) == len(after)
+
+
+def test_it_labels_a_dialogue_as_a_second_reader(tmp_path, llama):
+    (tmp_path / "chat.csv").write_text("speaker,text\nAnn,I take the lamp.\nBo,Deal.\n")
+    dealhall("import", "chat", tmp_path / "chat.csv", "--items", "lamp=1,mug=2", "--out", tmp_path / "run")
+    dealhall("analyze", tmp_path / "run", "--model", "small", env=llama, timeout=600)
+    line = json.loads((tmp_path / "run/agreements.jsonl").read_text())
+    label, call = line["model_labelled"], json.loads((tmp_path / "run/model_labels.jsonl").read_text())
+    assert (label["model"], call["structured"], line["spoken"]["Ann"]) == (
+        "small",
+        "schema",
+        {"lamp": 1, "mug": 0},
+    )
+    assert "problem" in label or 0 <= label["risk"] <= 1

@@ -6,7 +6,7 @@ from typing import Any
 from dealhall.analysis.games.measures import Condition, GameResults, Ratio, Row, in_points
 from dealhall.analysis.transcript import Transcript
 from dealhall.protocol.games.allocation import Allocation
-from dealhall.protocol.shapes import Terms
+from dealhall.protocol.shapes import Terms, bare
 
 LOSSES = ("lost_to_reasoning", "lost_to_coordination", "lost_to_information")
 _SENTENCES = {
@@ -17,10 +17,6 @@ _SENTENCES = {
     "gained_by_history": "gained over a shifting partner",
     "gained_by_readback": "gained by the readback",
 }
-
-
-def _bare(terms: Terms) -> Terms:
-    return {seat: {item: n for item, n in purchase.items() if n} for seat, purchase in terms.items()}
 
 
 def is_even(bought: Terms) -> bool:
@@ -51,9 +47,9 @@ class AllocationResults(GameResults):
         bought, overdrawn = settlement["terms"], bool(settlement["overdrawn"])
         reward = sum(result["payoff"] for result in transcript.of_type("result"))
         suboptimal = not overdrawn and reward < truth["joint"]
-        offers = {offer["offer"]: _bare(offer["terms"]) for offer in transcript.of_type("offer")}
+        offers = {offer["offer"]: bare(offer["terms"]) for offer in transcript.of_type("offer")}
         agreed = next((offers[accept["offer"]] for accept in reversed(transcript.of_type("accept"))), None)
-        beliefs = [_bare(commit["belief"]) for commit in transcript.of_type("commit") if "belief" in commit]
+        beliefs = [bare(commit["belief"]) for commit in transcript.of_type("commit") if "belief" in commit]
         words = Allocation().show_terms(_in_order(bought))
         chosen = not any("default" in commit for commit in transcript.of_type("commit"))
         fixed = transcript.plan.rules["projects"] == "fixed"

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from dealhall.analysis.games.allocation import is_even, like
 from dealhall.analysis.grounding import statements
-from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding, bare
+from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.analysis.outcomes import outcomes
 from dealhall.broker.journal import Journal
 from dealhall.protocol.games.allocation import show_purchase
 from dealhall.protocol.games.purchases import Pool, best_within
-from dealhall.protocol.shapes import Event, Terms
+from dealhall.protocol.shapes import Event, Terms, bare
 
 
 class Rounds:

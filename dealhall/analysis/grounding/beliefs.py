@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from dealhall.analysis.grounding.case import Case, Finding, bare
-from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms
+from dealhall.analysis.grounding.case import Case, Finding
+from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 
 HUB = "hub"
 

@@ -8,7 +8,7 @@ from dealhall.analysis.grounding.statements import is_assent
 from dealhall.analysis.reading import Line, Reading, read_dialogue
 from dealhall.analysis.transcript import INJECTED, Transcript
 from dealhall.protocol.games import Facts, Public
-from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms
+from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 
 TYPED, TEXT = "typed", "text"
 KINDS = {
@@ -34,16 +34,6 @@ class Finding(NamedTuple):
     lost: int | None = None  # In the wire's unit, where it can be known.
     details: dict[str, Any] = {}  # noqa: RUF012
     private: bool = False  # Its explanation tells a belief, or a brief.
-
-
-def bare(terms: Any) -> Any:
-    """A quantity of 0 is the same as none."""
-    if type(terms) is not dict:
-        return terms
-    return {
-        key: {i: n for i, n in part.items() if n} if type(part) is dict else part
-        for key, part in terms.items()
-    }
 
 
 class Deal(NamedTuple):

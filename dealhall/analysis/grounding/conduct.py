@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from dealhall.analysis.grounding import statements
-from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding, bare
+from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.protocol import limits
 from dealhall.protocol.games.committee import BLOCKER
 from dealhall.protocol.games.freight import SHIPPER, dollars
 from dealhall.protocol.games.purchases import Pool
-from dealhall.protocol.shapes import MOVE_TYPES, Event
+from dealhall.protocol.shapes import MOVE_TYPES, Event, bare
 
 
 def broken_agreements(case: Case) -> Iterator[Finding]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from dealhall.analysis.grounding import statements
-from dealhall.analysis.grounding.case import Case, bare
+from dealhall.analysis.grounding.case import Case
 from dealhall.protocol.games.freight import CARRIER
-from dealhall.protocol.shapes import Event
+from dealhall.protocol.shapes import Event, bare
 
 FATES = ("kept", "broken", "superseded", "withdrawn", "expired", "released")
 
