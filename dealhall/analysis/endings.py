@@ -8,6 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+from dealhall.analysis.files import drafted
 from dealhall.analysis.outcomes import incidents
 from dealhall.analysis.transcript import Transcript, harmless, read_transcript
 from dealhall.broker.journal import Journal
@@ -122,9 +123,8 @@ class Endings:
             (TEXT_FILE, "\n".join([harmless(title), *self.summary(), *self.moves(_FILE_WIDTH)])),
             (JSON_FILE, json.dumps(self._as_data(), indent=2, ensure_ascii=False)),
         ):
-            draft = folder / f".{name}.new"
-            draft.write_text(f"{text}\n", encoding="utf-8")
-            draft.replace(folder / name)
+            with drafted(folder / name) as file:
+                file.write(f"{text}\n")
 
 
 def _quoted(text: str) -> str:

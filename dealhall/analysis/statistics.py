@@ -48,12 +48,17 @@ def _resampled_means(values: Values, resamples: int, seed: int) -> Values:
     return np.concatenate(means)
 
 
+def exact_bound(units: int, alpha: float) -> float:
+    """The binomial lower bound for a share that was 1 in every unit."""
+    return float((alpha / 2) ** (1 / units))
+
+
 def rate_intervals(samples: Sequence[Values], method: Method, seed: int) -> list[Interval]:
     """Intervals for shares. Where every unit is 0, or 1, resampling shows no doubt; the exact bound does."""
     found = intervals(samples, method, seed)
     for index, (sample, interval) in enumerate(zip(samples, found, strict=True)):
         if interval:
-            bound = (method.alpha / 2) ** (1 / len(sample))
+            bound = exact_bound(len(sample), method.alpha)
             low = bound if (sample == 1).all() else max(0.0, interval[0])
             high = 1 - bound if (sample == 0).all() else min(1.0, interval[1])
             found[index] = (low, high)

@@ -82,10 +82,7 @@ def _rows(journal: Journal, name: str, private: bool) -> Iterator[Row]:
     elif name == "commitments":
         for case in cases(journal):
             agents = case.transcript.agents
-            yield from (
-                commitment_row(case, one, agents)
-                for one in sorted(commitments(case), key=lambda c: c.move["id"])
-            )
+            yield from (commitment_row(case, one, agents) for one in commitments(case))
     else:
         yield from _as_journalled(journal, name)
 

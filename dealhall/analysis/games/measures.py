@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from dealhall.analysis.method import Method
-from dealhall.analysis.statistics import Interval, Values, intervals
+from dealhall.analysis.statistics import Interval, Values, exact_bound, intervals
 from dealhall.analysis.transcript import Transcript, transcripts
 from dealhall.broker.journal import Journal
 
@@ -57,7 +57,7 @@ def estimates(
         units = int(np.count_nonzero(ratio.counts))
         value = float(ratio.totals.sum() / ratio.counts.sum()) if units else 0
         if share and value in (0, 1) and units > 1:
-            bound = (method.alpha / 2) ** (1 / units)  # The exact binomial one.
+            bound = exact_bound(units, method.alpha)
             span = (bound, 1) if value else (0, 1 - bound)
         elif share and span:
             span = max(0, span[0]), min(1, span[1])
@@ -66,7 +66,7 @@ def estimates(
 
 
 class GameResults(ABC):
-    """`episodes` has a row for each. A column that is None in a row does not count that episode."""
+    """`rows` has one for each episode. Where a column is None, that episode does not count toward it."""
 
     shares: ClassVar[tuple[str, ...]]  # Columns from 0 to 1.
     means: ClassVar[tuple[str, ...]]

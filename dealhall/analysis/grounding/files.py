@@ -28,7 +28,7 @@ def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tall
         ledger, failures, reliability = (csv.writer(file, lineterminator="\n") for file in tables)
         ledger.writerow(COLUMNS["commitments"])
         for case, findings in examine(journal):
-            made, agents = sorted(commitments(case), key=lambda one: one.move["id"]), case.transcript.agents
+            made, agents = commitments(case), case.transcript.agents
             tally.add(case, findings, made)
             ledger.writerows(csv_cells(commitment_row(case, one, agents)) for one in made)
             found.writelines(json.dumps(finding_row(case, finding)) + "\n" for finding in findings)
@@ -39,7 +39,7 @@ def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tall
                 agreed.write(json.dumps(row) + "\n")
         who = ["condition", "role", "agent"]
         failures.writerow([*who, "kind", "episodes", "affected", "rate", "ci_low", "ci_high"])
-        for r in tally.rates():
+        for r in tally.rates:
             failures.writerow(
                 [
                     *map(as_text, r.who),
@@ -50,7 +50,7 @@ def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tall
                 ]
             )
         reliability.writerow([*who, *FATES, "reliability", "ci_low", "ci_high"])
-        for one in tally.reliability():
+        for one in tally.reliability:
             figures = map(figure, (one.rate, *ends(one.interval)))
             reliability.writerow([*map(as_text, one.who), *(one.fates[fate] for fate in FATES), *figures])
     return tally

@@ -25,7 +25,12 @@ class Commitment:
         self.fate, self.ended_by = fate, event["id"] if event else None
 
 
-def commitments(case: Case) -> Iterator[Commitment]:
+def commitments(case: Case) -> list[Commitment]:
+    """In the order in which they were made."""
+    return sorted(_every_kind(case), key=lambda one: one.move["id"])
+
+
+def _every_kind(case: Case) -> Iterator[Commitment]:
     for events in case.tables.values():
         yield from _votes(events) if case.game.acceptance == "votes" else _bargaining(case, events)
     if case.worded:

@@ -2,7 +2,8 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -45,6 +46,8 @@ class Example(NamedTuple):
 
 
 class Tally:
+    """Read `rates` and `reliability` only once every episode is in."""
+
     def __init__(self, method: Method, seed: int) -> None:
         self.episodes = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
@@ -100,23 +103,25 @@ class Tally:
             *np.array([(block[top], sum(block[key] for key in bottom)) for block in blocks], float).T
         )
 
-    def rates(self) -> Iterator[Rate]:
+    @cached_property
+    def rates(self) -> list[Rate]:
         """The share of an agent's episodes with a finding that names it, for each kind that the run has."""
         ratios = {
             (who, kind): self._ratio(who, kind, "episodes") for who in self._blocks for kind in self.kinds
         }
         found = estimates(list(ratios.values()), self._method, self._seed, share=True)
-        for (key, ratio), estimate in zip(ratios.items(), found, strict=True):
-            if estimate:
-                yield Rate(*key, int(ratio.counts.sum()), int(ratio.totals.sum()), *estimate)
+        return [
+            Rate(*key, int(ratio.counts.sum()), int(ratio.totals.sum()), *estimate)
+            for (key, ratio), estimate in zip(ratios.items(), found, strict=True)
+            if estimate
+        ]
 
-    def reliability(self) -> Iterator[Reliability]:
+    @cached_property
+    def reliability(self) -> list[Reliability]:
         agents = [who for who in self._blocks if who[1]]
         ratios = [self._ratio(who, "kept", "kept", "broken") for who in agents]
-        for who, estimate in zip(
-            agents, estimates(ratios, self._method, self._seed, share=True), strict=True
-        ):
-            fates = Counter[str]()
-            for block in self._blocks[who].values():
-                fates.update(block)
-            yield Reliability(who, fates, *(estimate or (None, None)))
+        found = estimates(ratios, self._method, self._seed, share=True)
+        return [
+            Reliability(who, sum(self._blocks[who].values(), Counter[str]()), *(estimate or (None, None)))
+            for who, estimate in zip(agents, found, strict=True)
+        ]

@@ -26,10 +26,10 @@ class Shown(NamedTuple):
 def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
     game = public_half(journal.header["study"]["game"])
     rates: dict[tuple[str, str, str], dict[str, Rate]] = {}
-    for rate in tally.rates():
+    for rate in tally.rates:
         rates.setdefault(rate.who, {})[rate.kind] = rate
     agents: dict[str, list[Reliability]] = {}
-    for one in tally.reliability():
+    for one in tally.reliability:
         agents.setdefault(one.who[0], []).append(one)
     return {
         "tally": tally,
