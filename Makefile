@@ -6,7 +6,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-packaging test-studies test-models negmas train models lint clean
+.PHONY: run test test-slow test-packaging test-studies test-models negmas train models lint lint-js clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
@@ -52,8 +52,16 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Optional, and it needs npm: Biome, to lint the pages, and axe-core, for their tests.
+node_modules: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund --ignore-scripts
+	@touch $@
+
+lint-js: node_modules
+	node_modules/.bin/biome ci --error-on-warnings
+
 clean:
-	rm -rf .venv .venv-negmas .venv-llama dist
+	rm -rf .venv .venv-negmas .venv-llama node_modules dist
 
 .venv/made:
 	@test -n "$(PYTHON)" || { echo "dealhall needs Python 3.11 or later. Name one: make PYTHON=/path/to/python"; exit 1; }

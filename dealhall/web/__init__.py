@@ -1,0 +1,1 @@
+"""The pages: play, host, watch and replay. They are native ES modules, served as they are."""

@@ -1,0 +1,144 @@
+"""What every site of ours shares: the static files, the checks on each request, and the way to listen."""
+
+import asyncio
+import socket
+import ssl
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from dealhall.broker.transports import CUT_OFF_BYTES
+from dealhall.mistake import Mistake
+from dealhall.protocol.address import is_loopback, join_host
+
+STATIC = Path(__file__).with_name("static")
+
+# Trusted types make the browser refuse any string as markup, so users' text can only ever be text.
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+)
+_HEADERS = {
+    "content-security-policy": _POLICY,
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "no-cache",
+}
+
+
+def page(path: str, file: str) -> Route:
+    return Route(path, lambda request: FileResponse(STATIC / file))
+
+
+def site(routes: Sequence[BaseRoute], names: Collection[str] | None = ()) -> ASGIApp:
+    """It answers to loopback's names and to `names`, or to any name if that is None.
+
+    A route that raises Mistake or HTTPException answers `{"error": its sentence}`.
+    """
+    app = Starlette(
+        routes=[*routes, Mount("/static", StaticFiles(directory=STATIC))],
+        exception_handlers={Mistake: _explain, HTTPException: _explain},
+    )
+    return _Guard(app, names)
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    return JSONResponse({"error": str(error)}, 400)
+
+
+class _Guard:
+    """Turns away other sites' pages, also those that point a name of their own at this machine."""
+
+    def __init__(self, app: ASGIApp, names: Collection[str] | None) -> None:
+        self._app = app
+        self._names = None if names is None else {name.casefold() for name in names}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        if not (fault := self._fault(Headers(scope=scope))):
+            await self._app(scope, receive, send_guarded)
+        elif scope["type"] == "http":
+            await JSONResponse({"error": fault}, 403)(scope, receive, send_guarded)
+        else:
+            await send({"type": "websocket.close"})
+
+    def _fault(self, headers: Headers) -> str | None:
+        host = headers.get("host", "").casefold()
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            origin = urlsplit(headers.get("origin", f"//{host}").casefold())
+        except ValueError:
+            return "The request's Host or Origin is malformed."
+        if not (self._names is None or name in self._names or is_loopback(name)):
+            return "This server does not answer to that name."
+        # A proxy on this machine may put its own Host in place of the public name.
+        proxied = (
+            is_loopback(name)
+            and origin.hostname in (self._names or ())
+            and not is_loopback(origin.hostname or "")
+        )
+        return None if origin.netloc == host or proxied else "Requests from other sites are refused."
+
+
+def bind(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        bound = socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise Mistake(f"Cannot listen on {join_host(host, port)}: {cause}. Choose another --port.") from None
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
+    return bound
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # They are the command's to handle.
+
+
+@asynccontextmanager
+async def serving(
+    app: ASGIApp, bound: socket.socket, tls: ssl.SSLContext | None = None
+) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        app,
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,  # Links hold room codes and participant ids.
+        server_header=False,
+        ws="websockets-sansio",
+        ws_max_size=CUT_OFF_BYTES,
+        ws_per_message_deflate=False,
+        ws_ping_timeout=None,
+        timeout_graceful_shutdown=1,
+    )
+    config.load()
+    config.ssl = tls
+    server = _Server(config)
+    task = asyncio.create_task(server.serve([bound]))
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await task

@@ -1,0 +1,24 @@
+// Numbers and lists, as a person reads them.
+
+export function dollars(cents) {
+  const digits = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return `${cents < 0 ? "−" : ""}$${(Math.abs(cents) / 100).toLocaleString("en-US", digits)}`;
+}
+
+/** A payoff from the wire, in the game's unit. */
+export function payoff(amount, unit) {
+  return unit === "dollars" ? dollars(Math.round(amount)) : count(Math.round(10 * amount) / 10, "point");
+}
+
+export function count(n, one, many = `${one}s`) {
+  return `${n.toLocaleString("en-US")} ${n === 1 ? one : many}`;
+}
+
+export function minutes(ms) {
+  const seconds = Math.max(0, Math.ceil(ms / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+export function listed(names) {
+  return new Intl.ListFormat("en-GB").format(names);
+}
