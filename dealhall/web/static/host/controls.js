@@ -1,0 +1,79 @@
+// What Start would do, and the buttons that run the whole event.
+
+import { h } from "../shared/dom.js";
+import { count } from "../shared/format.js";
+import { isLive } from "../shared/markets.js";
+import { patch } from "../shared/patch.js";
+import { button, byId } from "./parts.js";
+
+const people = (n) => count(n, "person", "people");
+
+export function drawControls(state) {
+  const ready = state.people.filter((one) => one.stage === "lobby" && one.present).length;
+  const [headline, detail] = state.ended ? ending(state) : plan(state, ready);
+  patch(byId("plan"), headline);
+  patch(byId("plan-detail"), detail);
+  patch(byId("starting"), state.ended ? closeButton(state) : startButtons(state, ready));
+  patch(byId("running"), runningButtons(state));
+}
+
+function plan({ size, started, markets, people: everyone }, ready) {
+  const reading = everyone.filter((one) => one.stage === "rules" && one.present).length;
+  const notes = [
+    reading > 0 && `${people(reading)} still reading the rules will not be seated.`,
+    !started && "Markets wait until every program is in.",
+  ];
+  const said = (first) => [first, ...notes].filter(Boolean).join(" ");
+  const live = markets.filter(isLive).length;
+  if (ready > 0) {
+    const needed = Math.ceil(ready / size);
+    const empty = needed * size - ready;
+    const seats = empty ? `Stand-ins take ${count(empty, "empty seat")}.` : "No seat is left empty.";
+    return [`${people(ready)}: ${count(needed, "market")}`, said(`A market seats ${people(size)}. ${seats}`)];
+  }
+  if (live > 0) return [`${count(live, "market")} in play`, said("Start again to seat latecomers.")];
+  if (markets.length > 0) {
+    return ["Every market has finished", said("End the event, or start again to seat latecomers.")];
+  }
+  return ["Nobody is ready yet", said(`Share the link or the room code. A market seats ${people(size)}.`)];
+}
+
+function ending({ markets, people: everyone }) {
+  const live = markets.filter(isLive).length;
+  const answering = everyone.filter((one) => one.stage === "survey").length;
+  if (live > 0) return ["The event is ending", `${count(live, "market")} will stop after this episode.`];
+  const survey = answering > 0 ? `Waiting for the survey from ${people(answering)}. ` : "";
+  return ["The event has ended", `${survey}Close it to write the results and stop the server.`];
+}
+
+function startButtons({ size }, ready) {
+  const [full, left] = [Math.floor(ready / size), ready % size];
+  return [
+    full > 0 && left > 0 && button(`Only ${count(full, "full market")} (${left} left waiting)`, "startFull"),
+    button("Start", "start", { class: "primary", off: ready === 0 }),
+  ];
+}
+
+function closeButton({ markets }) {
+  return button("Close and write the results", "close", { class: "primary", off: markets.some(isLive) });
+}
+
+function runningButtons({ markets, paused, ended }) {
+  const off = !markets.some((market) => market.ms !== null && isLive(market));
+  if (ended && !paused && !markets.some(isLive)) return null;
+  return [
+    button(paused ? "Resume" : "Pause", paused ? "resume" : "pause", {
+      key: "pause",
+      class: paused ? "primary" : null,
+    }),
+    [
+      [30, "30 s"],
+      [60, "1 min"],
+      [300, "5 min"],
+    ].map(([about, text]) =>
+      button(`+${text}`, "addTime", { about, off, "aria-label": `+${text} for every market` }),
+    ),
+    h("span", { class: "grow" }),
+    !ended && button("End the event", "end", { class: "danger" }),
+  ];
+}

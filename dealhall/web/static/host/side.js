@@ -1,0 +1,82 @@
+// The invitation, the standing announcement, the settings and the programs.
+
+import { h } from "../shared/dom.js";
+import { count } from "../shared/format.js";
+import { isLive } from "../shared/markets.js";
+import { patch } from "../shared/patch.js";
+import { badge, button, byId } from "./parts.js";
+
+export function drawSide(state) {
+  patch(byId("invitation"), invitation(state));
+  patch(
+    byId("announced"),
+    state.announcement
+      ? [
+          h("span", { class: "words grow", dir: "auto" }, state.announcement),
+          button("Clear", "clear", { class: "small", "aria-label": "Clear the announcement" }),
+        ]
+      : null,
+  );
+  byId("programs-card").hidden = state.programs.length === 0;
+  patch(byId("programs"), programs(state));
+}
+
+/** Writing to a select closes it, so only a value that differs is written. */
+export function drawSettings({ settings }) {
+  for (const input of byId("settings").elements) {
+    const property = input.type === "checkbox" ? "checked" : "value";
+    if (input[property] !== settings[input.name]) input[property] = settings[input.name];
+  }
+}
+
+function invitation({ ended, qr, room, join_url: link, local_only: local }) {
+  if (ended) return h("p", { class: "quiet" }, "The event has ended, so nobody else can join.");
+  return [
+    h(
+      "div",
+      { class: "door" },
+      h("img", { src: qr, alt: "QR code of the link to join" }),
+      h("div", null, h("p", { class: "quiet" }, "Room code"), h("p", { class: "room" }, room)),
+    ),
+    h("a", { class: "link", href: link, target: "_blank", rel: "noopener" }, link),
+    h(
+      "div",
+      { class: "row" },
+      button("Copy link", "copyJoin", { class: "small" }),
+      button("Copy projector link", "copyWatch", { class: "small" }),
+    ),
+    local &&
+      h(
+        "p",
+        { class: "banner warn" },
+        h("strong", null, "This link works on this machine alone."),
+        " To let phones and other computers in, restart with ",
+        h("code", null, "--host 0.0.0.0"),
+        ".",
+      ),
+  ];
+}
+
+function programs({ programs: all, markets, people, size }) {
+  const ready = people.filter((one) => one.stage === "lobby" && one.present).length;
+  const needed = markets.filter(isLive).length + Math.ceil(ready / size);
+  return all.map(({ name, role, connected, capacity }) =>
+    h(
+      "li",
+      null,
+      h(
+        "div",
+        { class: "row" },
+        h("span", { class: "words grow" }, name, " ", h("span", { class: "quiet" }, role)),
+        connected ? badge("Connected", "good") : badge("Not in yet", "warn"),
+      ),
+      connected &&
+        capacity < needed &&
+        h(
+          "p",
+          { class: "banner warn" },
+          `It plays ${count(capacity, "market")} at a time, so the ${needed} markets take turns.`,
+        ),
+    ),
+  );
+}

@@ -1,0 +1,61 @@
+// The standings: as many as fit beside the markets, and in full size at the end.
+
+import { h } from "../shared/dom.js";
+import { payoff } from "../shared/format.js";
+import { patch } from "../shared/patch.js";
+
+const KINDS = { program: ["program", "tint"], stand_in: ["stand-in", "warn"] };
+// In rem, as in watch.css.
+const ROW = 2;
+const NOTE = 1.5;
+
+const byId = (id) => document.getElementById(id);
+
+export function drawStandings({ standings, unit, qr, ended }) {
+  const box = byId("standings");
+  const early = h(
+    "div",
+    { class: "early" },
+    h("p", null, "They appear when the first round ends."),
+    !ended && h("img", { class: "qr", src: qr, alt: "QR code of the link to join" }),
+  );
+  patch(box, standings.length ? list(ranked(standings), rowsThatFit(box), unit) : early);
+}
+
+export function drawFinal({ standings, unit, ended, lobby }) {
+  const all = ranked(standings);
+  const title = ended || lobby === 0 ? "Final standings" : "Standings so far";
+  patch(byId("final-title"), all.length ? title : "This event has ended");
+  patch(
+    byId("podium"),
+    all.slice(0, 3).map((one) => h("li", { class: `card ${one.kind}` }, cells(one, unit))),
+  );
+  const columns = matchMedia("(orientation: portrait)").matches ? 1 : 2;
+  patch(byId("rest"), all.length > 0 && list(all.slice(3), columns * rowsThatFit(byId("rest")), unit));
+}
+
+/** Equal means share a rank. */
+function ranked(standings) {
+  return standings.map((one) => ({ ...one, rank: 1 + standings.findIndex(({ mean }) => mean === one.mean) }));
+}
+
+function rowsThatFit(box) {
+  const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+  return Math.max(0, Math.floor((box.clientHeight / rem - NOTE) / ROW));
+}
+
+function list(all, room, unit) {
+  const rows = all.slice(0, room).map((one) => h("li", { class: `standing ${one.kind}` }, cells(one, unit)));
+  const more = all.length > room && `${all.length - room} more · `;
+  return [h("ol", null, rows), h("p", { class: "note line" }, more, "Average for an episode")];
+}
+
+function cells({ rank, name, kind, mean }, unit) {
+  const [label, tone] = KINDS[kind] ?? [];
+  return [
+    h("span", { class: "rank" }, `${rank}`),
+    h("span", { class: "name words line" }, name),
+    label && h("span", { class: `badge ${tone}` }, label),
+    h("span", { class: "mean" }, payoff(mean, unit)),
+  ];
+}

@@ -1,0 +1,100 @@
+// The projector: follows the event, and shows the lobby, the play or the final standings.
+
+import { h } from "../shared/dom.js";
+import { follow } from "../shared/follow.js";
+import { count } from "../shared/format.js";
+import { isLive } from "../shared/markets.js";
+import { patch } from "../shared/patch.js";
+import { drawClocks, drawMarkets, holdPage, turnPage } from "./markets.js";
+import { isTwoSided } from "./picture.js";
+import { drawFinal, drawStandings } from "./standings.js";
+
+const LEGEND = { talking: "Bargaining", released: "Deal released", matched: "Match" };
+const STALE_MS = 3000;
+
+const byId = (id) => document.getElementById(id);
+let state;
+let received = 0;
+
+follow("/api/watch", 300, (news) => {
+  [state, received] = [news, performance.now()];
+  draw();
+});
+
+function view() {
+  if (state.markets.some(isLive)) return "play";
+  return state.ended || state.markets.length > 0 ? "final" : "lobby";
+}
+
+function draw() {
+  if (!state) return;
+  const { title, announcement, ended, markets, room } = state;
+  const now = view();
+  document.title = `Projector · ${title}`;
+  patch(byId("title"), title);
+  const size = announcement?.length > 120 ? "long" : "";
+  patch(
+    byId("announcement"),
+    announcement ? h("p", { class: `banner tint words ${size}`, dir: "auto" }, announcement) : null,
+  );
+  for (const id of ["lobby", "play", "final"]) byId(id).hidden = id !== now;
+  if (now === "lobby") patch(byId("lobby"), lobby());
+  if (now === "final") drawFinal(state);
+  if (now === "play") {
+    drawMarkets(state);
+    drawStandings(state);
+  } else byId("pager").hidden = true;
+  const legend = now === "play" && markets.some(isTwoSided) ? Object.entries(LEGEND) : [];
+  patch(
+    byId("legend"),
+    legend.map(([kind, label]) => h("span", { class: kind }, label)),
+  );
+  const code = h("strong", { class: "room" }, room);
+  const join = [state.lobby > 0 && `${state.lobby} waiting · `, "Join at ", h("strong", null, address())];
+  patch(byId("latecomers"), now !== "lobby" && !ended && [join, " with ", code]);
+  // Once the host has closed an event, its server is meant to be gone.
+  byId("offline").classList.toggle("expected", ended && now === "final");
+  tick();
+}
+
+/** What to type into a browser, which assumes plain http only when it must. */
+function address() {
+  return state.join_url.replace(/^http:\/\//, "").replace(/\/?\?.*$/, "");
+}
+
+function lobby() {
+  return [
+    h("img", { class: "qr", src: state.qr, alt: "QR code of the link to join" }),
+    h(
+      "div",
+      null,
+      h("p", { class: "step" }, "Scan the code, or go to"),
+      h("p", { class: `address ${address().length > 22 ? "long" : ""}` }, address()),
+      h("p", { class: "step" }, "and enter the room code"),
+      h("p", { class: "room" }, state.room),
+      h("p", { class: "waiting tint" }, `${count(state.lobby, "person", "people")} waiting`),
+    ),
+  ];
+}
+
+/** A hub that is down stops its clocks, so these stop soon after its last answer. */
+function tick() {
+  if (!state) return;
+  const passed = state.paused ? 0 : Math.min(STALE_MS, performance.now() - received);
+  drawClocks(state, passed, view() === "play");
+}
+
+function page(step) {
+  turnPage(step);
+  draw();
+}
+
+byId("earlier").addEventListener("click", () => page(-1));
+byId("later").addEventListener("click", () => page(1));
+byId("hold").addEventListener("click", holdPage);
+addEventListener("keydown", ({ key }) => {
+  const step = { ArrowLeft: -1, PageUp: -1, ArrowRight: 1, PageDown: 1 }[key];
+  if (step && !byId("pager").hidden) page(step);
+});
+addEventListener("resize", draw);
+setInterval(tick, 100);
