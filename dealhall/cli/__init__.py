@@ -23,6 +23,7 @@ from dealhall.cli import (
     serve,
     solve,
     train,
+    view,
 )
 from dealhall.mistake import Mistake
 from dealhall.version import VERSION
@@ -40,6 +41,7 @@ for command in (
     replay.replay,
     importing.import_,
     analyze.analyze,
+    view.view,
     export.export,
     fork.fork,
     new.new,

@@ -1,0 +1,144 @@
+// The viewer's page: loads whatever the link names, and keeps up with a run that is still going.
+
+import { count } from "../shared/format.js";
+import { drawFinder, startFinder, tellFinder } from "./finder.js";
+import { drawPanels } from "./panels/index.js";
+import { byId, offer, say, show } from "./parts.js";
+import { amend, atEpisode, follow, go, place } from "./place.js";
+import { sceneOf } from "./scene.js";
+import { ask, redeemTicket } from "./server.js";
+import { drawStepper, startStepper } from "./stepper.js";
+import { drawTranscript } from "./transcript.js";
+
+const POLL_MS = 2000;
+
+let run;
+let episode;
+let examination;
+let loading;
+let watching = false;
+
+const wanted = () => ({ episode: place.episode, seat: place.seat, q: place.q });
+
+function banner(id, words) {
+  say(byId(id), words);
+  byId(id).hidden = !words;
+}
+
+async function load() {
+  loading?.abort.abort();
+  const own = { query: wanted(), abort: new AbortController(), busy: true };
+  loading = own;
+  try {
+    const loaded = await ask("episode", own.query, own.abort.signal);
+    if (loaded.episode !== episode?.episode || loaded.seat !== episode.seat) examination = undefined;
+    episode = loaded;
+    if (!place.episode) amend({ episode: episode.episode });
+    own.query = wanted();
+    banner("trouble", "");
+  } catch (error) {
+    if (error.name === "AbortError") return;
+    episode = undefined;
+    banner("trouble", error.message);
+  }
+  own.busy = false;
+  draw();
+  if (!watching) watch(); // Only now, so that nothing stands between a long run and its first episode.
+  if (!episode) return;
+  const found = await ask("examination", { ...own.query, q: "" }, own.abort.signal).catch((error) => ({
+    unexamined: error.message,
+  }));
+  if (own.abort.signal.aborted) return;
+  examination = found;
+  draw();
+}
+
+async function watch() {
+  watching = true;
+  while (!run?.finished) {
+    try {
+      const [before, failed] = [run, !byId("trouble").hidden];
+      run = await ask("run");
+      tellFinder(run);
+      drawRun();
+      if (episode) banner("trouble", "");
+      const behind = episode ? episode.version < run.version : before?.version !== run.version && failed;
+      const open = !episode?.finished || !episode.next || run.finished;
+      if (behind && open && !loading.busy) load();
+    } catch (error) {
+      banner("trouble", error.message);
+    }
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+}
+
+function drawRun() {
+  const title = place.seat ? "" : (run?.title ?? "");
+  say(byId("title"), title);
+  byId("unfinished").hidden = !run || run.finished;
+  document.title = [episode && `Episode ${episode.episode}`, title, "dealhall"].filter(Boolean).join(" · ");
+}
+
+function draw() {
+  const scene = episode && sceneOf(episode, examination);
+  for (const id of ["stepper", "stage"]) show(byId(id), Boolean(scene));
+  show(byId("controls"), Boolean(scene || place.seat));
+  drawRun();
+  drawHead(scene);
+  drawStepper(scene);
+  if (!scene) return;
+  if (place.table && !scene.only) amend({ table: "" });
+  drawTranscript(scene);
+  drawPanels(scene);
+}
+
+function drawHead(scene) {
+  const { seats = [], tables = [] } = episode ?? {};
+  const viewpoints = seats.map(({ seat, agent }) => [seat, `As ${seat}${agent ? ` (${agent})` : ""} saw it`]);
+  offer(byId("seat"), [["", "Everything revealed"], ...viewpoints], place.seat);
+  const named = tables.map(({ table, seats }) => [table, `${table}: ${seats.join(", ")}`]);
+  offer(byId("table"), [["", `All ${tables.length} tables`], ...named], String(scene?.only?.table ?? ""));
+  show(byId("tabled"), tables.length > 1);
+  for (const id of ["previous", "next"]) byId(id).setAttribute("aria-disabled", String(!episode?.[id]));
+  say(byId("heading"), scene ? `Episode ${episode.episode}` : "Nothing to show");
+  const where = scene &&
+    !episode.seat && [episode.condition, `block ${episode.block}`, count(seats.length, "seat")];
+  const about = scene ? [episode.game.name, ...(where || []), !episode.finished && "unfinished"] : [];
+  say(byId("about"), about.filter(Boolean).join(" · "));
+  const missed = scene && place.move && String(scene.current?.id) !== place.move;
+  const notices = [
+    episode?.seat && `This is only what ${episode.seat} saw or wrote.`,
+    missed && `Move ${place.move} is not in this view${scene.current ? ", so this is the one before" : ""}.`,
+  ];
+  banner("notice", notices.filter(Boolean).join(" "));
+}
+
+function onPlace() {
+  drawFinder();
+  if (JSON.stringify(wanted()) !== JSON.stringify(loading.query) || (!episode && !loading.busy)) load();
+  else if (!loading.busy) draw();
+}
+
+function browse(open) {
+  byId("browse").setAttribute("aria-expanded", String(open));
+  document.body.classList.toggle("browsing", open);
+}
+
+byId("seat").addEventListener("change", ({ target }) => go({ seat: target.value, evidence: "" }));
+byId("table").addEventListener("change", ({ target }) => go({ table: target.value, move: "" }));
+for (const id of ["previous", "next"]) {
+  byId(id).addEventListener("click", () => episode?.[id] && go(atEpisode(episode[id])));
+}
+byId("skip").addEventListener("click", () => byId("main").focus());
+byId("browse").addEventListener("click", () => browse(!document.body.classList.contains("browsing")));
+byId("list").addEventListener("click", ({ target }) => {
+  if (!target.closest("a") || !document.body.classList.contains("browsing")) return;
+  browse(false);
+  byId("main").focus();
+});
+startFinder();
+startStepper();
+await redeemTicket();
+load();
+follow(onPlace);
+drawFinder();

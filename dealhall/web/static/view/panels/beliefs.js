@@ -1,0 +1,34 @@
+// What each seat last said that it took to be agreed.
+
+import { h } from "../../shared/dom.js";
+import { leadsTo } from "../place.js";
+import { grid, rowHead, whichTable } from "./grid.js";
+
+export const beliefs = {
+  title: "Beliefs",
+  draw(scene) {
+    const { episode, table, past } = scene;
+    if (!table || !episode.events.some((event) => event.belief)) return null;
+    const stated = past.filter(({ belief, data }) => belief && (data.table ?? table.table) === table.table);
+    const latest = table.seats
+      .map((seat) => stated.findLast(({ data }) => data.seat === seat))
+      .filter(Boolean);
+    if (!latest.length)
+      return [whichTable(scene), h("p", { class: "quiet" }, "None has been stated so far.")];
+    const same = new Set(latest.map((event) => event.belief.same)).size === 1;
+    const row = ({ id, data, belief }) =>
+      h(
+        "tr",
+        null,
+        rowHead(data.seat),
+        h("td", { class: "words" }, belief.words),
+        h("td", null, h("a", { ...leadsTo({ move: id }), "data-key": data.seat, class: "jump" }, id)),
+      );
+    const verdict = h("span", { class: `badge ${same ? "good" : "warn"}` }, same ? "The same" : "Different");
+    return [
+      whichTable(scene),
+      latest.length > 1 && h("p", { class: "quiet" }, verdict, " as last stated."),
+      grid("Latest beliefs", ["Seat", "Takes as agreed", "Move"], latest.map(row)),
+    ];
+  },
+};

@@ -1,0 +1,57 @@
+// What the analysis finds in the episode. Each finding leads to its evidence.
+
+import { h } from "../../shared/dom.js";
+import { spaced } from "../parts.js";
+import { atEpisode, leadsTo, place } from "../place.js";
+
+function drawFinding(finding, index, { episode }) {
+  const events = finding.evidence.flatMap((id) => episode.events.find((event) => event.id === id) ?? []);
+  const table = episode.tables.length > 1 ? (events[0]?.data.table ?? "") : "";
+  const landing = (event, key) => {
+    const props = leadsTo({ move: event?.id ?? "", evidence: index + 1, table });
+    return {
+      ...props,
+      "data-key": `${index} ${key}`,
+      onclick(click) {
+        props.onclick(click);
+        document.getElementById("transcript").scrollIntoView({ block: "nearest" }); // On a phone it is above.
+      },
+    };
+  };
+  return h(
+    "li",
+    { class: "finding", "aria-current": place.evidence === String(index + 1) },
+    h(
+      "a",
+      landing(events[0], "whole"),
+      h("b", null, spaced(finding.kind)),
+      h("span", { class: "words" }, finding.explanation),
+    ),
+    h(
+      "p",
+      { class: "tags quiet" },
+      "Evidence:",
+      events.map((event) => h("a", { ...landing(event, event.id), class: "jump" }, event.id)),
+      finding.twin &&
+        h("a", { ...leadsTo(atEpisode(finding.twin)), class: "jump" }, `Episode ${finding.twin}`),
+      finding.lost && h("span", { class: "badge bad" }, `lost ${finding.lost}`),
+      finding.basis === "text" && h("span", { class: "badge" }, "read from text"),
+    ),
+  );
+}
+
+export const findings = {
+  title: "Findings",
+  draw(scene) {
+    const { examination, episode } = scene;
+    if (episode.seat) return null;
+    const remark = (words) => h("p", { class: "quiet" }, words);
+    if (!examination?.findings) return remark(examination?.unexamined ?? "Examining the episode…");
+    const found = examination.findings.map((finding, index) => drawFinding(finding, index, scene));
+    return [
+      found.length ? h("ul", { class: "stack" }, found) : remark("None in this episode."),
+      examination.provisional &&
+        remark("The run is unfinished, so comparisons with other episodes may add more."),
+    ];
+  },
+};

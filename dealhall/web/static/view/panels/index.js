@@ -1,0 +1,60 @@
+// The panels beside the transcript. Each has a `title`, and a `draw(scene)` that gives nothing if it has no place.
+
+import { h } from "../../shared/dom.js";
+import { byId, redraw } from "../parts.js";
+import { beliefs } from "./beliefs.js";
+import { findings } from "./findings.js";
+import { market, prices } from "./freight.js";
+import { ledger } from "./ledger.js";
+import { records } from "./records.js";
+import { seats } from "./seats.js";
+import { votes } from "./votes.js";
+import { worth } from "./worth.js";
+
+// A game with panels of its own adds a module, and a line here.
+const OF_GAME = new Map([["freight", [prices, market]]]);
+const OF_ANY_GAME = [votes, worth];
+
+const cards = new Map();
+
+function cardFor(panel) {
+  if (!cards.has(panel)) {
+    const body = h("div", { class: "stack" });
+    const summary = h("summary", null, h("h2", null, panel.title));
+    const card = h(
+      "details",
+      { class: "card", open: !panel.closed, "data-panel": panel.title },
+      summary,
+      body,
+    );
+    cards.set(panel, { card, body });
+  }
+  return cards.get(panel);
+}
+
+let scene;
+
+export function drawPanels(next) {
+  scene = next;
+  const own = OF_GAME.get(scene.episode.game.name) ?? OF_ANY_GAME;
+  const panels = [findings, ...own, beliefs, ledger, seats, records];
+  if (!panels.every((panel) => cards.has(panel))) {
+    redraw(
+      byId("panels"),
+      panels.map((panel) => cardFor(panel).card),
+    );
+    for (const panel of panels) cardFor(panel).card.ontoggle = () => panel.closed && drawPanel(panel);
+  }
+  panels.forEach(drawPanel);
+}
+
+function drawPanel(panel) {
+  const { card, body } = cardFor(panel);
+  const content = panel.draw(scene, card.open);
+  const scrolled = [...body.querySelectorAll(".sideways")].map((box) => box.scrollLeft);
+  redraw(body, content);
+  body.querySelectorAll(".sideways").forEach((box, index) => {
+    if (scrolled[index]) box.scrollLeft = scrolled[index];
+  });
+  card.hidden = !content;
+}

@@ -1,0 +1,37 @@
+// Asks the viewer's server, with the link's key or else the last one that worked in this browser.
+
+import { api } from "../shared/api.js";
+import { amend, place } from "./place.js";
+
+const STORED = "dealhall-view-key";
+
+function stored(key) {
+  try {
+    if (key) localStorage.setItem(STORED, key);
+    return localStorage.getItem(STORED);
+  } catch {
+    return null; // Storage is switched off, and the link's key must do.
+  }
+}
+
+export async function redeemTicket() {
+  if (!place.ticket) return;
+  const { key } = await api("/api/key", { token: place.ticket, body: {} }).catch(() => ({}));
+  amend({ key, ticket: "" });
+}
+
+export async function ask(what, query = {}, signal = undefined) {
+  const path = `/api/${what}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`;
+  const key = place.key;
+  try {
+    const answer = await api(path, { token: encodeURIComponent(key), signal });
+    stored(key);
+    return answer;
+  } catch (error) {
+    const last = stored();
+    if (error.status !== 401 || !last || last === key) throw error;
+    const answer = await api(path, { token: last, signal });
+    amend({ key: last });
+    return answer;
+  }
+}

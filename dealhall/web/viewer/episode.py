@@ -1,0 +1,94 @@
+"""One episode as the page draws it. For a seat, all of it is built from that seat's events alone."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from dealhall.analysis.transcript import read_transcript
+from dealhall.protocol.games import Public
+from dealhall.protocol.shapes import Event, bare
+from dealhall.web.viewer.reader import Reader, label
+from dealhall.web.viewer.search import FIELDS, Search
+from dealhall.web.viewer.sight import events_for, records_for
+from dealhall.web.viewer.wording import MISFIT, Wording
+
+Json = dict[str, Any]
+
+
+def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Json:
+    transcript, game = read_transcript(reader, number), reader.game
+    events = events_for(transcript, seat)
+    wording = Wording(game, events.values())
+    briefs = {event["seat"]: event for event in events.values() if event["type"] == "brief"}
+    results = {event["seat"]: event for event in events.values() if event["type"] == "result"}
+    tables: dict[int, Json] = {}
+    for name, brief in briefs.items():
+        for table in brief["tables"]:
+            shown = tables.setdefault(table["table"], {"table": table["table"], "seats": table["seats"]})
+            known = {"seat": name, "facts": table["facts"], "words": wording.facts(table["facts"])}
+            shown.setdefault("known", []).append(known)
+    met = {*briefs, *(name for table in tables.values() for name in table["seats"])}
+    plan = transcript.plan
+    return {
+        "episode": number,
+        "seat": seat,
+        "version": reader.version,
+        "previous": next(iter(reader.before(number)), None),
+        "next": next(iter(reader.after(number)), None),
+        "finished": bool(results),
+        "game": {
+            "name": reader.header["study"]["game"],
+            "acceptance": game.acceptance,
+            "unit": game.unit,
+            "decimals": game.decimals,
+        },
+        **({"condition": plan.condition, "block": plan.block} if seat is None else {}),
+        "seats": [
+            _seat(place.seat, briefs.get(place.seat), results.get(place.seat), wording)
+            | ({"agent": label(place)} if seat is None and label(place) != place.seat else {})
+            for place in plan.places
+            if place.seat in met
+        ],
+        "tables": [tables[number] for number in sorted(tables)],
+        "events": [
+            _event(id, event, wording, search) | _worth(event, tables, briefs, game)
+            for id, event in events.items()
+            if event["type"] != "brief"
+        ],
+        "records": len(records_for(transcript, seat)),
+    }
+
+
+def _seat(name: str, brief: Event | None, result: Event | None, wording: Wording) -> Json:
+    shown: Json = {"seat": name}
+    if brief:
+        shown |= {"role": brief["role"], "facts": brief["facts"], "brief": wording.facts(brief["facts"])}
+    if result:
+        shown |= {"outcome": wording.outcome(result), "payoff": wording.payoff(result["payoff"])}
+    return shown
+
+
+def _event(id: int, event: Event, wording: Wording, search: Search) -> Json:
+    subject, words = wording.tell(event)
+    data = {key: value for key, value in event.items() if key not in (*FIELDS, "belief", "to")}
+    shown = {"id": id, "subject": subject, "words": words, "data": data}
+    shown |= {key: search.pieces(str(event[key])) for key in FIELDS if event.get(key)}
+    if "belief" in event:
+        same = json.dumps(bare(event["belief"] or {}), sort_keys=True)
+        shown["belief"] = {"words": wording.belief(event["belief"]), "same": same}
+    if event["type"] in ("offer", "accept") and (terms := wording.terms_of(event)):
+        shown["terms"] = {"data": terms, "words": wording.terms(terms)}
+    return shown
+
+
+def _worth(event: Event, tables: dict[int, Json], briefs: dict[str, Event], game: Public) -> Json:
+    """What an offer would earn each seat at its table whose brief is in view."""
+    if event["type"] != "offer" or event.get("table") not in tables:
+        return {}
+    worth = []
+    for known in tables[event["table"]]["known"]:
+        brief = briefs[known["seat"]]
+        with suppress(*MISFIT):
+            payoff = game.payoff(brief["role"], brief["facts"], known["facts"], event["terms"])
+            worth.append([known["seat"], payoff])
+    return {"worth": worth}

@@ -1,0 +1,63 @@
+"""Finds its way about a journal by the indexes, so that a long run opens as fast as a short one."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dealhall.broker.journal import Journal
+from dealhall.broker.plan import Place
+from dealhall.protocol.games import Facts, Public, public_half
+from dealhall.protocol.shapes import Terms
+
+_BEGUN = "select distinct episode from entries where kind = 'brief' and"
+
+
+class Unknown(Public):
+    """Speaks plainly for a game whose package is not installed."""
+
+    def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> int:
+        raise KeyError(role)
+
+    def show_payoff(self, payoff: int) -> str:
+        return f"{payoff:,}"
+
+
+class Reader(Journal):
+    """The journal as it stood when opened. Episode numbers may have gaps."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.hold_still()
+
+    @cached_property
+    def game(self) -> Public:
+        try:
+            return public_half(self.header["study"]["game"])
+        except (KeyError, ImportError):
+            return Unknown()
+
+    @property
+    def version(self) -> int:
+        """It grows with every commit."""
+        return int(self._column("select id from head")[0])
+
+    def after(self, episode: int, limit: int = 1) -> list[int]:
+        return self._column(f"{_BEGUN} episode > ? order by episode limit ?", episode, limit)
+
+    def before(self, episode: int) -> list[int]:
+        return self._column(f"{_BEGUN} episode < ? order by episode desc limit 1", episode)
+
+    def begun(self) -> int:
+        filed = "select distinct episode as number from entries"
+        briefed = "select 1 from entries where episode = number and kind = 'brief'"
+        return int(self._column(f"select count(*) from ({filed}) where exists ({briefed})")[0])
+
+    def _column(self, query: str, *values: int) -> list[Any]:
+        with self._reading():
+            return [row[0] for row in self._db.execute(query, values)]
+
+
+def label(place: Place) -> str:
+    """Who holds a seat: an agent's name, with the person's number if it has one."""
+    person = getattr(place, "person", 0)
+    return f"{place.agent} #{person}" if person else place.agent

@@ -1,0 +1,89 @@
+"""Puts events into words, with the game's own public half wherever it has any."""
+
+import json
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from dealhall.protocol.games import Public, listed
+from dealhall.protocol.shapes import MOVE_TYPES, Event
+
+# What a game's words may raise on data that they were not written for, such as an imported file's.
+MISFIT = (LookupError, TypeError, ValueError, AttributeError)
+_CAUSES = {
+    "missed": "misses the deadline",
+    "absent": "is absent",
+    "refused": "has no tries left",
+    "failed": "fails to decide",
+}
+_ENVELOPE = ("type", "to", "table", "turn", "seat", "text", "note", "belief")
+
+
+def plainly(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=repr)
+
+
+def _said(say: Callable[[Any], str], value: Any) -> str:
+    try:
+        return say(value)
+    except MISFIT:
+        return plainly(value)
+
+
+class Wording:
+    def __init__(self, game: Public, events: Iterable[Event]) -> None:
+        self._game = game
+        self._offers = {(e.get("table"), e.get("offer")): e for e in events if e["type"] == "offer"}
+
+    def terms(self, terms: Any) -> str:
+        return _said(self._game.show_terms, terms)
+
+    def facts(self, facts: Any) -> str:
+        return _said(self._game.show_facts, facts) if facts else ""
+
+    def belief(self, belief: Any) -> str:
+        return self.terms(belief) if belief else "nothing is agreed"
+
+    def terms_of(self, move: Event) -> Any:
+        """Those that a move makes, or answers."""
+        return move.get("terms") or self._offers.get((move.get("table"), move.get("offer")), {}).get("terms")
+
+    def outcome(self, result: Event) -> str:
+        word = self._game.matched_word
+        if result["matched"] is None:
+            return "outcome unknown"
+        return word if result["matched"] else "unmatched" if word == "matched" else f"not {word}"
+
+    def payoff(self, payoff: int | None) -> str:
+        return "unknown" if payoff is None else self._game.show_payoff(payoff)
+
+    def tell(self, event: Event) -> tuple[str | None, str]:
+        """The seat that is its subject, if it has one, and the rest of the sentence."""
+        kind = event["type"]
+        if kind in MOVE_TYPES:
+            verb = "passes" if kind == "say" and not event.get("text") else f"{kind}s"
+            terms = self.terms_of(event)
+            return event["seat"], f"{verb} {self.terms(terms)}" if terms else verb
+        if kind == "refused":
+            void = ", in a turn that a restart cut short" * ("void" in event)
+            return event["seat"], f"is refused{void}: {_said(self._game.refusal_in_words, event)}"
+        if kind == "defaulted":
+            reason = f": {event['reason']}" if "reason" in event else ""
+            return event["seat"], _CAUSES.get(event["cause"], event["cause"]) + reason
+        if kind == "result":
+            return event["seat"], self._result(event)
+        if kind == "match":
+            return None, f"Matched by the clearinghouse at {self.terms(event['terms'])}."
+        return None, _said(lambda event: self._game.show_event(event) or self._unworded(event), event)
+
+    def _result(self, event: Event) -> str:
+        words = f"ends with {self.payoff(event['payoff'])}" if event["payoff"] is not None else "ends"
+        released = [str(table) for table in event.get("released", ())]
+        lost = f" Not kept: table{'s' * (len(released) > 1)} {listed(released)}." if released else ""
+        return f"{words} ({self.outcome(event)}).{lost}"
+
+    @staticmethod
+    def _unworded(event: Event) -> str:
+        name = "Told to nobody" if event.get("to") == [] else event["type"].replace("_", " ").capitalize()
+        whose = f" ({event['seat']})" if "seat" in event else ""
+        rest = ", ".join(f"{key} {plainly(value)}" for key, value in event.items() if key not in _ENVELOPE)
+        return f"{name}{whose}: {rest}." if rest else f"{name}{whose}."
