@@ -49,7 +49,7 @@ function ending({ markets, people: everyone }) {
 function startButtons({ size }, ready) {
   const [full, left] = [Math.floor(ready / size), ready % size];
   return [
-    full > 0 && left > 0 && button(`Only ${count(full, "full market")} (${left} left waiting)`, "startFull"),
+    full > 0 && left > 0 && button(`Start ${count(full, "full market")} only`, "startFull"),
     button("Start", "start", { class: "primary", off: ready === 0 }),
   ];
 }

@@ -6,10 +6,10 @@ import { isLive, PHASES, progress } from "../shared/markets.js";
 import { patch } from "../shared/patch.js";
 import { isTwoSided, picture, pulse, summary } from "./picture.js";
 
-const PAGE = 6;
-const PAGE_MS = 8000;
+const PAGE = 4;
+const PAGE_MS = 7000;
 // By the number of markets on a page: columns, rows, and the size of type in rem.
-const GRIDS = [null, [1, 1, 1.5], [2, 1, 1.1], [2, 2, 1], [2, 2, 1], [3, 2, 0.85], [3, 2, 0.85]];
+const GRIDS = [null, [1, 1, 1.5], [2, 1, 1.1], [2, 2, 0.95], [2, 2, 0.95]];
 const ENDS = { floor: "Bell in", turn: "Turn ends in", break: "Results" };
 
 const byId = (id) => document.getElementById(id);
@@ -89,7 +89,7 @@ export function drawClocks({ paused }, passed, inPlay) {
     byId("clock"),
     paused && h("strong", { class: "banner warn" }, "Paused"),
     first && [
-      h("span", null, !together && `Market ${first.number}: `, ENDS[first.state]),
+      h("span", null, !together && `Market ${first.number} · `, ENDS[first.state]),
       h("span", { class: `time ${urgent ? "urgent" : ""}` }, minutes(left(first))),
     ],
   );

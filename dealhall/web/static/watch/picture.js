@@ -60,6 +60,8 @@ function twoSides(market) {
   });
   const dots = nodes.map((node) => {
     const match = tables.find((table) => table.matched && table.nodes.includes(node.id));
+    // A shipper has at most one match, so its price has a place that no other can want.
+    const price = node.side === 0 && match?.terms;
     return h(
       "div",
       {
@@ -68,15 +70,14 @@ function twoSides(market) {
         style: { "--y": heights.get(node.id) },
       },
       h("span", { class: "dot" }),
-      // A shipper has at most one match, so its price has a place that no other can want.
-      node.side === 0 && match?.terms && h("span", { class: "price good", "data-key": "price" }, match.terms),
-      nameOf(node),
+      h("span", { class: "label" }, nameOf(node), price && h("b", { class: "price good" }, price)),
     );
   });
   const named = nodes.some((node) => node.name !== null);
+  const most = Math.max(...sides.map((side) => side.length));
   return h(
     "div",
-    { class: `field ${named ? "named" : ""}`, style: { "--most": Math.max(...sides.map((s) => s.length)) } },
+    { class: `field ${named ? "named" : ""} ${most <= 6 ? "roomy" : ""}`, style: { "--most": most } },
     svg("svg", { "aria-hidden": true }, lines),
     dots,
   );

@@ -50,7 +50,8 @@ function draw() {
     legend.map(([kind, label]) => h("span", { class: kind }, label)),
   );
   const code = h("strong", { class: "room" }, room);
-  const join = [state.lobby > 0 && `${state.lobby} waiting · `, "Join at ", h("strong", null, address())];
+  const waiting = state.lobby > 0 && byId("pager").hidden && `${state.lobby} waiting · `;
+  const join = [waiting, "Join at ", h("strong", null, address())];
   patch(byId("latecomers"), now !== "lobby" && !ended && [join, " with ", code]);
   // Once the host has closed an event, its server is meant to be gone.
   byId("offline").classList.toggle("expected", ended && now === "final");
