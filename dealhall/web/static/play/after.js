@@ -1,0 +1,124 @@
+// The screens after play: the survey, and each way in which a visit ends.
+import { count, payoff } from "../shared/format.js";
+import { sheet } from "./before.js";
+import { button, choice, field, form, problem } from "./controls.js";
+import { ask } from "./question.js";
+import { el } from "./redraw.js";
+
+const ENDINGS = {
+  done: ["Thank you for playing", null],
+  timed_out: ["No seat came free", "We are sorry: you could not be seated this time. Thank you for waiting."],
+  removed: ["The host has removed you", "You can take no further part in this event."],
+  quit: ["You have left", "You take no further part in this event. Thank you for your time."],
+};
+
+function question({ name, question, kind, required, choices, low, high, labels }, draft) {
+  const title = [
+    el("span", { class: "words", dir: "auto" }, question),
+    !required && el("span", { class: "quiet" }, " (optional)"),
+  ];
+  if (kind === "text" || kind === "number") {
+    const props =
+      kind === "text"
+        ? { tag: "textarea", rows: 3, maxlength: 5000, dir: "auto" }
+        : { type: "number", step: "any" };
+    return el(
+      "label",
+      { class: "labelled" },
+      el("span", null, title),
+      field(draft, name, { ...props, required }),
+    );
+  }
+  const values = kind === "scale" ? Array.from({ length: high - low + 1 }, (_, n) => low + n) : choices;
+  const ends =
+    kind === "scale" && labels?.length
+      ? `${low} is “${labels[0]}”, and ${high} is “${labels.at(-1)}”.`
+      : null;
+  return el(
+    "fieldset",
+    null,
+    el("legend", null, title, ends && el("span", { class: "quiet ends-of-scale words" }, ends)),
+    el(
+      "div",
+      { class: kind === "scale" ? "scale" : "options" },
+      values.map((value) => choice(draft, name, value, { required }, el("span", { class: "words" }, value))),
+    ),
+  );
+}
+
+export function surveyScreen(visit) {
+  visit.draft.survey ??= Object.create(null);
+  const draft = visit.draft.survey;
+  const answer = ({ name, kind }) => {
+    const given = (draft[name] ?? "") !== "";
+    return [name, given ? (kind === "number" ? Number(draft[name]) : draft[name]) : null];
+  };
+  return sheet(
+    "A few questions",
+    form(
+      { class: "stack survey" },
+      () => visit.answer(Object.fromEntries(visit.me.survey.map(answer))),
+      visit.me.survey.map((one) => question(one, draft)),
+      problem(visit.error),
+      button("Send my answers", null, { class: "primary", off: visit.busy }),
+    ),
+  );
+}
+
+async function copy(visit) {
+  getSelection().selectAllChildren(document.getElementById("code"));
+  const written = navigator.clipboard?.writeText(visit.me.code) ?? Promise.reject();
+  visit.draft.copied = await written.then(
+    () => true,
+    () => document.execCommand("copy"),
+  );
+  visit.changed();
+}
+
+async function joinAgain(visit) {
+  const body = "This browser will forget your number and your code, so note them first.";
+  if (await ask({ title: "Join again as a new player?", body, yes: "Join again" })) visit.forget();
+}
+
+export function endScreen(visit) {
+  const { stage, number, code, url, earned, room } = visit.me;
+  const [title, words] = ENDINGS[stage];
+  const again = stage !== "removed" && room.open && !visit.participant;
+  return sheet(
+    title,
+    words && el("p", null, words),
+    earned.episodes > 0 &&
+      el(
+        "p",
+        null,
+        "Your total over ",
+        count(earned.episodes, visit.game.episode),
+        " is ",
+        el("strong", null, payoff(earned.total, room.unit)),
+        ".",
+      ),
+    code &&
+      el(
+        "div",
+        { key: "code", class: "completion tint" },
+        el("h2", null, "Your completion code"),
+        el("p", { id: "code", class: "words" }, code),
+        button(visit.draft.copied ? "Copied" : "Copy", () => copy(visit), { key: "copy", class: "small" }),
+      ),
+    /^https?:\/\//i.test(url ?? "") &&
+      el("a", { class: "onward", href: url, rel: "noreferrer" }, "Return to the study's site"),
+    el(
+      "p",
+      { class: "quiet" },
+      "You are ",
+      el("strong", null, `person ${number}`),
+      ". To have your words and answers withdrawn later, give the host that number.",
+    ),
+    again &&
+      el(
+        "div",
+        { key: "again", class: "row" },
+        button("Join again", () => joinAgain(visit), { class: "small" }),
+      ),
+  );
+}

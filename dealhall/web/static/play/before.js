@@ -1,0 +1,156 @@
+// The screens before play: the room code, consent, a name, the rules and the lobby.
+import { count, minutes } from "../shared/format.js";
+import { button, field, form, named, problem } from "./controls.js";
+import { el } from "./redraw.js";
+
+/** A screen with one card. It has the `title` that the tab shows. */
+export function sheet(title, ...children) {
+  return {
+    title,
+    view: el("section", { class: "card stack" }, el("h1", { class: "words", tabindex: -1 }, title), children),
+  };
+}
+
+const labelled = (label, input) => el("label", { class: "labelled" }, label, input);
+
+export function codeScreen(visit) {
+  const props = {
+    class: "room-code",
+    required: true,
+    autocapitalize: "characters",
+    spellcheck: "false",
+    maxlength: 40,
+  };
+  return sheet(
+    "Join an event",
+    el("p", null, "Type the room code that your host gave you. You need no account."),
+    form(
+      { class: "stack" },
+      () => visit.find(visit.draft.code),
+      labelled("Room code", field(visit.draft, "code", { ...props, placeholder: "ABCD-EFGH" })),
+      problem(visit.error),
+      button("Continue", null, { class: "primary", off: visit.busy }),
+    ),
+  );
+}
+
+export function joinScreen(visit) {
+  const { room, draft } = visit;
+  const decide = (consent) => () => {
+    draft.consent = consent;
+    visit.changed();
+  };
+  if (!room.open)
+    return sheet("This event is closed", el("p", null, "It has ended or is full, so nobody else can join."));
+  if (draft.consent === false) {
+    return sheet(
+      "You have not joined",
+      el("p", null, "Nothing about you has been recorded. You can close this page."),
+      el("div", { class: "row" }, button("Read it again", decide(undefined))),
+    );
+  }
+  if (room.consent && !draft.consent) {
+    return sheet(
+      "Before you take part",
+      el("p", { class: "words", dir: "auto" }, room.consent),
+      el(
+        "div",
+        { class: "row" },
+        button("I agree", decide(true), { class: "primary" }),
+        button("I do not agree", decide(false)),
+      ),
+    );
+  }
+  return sheet(
+    "What shall we call you?",
+    form(
+      { class: "stack" },
+      () => visit.join(draft.name?.trim() ?? "", Boolean(draft.consent)),
+      labelled(
+        "Your name (optional)",
+        field(draft, "name", { maxlength: 40, dir: "auto", "aria-describedby": "name-use" }),
+      ),
+      el(
+        "p",
+        { id: "name-use", class: "quiet" },
+        "The host sees it, and it appears in the standings. Those you bargain with see only an alias.",
+      ),
+      problem(visit.error),
+      button("Join", null, { class: "primary", off: visit.busy }),
+    ),
+  );
+}
+
+export function rules({ room, game }) {
+  return [
+    room.instructions && el("p", { class: "banner tint words", dir: "auto" }, room.instructions),
+    game.rules(room),
+  ];
+}
+
+export function rulesScreen(visit) {
+  const { practice, roles = [] } = visit.room;
+  const practise = (role) =>
+    button(role ? `Practise as a ${named(role).toLowerCase()}` : "Practise first", () =>
+      visit.practise(role),
+    );
+  return sheet(
+    "How to play",
+    rules(visit),
+    problem(visit.error),
+    el(
+      "div",
+      { class: "row" },
+      button("I am ready", () => visit.act("ready"), { class: "primary", off: visit.busy }),
+      practice && (roles.length > 1 ? roles : [null]).map(practise),
+    ),
+    practice &&
+      el(
+        "p",
+        { class: "quiet" },
+        `Practice is one ${visit.game.episode} against programs, and counts for nothing.`,
+      ),
+  );
+}
+
+export function lobbyTime({ me, at }) {
+  return minutes(me.lobby.ms - (me.paused ? 0 : performance.now() - at));
+}
+
+export function lobbyScreen(visit) {
+  const { ready, size, start, alone, ms } = visit.me.lobby;
+  const seats = Array.from({ length: Math.min(Math.max(size, ready), 40) }, (_, n) =>
+    el("span", { class: n < ready ? "taken" : null }),
+  );
+  return sheet(
+    "You are in the lobby",
+    el("div", { class: "seats", "aria-hidden": true }, seats),
+    el(
+      "p",
+      { role: "status" },
+      `${count(ready, "person is", "people are")} ready. A market seats ${count(size, "person", "people")}.`,
+    ),
+    el(
+      "p",
+      null,
+      start === "full" ? "Play starts as soon as a market is full." : "Play starts when the host says so.",
+      " Keep this page open.",
+    ),
+    ms != null &&
+      el(
+        "p",
+        { key: "time-out", class: "quiet" },
+        "If you have no seat in ",
+        el("span", { id: "lobby-time", role: "timer" }, lobbyTime(visit)),
+        ", you can stop waiting and will be given a code.",
+      ),
+    problem(visit.error),
+    el(
+      "div",
+      { class: "row" },
+      alone &&
+        button("Start now against programs", () => visit.act("alone"), { class: "primary", off: visit.busy }),
+      button("Back to the rules", () => visit.act("unready"), { off: visit.busy }),
+    ),
+  );
+}

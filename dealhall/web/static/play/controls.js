@@ -1,0 +1,98 @@
+// Buttons, forms and fields, made so that one press does one thing.
+import { el } from "./redraw.js";
+
+/** Drops the second click of a double click, and the repeats of a held Enter, wherever they land. */
+export function guardPresses() {
+  const drop = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  const onClick = (event) =>
+    event.detail > 1 && event.target.closest("button:not([data-repeats])") && drop(event);
+  const onKey = (event) =>
+    event.repeat && event.key === "Enter" && !event.target.matches("textarea") && drop(event);
+  addEventListener("click", onClick, true);
+  addEventListener("keydown", onKey, true);
+}
+
+/**
+ * A button that is `off` keeps its focus. One that is `about` something, such as an offer's id, does nothing
+ * if that changed between press and release. With no `act`, it submits its form.
+ */
+export function button(label, act, { off = false, about, ...props } = {}) {
+  const subject = off ? null : about;
+  return el(
+    "button",
+    {
+      type: act ? "button" : "submit",
+      key: typeof label === "string" ? label : "",
+      "aria-disabled": off || null,
+      onpointerdown: (event) => Object.assign(event.currentTarget, { pressed: { subject } }),
+      onkeydown: (event) => {
+        if (!event.repeat) event.currentTarget.pressed = { subject };
+      },
+      onclick: (event) => {
+        const { pressed } = event.currentTarget;
+        event.currentTarget.pressed = null;
+        if (off || (about !== undefined && pressed && pressed.subject !== about)) event.preventDefault();
+        else act?.();
+      },
+      ...props,
+    },
+    label,
+  );
+}
+
+export function form(props, submit, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return el("form", { ...props, onsubmit }, children);
+}
+
+/** A text field whose value lives in `draft[name]`. Every input redraws the page. */
+export function field(draft, name, { tag = "input", ...props } = {}) {
+  const oninput = (event) => {
+    draft[name] = event.target.value;
+  };
+  return el(tag, { key: name, autocomplete: "off", value: draft[name] ?? "", oninput, ...props });
+}
+
+/** A radio button that puts `value` in `draft[name]`. */
+export function choice(draft, name, value, { group = name, required, ...props }, ...label) {
+  const oninput = () => {
+    draft[name] = value;
+  };
+  const input = el("input", {
+    type: "radio",
+    name: group,
+    required,
+    checked: draft[name] === value,
+    oninput,
+  });
+  return el("label", { class: "choice", ...props }, input, label);
+}
+
+export function problem(text) {
+  return text && el("p", { key: "problem", class: "banner bad words", role: "alert" }, text);
+}
+
+/** Named values side by side, from [name, value] pairs. */
+export function facts(pairs) {
+  const pair = ([name, value]) => el("div", null, el("dt", null, name), el("dd", null, value));
+  return el("dl", { class: "facts" }, pairs.filter(Boolean).map(pair));
+}
+
+export function points(...sentences) {
+  return el(
+    "ul",
+    { class: "points" },
+    sentences.filter(Boolean).map((one) => el("li", null, one)),
+  );
+}
+
+/** "carrier-2" as "Carrier 2". */
+export function named(id) {
+  return id.charAt(0).toUpperCase() + id.slice(1).replace(/[-_]/g, " ");
+}

@@ -1,0 +1,22 @@
+// Loads a game's module, games/NAME.js. Its default export has:
+//
+//   episode               What an episode is called, such as "day".
+//   rules(room)           The rules in plain words, before there is a brief.
+//   brief(play)           The brief in compact form. It stays in view.
+//   moment(episode)       How far the episode has got, such as "Turn 3 of 12".
+//   board(play)           The tables and their forms.
+//   line(event, episode)  An event as a sentence, for transcripts and screen readers, or null.
+//   result(episode)       Why the episode ended as it did. The payoff is shown above it.
+//   awaits(table, play)   Optional, for an open floor: whether a table waits on the person.
+//   refusal(event)        Optional: a refusal's message, reworded.
+//   belief                Optional: `form(draft, episode)` is a blank form of terms, and
+//                         `read(draft, episode)` gives them, or null while it is not filled in.
+//
+// Views return elements made with `el` (redraw.js), and are called again at every change and keystroke.
+// `play` is a Play (play.js), and `episode` an Episode (episode.js). A game with plain buttons needs only
+//
+//   button("Pass", () => play.move(table, { type: "say", text: "" }), { off: !play.seat.can(table, "say") })
+
+export async function loadGame(name) {
+  return (await import(`./games/${encodeURIComponent(name)}.js`)).default;
+}

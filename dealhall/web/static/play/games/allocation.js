@@ -1,0 +1,316 @@
+// The allocation game: two buyers talk, and then each commits a purchase from one pool.
+import { count, listed } from "../../shared/format.js";
+import { button, facts as factList, form, named, points } from "../controls.js";
+import { el } from "../redraw.js";
+import { chatField, setback, transcript, who } from "../transcript.js";
+import {
+  buyers,
+  faults,
+  isBlank,
+  number,
+  overdraft,
+  planFields,
+  readPlan,
+  showPlan,
+  showPurchase,
+  writePlan,
+} from "./allocation/plans.js";
+import { cost, earns } from "./allocation/purchases.js";
+
+const WHOLE = "Type whole numbers.";
+const worth = (facts, terms) => count(earns(facts, terms), "point");
+const talks = ({ rules }) => rules.baseline === "none" || rules.baseline === "transparent";
+
+function talking(episode) {
+  const over = episode.events.some(({ type }) => ["locked", "leave", "readback"].includes(type));
+  return talks(episode) && !over && episode.turn < episode.turns;
+}
+
+function rules() {
+  return [
+    el(
+      "p",
+      null,
+      "You and another buyer draw on one pool of resources. Each of you has projects of your own, with the same names but different needs.",
+    ),
+    points(
+      "A project needs set quantities, pays a reward, and can be run many times. You earn the most that your purchase can run. Leftovers and unspent budget are worth nothing.",
+      el("strong", null, "If the two purchases together exceed the supply of any resource, you both earn 0."),
+      "You take turns to talk. On your turn you can send a message, propose a plan for both purchases, or accept or reject theirs.",
+      [
+        el("strong", null, "An agreed plan binds nobody."),
+        " Only committing does: it locks your own purchase, unseen, and ends the talk.",
+      ],
+      "If time runs out on a turn of talk, you pass. If it runs out when you must commit, you buy nothing.",
+    ),
+  ];
+}
+
+function brief({ episode: { facts } }) {
+  const pool = Object.entries(facts.supply).map(([resource, supply]) => [
+    `Supply of ${resource}`,
+    `${supply} at ${number(facts.costs[resource])} each`,
+  ]);
+  const projects = (list, whose) =>
+    list &&
+    factList(
+      list.map(({ name, needs, reward }) => [
+        `${whose} ${name.replace(/^(project.)?/, "project ")}`,
+        `${showPurchase(needs)} → ${reward}`,
+      ]),
+    );
+  return [
+    factList([...pool, ["Budget", `${number(facts.budget)}, on ${count(facts.kinds, "kind")}`]]),
+    projects(facts.projects, "Your"),
+    projects(facts.partner_projects, "Their"),
+  ];
+}
+
+function conversation(table, play) {
+  const { episode, seat } = play;
+  const draft = play.draft(table);
+  const words = !play.muted && Boolean(draft.text?.trim());
+  const end = { title: "End the talk?", body: "You will both then commit a purchase.", yes: "End the talk" };
+  return el(
+    "section",
+    { key: "talk", class: "card stack conversation", tabindex: -1, "aria-label": "Talk" },
+    el(
+      "h2",
+      null,
+      talks(episode) ? `Talk with ${named(episode.facts.partner)}` : "There is no talk in this game",
+    ),
+    transcript(table, play, "Transcript"),
+    talking(episode) && [
+      form(
+        { key: "chat", class: "line" },
+        () => words && play.move(table, { type: "say" }),
+        chatField(draft, play, "Message", "Message"),
+        button("Say", null, { off: !words || !seat.can(table, "say") }),
+      ),
+      el(
+        "p",
+        { class: "quiet" },
+        "Saying something takes your turn. What you type here also goes with any other move.",
+      ),
+      el(
+        "div",
+        { key: "other", class: "row" },
+        button("Pass", () => seat.send([{ type: "say", table: table.id, text: "" }]), {
+          class: "small",
+          off: !seat.can(table, "say"),
+        }),
+        button("End the talk", () => play.confirm(table, { type: "leave" }, end), {
+          class: "small",
+          off: !seat.can(table, "leave"),
+        }),
+      ),
+    ],
+  );
+}
+
+function planning(table, play) {
+  const { seat } = play;
+  const { facts } = play.episode;
+  const draft = seat.draft("plan");
+  const terms = readPlan(draft, buyers(facts), facts);
+  const warnings = terms ? [...faults(terms, facts), overdraft(terms, facts)].filter(Boolean) : [WHOLE];
+  const ready = terms && !isBlank(draft);
+  const { theirs } = table;
+  const answer = (type, tone) =>
+    button(named(type), () => play.move(table, { type, offer: theirs.offer }), {
+      class: tone,
+      off: !seat.can(table, type),
+      about: theirs?.offer,
+    });
+  return el(
+    "section",
+    { key: "plan", class: "card stack", tabindex: -1, "aria-label": "Plan" },
+    el("h2", null, "Agree a plan"),
+    el(
+      "div",
+      { key: "theirs", class: "banner stack" },
+      theirs
+        ? el(
+            "p",
+            { class: "words" },
+            `${named(theirs.seat)} proposes `,
+            el("strong", null, showPlan(theirs.terms, facts)),
+            `. You would earn ${worth(facts, theirs.terms)}. `,
+            [...faults(theirs.terms, facts), overdraft(theirs.terms, facts)].join(" "),
+          )
+        : el("p", { class: "quiet" }, `No proposal from ${named(facts.partner)} stands.`),
+      el("div", { class: "row" }, answer("accept", "small primary"), answer("reject", "small")),
+    ),
+    form(
+      { class: "stack" },
+      () => ready && play.move(table, { type: "offer", terms }),
+      planFields(draft, buyers(facts), facts, "Plan", "plan-preview"),
+      el(
+        "p",
+        { id: "plan-preview", class: `preview ${warnings.length ? "fault" : "understood"}` },
+        warnings.join(" "),
+        terms && ` You would earn ${worth(facts, terms)}.`,
+      ),
+      button("Propose this plan", null, { off: !ready || !seat.can(table, "offer") }),
+    ),
+  );
+}
+
+function buying(table, play) {
+  const { seat, episode } = play;
+  const { facts } = episode;
+  const made =
+    table.events.find(({ type }) => type === "commit") ??
+    (seat.sent(table)?.type === "commit" && seat.sent(table));
+  const draft = seat.draft("purchase");
+  const terms = readPlan(draft, facts.buys_for, facts);
+  const refusals = terms ? faults(terms, facts) : [WHOLE];
+  const agreed = table.deal?.terms;
+  const ready = !refusals.length && !isBlank(draft);
+  const copy = () => {
+    writePlan(draft, agreed, facts);
+    seat.changed();
+  };
+
+  function preview() {
+    if (refusals.length) return refusals.join(" ");
+    if (facts.buys_for.length > 1 || overdraft(terms, facts))
+      return overdraft(terms, facts) ?? `You would earn ${worth(facts, terms)}.`;
+    const clash = agreed && overdraft({ ...agreed, ...terms }, facts);
+    const spent = `It costs ${number(cost(facts, terms[facts.you]))} of your ${number(facts.budget)}.`;
+    return `${spent} You would earn ${worth(facts, terms)}, unless the pool is overdrawn.${clash ? ` Suppose that they buy as agreed. ${clash}` : ""}`;
+  }
+
+  return el(
+    "section",
+    {
+      key: "buy",
+      class: `card stack${play.awaits(table) && !talking(episode) ? " is-due" : ""}`,
+      tabindex: -1,
+      "aria-label": "Purchase",
+    },
+    el("h2", null, "Commit your purchase"),
+    talks(episode) &&
+      el(
+        "p",
+        { key: "agreed", class: `banner words ${agreed ? "tint" : "quiet"}` },
+        agreed
+          ? [
+              "Agreed: ",
+              el("strong", null, showPlan(agreed, facts)),
+              ". This binds nobody: each of you buys only what you commit.",
+            ]
+          : "No plan stands agreed.",
+      ),
+    made
+      ? el(
+          "p",
+          { key: "made", class: "words" },
+          `You committed ${showPlan(made.terms, facts)}. Waiting for the other buyer.`,
+        )
+      : form(
+          { class: "stack" },
+          () => ready && seat.can(table, "commit") && play.bind(table, { type: "commit", terms }),
+          planFields(draft, facts.buys_for, facts, "Purchase", "purchase-preview"),
+          el(
+            "p",
+            { id: "purchase-preview", class: `preview ${refusals.length ? "fault" : "understood"}` },
+            preview(),
+          ),
+          el(
+            "div",
+            { class: "row" },
+            button("Commit", null, { class: "primary", off: !ready || !seat.can(table, "commit") }),
+            agreed && button("Fill in my agreed part", copy),
+          ),
+          el(
+            "p",
+            { class: "quiet" },
+            talking(episode) && episode.rules.readback
+              ? "Nobody can commit until the talk is over."
+              : `Committing is final${talking(episode) ? ", and ends the talk" : ""}.`,
+          ),
+        ),
+  );
+}
+
+function board(play) {
+  const { episode } = play;
+  const [table] = episode.tables;
+  const trouble = setback(table, play);
+  const partner =
+    episode.rules.partner === "stable" ? "You keep the same partner" : "You face someone new each round";
+  return [
+    trouble && el("p", { key: "setback", class: "banner bad words" }, trouble),
+    el(
+      "div",
+      { key: "columns", class: "columns" },
+      conversation(table, play),
+      !episode.result && [talking(episode) && planning(table, play), buying(table, play)],
+    ),
+    el(
+      "p",
+      { key: "note", class: "quiet" },
+      episode.facts.buys_for.length > 1 ? "You buy for both buyers, and earn both rewards" : partner,
+      `. Projects ${episode.rules.projects === "fixed" ? "stay the same" : "change"} between rounds.`,
+    ),
+  ];
+}
+
+function line({ type, seat, terms, overdrawn }, episode) {
+  const { facts } = episode;
+  const mover = seat && who(seat, episode);
+  if (type === "offer") return `${mover} proposed ${showPlan(terms, facts)}.`;
+  if (type === "accept" || type === "reject") return `${mover} ${type}ed the plan.`;
+  if (type === "say") return `${mover} passed.`;
+  if (type === "leave") return `${mover} ended the talk.`;
+  if (type === "locked") return `${mover} committed a purchase, unseen.`;
+  if (type === "readback")
+    return `The hub reads back what stands agreed: ${terms ? showPlan(terms, facts) : "nothing"}.`;
+  if (type !== "settlement") return null;
+  return `Bought: ${showPlan(terms, facts)}.${overdrawn.length ? ` That overdraws ${listed(overdrawn)}, so both earn 0.` : ""}`;
+}
+
+function result(episode) {
+  const { facts } = episode;
+  const settlement = episode.events.find(({ type }) => type === "settlement");
+  const agreed = episode.tables[0].deal?.terms;
+  const differs = (buyer) =>
+    Object.keys(facts.supply).some((r) => (agreed[buyer][r] ?? 0) !== (settlement.terms[buyer][r] ?? 0));
+  const strayed = agreed
+    ? buyers(facts)
+        .filter(differs)
+        .map((buyer) => who(buyer, episode))
+    : [];
+  const kept = strayed.length
+    ? `${listed(strayed)} departed from the agreed plan, which was ${showPlan(agreed, facts)}.`
+    : "You both kept to the agreed plan.";
+  return [
+    el(
+      "p",
+      { class: "words" },
+      line(settlement, episode),
+      !settlement.overdrawn.length && " The pool covered both purchases.",
+    ),
+    talks(episode) && el("p", { class: "words" }, agreed ? kept : "No plan stood agreed."),
+  ];
+}
+
+const belief = {
+  form: (draft, { facts }) => [
+    planFields(draft, buyers(facts), facts, "Agreed"),
+    !readPlan(draft, buyers(facts), facts) && el("p", { class: "preview fault" }, WHOLE),
+  ],
+  read: (draft, { facts }) => (isBlank(draft) ? null : readPlan(draft, buyers(facts), facts)),
+};
+
+export default {
+  episode: "round",
+  rules,
+  brief,
+  moment: (episode) => (talking(episode) ? `Turn ${episode.turn} of ${episode.turns - 1}` : "The purchase"),
+  board,
+  line,
+  result,
+  belief,
+};

@@ -1,0 +1,57 @@
+// Tells a freight day's result: each deal, and why it was or was not matched.
+import { count, dollars } from "../../../shared/format.js";
+import { named } from "../../controls.js";
+import { el } from "../../redraw.js";
+import { fates } from "./fates.js";
+import { earns, selling, worth } from "./prices.js";
+
+function explain({ table, causes, rival }, episode) {
+  const carrier = selling(episode);
+  const other = named(table.others[0]);
+  const { price } = table.deal.terms;
+  const kept = rival && `your deal with ${named(rival.others[0])}`;
+  const room = carrier
+    ? `you can carry only ${count(episode.rules.carrier_capacity, "load")}`
+    : "you have only one load";
+  const better = !carrier
+    ? "was cheaper"
+    : episode.rules.carriers_rank_by === "price"
+      ? "had a higher price"
+      : "earns you more";
+  const sum = carrier
+    ? `${dollars(price)} less the lane's price of ${dollars(table.facts.lane_price)}`
+    : `your load's worth of ${dollars(worth(episode))} less ${dollars(price)}`;
+  const clauses = {
+    matched: `${sum} makes ${dollars(earns(episode, table, price))}`,
+    better: `${room}, and ${kept} ${better}`,
+    earlier: `${room}, and ${kept} was as good and closed earlier`,
+    lot: `it tied with ${kept} and lost the draw`,
+    theirs: carrier
+      ? `${other} had a deal with another carrier that was cheaper, or as cheap and won the tie`
+      : `${other} had no room left after other shippers' deals that were better for it, or as good and won the tie`,
+    void: `the price is more than the load is worth to ${carrier ? other : "you"}, and no load is shipped at a loss`,
+    displaced:
+      "your room went to another deal, which was then void because its shipper would have made a loss",
+  };
+  const words = causes.map((cause) => clauses[cause]).join("; or ");
+  return causes.length > 1
+    ? `Either ${words}. You are not told which.`
+    : `${words[0].toUpperCase()}${words.slice(1)}.`;
+}
+
+export function result(episode) {
+  const all = fates(episode);
+  if (!all.length)
+    return el("p", null, "You made no deal, so the clearinghouse had nothing of yours to match.");
+  const item = (fate) => {
+    const matched = fate.causes[0] === "matched";
+    return el(
+      "li",
+      null,
+      el("span", { class: `badge ${matched ? "good" : "warn"}` }, matched ? "Matched" : "Not matched"),
+      el("strong", null, `${named(fate.table.others[0])} at ${dollars(fate.table.deal.terms.price)}`),
+      el("span", null, explain(fate, episode)),
+    );
+  };
+  return el("ul", { class: "fates" }, all.map(item));
+}
