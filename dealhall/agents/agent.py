@@ -31,6 +31,10 @@ class Agent:
         """Return a move made by one of the table's methods, or a list of `say`s and then a move."""
         raise NotImplementedError(f"{type(self).__name__} has no decide(self, table) method.")
 
+    def react(self, table: Table) -> Decision | Awaitable[Decision | None] | None:
+        """On an open floor, called as soon as a counterpart makes an offer. None waits for `decide`."""
+        return None
+
     def begin(self, episode: Episode) -> Any:
         """Called when the brief is in."""
 

@@ -17,7 +17,7 @@ class Dispatcher:
         self._kind = kind
         self._client = client
         self._concurrent = any(
-            map(inspect.iscoroutinefunction, (kind.decide, kind.begin, kind.observe, kind.end))
+            map(inspect.iscoroutinefunction, (kind.decide, kind.react, kind.begin, kind.observe, kind.end))
         )
         self._stream = 0
         self._spending = Spending(client)

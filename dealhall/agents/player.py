@@ -3,10 +3,12 @@
 import asyncio
 import hashlib
 import inspect
+import math
 import sys
 import traceback
 from collections import Counter
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ from dealhall.protocol import ERROR_RECORD, limits
 from dealhall.protocol.codec import MSGPACK, check_record
 from dealhall.protocol.errors import printable
 from dealhall.protocol.games import public_half
-from dealhall.protocol.shapes import Message, Move
+from dealhall.protocol.shapes import Event, Message, Move
 
 _OURS = f"{Path(__file__).parents[1]}/"
 _shown: set[str] = set()
@@ -49,6 +51,9 @@ class Player:
         self._number = 0
         self._broken = ""
         self._observes = kind.observe is not Agent.observe
+        self._reacts = kind.react is not Agent.react
+        self._floor: str | None = None  # While one is open, the id to reply to.
+        self._keys = count()
         try:
             self._agent = kind(**begin["options"])
         except Exception as error:
@@ -68,7 +73,13 @@ class Player:
             else:
                 self.episode.see(events)
             if events and events[-1]["type"] == "result":
+                self._floor = None
                 await self._call(self._agent.end, self.episode)
+            elif self._floor and self._reacts:
+                await self._react(self._floor, events)
+        elif kind == "floor":
+            self._floor, self.episode.deadline = message["id"], math.inf
+            self.episode.turn = self.episode.turn or 1
         elif kind == "request":
             await self._answer(message)
         elif kind == "past_record":
@@ -118,6 +129,9 @@ class Player:
             if client.slow and client.drain:
                 await client.drain()
             table = episode.visit(turn, ask)
+            if self._floor and table.status != "open":
+                client.reply(id)
+                continue
             try:
                 decision: Any = self._decide(table)
                 if type(decision) is not dict and inspect.isawaitable(decision):
@@ -136,18 +150,39 @@ class Player:
         if self._agent.side_by_side:
             client.flush()
 
+    async def _react(self, floor: str, events: list[Event]) -> None:
+        episode = self.episode
+        for event in events:
+            offered = event["type"] == "offer" and event["seat"] != episode.seat
+            if not offered and event.get("code") != "crossed":
+                continue
+            if (table := episode.tables[event["table"]]).status != "open" or not table.offer:
+                continue
+            try:
+                decision = self._agent.react(episode.visit(episode.turn, {"table": table.id}))
+                moves = self._moves(table, await decision if inspect.isawaitable(decision) else decision)
+            except Exception as error:
+                self._record(episode.number, ERROR_RECORD, f"react() raised {_explain(error)}")
+                continue
+            if moves:
+                reply = self._client.reply(floor)
+                reply["moves"] += moves
+                reply["key"] = str(next(self._keys))
+
     def _decide(self, table: Table) -> Any:
         if self._broken:
             raise RuntimeError(self._broken)
         return self._agent.decide(table)
 
     def _moves(self, table: Table, decision: Any) -> list[Move]:
+        if decision is None and self._floor:
+            return []
         moves = [decision] if type(decision) is dict else decision
         if type(decision) is not dict and not (
             isinstance(moves, list | tuple) and moves and all(type(move) is dict for move in moves)
         ):
             raise TypeError(f"decide() returned {decision!r:.80}, not a move such as table.accept().")
-        if moves[-1].get("type") == "say" and not self._game.say_spends_turn:
+        if moves[-1].get("type") == "say" and not self._game.say_spends_turn and not self._floor:
             raise ValueError("decide() ended with a say. In this game a list of says needs a move after it.")
         if moves[-1].get("table") != table.id or any(move.get("table") != table.id for move in moves[:-1]):
             raise ValueError(f"decide() was asked about table {table.id}, and moved at another.")

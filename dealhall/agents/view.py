@@ -48,6 +48,7 @@ class Table:
         self.history: list[Event] = []
         self._ask = _NOT_ASKED
         self._their_standing: Offer | None = None  # As the hub last confirmed it.
+        self._ending: tuple[str, Offer | None] = ("open", None)  # Likewise its status and deal.
         self._rng: Random | None = None
 
     @property
@@ -203,6 +204,8 @@ class Episode:
             if (table := tables.get(event.get("table"))) is None:
                 if kind == "result":
                     self.payoff, self.matched = event["payoff"], event["matched"]
+                elif kind == "tick":
+                    self.turn = event["turn"]
                 continue
             table.history.append(event)
             if kind == "offer":
@@ -219,8 +222,9 @@ class Episode:
                 offers = table.their_offers if event["seat"] == me else table.my_offers
                 table.deal = next((o for o in reversed(offers) if o.id == event["offer"]), None)
                 table.status = "closed"
+                table._ending = "closed", table.deal
             elif kind == "leave":
-                table.status, table.deal = "left", None
+                table.status, table.deal = table._ending = "left", None
             elif kind == "reject" and event["seat"] == me:
                 table.offer = table._their_standing = None
             elif kind in ("refused", "defaulted") and event.get("code") != "not_due":
@@ -266,6 +270,6 @@ class Episode:
     def unsuppose(self, table: Table) -> None:
         if not self._closes:
             return
-        table.status, table.deal = "open", None
+        table.status, table.deal = table._ending
         table.my_offer = table.my_offers[-1] if table.my_offers else None
         table.offer = table._their_standing

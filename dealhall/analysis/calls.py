@@ -98,7 +98,7 @@ def usages(journal: Journal) -> list[Usage]:
             if usage := found.get((transcript.plan.condition, place.role, place.agent)):
                 tries = _first_tries(transcript, place.seat)
                 usage.counts.update(moves=len(tries), first_try=sum(tries))
-    order = [condition["name"] for condition in journal.header["study"]["conditions"]]
+    order = [condition["name"] for condition in journal.written["study"]["conditions"]]
     return sorted(found.values(), key=lambda usage: (order.index(usage.condition), usage.role, usage.agent))
 
 

@@ -31,7 +31,7 @@ class Parting:
 
 def partings(results: Results) -> list[Parting]:
     """By role, then market. The duel is the first condition of one seat a role, with all its line-ups."""
-    conditions = results.study["conditions"]
+    conditions = [] if results.study.get("people") else results.study["conditions"]
     markets = {c["name"] for c in conditions if max(c["seats"].values()) > 1}
     duel = next((c["name"] for c in conditions if c["name"] not in markets and c["lineups"] > 1), None)
     found = []

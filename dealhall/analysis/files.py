@@ -21,12 +21,16 @@ ANALYSED = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.c
 
 
 def outcome_rows(journal: Journal) -> Iterator[list[str]]:
-    places = public_half(journal.header["study"]["game"]).decimals
-    yield ["condition", "block", "episode", "role", "agent", "matched", "payoff", "seat", "defaults"]
+    study = journal.header["study"]
+    places, live = public_half(study["game"]).decimals, bool(study.get("people"))
+    yield [
+        *("condition", "block", "episode", "role", "agent", "matched", "payoff", "seat", "defaults"),
+        *["person"] * live,
+    ]
     for o in outcomes(journal):
         payoff = f"{o.payoff / 10**places:.{places}f}"
         row = o.condition, o.block, o.episode, o.role, o.agent, int(o.matched), payoff, o.seat, o.defaults
-        yield list(map(str, row))
+        yield list(map(str, (*row, o.person or "") if live else row))
 
 
 def summary_rows(results: "Results") -> Iterator[Row]:
@@ -177,6 +181,7 @@ def _write_facts(results: "Results", file: TextIO) -> None:
         "game": results.game.name,
         "seed": results.study["seed"],
         "episodes": header["episodes"],
+        "finished": results.journal.finished,
         "moves": results.moves,
         "starts": results.journal.count(Kind.START),
         "versions": header["versions"],

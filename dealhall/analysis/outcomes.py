@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.journal import Damaged, Journal
-from dealhall.broker.plan import Plan
+from dealhall.broker.plan import STAND_IN, Plan
 
 
 class Outcome(NamedTuple):
@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     missed: int
     refused: int
     failed: int
+    person: int | None = None  # In a live event, whoever was given the seat.
 
 
 class Incident(NamedTuple):
@@ -46,15 +47,18 @@ def in_blocks(journal: Journal, kind: Kind) -> Iterator[tuple[Plan, Entry]]:
 def outcomes(journal: Journal) -> Iterator[Outcome]:
     """By episode, then in the study's order of roles and agents."""
     rosters = {c["name"]: c["roster"] for c in journal.header["study"]["conditions"]}
+    stood_in = {(entry.episode, entry.body["seat"]) for entry in journal.of_kind(Kind.STAND_IN)}
     ordered = None
     for plan, (_, episode, seats, *_) in in_blocks(journal, Kind.OUTCOME):
         if plan is not ordered:
-            ordered, seat_of = plan, {place.who: place.seat for place in plan.places}
             listed = [(agent, role) for role, agents in rosters[plan.condition].items() for agent in agents]
-            order = [(who[1], who[0], seat_of[who]) for who in listed if who in seat_of]
+            rank = {who: index for index, who in enumerate(listed)}
+            ordered, places = plan, sorted(plan.places, key=lambda place: (rank[place.who], place.person))
         by_seat = {seat["seat"]: seat for seat in seats}
-        for role, agent, seat in order:
-            yield Outcome(plan.condition, plan.block, episode, role, agent, **by_seat[seat])
+        for place in places:
+            agent = STAND_IN if (episode, place.seat) in stood_in else place.agent
+            where = plan.condition, plan.block, episode, place.role, agent
+            yield Outcome(*where, **by_seat[place.seat], person=place.person or None)
 
 
 def incidents(journal: Journal) -> list[Incident]:

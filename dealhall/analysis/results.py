@@ -1,10 +1,10 @@
 """Turns a run's outcomes into leaderboards and comparisons."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,12 @@ import numpy as np
 from dealhall.analysis.calls import Usage, usages
 from dealhall.analysis.games.allocation import AllocationResults
 from dealhall.analysis.games.committee import CommitteeResults
-from dealhall.analysis.games.measures import GameResults
+from dealhall.analysis.games.measures import GameResults, Ratio
 from dealhall.analysis.method import Method
 from dealhall.analysis.outcomes import Outcome, incidents, outcomes
 from dealhall.analysis.statistics import Interval, Values, contests, intervals, rate_intervals
 from dealhall.analysis.unfamiliar import Unfamiliar, unfamiliar_inputs
+from dealhall.broker.entries import Kind
 from dealhall.broker.journal import Journal
 from dealhall.protocol.games import public_half
 
@@ -89,13 +90,19 @@ class _Tally:
         for key in ("moves", "missed", "refused", "failed"):
             conduct[key] += getattr(outcome, key)
 
+    def _by_unit(self, sums: Values, column: int, scale: int) -> Values:
+        """Only in a live event can an agent play more in some units than in others."""
+        seated = self._played[:, column] > 0
+        totals, counts = sums[seated, column], self._played[seated, column] * scale
+        return Ratio(totals, counts).by_block if np.ptp(counts) else totals / counts
+
     def board(self, condition: str, role: str, scale: int, seed: int) -> Board:
         seated = self._played > 0
         agents = {agent: column for agent, column in self._columns.items() if seated[:, column].any()}
-        per_unit = int(self._played.max())  # The same for every agent that is seated.
+        per_unit = int(self._played.max())
         divisor = per_unit * scale
-        payoffs = [self._payoff[seated[:, c], c] / divisor for c in agents.values()]
-        rates = [self._matched[seated[:, c], c] / per_unit for c in agents.values()]
+        payoffs = [self._by_unit(self._payoff, c, scale) for c in agents.values()]
+        rates = [self._by_unit(self._matched, c, 1) for c in agents.values()]
         payoff_intervals = intervals(payoffs, self._method, seed)
         match_intervals = rate_intervals(rates, self._method, seed)
         scores = []
@@ -108,9 +115,9 @@ class _Tally:
             figures = float(rate), match_intervals[index], float(mean), payoff_intervals[index]
             conduct = self._conduct[agent]
             counts = conduct["moves"], conduct["missed"], conduct["refused"], conduct["failed"]
-            blocks = int(seated[:, column].sum()) // self._units_a_block
+            blocks = int(seated[:, column].reshape(self._blocks, -1).any(axis=1).sum())
             scores.append(Score(agent, played, blocks, *figures, *counts))
-        units = np.where(seated, self._payoff, np.nan)[:, list(agents.values())]
+        units = (self._payoff * per_unit / np.where(seated, self._played, np.nan))[:, list(agents.values())]
         by_block = units.reshape(self._blocks, self._units_a_block, -1).mean(axis=1) / divisor
         return Board(
             condition,
@@ -138,7 +145,7 @@ class _Tally:
 
 
 class Results:
-    """The results of a finished run."""
+    """The results of a finished run, or of a live event so far."""
 
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
@@ -149,18 +156,18 @@ class Results:
 
     @cached_property
     def boards(self) -> list[Board]:
-        boards, first = [], 1
-        by_condition = groupby(outcomes(self.journal), key=lambda outcome: outcome.condition)
-        for condition, (name, rows) in zip(self.study["conditions"], by_condition, strict=True):
-            tallies = {
-                role: _Tally(names, condition, self.method) for role, names in condition["roster"].items()
-            }
-            for outcome in rows:
-                tallies[outcome.role].add(outcome, outcome.episode - first)
-            first += condition["blocks"] * condition["lineups"] * condition["episodes"]
-            scale = 10**self.game.decimals
-            boards += [tally.board(name, role, scale, self.study["seed"]) for role, tally in tallies.items()]
-        return boards
+        tallies = {
+            (condition["name"], role): _Tally(names, condition, self.method)
+            for condition in self.study["conditions"]
+            for role, names in condition["roster"].items()
+        }
+        firsts = sorted(self.journal.episodes_with(Kind.BLOCK))
+        for outcome in outcomes(self.journal):
+            position = outcome.episode - firsts[bisect(firsts, outcome.episode) - 1]
+            tallies[outcome.condition, outcome.role].add(outcome, position)
+        return [
+            tally.board(*key, 10**self.game.decimals, self.study["seed"]) for key, tally in tallies.items()
+        ]
 
     @cached_property
     def unfamiliar(self) -> list[Unfamiliar]:

@@ -18,6 +18,7 @@ NESTED = object  # Stays nested in JSONL, and is JSON text elsewhere.
 
 _WHERE: dict[str, type] = {"condition": str, "block": int, "episode": int}
 _WHO: dict[str, type] = {"seat": str, "agent": str}
+_PERSON: dict[str, type] = {"person": int}
 COLUMNS: dict[str, dict[str, type]] = {
     "moves": _WHERE
     | {
@@ -30,10 +31,12 @@ COLUMNS: dict[str, dict[str, type]] = {
         "offer": int,
         "terms": NESTED,
     }
-    | {"text": str, "default": bool, "note": str, "belief": NESTED},
+    | {"text": str, "default": bool, "note": str, "belief": NESTED}
+    | _PERSON,
     "outcomes": _WHERE
     | {"role": str, "agent": str, "seat": str, "matched": bool, "payoff": float}
-    | dict.fromkeys(("moves", "defaults", "missed", "refused", "failed"), int),
+    | dict.fromkeys(("moves", "defaults", "missed", "refused", "failed"), int)
+    | _PERSON,
     "commitments": _WHERE
     | {
         "event": int,
@@ -92,7 +95,10 @@ def _as_journalled(journal: Journal, name: str) -> Iterator[Row]:
     for transcript in transcripts(journal):
         plan = transcript.plan
         where = {"condition": plan.condition, "block": plan.block, "episode": transcript.number}
-        seats = {place.seat: where | {"agent": place.agent, "role": place.role} for place in plan.places}
+        seats = {
+            p.seat: where | {"agent": p.agent, "role": p.role, "person": p.person or None}
+            for p in plan.places
+        }
         if name == "records":
             yield from (record | seats[record["seat"]] for record in transcript.records)
         for id, event in enumerate(transcript.events if name != "records" else (), start=1):

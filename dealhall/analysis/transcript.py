@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
@@ -40,9 +40,9 @@ class Transcript:
 
 def read_transcript(journal: Journal, number: int) -> Transcript:
     total = journal.header["episodes"]
-    if not 1 <= number <= total:
+    if not 1 <= number <= total and not journal.header["study"].get("people"):
         raise Mistake(f"There is no episode {number}. This run has episodes 1 to {total}.")
-    if opening := journal.last_before(Kind.BLOCK, number):
+    if 0 < number < 2**53 and (opening := journal.last_before(Kind.BLOCK, number)):
         transcript = _transcript(
             number, Plan.from_body(opening.body), journal.of_episodes(range(number, number + 1))
         )
@@ -72,6 +72,8 @@ def _transcript(number: int, plan: Plan, entries: Iterable[Entry]) -> Transcript
                 event["void"] = True
         elif entry.kind == Kind.RECORD:
             transcript.records.append(entry.body)
+        elif entry.kind == Kind.STAND_IN:
+            transcript = replace(transcript, plan=transcript.plan.with_stand_ins([entry.body["seat"]]))
     return transcript
 
 
@@ -106,8 +108,10 @@ class Narrator:
         self._game = game
         self._imported = game.name == Talk.name
         self._names = {
-            seat: harmless(seat) if self._imported else f"{seat} ({agent})"
-            for seat, agent in transcript.agents.items()
+            p.seat: harmless(p.seat)
+            if self._imported
+            else f"{p.seat} ({p.agent}{f' #{p.person}' * bool(p.person)})"
+            for p in transcript.plan.places
         }
         self._width = max(map(len, self._names.values()))
         self._offers = {(e["table"], e["offer"]): e["terms"] for e in transcript.of_type("offer")}
@@ -132,7 +136,7 @@ class Narrator:
                 if table["facts"]:
                     lines.append(f"  {self._names[brief['seat']]} knows: {game.show_facts(table['facts'])}")
         strays: list[str] = []
-        told_apart = ("brief", "result", "truth") if self._imported else ("brief", "result")
+        told_apart = ("brief", "result", "tick", "bell", *(["truth"] if self._imported else []))
         for event in transcript.events:
             if event["type"] not in told_apart:
                 tables.get(event.get("table"), strays).extend(self.tell(event))

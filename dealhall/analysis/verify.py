@@ -55,7 +55,7 @@ def verify(journal: Journal) -> Verified:
             ) from None
     if episodes != journal.count(Kind.OUTCOME) or (journal.finished and episodes != header["episodes"]):
         raise Damaged(journal.path, f"it has {episodes} sound episodes of {header['episodes']}")
-    if journal.finished:
+    if journal.finished and episodes:
         _check_files(journal)
     return Verified(episodes, moves, journal.finished)
 

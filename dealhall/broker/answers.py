@@ -10,8 +10,27 @@ from dealhall.protocol.from_agent import MALFORMED
 from dealhall.protocol.shapes import Event, Move
 
 
-def _without_nulls(move: Move) -> Move:
+def without_nulls(move: Move) -> Move:
     return {key: value for key, value in move.items() if value is not None}
+
+
+def check_talk(said: list[Move]) -> None:
+    """`said` is a seat's moves at one table in one turn, with the new one last."""
+    if said[-1]["type"] == "say" and len(said) > limits.SAYS:
+        raise Refusal(Code.TOO_MUCH_TALK, f"A turn allows {limits.SAYS} says at one table.")
+    if sum(len(move.get("text", "")) for move in said) > limits.TEXT_CHARS:
+        raise Refusal(Code.TOO_MUCH_TALK, f"A turn allows {limits.TEXT_CHARS} characters at one table.")
+
+
+def refused_event(seat: str, turn: int, move: Move, refusal: Refusal, tries_left: int) -> Event:
+    event: Event = {"type": "refused", "to": [seat], "seat": seat, "table": move["table"], "turn": turn}
+    event |= {"code": refusal.code.value, "message": refusal.message, "tries_left": tries_left}
+    if refusal.code not in (Code.BAD_MOVE, Code.BAD_TERMS, Code.NOT_DUE, Code.NOT_ALLOWED):
+        # Only a move whose terms were validated is known to be small and safe to write down.
+        keys = ("type", "offer") if refusal.code == Code.CROSSED else ("type", "terms", "offer")
+        event["move"] = {key: move[key] for key in keys if key in move}
+        event |= {key: move[key] for key in ("note",) if move.get(key) is not None}
+    return event
 
 
 class Answers:
@@ -58,7 +77,7 @@ class Answers:
                     raise Refusal(Code.NOT_DUE, f"{why} at table {number} this turn.")
                 check(seat, due[number], move)
                 if "text" in move or "note" in move or "belief" in move:
-                    move = self._with_words(move)
+                    check_talk([*held.get(number, ()), move := without_nulls(move)])
             except Refusal as refusal:
                 if self._strays < 0:
                     break
@@ -76,16 +95,7 @@ class Answers:
     def _is_repeat(self, move: Move) -> bool:
         """A move that is held already, sent again in another grouping, counts once."""
         self._repeats -= 1
-        return self._repeats >= 0 and _without_nulls(move) in self.held.get(move["table"], ())
-
-    def _with_words(self, move: Move) -> Move:
-        move = _without_nulls(move)
-        said = [*self.held.get(move["table"], ()), move]
-        if move["type"] == "say" and len(said) > limits.SAYS:
-            raise Refusal(Code.TOO_MUCH_TALK, f"A turn allows {limits.SAYS} says at one table.")
-        if sum(len(earlier.get("text", "")) for earlier in said) > limits.TEXT_CHARS:
-            raise Refusal(Code.TOO_MUCH_TALK, f"A turn allows {limits.TEXT_CHARS} characters at one table.")
-        return move
+        return self._repeats >= 0 and without_nulls(move) in self.held.get(move["table"], ())
 
     def _refuse(self, move: Move, refusal: Refusal) -> Event:
         number, left = move["table"], 0
@@ -99,14 +109,7 @@ class Answers:
             if self._strays <= 0:
                 self.give_up_all("refused")
                 self._strays = -1
-        event: Event = {"type": "refused", "to": [self.seat], "seat": self.seat, "table": number}
-        event |= {"turn": self.block.play.turn, "code": refusal.code.value, "message": refusal.message}
-        event["tries_left"] = left
-        if refusal.code not in (Code.BAD_MOVE, Code.BAD_TERMS, Code.NOT_DUE, Code.NOT_ALLOWED):
-            # Only a move whose terms were validated is known to be small and safe to write down.
-            event["move"] = {key: move[key] for key in ("type", "terms", "offer") if key in move}
-            event |= {key: move[key] for key in ("note",) if move.get(key) is not None}
-        return event
+        return refused_event(self.seat, self.block.play.turn, move, refusal, left)
 
     def give_up(self, number: int, cause: str, **detail: str) -> bool:
         """Have the game's default made at a table. Return False if no move was due there."""

@@ -7,6 +7,7 @@ from dealhall.broker.plan import Plan
 from dealhall.market.game import Game, Play, Seat
 from dealhall.market.seeds import derive
 from dealhall.market.table import Table
+from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.shapes import Event, Move
 
 PRIVATE = ("note", "belief", "default")  # Journalled, and delivered to nobody.
@@ -28,6 +29,8 @@ class Block:
         seats = [Seat(place.seat, place.role, place.listed) for place in plan.places]
         self._game = game(game.rules_type.model_validate(plan.rules), seats, plan.seed)
         self.forgetful = self._game.forgetful
+        self.open_floor = self._game.open_floor
+        self.moved: set[tuple[str, int]] = set()  # On an open floor, who has moved at which table this turn.
         self.episode = plan.first - 1
         self.in_episode = False
         self.refusals: list[Event] = []  # Of the open turn.
@@ -122,6 +125,39 @@ class Block:
         events += play.end_turn()
         self.in_episode = bool(play.due)
         return events
+
+    def check_on_floor(self, seat: str, move: Move) -> None:
+        table = self.play.tables.get(move["table"])
+        if table is None or seat not in table.seats:
+            raise Refusal(Code.NOT_DUE, f"You have no table {move['table']}.")
+        if first := table.overtaken(seat, move):
+            raise Refusal(Code.CROSSED, f"Your {move['type']} had no effect. {first}")
+        if move["type"] != "defaulted":
+            self.check(seat, table, move)
+
+    def move(self, seat: str, move: Move) -> list[Event]:
+        """Play one checked move on an open floor. Nothing is played in place of a `defaulted` one."""
+        move["seat"], move["turn"] = seat, self.play.turn
+        if move["type"] != "say":
+            self.moved.add((seat, move["table"]))
+        if move["type"] == "defaulted":
+            move["to"] = [seat]
+            self._conduct[seat][_COUNTED_AS[move["cause"]]] += 1
+        else:
+            self._conduct[seat]["moves"] += 1
+            self.play.apply(self.play.tables[move["table"]], move)
+        return [move]
+
+    def chime(self) -> list[Event]:
+        """End a turn of an open floor. The bell ends the last, or the first in which no table is open."""
+        for refusal in self.refusals:  # Losing a race is nobody's fault.
+            self._conduct[refusal["seat"]]["refused"] += refusal["code"] != Code.CROSSED
+        self.refusals = []
+        self.moved.clear()
+        events = self.play.end_turn()
+        self.in_episode = bool(self.play.due)
+        kind = "tick" if self.in_episode else "bell"
+        return [{"type": kind, "to": list(self.roles), "turn": self.play.turn}, *events]
 
     def outcome(self, last_events: list[Event]) -> list[dict[str, Any]]:
         results = {event["seat"]: event for event in last_events if event["type"] == "result"}

@@ -38,12 +38,12 @@ def retell(block: Block, entries: Iterable[Entry], seats: Collection[str]) -> di
     """Fold the entries into a fresh block. Return what each of the seats saw and answered, in order."""
     told: dict[str, list[Message]] = {seat: [] for seat in seats}
     for kind, _, body, *_ in fold(block, entries):
-        if kind in (Kind.BRIEF, Kind.TURN):
+        if kind in (Kind.BRIEF, Kind.TURN) or (kind == Kind.REFUSAL and block.open_floor):
             seen = block.route(body)
             for seat, messages in told.items():
                 if kind == Kind.BRIEF and seat in block.forgetful:
                     messages.clear()
-                if kind == Kind.TURN and seat in block.play.due:
+                if kind == Kind.TURN and seat in block.play.due and not block.open_floor:
                     moves, own = ([e for e in es if e.get("seat") == seat] for es in (body, block.refusals))
                     messages += past_requests(block, seat, moves, own, ())
                 if seen[seat]:

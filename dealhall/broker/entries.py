@@ -12,11 +12,14 @@ class Kind(StrEnum):
     BRIEF = "brief"  # The events that open an episode.
     REFUSAL = "refusal"  # Refused moves, which are told without waiting for the turn's end.
     AGAIN = "again"  # A restart cut a turn short. It is asked again, and its refusals so far do not count.
-    TURN = "turn"  # The events of one turn.
+    TURN = "turn"  # The events of one turn or, on an open floor, of one move or chime.
     OUTCOME = "outcome"  # An episode's results and conduct, so that statistics need not read its turns.
     RECORD = "record"  # An agent's private record.
     CLOSE = "close"  # A block is over, filed under its first episode.
     INCIDENT = "incident"  # Something that an agent did outside the game.
+    MARKET = "market"  # In a live event, people were seated together.
+    HOST = "host"  # What a live event's host did.
+    STAND_IN = "stand_in"  # A stand-in played some or all of an episode in a person's seat.
     FINISH = "finish"  # Every block is over.
 
 

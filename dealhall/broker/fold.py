@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import zip_longest
 from typing import Any
 
@@ -41,16 +42,38 @@ def fold(block: Block, entries: Iterable[Entry]) -> Iterator[Entry]:
         elif kind == Kind.AGAIN:
             block.refusals = []
         elif kind == Kind.TURN:
-            events = block.step(_moves_in(block, body))
+            events = _on_floor(block, body[0]) if block.open_floor else block.step(_moves_in(block, body))
             _compare(number, body, events)
             outcome = None if block.in_episode else block.outcome(events)
         elif kind == Kind.OUTCOME:
             _compare(number, body, outcome if outcome and number == block.episode else [])
             outcome = None
-        elif kind == Kind.CLOSE and not block.over:
+        elif kind == Kind.CLOSE and not block.over and (block.in_episode or not body):
             raise Divergence(block.episode, "its block closes early.")
     if outcome:
         raise Divergence(block.episode, "its outcome is missing.")
+
+
+def _as_sent(event: Event) -> Move:
+    added = ("seat", "turn", "to", "offer") if event["type"] == "offer" else ("seat", "turn", "to")
+    return {key: value for key, value in event.items() if key not in added}
+
+
+@contextmanager
+def _legal(block: Block, seat: str) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise Divergence(block.episode, f"{seat} moved illegally. {refusal.message}") from None
+
+
+def _on_floor(block: Block, event: Event) -> list[Event]:
+    if event["type"] in ("tick", "bell"):
+        return block.chime()
+    seat, move = event["seat"], _as_sent(event)
+    with _legal(block, seat):
+        block.check_on_floor(seat, move if move["type"] == "defaulted" else read_move(move))
+    return block.move(seat, move)
 
 
 def _moves_in(block: Block, events: list[Event]) -> dict[str, dict[int, list[Move]]]:
@@ -59,20 +82,17 @@ def _moves_in(block: Block, events: list[Event]) -> dict[str, dict[int, list[Mov
     for event in events:
         kind = event["type"]
         if kind == "defaulted" or (kind in MOVE_TYPES and "default" not in event):
-            added = ("seat", "turn", "to", "offer") if kind == "offer" else ("seat", "turn", "to")
-            held[event["seat"]][event["table"]].append({k: v for k, v in event.items() if k not in added})
+            held[event["seat"]][event["table"]].append(_as_sent(event))
     for seat, tables in block.play.due.items():
-        for table in tables:
-            moves = held[seat][table.id]
-            spent = [move["type"] != "say" or block.public.say_spends_turn for move in moves]
-            if sum(spent) != 1 or not spent[-1]:
-                raise Divergence(block.episode, f"{seat} did not move once at table {table.id}.")
-            try:
+        with _legal(block, seat):
+            for table in tables:
+                moves = held[seat][table.id]
+                spent = [move["type"] != "say" or block.public.say_spends_turn for move in moves]
+                if sum(spent) != 1 or not spent[-1]:
+                    raise Divergence(block.episode, f"{seat} did not move once at table {table.id}.")
                 for move in moves:
                     if move["type"] != "defaulted":
                         block.check(seat, table, read_move(move))
-            except Refusal as refusal:
-                raise Divergence(block.episode, f"{seat} moved illegally. {refusal.message}") from None
     return held
 
 

@@ -47,6 +47,7 @@ class Gate:
             return
         if member.expelled:
             return
+        member.heard_at = now
         cost = 1 + min(len(data), limits.FRAME_BYTES) // UNIT_BYTES
         if not member.budget.spend(cost, now):
             self._drop(member, now)
@@ -60,7 +61,7 @@ class Gate:
             elif frame["type"] == "hello":
                 self._admit(connection, codec_of(data), frame, now)
             else:
-                self._pong(connection, member)
+                self._pong(connection, member, now)
         except Refusal as refusal:
             member.budget.adjust(-_RUBBISH_FINE * cost)
             kind = "flooded" if refusal.code == Code.RATE_LIMITED else "rubbish"
@@ -116,6 +117,8 @@ class Gate:
         member.capacity = hello.get("capacity", 1)
         member.confirms = hello.get("confirms", False)
         member.lean = hello.get("lean", False)
+        member.live = hello.get("live", False)
+        member.heard_at = now
         resumed = missed is not None
         if stream is None or not resumed:
             member.streams += 1
@@ -127,11 +130,15 @@ class Gate:
         log.info("joined", agent=str(member.who), transport=connection.transport, resumed=resumed)
         self._hall.joined(member, resumed, now)
 
-    def _pong(self, connection: Connection, member: Member) -> None:
+    def _pong(self, connection: Connection, member: Member, now: float) -> None:
         assert member.stream
         self._output.flush(member)
+        prompts = (id for id, stall in member.stalls.items() if id == stall.prompt)
         pong = {"type": "pong", "stream": member.stream.id, "seq": member.stream.seq}
-        self._output.send(connection, member.stream.codec.encode(pong | {"waiting": list(member.requests)}))
+        pong["waiting"] = [*member.requests, *prompts]
+        if member.live:
+            pong["clocks"] = [clock for live, s in member.seats.items() if (clock := live.clock(now, s))]
+        self._output.send(connection, member.stream.codec.encode(pong))
 
     def _drop(self, member: Member, now: float) -> None:
         self._output.incident(member.who, "flooded", "Frames over its rate limit were dropped.", now)

@@ -8,13 +8,14 @@ from typing import Any
 from dealhall.broker.block import Block
 from dealhall.broker.catchup import begin_message, past_records, retell
 from dealhall.broker.entries import Entry, Kind, Recall
+from dealhall.broker.floor import OpenFloor
 from dealhall.broker.gate import Gate
 from dealhall.broker.halting import Halting
 from dealhall.broker.live import Desk, Injected, LiveBlock, digest
 from dealhall.broker.member import Member
 from dealhall.broker.output import Frames, Output
-from dealhall.broker.plan import Plan, Settings, Who
-from dealhall.broker.schedule import Schedule
+from dealhall.broker.plan import Place, Plan, Settings, Who
+from dealhall.broker.schedule import Order, Schedule
 from dealhall.market.game import Game
 from dealhall.protocol import ERROR_RECORD, HALT_RECORD, limits
 from dealhall.protocol.errors import Code
@@ -64,14 +65,14 @@ class Hub:
         self._output = Output()
         self._desk = Desk(settings, self._output, past.starts + 1, ready=[], injected=injected or {})
         self._halting = Halting(self._output, settings.token_budget, past.tokens_spent, settings.move_seconds)
-        self._schedule = Schedule(plans, past.closed)
+        self._schedule: Order = Schedule(plans, past.closed)
         self._live: dict[int, LiveBlock] = {}
         self._to_reopen = set(past.opened) - set(past.closed)
         self._may_seat = False
-        for who in past.expelled:
+        for who in self.members.keys() & past.expelled:
             self.members[who].presence.leave()
-        by_hash = {hashed: self.members[who] for who, hashed in tokens.items()}
-        self.gate = Gate(self, self._output, by_hash, game.public.name, self._desk.start)
+        self._by_hash = {hashed: self.members[who] for who, hashed in tokens.items()}
+        self.gate = Gate(self, self._output, self._by_hash, game.public.name, self._desk.start)
         self._output.write(Kind.START, 0, {"start": self._desk.start, "dealhall": VERSION})
 
     @property
@@ -139,21 +140,25 @@ class Hub:
         self.outage(member, True, now)
         member.presence.heard(now)
         self._may_seat = self.started
+        self._desk.shows_clocks |= member.live
         if resumed:
             return
         if self._halting.reason:
             self._halting.rejoined(member)
             return
         restarted, member.restarting = member.restarting, False
-        seats = [(live, s) for live in self._live.values() for s, m in live.members.items() if m is member]
+        self._retell(member, member.seats, now, restarted=restarted)
+
+    def _retell(self, member: Member, seats: Mapping[LiveBlock, str], now: float, *, restarted: bool) -> None:
         # Every request goes after all the history, so that a frame of history cannot delay an allowance.
         to_rehearse = sum(
-            self._tell_past(live, Block(self._game, live.block.plan), [s])[s] for live, s in seats
+            self._tell_past(live, Block(self._game, live.block.plan), [s])[s] for live, s in seats.items()
         )
-        for live, seat in seats:
+        for live, seat in seats.items():
             if restarted and seat in live.waiting:
                 live.start_clock(live.waiting[seat], now, self._catch_up_time(to_rehearse))
             live.ask_again(seat, now)
+            live.show_clocks(now, seat)
 
     def replied(self, member: Member, frame: dict[str, Any], now: float) -> None:
         for record in frame.get("records", ()):
@@ -166,6 +171,8 @@ class Hub:
                 assert member.stream
                 member.stream.confirm(request.ids[id])
                 request.live.take(request, reply, now)
+            elif stall := member.stalls.get(id):
+                stall.floor.hear(stall, reply, now)
             elif id in member.late:
                 member.presence.heard(now)
                 self.incident(member, "late", "It replied after the deadline.", now)
@@ -182,8 +189,8 @@ class Hub:
 
     def _keep(self, member: Member, record: dict[str, Any], now: float) -> None:
         episode = record["episode"]
-        live = next((live for live in self._live.values() if episode in live.block.plan.episodes), None)
-        seat = live and next((seat for seat, holder in live.members.items() if holder is member), None)
+        live = next((live for live in member.seats if episode in live.block.plan.episodes), None)
+        seat = live and member.seats[live]
         receipt = {"type": "recorded", "episode": episode, "id": record["id"], "kept": True}
         if not live or not seat or episode > live.block.episode:
             if not self._to_reopen:  # Otherwise its block may yet be reopened, and it will be sent again.
@@ -201,19 +208,22 @@ class Hub:
 
     def _has_room(self, plan: Plan) -> bool:
         return len(self._live) < self._desk.settings.blocks_at_once and all(
-            self.members[place.who].has_room for place in plan.places
+            self.members[place.who].has_room for place in plan.places if place.who in self.members
         )
 
+    def _holder(self, place: Place) -> Member:
+        return self.members[place.who]
+
     def _open(self, plan: Plan, now: float) -> None:
-        members = {place.seat: self.members[place.who] for place in plan.places}
-        self._live[plan.first] = live = LiveBlock(self._desk, Block(self._game, plan), members)
-        for member in members.values():
-            member.blocks += 1
+        members, block = {place.seat: self._holder(place) for place in plan.places}, Block(self._game, plan)
+        self._live[plan.first] = live = (OpenFloor if block.open_floor else LiveBlock)(
+            self._desk, block, members
+        )
         if plan.first not in self._past.opened:
             self._output.write(Kind.BLOCK, plan.first, plan.to_body())
         self._to_reopen.discard(plan.first)
         to_rehearse = self._tell_past(live, live.block, members)
-        if live.block.refusals:
+        if live.block.refusals and not block.open_floor:
             live.block.refusals = []
             self._output.write(Kind.AGAIN, live.block.episode, None)
         live.ask_all(now, {s: self._catch_up_time(n * members[s].capacity) for s, n in to_rehearse.items()})
@@ -249,12 +259,16 @@ class Hub:
     def _expire(self, now: float) -> None:
         self._desk.next_deadline = math.inf
         for live in self._live.values():
+            if live.alarm <= now:
+                live.alarm = math.inf
+                self._desk.ready.append(live)
+            self._desk.due_at(live.alarm)
             for request in list(live.waiting.values()):
                 member = request.member
                 if member.restarting or member.cut_off:
                     continue
                 if request.deadline > now:
-                    self._desk.next_deadline = min(self._desk.next_deadline, request.deadline)
+                    self._desk.due_at(request.deadline)
                     continue
                 allowed = f"move_seconds is {self._desk.settings.move_seconds:g}"
                 self.incident(member, "missed", f"It did not answer a request in time ({allowed}).", now)
@@ -269,11 +283,11 @@ class Hub:
 
     def _close(self, live: LiveBlock) -> None:
         plan = live.block.plan
-        self._output.write(Kind.CLOSE, plan.first, None)
+        self._output.write(Kind.CLOSE, plan.first, None if live.block.over else {"early": True})
         del self._live[plan.first]
         self._schedule.close(plan)
         for member in live.members.values():
-            member.blocks -= 1
+            del member.seats[live]
         self._may_seat = True
 
     def _finish(self) -> None:

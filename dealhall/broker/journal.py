@@ -12,6 +12,7 @@ from typing import Any, Self
 import msgpack
 
 from dealhall.broker.entries import Entry, Kind
+from dealhall.broker.plan import STAND_IN
 from dealhall.mistake import Mistake
 from dealhall.protocol.codec import MSGPACK
 
@@ -67,7 +68,8 @@ class Journal:
         with self._reading():
             self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None)
         try:
-            self.header: dict[str, Any] = self._read_header()
+            self.written: dict[str, Any] = self._read_header()  # The header, before any people came.
+            self.header = self._as_played()
         except Mistake:
             self._db.close()
             raise
@@ -83,6 +85,26 @@ class Journal:
         for entry in self.of_kind(Kind.RUN):
             return entry.body
         raise Damaged(self.path, "its first entry is missing")
+
+    def _as_played(self) -> dict[str, Any]:
+        """A live event's size is known only from its entries. Its markets count as blocks, and their rounds
+        as the line-ups of those. A condition is left out until one of its episodes is over.
+        """
+        study = self.written.get("study", {})
+        if not study.get("people"):
+            return self.written
+        played, markets = set(self.episodes_with(Kind.OUTCOME)), dict[str, int]()
+        for market in (entry.body for entry in self.of_kind(Kind.MARKET)):
+            if market["first"] in played:
+                markets[market["condition"]] = market["block"]
+        conditions = [
+            one
+            | {"blocks": markets[one["name"]], "lineups": one["blocks"]}
+            | {"roster": {role: agents | {STAND_IN: {}} for role, agents in one["roster"].items()}}
+            for one in study["conditions"]
+            if one["name"] in markets
+        ]
+        return self.written | {"study": study | {"conditions": conditions}, "episodes": len(played)}
 
     def __enter__(self) -> Self:
         return self
@@ -132,6 +154,7 @@ class Journal:
         with self._reading():
             self._db.execute("begin")
             self._db.execute("select id from head").fetchall()
+        self.header = self._as_played()
 
     def check(self) -> None:
         """Raise Damaged if any entry was changed, added, removed or moved."""

@@ -35,6 +35,21 @@ class Desk:
     ready: list["LiveBlock"]  # Those with nobody left to wait for.
     next_deadline: float = math.inf  # No open request ends before this.
     injected: Injected = field(default_factory=dict)
+    paused_at: float | None = None
+    last_call: bool = False  # Each block is to end with its present episode.
+    shows_clocks: bool = False  # Somebody has said `live`. Until then, turns need not look for who did.
+
+    def time(self, now: float) -> float:
+        """As deadlines see it: it stands still in a pause."""
+        return now if self.paused_at is None else self.paused_at
+
+    def due_at(self, deadline: float) -> float:
+        self.next_deadline = min(self.next_deadline, deadline)
+        return deadline
+
+    def new_id(self, member: Member) -> str:
+        member.asked += 1
+        return f"{self.start}.{member.asked}"
 
 
 class Request:
@@ -52,36 +67,61 @@ class Request:
 
 
 class LiveBlock:
+    """In turns. `OpenFloor` is the other pacing."""
+
     def __init__(self, desk: Desk, block: Block, members: dict[str, Member]) -> None:
         self.block = block
         self.members = members
         self.waiting: dict[str, Request] = {}
         self.ending = False
         self.record_keys: set[bytes] = set()
+        self.alarm = math.inf  # When it steps with nobody to wait for, as at the end of a break.
         self._desk = desk
         self._answers: dict[str, Answers] = {}
+        self._resting = False
+        self._added = 0.0  # Seconds, by the host, to the present phase.
+        self._stood_in: set[tuple[int, str]] = set()
+        for seat, member in members.items():
+            member.seats[self] = seat
 
     def step(self, now: float) -> bool:
-        """Apply the gathered turn and ask for the next. Return whether that ended an episode."""
+        """End the turn or the break, and go on to the next. Return whether that ended an episode."""
+        block, desk = self.block, self._desk
+        was_resting, self._resting = self._resting, False
+        if not was_resting:
+            self._publish(Kind.TURN, events := self._end_turn(now))
+        if ended := not was_resting and not block.in_episode:
+            desk.output.write(Kind.OUTCOME, block.episode, block.outcome(events))
+        if ended and desk.settings.break_seconds:
+            self._resting, self._added, self._answers = True, 0, {}
+            self.alarm = desk.due_at(now + desk.settings.break_seconds)
+            self.show_clocks(now)
+        else:
+            self.ask_all(now)
+        return ended
+
+    def _end_turn(self, now: float) -> list[Event]:
         block = self.block
         for refusal in block.refusals:  # Only now, since a turn that a restart cuts short does not count.
             self._desk.output.incident(self.members[refusal["seat"]].who, "refused", refusal["message"], now)
         for seat, answers in self._answers.items():
             for reason in answers.forfeits:
                 self._desk.output.incident(self.members[seat].who, "failed", reason, now)
-        events = block.step({seat: answers.held for seat, answers in self._answers.items()})
-        self._publish(Kind.TURN, events)
-        if ended := not block.in_episode:
-            self._desk.output.write(Kind.OUTCOME, block.episode, block.outcome(events))
-        self.ask_all(now)
-        return ended
+        return block.step({seat: answers.held for seat, answers in self._answers.items()})
 
     def ask_all(self, now: float, extra: dict[str, float] | None = None) -> None:
         """Ask every seat that is due, with `extra` seconds for those that must first catch up."""
-        block, settings, injected = self.block, self._desk.settings, self._desk.injected
-        self.ending = block.over
+        block = self.block
+        self.ending = block.over or (self._desk.last_call and not block.in_episode)
         if not block.in_episode and not self.ending:
             self._open_episode()
+        self._call(now, extra)
+        if self._desk.shows_clocks:
+            self.show_clocks(now)
+
+    def _call(self, now: float, extra: dict[str, float] | None) -> None:
+        block, settings, injected = self.block, self._desk.settings, self._desk.injected
+        self._added = 0
         due: dict[str, list[Table]] = {seat: [] for seat in self.members} if self.ending else block.play.due
         self._answers = {}
         for seat, tables in due.items():
@@ -116,15 +156,65 @@ class LiveBlock:
             for message in (end, begin_message(block, seat)):
                 self._desk.output.tell(self.members[seat], message)
         self._publish(Kind.BRIEF, opening)
+        for seat, member in self.members.items():
+            if member.stands_in:
+                self._note_stand_in(seat)
+
+    def _note_stand_in(self, seat: str) -> None:
+        if (mark := (self.block.episode, seat)) not in self._stood_in and self.block.plan.place(seat).person:
+            self._stood_in.add(mark)
+            self._desk.output.write(Kind.STAND_IN, self.block.episode, {"seat": seat})
+
+    def clock(self, now: float, seat: str | None = None) -> Message | None:
+        """A seat that is due is shown its own deadline, and any other the last."""
+        if not (phase := self._phase(seat)):
+            return None
+        name, ends, seconds = phase
+        ms = max(0, round(1000 * (ends - self._desk.time(now))))
+        clock = {"type": "clock", "block": self.block.id_for(seat or ""), "phase": name, "ms": ms}
+        whole = max(ms, round(1000 * (seconds + self._added)))
+        return clock | {"of": whole, "paused": self._desk.paused_at is not None}
+
+    def _phase(self, seat: str | None) -> tuple[str, float, float] | None:
+        """Its name, its end and its length."""
+        if self._resting:
+            return "break", self.alarm if self.alarm < math.inf else 0, self._desk.settings.break_seconds
+        if self.ending:
+            return None
+        requests = [self.waiting[seat]] if seat in self.waiting else self.waiting.values()
+        return "turn", max((r.deadline for r in requests), default=0), self._desk.settings.move_seconds
+
+    def show_clocks(self, now: float, only: str | None = None) -> None:
+        for seat, member in self.members.items():
+            if member.live and only in (None, seat) and (clock := self.clock(now, seat)):
+                self._desk.output.tell(member, clock)
+
+    def put_off(self, seconds: float, *, added: bool) -> None:
+        """Move its deadlines, after a pause or for `added` time."""
+        self._added += seconds * added
+        self.alarm += seconds
+        for request in self.waiting.values():
+            request.deadline += seconds
+
+    def hand_over(self, seat: str, member: Member, now: float) -> None:
+        """Give a seat to another, with a whole allowance. The caller then retells it, and asks again."""
+        before, self.members[seat] = self.members[seat], member
+        member.seats[self] = before.seats.pop(self)
+        self._desk.output.tell(before, self._end(seat), urgent=True)
+        if request := self.waiting.get(seat):
+            for id in request.ids:
+                del before.requests[id]
+                before.remember_late(id)
+            request.ids.clear()
+            request.member = member
+            self.start_clock(request, now, 0)
 
     def _end(self, seat: str) -> Message:
         return {"type": "end", "block": self.block.id_for(seat)}
 
     def start_clock(self, request: Request, now: float, extra: float) -> None:
-        request.asked_at = now
-        request.deadline = deadline = now + self._desk.settings.move_seconds + extra
-        if deadline < self._desk.next_deadline:
-            self._desk.next_deadline = deadline
+        desk, request.asked_at = self._desk, now
+        request.deadline = desk.due_at(desk.time(now) + desk.settings.move_seconds + extra)
 
     def ask_again(self, seat: str, now: float) -> None:
         """Tell a seat that has just been retold the block where the open turn stands."""
@@ -148,6 +238,8 @@ class LiveBlock:
         if request.replies and digest(reply) in request.replies:
             return  # Sent twice, counted once.
         answers = request.answers
+        if request.member.stands_in and not self.ending:
+            self._note_stand_in(answers.seat)
         refused = [] if self.ending else answers.take(reply["moves"])
         for forfeit in reply.get("forfeits", ()):
             if answers.give_up(forfeit["table"], "failed", reason=forfeit["reason"]):
@@ -180,13 +272,12 @@ class LiveBlock:
 
     def _ask(self, request: Request, tables: Iterable[Table], now: float) -> None:
         member = request.member
-        id = self._send(request, tables, max(0, round(1000 * (request.deadline - now))))
+        id = self._send(request, tables, max(0, round(1000 * (request.deadline - self._desk.time(now)))))
         request.ids[id] = member.stream.seq if member.stream else 0
         member.requests[id] = request
 
     def _send(self, request: Request, tables: Iterable[Table], ms: int) -> str:
         member, answers = request.member, request.answers
-        member.asked += 1
         if self.ending:
             message = self._end(answers.seat)
         else:
@@ -196,7 +287,7 @@ class LiveBlock:
                 for ask in message["tables"]:
                     if ask["table"] in answers.errors:
                         ask["error"] = answers.errors[ask["table"]]
-        message["id"] = id = f"{self._desk.start}.{member.asked}"
+        message["id"] = id = self._desk.new_id(member)
         message["ms"] = ms
         member.budget.adjust(2 + 2 * len(answers.open))
         self._desk.output.tell(member, message, urgent=True)

@@ -1,6 +1,7 @@
 """What the hub keeps for the holder of one token."""
 
 import hashlib
+import math
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,7 +11,8 @@ from dealhall.broker.presence import Presence
 from dealhall.broker.stream import Stream
 
 if TYPE_CHECKING:
-    from dealhall.broker.live import Request
+    from dealhall.broker.floor import Stall
+    from dealhall.broker.live import LiveBlock, Request
 
 # A frame costs one unit, and one more for each UNIT_BYTES. Being asked for moves earns units back.
 UNIT_BYTES = 4096
@@ -40,12 +42,16 @@ class Member:
         self.stream: Stream | None = None  # None until its first hello.
         self.streams = 0
         self.capacity = 1
-        self.confirms = self.lean = False
+        self.confirms = self.lean = self.live = False
+        self.walk_in = False  # A person or a stand-in, who comes and goes while the hub runs.
+        self.stands_in = False
+        self.heard_at = -math.inf
         self.restarting = False  # Its clock is stopped while its launcher starts it again.
         self.cut_off = False  # And likewise while the hub's own way to it is down.
-        self.blocks = 0
+        self.seats: dict[LiveBlock, str] = {}
         self.asked = 0
         self.requests: dict[str, Request] = {}  # Open ones, under each id that they were sent with.
+        self.stalls: dict[str, Stall] = {}  # Its places on open floors, likewise.
         self.late: dict[str, None] = {}  # The ids of requests that it missed, oldest first.
         self.budget = Budget(UNITS_A_SECOND, UNITS_AT_ONCE)
         self.patience = Budget(100, DROPS_TO_EXPULSION)
@@ -56,11 +62,11 @@ class Member:
     @property
     def awaited(self) -> bool:
         """It is not connected, and the hub has not given up waiting for it."""
-        return self.connection is None and not self.presence.absent
+        return self.connection is None and not self.presence.absent and not self.walk_in
 
     @property
     def has_room(self) -> bool:
-        return self.blocks < self.capacity or self.presence.gone
+        return len(self.seats) < self.capacity or self.presence.gone
 
     def remember_late(self, id: str) -> None:
         self.late[id] = None

@@ -58,7 +58,7 @@ class Output:
         """Add a message to an agent's numbered stream."""
         if member.stream and not member.presence.gone:
             member.stream.unsent.append(message)
-            (self._urgent if urgent else self._lingering)[member] = None
+            (self._urgent if urgent or member.live else self._lingering)[member] = None
 
     def send(self, connection: Connection, frame: bytes) -> None:
         self._frames.append((connection, frame))

@@ -2,10 +2,13 @@
 
 import hashlib
 import re
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
+
+STAND_IN = "stand-in"  # The agent that results name for a seat that was meant for a person.
 
 Seconds = Annotated[float, Field(gt=0, le=7 * 86_400)]
 
@@ -16,6 +19,8 @@ class Settings(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
 
     move_seconds: Seconds = 10.0
+    floor_seconds: Seconds = 120.0
+    break_seconds: Annotated[float, Field(ge=0, le=86_400)] = 0.0
     tries: Annotated[int, Field(ge=1, le=100)] = 3
     join_seconds: Seconds = 20.0
     restarts: Annotated[int, Field(ge=0, le=10_000)] = 3
@@ -49,6 +54,7 @@ class Place:
     agent: str
     listed: int  # The agent's position in its role's roster.
     options: dict[str, Any] = field(default_factory=dict)
+    person: int = 0  # In a live event, the number of the person who was given the seat.
 
     @property
     def who(self) -> Who:
@@ -75,6 +81,10 @@ class Plan:
 
     def place(self, seat: str) -> Place:
         return next(place for place in self.places if place.seat == seat)
+
+    def with_stand_ins(self, seats: Collection[str]) -> Self:
+        places = (replace(p, agent=STAND_IN) if p.seat in seats else p for p in self.places)
+        return replace(self, places=tuple(places))
 
     def to_body(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "after"} | {

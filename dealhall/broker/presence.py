@@ -45,8 +45,13 @@ class Presence:
             self.absent = False
 
     def stayed_away(self) -> None:
-        """Play starts without it. It may still come."""
+        """Play goes on without it. It may still come."""
         self.absent = True
+
+    def came_back(self) -> None:
+        """A person says so, and starts with a clean slate."""
+        self.answered()
+        self.absent, self._earliest_return = self.gone, 0.0
 
     def leave(self) -> None:
         self.absent = self.gone = True

@@ -1,11 +1,22 @@
 """Chooses which planned blocks start next."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import islice
+from typing import Protocol
 
 from dealhall.broker.plan import Plan
 
 _LOOKAHEAD = 64
+
+
+class Order(Protocol):
+    def __bool__(self) -> bool:
+        """Whether any more blocks may come."""
+
+    def close(self, plan: Plan) -> None: ...
+
+    def startable(self, has_room: Callable[[Plan], bool]) -> Iterator[Plan]:
+        """Yield the plans that can start now. The caller starts each before asking for another."""
 
 
 class Schedule:
@@ -23,7 +34,6 @@ class Schedule:
         self._closed.add(plan.first)
 
     def startable(self, has_room: Callable[[Plan], bool]) -> Iterator[Plan]:
-        """Yield the plans that can start now. The caller starts each before asking for another."""
         index = 0
         while index < len(self._next):
             plan = self._next[index]
@@ -33,3 +43,35 @@ class Schedule:
                 yield plan
             else:
                 index += 1
+
+
+class Rounds:
+    """The markets of a live event, which join at any time. Each plays its blocks one after another."""
+
+    def __init__(self, closed: Iterable[int]) -> None:
+        self.expects_more = True
+        self._closed = set(closed)
+        self._next: list[list[Plan]] = []  # Of the markets that are between blocks.
+        self._later: dict[int, list[Plan]] = {}  # Of the others, by the block in play.
+
+    def __bool__(self) -> bool:
+        return self.expects_more or bool(self._next)
+
+    def add(self, plans: Iterable[Plan]) -> None:
+        if left := [plan for plan in plans if plan.first not in self._closed]:
+            self._next.append(left)
+
+    def keep_only(self, firsts: Container[int]) -> None:
+        markets, self._next, self._later = self._next, [], {}
+        for plans in markets:
+            self.add(plan for plan in plans if plan.first in firsts)
+
+    def close(self, plan: Plan) -> None:
+        self.add(self._later.pop(plan.first, ()))
+
+    def startable(self, has_room: Callable[[Plan], bool]) -> Iterator[Plan]:
+        for plans in list(self._next):
+            if has_room(plans[0]):
+                self._next.remove(plans)
+                self._later[plans[0].first] = plans[1:]
+                yield plans[0]

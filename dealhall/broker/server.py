@@ -4,12 +4,11 @@ import asyncio
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine, Hashable
-from typing import Any
+from collections.abc import Callable, Coroutine, Hashable, Sequence
+from typing import Any, Protocol
 
 from dealhall.broker.entries import Entry
 from dealhall.broker.hub import Hub
-from dealhall.broker.journal import Writer
 from dealhall.broker.member import Connection
 
 _TICK = 0.25
@@ -39,6 +38,10 @@ class Transport(ABC):
         """Send what can be sent at once, then let go of everything."""
 
 
+class Appender(Protocol):
+    def append(self, entries: Sequence[Entry]) -> None: ...
+
+
 class Clock:
     """Time for which the hub was running. A suspended or stalled hub charges nobody for the gap."""
 
@@ -55,7 +58,7 @@ class Clock:
 
 
 class Server:
-    def __init__(self, hub: Hub, writer: Writer, after_each: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, hub: Hub, writer: Appender, after_each: Callable[[], None] = lambda: None) -> None:
         self.hub = hub
         self.now = Clock().now
         self.transports: dict[str, Transport] = {}
@@ -146,7 +149,7 @@ class Server:
         self.nudge()
 
     async def close(self) -> None:
-        if not self.done.cancel():
+        if not self.done.cancel() and not self.done.cancelled():
             self.done.exception()  # Whatever else went wrong first has been raised already.
         for transport in self.transports.values():
             await transport.close()

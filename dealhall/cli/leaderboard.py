@@ -22,7 +22,7 @@ def show_results(console: Console, results: "Results", folder: Path) -> None:
         console.print()
         console.print(f"{board.condition}: {board.role}s", style="bold")
         console.print(_table(board, f"{100 - 100 * results.method.alpha:g}%", results.game.matched_word))
-        if board.unseated:
+        if board.unseated and not results.study.get("people"):
             console.print(f"Too few blocks to seat: {', '.join(board.unseated)}.")
     if not results.has_many_boards:
         console.print(

@@ -39,6 +39,7 @@ def replay(
             )
         elif checked:
             rest = "" if checked.finished else f" The run is unfinished: it is to have {total:,} episodes."
+            rest = " The event is not closed yet." if rest and journal.header["study"].get("people") else rest
             print(
                 f"Verified: {checked.episodes:,} episodes and {checked.moves:,} moves follow the rules.{rest}"
             )

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Transport
+from dealhall.mistake import Mistake
 
 _GUESSABLE_BELOW = 2**40
 
@@ -32,9 +33,13 @@ def serve(
     ] = None,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
     public_host: Annotated[
-        str | None, typer.Option(metavar="NAME", help="This machine's name for agents.")
+        str | None, typer.Option(metavar="NAME", help="This machine's name in links.")
     ] = None,
-    port: Annotated[int, _port("WebSockets. 0 is any free one")] = 0,
+    public_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Where people reach a proxy that passes them on to here."),
+    ] = None,
+    port: Annotated[int, _port("the web pages and WebSockets. 0 is any free one")] = 0,
     zmq_port: Annotated[int, _port("ZeroMQ")] = 0,
     mqtt_port: Annotated[int, _port("the private Mosquitto")] = 0,
     broker: Broker = None,
@@ -46,12 +51,12 @@ def serve(
         typer.Option(metavar="SECONDS", min=0, help="Then start without those who have not come."),
     ] = None,
 ) -> None:
-    """Host a study with remote agents: issue their tokens, and start when they are in."""
+    """Host a live event for people, such as freight-live, or a study with remote agents."""
     from dealhall.cli.tournament import carry_out
     from dealhall.tournament.folder import seed_in
     from dealhall.tournament.hosting import Hosting
     from dealhall.tournament.study_file import load_study
-    from dealhall.tournament.venue import Venue, parse_broker
+    from dealhall.tournament.venue import Venue, parse_broker, parse_public_url
 
     earlier = seed_in(out) if out else None
     secret = secrets.randbits(53) if earlier is None else earlier
@@ -61,17 +66,26 @@ def serve(
         named or ["ws", "zmq"],
         host="127.0.0.1" if host == "localhost" else host,
         public_host=public_host,
+        public_url=parse_public_url(public_url),
         ports={"ws": port, "zmq": zmq_port, "mqtt": mqtt_port},
         certificate=tls_cert,
         key=tls_key,
         broker=parse_broker(broker),
         unencrypted=no_encryption,
     )
-    if any(e.remote for e in loaded.study.agents) and any(
+    if any(e.remote or e.human for e in loaded.study.agents) and any(
         c.seed < _GUESSABLE_BELOW for c in loaded.study.conditions
     ):
         typer.echo(
-            "Note: an agent could guess this seed, and foresee the market. Name none for a secret one.",
+            "Note: a player could guess this seed, and foresee the market. Name none for a secret one.",
             err=True,
         )
-    carry_out(loaded, out, Hosting(public=venue, wait_seconds=wait))
+    hosting = Hosting(public=venue, wait_seconds=wait)
+    if loaded.study.people:
+        from dealhall.cli.event import host_event
+
+        host_event(loaded, out, hosting)
+    elif public_url:
+        raise Mistake("--public-url is for a study with people. Remote agents get --public-host.")
+    else:
+        carry_out(loaded, out, hosting)

@@ -24,6 +24,7 @@ class Rules(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
 
     for_drawing: ClassVar[tuple[str, ...]] = ()  # Those that matter only where a study brings no `scenarios`.
+    of_scenarios: ClassVar[tuple[str, ...]] = ()  # Those that a practice round drops with a study's own.
 
 
 class Play(ABC):
@@ -31,6 +32,9 @@ class Play(ABC):
 
     Each turn, the seats in `due` move at the tables listed for them. Every move is checked against the
     state at the start of the turn, then all are applied in seat order, then `end_turn` is called.
+
+    On an open floor, any seat may move at any of its open tables, and each move is checked and applied
+    alone. Turns then only mark the time, and `due` lists who is prompted to move.
 
     An event with a `to` key is seen by those seats alone. Any other is seen by the seats at its table.
     """
@@ -80,6 +84,9 @@ class Game(ABC):
     rules_type: ClassVar[type[Rules]]
     version: ClassVar[int]  # Changes whenever the same seed and moves could give other events.
     forgetful: Collection[str] = ()  # Seats whose agent starts every episode with no memory.
+    open_floor: bool = False
+    # The built-in agent that fills an empty seat of each role. A game without them cannot seat people.
+    stand_ins: ClassVar[Mapping[str, str]] = {}
 
     @abstractmethod
     def __init__(self, rules: Any, seats: Sequence[Seat], seed: int) -> None: ...

@@ -30,6 +30,20 @@ class Table:
         fate = "no longer stands" if 1 <= number <= self.offers_made else "was never made"
         raise Refusal(Code.NO_SUCH_OFFER, f"Offer {number} at table {self.id} {fate}.")
 
+    def overtaken(self, seat: str, move: Move) -> str | None:
+        """On an open floor: what got here before a move, and has made it impossible."""
+        if not self.open:
+            return "A deal was struck at this table first." if self.deal else "This table was left first."
+        if move["type"] not in ("accept", "reject") or not 1 <= move["offer"] <= self.offers_made:
+            return None
+        if any(offer["offer"] == move["offer"] for offer in self.standing.values()):
+            return None
+        newer = (
+            maker for maker, offer in self.latest.items() if maker != seat and offer["offer"] > move["offer"]
+        )
+        maker = next(newer, None)
+        return maker and f"A new offer from {maker} got here first, and replaced the one that you answered."
+
     def apply(self, move: Event) -> None:
         """Bargaining between two seats. A game with votes or commits does these its own way."""
         kind, seat = move["type"], move["seat"]

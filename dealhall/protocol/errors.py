@@ -28,6 +28,7 @@ class Code(StrEnum):
     NO_SUCH_OFFER = "no_such_offer"
     OUT_OF_LIMITS = "out_of_limits"
     TOO_MUCH_TALK = "too_much_talk"
+    CROSSED = "crossed"
 
 
 # After one of these, saying hello again cannot help.

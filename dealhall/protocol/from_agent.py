@@ -24,6 +24,7 @@ class Hello(TypedDict):
     capacity: NotRequired[Annotated[int, Field(ge=1, le=limits.CAPACITY)]]
     confirms: NotRequired[bool]
     lean: NotRequired[bool]
+    live: NotRequired[bool]
     stream: NotRequired[Number | None]
     after: NotRequired[Number | None]
 
@@ -41,6 +42,7 @@ class Reply(TypedDict):
     """Some or all of the moves that one request asked for."""
 
     request: Word
+    key: NotRequired[Word]  # Identical replies count once. This tells apart two that are both meant.
     moves: Annotated[list[TypedMove], FailFast()]
     forfeits: NotRequired[Annotated[list[Forfeit], FailFast()]]
 

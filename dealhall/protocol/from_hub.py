@@ -54,7 +54,7 @@ class Refused(TypedDict):
 
 
 class Defaulted(TypedDict):
-    """The hub made the game's default move for the seat."""
+    """The seat made no move. In turns, the hub made the game's default move for it."""
 
     type: Literal["defaulted"]
     table: int
@@ -90,8 +90,15 @@ class GameEvent(TypedDict):
     turn: int
 
 
+class Chime(TypedDict):
+    """On an open floor: `turn` has begun, or the bell has ended it."""
+
+    type: Literal["tick", "bell"]
+    turn: int
+
+
 TypedEvent = Annotated[
-    Brief | Moved | Refused | Defaulted | Matched | Result | GameEvent, Field(discriminator="type")
+    Brief | Moved | Refused | Defaulted | Matched | Result | Chime | GameEvent, Field(discriminator="type")
 ]
 
 
@@ -195,8 +202,37 @@ class Halt(TypedDict):
     ms: int
 
 
+class Floor(TypedDict):
+    """The floor is open. Replies to `id` take effect at once, until the bell in `ms` milliseconds."""
+
+    type: Literal["floor"]
+    id: str
+    block: int
+    episode: int
+    ms: int
+
+
+class Clock(TypedDict):
+    """For a `live` agent: `ms` are left `of` the present phase."""
+
+    type: Literal["clock"]
+    block: int
+    phase: Literal["turn", "floor", "break"]
+    ms: int
+    of: int
+    paused: bool
+
+
+class Notice(TypedDict):
+    """For a `live` agent: the host's announcement, or null if only its own standing has changed."""
+
+    type: Literal["notice"]
+    text: str | None
+
+
 Message = Annotated[
-    Begin | PastRecord | Events | Request | PastRequest | Recorded | End | Halt, Field(discriminator="type")
+    Begin | PastRecord | Events | Request | PastRequest | Recorded | End | Halt | Floor | Clock | Notice,
+    Field(discriminator="type"),
 ]
 
 
@@ -227,6 +263,7 @@ class Pong(TypedDict):
     stream: int
     seq: int
     waiting: list[str]
+    clocks: NotRequired[list[Clock]]
 
 
 class Error(TypedDict):

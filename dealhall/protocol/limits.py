@@ -6,6 +6,7 @@ NOTE_CHARS = 1_000_000
 RECORD_BYTES = 4 * 2**20
 NESTING = 32
 SAYS = 100  # By one seat, at one table, in one turn.
+FLOOR_REFUSALS = 1000  # Told to one seat in one turn of an open floor.
 INTEGER = 2**53  # JavaScript counts exactly up to here.
 CAPACITY = 1024
 REASON_CHARS = 2_000

@@ -33,7 +33,7 @@ class Doors:
     _processes: Processes
 
     def __init__(self, study: Study, folder: Path, hosting: Hosting, *, public: bool) -> None:
-        self.entrants = [entrant for entrant in study.agents if entrant.remote == public]
+        self.entrants = [entrant for entrant in study.programs if entrant.remote == public]
         self._transports = hosting.transports(study, remote=public)
         self._hosting = hosting
         self._folder = folder
@@ -62,6 +62,10 @@ class Doors:
                 invitation.save(self._folder)
         return invitations
 
+    def share(self, url: str) -> None:
+        """Take a WebSocket that is open already, in place of one of its own."""
+        self._urls["ws"] = lambda who: url
+
     def tidy(self) -> None:
         """Remove the private Mosquitto's files, if nobody will need them again."""
         if not self._public:
@@ -74,7 +78,7 @@ class Doors:
         return self._folder / PRIVATE / ("mosquitto" if self._public else "mosquitto-local")
 
     async def _listen(self) -> None:
-        for transport in self._transports:
+        for transport in [one for one in self._transports if one not in self._urls]:
             port = self._venue.ports.get(transport) or self.keys.ports.get(transport, 0)
             opener = {"zmq": self._zeromq, "ws": self._websocket, "mqtt": self._mqtt}[transport]
             try:

@@ -52,8 +52,9 @@ def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, f
             )
         usual = (kind.roles if (kind := prepared(how.get("use"))) else ()) or game.roles
         roles = [source.choose((*place, "roles"), role, game.roles, "role") for role in table.roles or usual]
-        for copy in range(1, table.copies + 1):
-            label = name if table.copies == 1 else f"{name}-{copy}"
+        copies = 1 if table.human else table.copies  # People share one name in the results.
+        for copy in range(1, copies + 1):
+            label = name if copies == 1 else f"{name}-{copy}"
             for role in dict.fromkeys(roles):
                 if (label.casefold(), role) in taken:
                     raise source.mistake((*place, "name"), f"There is already a {role} named {label!r}.")
@@ -69,7 +70,9 @@ def _identify(
     if len(ways) > 1:
         raise source.mistake((*place, ways[1]), f"Give only one of {' and '.join(ways)}.")
     if table.human:
-        raise source.mistake((*place, "human"), "This version of dealhall seats programs only.")
+        for key in table.model_fields_set & {"transport", "options", "replicates"}:
+            raise source.mistake((*place, key), "It has no meaning for people.")
+        return table.name or "people", {"human": table.copies}
     if table.name is None and ways != ["use"]:
         raise source.mistake(place, 'An agent needs a name, as in name = "opt2".')
     try:

@@ -127,7 +127,7 @@ def _check_kind(folder: Path, header: dict[str, Any], fork: dict[str, Any] | Non
 
 
 def _check_same(folder: Path, journal: Journal, study: Study) -> None:
-    recorded = Study.model_validate(journal.header["study"])
+    recorded = Study.model_validate(journal.written["study"])
     if difference := next(_differences(_identity(recorded), _identity(study), ""), None):
         raise Mistake(f"{folder} holds a different run: {difference}. Name another folder with --out.")
     if not journal.finished and journal.header["versions"]["rules"] != rules_half(study.game).version:

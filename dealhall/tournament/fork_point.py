@@ -67,6 +67,8 @@ def read_fork_point(folder: Path, episode: int, turn: int) -> ForkPoint:
         original = read_transcript(journal, episode)
         if not original.of_type("result"):
             raise Mistake(f"Episode {episode} is unfinished, so it has no ending yet. Resume the run first.")
+        if Block(rules_half(study.game), original.plan).open_floor:
+            raise Mistake(f"Episode {episode} was on an open floor. Only play in turns can be forked.")
         journal.check()
         plan = replace(original.plan, length=episode - original.plan.first + 1)
         plan = replace(plan, after=_after(journal, study, plan))
@@ -102,6 +104,8 @@ def _playable(folder: Path, journal: Journal) -> Study:
     if "fork" in header:
         raise Mistake(f"{folder} is itself a fork. Fork the run that it came from.")
     study = Study.model_validate(header["study"])
+    if study.people:
+        raise Mistake(f"{folder} holds a live event. People cannot play again, so it cannot be forked.")
     if header["versions"]["rules"] != rules_half(study.game).version:
         played = header["versions"]["dealhall"]
         raise Mistake(f"The run in {folder} was played under other rules. Fork it with dealhall {played}.")

@@ -2,16 +2,25 @@
 
 import shlex
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dealhall.broker.hub import Hub
 from dealhall.broker.plan import Who
 from dealhall.mistake import Mistake
 from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE
-from dealhall.tournament.keys import PRIVATE, write_private
+from dealhall.tournament.keys import PRIVATE, Keys, write_private
 from dealhall.tournament.study import Entrant, Study
 from dealhall.tournament.venue import Venue
+
+if TYPE_CHECKING:
+    from dealhall.tournament.event.event import Event
+
+
+# Serves a live event's pages while it is open, and gives the address of the WebSocket among them.
+Front = Callable[["Event", Venue, Keys], AbstractAsyncContextManager[str]]
 
 
 @dataclass(frozen=True)
@@ -39,13 +48,14 @@ class Hosting:
     wait_seconds: float | None = None  # Then play starts without the remote agents that have not come.
     invite: Callable[[list[Invitation]], None] = lambda invitations: None
     watch: Callable[[Hub], None] = lambda hub: None  # Called often.
+    front: Front | None = None
 
     def transport_of(self, entrant: Entrant) -> str:
         venue = self.public if entrant.remote and self.public else self.local
         return entrant.transport or next(iter(venue.transports))
 
     def transports(self, study: Study, *, remote: bool) -> list[str]:
-        entrants = [entrant for entrant in study.agents if entrant.remote == remote]
+        entrants = [entrant for entrant in study.programs if entrant.remote == remote]
         wanted = [self.transport_of(entrant) for entrant in entrants]
         if remote and self.public and entrants:
             wanted = [*self.public.transports, *wanted]
@@ -55,6 +65,8 @@ class Hosting:
     def check(self, study: Study) -> None:
         self.local.check(self.transports(study, remote=False))
         if self.public:
-            self.public.check(self.transports(study, remote=True))
+            self.public.check(self.transports(study, remote=True), pages=bool(study.people))
+        elif study.people:
+            raise Mistake("This study seats people. Host it with `dealhall serve`.")
         elif remote := next((entrant for entrant in study.agents if entrant.remote), None):
             raise Mistake(f"The agent {remote.name!r} is remote. Host this study with `dealhall serve`.")

@@ -17,8 +17,13 @@ PRIVATE = "private"
 _SHORTEST_TOKEN = 16
 
 
-def _secret() -> str:
+def new_secret() -> str:
     return secrets.token_hex(16)
+
+
+def new_code() -> str:
+    """Forty bits, in signs that are hard to misread."""
+    return "".join(secrets.choice("23456789ABCDEFGHJKLMNPQRSTUVWXYZ") for _ in range(8))
 
 
 def write_private(path: Path, text: str) -> None:
@@ -26,19 +31,26 @@ def write_private(path: Path, text: str) -> None:
     path.parent.parent.mkdir(mode=0o700, exist_ok=True)
     path.parent.mkdir(mode=0o700, exist_ok=True)
     draft = path.with_name(f".{path.name}.new")
-    with open(draft, "w", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(
+        draft, "w", encoding="utf-8", newline="", opener=lambda name, flags: os.open(name, flags, 0o600)
+    ) as file:
         file.write(text)
     draft.replace(path)
 
 
 class Keys(BaseModel):
-    """Kept for remote agents, so that their tokens and addresses still work after the hub restarts."""
+    """Kept for remote agents and people, so that their tokens and addresses outlive a restart."""
 
     tokens: dict[str, str] = {}  # By `Who.slug`.
     ports: dict[str, int] = {}
     curve: list[str] = Field(default_factory=lambda: [key.decode() for key in zmq.curve_keypair()])
     mqtt_prefix: str = Field(default_factory=lambda: f"dealhall/{secrets.token_hex(4)}")
-    mqtt_password: str = Field(default_factory=_secret)
+    mqtt_password: str = Field(default_factory=new_secret)
+    # Of a live event.
+    event: str = Field(default_factory=new_secret)
+    room: str = Field(default_factory=new_code)
+    host: str = Field(default_factory=new_secret)
+    watch: str = Field(default_factory=new_secret)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -54,7 +66,7 @@ class Keys(BaseModel):
     def issue(self, who: Who, *, chosen: bool = False) -> str:
         """With `chosen`, the host may name the token in the environment, as containers need."""
         variable = f"{TOKEN_VARIABLE}_{re.sub('[^A-Z0-9]', '_', f'{who.agent}_{who.role}'.upper())}"
-        token = (chosen and os.environ.get(variable)) or self.tokens.get(who.slug) or _secret()
+        token = (chosen and os.environ.get(variable)) or self.tokens.get(who.slug) or new_secret()
         others = [held for slug, held in self.tokens.items() if slug != who.slug]
         if not re.fullmatch(rf"[!-~]{{{_SHORTEST_TOKEN},200}}", token) or token in others:
             raise Mistake(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from dealhall.broker.plan import Place, Plan, Who
 from dealhall.market.seeds import Draws, derive
@@ -46,10 +47,22 @@ def _evenly(family: list[tuple[int, ...]], agents: int) -> Iterator[tuple[int, .
         yield subset
 
 
+def aliased(game: str, places: list[Place], seed: int) -> tuple[Place, ...]:
+    """Shuffled, so that neither an alias nor the order of the tables gives a strategy away."""
+    named = []
+    for role, group in groupby(places, key=lambda place: place.role):
+        mixed = enumerate(Draws(seed, "aliases", role).shuffled(group), start=1)
+        named += [replace(place, seat=f"{role}-{number}") for number, place in mixed]
+    if word := public_half(game).alias:  # Roles are secret.
+        mixed = enumerate(Draws(seed, "aliases").shuffled(named), start=1)
+        named = [replace(place, seat=f"{word}-{number}") for number, place in mixed]
+    return tuple(named)
+
+
 class _Planner:
     def __init__(self, study: Study, condition: Condition, first: int, after: "_Planner | None") -> None:
         self._replicates = {entrant.who: entrant.replicates or [{}] for entrant in study.agents}
-        self._alias = public_half(study.game).alias
+        self._game = study.game
         self._condition = condition
         self._first = first
         self._after = after
@@ -75,15 +88,11 @@ class _Planner:
             subset = rotation[step + step // math.lcm(period, rotation.size) * (period > 1)]
             period *= rotation.size
             roster = list(condition.roster[role].items())
-            # Shuffled, so that neither an alias nor the order of the tables gives a strategy away.
-            for number, agent in enumerate(Draws(seed, "aliases", role).shuffled(subset), start=1):
+            for agent in subset:
                 name, options = roster[agent]
                 replicates = self._replicates[Who(name, role)]
                 options = options | replicates[replicate % len(replicates)]
-                places.append(Place(f"{role}-{number}", role, name, agent, options))
-        if self._alias:  # Roles are secret.
-            mixed = enumerate(Draws(seed, "aliases").shuffled(places), start=1)
-            places = [replace(place, seat=f"{self._alias}-{number}") for number, place in mixed]
+                places.append(Place("", role, name, agent, options))
         first = self._first + step * condition.episodes
         after = self._after.plan(index, lineup) if self._after else None
         return Plan(
@@ -93,7 +102,7 @@ class _Planner:
             condition.episodes,
             seed,
             condition.rules,
-            tuple(places),
+            aliased(self._game, places, seed),
             after,
             replicate + 1,
         )

@@ -62,18 +62,30 @@ def _names(source: TomlSource, place: Place, listed: object, known: list[str], w
     return [source.choose(place, word, known, what) for word in listed]
 
 
+def headcount(roster: Roster, field: Field) -> dict[str, int]:
+    return {
+        role: sum(e.human or 1 for e, *_ in field if e.role == role and e.name in names)
+        for role, names in roster.items()
+    }
+
+
 def read_seats(
-    source: TomlSource, place: Place, table: ConditionTable, game: type[Game], rules: Rules, roster: Roster
+    source: TomlSource,
+    place: Place,
+    table: ConditionTable,
+    game: type[Game],
+    rules: Rules,
+    agents: dict[str, int],
 ) -> dict[str, int]:
-    """Roles with no seat are left out."""
-    seats = game.default_seats(rules, {role: len(agents) for role, agents in roster.items()})
-    words = {source.choose((*place, word), word, roster, "role"): word for word in table.seats}
+    """`agents` counts those of each role. Roles with no seat are left out."""
+    seats = game.default_seats(rules, agents)
+    words = {source.choose((*place, word), word, agents, "role"): word for word in table.seats}
     seats |= {role: table.seats[word] for role, word in words.items()}
     for role, count in seats.items():
-        if count > len(roster[role]):
+        if count > agents[role]:
             raise source.mistake(
                 (*place, words.get(role, role)) if role in words else place,
-                f"{count} {role} seats need as many agents, and there are {len(roster[role])}. "
+                f"{count} {role} seats need as many agents, and there are {agents[role]}. "
                 f"{'Seat fewer, add' if role in words else 'Add'} agents, or set copies on one.",
             )
     try:

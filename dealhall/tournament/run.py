@@ -20,8 +20,10 @@ from dealhall.broker.live import Injected
 from dealhall.broker.member import token_hash
 from dealhall.broker.plan import Plan, Who
 from dealhall.broker.server import Halted, Server
+from dealhall.broker.steered import SteeredHub
 from dealhall.market.game import rules_half
 from dealhall.tournament.doors import Doors
+from dealhall.tournament.event.event import Event
 from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.launcher import Launcher
 from dealhall.tournament.lineups import plans
@@ -50,7 +52,7 @@ class Agenda(NamedTuple):
 
 
 def study_agenda(journal: Journal, study: Study) -> Agenda:
-    return Agenda(plans(study), _past(journal, study))
+    return Agenda(() if study.people else plans(study), _past(journal, study))
 
 
 def play_study(
@@ -68,12 +70,12 @@ def play_study(
         agenda = read_agenda(journal, loaded.study)
         if reason := budget_spent(agenda.past.tokens_spent, loaded.study.hub.token_budget):
             raise Halted(reason)
-        asyncio.run(_play(loaded, folder.resolve(), hosting, make_server, writer, agenda))
+        asyncio.run(_play(loaded, folder.resolve(), hosting, make_server, journal, writer, agenda))
     return True
 
 
 def _launched(study: Study) -> set[Who]:
-    return {entrant.who for entrant in study.agents if not entrant.remote}
+    return {entrant.who for entrant in study.programs if not entrant.remote}
 
 
 def _past(journal: Journal, study: Study) -> Past:
@@ -96,6 +98,7 @@ async def _play(
     folder: Path,
     hosting: Hosting,
     make_server: MakeServer,
+    journal: Journal,
     writer: Writer,
     agenda: Agenda,
 ) -> None:
@@ -103,7 +106,9 @@ async def _play(
     public, local = (Doors(study, folder, hosting, public=side) for side in (True, False))
     hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
     game = rules_half(study.game)
-    hub = Hub(game, agenda.plans, hashes, study.hub, agenda.past, _launched(study), agenda.injected)
+    hub = (SteeredHub if study.people else Hub)(
+        game, agenda.plans, hashes, study.hub, agenda.past, _launched(study), agenda.injected
+    )
 
     def after_each() -> None:
         if not hub.started and not hub.awaited:
@@ -117,7 +122,13 @@ async def _play(
         stack.push_async_callback(processes.close)
         server = make_server(hub, writer, after_each)
         stack.push_async_callback(server.close)
-        _stop_on_signals(server)
+        stop: Callable[[Stopped], None] = server.fail
+        if study.people:
+            assert hosting.front and hosting.public
+            event = stack.enter_context(closing(Event(loaded, folder, journal, server)))
+            public.share(await stack.enter_async_context(hosting.front(event, hosting.public, public.keys)))
+            stop = event.interrupt
+        _stop_on_signals(stop)
         if invitations := await public.open(server, processes):
             hosting.invite(invitations)
             if hosting.wait_seconds is not None:
@@ -140,11 +151,11 @@ async def _start_without_stragglers(server: Server, remote: list[Entrant], secon
             )
 
 
-def _stop_on_signals(server: Server) -> None:
+def _stop_on_signals(stop: Callable[[Stopped], None]) -> None:
     if threading.current_thread() is threading.main_thread():
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # Respect nohup.
-                asyncio.get_running_loop().add_signal_handler(number, server.fail, Stopped(number))
+                asyncio.get_running_loop().add_signal_handler(number, stop, Stopped(number))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from dealhall.analysis.method import Method
 from dealhall.broker.plan import Settings, Who
+from dealhall.tournament.people_format import People
 
 
 class _Settled(BaseModel):
@@ -22,6 +23,7 @@ class Entrant(_Settled):
     use: str | None = None
     command: list[str] | None = None
     remote: bool = False
+    human: int = 0  # Seats for people, in each market.
     transport: str | None = None
     sources: dict[str, str] = {}  # The SHA-256 of each file of code or weights that it plays from.
     replicates: list[dict[str, Any]] = []  # Options, which blocks take in turn.
@@ -71,6 +73,11 @@ class Study(_Settled):
     agents: list[Entrant]
     conditions: list[Condition]
     questions: list[Question] = []
+    people: People | None = None  # With them, the study is a live event.
+
+    @property
+    def programs(self) -> list[Entrant]:
+        return [entrant for entrant in self.agents if not entrant.human]
 
     @property
     def episodes(self) -> int:

@@ -11,8 +11,9 @@ from dealhall.market.game import Game, Rules, rules_half
 from dealhall.mistake import Mistake, suggest
 from dealhall.protocol.games import GAMES
 from dealhall.tournament.entrants import read_field, with_weights
+from dealhall.tournament.people import HUB_DEFAULTS, check_condition, read_people
 from dealhall.tournament.preparation import prepare, prepared
-from dealhall.tournament.rosters import Roster, read_roster, read_seats
+from dealhall.tournament.rosters import Roster, headcount, read_roster, read_seats
 from dealhall.tournament.study import Condition, LoadedStudy, Question, Study
 from dealhall.tournament.study_format import MOST_LINEUPS, ConditionTable, QuestionTable, StudyTable
 from dealhall.tournament.toml_source import Place, TomlSource
@@ -58,19 +59,26 @@ def settle(
     shared = _with_scenarios(source, ("rules",), top.rules, game, folder)
     _rules(source, ("rules",), shared, game)
     field = read_field(source, top.agents, game.public, folder)
+    people = read_people(source, top.people, game, field)
+    # Programs play 30 blocks of 12 episodes unless told otherwise. People play one episode in each role.
+    usual = {"blocks": len({e.role for e, *_ in field if e.human}), "episodes": 1} if people else {}
     seed = next(given for given in (seed, top.seed, default_seed) if given is not None)
 
     conditions: dict[str, Condition] = {}
     for index, raw in enumerate(top.conditions or [{}]):
         place = ("conditions", index) if top.conditions else ()
-        table = source.validate(ConditionTable, raw, place)
+        table = source.validate(ConditionTable, usual | raw, place)
         if table.name.casefold() in map(str.casefold, conditions):
             raise source.mistake((*place, "name"), f"There is already a condition named {table.name!r}.")
         own = _with_scenarios(source, (*place, "rules"), table.rules, game, folder)
         rules = _rules(source, (*place, "rules"), shared | own, game)
         roster = read_roster(source, place, table, game, field, folder)
-        seats = read_seats(source, (*place, "seats") if place else ("agents",), table, game, rules, roster)
+        seats = read_seats(
+            source, (*place, "seats") if place else ("agents",), table, game, rules, headcount(roster, field)
+        )
         roster = {role: roster[role] for role in seats}
+        if people:
+            check_condition(source, place, table, roster, field)
         lineups = _lineups(source, (*place, "lineups"), table.lineups, seats, roster)
         conditions[table.name] = Condition(
             name=table.name,
@@ -89,7 +97,8 @@ def settle(
         if (options := [c.options_of(entrant) for c in conditions.values() if c.has(entrant)])
     ]
     needed = max((kind.move_seconds for entrant in agents if (kind := prepared(entrant.use))), default=0)
-    hub = ({"move_seconds": needed} if needed else {}) | top.hub
+    hub: dict[str, Any] = dict(HUB_DEFAULTS) if people else {}
+    hub |= ({"move_seconds": needed} if needed > hub.get("move_seconds", 0) else {}) | top.hub
     study = Study(
         game=game.public.name,
         seed=seed,
@@ -98,6 +107,7 @@ def settle(
         ),
         statistics=source.validate(Method, top.statistics, ("statistics",)),
         agents=agents,
+        people=people,
         conditions=list(conditions.values()),
         questions=[
             _question(source, ("questions", index), raw, list(conditions.values()))

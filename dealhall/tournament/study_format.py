@@ -35,6 +35,7 @@ class StudyTable(_Table):
     title: str = ""
     seed: Seed | None = None
     rules: dict[str, Any] = {}
+    people: dict[str, Any] | None = None
     hub: dict[str, Any] = {}
     statistics: dict[str, Any] = {}
     agents: Annotated[list[dict[str, Any]], Field(min_length=1)]

@@ -1,5 +1,6 @@
 """Where and how a hub listens."""
 
+import re
 import socket
 import ssl
 from collections.abc import Collection, Mapping
@@ -17,6 +18,7 @@ class Venue:
     transports: Collection[str] = ("zmq",)  # The first is for agents whose study names none.
     host: str = LOOPBACK
     public_host: str | None = None  # The name to put in addresses, if it is not `host`.
+    public_url: str | None = None  # Where people reach the pages, if a proxy stands before them.
     ports: Mapping[str, int] = field(default_factory=dict)  # By transport. Any other gets a free one.
     certificate: Path | None = None
     key: Path | None = None
@@ -31,9 +33,10 @@ class Venue:
     def curve(self) -> bool:
         return bool(self.certificate) or not (is_loopback(self.host) or self.unencrypted)
 
-    def check(self, transports: Collection[str]) -> None:
+    def check(self, transports: Collection[str], *, pages: bool = False) -> None:
         """Refuse, before anything is started, to carry tokens over a network in the clear."""
         self.tls()
+        transports = {*transports, *["ws"] * pages}
         if "mqtt" in transports and not self.broker:
             from dealhall.tournament.mosquitto import find_mosquitto
 
@@ -43,11 +46,14 @@ class Venue:
         decline = "To send tokens and moves in the clear, add --no-encryption."
         if "mqtt" in transports and self.broker and not self.broker.tls and not is_loopback(self.broker.host):
             raise Mistake(f"{self.broker} is beyond this machine, so it needs TLS: use mqtts://. {decline}")
-        needing = [t for t in transports if t == "ws" or (t == "mqtt" and not self.broker)]
+        needing = [
+            t for t in sorted(transports, reverse=True) if t == "ws" or (t == "mqtt" and not self.broker)
+        ]
         if needing and not is_loopback(self.host) and not self.certificate:
+            other = "" if pages else ", or serve only --transport zmq, which makes its own keys"
             raise Mistake(
                 f"Beyond loopback, {' and '.join(needing)} must have encryption: give --tls-cert and "
-                f"--tls-key, or serve only --transport zmq, which makes its own keys. {decline}"
+                f"--tls-key{other}. {decline}"
             )
 
     def tls(self) -> ssl.SSLContext | None:
@@ -73,3 +79,11 @@ def parse_broker(url: str | None) -> Address | None:
     if address and address.transport != "mqtt":
         raise Mistake("--broker names an MQTT broker, as in mqtt://127.0.0.1:1883.")
     return address
+
+
+def parse_public_url(url: str | None) -> str | None:
+    if url and not re.fullmatch(
+        r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?", url := url.strip().casefold()
+    ):
+        raise Mistake("--public-url names a whole site, with no path, as in https://event.example.org.")
+    return url and url.rstrip("/")

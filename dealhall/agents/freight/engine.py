@@ -26,6 +26,12 @@ class Engine(Agent):
             return table.accept()
         return carry_out(at, *self.weigh(at))
 
+    def react(self, table: Table) -> Move | None:
+        """It takes a good offer at once. It concedes only on its turns, or pestering would wear it down."""
+        at = Position(table)
+        pleased = not at.hopeless and at.tolerable and (at.last_chance or self.weigh(at)[1])
+        return table.accept() if pleased else None
+
 
 def carry_out(at: Position, price: float, content: bool) -> Move:
     table = at.table

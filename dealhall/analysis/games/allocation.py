@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from dealhall.analysis.games.measures import Condition, GameResults, Ratio, Row, in_points
 from dealhall.analysis.transcript import Transcript
 from dealhall.protocol.games.allocation import Allocation
@@ -91,7 +93,7 @@ class AllocationResults(GameResults):
             steps = self.paired("efficiency", oracle, transparent, name)
             above = counts = steps[0].counts
             for loss, against, step in zip(LOSSES, (oracle, transparent, transparent), steps, strict=True):
-                below = step.totals / step.counts * counts
+                below = step.totals / np.maximum(step.counts, 1) * counts
                 self.keep(name, loss, against, Ratio(above - below, counts))
                 above = below
 

@@ -78,7 +78,7 @@ class GameResults(ABC):
         self.rows: dict[str, list[Row]] = {name: [] for name in self.conditions}
         self.measures: dict[tuple[str, str], Measure] = {}
         self._method, self._seed = method, study["seed"]
-        for transcript in transcripts(journal):
+        for transcript in (one for one in transcripts(journal) if one.of_type("result")):
             plan, rows = transcript.plan, self.rows[transcript.plan.condition]
             where = {"condition": plan.condition, "block": plan.block, "episode": transcript.number}
             where["position"] = transcript.number - plan.first + 1

@@ -17,7 +17,9 @@ class Rounds:
     """Give it a run's rounds in order."""
 
     def __init__(self, journal: Journal) -> None:
-        conditions = {c["name"]: c for c in journal.header["study"]["conditions"]}
+        study = journal.header["study"]
+        # No episode of a live event has a twin, since each market has scenarios of its own.
+        conditions = {} if study.get("people") else {c["name"]: c for c in study["conditions"]}
         self._first, first = dict[str, int](), 1
         for name, condition in conditions.items():
             self._first[name] = first

@@ -20,6 +20,7 @@ from dealhall.analysis.results import Board, Results
 from dealhall.analysis.unfamiliar import NOTABLE, Unfamiliar
 from dealhall.broker.entries import Kind
 from dealhall.broker.journal import Journal
+from dealhall.broker.plan import STAND_IN
 
 _GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {
     "freight": freight.sections,
@@ -41,19 +42,22 @@ def _template(name: str) -> jinja2.Template:
 def render_analysed(journal: Journal, tally: Tally) -> str:
     """A run that is imported, forked or unfinished has no leaderboards, and so gets the analysis alone."""
     header, found = journal.header, grounding(journal, tally)
-    if journal.finished and not header.keys() & {"imported", "fork"}:
+    whole = journal.finished or header["study"].get("people")
+    if whole and header["episodes"] and not header.keys() & {"imported", "fork"}:
         return render(Results(journal), found)
     return _template("analysis.html.j2").render(header=header, finished=journal.finished, grounding=found)
 
 
 def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
-    palette = Palette(agent["name"] for agent in results.study["agents"])
+    live = bool(results.study.get("people"))
+    palette = Palette([*(agent["name"] for agent in results.study["agents"]), *[STAND_IN] * live])
     makers = [duel, scarcity, _GAME_SECTIONS.get(results.game.name)]
     sections = [section for make in makers if make for section in make(results, palette)]
     played = next(results.journal.of_kind(Kind.RUN)).time
     return _template("report.html.j2").render(
         grounding=grounding,
         results=results,
+        live=live,
         header=results.journal.header,
         date=f"{datetime.fromtimestamp(played, UTC):%Y-%m-%d}",
         conditions=[

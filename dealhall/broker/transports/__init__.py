@@ -8,6 +8,9 @@ from dealhall.protocol import limits
 # A frame a little over the limit is read, so that its sender can be told. A far larger one is cut off.
 CUT_OFF_BYTES = 2 * limits.FRAME_BYTES
 
+HELLO_SECONDS = 30
+FRAMES_BEFORE_HELLO = 100
+
 BACKLOG_BYTES = 8 * limits.FRAME_BYTES
 _BACKLOG_SECONDS = 20
 

@@ -12,11 +12,8 @@ from websockets.exceptions import ConnectionClosed
 
 from dealhall.broker.member import Connection
 from dealhall.broker.server import Server, Transport
-from dealhall.broker.transports import CUT_OFF_BYTES, Laggards
+from dealhall.broker.transports import CUT_OFF_BYTES, FRAMES_BEFORE_HELLO, HELLO_SECONDS, Laggards
 from dealhall.protocol.codec import JSON, codec_of
-
-_HELLO_SECONDS = 30
-_FRAMES_BEFORE_HELLO = 100
 
 _quiet = logging.getLogger("dealhall.websockets")
 _quiet.setLevel(logging.CRITICAL)
@@ -50,10 +47,10 @@ class WebSocket(Transport):
 
     async def _attend(self, socket: ServerConnection) -> None:
         connection, gate, strange = Connection(self.name, socket), self._server.hub.gate, 0
-        timer = asyncio.get_running_loop().call_later(_HELLO_SECONDS, socket.transport.abort)
+        timer = asyncio.get_running_loop().call_later(HELLO_SECONDS, socket.transport.abort)
         try:
             with suppress(ConnectionClosed):
-                while strange < _FRAMES_BEFORE_HELLO and not gate.has_expelled(connection):
+                while strange < FRAMES_BEFORE_HELLO and not gate.has_expelled(connection):
                     self._server.receive(connection, await socket.recv(decode=False))
                     if gate.knows(connection):
                         timer.cancel()

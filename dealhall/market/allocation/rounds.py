@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, repeat
-from typing import Any
+from typing import Any, ClassVar
 
 from dealhall.market.allocation.generator import check_reachable, draw_scenario
 from dealhall.market.allocation.rules import AllocationRules, Scenario
@@ -21,6 +21,7 @@ class AllocationGame(Game):
     public = Allocation()
     rules_type = AllocationRules
     version = 1
+    stand_ins: ClassVar = {BUYER: "careful"}
 
     def __init__(self, rules: AllocationRules, seats: Sequence[Seat], seed: int) -> None:
         self._rules = rules

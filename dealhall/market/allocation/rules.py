@@ -80,6 +80,7 @@ class Scenario(_Pooled):
 
 class AllocationRules(_Pooled):
     for_drawing = tuple(_Pooled.model_fields)
+    of_scenarios = ("scenarios", "compatibility")
 
     compatibility: Annotated[float, Field(ge=0.5, le=1)] | None = None
     tolerance: Annotated[float, Field(ge=0, le=0.5)] = 0.05

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, ClassVar
 
 from dealhall.market.committee.deals import count_deals
 from dealhall.market.committee.generator import draw_scenario, party_ids
@@ -12,7 +12,7 @@ from dealhall.market.seeds import Draws, derive
 from dealhall.market.table import Table
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts, listed
-from dealhall.protocol.games.committee import BLOCKER, Committee
+from dealhall.protocol.games.committee import BLOCKER, GENERAL, HARD_BARGAINER, Committee
 from dealhall.protocol.shapes import Event, Move, Terms
 
 _MAIN_ISSUES = 2  # Of each party, which all are told.
@@ -22,6 +22,7 @@ class CommitteeGame(Game):
     public = Committee()
     rules_type = CommitteeRules
     version = 1
+    stand_ins: ClassVar = {GENERAL: "general", HARD_BARGAINER: "hard-bargainer", BLOCKER: "blocker"}
 
     def __init__(self, rules: CommitteeRules, seats: Sequence[Seat], seed: int) -> None:
         self._rules = rules

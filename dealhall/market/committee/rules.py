@@ -74,6 +74,7 @@ def _check_size(deals: int) -> None:
 
 class CommitteeRules(Rules):
     for_drawing = ("issues", "options", "threshold_min", "threshold_max", "feasible_min", "feasible_max")
+    of_scenarios = ("scenarios", "veto")
 
     rounds: Annotated[int, Field(ge=1, le=500)] = 15
     rounds_in_view: Annotated[int, Field(ge=0, le=500)] = 5

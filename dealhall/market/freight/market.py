@@ -1,7 +1,7 @@
 """A day's bargaining in the freight market: whose turn it is, and what is legal."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, cast
+from typing import Any, ClassVar, cast
 
 from dealhall.market.freight.clearing import settle
 from dealhall.market.freight.days import Day, draw_days
@@ -25,12 +25,14 @@ class FreightMarket(Game):
     public = Freight()
     rules_type = FreightRules
     version = 1
+    stand_ins: ClassVar = {SHIPPER: "rv", CARRIER: "rv"}
 
     def __init__(self, rules: FreightRules, seats: Sequence[Seat], seed: int) -> None:
         self._rules = rules
         self._shippers = [seat.name for seat in seats if seat.role == SHIPPER]
         self._carriers = [seat.name for seat in seats if seat.role == CARRIER]
         self._listed = {seat.name: seat.listed for seat in seats}
+        self.open_floor = rules.pacing == "open"
         self._days = draw_days(rules, len(self._shippers), seed)
 
     def next_episode(self) -> "FreightDay":
@@ -69,6 +71,8 @@ class FreightDay(Play):
         self.public_rules = rules.model_dump(
             include={"accept_past_limit", "carrier_capacity", "carriers_rank_by"}
         )
+        if rules.pacing == "open":
+            self.public_rules["pacing"] = rules.pacing
         self.turn = 1
         self.due = self._sides[1]
 

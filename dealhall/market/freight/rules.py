@@ -18,6 +18,7 @@ PRESETS = {
 class FreightRules(Rules):
     preset: Literal["default", "published"] = "default"
 
+    pacing: Literal["turns", "open"] = "turns"
     turns: Annotated[int, Field(ge=2, le=1000)] = 12
     lanes: Annotated[int, Field(ge=1, le=10_000)] = 6
     lane_price_min: Price = 800.0

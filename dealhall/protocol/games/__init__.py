@@ -80,7 +80,7 @@ class Public(ABC):
         return f"{payoff / 10**self.decimals:,.{self.decimals}f} {self.unit}"
 
     def show_event(self, event: Event) -> str | None:
-        """A sentence for one of the game's own events."""
+        """A sentence for one of the game's own events, or for a chime of its open floor."""
         return None
 
     # The rest of the game's own description, for those who read it: language models and people.

@@ -119,8 +119,16 @@ class Freight(Public):
     def show_payoff(self, payoff: int) -> str:
         return dollars(payoff)
 
+    def show_event(self, event: Event) -> str | None:
+        return {"tick": f"Turn {event.get('turn')} begins.", "bell": "The bell rings."}.get(event["type"])
+
     def rules_in_words(self, brief: Event) -> str:
         rules = brief["rules"]
+        pacing = (
+            "The floor is open: either side may move at any time."
+            if rules.get("pacing") == "open"
+            else "Shippers move on odd turns and carriers on even ones."
+        )
         if brief["role"] == CARRIER:
             own = "You are a carrier. You earn the price less the lane's price. Your ask may never rise."
             kept = f"The shipper keeps its cheapest deal, and you can keep {rules['carrier_capacity']}."
@@ -131,7 +139,7 @@ class Freight(Public):
             [
                 f"Shippers buy transport from carriers. {own}",
                 f"At this table you bargain over the price of one load, for up to {brief['turns']} turns. "
-                "Shippers move on odd turns and carriers on even ones. A move is to offer a price, accept or "
+                f"{pacing} A move is to offer a price, accept or "
                 "reject the other's offer, or leave. A table with no accepted offer ends with no deal.",
                 "You and your counterpart each bargain with others too, unseen. An accepted offer is a deal, "
                 f"but after the last turn only some deals are matched, and the rest earn nothing. {kept}",
@@ -154,9 +162,9 @@ class Freight(Public):
         return f"An offer of yours must be {least}at most {dollars(limits.max)}."
 
     def refusal_in_words(self, refused: Event) -> str:
-        if refused["code"] != "out_of_limits":
+        if refused["code"] not in ("out_of_limits", "crossed"):
             return super().refusal_in_words(refused)
-        return re.sub(r"(-?\d+)( cents)?", lambda cents: dollars(int(cents[1])), refused["message"])
+        return re.sub(r"(?<![\w-])(-?\d+)( cents)?", lambda cents: dollars(int(cents[1])), refused["message"])
 
     def form(self, brief: Event, move: str) -> dict[str, Any]:
         return form_of({"dollars": {"type": "number"}})

@@ -1,0 +1,138 @@
+"""The hub of a live event: people and stand-ins come and go, and a host holds the clock. It does no I/O."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from dealhall.broker.entries import Entry, Kind
+from dealhall.broker.floor import OpenFloor
+from dealhall.broker.hub import Hub
+from dealhall.broker.live import LiveBlock
+from dealhall.broker.member import Member, token_hash
+from dealhall.broker.output import Frames
+from dealhall.broker.plan import Place, Plan, Who
+from dealhall.broker.schedule import Rounds
+from dealhall.protocol.errors import Code
+from dealhall.protocol.shapes import Move
+
+
+class SteeredHub(Hub):
+    """It has no plans until `add_market`, and finishes only after `close`."""
+
+    find_holder: Callable[[Place], Member]  # For a seat that none of the study's programs holds.
+    observe: Callable[[list[Entry]], None]
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.muted: set[Member] = set()
+        self._schedule = self._rounds = Rounds(self._past.closed)
+
+    @property
+    def blocks(self) -> Mapping[int, LiveBlock]:
+        """Those in play, by first episode."""
+        return self._live
+
+    @property
+    def paused(self) -> bool:
+        return self._desk.paused_at is not None
+
+    @property
+    def wake(self) -> float:
+        return self._output.wake if self.paused and not self._halting.reason else super().wake
+
+    def advance(self, now: float) -> tuple[list[Entry], Frames]:
+        if not self.paused or self._halting.reason:
+            entries, frames = super().advance(now)
+        else:
+            if (
+                self.started and self._to_reopen
+            ):  # After a restart, people see their tables as they left them.
+                for plan in self._rounds.startable(
+                    lambda p: p.first in self._to_reopen and self._has_room(p)
+                ):
+                    self._open(plan, self._desk.time(now))
+            entries, frames = self._output.take(now)
+        self.observe(entries)
+        return entries, frames
+
+    def write(self, kind: Kind, body: dict[str, Any]) -> None:
+        self._output.write(kind, 0, body)
+
+    def add_market(self, plans: Iterable[Plan]) -> None:
+        self._rounds.add(plans)
+        self._may_seat = self.started
+
+    def admit(self, who: Who, token: str, *, stands_in: bool = False) -> Member:
+        member = Member(who, self._desk.settings.move_seconds, launched=False)
+        member.walk_in, member.stands_in = True, stands_in
+        self._by_hash[token_hash(token)] = member
+        if not stands_in:
+            self.members[who] = member
+        return member
+
+    def forget(self, token: str) -> None:
+        if connection := self._by_hash.pop(token_hash(token)).connection:
+            self.gate.disconnected(connection)
+
+    def _holder(self, place: Place) -> Member:
+        return self.members.get(place.who) or self.find_holder(place)
+
+    def reseat(self, live: LiveBlock, seat: str, member: Member, now: float) -> None:
+        live.hand_over(seat, member, now)
+        self._retell(member, {live: seat}, now, restarted=False)
+        live.show_clocks(now)
+
+    def play_without(self, member: Member) -> None:
+        """Its defaults apply at once, until `Presence.came_back`."""
+        member.presence.stayed_away()
+        self._stop_waiting_for(member)
+
+    def expel(self, member: Member, why: str) -> None:
+        self._output.flush(member)
+        self.gate.complain(member, Code.EXPELLED, why)
+        member.presence.leave()
+        self._stop_waiting_for(member)
+
+    def notify(self, members: Iterable[Member], text: str | None = None) -> None:
+        for member in members:
+            if member.live:
+                self._output.tell(member, {"type": "notice", "text": text})
+
+    def pause(self, now: float) -> None:
+        if not self.paused:
+            self._desk.paused_at = now
+            for live in self._live.values():
+                live.show_clocks(now)
+
+    def resume(self, now: float) -> None:
+        lost, self._desk.paused_at = now - self._desk.time(now), None
+        for live in self._live.values():
+            live.put_off(lost, added=False)
+            live.show_clocks(now)
+            if isinstance(live, OpenFloor):
+                live.resume(now)
+
+    def add_time(self, live: LiveBlock, seconds: float, now: float) -> None:
+        live.put_off(seconds, added=True)
+        live.show_clocks(now)
+
+    def last_call(self) -> None:
+        """Every block ends with its present episode, and no more begin."""
+        self._desk.last_call = True
+        self._rounds.keep_only(self._to_reopen)
+
+    def close(self) -> None:
+        self._rounds.expects_more = False
+        self._may_seat = True
+
+    def replied(self, member: Member, frame: dict[str, Any], now: float) -> None:
+        if member.presence.gone:
+            return
+        if member in self.muted:
+            for reply in frame["replies"]:
+                reply["moves"] = [move for move in map(self._hushed, reply["moves"]) if move]
+        super().replied(member, frame, now)
+
+    def _hushed(self, move: Move) -> Move | None:
+        if move["type"] != "say":
+            return {key: value for key, value in move.items() if key != "text"}
+        return move | {"text": ""} if self._game.public.say_spends_turn else None

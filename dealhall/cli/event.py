@@ -1,0 +1,99 @@
+"""Takes a host through a live event in the terminal: its links, then its results."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from rich.console import Console
+
+from dealhall.analysis.files import write_results
+from dealhall.analysis.transcript import harmless
+from dealhall.broker.hub import Hub
+from dealhall.broker.journal import Journal
+from dealhall.broker.server import Halted
+from dealhall.cli.console import plain_console
+from dealhall.cli.leaderboard import show_results
+from dealhall.cli.lobby import Lobby
+from dealhall.cli.tournament import resumable
+from dealhall.tournament.event.data import TABLE, write_people
+from dealhall.tournament.event.event import Event
+from dealhall.tournament.event.register import read_register
+from dealhall.tournament.folder import claim, fresh_folder, is_finished
+from dealhall.tournament.hosting import Hosting
+from dealhall.tournament.keys import PRIVATE
+from dealhall.tournament.preparation import preflight
+from dealhall.tournament.run import Stopped, play_study
+from dealhall.tournament.study import LoadedStudy
+from dealhall.web.live import Links, front
+
+
+def host_event(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> None:
+    hosting.check(loaded.study)
+    if not (out and is_finished(out)):
+        preflight(loaded.study)
+    console, folder = plain_console(), out or fresh_folder(loaded.name)
+    with resumable(folder, named=bool(out)), claim(folder, loaded):
+        console.print(f"{harmless(loaded.title)} -> {folder}", soft_wrap=True)
+        crier = _Crier(console, Lobby(console, folder))
+        shown = replace(
+            hosting, front=partial(front, crier.show), invite=crier.lobby.invite, watch=crier.watch
+        )
+        try:
+            played = play_study(loaded, folder, shown)
+        except (Stopped, Halted):
+            _leave_results(console, folder, replace=True)
+            raise
+        if not played:
+            console.print("This event is closed.")
+        _leave_results(console, folder, replace=played)
+
+
+def _leave_results(console: Console, folder: Path, *, replace: bool) -> None:
+    with Journal(folder) as journal:
+        write_people(journal, read_register(folder))
+        if journal.header["episodes"]:
+            from dealhall.analysis.results import Results  # SciPy takes a second to load.
+
+            write_results(results := Results(journal), replace=replace)
+            console.print(
+                "" if journal.finished else "\nThe results so far:", end="" if journal.finished else "\n"
+            )
+            show_results(console, results, folder)
+            console.print(f"To replay it: dealhall view {folder}", soft_wrap=True)
+        else:
+            console.print("No episode was played to its end, so there are no results.")
+        console.print(f"People, codes and answers: {folder / PRIVATE / TABLE}", soft_wrap=True)
+
+
+class _Crier:
+    _event: Event | None = None
+
+    def __init__(self, console: Console, lobby: Lobby) -> None:
+        self.lobby = lobby
+        self._console = console
+        self._markets = 0
+        self._in_play = False
+
+    def show(self, event: Event, links: Links) -> None:
+        self._event, self._markets = event, len(event.progress.markets)
+        self._say(
+            f"\n  Play       {links.join_url}\n  Host       {links.host_url}\n  Projector  {links.watch_url}\n"
+        )
+        self._say(f"Share the first link, or the room code {links.room}. Keep the second to yourself.")
+        if links.local_only:
+            self._say("The links work on this machine only. For others, give --host or --public-url.")
+
+    def watch(self, hub: Hub) -> None:
+        if not self._event:
+            return
+        self.lobby.watch(hub)
+        progress = self._event.progress
+        for market in progress.markets[self._markets :]:
+            seated = f"{len(market.people)} people" if market.people[1:] else "one person"
+            self._say(f"Market {market.number} seats {seated}.")
+        self._markets, was, self._in_play = len(progress.markets), self._in_play, bool(self._event.hub.blocks)
+        if was and not self._in_play and progress.at_rest:
+            self._say("Every market has finished. Ctrl-C stops the server and writes the results.")
+
+    def _say(self, line: str) -> None:
+        self._console.print(line, soft_wrap=True)

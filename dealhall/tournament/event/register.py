@@ -1,0 +1,101 @@
+"""Who has joined an event, and their answers. It is kept in `private/`, apart from the journal."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from dealhall.broker.journal import CannotWrite
+from dealhall.broker.member import token_hash
+from dealhall.mistake import Mistake
+from dealhall.protocol.errors import printable
+from dealhall.tournament.event.progress import Progress
+from dealhall.tournament.keys import PRIVATE
+from dealhall.tournament.people_format import People
+
+FILE = "people.db"
+
+Away = Literal["dropped", "idle", "replaced"]
+Stage = Literal["rules", "lobby", "playing", "survey", "done", "timed_out", "removed", "quit"]
+
+
+class Person(BaseModel):
+    number: int
+    token: str
+    name: str
+    participant: str | None = None
+    consented: bool = False
+    joined: float  # Seconds since 1970.
+    code: str  # Their own, for a study that names no completion code.
+    ready_since: float | None = None
+    muted: bool = False
+    away: Away | None = None  # Why they do not hold their seat.
+    exit: Literal["timed_out", "removed", "quit"] | None = None
+    answers: dict[str, str | int | float | None] | None = None
+
+    def stage(self, progress: Progress, people: People) -> Stage:
+        if self.exit:
+            return self.exit
+        if not (market := progress.market_of.get(self.number)):
+            return "timed_out" if progress.ended else "lobby" if self.ready_since else "rules"
+        if not progress.is_over(market):
+            return "playing"
+        return "survey" if people.survey and self.answers is None else "done"
+
+    def completion_code(self, stage: Stage, people: People) -> str | None:
+        codes = {
+            "done": people.completion_code or self.code,
+            "timed_out": people.timeout_code or f"LOBBY-{self.code}",
+        }
+        return codes.get(stage)
+
+
+def read_register(folder: Path) -> dict[int, Person]:
+    """Nobody, if the folder has no register."""
+    if not (path := folder / PRIVATE / FILE).exists():
+        return {}
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            rows = db.execute("select number, person from people order by number")
+            return {number: Person.model_validate_json(text) for number, text in rows}
+    except (sqlite3.Error, ValidationError) as error:
+        raise Mistake(f"Cannot read {path}: {str(error).splitlines()[0]}.") from None
+
+
+class Register:
+    def __init__(self, folder: Path) -> None:
+        path = folder / PRIVATE / FILE
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_CREAT, 0o600))
+        with self._writing():
+            self._db = sqlite3.connect(path, isolation_level=None)
+            self._db.executescript(
+                "pragma journal_mode = wal; pragma synchronous = normal;"
+                "create table if not exists people (number integer primary key, person text not null);"
+            )
+        self.people = read_register(folder)
+        self._by_token = {token_hash(person.token): person for person in self.people.values()}
+
+    def holder_of(self, token: str) -> Person | None:
+        return self._by_token.get(token_hash(printable(token)))
+
+    def save(self, person: Person) -> None:
+        with self._writing():
+            self._db.execute("replace into people values (?, ?)", (person.number, person.model_dump_json()))
+        self.people[person.number] = self._by_token[token_hash(person.token)] = person
+
+    def close(self) -> None:
+        with closing(self._db), suppress(sqlite3.Error):
+            self._db.executescript("pragma busy_timeout = 200; pragma journal_mode = delete;")
+
+    @staticmethod
+    @contextmanager
+    def _writing() -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise CannotWrite(f"{PRIVATE}/{FILE}: {error}") from None

@@ -1,0 +1,69 @@
+"""Settles what a study says of people, and finds what a live event cannot do."""
+
+from typing import Any
+
+from dealhall.agents.loading import AGENTS, load_agent
+from dealhall.broker.plan import STAND_IN
+from dealhall.market.game import Game
+from dealhall.tournament.entrants import Field
+from dealhall.tournament.people_format import People, SurveyQuestion
+from dealhall.tournament.preparation import prepared
+from dealhall.tournament.rosters import Roster
+from dealhall.tournament.study_format import ConditionTable
+from dealhall.tournament.toml_source import Place, TomlSource
+
+HUB_DEFAULTS = {"move_seconds": 90, "break_seconds": 15, "blocks_at_once": 1024}
+
+
+def read_people(
+    source: TomlSource, given: dict[str, Any] | None, game: type[Game], field: Field
+) -> People | None:
+    if not any(entrant.human for entrant, *_ in field):
+        if given is not None:
+            raise source.mistake(("people",), "No agent has human = true, so nobody could join.")
+        return None
+    if not game.stand_ins:
+        raise source.mistake(("agents",), f"The {game.public.name} game has no page for people to play on.")
+    if any(entrant.name.casefold() == STAND_IN for entrant, *_ in field):
+        raise source.mistake(("agents",), f"In a study with people, no agent may be named {STAND_IN!r}.")
+    table = dict(given or {})
+    table["stand_in"] = _stand_ins(source, table.get("stand_in", {}), game)
+    if isinstance(raw := table.get("survey", []), list) and all(isinstance(one, dict) for one in raw):
+        table["survey"] = _survey(source, raw)
+    else:
+        raise source.mistake(("people", "survey"), "Start each question with [[people.survey]].")
+    return source.validate(People, table, ("people",))
+
+
+def _survey(source: TomlSource, tables: list[dict[str, Any]]) -> list[SurveyQuestion]:
+    questions: dict[str, SurveyQuestion] = {}
+    for index, raw in enumerate(tables):
+        question = source.validate(SurveyQuestion, raw, place := ("people", "survey", index))
+        if questions.setdefault(question.name.casefold(), question) is not question:
+            raise source.mistake((*place, "name"), f"There is already a question named {question.name!r}.")
+    return list(questions.values())
+
+
+def _stand_ins(source: TomlSource, given: object, game: type[Game]) -> dict[str, str]:
+    """They play inside the hub's process, so they must be ours, and quick."""
+    place, public = ("people", "stand_in"), game.public
+    able = [
+        name
+        for name in AGENTS.built_in
+        if given
+        and public.name in load_agent(name).games
+        and ((kind := prepared(name)) is None or kind.scripted)
+    ]
+    chosen = dict(game.stand_ins)
+    for role, use in given.items() if isinstance(given, dict) else ((role, given) for role in public.roles):
+        chosen[source.choose(place, role, public.roles, "role")] = source.choose(place, use, able, "stand-in")
+    return chosen
+
+
+def check_condition(
+    source: TomlSource, place: Place, table: ConditionTable, roster: Roster, field: Field
+) -> None:
+    for key in table.model_fields_set & {"after", "lineups"}:
+        raise source.mistake((*place, key), "It has no meaning in a study with people.")
+    if not any(entrant.human and entrant.name in roster.get(entrant.role, ()) for entrant, *_ in field):
+        raise source.mistake(place, "In a study with people, every condition needs a seat for one.")
