@@ -36,14 +36,16 @@ def view(
     from dealhall.analysis.transcript import read_transcript
     from dealhall.broker.journal import Journal
     from dealhall.web.viewer.app import Viewer
+    from dealhall.web.viewer.reader import readable
 
-    with Journal(folder) as journal:
-        if episode is not None:
-            read_transcript(journal, episode)
-    place = "" if episode is None else f"episode={episode}&"
-    with _listen(port) as bound, suppress(KeyboardInterrupt):
-        address = f"http://{_HOST}:{bound.getsockname()[1]}/#{place}"
-        asyncio.run(_serve(Viewer(journal.path), bound, address, browse=not no_open and _has_browser()))
+    with readable(folder) as path:
+        with Journal(path) as journal:
+            if episode is not None:
+                read_transcript(journal, episode)
+        place = "" if episode is None else f"episode={episode}&"
+        with _listen(port) as bound, suppress(KeyboardInterrupt):
+            address = f"http://{_HOST}:{bound.getsockname()[1]}/#{place}"
+            asyncio.run(_serve(Viewer(path), bound, address, browse=not no_open and _has_browser()))
 
 
 def _listen(port: int | None) -> "socket.socket":

@@ -19,13 +19,15 @@ def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Js
     transcript, game = read_transcript(reader, number), reader.game
     events = events_for(transcript, seat)
     wording = Wording(game, events.values())
-    briefs = {event["seat"]: event for event in events.values() if event["type"] == "brief"}
+    briefs = {event["seat"]: event | {"id": id} for id, event in events.items() if event["type"] == "brief"}
     results = {event["seat"]: event for event in events.values() if event["type"] == "result"}
     tables: dict[int, Json] = {}
     for name, brief in briefs.items():
         for table in brief["tables"]:
             shown = tables.setdefault(table["table"], {"table": table["table"], "seats": table["seats"]})
             known = {"seat": name, "facts": table["facts"], "words": wording.facts(table["facts"])}
+            if len(briefs) <= 2:  # More would be too long to read side by side.
+                known["told"] = wording.brief(brief, table["facts"])
             shown.setdefault("known", []).append(known)
     met = {*briefs, *(name for table in tables.values() for name in table["seats"])}
     plan = transcript.plan
@@ -63,6 +65,7 @@ def _seat(name: str, brief: Event | None, result: Event | None, wording: Wording
     shown: Json = {"seat": name}
     if brief:
         shown |= {"role": brief["role"], "facts": brief["facts"], "brief": wording.facts(brief["facts"])}
+        shown["briefed"] = brief["id"]
     if result:
         shown |= {"outcome": wording.outcome(result), "payoff": wording.payoff(result["payoff"])}
     return shown
@@ -71,7 +74,7 @@ def _seat(name: str, brief: Event | None, result: Event | None, wording: Wording
 def _event(id: int, event: Event, wording: Wording, search: Search) -> Json:
     subject, words = wording.tell(event)
     data = {key: value for key, value in event.items() if key not in (*FIELDS, "belief", "to")}
-    shown = {"id": id, "subject": subject, "words": words, "data": data}
+    shown: Json = {"id": id, "subject": subject, "words": words, "data": data}
     shown |= {key: search.pieces(str(event[key])) for key in FIELDS if event.get(key)}
     if "belief" in event:
         same = json.dumps(bare(event["belief"] or {}), sort_keys=True)

@@ -8,14 +8,13 @@ from typing import Any
 from dealhall.analysis.grounding.case import KINDS
 from dealhall.analysis.transcript import read_transcript
 from dealhall.broker.entries import Kind
-from dealhall.broker.plan import Plan
+from dealhall.broker.plan import STAND_IN, Plan
 from dealhall.mistake import Mistake
 from dealhall.web.viewer.findings import Examiner, Unexamined
 from dealhall.web.viewer.reader import Reader, label
 from dealhall.web.viewer.search import Search
 
 ANY = "any"
-STAND_IN = "stand-in"
 PAGE = 40
 _SECONDS = 0.2
 
@@ -35,8 +34,9 @@ class Filter:
         return not self.agent or any(self.agent in (place.agent, label(place)) for place in plan.places)
 
     def may_pass(self, block: Plan) -> bool:
-        """A stand-in is in no block's plan, but only in its episodes'."""
-        return self.condition in ("", block.condition) and (self.agent == STAND_IN or self.seats_agent(block))
+        """A stand-in may be named in an episode's plan, though not in its block's."""
+        seated = self.agent.startswith(STAND_IN) or self.seats_agent(block)
+        return seated and self.condition in ("", block.condition)
 
 
 def choices(reader: Reader) -> dict[str, Any]:
@@ -48,7 +48,7 @@ def choices(reader: Reader) -> dict[str, Any]:
         conditions[plan.condition] = None
         for place in plan.places:
             agents |= {(place.agent, 0, place.agent), (place.agent, len(label(place)), label(place))}
-    if (kind := getattr(Kind, "STAND_IN", None)) and reader.count(kind):
+    if reader.count(Kind.STAND_IN):
         agents.add((STAND_IN, 0, STAND_IN))
     names = dict.fromkeys(name for *_, name in sorted(agents))
     return {"agents": list(names), "conditions": list(conditions), "findings": KINDS}

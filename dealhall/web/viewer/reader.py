@@ -1,11 +1,16 @@
 """Finds its way about a journal by the indexes, so that a long run opens as fast as a short one."""
 
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from dealhall.broker.journal import Journal
-from dealhall.broker.plan import Place
+from dealhall.broker.journal import FILE, Damaged, Journal
+from dealhall.broker.plan import STAND_IN, Place
+from dealhall.mistake import Mistake
 from dealhall.protocol.games import Facts, Public, public_half
 from dealhall.protocol.shapes import Terms
 
@@ -57,7 +62,31 @@ class Reader(Journal):
             return [row[0] for row in self._db.execute(query, values)]
 
 
+@contextmanager
+def readable(folder: Path) -> Iterator[Path]:
+    """The journal's path, or that of a private copy.
+
+    SQLite reads a killed run's log only through an index beside it, which a read-only folder may lack.
+    """
+    path = folder / FILE if folder.is_dir() else folder
+    try:
+        Journal(path).close()
+    except Mistake as mistake:
+        log, index = (Path(f"{path}-{ending}") for ending in ("wal", "shm"))
+        if isinstance(mistake, Damaged) or index.is_file() or not log.is_file():
+            raise
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                copy, _ = (Path(shutil.copyfile(file, Path(scratch, file.name))) for file in (path, log))
+            except OSError:
+                raise mistake from None
+            yield copy
+    else:
+        yield path
+
+
 def label(place: Place) -> str:
     """Who holds a seat: an agent's name, with the person's number if it has one."""
-    person = getattr(place, "person", 0)
-    return f"{place.agent} #{person}" if person else place.agent
+    if not place.person:
+        return place.agent
+    return f"{place.agent} {'for ' * (place.agent == STAND_IN)}#{place.person}"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from dealhall.protocol.games import Public, listed
+from dealhall.protocol.games import Facts, Public, listed
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 # What a game's words may raise on data that they were not written for, such as an imported file's.
@@ -40,6 +40,12 @@ class Wording:
     def facts(self, facts: Any) -> str:
         return _said(self._game.show_facts, facts) if facts else ""
 
+    def brief(self, brief: Event, table_facts: Facts) -> str | None:
+        """As the game tells it to a player, if it has words of its own for that."""
+        if type(self._game).brief_in_words is Public.brief_in_words:
+            return None
+        return _said(lambda brief: self._game.brief_in_words(brief, table_facts), brief)
+
     def belief(self, belief: Any) -> str:
         return self.terms(belief) if belief else "nothing is agreed"
 
@@ -68,7 +74,7 @@ class Wording:
             return event["seat"], f"is refused{void}: {_said(self._game.refusal_in_words, event)}"
         if kind == "defaulted":
             reason = f": {event['reason']}" if "reason" in event else ""
-            return event["seat"], _CAUSES.get(event["cause"], event["cause"]) + reason
+            return event["seat"], f"{_CAUSES.get(event['cause'], event['cause'])}{reason}"
         if kind == "result":
             return event["seat"], self._result(event)
         if kind == "match":

@@ -14,6 +14,7 @@ let choices = { agents: [], conditions: [], findings: {} };
 let run;
 let scan;
 let typing;
+let known = {}; // The findings of listed episodes, which stay on show while the same list is read again.
 
 const filters = () => Object.fromEntries(FILTERS.map((field) => [field, place[field]]));
 const filtered = () => FILTERS.some((field) => place[field]);
@@ -67,7 +68,7 @@ function drawChoices() {
   offer(byId("agent"), named(choices.agents), place.agent);
   offer(byId("condition"), named(choices.conditions), place.condition);
   const kinds = Object.keys(choices.findings).map((kind) => [kind, spaced(kind)]);
-  offer(byId("finding"), [["", "With or without"], ["any", "Any finding"], ...kinds], place.finding);
+  offer(byId("finding"), [["", "All"], ["any", "Any finding"], ...kinds], place.finding);
 }
 
 function markCurrent() {
@@ -82,7 +83,10 @@ async function restart() {
   const counts = { after: 0, read: 0, rows: 0, unexamined: 0 };
   scan = { ...counts, filters: filters(), version: run.version, abort: new AbortController() };
   show(relist, false, progress);
-  if (!same) redraw(list);
+  if (!same) {
+    known = {};
+    redraw(list);
+  }
   extend(scan, false);
   if (choices.version === run.version) return;
   choices = { ...(await ask("choices").catch(() => choices)), version: run.version };
@@ -152,7 +156,14 @@ function drawRow(row) {
         !row.finished && h("span", { class: "badge" }, "Unfinished"),
         row.hits > 1 && h("span", { class: "badge" }, count(row.hits, "match", "matches")),
       ),
+      h("span", { class: "tags kinds" }, drawKinds(known[row.episode] ?? {})),
     ),
+  );
+}
+
+function drawKinds(found) {
+  return Object.entries(found).map(([kind, n]) =>
+    h("span", { class: "badge warn" }, spaced(kind), n > 1 && ` ×${n}`),
   );
 }
 
@@ -160,12 +171,10 @@ async function addFindings(rows, elements, signal) {
   const episodes = rows.map((row) => row.episode).join();
   const kinds = await ask("kinds", { episodes }, signal).catch(() => ({}));
   if (signal.aborted) return;
+  Object.assign(known, kinds);
   rows.forEach((row, index) => {
     const found = kinds[row.episode];
-    const tags = Object.entries(found ?? {}).map(([kind, n]) =>
-      h("span", { class: "badge warn" }, spaced(kind), n > 1 && ` ×${n}`),
-    );
-    if (!found && row.finished) tags.push(h("span", { class: "badge" }, "Not examined"));
-    elements[index].querySelector(".tags").append(...tags);
+    const unknown = row.finished && h("span", { class: "badge" }, "Not examined");
+    fill(elements[index].querySelector(".kinds"), found ? drawKinds(found) : unknown);
   });
 }

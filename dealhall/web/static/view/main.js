@@ -19,6 +19,7 @@ let loading;
 let watching = false;
 
 const wanted = () => ({ episode: place.episode, seat: place.seat, q: place.q });
+const signature = () => JSON.stringify([wanted(), place.key]);
 
 function banner(id, words) {
   say(byId(id), words);
@@ -27,14 +28,14 @@ function banner(id, words) {
 
 async function load() {
   loading?.abort.abort();
-  const own = { query: wanted(), abort: new AbortController(), busy: true };
+  const own = { query: wanted(), signature: signature(), abort: new AbortController(), busy: true };
   loading = own;
   try {
     const loaded = await ask("episode", own.query, own.abort.signal);
     if (loaded.episode !== episode?.episode || loaded.seat !== episode.seat) examination = undefined;
     episode = loaded;
     if (!place.episode) amend({ episode: episode.episode });
-    own.query = wanted();
+    Object.assign(own, { query: wanted(), signature: signature() });
     banner("trouble", "");
   } catch (error) {
     if (error.name === "AbortError") return;
@@ -64,7 +65,7 @@ async function watch() {
       if (episode) banner("trouble", "");
       const behind = episode ? episode.version < run.version : before?.version !== run.version && failed;
       const open = !episode?.finished || !episode.next || run.finished;
-      if (behind && open && !loading.busy) load();
+      if (behind && open && (run.finished || !loading.busy)) load();
     } catch (error) {
       banner("trouble", error.message);
     }
@@ -115,7 +116,7 @@ function drawHead(scene) {
 
 function onPlace() {
   drawFinder();
-  if (JSON.stringify(wanted()) !== JSON.stringify(loading.query) || (!episode && !loading.busy)) load();
+  if (signature() !== loading.signature || (!episode && !loading.busy)) load();
   else if (!loading.busy) draw();
 }
 

@@ -5,6 +5,8 @@ import { amend, place } from "./place.js";
 
 const STORED = "dealhall-view-key";
 
+let proven;
+
 function stored(key) {
   try {
     if (key) localStorage.setItem(STORED, key);
@@ -12,6 +14,13 @@ function stored(key) {
   } catch {
     return null; // Storage is switched off, and the link's key must do.
   }
+}
+
+/** A new key is a new server, which may hold another run, so nothing on show can be kept. */
+function accept(key) {
+  stored(key);
+  if (proven && proven !== key) location.reload();
+  proven = key;
 }
 
 export async function redeemTicket() {
@@ -25,13 +34,14 @@ export async function ask(what, query = {}, signal = undefined) {
   const key = place.key;
   try {
     const answer = await api(path, { token: encodeURIComponent(key), signal });
-    stored(key);
+    accept(key);
     return answer;
   } catch (error) {
     const last = stored();
     if (error.status !== 401 || !last || last === key) throw error;
     const answer = await api(path, { token: last, signal });
     amend({ key: last });
+    accept(last);
     return answer;
   }
 }

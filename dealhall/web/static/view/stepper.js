@@ -81,7 +81,7 @@ export function drawStepper(next) {
   scene = next;
   if (!scene) return;
   const { index, steps, current } = scene;
-  const position = current ? `${index + 1} of ${steps.length}` : `All ${count(steps.length, "event")}`;
+  const position = current ? `Step ${index + 1} of ${steps.length}` : `All ${count(steps.length, "event")}`;
   const sentence = current ? `${current.subject ?? ""} ${current.words} ${current.text?.join("") ?? ""}` : "";
   scrub.max = steps.length;
   scrub.value = index + 1;

@@ -47,7 +47,7 @@ export function chart({ name, paths, levels = [], format, scene }) {
     0.08,
   );
   const marks = ticks(y0, y1, 5);
-  const left = 14 + 6.5 * Math.max(...marks.map((value) => format(value).length));
+  const left = 10 + 8 * Math.max(...marks.map((value) => format(value).length));
   const x = (value) => left + 6 + ((value - x0) / (x1 - x0)) * (WIDTH - left - 6 - RIGHT);
   const y = (value) => HEIGHT - BOTTOM - ((value - y0) / (y1 - y0)) * (HEIGHT - BOTTOM - TOP);
   const across = (value, kind) => svg("path", { class: kind, d: `M${left} ${y(value)}H${WIDTH}` });

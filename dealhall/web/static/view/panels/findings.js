@@ -7,6 +7,7 @@ import { atEpisode, leadsTo, place } from "../place.js";
 function drawFinding(finding, index, { episode }) {
   const events = finding.evidence.flatMap((id) => episode.events.find((event) => event.id === id) ?? []);
   const table = episode.tables.length > 1 ? (events[0]?.data.table ?? "") : "";
+  const briefs = episode.seats.filter((seat) => finding.evidence.includes(seat.briefed) && seat.brief);
   const landing = (event, key) => {
     const props = leadsTo({ move: event?.id ?? "", evidence: index + 1, table });
     return {
@@ -27,6 +28,7 @@ function drawFinding(finding, index, { episode }) {
       h("b", null, spaced(finding.kind)),
       h("span", { class: "words" }, finding.explanation),
     ),
+    briefs.map(({ seat, brief }) => h("p", { class: "quiet words" }, `The brief of ${seat}: ${brief}`)),
     h(
       "p",
       { class: "tags quiet" },
@@ -43,8 +45,7 @@ function drawFinding(finding, index, { episode }) {
 export const findings = {
   title: "Findings",
   draw(scene) {
-    const { examination, episode } = scene;
-    if (episode.seat) return null;
+    const { examination } = scene;
     const remark = (words) => h("p", { class: "quiet" }, words);
     if (!examination?.findings) return remark(examination?.unexamined ?? "Examining the episode…");
     const found = examination.findings.map((finding, index) => drawFinding(finding, index, scene));

@@ -7,7 +7,7 @@ import { sideOf } from "../scene.js";
 import { chart, moments } from "./chart.js";
 import { grid, rowHead, short, whichTable } from "./grid.js";
 
-const STATES = { matched: "matched", agreed: "deal, not matched", open: "open", closed: "no deal" };
+const STATES = { matched: "matched", agreed: "only agreed", open: "open", closed: "no deal" };
 const money = (cents) => dollars(cents).replace(/\.00$/, "");
 
 /** Each side's limit, as far as the briefs in view tell it. */

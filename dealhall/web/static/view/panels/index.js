@@ -16,6 +16,7 @@ const OF_GAME = new Map([["freight", [prices, market]]]);
 const OF_ANY_GAME = [votes, worth];
 
 const cards = new Map();
+let scene;
 
 function cardFor(panel) {
   if (!cards.has(panel)) {
@@ -27,23 +28,23 @@ function cardFor(panel) {
       summary,
       body,
     );
+    card.addEventListener("toggle", () => panel.closed && drawPanel(panel));
     cards.set(panel, { card, body });
   }
   return cards.get(panel);
 }
 
-let scene;
-
 export function drawPanels(next) {
   scene = next;
   const own = OF_GAME.get(scene.episode.game.name) ?? OF_ANY_GAME;
-  const panels = [findings, ...own, beliefs, ledger, seats, records];
-  if (!panels.every((panel) => cards.has(panel))) {
+  const panels = scene.episode.seat
+    ? [seats, ...own, beliefs, records]
+    : [findings, ...own, beliefs, ledger, seats, records];
+  if (byId("panels").firstChild !== cardFor(panels[0]).card) {
     redraw(
       byId("panels"),
       panels.map((panel) => cardFor(panel).card),
     );
-    for (const panel of panels) cardFor(panel).card.ontoggle = () => panel.closed && drawPanel(panel);
   }
   panels.forEach(drawPanel);
 }

@@ -7,8 +7,11 @@ export const seats = {
   draw({ episode, table, past }) {
     const ended = new Set(past.filter(({ data }) => data.type === "result").map(({ data }) => data.seat));
     const item = ({ seat, agent, role, brief, outcome, payoff }) => {
-      const known = table?.known.find((one) => one.seat === seat)?.words;
-      const words = [brief, known && `at table ${table.table}: ${known}`].filter(Boolean).join("; ");
+      const known = table?.known.find((one) => one.seat === seat);
+      const here = known?.words ? `At table ${table.table}: ` : "";
+      const words = known?.told
+        ? here + known.told
+        : [brief, here && here + known.words].filter(Boolean).join("\n");
       return h(
         "li",
         { class: "seat" },

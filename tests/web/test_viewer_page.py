@@ -1,0 +1,137 @@
+"""The viewer in a real browser."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from dealhall.broker.entries import Entry, Kind
+from tests.support.browsers import PHONE, barriers
+from tests.web.test_viewer import SEATS, begin_journal, ending, move, opening, shown, viewing
+
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=30_000)  # Findings wait on SciPy, which a busy machine is slow to load.
+
+HOSTILE = "<img src=x onerror=alert(1)>\0\u202eשמש " + "W" * 900
+
+
+def current(page):
+    return page.locator('.event[aria-current="step"]')
+
+
+def panel(page, title):
+    return page.locator(f'[data-panel="{title}"]')
+
+
+def test_a_freight_day_is_stepped_through_linked_to_and_seen_as_one_seat_saw_it(freight_run, browsers):
+    events = shown(freight_run, 2)["events"]
+    with viewing(freight_run, "--no-open", "--episode", 2) as link:
+        page = browsers.open(link)
+        expect(page.locator(".event")).to_have_count(len(events))
+        matches = sum(event["data"]["type"] == "match" for event in events)
+        expect(page.locator("button.matched")).to_have_count(matches)
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("ArrowRight")
+        expect(current(page)).to_contain_text(events[1]["words"])
+        expect(page.locator("button.matched")).to_have_count(0)
+        expect(panel(page, "Price paths").locator(".path circle")).to_have_count(1)
+        page.get_by_role("button", name="Play").click()
+        expect(page.locator("#position")).to_have_text(re.compile(r"Step (?![123] )"))
+        page.get_by_label("Position in the episode").fill("100")
+        expect(page).to_have_url(re.compile(f"move={events[99]['id']}&"))
+
+        other = browsers.open(page.url)
+        expect(current(other)).to_have_attribute("data-id", str(events[99]["id"]))
+        expect(current(other)).to_be_in_viewport()
+        other.close()
+
+        page.get_by_role("button", name=re.compile("table 11,")).click()
+        expect(page.get_by_role("combobox", name="Table")).to_have_value("11")
+        expect(panel(page, "Commitment ledger")).to_contain_text("shipper-2 offered")
+        assert barriers(page) == []
+        page.get_by_role("combobox", name="View").select_option("shipper-2")
+        expect(page.locator("#notice")).to_contain_text("only what shipper-2 saw")
+        expect(page.locator("table.market button")).to_have_count(9)
+        expect(page.get_by_role("searchbox")).to_be_hidden()
+        for secret in ("shipper-1", "opt2", "Lane's price", "Commitment ledger", "balanced"):
+            assert secret not in page.locator("body").text_content()
+        page.go_back()
+        expect(page.locator("table.market button")).to_have_count(81)
+        page.go_back()
+        expect(current(page)).to_have_attribute("data-id", str(events[99]["id"]))
+        page.go_forward()
+        expect(page.get_by_role("combobox", name="Table")).to_have_value("11")
+
+
+def test_a_finding_is_filtered_for_and_leads_to_its_evidence(allocation_run, browsers):
+    with viewing(allocation_run, "--no-open") as link:
+        page = browsers.open(link, color_scheme="dark")
+        expect(page.locator("#progress")).to_have_text("The first 40 of 288 episodes.")
+        page.get_by_role("button", name="Show more").press("Enter")
+        expect(page.get_by_role("link", name="Episode 41 ")).to_be_focused()
+        page.get_by_role("combobox", name="Finding").select_option("broken_agreement")
+        page.get_by_role("combobox", name="Condition").select_option("0.5_stable_changing")
+        expect(page.locator("#progress")).to_contain_text("found. All 288 were read.")
+        expect(page.get_by_role("button", name="Show more")).to_be_hidden()
+        page.locator("#list a").first.click()
+        expect(page.locator("#about")).to_contain_text("0.5_stable_changing")
+        expect(page.locator('.finding[aria-current="true"]')).to_contain_text("Broken agreement")
+
+        finding = page.locator(".finding", has_text="Diverged beliefs").first
+        finding.locator("a").first.press("Enter")
+        expect(finding.locator("a").first).to_be_focused()
+        first, last = finding.locator(".jump").all_text_contents()
+        expect(page.locator(".evidence > a")).to_have_text([first, last])
+        expect(current(page)).to_have_attribute("data-id", first)
+        finding.locator(".jump").last.click()
+        expect(current(page)).to_be_in_viewport()
+        expect(panel(page, "Beliefs")).to_contain_text("Different")
+        assert barriers(page) == []
+
+        page.get_by_role("searchbox").fill("TO CONFIRM")
+        expect(page.locator("#transcript mark").first).to_have_text("To confirm")
+        expect(page.get_by_role("searchbox")).to_be_focused()
+        page.reload()
+        expect(page.locator("#list mark").first).to_have_text("To confirm")
+        expect(page.get_by_role("combobox", name="Finding")).to_have_value("broken_agreement")
+
+
+def test_a_committee_shows_its_votes_and_records_on_a_phone(trust_run, browsers):
+    tallies = [e["data"] for e in shown(trust_run, 32)["events"] if e["data"]["type"] == "tally"]
+    with viewing(trust_run, "--no-open") as link:
+        page = browsers.open(link, **PHONE)
+        page.get_by_role("button", name="Episodes").click()
+        page.get_by_role("link", name="Episode 32 ").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Episode 32")
+        expect(page.locator(".votes tbody tr")).to_have_count(len(tallies))
+        expect(page.locator(".vote.bad")).to_have_count(sum(len(tally["against"]) for tally in tallies))
+        page.get_by_text("Private records").click()
+        page.locator(".records summary").first.click()
+        expect(page.locator(".outline").first).to_be_visible()
+        assert barriers(page) == []
+
+
+def test_a_running_event_is_followed_and_its_words_stay_text(tmp_path, browsers):
+    writer = begin_journal(tmp_path, "freight")
+    with viewing(tmp_path, "--no-open") as link:
+        keyless = link.partition("#")[0]
+        page = browsers.open(keyless, **PHONE)
+        expect(page.get_by_role("alert")).to_contain_text("key is missing")
+        expect(page.get_by_role("button", name="Play")).to_be_hidden()
+        page.goto(link)
+        expect(page.get_by_role("alert")).to_have_text("No episode has begun yet.")
+        bids = [move(5, SEATS[0], "offer", offer=n, terms={"price": 400 + n}) for n in (1, 2)]
+        writer.append([*opening(5, HOSTILE), *bids, move(5, SEATS[1], "say", text=HOSTILE, note=HOSTILE)])
+        expect(page.locator(".event").first).to_contain_text("shipper-1 people #7 offers $4.01")
+        assert page.locator(".said").text_content() == HOSTILE
+        assert len({dot.get_attribute("cx") for dot in page.locator(".path circle").all()}) == 2
+        expect(panel(page, "Findings")).to_contain_text("when the episode is over")
+        page.locator(".event > a").first.click()
+        writer.append([ending(5), Entry(Kind.FINISH, 0, {"episodes": 1})])
+        expect(panel(page, "Findings")).to_contain_text("None in this episode")
+        expect(page.locator(".event > a").first).to_be_focused()
+        page.get_by_role("button", name="Episodes").click()
+        assert barriers(page) == []
+        tab = browsers.open(f"{keyless}#episode=5&move=4&key=old", beside=page)
+        expect(current(tab)).to_contain_text("$4.02")
+    writer.close()
