@@ -120,8 +120,9 @@ const DEEDS = {
     byId("closed").focus();
   },
   async download() {
-    tell("Gathering the data…", "tint");
-    const response = await server.get("/api/host/data");
+    const label = byId("download").textContent;
+    patch(byId("download"), "Gathering the data…");
+    const response = await server.get("/api/host/data").finally(() => patch(byId("download"), label));
     const name = /filename="?([^";]+)/.exec(response.headers.get("content-disposition"))?.[1];
     const href = URL.createObjectURL(await response.blob());
     h("a", { href, download: name ?? "dealhall.zip" }).click();

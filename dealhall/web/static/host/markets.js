@@ -12,15 +12,16 @@ const TONES = { waiting: "warn", turn: "tint", floor: "tint", break: "good" };
 export function drawMarkets({ markets, people, paused }, passed) {
   const live = markets.filter(isLive);
   const finished = markets.length - live.length;
+  const mixed = markets.some((market) => market.condition !== markets[0].condition);
   byId("markets-card").hidden = markets.length === 0;
   patch(
     byId("markets"),
-    live.map((market) => card(market, people, paused, paused ? 0 : passed)),
+    live.map((market) => card(market, { people, paused, mixed }, paused ? 0 : passed)),
   );
   patch(byId("finished"), finished ? `${count(finished, "market has", "markets have")} finished.` : null);
 }
 
-function card(market, people, paused, passed) {
+function card(market, { people, paused, mixed }, passed) {
   const { number, state, ms } = market;
   const left = ms === null ? null : Math.max(0, ms - passed);
   return h(
@@ -33,7 +34,8 @@ function card(market, people, paused, passed) {
       left !== null && h("span", { class: "clock", role: "timer" }, minutes(left)),
     ),
     h("div", { class: "meter" }, h("span", { style: { "--left": market.of ? left / market.of : 0 } })),
-    h("p", { class: "quiet waits" }, progress(market), " · ", market.condition),
+    h("p", { class: "quiet waits" }, progress(market)),
+    mixed && h("p", { class: "quiet waits" }, market.condition),
     whom(market, people),
     h(
       "div",

@@ -56,7 +56,15 @@ function table(people, withIds) {
     h(
       "thead",
       null,
-      h("tr", null, head("No.", "n"), head("Name"), head("Stage"), head("Seat", "seat"), head(acts, "acts")),
+      h(
+        "tr",
+        null,
+        head("No.", "n"),
+        head("Name"),
+        head("Stage", "stage"),
+        head("Seat", "seat"),
+        head(acts, "acts"),
+      ),
     ),
     h(
       "tbody",

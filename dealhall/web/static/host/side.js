@@ -50,9 +50,9 @@ function invitation({ ended, qr, room, join_url: link, local_only: local }) {
         "p",
         { class: "banner warn" },
         h("strong", null, "This link works on this machine alone."),
-        " To let phones and other computers in, restart with ",
-        h("code", null, "--host 0.0.0.0"),
-        ".",
+        " For phones and other computers, see ",
+        h("code", null, "--host"),
+        " in docs/events.md.",
       ),
   ];
 }

@@ -54,7 +54,7 @@ function cells({ rank, name, kind, mean }, unit) {
   const [label, tone] = KINDS[kind] ?? [];
   return [
     h("span", { class: "rank" }, `${rank}`),
-    h("span", { class: "name words line" }, name),
+    h("span", { class: "name words line" }, kind === "stand_in" ? "Empty seats" : name),
     label && h("span", { class: `badge ${tone}` }, label),
     h("span", { class: "mean" }, payoff(mean, unit)),
   ];

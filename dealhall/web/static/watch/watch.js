@@ -9,7 +9,7 @@ import { drawClocks, drawMarkets, holdPage, turnPage } from "./markets.js";
 import { isTwoSided } from "./picture.js";
 import { drawFinal, drawStandings } from "./standings.js";
 
-const LEGEND = { talking: "Bargaining", released: "Deal released", matched: "Match" };
+const LEGEND = { talking: "Bargaining", deal: "Deal", released: "Released", matched: "Match" };
 const STALE_MS = 3000;
 
 const byId = (id) => document.getElementById(id);

@@ -1,0 +1,143 @@
+"""The host's page, in Chromium against the real command."""
+
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browsers import barriers
+from tests.support.commands import until
+from tests.support.events import Event
+from tests.support.studies import write_study
+
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=30_000)
+
+HOSTILE = "<img src=x onerror=alert(1)>WWWWWWWWWWWW"
+PEOPLE = {"name": "people", "human": True}
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def test_the_host_runs_an_event_from_the_lobby_to_its_close(browsers, tmp_path):
+    study = write_study(
+        tmp_path, [PEOPLE], blocks=3, episodes=1, hub={"move_seconds": 600, "break_seconds": 0}
+    )
+    with Event(study) as event:
+        page = browsers.open(event.host_url)
+        expect(page.get_by_text("This link works on this machine alone.")).to_be_visible()
+        expect(page.get_by_role("link", name=event.join_url)).to_be_visible()
+        expect(page.get_by_role("link", name="Open the projector")).to_have_attribute("href", event.watch_url)
+        assert "#" not in page.url
+
+        # News arrives in the middle of typing, and in the middle of a click.
+        field = page.get_by_role("textbox", name="Announce to everyone")
+        field.fill("<b>Wel")
+        ada = event.person("Ada", participant="PID-77", plays=False)
+        rude = event.person(HOSTILE, plays=False)
+        cy = event.person("Cy", plays=False)
+        event.person("Reader", ready=False)
+        expect(page.get_by_role("heading", name="3 people: 2 markets")).to_be_visible()
+        expect(page.get_by_text("1 person still reading the rules")).to_be_visible()
+        page.keyboard.type("come</b>\n")
+        until(lambda: ada.me()["announcement"] == "<b>Welcome</b>")
+        expect(page.locator("#announced")).to_contain_text("<b>Welcome</b>")
+        page.get_by_role("button", name="Mute Ada").hover()
+        page.mouse.down()
+        event.act("announce", text="")
+        with page.expect_response("**/api/host"):
+            pass
+        page.mouse.up()
+        until(lambda: ada.me()["muted"])
+        expect(page.get_by_role("button", name="Unmute Ada")).to_be_focused()
+        page.keyboard.press("Enter")
+        until(lambda: not ada.me()["muted"])
+
+        expect(page.get_by_role("rowheader", name=HOSTILE)).to_be_visible()
+        assert page.locator("#people img").count() == 0
+        assert "PID-77" not in page.content()
+        page.get_by_label("Show ids and codes").check()
+        page.get_by_label("Search people").fill("pid-7")
+        expect(page.get_by_role("rowheader")).to_have_text(["AdaId PID-77"])
+        page.get_by_label("Search people").clear()
+        page.get_by_label("Show", exact=True).select_option("Reading the rules")
+        expect(page.get_by_role("rowheader")).to_have_text(["Reader"])
+        page.get_by_label("Show", exact=True).select_option("Everyone")
+
+        page.get_by_label("When someone drops out").select_option("wait")
+        page.get_by_label("People may start alone").check()
+        until(lambda: event.state()["settings"] == {"start": "host", "alone": True, "fallback": "wait"})
+
+        press(page, "Start 1 full market only")
+        expect(page.get_by_role("heading", name="1 person: 1 market")).to_be_visible()
+        press(page, "Start")
+        expect(page.locator(".market")).to_contain_text(["Round 1 of 3", "Waiting for Cy"])
+        page.get_by_role("button", name="Pause").dblclick()
+        before = until(lambda: (state := event.state())["paused"] and state["markets"])
+        press(page, "+1 min for every market")
+        press(page, "+30 s for market 2")
+        added = lambda: [
+            now["ms"] - was["ms"] for now, was in zip(event.state()["markets"], before, strict=True)
+        ]
+        until(lambda: added() == pytest.approx([60_000, 90_000], abs=2))
+        assert barriers(page) == []
+        press(page, "Resume")
+        until(lambda: not event.state()["paused"])
+
+        page.emulate_media(color_scheme="dark")
+        page.set_viewport_size({"width": 375, "height": 667})
+        assert barriers(page) == []
+        assert rude.token not in page.content()
+        press(page, f"More about {HOSTILE}")
+        press(page, "Show rejoin link")
+        expect(page.get_by_role("dialog")).to_contain_text(f"/#{rude.token}")
+        press(page, "Seat a stand-in")
+        until(lambda: rude.me()["stand_in"])
+        assert barriers(page) == []
+        question = page.get_by_role("dialog", name=f"Remove {HOSTILE}?")
+        press(page, "Remove")
+        press(question, "Cancel")
+        assert rude.me()["stage"] == "playing"
+        press(page, "Remove")
+        press(question, "Remove")
+        until(lambda: rude.me()["stage"] == "removed")
+
+        with page.expect_download(timeout=120_000) as download:
+            press(page, "Download the data")
+        assert download.value.suggested_filename.endswith(".zip")
+        with zipfile.ZipFile(download.value.path()) as data:
+            assert any(name.endswith("journal.db") for name in data.namelist())
+
+        press(page, "End the event")
+        assert not event.state()["ended"]
+        press(page.get_by_role("dialog"), "End the event")
+        expect(page.get_by_role("button", name="Close and write the results")).to_be_disabled()
+        for person in (ada, cy):
+            event.act("stand_in", person=person.number)
+        press(page, "Close and write the results")
+        press(page, "Close the event")
+        expect(page.get_by_role("heading", name="The event is closed")).to_be_visible()
+        until((event.folder / "outcomes.csv").exists)
+
+
+def test_the_page_asks_for_its_token_and_outlives_a_refresh_and_a_restart(browsers, tmp_path):
+    study = write_study(tmp_path, [PEOPLE, {"name": "late", "remote": True, "roles": ["carrier"]}])
+    with Event(study) as event:
+        page = browsers.open(f"{event.url}/host#wrong")
+        expect(page.get_by_role("alert")).to_contain_text("not this event")
+        expect(page.get_by_role("button", name="Start")).to_be_hidden()
+        assert barriers(page) == []
+        page.keyboard.type(f"{event.host_url}\n")
+        expect(page.locator("#programs")).to_contain_text("Not in yet")
+        page.reload()
+        expect(page.get_by_text(event.state()["room"], exact=True)).to_be_visible()
+
+        page.context.set_offline(True)
+        expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached.")
+        event.restart()
+        event.person("Ada")
+        page.context.set_offline(False)
+        expect(page.get_by_role("rowheader", name="Ada")).to_be_visible()
+        expect(page.get_by_role("alert")).to_be_hidden()
