@@ -27,6 +27,8 @@ from dealhall.market.committee.rules import CommitteeRules
 from dealhall.market.freight.rules import FreightRules
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code
+from dealhall.tournament.event import data
+from dealhall.tournament.people_format import People, SurveyQuestion
 from dealhall.tournament.study_file import BUILT_IN, load_study
 from dealhall.tournament.study_format import AgentTable, ConditionTable, QuestionTable, StudyTable
 from dealhall.training.trainers import TRAINERS
@@ -110,6 +112,14 @@ def test_the_study_guides_example_loads(tmp_path):
     ]
 
 
+def test_the_event_guides_example_loads(tmp_path):
+    (tmp_path / "study.toml").write_text(blocks("docs/events.md", "toml")[0])
+    study = load_study(tmp_path / "study.toml").study
+    assert [(c.blocks, c.episodes) for c in study.conditions] == [(1, 4)] * 2 and len(
+        study.people.survey
+    ) == 1
+
+
 def test_the_data_frames_example_runs(allocation_run, capsys):
     exec(blocks("docs/exports.md", "python")[0].replace("runs/first", str(allocation_run)), {})
     assert capsys.readouterr().out.count("shape:") == 4
@@ -160,6 +170,7 @@ def test_the_clearinghouse_example_holds():
             "docs/studies.md",
             [*BUILT_IN, *(key for table in TABLES for key in table.model_fields)],
         ),
+        ("docs/people.md", [*People.model_fields, *SurveyQuestion.model_fields, *data.COLUMNS]),
         ("docs/freight.md", [*FreightRules.model_fields, *agents_of("freight")]),
         ("docs/allocation.md", [*own_words(AllocationRules, AllocationResults), *agents_of("allocation")]),
         (

@@ -76,9 +76,8 @@ class _Crier:
 
     def show(self, event: Event, links: Links) -> None:
         self._event, self._markets = event, len(event.progress.markets)
-        self._say(
-            f"\n  Play       {links.join_url}\n  Host       {links.host_url}\n  Projector  {links.watch_url}\n"
-        )
+        urls = {"Play": links.join_url, "Host": links.host_url, "Projector": links.watch_url}
+        self._say("".join(f"\n  {page:<9}  {url}" for page, url in urls.items()) + "\n")
         self._say(f"Share the first link, or the room code {links.room}. Keep the second to yourself.")
         if links.local_only:
             self._say("The links work on this machine only. For others, give --host or --public-url.")

@@ -58,9 +58,9 @@ def offer(table, price, **more):
 
 
 class Bench(Core):
-    def __init__(self, folder, episodes=1, **top):
+    def __init__(self, folder, episodes=1, pacing="turns", **top):
         agents = [{"name": name, "remote": True, "roles": [role]} for name, role in self.FIELD]
-        rules = {"lane_price_max": 1000, "volatility": 0}
+        rules = {"lane_price_max": 1000, "volatility": 0, "pacing": pacing}
         super().__init__(write_study(folder, agents, blocks=1, episodes=episodes, rules=rules, **top))
         self.hands = {}
         self.shipper, *self.carriers = (Hand(self, Who(*who)) for who in self.FIELD)
