@@ -67,6 +67,7 @@ def _has_browser() -> bool:
 
 async def _serve(viewer: "Viewer", bound: "socket.socket", address: str, *, browse: bool) -> None:
     import asyncio
+    import logging
     import signal
     import threading
     import webbrowser
@@ -82,3 +83,4 @@ async def _serve(viewer: "Viewer", bound: "socket.socket", address: str, *, brow
             link = f"{address}ticket={viewer.ticket}"
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         await stop.wait()
+        logging.getLogger("uvicorn.error").disabled = True  # An answer that Ctrl-C cuts short is no fault.

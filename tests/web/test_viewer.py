@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -268,6 +269,16 @@ def test_a_killed_run_is_read_where_its_log_cannot_be_indexed(tmp_path):
     with readable(killed) as path:
         assert list(listed(path)) == [4]
     assert not path.exists()
+
+
+def test_ctrl_c_is_quiet_while_an_answer_is_being_worked_out(trust_run):
+    with socket.socket() as waiting, viewing(trust_run, "--no-open") as link:
+        parts = urlsplit(link)
+        waiting.connect((parts.hostname, parts.port))
+        key = parse_qs(parts.fragment)["key"][0]
+        headers = f"host: {parts.netloc}\r\nauthorization: Bearer {key}"
+        waiting.sendall(f"GET /api/examination HTTP/1.1\r\n{headers}\r\n\r\n".encode())
+        assert ask(link, "run")["finished"]
 
 
 def test_mistakes_are_named(trust_run, tmp_path):

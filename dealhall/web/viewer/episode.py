@@ -19,7 +19,7 @@ def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Js
     transcript, game = read_transcript(reader, number), reader.game
     events = events_for(transcript, seat)
     wording = Wording(game, events.values())
-    briefs = {event["seat"]: event | {"id": id} for id, event in events.items() if event["type"] == "brief"}
+    briefs: dict[str, Event] = {e["seat"]: e | {"id": id} for id, e in events.items() if e["type"] == "brief"}
     results = {event["seat"]: event for event in events.values() if event["type"] == "result"}
     tables: dict[int, Json] = {}
     for name, brief in briefs.items():

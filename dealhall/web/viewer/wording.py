@@ -82,6 +82,8 @@ class Wording:
         return None, _said(lambda event: self._game.show_event(event) or self._unworded(event), event)
 
     def _result(self, event: Event) -> str:
+        if event["payoff"] is None and event["matched"] is None:
+            return "has no recorded outcome."
         words = f"ends with {self.payoff(event['payoff'])}" if event["payoff"] is not None else "ends"
         released = [str(table) for table in event.get("released", ())]
         lost = f" Not kept: table{'s' * (len(released) > 1)} {listed(released)}." if released else ""

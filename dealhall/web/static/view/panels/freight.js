@@ -47,7 +47,7 @@ export const prices = {
     // A limit far from the prices would flatten them, so it is only named.
     const all = priced.map((event) => event.terms.data.price);
     const [low, high] = [Math.min(...all), Math.max(...all)];
-    const near = ({ y }) => y > 2 * low - high && y < 2 * high - low;
+    const near = ({ y }) => low === high || (y > 2 * low - high && y < 2 * high - low);
     const [levels, far] = [limits(scene).filter(near), limits(scene).filter((level) => !near(level))];
     const remarks = [
       ...far.map(({ name, y }) => `${name} is ${money(y)}, off the chart.`),
