@@ -83,7 +83,7 @@ async function joinAgain(visit) {
 export function endScreen(visit) {
   const { stage, number, code, url, earned, room } = visit.me;
   const [title, words] = ENDINGS[stage];
-  const again = stage !== "removed" && room.open && !visit.participant;
+  const again = stage !== "removed" && room.open && visit.walkedIn;
   return sheet(
     title,
     words && el("p", null, words),

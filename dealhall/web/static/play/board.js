@@ -46,9 +46,9 @@ function status(play) {
   const { episode, seat } = play;
   const waiting = awaited(play);
   if (episode.result) return ["Over", ""];
-  if (waiting)
-    return [episode.tables.length > 1 ? `Your move at ${count(waiting, "table")}` : "Your move", "due"];
-  return [seat.inBlock ? "Waiting for others" : "Not in play", ""];
+  const where = episode.tables.length > 1 && el("span", { class: "roomy" }, ` at ${count(waiting, "table")}`);
+  if (waiting) return [["Your move", where], "due"];
+  return [seat.inBlock ? ["Waiting", el("span", { class: "roomy" }, " for others")] : "Not in play", ""];
 }
 
 /** An earlier episode's result, folded away. */

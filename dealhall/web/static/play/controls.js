@@ -27,6 +27,7 @@ export function button(label, act, { off = false, about, ...props } = {}) {
       type: act ? "button" : "submit",
       key: typeof label === "string" ? label : "",
       "aria-disabled": off || null,
+      "data-answers": about !== undefined,
       onpointerdown: (event) => Object.assign(event.currentTarget, { pressed: { subject } }),
       onkeydown: (event) => {
         if (!event.repeat) event.currentTarget.pressed = { subject };
@@ -41,6 +42,18 @@ export function button(label, act, { off = false, about, ...props } = {}) {
     },
     label,
   );
+}
+
+const places = new WeakMap();
+
+/** Whether a button that is `about` something has moved since the last look, perhaps to where another was. */
+export function answersMoved() {
+  const moved = [...document.querySelectorAll("[data-answers]")].filter((node) => {
+    const [before, now] = [places.get(node), node.getBoundingClientRect().top + scrollY];
+    places.set(node, now);
+    return Math.abs(now - before) > 8;
+  });
+  return moved.length > 0;
 }
 
 export function form(props, submit, ...children) {

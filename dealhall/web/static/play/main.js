@@ -3,7 +3,7 @@ import { payoff } from "../shared/format.js";
 import { endScreen, surveyScreen } from "./after.js";
 import { codeScreen, joinScreen, lobbyScreen, lobbyTime, rules, rulesScreen, sheet } from "./before.js";
 import { awaited, board, pastResult } from "./board.js";
-import { button, guardPresses, named } from "./controls.js";
+import { answersMoved, button, guardPresses, named } from "./controls.js";
 import { announceChange } from "./news.js";
 import { Play } from "./play.js";
 import { ask, drawQuestion } from "./question.js";
@@ -57,7 +57,11 @@ function banners() {
   for (const [topic, , text] of all) announceChange(topic, text);
   const banner = ([key, tone, text, action]) =>
     el("div", { key, class: `banner row ${tone}` }, el("span", { class: "words grow" }, text), action);
-  return el("div", { key: "banners", class: "banners" }, all.filter(([, , text]) => text).map(banner));
+  return el(
+    "div",
+    { key: "banners", class: "banners", tabindex: 0, role: "group", "aria-label": "Notices" },
+    all.filter(([, , text]) => text).map(banner),
+  );
 }
 
 function where({ round, rounds, episode, episodes }, word) {
@@ -172,6 +176,7 @@ function draw() {
     );
   redraw(page, header(), main);
   drawQuestion();
+  if (answersMoved()) inPlay().steady();
   document.title = [title, visit.room?.title ?? "dealhall"].join(" · ");
   if (main.key !== shown && !document.querySelector("dialog[open]")) {
     if (!whole) scrollTo(0, 0);

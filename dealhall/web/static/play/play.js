@@ -57,10 +57,11 @@ export class Play {
     const stands = () => {
       const table = seat.episode.number === episode.number && seat.episode.table(id);
       const gone = episode.open && (table.ended || (move.offer && table.theirs?.offer !== move.offer));
-      lapsed = !table || gone || table.ask?.turn !== asked?.turn || !seat.can(table, move.type);
+      lapsed = !table || gone || table.ask?.turn !== asked?.turn || !seat.open || !seat.due(table);
       return !lapsed;
     };
-    const answer = await ask({ ...question, stands });
+    const ready = () => seat.can(seat.episode.table(id), move.type);
+    const answer = await ask({ ...question, stands, ready });
     if (lapsed) {
       seat.doubt = "Things changed while you were answering, so your move was not sent.";
       seat.changed();

@@ -3,6 +3,7 @@ import { button, form } from "./controls.js";
 import { el, redraw } from "./redraw.js";
 
 const dialog = document.getElementById("question");
+const always = () => true;
 let asked = null;
 
 function answer(value) {
@@ -17,12 +18,12 @@ dialog.addEventListener("close", () => asked && !dialog.open && answer(null));
 
 /**
  * Resolves to what `read` gives, or to null if the person declines or the question no longer `stands`.
- * `body` is drawn anew at each input, and there is no saying yes while `read` gives null.
+ * `body` is drawn anew at each input, and there is no saying yes until it is `ready` and `read` gives something.
  */
-export function ask({ title, body, yes, no = "Cancel", other, read = () => true, stands = () => true }) {
+export function ask(question) {
   if (asked) return Promise.resolve(null);
   return new Promise((resolve) => {
-    asked = { title, body, yes, no, other, read, stands, resolve };
+    asked = { no: "Cancel", read: always, ready: always, stands: always, ...question, resolve };
     drawQuestion();
     if (asked) dialog.showModal();
   });
@@ -30,7 +31,7 @@ export function ask({ title, body, yes, no = "Cancel", other, read = () => true,
 
 export function drawQuestion() {
   if (!asked) return;
-  const { title, body, yes, no, other, read, stands } = asked;
+  const { title, body, yes, no, other, read, ready, stands } = asked;
   if (!stands()) return answer(null);
   redraw(
     dialog,
@@ -43,8 +44,8 @@ export function drawQuestion() {
         "div",
         { class: "row ends" },
         no && button(no, () => answer(null)),
-        other && button(other.label, () => answer(other.value)),
-        button(yes, null, { class: "primary", off: !read() }),
+        other && button(other.label, () => answer(other.value), { off: !ready() }),
+        button(yes, null, { class: "primary", off: !ready() || !read() }),
       ),
     ),
   );

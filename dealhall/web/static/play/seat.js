@@ -93,7 +93,14 @@ export class Seat {
     this.doubt = this.outbox.forget()
       ? "The connection was lost as you moved, so your last move may not have counted."
       : null;
-    this.#desk = { drafts: new Map(), offers: new Map(), rests: new Map(), lost: new Map(), held: [] };
+    this.#desk = {
+      drafts: new Map(),
+      offers: new Map(),
+      rests: new Map(),
+      lost: new Map(),
+      held: [],
+      steady: 0,
+    };
   }
 
   #request(request) {
@@ -110,6 +117,12 @@ export class Seat {
   #in(ms) {
     setTimeout(this.changed, ms + 10);
     return performance.now() + ms;
+  }
+
+  /** Holds back every accept and reject for a moment, as when the page has shifted under the pointer. */
+  steady() {
+    this.#desk.steady = this.#in(REST_MS);
+    this.changed();
   }
 
   /** An object for what the person is typing, which lasts as long as the episode. */
@@ -133,14 +146,21 @@ export class Seat {
     return Boolean(this.episode.floor ?? table.ask) && !this.sent(table);
   }
 
+  get open() {
+    return this.wire.state === "open" && !this.clock.paused;
+  }
+
   /** Whether a move of this type can be sent now. On an open floor, the game must say what is legal. */
   can(table, type) {
-    if (this.wire.state !== "open" || this.clock.paused || !this.due(table)) return false;
+    if (!this.open || !this.due(table)) return false;
     if (table.ask && !table.ask.legal.includes(type)) return false;
     const answers = type === "accept" || type === "reject";
     const offer = table.ask?.offer?.id ?? table.theirs?.offer;
     const read = answers ? (this.#desk.offers.get(`${table.id} ${offer}`) ?? Number.POSITIVE_INFINITY) : 0;
-    return performance.now() >= Math.max(read, this.#desk.rests.get(table.id) ?? 0);
+    return (
+      performance.now() >=
+      Math.max(read, answers ? this.#desk.steady : 0, this.#desk.rests.get(table.id) ?? 0)
+    );
   }
 
   /** Sends those of the moves that can be sent, and clears `fields` of `draft` unless one fails to count. */

@@ -43,6 +43,11 @@ export class Visit {
     return FINAL.includes(this.me?.stage);
   }
 
+  /** Whether the person came by the room code alone, with no participant id or link from the host. */
+  get walkedIn() {
+    return Boolean(this.#pass.code) && !this.#pass.participant;
+  }
+
   /** Does one thing at a time, and keeps its failure to show. */
   async #attempt(work) {
     if (this.busy) return;
@@ -115,8 +120,8 @@ export class Visit {
     });
     if (!me) return false;
     this.game = await loadGame(me.room.game);
-    this.#keep(me.room, pass);
-    this.participant = pass.participant ?? null;
+    const known = stored(me.room.event);
+    this.#keep(me.room, known?.token === pass.token ? { ...known, ...pass } : pass);
     this.#take(me);
     if (!this.final) {
       this.seat = new Seat("/ws", pass.token, {

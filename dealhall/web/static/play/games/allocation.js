@@ -126,6 +126,7 @@ function planning(table, play) {
     "section",
     { key: "plan", class: "card stack", tabindex: -1, "aria-label": "Plan" },
     el("h2", null, "Agree a plan"),
+    el("p", { class: "quiet" }, "A plan binds nobody, even once it is accepted."),
     el(
       "div",
       { key: "theirs", class: "banner stack" },
@@ -149,7 +150,7 @@ function planning(table, play) {
         "p",
         { id: "plan-preview", class: `preview ${warnings.length ? "fault" : "understood"}` },
         warnings.join(" "),
-        terms && ` You would earn ${worth(facts, terms)}.`,
+        ready && ` You would earn ${worth(facts, terms)}.`,
       ),
       button("Propose this plan", null, { off: !ready || !seat.can(table, "offer") }),
     ),
@@ -173,7 +174,7 @@ function buying(table, play) {
   };
 
   function preview() {
-    if (refusals.length) return refusals.join(" ");
+    if (!ready) return refusals.join(" ");
     if (facts.buys_for.length > 1 || overdraft(terms, facts))
       return overdraft(terms, facts) ?? `You would earn ${worth(facts, terms)}.`;
     const clash = agreed && overdraft({ ...agreed, ...terms }, facts);

@@ -9,6 +9,8 @@ import { result } from "./freight/result.js";
 import { sweep } from "./freight/sweep.js";
 import { priceField, standing, tableCard } from "./freight/table.js";
 
+const MARKS = { due: "●", tint: "✓", good: "✓", warn: "×", closed: "×" };
+
 const about = (cents) => dollars(100 * Math.round(cents / 100)).slice(0, -3);
 
 function rules({ pacings }) {
@@ -46,7 +48,7 @@ function overview(play) {
   const chip = (table) => {
     const [state, tone] = standing(table, play);
     const price = (table.deal ?? (table.ended ? null : table.theirs))?.terms.price;
-    const mark = table.deal ? "✓" : tone === "due" ? "●" : tone === "closed" ? "×" : "";
+    const mark = MARKS[tone] ?? "";
     const name = named(table.others[0]);
     const label = [
       el("span", { class: "unseen" }, `${name}, ${state}: `),
@@ -99,7 +101,7 @@ function board(play) {
     !episode.result && episode.tables.length > 1 && sweep(play),
     el(
       "div",
-      { key: "tables", class: "tables" },
+      { key: "tables", class: `tables${episode.tables.length > 5 ? " many" : ""}` },
       episode.tables.map((table) => tableCard(table, play)),
     ),
     !episode.result &&
@@ -127,12 +129,9 @@ function line(event, episode) {
 }
 
 function refusal({ code, message }) {
-  if (code !== "out_of_limits" && code !== "crossed") return message;
-  // Aliases, tables and offers have numbers too.
-  return message.replace(
-    /(\w+-\d+|(?:table|offer|turn) \d+(?!\d| cents))|(-?\d+)(?: cents)?/gi,
-    (_all, name, cents) => (name ? name.replace(/^\w+-\d+$/, named) : dollars(Number(cents))),
-  );
+  if (code === "out_of_limits")
+    return message.replace(/(-?\d+)( cents)?/g, (_all, cents) => dollars(Number(cents)));
+  return message.replace(/^Your \w+ had no effect\. /, "").replace(/\b(shipper|carrier)-\d+/g, named);
 }
 
 const belief = {

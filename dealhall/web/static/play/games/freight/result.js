@@ -5,6 +5,8 @@ import { el } from "../../redraw.js";
 import { fates } from "./fates.js";
 import { earns, selling, worth } from "./prices.js";
 
+const isMatched = ({ causes }) => causes[0] === "matched";
+
 function explain({ table, causes, rival }, episode) {
   const carrier = selling(episode);
   const other = named(table.others[0]);
@@ -26,17 +28,13 @@ function explain({ table, causes, rival }, episode) {
     better: `${room}, and ${kept} ${better}`,
     earlier: `${room}, and ${kept} was as good and closed earlier`,
     lot: `it tied with ${kept} and lost the draw`,
-    theirs: carrier
-      ? `${other} had a deal with another carrier that was cheaper, or as cheap and won the tie`
-      : `${other} had no room left after other shippers' deals that were better for it, or as good and won the tie`,
+    theirs: `${other} preferred another ${carrier ? "carrier" : "shipper"}'s deal`,
     void: `the price is more than the load is worth to ${carrier ? other : "you"}, and no load is shipped at a loss`,
     displaced:
       "your room went to another deal, which was then void because its shipper would have made a loss",
   };
-  const words = causes.map((cause) => clauses[cause]).join("; or ");
-  return causes.length > 1
-    ? `Either ${words}. You are not told which.`
-    : `${words[0].toUpperCase()}${words.slice(1)}.`;
+  const words = causes.map((cause) => clauses[cause]).join(", or ");
+  return causes.length > 1 ? `Either ${words}.` : `${words[0].toUpperCase()}${words.slice(1)}.`;
 }
 
 export function result(episode) {
@@ -44,7 +42,7 @@ export function result(episode) {
   if (!all.length)
     return el("p", null, "You made no deal, so the clearinghouse had nothing of yours to match.");
   const item = (fate) => {
-    const matched = fate.causes[0] === "matched";
+    const matched = isMatched(fate);
     return el(
       "li",
       null,
@@ -53,5 +51,17 @@ export function result(episode) {
       el("span", null, explain(fate, episode)),
     );
   };
-  return el("ul", { class: "fates" }, all.map(item));
+  const by = episode.rules.carriers_rank_by === "price" ? "the highest price" : "what earns them most";
+  const ties = episode.open
+    ? "Ties go to a deal closed clearly earlier, or else by lot."
+    : "Ties go to the earlier deal, and then by lot.";
+  return [
+    el(
+      "ul",
+      { class: "fates" },
+      [...all.filter(isMatched), ...all.filter((fate) => !isMatched(fate))].map(item),
+    ),
+    !all.every(isMatched) &&
+      el("p", { class: "quiet" }, `Shippers prefer the lowest price, and carriers ${by}. ${ties}`),
+  ];
 }

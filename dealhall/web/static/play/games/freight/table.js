@@ -13,7 +13,7 @@ export function outcome(amount) {
 /** A table's state in a word or two, and its tone. */
 export function standing(table, play) {
   const { episode, seat } = play;
-  if (table.deal && !episode.result) return ["Deal, not yet a match", "tint"];
+  if (table.deal && !episode.result) return ["Deal", "tint"];
   if (table.deal)
     return episode.result.released.includes(table.id) ? ["Not matched", "warn"] : ["Matched", "good"];
   if (table.ended || episode.result) return ["No deal", "closed"];
@@ -36,6 +36,7 @@ function theirOffer(table, play, other) {
   const { episode, seat } = play;
   const { offer, terms } = table.theirs ?? {};
   const allowed = terms && mayAccept(episode, table, terms.price);
+  const loss = allowed && earns(episode, table, terms.price) < 0;
   const answer = (type, act, off, tone) =>
     button(named(type), () => act.call(play, table, { type, offer }), {
       class: `small ${tone}`,
@@ -51,7 +52,7 @@ function theirOffer(table, play, other) {
     el("strong", { key: offer, class: terms ? "price fresh" : "price" }, terms ? dollars(terms.price) : "—"),
     el(
       "span",
-      { class: "quiet gain" },
+      { class: loss ? "quiet fault" : "quiet" },
       !terms
         ? "No offer stands"
         : allowed
@@ -61,7 +62,7 @@ function theirOffer(table, play, other) {
     el(
       "div",
       { class: "answers" },
-      answer("accept", play.bind, !allowed, "primary"),
+      answer("accept", play.bind, !allowed, loss ? "danger" : "primary"),
       answer("reject", play.move, !terms, ""),
     ),
   );
@@ -140,12 +141,12 @@ function closed(table, { episode }) {
     return el("div", { key: "closed", class: "closing quiet" }, why);
   }
   const { price } = table.deal.terms;
-  const pending = `If the clearinghouse matches this deal, you ${outcome(earns(episode, table, price))}. Until then it earns nothing.`;
+  const pending = `You ${outcome(earns(episode, table, price))} only if the clearinghouse keeps this deal.`;
   return el(
     "div",
     { key: "closed", class: "closing" },
     el("strong", { class: "price" }, dollars(price)),
-    !episode.result && el("p", { class: "quiet" }, pending),
+    !episode.result && [el("strong", null, "Not yet a match"), el("p", { class: "quiet" }, pending)],
   );
 }
 
@@ -192,7 +193,6 @@ export function tableCard(table, play) {
         { key: "lane", class: "quiet lane" },
         "Lane's price ",
         el("strong", null, dollars(table.facts.lane_price)),
-        ` · floor ${dollars(table.facts.floor)}`,
       ),
     el(
       "div",
