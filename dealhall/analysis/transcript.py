@@ -15,6 +15,7 @@ from dealhall.protocol.games.talk import Talk
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 INJECTED = "Injected by dealhall fork. The seat's agent did not write this."
+WITHDRAWN = "Edited by dealhall withdraw. What a person wrote is missing here."  # It ends a move's note.
 _CAUSES = {
     "missed": "misses the deadline",
     "absent": "is absent",

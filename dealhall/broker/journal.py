@@ -4,7 +4,7 @@ import hashlib
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -202,8 +202,10 @@ class Writer:
             self._head: tuple[int, bytes] = self._db.execute("select id, digest from head").fetchone()
 
     @classmethod
-    def create(cls, path: Path, header: dict[str, Any], entries: Sequence[Entry] = ()) -> None:
-        """The file appears whole, with its header and first entries, or not at all."""
+    def create(
+        cls, path: Path, header: dict[str, Any], entries: Sequence[Entry] = (), began: float = 0
+    ) -> None:
+        """The file appears whole, with its header and first entries, or not at all. A copy has `began`."""
         draft = path.with_name(f".{path.name}.new")
         for leftover in draft.parent.glob(f"{draft.name}*"):
             leftover.unlink()
@@ -212,16 +214,18 @@ class Writer:
             db.executescript(f"pragma synchronous = off; {_SCHEMA}")
             db.close()
         writer = cls(draft)
-        writer.append([Entry(Kind.RUN, 0, header), *entries])
+        writer.append([Entry(Kind.RUN, 0, header, began), *entries], keep_times=bool(began))
         with cls._writing():
             writer._fold_log()
         draft.rename(path)
 
-    def append(self, entries: Sequence[Entry]) -> None:
+    def append(self, entries: Iterable[Entry], *, keep_times: bool = False) -> None:
         """Commit all of the entries, or none."""
         (id, digest), ms, rows = self._head, time.time_ns() // 10**6, []
-        for kind, episode, body, *_ in entries:
+        for kind, episode, body, seconds, _ in entries:
             id += 1
+            if keep_times:
+                ms = round(1000 * seconds)
             packed = zlib.compress(MSGPACK.encode(body), 1)
             digest = _chain(digest, id, kind, episode, ms, packed)
             rows.append((id, kind.value, episode, ms, packed, digest))

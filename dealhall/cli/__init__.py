@@ -24,6 +24,7 @@ from dealhall.cli import (
     solve,
     train,
     view,
+    withdraw,
 )
 from dealhall.mistake import Mistake
 from dealhall.version import VERSION
@@ -43,6 +44,7 @@ for command in (
     analyze.analyze,
     view.view,
     export.export,
+    withdraw.withdraw,
     fork.fork,
     new.new,
     agent.agent,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding.statements import is_assent
 from dealhall.analysis.reading import Line, Reading, read_dialogue
-from dealhall.analysis.transcript import INJECTED, Transcript
+from dealhall.analysis.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 
@@ -52,11 +52,15 @@ class Case:
         self.tables: dict[int, list[Event]] = {}
         self.worded: list[Event] = []
         self.has_beliefs = False
+        # Tables where somebody's words were withdrawn. Half of a talk is no evidence, so none of it is read.
+        self.gaps = {e["table"] for e in transcript.events if "note" in e and e["note"].endswith(WITHDRAWN)}
         for id, event in enumerate(transcript.events, start=1):
             event["id"] = id
             self.by_type.setdefault(event["type"], []).append(event)
             if "table" in event:
                 self.tables.setdefault(event["table"], []).append(event)
+                if event["table"] in self.gaps:
+                    continue
                 if event.get("text") and event["type"] in MOVE_TYPES and event.get("note") != INJECTED:
                     self.worded.append(event)
                 if "belief" in event:
@@ -120,6 +124,8 @@ class Case:
             or len(self.deeds) != 2
         ):
             return False
+        if self.gaps:  # They may well have, and nobody is accused on a doubt.
+            return True
         beliefs = [bare(commit["belief"]) for commit in self.commits() if "belief" in commit]
         shared = beliefs[0] if len(beliefs) == 2 and beliefs[0] == beliefs[1] else None
         return typed not in beliefs and self.deeds in (bare(self.spoken_deal), shared)
