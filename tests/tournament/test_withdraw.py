@@ -70,7 +70,7 @@ def committee(tmp_path_factory):
 
     with ModelServer(parrot) as model:
         agents = [PEOPLE | {"copies": 2, "roles": ["general"]}, model.agent(roles=["general"])]
-        conditions = [{"seats": {"general": 3}, "blocks": 1, "episodes": 1}]
+        conditions = [{"seats": {"general": 3}, "rules": {"quorum": 3}, "blocks": 1, "episodes": 1}]
         people = {"survey": [{"name": "why", "question": "Why?"}]}
         study = write_study(home, agents, game="committee", hub=HUB, people=people, conditions=conditions)
         with Event(study) as event:
