@@ -78,10 +78,8 @@ def test_the_host_runs_an_event_from_the_lobby_to_its_close(browsers, tmp_path):
         before = until(lambda: (state := event.state())["paused"] and state["markets"])
         press(page, "+1 min for every market")
         press(page, "+30 s for market 2")
-        added = lambda: [
-            now["ms"] - was["ms"] for now, was in zip(event.state()["markets"], before, strict=True)
-        ]
-        until(lambda: added() == pytest.approx([60_000, 90_000], abs=2))
+        longer = pytest.approx([before[0]["ms"] + 60_000, before[1]["ms"] + 90_000], abs=2)
+        until(lambda: [market["ms"] for market in event.state()["markets"]] == longer)
         assert barriers(page) == []
         press(page, "Resume")
         until(lambda: not event.state()["paused"])
