@@ -4,7 +4,6 @@ import { h } from "../shared/dom.js";
 import { payoff } from "../shared/format.js";
 import { patch } from "../shared/patch.js";
 
-const KINDS = { program: ["program", "tint"], stand_in: ["stand-in", "warn"] };
 // In rem, as in watch.css.
 const ROW = 2;
 const NOTE = 1.5;
@@ -51,11 +50,10 @@ function list(all, room, unit) {
 }
 
 function cells({ rank, name, kind, mean }, unit) {
-  const [label, tone] = KINDS[kind] ?? [];
   return [
     h("span", { class: "rank" }, `${rank}`),
-    h("span", { class: "name words line" }, kind === "stand_in" ? "Empty seats" : name),
-    label && h("span", { class: `badge ${tone}` }, label),
+    h("span", { class: `name words line ${kind === "stand_in" ? "warn" : ""}` }, name),
+    kind === "program" && h("span", { class: "badge tint" }, "program"),
     h("span", { class: "mean" }, payoff(mean, unit)),
   ];
 }
