@@ -183,3 +183,18 @@ def true_causes(day, seat, table, ranks, pairs):
         lost_one = any(seat in pair and pair in void for pair in pairs)
         true.add("displaced" if lost_one else ["better", "earlier", "lot"][first_difference])
     return true
+
+
+def test_a_stand_ins_move_is_not_taken_for_the_one_that_the_person_sent():
+    brief = {"seat": "shipper-1", "rules": {}, "turns": 12, "tables": [{"table": 1, "seats": []}]}
+    function = """([brief, price]) => {
+        const episode = new page.Episode(1, brief), lost = [];
+        const outbox = new page.Outbox(() => {}, (move) => lost.push(move.terms.price));
+        episode.floor = "1.1";
+        outbox.add(episode, [{ type: "offer", table: 1, terms: { price: 500 } }]);
+        episode.add({ type: "offer", table: 1, seat: brief.seat, turn: 1, offer: 1, terms: { price } });
+        outbox.settle(episode);
+        outbox.floorOpened("1.2");
+        return lost;
+    }"""
+    assert in_node(["episode.js", "outbox.js"], function, [[brief, 500], [brief, 400]]) == [[], [500]]

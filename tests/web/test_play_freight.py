@@ -76,7 +76,7 @@ def test_two_people_and_an_engine_trade_on_the_open_floor_through_every_mishap(b
             sees(selling, told)
             expect(button(selling, "Offer")).to_be_disabled()
         selling.get_by_label("Your price").fill("1070,5")
-        sees(selling, "At $1,070.50 you would earn $70.50.")
+        sees(selling, "$1,070.50 would earn $70.50.")
 
         # Others' words stay words, and take neither the focus nor what is half typed.
         say(buying, HOSTILE)

@@ -8,7 +8,16 @@ from playwright.sync_api import expect
 from tests.support.browsers import PHONE
 from tests.support.commands import rows, until
 from tests.support.events import Event
-from tests.support.players import HOSTILE, accessible, button, join, ready, sees, verified_events
+from tests.support.players import (
+    HOSTILE,
+    accessible,
+    button,
+    delay_next_move,
+    join,
+    ready,
+    sees,
+    verified_events,
+)
 from tests.support.studies import write_study
 
 pytestmark = pytest.mark.slow
@@ -28,7 +37,7 @@ def test_a_participant_consents_drops_out_returns_answers_and_gets_a_code(browse
     people |= {"grace_seconds": 1, "fallback": "stand_in", "alone": True}
     hub = {"floor_seconds": 3000, "break_seconds": 0}
     study = write_study(
-        tmp_path, AGENTS, blocks=1, episodes=1, people=people, hub=hub, rules={"pacing": "open"}
+        tmp_path, AGENTS, blocks=1, episodes=2, people=people, hub=hub, rules={"pacing": "open"}
     )
     with Event(study) as event:
         page = browsers.open(f"{event.join_url}&PROLIFIC_PID=p-77", **PHONE)
@@ -56,11 +65,25 @@ def test_a_participant_consents_drops_out_returns_answers_and_gets_a_code(browse
         page = browsers.open(person["rejoin_url"], **PHONE)
         sees(page, "You offered")  # The stand-in did.
         assert "#" not in page.url
+        button(page, "Leave").click()
+        button(page, "Leave the table").click()
+
+        # The host hands the seat over as a move is on its way. Both days are then retold, and the page
+        # stays on the second, with what was typed.
+        sees(page, "Day 2 of 2")
+        page.get_by_label("Your price").fill("12")
+        delay_next_move(page)
+        page.get_by_label("Message").fill("Still here")
+        button(page, "Say").click()
         event.act("stand_in", person=1)
         sees(page, "A stand-in has your seat")
+        sees(page, "may not have counted")
         expect(button(page, "Leave")).to_be_disabled()
         accessible(page)
         button(page, "I am back").click()
+        expect(button(page, "Leave")).to_be_enabled()
+        expect(page.get_by_label("Your price")).to_have_value("12")
+        sees(page, "Last day: you earned $0.00")
         button(page, "Leave").click()
         button(page, "Leave the table").click()
 

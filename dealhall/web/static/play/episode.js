@@ -17,8 +17,8 @@ class Table {
   ask = null;
   /** In turns: our move that the hub holds until the turn ends. */
   held = null;
-  /** How many of our moves here have counted, and how many were refused. */
-  made = 0;
+  /** Our seat's moves here that have counted, a stand-in's among them, and how many were refused. */
+  made = [];
   refused = 0;
   /** The `refused` or `defaulted` event that tells why our last move here did not count. */
   setback = null;
@@ -44,8 +44,10 @@ class Table {
       this.ask = this.held = null;
     } else if (own && MOVES.includes(type)) {
       const byDefault = this.events.at(-1)?.type === "defaulted";
-      this.made += !byDefault;
-      if (!byDefault) this.setback = null;
+      if (!byDefault) {
+        this.made.push(event);
+        this.setback = null;
+      }
       this.ask = this.held = null;
     }
     this.events.push(event);

@@ -32,6 +32,9 @@ function banners() {
   const playing = me?.stage === "playing";
   const back = button("I am back", () => visit.act("back"), { class: "small", off: visit.busy });
   const cut = practice && !["connecting", "open"].includes(practice.wire.state) && !practice.episode?.result;
+  const away = seat?.inBlock
+    ? !visit.stale && "You seemed to be away, so default moves are being made for you."
+    : "A stand-in has your seat, and plays until you take it back.";
   const all = [
     ["lost", "bad", active && seat.wire.state === "lost" && "The connection is lost. Reconnecting…"],
     [
@@ -39,15 +42,10 @@ function banners() {
       "warn",
       active &&
         !practice &&
-        (me.paused || seat.clock.paused) &&
+        (seat.clock.phase ? seat.clock : me).paused &&
         "The host has paused the event. The clock is stopped.",
     ],
-    [
-      "stand-in",
-      "warn",
-      playing && me.stand_in && "A stand-in has your seat, and plays until you take it back.",
-      back,
-    ],
+    ["stand-in", "warn", playing && me.stand_in && away, back],
     ["muted", "warn", playing && me.muted && "The host has muted you. You can still make moves."],
     ["cut", "bad", cut && "The practice was cut off. End it, and start another if you like."],
     ["doubt", "bad", active && inPlay().doubt],

@@ -4,6 +4,14 @@ const PONGS_TO_GIVE_UP = 4;
 
 const freshKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
+/** A stand-in may have moved in our name meanwhile. Words do not tell, since the hub drops a muted person's. */
+function isEcho(event, { type, terms, offer }) {
+  return (
+    event.type === type &&
+    (terms ? JSON.stringify(event.terms) === JSON.stringify(terms) : event.offer === offer)
+  );
+}
+
 export class Outbox {
   #sent = [];
 
@@ -29,7 +37,7 @@ export class Outbox {
         key: freshKey(),
         episode: episode.number,
         turn: ask?.turn,
-        made,
+        made: made.length,
         refused,
         pongs: 0,
       };
@@ -42,10 +50,13 @@ export class Outbox {
   settle(episode) {
     for (const one of this.#sent.filter((sent) => sent.episode === episode.number)) {
       const table = episode.table(one.move.table);
-      if (table.made > one.made) this.#strike(one);
+      const since = table.made.slice(one.made);
+      const turnOver = [...since, table.setback].some(
+        (event) => event && event.type !== "refused" && event.turn >= one.turn,
+      );
+      if (since.some((event) => isEcho(event, one.move))) this.#strike(one);
       else if (table.refused > one.refused) this.#strike(one).undo?.();
-      else if (episode.result || (table.setback?.type === "defaulted" && table.setback.turn >= one.turn))
-        this.#fail(one);
+      else if (episode.result || turnOver) this.#fail(one);
     }
   }
 

@@ -6,6 +6,7 @@ import { Wire } from "./wire.js";
 
 const READING_MS = 800; // A click that comes sooner after an offer was meant for what stood there before.
 const REST_MS = 400; // Programs answer at once, so a second tap could land in the next turn.
+const DOUBT = "Your last move may not have reached the hub, and may not have counted.";
 const STANDING = ["begin", "end", "notice"];
 
 export class Seat {
@@ -63,8 +64,8 @@ export class Seat {
   #end() {
     this.inBlock = false;
     this.episode?.close();
-    if (!this.episode?.result) this.clock.clear();
-    this.outbox.forget();
+    this.clock.clear();
+    if (this.outbox.forget()) this.doubt = DOUBT;
   }
 
   #event(number, event) {
@@ -90,9 +91,7 @@ export class Seat {
       return;
     }
     this.previous = last?.result ? last : null;
-    this.doubt = this.outbox.forget()
-      ? "The connection was lost as you moved, so your last move may not have counted."
-      : null;
+    this.doubt = this.outbox.forget() ? DOUBT : null;
     this.#desk = {
       drafts: new Map(),
       offers: new Map(),

@@ -26,6 +26,8 @@ export class Visit {
   seat = null;
   practice = null;
   participant = null;
+  /** Whether `me` is known to be out of date. */
+  stale = false;
   /** What has been typed outside play. */
   draft = {};
   #link = new URLSearchParams(location.search);
@@ -133,7 +135,7 @@ export class Visit {
   }
 
   #take(me) {
-    Object.assign(this, { me, room: me.room, at: performance.now() });
+    Object.assign(this, { me, room: me.room, stale: false, at: performance.now() });
     if (me.stage !== "rules") this.endPractice();
     if (this.final) this.seat?.wire.close();
     this.#pollLater();
@@ -168,7 +170,6 @@ export class Visit {
     this.#pollLater();
     try {
       await this.#call("/api/me");
-      this.stale = false;
     } catch (error) {
       if (error.status === 401) this.forget();
     }

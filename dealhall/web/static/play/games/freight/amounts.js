@@ -15,7 +15,7 @@ export function readDollars(typed = "") {
   const [, minus, digits] = text.trim().match(/^([-−]?) ?(.*)$/);
   if (!minus && !digits) return {};
   if (/^[1-9]\d{0,2}\.\d{3}$/.test(digits)) {
-    return { fault: `That can be read two ways. Type ${digits.replace(".", "")}, or at most two decimals.` };
+    return { fault: `That can be read two ways. Type ${digits.replace(".", "")} or ${digits.slice(0, -1)}.` };
   }
   const match = digits.match(PLAIN) ?? digits.match(GROUPED);
   if (!match || !/\d/.test(digits)) return { fault: "Type an amount such as 1250 or 1,250.50." };

@@ -84,8 +84,8 @@ function preview(table, play, { cents, fault }) {
   }
   if (!isLegal(episode, table, cents))
     return [`${dollars(cents)} is too ${cents > limits(episode, table).max ? "high" : "low"}.`, "fault"];
-  const hint = alreadyOffered(episode, table, cents) ? " Their offer is as good or better." : "";
-  return [`At ${dollars(cents)} you would ${outcome(earns(episode, table, cents))}.${hint}`, "understood"];
+  const hint = alreadyOffered(episode, table, cents) ? " Theirs is as good." : "";
+  return [`${dollars(cents)} would ${outcome(earns(episode, table, cents))}.${hint}`, "understood"];
 }
 
 function offerForm(table, play, other) {
