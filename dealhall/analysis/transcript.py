@@ -16,7 +16,8 @@ from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 INJECTED = "Injected by dealhall fork. The seat's agent did not write this."
 WITHDRAWN = "Edited by dealhall withdraw. What a person wrote is missing here."  # It ends a move's note.
-_CAUSES = {
+FORK_MARK = "fork"  # The id and the kind of the record that marks where a seat changed hands.
+CAUSES = {
     "missed": "misses the deadline",
     "absent": "is absent",
     "refused": "has no tries left",
@@ -183,7 +184,7 @@ class Narrator:
             void = ", in a turn that a restart cut short" * ("void" in event)
             words = f"is refused ({event['code']}){void}: {harmless(self._game.refusal_in_words(event))}"
         elif kind == "defaulted":
-            words = _CAUSES[event["cause"]] + (f": {harmless(event['reason'])}" if "reason" in event else "")
+            words = CAUSES[event["cause"]] + (f": {harmless(event['reason'])}" if "reason" in event else "")
         else:
             yield f"  {harmless(self._game.show_event(event) or str(event))}"
             return

@@ -6,8 +6,9 @@ from typing import Any
 
 from dealhall.broker.answers import check_talk, refused_event, without_nulls
 from dealhall.broker.block import Block
+from dealhall.broker.desk import Desk
 from dealhall.broker.entries import Kind
-from dealhall.broker.live import Desk, LiveBlock, digest
+from dealhall.broker.live import LiveBlock, digest
 from dealhall.broker.member import Member
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code, Refusal

@@ -7,11 +7,12 @@ from typing import Any
 
 from dealhall.broker.block import Block
 from dealhall.broker.catchup import begin_message, past_records, retell
+from dealhall.broker.desk import Desk, Injected
 from dealhall.broker.entries import Entry, Kind, Recall
 from dealhall.broker.floor import OpenFloor
 from dealhall.broker.gate import Gate
 from dealhall.broker.halting import Halting
-from dealhall.broker.live import Desk, Injected, LiveBlock, digest
+from dealhall.broker.live import LiveBlock, digest
 from dealhall.broker.member import Member
 from dealhall.broker.output import Frames, Output
 from dealhall.broker.plan import Place, Plan, Settings, Who

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from dealhall.analysis.transcript import INJECTED
+from dealhall.analysis.transcript import FORK_MARK, INJECTED
 from dealhall.broker.answers import Answers
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.halting import tokens_in
@@ -24,8 +24,6 @@ from dealhall.tournament.preparation import prepared
 from dealhall.tournament.recasting import Holder, Options, Recasting
 from dealhall.tournament.run import Agenda, play_study, study_agenda
 from dealhall.tournament.study import LoadedStudy, Study
-
-_MARK = "fork"  # The id and the kind of the record that marks where a seat changed hands.
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,11 @@ class Fork:
                 f"{change['after']} plays from turn {point.turn}. All earlier moves are {change['before']}'s."
             )
             entries.append(
-                Entry(Kind.RECORD, plan.length, {"seat": seat, "id": _MARK, "kind": _MARK, "data": words})
+                Entry(
+                    Kind.RECORD,
+                    plan.length,
+                    {"seat": seat, "id": FORK_MARK, "kind": FORK_MARK, "data": words},
+                )
             )
         return entries
 
@@ -170,7 +172,7 @@ def _shifted(entries: Iterable[Entry], by: int) -> list[Entry]:
 
 
 def _is_mark(entry: Entry) -> bool:
-    return entry.kind == Kind.RECORD and entry.body["id"] == entry.body["kind"] == _MARK
+    return entry.kind == Kind.RECORD and entry.body["id"] == entry.body["kind"] == FORK_MARK
 
 
 def _says(point: ForkPoint, changes: Changes) -> list[Move]:

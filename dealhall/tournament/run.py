@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from dealhall import log
 from dealhall.analysis.outcomes import in_blocks, incidents
+from dealhall.broker.desk import Injected
 from dealhall.broker.entries import Kind
 from dealhall.broker.halting import budget_spent, tokens_in
 from dealhall.broker.hub import Hub, Past
 from dealhall.broker.journal import FILE, Journal, Writer
-from dealhall.broker.live import Injected
 from dealhall.broker.member import token_hash
 from dealhall.broker.plan import Plan, Who
 from dealhall.broker.server import Halted, Server

@@ -14,7 +14,7 @@ from dealhall.protocol.games import public_half
 
 Row = dict[str, Any]
 
-_FINDERS = (
+FINDERS = (
     divergences,
     conduct.broken_agreements,
     conduct.stale_acceptances,
@@ -35,7 +35,7 @@ def cases(journal: Journal) -> Iterator[Case]:
 
 def examine(journal: Journal) -> Iterator[Examined]:
     finders = [
-        *_FINDERS,
+        *FINDERS,
         *([Rounds(journal).findings] if journal.header["study"]["game"] == "allocation" else []),
     ]
     for case in cases(journal):
@@ -79,8 +79,8 @@ def commitment_row(case: Case, one: Commitment, agents: dict[str, str]) -> Row:
 
 
 def agreement_row(case: Case) -> Row | None:
-    """From the text alone, for an episode of two parties."""
-    if len(case.briefs) != 2:
+    """From the text alone, for an episode of two parties whose talk is whole."""
+    if len(case.briefs) != 2 or case.gaps:
         return None
     spoken, risk = case.reading
     if not case.items:

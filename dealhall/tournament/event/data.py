@@ -6,7 +6,6 @@ hub never waits for it.
 
 import csv
 import io
-import os
 import shutil
 import sqlite3
 import sys
@@ -81,5 +80,4 @@ def write_zip(folder: Path, target: Path) -> None:
 
 
 if __name__ == "__main__":
-    os.nice(10)
     write_zip(*map(Path, sys.argv[1:3]))

@@ -72,7 +72,7 @@ class Seating:
         for person in playing:
             member, present = self.members[person.number], self.is_present(person)
             if present or self._hub.paused or not self._hub.started:
-                self._seen[person.number] = member.heard_at if present else now
+                self._seen[person.number] = now
             overdue = (
                 not present and now - self._seen.setdefault(person.number, now) > self.people.grace_seconds
             )

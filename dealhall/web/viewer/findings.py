@@ -47,7 +47,7 @@ class Examiner:
             return None
 
     def findings(self, reader: Reader, transcript: Transcript) -> tuple[Case, list[Finding]]:
-        from dealhall.analysis.grounding.examination import _FINDERS  # It brings SciPy with it.
+        from dealhall.analysis.grounding.examination import FINDERS  # It brings SciPy with it.
 
         if isinstance(reader.game, Unknown):
             raise Unexamined("Findings and the ledger need the game's package, which is not installed.")
@@ -55,7 +55,7 @@ class Examiner:
         if not case.of_type("result"):
             raise Unexamined("Findings and the ledger come when the episode is over.")
         try:
-            found = [finding for find in _FINDERS for finding in find(case)]
+            found = [finding for find in FINDERS for finding in find(case)]
         except MISFIT:
             raise Unexamined("The analysis cannot follow this game's moves.") from None
         if reader.game.name == "allocation":

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dealhall.analysis.transcript import INJECTED, Transcript
+from dealhall.analysis.transcript import FORK_MARK, INJECTED, WITHDRAWN, Transcript
 from dealhall.broker.block import public_part
 from dealhall.mistake import Mistake
 from dealhall.protocol.shapes import Event
@@ -29,7 +29,7 @@ def records_for(transcript: Transcript, seat: str | None) -> list[dict[str, Any]
         return transcript.records
     _check(transcript, seat)
     # A fork files its mark under the seat that changed hands, and it names both agents.
-    return [r for r in transcript.records if r["seat"] == seat and not r["id"] == r["kind"] == "fork"]
+    return [r for r in transcript.records if r["seat"] == seat and not r["id"] == r["kind"] == FORK_MARK]
 
 
 def _check(transcript: Transcript, seat: str) -> None:
@@ -38,5 +38,5 @@ def _check(transcript: Transcript, seat: str) -> None:
 
 
 def _as_seen(event: Event, seat: str) -> Event:
-    wrote = event.get("seat") == seat and event.get("note") != INJECTED
+    wrote = event.get("seat") == seat and event.get("note") not in (INJECTED, WITHDRAWN)
     return public_part(event) | {key: event[key] for key in _WRITTEN if wrote and key in event}

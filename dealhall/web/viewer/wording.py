@@ -4,17 +4,12 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from dealhall.analysis.transcript import CAUSES
 from dealhall.protocol.games import Facts, Public, listed
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 # What a game's words may raise on data that they were not written for, such as an imported file's.
 MISFIT = (LookupError, TypeError, ValueError, AttributeError)
-_CAUSES = {
-    "missed": "misses the deadline",
-    "absent": "is absent",
-    "refused": "has no tries left",
-    "failed": "fails to decide",
-}
 _ENVELOPE = ("type", "to", "table", "turn", "seat", "text", "note", "belief")
 
 
@@ -74,7 +69,7 @@ class Wording:
             return event["seat"], f"is refused{void}: {_said(self._game.refusal_in_words, event)}"
         if kind == "defaulted":
             reason = f": {event['reason']}" if "reason" in event else ""
-            return event["seat"], f"{_CAUSES.get(event['cause'], event['cause'])}{reason}"
+            return event["seat"], f"{CAUSES.get(event['cause'], event['cause'])}{reason}"
         if kind == "result":
             return event["seat"], self._result(event)
         if kind == "match":
