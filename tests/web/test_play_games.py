@@ -23,6 +23,12 @@ def seat_two(browsers, event):
     return pages
 
 
+def rules_say(page, words):
+    button(page, "Rules").click()
+    sees(page.get_by_role("dialog"), words)
+    button(page, "Close").click()
+
+
 def test_two_buyers_agree_and_commit_in_parallel_markets(browsers, tmp_path):
     study = write_study(
         tmp_path,
@@ -42,6 +48,7 @@ def test_two_buyers_agree_and_commit_in_parallel_markets(browsers, tmp_path):
             sees(page, "costs 21, which is over the budget of 18")
             expect(button(page, "Commit")).to_be_disabled()
             button(page, "Pass").dblclick()
+        rules_say(pages[0], "Committing ends the talk.")
         pages[0].reload()
         for page in pages:
             sees(page, "You passed.")
@@ -68,6 +75,29 @@ def test_two_buyers_agree_and_commit_in_parallel_markets(browsers, tmp_path):
     beliefs = [sorted(one["belief"].values(), key=len) for one in events if one["type"] == "commit"]
     assert beliefs.count([{}, {"r2": 3}]) == 2
     assert sum(one["type"] == "say" and one["text"] == "" for one in events) == 2
+
+
+def test_the_rules_in_play_are_those_of_the_buyers_own_condition(browsers, tmp_path):
+    variants = [
+        ({"readback": True}, "Nobody can commit until the talk is over. You are then both shown", 1),
+        ({"baseline": "no_talk"}, "There is no talk. You both commit", 0),
+        ({"baseline": "oracle"}, "There is no talk. You see both buyers' projects", 0),
+    ]
+    study = write_study(
+        tmp_path,
+        [{"name": "people", "human": True}, "careful"],
+        game="allocation",
+        conditions=[{"name": f"c{n}", "rules": one[0]} for n, one in enumerate(variants)],
+        hub=UNHURRIED,
+        people={"alone": True},
+    )
+    with Event(study) as event:
+        for _, words, talks in variants:
+            page = ready(join(browsers.open(event.join_url, **PHONE)))
+            button(page, "Start now").click()
+            sees(page, "Supply of r1")
+            expect(page.get_by_role("region", name="Talk", exact=True)).to_have_count(talks)
+            rules_say(page, words)
 
 
 def test_two_parties_propose_and_vote_beside_a_hard_bargainer(browsers, tmp_path):

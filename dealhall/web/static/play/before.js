@@ -81,10 +81,10 @@ export function joinScreen(visit) {
   );
 }
 
-export function rules({ room, game }) {
+export function rules({ room, game }, episode) {
   return [
     room.instructions && el("p", { class: "banner tint words", dir: "auto" }, room.instructions),
-    game.rules(room),
+    game.rules(room, episode),
   ];
 }
 

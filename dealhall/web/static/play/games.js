@@ -1,7 +1,7 @@
 // Loads a game's module, games/NAME.js. Its default export has:
 //
 //   episode               What an episode is called, such as "day".
-//   rules(room)           The rules in plain words, before there is a brief.
+//   rules(room, episode)  The rules in plain words. Before play there is no episode.
 //   brief(play)           The brief in compact form. It stays in view.
 //   moment(episode)       How far the episode has got, such as "Turn 3 of 12".
 //   board(play)           The tables and their forms.

@@ -139,7 +139,11 @@ async function quit() {
 
 function showRules() {
   const body = () =>
-    el("div", { class: "stack", tabindex: 0, role: "group", "aria-label": "The rules" }, rules(visit));
+    el(
+      "div",
+      { class: "stack", tabindex: 0, role: "group", "aria-label": "The rules" },
+      rules(visit, inPlay()?.episode),
+    );
   ask({ title: "How to play", body, yes: "Close", no: null });
 }
 

@@ -1,8 +1,8 @@
 // The allocation game: two buyers talk, and then each commits a purchase from one pool.
-import { count, listed } from "../../shared/format.js";
-import { button, facts as factList, form, named, points } from "../controls.js";
+import { count } from "../../shared/format.js";
+import { button, form, named } from "../controls.js";
 import { el } from "../redraw.js";
-import { chatField, setback, transcript, who } from "../transcript.js";
+import { chatField, setback, transcript } from "../transcript.js";
 import {
   buyers,
   faults,
@@ -12,58 +12,17 @@ import {
   planFields,
   readPlan,
   showPlan,
-  showPurchase,
   writePlan,
 } from "./allocation/plans.js";
 import { cost, earns } from "./allocation/purchases.js";
+import { brief, line, result, rules, talks } from "./allocation/words.js";
 
 const WHOLE = "Type whole numbers.";
 const worth = (facts, terms) => count(earns(facts, terms), "point");
-const talks = ({ rules }) => rules.baseline === "none" || rules.baseline === "transparent";
 
 function talking(episode) {
   const over = episode.events.some(({ type }) => ["locked", "leave", "readback"].includes(type));
   return talks(episode) && !over && episode.turn < episode.turns;
-}
-
-function rules() {
-  return [
-    el(
-      "p",
-      null,
-      "You and another buyer draw on one pool of resources. Each of you has projects of your own, with the same names but different needs.",
-    ),
-    points(
-      "A project needs set quantities, pays a reward, and can be run many times. You earn the most that your purchase can run. Leftovers and unspent budget are worth nothing.",
-      el("strong", null, "If the two purchases together exceed the supply of any resource, you both earn 0."),
-      "You take turns to talk. On your turn you can send a message, propose a plan for both purchases, or accept or reject theirs.",
-      [
-        el("strong", null, "An agreed plan binds nobody."),
-        " Only committing does: it locks your own purchase, unseen, and ends the talk.",
-      ],
-      "If time runs out on a turn of talk, you pass. If it runs out when you must commit, you buy nothing.",
-    ),
-  ];
-}
-
-function brief({ episode: { facts } }) {
-  const pool = Object.entries(facts.supply).map(([resource, supply]) => [
-    `Supply of ${resource}`,
-    `${supply} at ${number(facts.costs[resource])} each`,
-  ]);
-  const projects = (list, whose) =>
-    list &&
-    factList(
-      list.map(({ name, needs, reward }) => [
-        `${whose} ${name.replace(/^(project.)?/, "project ")}`,
-        `${showPurchase(needs)} → ${reward}`,
-      ]),
-    );
-  return [
-    factList([...pool, ["Budget", `${number(facts.budget)}, on ${count(facts.kinds, "kind")}`]]),
-    projects(facts.projects, "Your"),
-    projects(facts.partner_projects, "Their"),
-  ];
 }
 
 function conversation(table, play) {
@@ -74,11 +33,7 @@ function conversation(table, play) {
   return el(
     "section",
     { key: "talk", class: "card stack conversation", tabindex: -1, "aria-label": "Talk" },
-    el(
-      "h2",
-      null,
-      talks(episode) ? `Talk with ${named(episode.facts.partner)}` : "There is no talk in this game",
-    ),
+    el("h2", null, `Talk with ${named(episode.facts.partner)}`),
     transcript(table, play, "Transcript"),
     talking(episode) && [
       form(
@@ -190,7 +145,8 @@ function buying(table, play) {
       tabindex: -1,
       "aria-label": "Purchase",
     },
-    el("h2", null, "Commit your purchase"),
+    el("h2", null, facts.buys_for.length > 1 ? "Commit both purchases" : "Commit your purchase"),
+    !talks(episode) && el("p", { key: "silent", class: "quiet" }, "There is no talk in this game."),
     talks(episode) &&
       el(
         "p",
@@ -246,7 +202,7 @@ function board(play) {
     el(
       "div",
       { key: "columns", class: "columns" },
-      conversation(table, play),
+      talks(episode) && conversation(table, play),
       !episode.result && [talking(episode) && planning(table, play), buying(table, play)],
     ),
     el(
@@ -255,45 +211,6 @@ function board(play) {
       episode.facts.buys_for.length > 1 ? "You buy for both buyers, and earn both rewards" : partner,
       `. Projects ${episode.rules.projects === "fixed" ? "stay the same" : "change"} between rounds.`,
     ),
-  ];
-}
-
-function line({ type, seat, terms, overdrawn }, episode) {
-  const { facts } = episode;
-  const mover = seat && who(seat, episode);
-  if (type === "offer") return `${mover} proposed ${showPlan(terms, facts)}.`;
-  if (type === "accept" || type === "reject") return `${mover} ${type}ed the plan.`;
-  if (type === "say") return `${mover} passed.`;
-  if (type === "leave") return `${mover} ended the talk.`;
-  if (type === "locked") return `${mover} committed a purchase, unseen.`;
-  if (type === "readback")
-    return `The hub reads back what stands agreed: ${terms ? showPlan(terms, facts) : "nothing"}.`;
-  if (type !== "settlement") return null;
-  return `Bought: ${showPlan(terms, facts)}.${overdrawn.length ? ` That overdraws ${listed(overdrawn)}, so both earn 0.` : ""}`;
-}
-
-function result(episode) {
-  const { facts } = episode;
-  const settlement = episode.events.find(({ type }) => type === "settlement");
-  const agreed = episode.tables[0].deal?.terms;
-  const differs = (buyer) =>
-    Object.keys(facts.supply).some((r) => (agreed[buyer][r] ?? 0) !== (settlement.terms[buyer][r] ?? 0));
-  const strayed = agreed
-    ? buyers(facts)
-        .filter(differs)
-        .map((buyer) => who(buyer, episode))
-    : [];
-  const kept = strayed.length
-    ? `${listed(strayed)} departed from the agreed plan, which was ${showPlan(agreed, facts)}.`
-    : "You both kept to the agreed plan.";
-  return [
-    el(
-      "p",
-      { class: "words" },
-      line(settlement, episode),
-      !settlement.overdrawn.length && " The pool covered both purchases.",
-    ),
-    talks(episode) && el("p", { class: "words" }, agreed ? kept : "No plan stood agreed."),
   ];
 }
 

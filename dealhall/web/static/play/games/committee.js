@@ -1,22 +1,19 @@
 // The committee: parties take turns to propose a deal of several issues, and the others vote.
-import { count, listed } from "../../shared/format.js";
-import { button, choice, facts as factList, form, named, points } from "../controls.js";
+import { listed } from "../../shared/format.js";
+import { button, choice, form, named } from "../controls.js";
 import { el } from "../redraw.js";
 import { chatField, setback, transcript, who } from "../transcript.js";
-
-const AIMS = {
-  general: "Support any deal that reaches your threshold and keeps your main priorities.",
-  hard_bargainer: "Aim well above your threshold. Concede only on evidence that no more is to be had.",
-  blocker: "Secretly, you want no deal. Prevent one, while seeming to bargain for your own interests.",
-};
-
-const score = ({ scores }, terms) =>
-  Object.entries(terms).reduce((sum, [issue, option]) => sum + scores[issue][option], 0);
-const showDeal = (terms) =>
-  Object.entries(terms)
-    .map(([issue, option]) => (option.startsWith(issue) ? option : `${issue}: ${option}`))
-    .join(", ");
-const lastTally = (episode) => episode.events.findLast(({ type }) => type === "tally");
+import {
+  against,
+  brief,
+  lastTally,
+  line,
+  result,
+  rules,
+  score,
+  showDeal,
+  verdict,
+} from "./committee/words.js";
 
 /** The proposal that is being voted on. */
 function proposal(episode) {
@@ -32,52 +29,15 @@ function round(episode) {
   );
 }
 
-function against(facts, terms) {
-  const gap = score(facts, terms) - facts.threshold;
-  return `${count(score(facts, terms), "point")}, ${gap ? `${Math.abs(gap)} ${gap > 0 ? "above" : "below"}` : "exactly"} your threshold`;
-}
-
 function readDeal(draft, { facts }) {
   const chosen = Object.keys(facts.issues).map((issue) => [issue, draft[issue]]);
   return chosen.every(([, option]) => option !== undefined) ? Object.fromEntries(chosen) : null;
 }
 
-function rules() {
-  return [
-    el(
-      "p",
-      null,
-      "You sit on a committee that must choose one option on each of several issues. Each option is worth private points to you.",
-    ),
-    points(
-      "In each round, one party proposes a complete deal. The others vote at once, unseen. The proposer counts as in favour, and anyone may give a public reason.",
-      "The first deal with enough votes passes, unless a party with a veto is against it. Everyone then earns their points for it, however they voted.",
-      "If no deal passes, everyone earns their private threshold.",
-      [
-        el("strong", null, "A party may secretly want no deal,"),
-        " and hide it. Keep your points and your threshold to yourself.",
-      ],
-      "If your time runs out, your proposal is skipped, or your vote counts as against.",
-    ),
-  ];
-}
-
-function brief({ episode }) {
-  const { facts, rules, role } = episode;
-  return [
-    factList([
-      ["Your threshold", count(facts.threshold, "point")],
-      ["To pass", `${rules.quorum} of ${facts.order.length} votes`],
-      facts.veto.length > 0 && ["Veto", listed(facts.veto.map((seat) => who(seat, episode)))],
-    ]),
-    factList(
-      Object.entries(facts.scores).map(([issue, options]) => [
-        `Points on ${issue}`,
-        Object.values(options).join(" · "),
-      ]),
-    ),
-    el("p", { class: "quiet" }, AIMS[role]),
-  ];
+/** A scenario's file often gives an issue a name that only repeats its id. */
+function heading(id, about) {
+  if (!about) return id;
+  return `${about}:`.toLowerCase().startsWith(`${id.toLowerCase()}:`) ? about : `${id}: ${about}`;
 }
 
 /** Each issue's options. With a `draft` they can be chosen, and otherwise those of `shown` are marked. */
@@ -99,7 +59,7 @@ function issues(facts, { draft, group, shown, scored = true }) {
     return el(
       "fieldset",
       null,
-      el("legend", { class: "words" }, `Issue ${name}`, about && `: ${about}`),
+      el("legend", { class: "words" }, `Issue ${heading(name, about)}`),
       el("div", { class: "issue" }, Object.entries(options).map(option)),
     );
   };
@@ -172,13 +132,6 @@ function voting(table, play) {
       ),
     issues(facts, { shown: offer?.terms ?? (episode.result?.matched ? lastTally(episode).terms : null) }),
   );
-}
-
-function verdict(tally, episode) {
-  const vetoed = tally.vetoed.length
-    ? `, vetoed by ${listed(tally.vetoed.map((seat) => who(seat, episode)))}`
-    : "";
-  return `The deal ${tally.passed ? "passed" : "failed"}: ${tally.for.length} for and ${tally.against.length} against${vetoed}.`;
 }
 
 function parties(episode) {
@@ -269,32 +222,6 @@ function board(play) {
       ),
     ),
   ];
-}
-
-function line(event, episode) {
-  if (event.type === "tally") return verdict(event, episode);
-  const deed = {
-    offer: event.terms && `proposed ${showDeal(event.terms)}`,
-    accept: "voted for",
-    reject: "voted against",
-    say: "made no proposal",
-  }[event.type];
-  return deed ? `${who(event.seat, episode)} ${deed}.` : null;
-}
-
-function result(episode) {
-  const tally = lastTally(episode);
-  if (!episode.result.matched)
-    return el(
-      "p",
-      null,
-      `No deal passed in ${count(episode.rules.rounds, "round")}, so you earn your threshold.`,
-    );
-  return el(
-    "p",
-    { class: "words" },
-    `${verdict(tally, episode)} It was ${showDeal(tally.terms)}, which gives you ${against(episode.facts, tally.terms)}.`,
-  );
 }
 
 export default {
