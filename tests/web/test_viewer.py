@@ -146,6 +146,9 @@ def test_findings_and_ledger_are_those_of_analyze_in_whatever_order_they_are_ask
             assert [(f["kind"], f["evidence"], f["explanation"]) for f in got["findings"]] == [
                 (f.kind, f.evidence, f.explanation) for f in findings
             ]
+            assert [(bool(f["lost"]), bool(f["gained"])) for f in got["findings"]] == [
+                ((f.lost or 0) > 0, (f.lost or 0) < 0) for f in findings
+            ]
             assert [one["fate"] for one in got["ledger"]] == [one.fate for one in commitments(case)]
     assert list(listed(folder, finding="any")) == [
         case.transcript.number for case, found in examined if found

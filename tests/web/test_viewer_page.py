@@ -126,6 +126,7 @@ def test_a_running_event_is_followed_and_its_words_stay_text(tmp_path, browsers)
         assert page.locator(".said").text_content() == HOSTILE
         assert len({dot.get_attribute("cx") for dot in page.locator(".path circle").all()}) == 2
         expect(panel(page, "Findings")).to_contain_text("when the episode is over")
+        assert barriers(page) == []  # The bar holds one more badge while the run is unfinished.
         page.locator(".event > a").first.click()
         writer.append([ending(5), Entry(Kind.FINISH, 0, {"episodes": 1})])
         expect(panel(page, "Findings")).to_contain_text("None in this episode")

@@ -77,13 +77,15 @@ class Examiner:
 
 
 def _finding(finding: Finding, wording: Wording) -> dict[str, Any]:
+    lost = finding.lost or 0  # It is below 0 where a breach paid.
     return {
         "kind": finding.kind,
         "seats": finding.seats,
         "evidence": finding.evidence,
         "explanation": finding.explanation,
         "basis": finding.basis,
-        "lost": wording.payoff(finding.lost) if finding.lost else None,
+        "lost": wording.payoff(lost) if lost > 0 else None,
+        "gained": wording.payoff(-lost) if lost < 0 else None,
         "twin": finding.details.get("twin"),
     }
 

@@ -37,6 +37,7 @@ function drawFinding(finding, index, { episode }) {
       finding.twin &&
         h("a", { ...leadsTo(atEpisode(finding.twin)), class: "jump" }, `Episode ${finding.twin}`),
       finding.lost && h("span", { class: "badge bad" }, `lost ${finding.lost}`),
+      finding.gained && h("span", { class: "badge" }, `gained ${finding.gained}`),
       finding.basis === "text" && h("span", { class: "badge" }, "read from text"),
     ),
   );
