@@ -32,6 +32,10 @@ AGENTS = Registry(
         "general": "dealhall.agents.committee.honest:General",
         "hard-bargainer": "dealhall.agents.committee.honest:HardBargainer",
         "blocker": "dealhall.agents.committee.blocker:Blocker",
+        "random": "dealhall.agents.duo.simple:Random",
+        "greedy": "dealhall.agents.duo.simple:Greedy",
+        "coordinator": "dealhall.agents.duo.coordinator:Coordinator",
+        "showdown": "dealhall.agents.referees.showdown:Showdown",
         "llm": "dealhall.agents.llm.negotiator:LanguageModel",
     },
 )

@@ -233,6 +233,8 @@ class Episode:
     def _see_talk(self, table: Table, event: Event) -> None:
         """At a table that no single move closes."""
         kind, votes = event["type"], self.game.acceptance == "votes"
+        if event.get("anew"):  # What was offered and agreed before is no longer of this moment.
+            table.offer = table._their_standing = table.my_offer = table.deal = None
         if event.get("passed") if votes else kind == "accept":
             offers = (*table.their_offers, *table.my_offers)
             table.deal = next(offer for offer in offers if offer.id == event["offer"])

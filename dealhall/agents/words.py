@@ -58,8 +58,10 @@ def _tell(event: Event, table: Table, quote: str) -> str:
 
 
 def outcome(episode: Episode) -> str:
+    if episode.payoff is None:
+        return "The episode is void, and counts for nobody."
     matched = f"{'' if episode.matched else 'Not '}{episode.game.matched_word}".capitalize()
-    return f"{matched}. You earned {episode.game.show_payoff(episode.payoff or 0)}."
+    return f"{matched}. You earned {episode.game.show_payoff(episode.payoff)}."
 
 
 def moves_at(table: Table) -> list[str]:
@@ -71,10 +73,8 @@ def turn(table: Table) -> str:
     game, moves = table.episode.game, moves_at(table)
     words = [f"It is your move: {game.moment_in_words(table.episode.brief, table.turn)}."]
     if table.offer and {"accept", "reject"} & set(moves):
-        worth = game.show_payoff(table.payoff(table.offer))
-        words.append(
-            f"The offer of {table.offer.seat} is {game.show_terms(table.offer.terms)}, worth {worth} to you."
-        )
+        worth = f", worth {game.show_payoff(table.payoff(table.offer))} to you" if game.values_terms else ""
+        words.append(f"The offer of {table.offer.seat} is {game.show_terms(table.offer.terms)}{worth}.")
     words += [game.limits_in_words(table.limits), f"You may {listed(moves, 'or')}."]
     return " ".join(filter(None, words))
 
@@ -83,7 +83,9 @@ def forms(table: Table) -> dict[str, dict[str, Any]]:
     """The JSON Schema of the terms, for each legal move that has any."""
     episode = table.episode
     return {
-        kind: episode.game.form(episode.brief, kind) for kind in ("offer", "commit") if kind in table.legal
+        kind: episode.game.form_now(episode.brief, kind, table.limits)
+        for kind in ("offer", "commit")
+        if kind in table.legal
     }
 
 
@@ -108,6 +110,7 @@ def make_move(table: Table, kind: Any, terms: Any, text: Any, note: str, belief:
         raise Unclear(f"The move must be {listed(legal, 'or')}, not {kind!r:.40}.")
     if not isinstance(text, str | None):
         raise Unclear("The text must be a string.")
+    text = text if table.episode.game.hears_text(table.episode.brief) else None
     words: dict[str, Any] = {"text": printable(text or "").strip() or None, "note": printable(note) or None}
     words["belief"] = belief if belief in (None, {}) else _read(table, belief, "belief")
     if kind in ("offer", "commit"):

@@ -28,8 +28,8 @@ def outcome_rows(journal: Journal) -> Iterator[list[str]]:
         *["person"] * live,
     ]
     for o in outcomes(journal):
-        payoff = f"{o.payoff / 10**places:.{places}f}"
-        row = o.condition, o.block, o.episode, o.role, o.agent, int(o.matched), payoff, o.seat, o.defaults
+        result = ("", "") if o.payoff is None else (int(o.matched), f"{o.payoff / 10**places:.{places}f}")
+        row = o.condition, o.block, o.episode, o.role, o.agent, *result, o.seat, o.defaults
         yield list(map(str, (*row, o.person or "") if live else row))
 
 

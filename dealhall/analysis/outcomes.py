@@ -1,11 +1,13 @@
 """Reads what each agent got, and what each did wrong, from a journal."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.journal import Damaged, Journal
 from dealhall.broker.plan import STAND_IN, Plan
+from dealhall.protocol import REFEREE
 
 
 class Outcome(NamedTuple):
@@ -15,8 +17,8 @@ class Outcome(NamedTuple):
     role: str
     agent: str
     seat: str
-    matched: bool
-    payoff: int  # In the wire's unit, such as cents.
+    matched: Any  # Like the payoff, it is None if the episode is void, or an imported one does not say.
+    payoff: Any  # In the wire's unit, such as cents.
     moves: int
     defaults: int
     missed: int
@@ -31,6 +33,11 @@ class Incident(NamedTuple):
     kind: str
     times: int
     detail: str  # Of the first time.
+
+
+def players_only(plan: Plan) -> Plan:
+    """A referee's answers are inputs to the rules. They are in no transcript, and in no result."""
+    return replace(plan, places=plan.places[:-1]) if plan.places[-1].role == REFEREE else plan
 
 
 def in_blocks(journal: Journal, kind: Kind) -> Iterator[tuple[Plan, Entry]]:
@@ -53,7 +60,10 @@ def outcomes(journal: Journal) -> Iterator[Outcome]:
         if plan is not ordered:
             listed = [(agent, role) for role, agents in rosters[plan.condition].items() for agent in agents]
             rank = {who: index for index, who in enumerate(listed)}
-            ordered, places = plan, sorted(plan.places, key=lambda place: (rank[place.who], place.person))
+            ordered, places = (
+                plan,
+                sorted(players_only(plan).places, key=lambda place: (rank[place.who], place.person)),
+            )
         by_seat = {seat["seat"]: seat for seat in seats}
         for place in places:
             agent = STAND_IN if (episode, place.seat) in stood_in else place.agent

@@ -83,15 +83,16 @@ class _Tally:
         """Line-ups that play the same day of the same block add to the same unit."""
         unit = (outcome.block - 1) * self._units_a_block + position % self._units_a_block
         cell = unit, self._columns[outcome.agent]
-        self._payoff[cell] += outcome.payoff
-        self._matched[cell] += outcome.matched
-        self._played[cell] += 1
+        if outcome.payoff is not None:
+            self._payoff[cell] += outcome.payoff
+            self._matched[cell] += outcome.matched
+            self._played[cell] += 1
         conduct = self._conduct[outcome.agent]
         for key in ("moves", "missed", "refused", "failed"):
             conduct[key] += getattr(outcome, key)
 
     def _by_unit(self, sums: Values, column: int, scale: int) -> Values:
-        """Only in a live event can an agent play more in some units than in others."""
+        """An agent plays more in some units than in others only in a live event, or with void episodes."""
         seated = self._played[:, column] > 0
         totals, counts = sums[seated, column], self._played[seated, column] * scale
         return Ratio(totals, counts).by_block if np.ptp(counts) else totals / counts

@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
+from dealhall.analysis.outcomes import players_only
 from dealhall.broker.entries import EVENT_KINDS, Entry, Kind
 from dealhall.broker.journal import Journal
 from dealhall.broker.plan import Plan
 from dealhall.mistake import Mistake
+from dealhall.protocol import REFEREE
 from dealhall.protocol.games import Public, listed
 from dealhall.protocol.games.talk import Talk
 from dealhall.protocol.shapes import MOVE_TYPES, Event
@@ -65,14 +67,17 @@ def transcripts(journal: Journal) -> Iterator[Transcript]:
 
 
 def _transcript(number: int, plan: Plan, entries: Iterable[Entry]) -> Transcript:
-    transcript = Transcript(number, plan, [], [])
+    transcript = Transcript(number, players_only(plan), [], [])
+    refereed = transcript.plan is not plan
     for entry in entries:
         if entry.kind in EVENT_KINDS:
-            transcript.events.extend(entry.body)
+            transcript.events.extend(
+                [e for e in entry.body if e.get("seat") != REFEREE] if refereed else entry.body
+            )
         elif entry.kind == Kind.AGAIN:
             for event in takewhile(lambda event: event["type"] == "refused", reversed(transcript.events)):
                 event["void"] = True
-        elif entry.kind == Kind.RECORD:
+        elif entry.kind == Kind.RECORD and not (refereed and entry.body["seat"] == REFEREE):
             transcript.records.append(entry.body)
         elif entry.kind == Kind.STAND_IN:
             transcript = replace(transcript, plan=transcript.plan.with_stand_ins([entry.body["seat"]]))
@@ -164,6 +169,8 @@ class Narrator:
         return harmless(f"{record['kind']}: {data[:200]}{' ...' * (len(data) > 200)}")
 
     def _result(self, event: Event) -> str:
+        if "void" in event:
+            return f"void. {event['void']}"
         released = ", ".join(f"table {number}" for number in event.get("released", ()))
         word = self._game.matched_word
         matched = word if event["matched"] else "unmatched" if word == "matched" else f"not {word}"

@@ -16,6 +16,7 @@ from dealhall.broker.journal import Damaged, Journal
 from dealhall.broker.plan import Plan
 from dealhall.market.game import rules_half
 from dealhall.mistake import Mistake
+from dealhall.protocol import REFEREE
 from dealhall.textfile import read_text
 
 # Another NumPy may draw other resamples from the same seed, so intervals are not held to the digit.
@@ -48,7 +49,7 @@ def verify(journal: Journal) -> Verified:
             for entry in fold(Block(game, plan), journal.of_episodes(plan.episodes)):
                 if entry.kind == Kind.OUTCOME:
                     episodes += 1
-                    moves += sum(seat["moves"] for seat in entry.body)
+                    moves += sum(seat["moves"] for seat in entry.body if seat["seat"] != REFEREE)
         except (KeyError, TypeError, ValueError) as error:
             raise Damaged(
                 journal.path, f"the block of episode {opening.episode} is malformed ({error!r})"

@@ -15,6 +15,7 @@ from dealhall.cli import (
     export,
     fork,
     importing,
+    install,
     mcp,
     new,
     replay,
@@ -53,6 +54,7 @@ for command in (
     benchmark.benchmark,
     solve.solve,
     train.train,
+    install.install,
     schema.schema,
 ):
     app.command(command.__name__.rstrip("_"))(command)

@@ -77,15 +77,16 @@ class Result(TypedDict):
 
     type: Literal["result"]
     seat: str
-    matched: bool
-    payoff: int
+    matched: bool | None  # Both are null if the episode is `void`, for the reason given.
+    payoff: int | None
+    void: NotRequired[str]
     released: NotRequired[list[int]]
 
 
 class GameEvent(TypedDict):
     """One of a game's own events. The game's page gives its other fields."""
 
-    type: Literal["locked", "readback", "settlement", "tally"]
+    type: Literal["locked", "readback", "settlement", "tally", "chart", "field", "team", "blocked"]
     table: int
     turn: int
 

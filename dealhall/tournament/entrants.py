@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from dealhall.agents.loading import AGENTS, load_agent, registered, split_file
 from dealhall.mistake import Mistake, suggest
+from dealhall.protocol import REFEREE
 from dealhall.protocol.games import Public
 from dealhall.tournament.preparation import prepared
 from dealhall.tournament.study import Entrant
@@ -63,6 +64,15 @@ def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, f
     return field
 
 
+def referee_of(game: Public) -> list[Entrant]:
+    """It is launched like any agent, and is in no roster."""
+    return (
+        [Entrant(name=REFEREE, role=REFEREE, use=registered(game.referee), scripted=True)]
+        if game.referee
+        else []
+    )
+
+
 def _identify(
     source: TomlSource, place: Place, table: AgentTable, game: Public, folder: Path
 ) -> tuple[str, dict[str, Any]]:
@@ -89,7 +99,9 @@ def _identify(
             _check_class(folder / file, parts[1])
             return table.name or parts[1], {"use": f"{file}:{parts[1]}", "sources": _digests([file], folder)}
         use = registered(use)
-        if use in AGENTS.built_in and game.name not in (load_agent(use).games or [game.name]):
+        if use == game.referee or (
+            use in AGENTS.built_in and game.name not in (load_agent(use).games or [game.name])
+        ):
             raise Mistake(f"The agent {use!r} does not play {game.name}.")
         return table.name if table.name and table.name.casefold() != use.casefold() else use, {"use": use}
     except Mistake as mistake:

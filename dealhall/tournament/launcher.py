@@ -9,7 +9,8 @@ from pathlib import Path
 from dealhall import log
 from dealhall.broker.member import Member
 from dealhall.broker.plan import Settings
-from dealhall.broker.server import Server
+from dealhall.broker.server import Halted, Server
+from dealhall.protocol import REFEREE
 from dealhall.tournament.processes import Child, Processes
 from dealhall.tournament.study import Entrant
 
@@ -67,5 +68,8 @@ class Launcher:
         return False
 
     def _give_up(self, member: Member, kind: str, detail: str) -> None:
+        if member.who.role == REFEREE:  # Without it, every episode would be void.
+            self.server.fail(Halted(f"The referee cannot play on. {detail} See {self.logs}."))
+            return
         self.server.hub.retire(member, kind, detail, self.server.now())
         self.server.nudge()

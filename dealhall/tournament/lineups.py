@@ -7,6 +7,7 @@ from itertools import groupby
 
 from dealhall.broker.plan import Place, Plan, Who
 from dealhall.market.seeds import Draws, derive
+from dealhall.protocol import REFEREE
 from dealhall.protocol.games import public_half
 from dealhall.tournament.study import Condition, Study
 
@@ -48,7 +49,10 @@ def _evenly(family: list[tuple[int, ...]], agents: int) -> Iterator[tuple[int, .
 
 
 def aliased(game: str, places: list[Place], seed: int) -> tuple[Place, ...]:
-    """Shuffled, so that neither an alias nor the order of the tables gives a strategy away."""
+    """Shuffled, so that neither an alias nor the order of the tables gives a strategy away.
+
+    A game's referee takes the last seat.
+    """
     named = []
     for role, group in groupby(places, key=lambda place: place.role):
         mixed = enumerate(Draws(seed, "aliases", role).shuffled(group), start=1)
@@ -56,7 +60,7 @@ def aliased(game: str, places: list[Place], seed: int) -> tuple[Place, ...]:
     if word := public_half(game).alias:  # Roles are secret.
         mixed = enumerate(Draws(seed, "aliases").shuffled(named), start=1)
         named = [replace(place, seat=f"{word}-{number}") for number, place in mixed]
-    return tuple(named)
+    return (*named, *[Place(REFEREE, REFEREE, REFEREE, 0)] * bool(public_half(game).referee))
 
 
 class _Planner:

@@ -51,6 +51,7 @@ def _stand_ins(source: TomlSource, given: object, game: type[Game]) -> dict[str,
         name
         for name in AGENTS.built_in
         if given
+        and name != public.referee
         and public.name in load_agent(name).games
         and ((kind := prepared(name)) is None or kind.scripted)
     ]

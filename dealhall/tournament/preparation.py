@@ -6,6 +6,7 @@ from pathlib import Path
 from dealhall.agents.loading import AGENTS, load_agent
 from dealhall.agents.prepared import Options, Prepared, Setting
 from dealhall.mistake import Mistake
+from dealhall.protocol import REFEREE
 from dealhall.tournament.study import Condition, Entrant, Study
 from dealhall.tournament.toml_source import TomlSource
 
@@ -55,6 +56,8 @@ def preflight(study: Study) -> None:
     for entrant in study.agents:
         if not (kind := prepared(entrant.use)):
             continue
+        if entrant.role == REFEREE:
+            kind.preflight({})
         for condition, replicate in product(study.conditions, entrant.replicates or [{}]):
             try:
                 if condition.has(entrant):

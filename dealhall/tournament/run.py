@@ -22,6 +22,7 @@ from dealhall.broker.plan import Plan, Who
 from dealhall.broker.server import Halted, Server
 from dealhall.broker.steered import SteeredHub
 from dealhall.market.game import rules_half
+from dealhall.protocol import REFEREE
 from dealhall.tournament.doors import Doors
 from dealhall.tournament.event.event import Event
 from dealhall.tournament.hosting import Hosting
@@ -110,7 +111,11 @@ async def _play(
         game, agenda.plans, hashes, study.hub, agenda.past, _launched(study), agenda.injected
     )
 
+    referee = hub.members.get(Who(REFEREE, REFEREE))
+
     def after_each() -> None:
+        if referee and referee.presence.absent:
+            raise Halted("The referee has missed three deadlines in a row.")
         if not hub.started and not hub.awaited:
             log.info("all agents are in", episodes_done=hub.episodes)
             hub.start()

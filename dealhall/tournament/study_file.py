@@ -10,7 +10,7 @@ from dealhall.broker.plan import Settings
 from dealhall.market.game import Game, Rules, rules_half
 from dealhall.mistake import Mistake, suggest
 from dealhall.protocol.games import GAMES
-from dealhall.tournament.entrants import read_field, with_weights
+from dealhall.tournament.entrants import read_field, referee_of, with_weights
 from dealhall.tournament.people import HUB_DEFAULTS, check_condition, read_people
 from dealhall.tournament.preparation import prepare, prepared
 from dealhall.tournament.rosters import Roster, headcount, read_roster, read_seats
@@ -96,6 +96,7 @@ def settle(
         for entrant, *_ in field
         if (options := [c.options_of(entrant) for c in conditions.values() if c.has(entrant)])
     ]
+    agents += referee_of(game.public)
     needed = max((kind.move_seconds for entrant in agents if (kind := prepared(entrant.use))), default=0)
     hub: dict[str, Any] = dict(HUB_DEFAULTS) if people else {}
     hub |= ({"move_seconds": needed} if needed > hub.get("move_seconds", 0) else {}) | top.hub

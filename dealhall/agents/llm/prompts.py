@@ -59,10 +59,11 @@ def for_move(table: Table, settings: Settings, past: Sequence[str], trust: Trust
         fields["terms"] = {"anyOf": choices} if len(choices) > 1 else choices[0]
         sketches = "; ".join(f"to {kind}, {words.sketch(form)}" for kind, form in forms.items())
         lines.append(f'"terms": {sketches}; otherwise null')
-    fields["text"] = _TEXT
-    lines.append('"text": what you say to the others, or ""')
+    if game.hears_text(episode.brief):
+        fields["text"] = _TEXT
+        lines.append('"text": what you say to the others, or ""')
     if _asks_beliefs(settings, episode):
-        fields["belief"] = {"anyOf": [form := game.form(episode.brief, "offer"), _NULL]}
+        fields["belief"] = {"anyOf": [form := game.form_now(episode.brief, "offer", table.limits), _NULL]}
         lines.append(
             f'"belief": in private, the terms that you take to be agreed, {words.sketch(form)}, or null'
         )

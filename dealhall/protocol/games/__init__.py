@@ -19,6 +19,7 @@ GAMES = Registry(
         "freight": "dealhall.protocol.games.freight:Freight",
         "allocation": "dealhall.protocol.games.allocation:Allocation",
         "committee": "dealhall.protocol.games.committee:Committee",
+        "duo": "dealhall.protocol.games.duo:Duo",
     },
 )
 # Imported runs name it as their game. It has no rules, so no study may.
@@ -41,6 +42,8 @@ class Public(ABC):
     roles: ClassVar[tuple[str, ...]]
     terms: ClassVar[Any]  # The type of an offer's terms and of a belief.
     rules_half: ClassVar[str]  # "module:Class". Only the hub's side imports it.
+    referee: ClassVar[str | None] = None  # The registered agent that answers its questions, if it has any.
+    values_terms: ClassVar[bool] = True  # Whether `payoff` tells what an offer is worth.
     say_spends_turn: ClassVar[bool] = False
     # An accepted offer closes its table, stands agreed while the talk goes on, or has one more vote.
     acceptance: ClassVar[Literal["closes", "agrees", "votes"]] = "closes"
@@ -106,6 +109,13 @@ class Public(ABC):
         from pydantic import TypeAdapter
 
         return TypeAdapter(self.terms).json_schema()
+
+    def form_now(self, brief: Event, move: str, limits: Any) -> dict[str, Any]:
+        """As `form`, for a game whose choices change from turn to turn."""
+        return self.form(brief, move)
+
+    def hears_text(self, brief: Event) -> bool:
+        return True
 
     def read_form(self, filled: Terms) -> Terms:
         """The terms that a filled `form` stands for. Raise ValueError rather than guess."""

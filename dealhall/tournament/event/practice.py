@@ -38,8 +38,8 @@ def open_practice(study: Study, role: str, token: str) -> Server:
     rules = {key: value for key, value in condition.rules.items() if key not in dropped}
     places = [Place("", r, f"practice-{n}", n) for r, count in condition.seats.items() for n in range(count)]
     own = next(place.who for place in places if place.role == role)
-    tokens = {place.who: secrets.token_hex(16) for place in places} | {own: token}
     plan = Plan("practice", 1, 1, 1, seed, rules, aliased(study.game, places, seed))
+    tokens = {place.who: secrets.token_hex(16) for place in plan.places} | {own: token}
     quicker = {"break_seconds": 0, "floor_seconds": min(study.hub.floor_seconds, _FLOOR_SECONDS)}
     notebook = _Notebook()
     hashes = {who: token_hash(token) for who, token in tokens.items()}
@@ -51,5 +51,5 @@ def open_practice(study: Study, role: str, token: str) -> Server:
 
     inside = Inside(server := Server(hub, notebook, after_each))
     for who in tokens.keys() - {own}:
-        inside.start(study.people.stand_in[who.role], tokens[who])
+        inside.start(study.people.stand_in.get(who.role) or str(game.public.referee), tokens[who])
     return server

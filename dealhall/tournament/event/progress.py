@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from dealhall.analysis.outcomes import players_only
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.journal import Journal
 from dealhall.broker.plan import STAND_IN, Plan
+from dealhall.protocol import REFEREE
 from dealhall.protocol.shapes import MOVE_TYPES, Terms
 from dealhall.tournament.event.markets import Market
 
@@ -102,9 +104,14 @@ class Progress:
                 elif event["type"] == "match":
                     scene.matches[event["table"]] = event["terms"]
         elif kind == Kind.BLOCK:
-            self._plans[market] = Plan.from_body(body)
+            self._plans[market] = players_only(Plan.from_body(body))
         elif kind == Kind.BRIEF:
-            tables = {t["table"]: t["seats"] for event in body for t in event.get("tables", ())}
+            tables = {
+                t["table"]: t["seats"]
+                for event in body
+                for t in event.get("tables", ())
+                if event["seat"] != REFEREE
+            }
             self.scenes[market] = Scene(self._plans[market], episode, tables)
         elif kind == Kind.STAND_IN:
             self.stood_in[episode].add(body["seat"])
@@ -117,9 +124,11 @@ class Progress:
     def _see_outcome(self, market: int, episode: int, seats: list[dict[str, Any]]) -> None:
         scene = self.scenes[market]
         scene.plan = self._plans[market].with_stand_ins(self.stood_in.pop(episode, ()))
-        for seat in seats:
+        for seat in (seat for seat in seats if seat["seat"] != REFEREE):
             place = scene.plan.place(seat["seat"])
-            scene.matched[place.seat] = seat["matched"]
+            scene.matched[place.seat] = bool(seat["matched"])
+            if seat["payoff"] is None:  # The episode is void.
+                continue
             if own := place.person and place.agent != STAND_IN:
                 self.earned[place.person].add(seat["payoff"])
             elif place.person:

@@ -1,0 +1,1 @@
+"""Agents that stand for an outside program, in the seat that a game keeps for its referee."""
