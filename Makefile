@@ -6,7 +6,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-packaging test-studies test-models negmas train models lint lint-js clean
+.PHONY: run test test-slow test-packaging test-studies test-models negmas showdown train models lint lint-js clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
@@ -35,6 +35,10 @@ negmas: .venv/made
 train: .venv/installed
 	$(INSTALL) torch==2.13.0
 	$(INSTALL) --editable '.[train]'
+
+# Optional, 155 MB in your cache, and it needs npm: the simulator of the duo battle.
+showdown: .venv/installed
+	$(BIN)/dealhall install showdown
 
 # Optional: llama.cpp from conda-forge, and a model of 135 million parameters, for test-models.
 models: .venv-llama/small.gguf

@@ -30,8 +30,10 @@ function spell(numbers) {
 
 function chart() {
   const types = dex.types.names().filter((type) => type !== "Stellar");
-  const against = (attack, type) => (dex.getImmunity(attack, type) ? 2 ** dex.getEffectiveness(attack, type) : 0);
-  const row = (attack) => types.map((type) => [type, against(attack, type)]).filter(([, times]) => times !== 1);
+  const against = (attack, type) =>
+    dex.getImmunity(attack, type) ? 2 ** dex.getEffectiveness(attack, type) : 0;
+  const row = (attack) =>
+    types.map((type) => [type, against(attack, type)]).filter(([, times]) => times !== 1);
   return Object.fromEntries(types.map((attack) => [attack, Object.fromEntries(row(attack))]));
 }
 
@@ -77,9 +79,15 @@ function describeTeam(side) {
 function describeRequest(side) {
   const { active, side: own } = side.activeRequest;
   const reviving = own.pokemon[0].reviving;
-  const places = side.pokemon.flatMap((one, at) => ((reviving ? one.fainted : at && !one.fainted) ? [at + 1] : []));
+  const places = side.pokemon.flatMap((one, at) =>
+    (reviving ? one.fainted : at && !one.fainted) ? [at + 1] : [],
+  );
   return {
-    moves: (active?.[0].moves ?? []).map((m) => ({ name: m.move, target: m.target ?? "", usable: !m.disabled })),
+    moves: (active?.[0].moves ?? []).map((m) => ({
+      name: m.move,
+      target: m.target ?? "",
+      usable: !m.disabled,
+    })),
     switches: active?.[0].trapped ? [] : places,
     tera: Boolean(active?.[0].canTerastallize),
   };
@@ -88,7 +96,8 @@ function describeRequest(side) {
 class Sitting {
   constructor(seeds) {
     this.battle = new Battle({ formatid: FORMAT, seed: whole(seeds[0]) });
-    for (const [at, id] of PLAYERS.entries()) this.battle.setPlayer(id, { name: id, seed: whole(seeds[at + 1]) });
+    for (const [at, id] of PLAYERS.entries())
+      this.battle.setPlayer(id, { name: id, seed: whole(seeds[at + 1]) });
     this.read = 0;
     this.teams = {};
     this.moves = {};
@@ -137,7 +146,8 @@ function answer({ seeds, choices }) {
     last = { ...sitting.report([]), chart: chart(), version };
   }
   for (const step of steps) last = sitting.report(sitting.play(step));
-  if (!sitting.battle.ended) kept.set(key(choices.length), [...(kept.get(key(choices.length)) ?? []), sitting]);
+  if (!sitting.battle.ended)
+    kept.set(key(choices.length), [...(kept.get(key(choices.length)) ?? []), sitting]);
   if (kept.size > BATTLES_KEPT) kept.delete(kept.keys().next().value);
   return last;
 }
@@ -145,4 +155,6 @@ function answer({ seeds, choices }) {
 // The first battle loads the data, and is no measure of how long an answer should take.
 new Sitting(Array(5).fill([1, 2, 3, 4]));
 console.log(JSON.stringify({ version }));
-createInterface({ input: process.stdin }).on("line", (line) => console.log(JSON.stringify(answer(JSON.parse(line)))));
+createInterface({ input: process.stdin }).on("line", (line) =>
+  console.log(JSON.stringify(answer(JSON.parse(line)))),
+);

@@ -64,6 +64,7 @@ class Battle(Consulting):
         self._teams: dict[str, list[dict[str, Any]]] = {}
         self._moves: dict[str, Any] = {}
         self._options: dict[str, list[Option]] = {}
+        self._tried: list[tuple[str, dict[str, Any]]] = []
         self._chosen: dict[str, Option] = {}
         # The battle's seed, then each player's, which decides its team.
         self._seeds = [[derive(seed, part, n) % 2**16 for n in range(4)] for part in ("battle", *PLAYERS)]
@@ -161,10 +162,9 @@ class Battle(Consulting):
         blocked = {self._seats[player]: chosen[self._seats[player]][0] for player in answer.refused}
         self._offer_choices(answer, blocked)
         events = self._news(answer, lines, blocked)
-        too_long = self._field.turn > self._rules.most_turns or self.turn >= self.turns
-        if answer.winner is not None or too_long:
+        if answer.winner is not None or self._field.turn > self._rules.most_turns:
             return events + self._results(answer.winner)
-        if not (self._options and all(self._options.values())):
+        if not (self._options and all(self._options.values())) or self.turn >= self.turns:
             return events + void(self, "The simulator allowed no choice.")
         choices = {seat: self._choices(seat) for seat in self._options}
         for huddle in self._huddles:
@@ -173,15 +173,14 @@ class Battle(Consulting):
         return events
 
     def _offer_choices(self, answer: Answer, blocked: dict[str, Any]) -> None:
-        """A seat whose choice was refused keeps only those that it had before and has not tried."""
+        """A choice that the simulator has refused is not offered again until the battle moves on."""
         standing = {player for player, seat in self._seats.items() if self._field.stands(seat)}
-        before, self._options = self._options, {}
+        self._tried = [*self._tried, *blocked.items()] if blocked else []
+        self._options = {}
         for player, request in answer.requests.items():
             seat = self._seats[player]
             found = options(player, request, self._teams[seat], self._seats, standing)
-            if seat in blocked:
-                found = [one for one in found if one in before[seat] and one[0] != blocked[seat]] or found[:1]
-            self._options[seat] = found
+            self._options[seat] = [one for one in found if (seat, one[0]) not in self._tried]
 
     def _news(self, answer: Answer, lines: list[str], blocked: dict[str, Any]) -> list[Event]:
         events: list[Event] = []
