@@ -6,7 +6,8 @@ import signal
 import pytest
 from hypothesis import settings
 
-from tests.support.commands import dealhall
+from dealhall.agents.referees.installing import is_installed
+from tests.support.commands import dealhall, program
 from tests.support.studies import ours, write_study
 
 # The tests start hundreds of processes, which should not each compile the package.
@@ -89,3 +90,17 @@ def trust_run(tmp_path_factory):
     study = write_study(folder, agents, game="committee", rules={"rounds": 7}, conditions=conditions)
     dealhall("run", study, "--out", folder / "run")
     return folder / "run"
+
+
+@pytest.fixture(scope="session")
+def showdown():
+    program("node")
+    if not is_installed():
+        pytest.skip("Pokémon Showdown is not installed: make showdown")
+
+
+@pytest.fixture(scope="session")
+def duo_run(tmp_path_factory, showdown):
+    folder = tmp_path_factory.mktemp("duo") / "run"
+    dealhall("run", "duo", "--blocks", 4, "--out", folder)
+    return folder
