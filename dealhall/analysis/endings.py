@@ -47,7 +47,7 @@ class Endings:
         rows = [["Seat", "Original", "", "", "Fork", "", "", "Change"]]
         for place in self._original.plan.places:
             was, now = (side[place.seat] for side in self._results)
-            change = now["payoff"] - was["payoff"]
+            change = 0 if "void" in was | now else now["payoff"] - was["payoff"]
             shown = f"{'+' if change > 0 else '-'}{self._game.show_payoff(abs(change))}" if change else ""
             agents = harmless(place.agent), harmless(self._agent_now(place.seat))
             rows.append([place.seat, agents[0], *self._result(was), agents[1], *self._result(now), shown])
@@ -79,6 +79,8 @@ class Endings:
         return str(self.fork["seated"].get(seat, {}).get("after", self._original.agents[seat]))
 
     def _result(self, event: Event) -> tuple[str, str]:
+        if "void" in event:
+            return "void", ""
         word = self._game.matched_word
         matched = word if event["matched"] else "unmatched" if word == "matched" else f"not {word}"
         return matched, self._game.show_payoff(event["payoff"])
@@ -104,7 +106,7 @@ class Endings:
     def _as_data(self) -> dict[str, Any]:
         def side(index: int, seat: str, agent: str) -> dict[str, Any]:
             event = self._results[index][seat]
-            payoff = event["payoff"] / 10**self._game.decimals
+            payoff = None if "void" in event else event["payoff"] / 10**self._game.decimals
             return {"agent": agent, "matched": event["matched"], "payoff": payoff}
 
         seats = [

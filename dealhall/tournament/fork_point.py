@@ -47,7 +47,7 @@ class ForkPoint:
 
     def place(self, word: str) -> Place:
         """The seat with this alias, or else the one seat that an agent of this name holds."""
-        places, wanted = self.plan.places, word.strip().casefold()
+        places, wanted = self.original.plan.places, word.strip().casefold()
         found = [p for p in places if p.seat == wanted] or [p for p in places if p.agent.casefold() == wanted]
         if len(found) > 1:
             seats = listed([place.seat for place in found])
@@ -67,10 +67,12 @@ def read_fork_point(folder: Path, episode: int, turn: int) -> ForkPoint:
         original = read_transcript(journal, episode)
         if not original.of_type("result"):
             raise Mistake(f"Episode {episode} is unfinished, so it has no ending yet. Resume the run first.")
-        if Block(rules_half(study.game), original.plan).open_floor:
+        opening = journal.last_before(Kind.BLOCK, episode)
+        whole = Plan.from_body(opening.body) if opening else original.plan  # With any referee's seat.
+        if Block(rules_half(study.game), whole).open_floor:
             raise Mistake(f"Episode {episode} was on an open floor. Only play in turns can be forked.")
         journal.check()
-        plan = replace(original.plan, length=episode - original.plan.first + 1)
+        plan = replace(whole, length=episode - whole.first + 1)
         plan = replace(plan, after=_after(journal, study, plan))
         entries = [entry for entry in journal.of_episodes(plan.episodes) if entry.kind in _HISTORY]
         earlier = journal.of_episodes(plan.after.episodes) if plan.after else ()
@@ -85,8 +87,8 @@ def read_fork_point(folder: Path, episode: int, turn: int) -> ForkPoint:
         if entry.kind in (Kind.BRIEF, Kind.TURN):
             cut = count
     if turn not in due:
-        whole = len(due) == max(due) > 1
-        turns = f"1 to {max(due)}" if whole else listed([str(number) for number in due])
+        unbroken = len(due) == max(due) > 1
+        turns = f"1 to {max(due)}" if unbroken else listed([str(number) for number in due])
         raise Mistake(f"Episode {episode} has no turn {turn}. It has turn{'s' * (len(due) > 1)} {turns}.")
     # What an agent records of one episode may reach the journal well into the next.
     history = [e for index, e in enumerate(entries) if index < cuts[turn] or e.episode < episode]

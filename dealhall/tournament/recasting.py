@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from dealhall.agents.loading import AGENTS, split_file
 from dealhall.broker.plan import Place
 from dealhall.mistake import Mistake
+from dealhall.protocol import REFEREE
 from dealhall.protocol.games import public_half
 from dealhall.tournament.entrants import read_field, with_weights
 from dealhall.tournament.fork_point import ForkPoint
@@ -34,6 +35,8 @@ class Recasting:
     def holder(self, place: Place, use: str | None, options: Options) -> Holder:
         """Without a `use`, the agent stays. Given other options, it counts as a newcomer."""
         old = next(entrant for entrant in self._point.study.agents if entrant.who == place.who)
+        if place.role == REFEREE:
+            return Holder(old, {}, new=False)
         if use is None and old.remote:
             raise Mistake(
                 f"{place.seat} was held by {old.name!r}, a remote agent, which cannot be started again. "
@@ -69,7 +72,7 @@ class Recasting:
         """An agent that the study launches under this name, with its options here or where it first plays."""
         point = self._point
         named = [e for e in point.study.agents if e.name.casefold() == name.casefold() and not e.remote]
-        if not named:
+        if not named or named[0].role == REFEREE:
             return None
         entrant = min(named, key=lambda entrant: entrant.role != role)
         condition = next(one for one in (point.condition, *point.study.conditions) if one.has(entrant))

@@ -16,7 +16,7 @@ from dealhall.mistake import Mistake
 from dealhall.protocol import HALT_RECORD, REFEREE, limits
 from dealhall.protocol.shapes import Move
 
-_BRIDGE = Path(__file__).with_suffix(".cjs")
+BRIDGE = Path(__file__).with_suffix(".cjs")
 _START_SECONDS = 30
 _ANSWER_SECONDS = (1, 10)  # The least and the most. An answer usually takes a few thousandths of one.
 
@@ -55,7 +55,7 @@ class Simulator:
             try:
                 self._process = process = await asyncio.create_subprocess_exec(
                     node,
-                    _BRIDGE,
+                    BRIDGE,
                     installing.home(),
                     stdin=pipe,
                     stdout=pipe,

@@ -1,0 +1,1 @@
+"""One seat proposes how to share a pot. If the other refuses, both get nothing."""
