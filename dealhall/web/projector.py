@@ -67,6 +67,14 @@ def _picture(event: Event, game: Public, market: Market) -> View:
         side = 0 if game.alias else sides.index(place.role)
         return {"id": ids[place.seat], "side": side, "name": _name(event, who) if revealed else None}
 
+    if game.matched_word == "won":  # Teams strike no deals, and may not learn how long their foes talk.
+        won = {sides.index(place.role) for place in places if scene.matched.get(place.seat)}
+        return {
+            "key": f"{market.number}.{scene.episode}",
+            "nodes": [node(place) for place in places],
+            "tables": [],
+            "contest": {"teams": sides, "over": bool(scene.matched), "winner": min(won, default=None)},
+        }
     tables = sorted((sorted(ids[seat] for seat in seats), number) for number, seats in scene.tables.items())
     return {
         "key": f"{market.number}.{scene.episode}",

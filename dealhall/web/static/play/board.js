@@ -7,7 +7,8 @@ import { sentence, setback } from "./transcript.js";
 
 const heard = new WeakMap();
 
-function earned(episode, unit) {
+function earned(episode, game, unit) {
+  if (game.headline) return game.headline(episode);
   const amount = episode.result.payoff;
   return amount < 0 ? `You lost ${payoff(-amount, unit)}` : `You earned ${payoff(amount, unit)}`;
 }
@@ -25,7 +26,7 @@ function tellNews(play, unit) {
     const line = event.seat !== episode.seat && sentence(event, episode, game);
     if (line) announce(`${line} ${event.text ?? ""}`);
     if (event.type === "result") {
-      announce(`The ${game.episode} is over. ${earned(episode, unit)}.`);
+      announce(`The ${game.episode} is over. ${earned(episode, game, unit)}.`);
       scrollTo(0, 0);
     }
   }
@@ -56,7 +57,7 @@ export function pastResult(episode, game, unit) {
   return el(
     "details",
     { key: `past ${episode.number}`, class: "card past" },
-    el("summary", null, `Last ${game.episode}: ${earned(episode, unit).toLowerCase()}`),
+    el("summary", null, `Last ${game.episode}: ${earned(episode, game, unit).toLowerCase()}`),
     el("div", { class: "stack" }, game.result(episode)),
   );
 }
@@ -94,7 +95,7 @@ export function board(play, { where, unit, banners, after }) {
         el(
           "section",
           { key: "result", class: "card stack result", "aria-label": "Result" },
-          el("h2", null, earned(episode, unit)),
+          el("h2", null, earned(episode, game, unit)),
           game.result(episode),
           after,
         ),

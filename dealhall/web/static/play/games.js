@@ -7,6 +7,7 @@
 //   board(play)           The tables and their forms.
 //   line(event, episode)  An event as a sentence, for transcripts and screen readers, or null.
 //   result(episode)       Why the episode ended as it did. The payoff is shown above it.
+//   headline(episode)     Optional: a result's heading, in place of the payoff.
 //   awaits(table, play)   Optional, for an open floor: whether a table waits on the person.
 //   refusal(event)        Optional: a refusal's message, reworded.
 //   belief                Optional: `form(draft, episode)` is a blank form of terms, and

@@ -6,14 +6,18 @@ import { count } from "../shared/format.js";
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 const movesDrawn = new WeakMap();
 
-export const isTwoSided = ({ nodes }) => nodes.some((node) => node.side === 1);
+export const isTwoSided = ({ nodes, contest }) => !contest && nodes.some((node) => node.side === 1);
 const isCleared = ({ tables }) => tables.some((table) => table.deal !== null);
 const movesIn = (tables) => tables.reduce((sum, table) => sum + table.moves, 0);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 const nameOf = (node) => node.name !== null && h("span", { class: "name words line" }, node.name);
 
 export function picture(market) {
-  const field = isTwoSided(market) ? twoSides(market) : roundTable(market);
+  const field = market.contest
+    ? twoTeams(market)
+    : isTwoSided(market)
+      ? twoSides(market)
+      : roundTable(market);
   return h("div", { class: "picture", "data-key": market.key }, field);
 }
 
@@ -81,6 +85,30 @@ function twoSides(market) {
     svg("svg", { "aria-hidden": true }, lines),
     dots,
   );
+}
+
+function twoTeams({ nodes, contest: { teams, over, winner } }) {
+  const seats = teams.flatMap((_, side) =>
+    nodes
+      .filter((node) => node.side === side)
+      .map((node, index, team) => {
+        const y = (index + 0.5) / team.length;
+        const style = { "--x": percent(side ? 0.84 : 0.16), "--y": percent(y) };
+        const props = {
+          "data-key": node.id,
+          class: `node seat ${side ? "b" : "a"} ${y < 0.49 ? "upper" : ""}`,
+          style,
+        };
+        return h("div", props, h("span", { class: "dot" }), nameOf(node));
+      }),
+  );
+  const verdict = winner === null ? "No winner" : `The ${teams[winner]} team won`;
+  const top = h(
+    "div",
+    { class: `top ${winner === null ? "" : "good"}` },
+    over ? verdict : teams.join(" against "),
+  );
+  return h("div", { class: "field round-table", style: { "--most": 6 } }, top, seats);
 }
 
 function fate({ moves, deal, matched }, cleared) {

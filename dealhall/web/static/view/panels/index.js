@@ -3,6 +3,7 @@
 import { h } from "../../shared/dom.js";
 import { byId, redraw } from "../parts.js";
 import { beliefs } from "./beliefs.js";
+import { field, health } from "./duo.js";
 import { findings } from "./findings.js";
 import { market, prices } from "./freight.js";
 import { ledger } from "./ledger.js";
@@ -12,7 +13,10 @@ import { votes } from "./votes.js";
 import { worth } from "./worth.js";
 
 // A game with panels of its own adds a module, and a line here.
-const OF_GAME = new Map([["freight", [prices, market]]]);
+const OF_GAME = new Map([
+  ["freight", [prices, market]],
+  ["duo", [field, health]],
+]);
 const OF_ANY_GAME = [votes, worth];
 
 const cards = new Map();
