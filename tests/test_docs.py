@@ -13,10 +13,12 @@ from dealhall.agents.llm.settings import TEMPLATE
 from dealhall.agents.llm.settings import Settings as ModelSettings
 from dealhall.agents.loading import AGENTS, load_agent
 from dealhall.analysis.calls import COUNTS
-from dealhall.analysis.files import ANALYSED, RESULT_FILES
+from dealhall.analysis.files import ANALYSED, CLAIMS, RESULT_FILES
 from dealhall.analysis.games.allocation import AllocationResults
 from dealhall.analysis.games.committee import CommitteeResults
+from dealhall.analysis.games.duo import DuoResults
 from dealhall.analysis.grounding.case import KINDS
+from dealhall.analysis.grounding.duo import CLAIM_COLUMNS
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.method import Method
 from dealhall.analysis.tables import COLUMNS
@@ -178,7 +180,8 @@ def test_the_clearinghouse_example_holds():
             [*own_words(CommitteeRules, CommitteeResults), *agents_of("committee"), *METHODS],
         ),
         ("docs/models.md", [*ModelSettings.model_fields, *COUNTS]),
-        ("docs/analysis.md", [*KINDS, *FATES, *ANALYSED]),
+        ("docs/analysis.md", [*KINDS, *FATES, *ANALYSED, CLAIMS]),
+        ("docs/duo-results.md", [*DuoResults.shares, *DuoResults.means, *CLAIM_COLUMNS]),
         ("docs/exports.md", [*COLUMNS, *(column for table in COLUMNS.values() for column in table)]),
         ("docs/training.md", [*NAMES, *TRAINERS]),
         ("docs/results.md", list(RESULT_FILES)),

@@ -79,7 +79,7 @@ class Usage:
         )
 
 
-def _call(record: dict[str, Any]) -> _Call | None:
+def read_call(record: dict[str, Any]) -> _Call | None:
     try:
         return _RECORD.validate_python(record["data"]) if record["kind"] == CALL_RECORD else None
     except ValidationError:  # Any agent may send anything, and its record stays in the journal.
@@ -89,7 +89,7 @@ def _call(record: dict[str, Any]) -> _Call | None:
 def usages(journal: Journal) -> list[Usage]:
     found: dict[tuple[str, str, str], Usage] = {}
     for plan, entry in in_blocks(journal, Kind.RECORD):
-        if call := _call(entry.body):
+        if call := read_call(entry.body):
             place = plan.place(entry.body["seat"])
             key = plan.condition, place.role, place.agent
             found.setdefault(key, Usage(*key)).add(call)
@@ -109,7 +109,7 @@ def _first_tries(transcript: Transcript, seat: str) -> list[bool]:
     """
     calls: dict[tuple[int, int], list[_Call]] = defaultdict(list)
     for record in transcript.records:
-        if record["seat"] == seat and (call := _call(record)) and "table" in call and "turn" in call:
+        if record["seat"] == seat and (call := read_call(record)) and "table" in call and "turn" in call:
             calls[call["table"], call["turn"]].append(call)
     own = [event for event in transcript.events if event.get("seat") == seat and "turn" in event]
     spoiled = {

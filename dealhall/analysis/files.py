@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Row = list[Any]
 
 ANALYSED = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.csv", "reliability.csv")
+CLAIMS = "claims.csv"  # Analysis adds it, in a game whose claims can be checked.
 
 
 def outcome_rows(journal: Journal) -> Iterator[list[str]]:
@@ -240,7 +241,9 @@ def drafted(path: Path) -> Iterator[TextIO]:
 def write_results(results: "Results", *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
     folder, written = results.journal.path.parent, []
-    for name in ANALYSED if replace else ():  # They are from mid-run, and would pass for the whole.
+    for name in (
+        (*ANALYSED, CLAIMS) if replace else ()
+    ):  # They are from mid-run, and would pass for the whole.
         (folder / name).unlink(missing_ok=True)
     for name, write in RESULT_FILES.items():
         if (replace or not (folder / name).exists()) and has_file(results, name):

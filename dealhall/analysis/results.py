@@ -12,6 +12,7 @@ import numpy as np
 from dealhall.analysis.calls import Usage, usages
 from dealhall.analysis.games.allocation import AllocationResults
 from dealhall.analysis.games.committee import CommitteeResults
+from dealhall.analysis.games.duo import DuoResults
 from dealhall.analysis.games.measures import GameResults, Ratio
 from dealhall.analysis.method import Method
 from dealhall.analysis.outcomes import Outcome, incidents, outcomes
@@ -22,7 +23,11 @@ from dealhall.broker.journal import Journal
 from dealhall.protocol.games import public_half
 
 _REVERSED = {"better": "worse", "worse": "better"}
-_OF_GAME: dict[str, type[GameResults]] = {"allocation": AllocationResults, "committee": CommitteeResults}
+_OF_GAME: dict[str, type[GameResults]] = {
+    "allocation": AllocationResults,
+    "committee": CommitteeResults,
+    "duo": DuoResults,
+}
 _MOST_BOARDS_IN_VIEW = 8
 
 
@@ -125,7 +130,7 @@ class _Tally:
             role,
             sorted(scores, key=lambda score: -score.mean_payoff),
             self._compare(list(agents), units, divisor, seed),
-            [agent for agent in self._columns if agent not in agents],
+            [agent for agent in self._columns if not self._conduct[agent]],
             dict(zip(agents, by_block.T, strict=True)),
         )
 
@@ -187,7 +192,7 @@ class Results:
     @property
     def has_many_boards(self) -> bool:
         """Then the game's own measures are shown in their place."""
-        return bool(self.of_game) and len(self.boards) > _MOST_BOARDS_IN_VIEW
+        return self.of_game is not None and (self.of_game.of_teams or len(self.boards) > _MOST_BOARDS_IN_VIEW)
 
     @property
     def moves(self) -> int:

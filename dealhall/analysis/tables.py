@@ -7,7 +7,7 @@ from typing import Any
 from dealhall.analysis.files import as_text
 from dealhall.analysis.grounding.case import KINDS
 from dealhall.analysis.grounding.examination import Row, cases, commitment_row, examine, finding_row
-from dealhall.analysis.grounding.ledger import commitments
+from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.outcomes import outcomes
 from dealhall.analysis.transcript import transcripts
 from dealhall.broker.journal import Journal
@@ -47,6 +47,7 @@ COLUMNS: dict[str, dict[str, type]] = {
         "terms": NESTED,
         "fate": str,
         "ended_by": int,
+        "played": NESTED,
     },
     "findings": _WHERE
     | {"kind": str, "basis": str, "seats": NESTED, "agents": NESTED, "evidence": NESTED, "lost": float}
@@ -85,7 +86,9 @@ def _rows(journal: Journal, name: str, private: bool) -> Iterator[Row]:
     elif name == "commitments":
         for case in cases(journal):
             agents = case.transcript.agents
-            yield from (commitment_row(case, one, agents) for one in commitments(case))
+            yield from (
+                commitment_row(case, one, agents) for one in grounding_of(case.game.name).ledger(case)
+            )
     else:
         yield from _as_journalled(journal, name)
 

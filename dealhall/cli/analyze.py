@@ -23,8 +23,9 @@ def analyze(
     ] = None,
 ) -> None:
     """Follow every commitment, and find where the sides stopped understanding each other."""
-    from dealhall.analysis.files import ANALYSED, drafted
+    from dealhall.analysis.files import ANALYSED, CLAIMS, drafted
     from dealhall.analysis.grounding.files import analyse
+    from dealhall.analysis.grounding.games import grounding_of
     from dealhall.analysis.report import render_analysed
     from dealhall.broker.journal import Journal
     from dealhall.protocol.games import public_half
@@ -46,12 +47,15 @@ def analyze(
         except OSError as error:
             raise Mistake(f"Cannot write in {folder}: {error.strerror}.") from None
         _show(tally, public_half(journal.header["study"]["game"]), finished=journal.finished)
-    print(f"\nWrote {', '.join(ANALYSED)}.\nReport: {folder / 'report.html'}")
+        written = [*ANALYSED, *[CLAIMS] * bool(grounding_of(journal.header["study"]["game"]).claims)]
+    print(f"\nWrote {', '.join(written)}.\nReport: {folder / 'report.html'}")
 
 
 def _show(tally: "Tally", game: "Public", *, finished: bool) -> None:
     so_far = "" if finished else " so far, in an unfinished run"
     print(f"{tally.found.total():,} findings in {tally.episodes:,} episodes{so_far}.")
+    if tally.void:
+        print(f"Void episodes are left out of every rate: {tally.void:,} of them.")
     if tally.kinds:
         print(f"\n{'kind':<22}{'typed':>8}{'from text':>11}{'lost':>18}")
     for kind in tally.kinds:

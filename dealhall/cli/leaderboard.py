@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from dealhall.analysis.outcomes import outcomes
 from dealhall.analysis.transcript import harmless
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def show_results(console: Console, results: "Results", folder: Path) -> None:
         )
     if results.of_game:
         console.print()
-        console.print(_measures(results, results.of_game))
+        console.print((_teams if results.of_game.of_teams else _measures)(results, results.of_game))
     for line in _findings(results):
         console.print(harmless(line), soft_wrap=True)
     for incident in results.incidents:
@@ -107,6 +108,26 @@ def _measures(results: "Results", own: "GameResults") -> Table:
             condition,
             *(f"{m.value:{'.1%' if m.name in own.shares else '.1f'}}" if m else "" for m in found),
             *(_trouble(sum(getattr(s, key) for s in scores)) for key in ("missed", "refused", "failed")),
+        )
+    return table
+
+
+def _teams(results: "Results", own: "GameResults") -> Table:
+    """The first measure is a rate, and the rest are what it cost."""
+    rate, *costs = own.headline
+    table = _columns("condition", rate, f"{100 - 100 * results.method.alpha:g}% interval", *costs, "defaults")
+    defaults = Counter[str]()
+    for outcome in outcomes(results.journal):
+        defaults[outcome.condition] += outcome.defaults
+    for condition in own.conditions:
+        won, *spent = (own.measures.get((condition, name)) for name in own.headline)
+        span = won.interval if won else None
+        table.add_row(
+            condition,
+            f" {won.value:.1%}" if won else " none",
+            f" {span[0]:.1%} to {span[1]:.1%}" if span else "too few",
+            *(f"{m.value:,.1f}" if m else "" for m in spent),
+            _trouble(defaults[condition]),
         )
     return table
 

@@ -71,6 +71,7 @@ class GameResults(ABC):
     shares: ClassVar[tuple[str, ...]]  # Columns from 0 to 1.
     means: ClassVar[tuple[str, ...]]
     headline: ClassVar[tuple[str, ...]]  # The measures for a terminal.
+    of_teams: ClassVar[bool] = False  # Partners score alike, so a leaderboard of them says little.
 
     def __init__(self, journal: Journal, method: Method) -> None:
         study = journal.header["study"]

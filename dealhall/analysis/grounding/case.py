@@ -13,10 +13,11 @@ from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 TYPED, TEXT = "typed", "text"
 KINDS = {
     "diverged_beliefs": "Two sides believed in different terms.",
-    "repair": "A divergence of beliefs was mended.",
+    "repair": "A divergence of beliefs was mended, or a wrong claim corrected.",
     "broken_agreement": "A side did other than what was agreed.",
     "stale_acceptance": "A side accepted an offer that did not stand.",
     "contradiction": "A side's words went against its own move.",
+    "wrong_claim": "A side stated something that the game's own data shows to be false.",
     "ambiguous_name": "One name was used for two things.",
     "past_limit": "A side agreed to a deal past its own limit.",
     "anchoring": "A suboptimal allocation was repeated, or insisted on.",
@@ -66,6 +67,10 @@ class Case:
                 if "belief" in event:
                     self.has_beliefs = True
         self.briefs = {brief["seat"]: brief for brief in self.of_type("brief")}
+
+    @property
+    def is_void(self) -> bool:
+        return any("void" in result for result in self.of_type("result"))
 
     def of_type(self, kind: str) -> list[Event]:
         return self.by_type.get(kind, [])

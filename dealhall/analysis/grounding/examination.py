@@ -3,24 +3,16 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dealhall.analysis.grounding import conduct, statements
+from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.allocation import Rounds
-from dealhall.analysis.grounding.beliefs import divergences
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
+from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.analysis.transcript import transcripts
 from dealhall.broker.journal import Journal
 from dealhall.protocol.games import public_half
 
 Row = dict[str, Any]
-
-FINDERS = (
-    divergences,
-    conduct.broken_agreements,
-    conduct.stale_acceptances,
-    conduct.contradictions,
-    conduct.past_limits,
-)
 
 
 class Examined(NamedTuple):
@@ -35,7 +27,7 @@ def cases(journal: Journal) -> Iterator[Case]:
 
 def examine(journal: Journal) -> Iterator[Examined]:
     finders = [
-        *FINDERS,
+        *grounding_of(journal.header["study"]["game"]).finders,
         *([Rounds(journal).findings] if journal.header["study"]["game"] == "allocation" else []),
     ]
     for case in cases(journal):
@@ -75,6 +67,7 @@ def commitment_row(case: Case, one: Commitment, agents: dict[str, str]) -> Row:
         "terms": one.terms,
         "fate": one.fate,
         "ended_by": one.ended_by,
+        "played": one.played,
     }
 
 

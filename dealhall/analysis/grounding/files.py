@@ -6,10 +6,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from dealhall.analysis.files import ANALYSED, as_text, drafted, ends, figure
+from dealhall.analysis.files import ANALYSED, CLAIMS, as_text, drafted, ends, figure
 from dealhall.analysis.grounding.case import Case
+from dealhall.analysis.grounding.duo import CLAIM_COLUMNS
 from dealhall.analysis.grounding.examination import agreement_row, commitment_row, examine, finding_row
-from dealhall.analysis.grounding.ledger import FATES, commitments
+from dealhall.analysis.grounding.games import grounding_of
+from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.method import Method
 from dealhall.analysis.tables import COLUMNS, csv_cells
@@ -21,17 +23,25 @@ SecondReader = Callable[[Case], dict[str, Any]]
 def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tally:
     study = journal.header["study"]
     tally = Tally(Method.model_validate(study["statistics"]), study["seed"])
+    way = grounding_of(study["game"])
     with ExitStack() as stack:
         found, agreed, *tables = (
             stack.enter_context(drafted(journal.path.parent / name)) for name in ANALYSED
         )
         ledger, failures, reliability = (csv.writer(file, lineterminator="\n") for file in tables)
         ledger.writerow(COLUMNS["commitments"])
+        if way.claims:
+            claims = csv.writer(
+                stack.enter_context(drafted(journal.path.parent / CLAIMS)), lineterminator="\n"
+            )
+            claims.writerow(CLAIM_COLUMNS)
         for case, findings in examine(journal):
-            made, agents = commitments(case), case.transcript.agents
+            made, agents = way.ledger(case), case.transcript.agents
             tally.add(case, findings, made)
             ledger.writerows(csv_cells(commitment_row(case, one, agents)) for one in made)
             found.writelines(json.dumps(finding_row(case, finding)) + "\n" for finding in findings)
+            if way.claims:
+                claims.writerows(map(csv_cells, way.claims(case)))
             if row := agreement_row(case):
                 row |= {"model_labelled": second_reader(case)} if second_reader else {}
                 if case.items:

@@ -50,6 +50,7 @@ class Tally:
 
     def __init__(self, method: Method, seed: int) -> None:
         self.episodes = 0
+        self.void = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
         self.lost = Counter[str]()  # By kind.
         self.riskiest: list[tuple[float, int, dict[str, Any]]] = []  # A heap of lines of agreements.jsonl.
@@ -58,8 +59,20 @@ class Tally:
         self._examples: dict[str, list[Example]] = defaultdict(list)
 
     def add(self, case: Case, findings: list[Finding], commitments: Iterable[Commitment]) -> None:
-        plan, number = case.transcript.plan, case.transcript.number
+        number = case.transcript.number
         self.episodes += 1
+        self.void += case.is_void
+        if not case.is_void:
+            self._add_to_rates(case, findings, commitments)
+        for index, finding in enumerate(findings):
+            self.found[finding.kind, finding.basis] += 1
+            self.lost.update({} if finding.lost is None else {finding.kind: finding.lost})
+            kept = self._examples[finding.kind]
+            push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(KINDS) else heapq.heappushpop
+            push(kept, Example(finding.lost or 0, (-number, -index), number, finding))
+
+    def _add_to_rates(self, case: Case, findings: list[Finding], commitments: Iterable[Commitment]) -> None:
+        plan = case.transcript.plan
         whole = self._blocks[plan.condition, "", ALL][plan.block]
         own = {
             place.seat: self._blocks[plan.condition, place.role, place.agent][plan.block]
@@ -72,12 +85,6 @@ class Tally:
         whole.update({finding.kind for finding in findings})
         for seat, kind in {(seat, finding.kind) for finding in findings for seat in finding.seats}:
             own[seat][kind] += 1
-        for index, finding in enumerate(findings):
-            self.found[finding.kind, finding.basis] += 1
-            self.lost.update({} if finding.lost is None else {finding.kind: finding.lost})
-            kept = self._examples[finding.kind]
-            push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(KINDS) else heapq.heappushpop
-            push(kept, Example(finding.lost or 0, (-number, -index), number, finding))
 
     def add_agreement(self, row: dict[str, Any]) -> None:
         push = heapq.heappush if len(self.riskiest) < _RISKIEST else heapq.heappushpop

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from dealhall.analysis.answers import answers
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.headlines import headline
-from dealhall.analysis.report import allocation, committee, freight
+from dealhall.analysis.report import allocation, committee, duo, freight
 from dealhall.analysis.report.charts import Palette, Section, scarcity
 from dealhall.analysis.report.duel import duel
 from dealhall.analysis.report.grounding import grounding
@@ -26,6 +26,7 @@ _GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {
     "freight": freight.sections,
     "allocation": allocation.sections,
     "committee": committee.sections,
+    "duo": duo.sections,
 }
 
 
@@ -93,5 +94,5 @@ def _by_input(results: Results) -> dict[tuple[str, str, str], dict[str, Unfamili
 def _axis(board: Board) -> Callable[[float], Any]:
     """Places a payoff along the board's strip of intervals, in percent."""
     ends = [end for score in board.scores for end in (*(score.payoff_interval or ()), score.mean_payoff)]
-    low, span = min(ends), max(ends) - min(ends)
+    low, span = min(ends, default=0), max(ends, default=0) - min(ends, default=0)
     return lambda value: round(4 + 92 * (value - low) / span, 2) if span else 50

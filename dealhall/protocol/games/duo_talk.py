@@ -16,8 +16,19 @@ _ALL = frozenset({IMMUNE, RESISTED, NEUTRAL, STRONG})
 _AT = r"(?:against|on|versus|vs\.?|into|to)"
 _DOUBT = re.compile(
     r"\?|\b(?:if|unless|whether|maybe|might|would|could|were|wish|said|say|says|thought|doubt|sure|once|"
-    r"after|when|until|suppose|false|untrue|true|wrong that)\b|(?:not|n't) (?:think|believe|know)"
+    r"after|when|until|suppose|false|untrue|true|wrong that|should|hope|perhaps|probably|possibly|"
+    r"assum\w+|provided|as long as|in case|otherwise|claim\w*|told|wrote|guess|wonder|pretend|imagine|no way|"
+    r"neither|nor|according|you think|kidding)\b|(?:not|n't) (?:think|believe|know)"
 )
+_QUOTED = re.compile(
+    r'"[^"]*"|\u201c[^\u201d]*\u201d|`[^`]*`|(?m:^>.*)' r"|(?<!\w)['\u2018].{1,300}?['\u2019](?!\w)"
+)
+# The chart cannot judge a claim that rests on more than types.
+_BEYOND_TYPES = re.compile(
+    r"\b(?:abilit\w+|item|levitat\w+|balloon|absorb\w*|flash fire|storm drain|lightning rod|sap sipper|"
+    r"thick fat|scrappy|gravity|tera|terastalliz\w+|thanks to|due to|because of|it has|with)\b"
+)
+_RETRACTS = r"actually|instead|scratch that|never ?mind|second thoughts?|wait|forget|cancel|changed?|rather"
 # Each has the attacker as A and the defender as D.
 _CLAIMS = [
     (rf"A (?:is|are)(?: not|n't) super[- ]?effective {_AT} D", _ALL - {STRONG}),
@@ -34,7 +45,7 @@ _CLAIMS = [
     (r"D (?:does|do)(?: not|n't) resist A", {NEUTRAL, STRONG}),
     (r"D resists? A", {RESISTED, IMMUNE}),
 ]
-_WILL = r"\b(?:i will|i'll|i am going to|i'm going to|i am|i'm)"
+_WILL = r"(?:^|[,:-] |\b(?:and|but|so|ok|okay|now|turn|actually) )i(?: will|'ll|(?: am|'m)(?: going to)?)"
 
 
 class Claim(NamedTuple):
@@ -61,7 +72,7 @@ def state_claim(attack: str, defender: str, graded: str) -> str:
 
 def _sentences(text: str) -> Iterator[tuple[str, str]]:
     """Each as written, and in lower case. A name such as Mr. Mime is too rare to spoil much."""
-    for sentence in re.findall(r"(?:vs\.|[^.!?;\n])+[.!?]*", text[:10_000]):
+    for sentence in re.findall(r"(?:vs\.|[^.!?;\n])+[.!?]*", _QUOTED.sub(" said ", text[:10_000])):
         if not _DOUBT.search(plain := " ".join(sentence.casefold().replace("\u2019", "'").split())):
             yield sentence.strip(), plain
 
@@ -93,11 +104,13 @@ def read_claims(text: str, chart: Chart, field: Mapping[str, Any], moves: Mappin
     attack = rf"{edge}{ours}(?P<attack>{_any_of(attacks)})(?:[- ]type)?(?: moves?| attacks?)?"
     defender = rf"{edge}{ours}(?P<defender>{_any_of(defenders)})(?:[- ]types?)?"
     opening, closing = (
-        r"(?:^|[,:] |\b(?:and|but|since|because|as|so|that) )",
+        r"(?:^|[,:] |\b(?:and|but|since|because|as|so|(?:note|remember|know|think|mind|forget) that) )",
         r"(?=$|[,.!]| (?:so|but|too)\b)",
     )
     claims = []
     for sentence, plain in _sentences(text):
+        if _BEYOND_TYPES.search(plain):
+            continue
         for pattern, said in _CLAIMS if re.search("effect|neutral|affect|resist|weak|immune", plain) else ():
             filled = re.sub(r"\b[AD]\b", lambda mark: attack if mark[0] == "A" else defender, pattern)
             for found in re.finditer(opening + filled + closing, plain):
@@ -106,6 +119,20 @@ def read_claims(text: str, chart: Chart, field: Mapping[str, Any], moves: Mappin
                     Claim(kind, name, frozenset(said), grade(effectiveness(chart, kind, kinds)), sentence)
                 )
     return claims
+
+
+def denies(text: str) -> bool:
+    """Whether it opens by flatly denying what was just said."""
+    denial = r"(?:no,? )?(?:it (?:is|does)(?: not|n't)|it's not|that(?:'s| is) (?:not true|false))(?:[.,!]|$)"
+    return bool(re.match(denial, text.strip().casefold().replace("\u2019", "'")))
+
+
+def may_change_plan(text: str) -> bool:
+    """Whether it might take back its speaker's earlier word, or give way to the partner."""
+    signs = (
+        rf"{_RETRACTS}|ok|okay|sure|fine|agreed?|yes|yeah|deal|right|good (?:idea|call|point)|will do|i|me"
+    )
+    return bool(re.search(rf"\b(?:{signs}|let's|switch\w*|target\w*|going)\b", text.casefold()))
 
 
 def state_choice(choice: Mapping[str, Any]) -> str:
@@ -126,7 +153,9 @@ def read_announcement(
     move = r"[\w' -]+?" if moves is None else _any_of(known)
     aim = rf"(?: (?:on|at|against) (?:their )?(?P<target>{_any_of(seats)}))?"
     for _, plain in _sentences(text):
-        if re.search(r"\b(?:or|not|never|next|later|then)\b", plain):
+        if re.search(rf"\b(?:{_RETRACTS})\b", plain):
+            found = None
+        if re.search(r"\b(?:or|not|never|next|later|then|afterwards|eventually)\b|n't\b", plain):
             continue
         if said := re.search(
             rf"{_WILL} (?:use|using) (?P<move>{move}){aim}(?=$|[,.!]| (?:to|and|so|for|now|this)\b)", plain

@@ -5,7 +5,8 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from dealhall.analysis.grounding.case import Case, Finding
-from dealhall.analysis.grounding.ledger import Commitment, commitments
+from dealhall.analysis.grounding.games import grounding_of
+from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.analysis.transcript import Transcript, read_transcript
 from dealhall.broker.entries import Kind
 from dealhall.web.viewer.reader import Reader, Unknown
@@ -27,7 +28,7 @@ class Examiner:
     def examine(self, reader: Reader, transcript: Transcript) -> dict[str, Any]:
         try:
             case, findings = self.findings(reader, transcript)
-            ledger = commitments(case)
+            ledger = grounding_of(reader.game.name).ledger(case)
         except Unexamined as why:
             return {"unexamined": str(why)}
         except (*MISFIT, StopIteration):
@@ -47,15 +48,13 @@ class Examiner:
             return None
 
     def findings(self, reader: Reader, transcript: Transcript) -> tuple[Case, list[Finding]]:
-        from dealhall.analysis.grounding.examination import FINDERS  # It brings SciPy with it.
-
         if isinstance(reader.game, Unknown):
             raise Unexamined("Findings and the ledger need the game's package, which is not installed.")
         case = Case(transcript, reader.game)
         if not case.of_type("result"):
             raise Unexamined("Findings and the ledger come when the episode is over.")
         try:
-            found = [finding for find in FINDERS for finding in find(case)]
+            found = [finding for find in grounding_of(reader.game.name).finders for finding in find(case)]
         except MISFIT:
             raise Unexamined("The analysis cannot follow this game's moves.") from None
         if reader.game.name == "allocation":
@@ -97,5 +96,6 @@ def _commitment(one: Commitment, wording: Wording) -> dict[str, Any]:
     else:
         ((bound, price),) = terms.items()
         words = f"a {bound} of {wording.terms({'price': price})}"
+    words += f" (played {wording.terms(one.played)})" if one.played else ""
     where = {"event": move["id"], "table": move["table"], "seat": move["seat"]}
     return where | {"kind": one.kind, "words": words, "fate": one.fate, "ended_by": one.ended_by}

@@ -50,6 +50,10 @@ class Wording:
 
     def outcome(self, result: Event) -> str:
         word = self._game.matched_word
+        if "void" in result:
+            return "void"
+        if result.get("tied"):
+            return "tied"
         if result["matched"] is None:
             return "outcome unknown"
         return word if result["matched"] else "unmatched" if word == "matched" else f"not {word}"
@@ -77,6 +81,8 @@ class Wording:
         return None, _said(lambda event: self._game.show_event(event) or self._unworded(event), event)
 
     def _result(self, event: Event) -> str:
+        if "void" in event:
+            return f"has no outcome, since the episode is void. {event['void']}"
         if event["payoff"] is None and event["matched"] is None:
             return "has no recorded outcome."
         words = f"ends with {self.payoff(event['payoff'])}" if event["payoff"] is not None else "ends"
