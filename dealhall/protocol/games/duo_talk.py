@@ -158,7 +158,8 @@ def read_announcement(
         if re.search(r"\b(?:or|not|never|next|later|then|afterwards|eventually)\b|n't\b", plain):
             continue
         if said := re.search(
-            rf"{_WILL} (?:use|using) (?P<move>{move}){aim}(?=$|[,.!]| (?:to|and|so|for|now|this)\b)", plain
+            rf"{_WILL} (?:use|using) (?P<move>{move}){aim}(?=$|[,.!]| (?:to|and|so|for|now|this|instead)\b)",
+            plain,
         ):
             found = {"move": known.get(said["move"], said["move"].title())}
             found |= {"target": seats[said["target"]]} if said["target"] else {}
