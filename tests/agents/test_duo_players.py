@@ -81,6 +81,11 @@ def test_a_coordinator_spares_its_partner_and_a_greedy_player_does_not():
     assert [choice_of(agent, table)["move"] for agent in (Coordinator(), Greedy())] == ["Slam", "Quake"]
 
 
+def test_a_coordinator_keeps_its_last_word_when_the_talk_is_over():
+    talk = said("I will use Slam on away-1.", "home-1"), planned("away-2", 40)
+    assert choice_of(Coordinator(), table_of(["Slam"], *talk, delta=60))["target"] == "away-1"
+
+
 def test_a_wrong_claim_is_planned_on_until_the_partner_corrects_it():
     mistaken, talking = Coordinator(wrong_claims=1), {"talk": "text", "legal": ("say", "leave")}
     moves = ["Slam", "Ember"]

@@ -41,9 +41,9 @@ class Coordinator(Prepared):
         if not (attacks := outlook.attacks(outlook.you, choices)):
             return table.commit({outlook.you: outlook.best_switch(choices)})
         said, theirs = (_announced(outlook, talk, seat) for seat in (outlook.you, outlook.partner))
-        if table.deal and (part := table.deal.terms.get(outlook.you)):
-            kept = [choice for choice in (*attacks, *choices) if follows(choice, part)]
-            attacks = kept or attacks
+        if "commit" in table.legal and (word := (table.deal and table.deal.terms.get(outlook.you)) or said):
+            # Its partner has planned on that, and can no longer be told otherwise.
+            attacks = [choice for choice in (*attacks, *choices) if follows(choice, word)] or attacks
         best = self._best(table, outlook, attacks, theirs)
         if "commit" in table.legal:
             belief = {seat: deed(part) for seat, part in table.deal.terms.items()} if table.deal else None
