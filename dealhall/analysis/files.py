@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Row = list[Any]
 
 ANALYSED = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.csv", "reliability.csv")
+CLAIMS = "claims.csv"  # Analysis adds it, in a game whose claims can be checked.
 
 
 def outcome_rows(journal: Journal) -> Iterator[list[str]]:
@@ -28,8 +29,8 @@ def outcome_rows(journal: Journal) -> Iterator[list[str]]:
         *["person"] * live,
     ]
     for o in outcomes(journal):
-        payoff = f"{o.payoff / 10**places:.{places}f}"
-        row = o.condition, o.block, o.episode, o.role, o.agent, int(o.matched), payoff, o.seat, o.defaults
+        result = ("", "") if o.payoff is None else (int(o.matched), f"{o.payoff / 10**places:.{places}f}")
+        row = o.condition, o.block, o.episode, o.role, o.agent, *result, o.seat, o.defaults
         yield list(map(str, (*row, o.person or "") if live else row))
 
 
@@ -240,7 +241,9 @@ def drafted(path: Path) -> Iterator[TextIO]:
 def write_results(results: "Results", *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
     folder, written = results.journal.path.parent, []
-    for name in ANALYSED if replace else ():  # They are from mid-run, and would pass for the whole.
+    for name in (
+        (*ANALYSED, CLAIMS) if replace else ()
+    ):  # They are from mid-run, and would pass for the whole.
         (folder / name).unlink(missing_ok=True)
     for name, write in RESULT_FILES.items():
         if (replace or not (folder / name).exists()) and has_file(results, name):

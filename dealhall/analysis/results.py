@@ -12,6 +12,7 @@ import numpy as np
 from dealhall.analysis.calls import Usage, usages
 from dealhall.analysis.games.allocation import AllocationResults
 from dealhall.analysis.games.committee import CommitteeResults
+from dealhall.analysis.games.duo import DuoResults
 from dealhall.analysis.games.measures import GameResults, Ratio
 from dealhall.analysis.method import Method
 from dealhall.analysis.outcomes import Outcome, incidents, outcomes
@@ -22,7 +23,11 @@ from dealhall.broker.journal import Journal
 from dealhall.protocol.games import public_half
 
 _REVERSED = {"better": "worse", "worse": "better"}
-_OF_GAME: dict[str, type[GameResults]] = {"allocation": AllocationResults, "committee": CommitteeResults}
+_OF_GAME: dict[str, type[GameResults]] = {
+    "allocation": AllocationResults,
+    "committee": CommitteeResults,
+    "duo": DuoResults,
+}
 _MOST_BOARDS_IN_VIEW = 8
 
 
@@ -83,15 +88,16 @@ class _Tally:
         """Line-ups that play the same day of the same block add to the same unit."""
         unit = (outcome.block - 1) * self._units_a_block + position % self._units_a_block
         cell = unit, self._columns[outcome.agent]
-        self._payoff[cell] += outcome.payoff
-        self._matched[cell] += outcome.matched
-        self._played[cell] += 1
+        if outcome.payoff is not None:
+            self._payoff[cell] += outcome.payoff
+            self._matched[cell] += outcome.matched
+            self._played[cell] += 1
         conduct = self._conduct[outcome.agent]
         for key in ("moves", "missed", "refused", "failed"):
             conduct[key] += getattr(outcome, key)
 
     def _by_unit(self, sums: Values, column: int, scale: int) -> Values:
-        """Only in a live event can an agent play more in some units than in others."""
+        """An agent plays more in some units than in others only in a live event, or with void episodes."""
         seated = self._played[:, column] > 0
         totals, counts = sums[seated, column], self._played[seated, column] * scale
         return Ratio(totals, counts).by_block if np.ptp(counts) else totals / counts
@@ -124,7 +130,7 @@ class _Tally:
             role,
             sorted(scores, key=lambda score: -score.mean_payoff),
             self._compare(list(agents), units, divisor, seed),
-            [agent for agent in self._columns if agent not in agents],
+            [agent for agent in self._columns if not self._conduct[agent]],
             dict(zip(agents, by_block.T, strict=True)),
         )
 
@@ -186,7 +192,7 @@ class Results:
     @property
     def has_many_boards(self) -> bool:
         """Then the game's own measures are shown in their place."""
-        return bool(self.of_game) and len(self.boards) > _MOST_BOARDS_IN_VIEW
+        return self.of_game is not None and (self.of_game.of_teams or len(self.boards) > _MOST_BOARDS_IN_VIEW)
 
     @property
     def moves(self) -> int:
