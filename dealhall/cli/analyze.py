@@ -53,7 +53,10 @@ def analyze(
 
 def _show(tally: "Tally", game: "Public", *, finished: bool) -> None:
     so_far = "" if finished else " so far, in an unfinished run"
-    print(f"{tally.found.total():,} findings in {tally.episodes:,} episodes{so_far}.")
+    print(
+        f"{tally.found.total():,} findings in {tally.episodes:,} "
+        f"episode{'s' * (tally.episodes != 1)}{so_far}."
+    )
     if tally.void:
         print(f"Void episodes are left out of every rate: {tally.void:,} of them.")
     if tally.kinds:

@@ -32,16 +32,15 @@ def replay(
             transcript = read_transcript(journal, 1 if episode is None else episode)
             game = public_half(journal.header["study"]["game"])
             print("\n".join(Narrator(transcript, game, whole_records=records).lines()))
+        played = checked and f"{checked.episodes:,} episode{'s' * (checked.episodes != 1)}"
         if checked and "imported" in journal.header:
             print(
-                f"Verified: {checked.episodes:,} episodes and {checked.moves:,} moves are as imported. "
+                f"Verified: {played} and {checked.moves:,} moves are as imported. "
                 "An imported run has no rules to check its moves against."
             )
         elif checked:
             rest = "" if checked.finished else f" The run is unfinished: it is to have {total:,} episodes."
             rest = " The event is not closed yet." if rest and journal.header["study"].get("people") else rest
-            print(
-                f"Verified: {checked.episodes:,} episodes and {checked.moves:,} moves follow the rules.{rest}"
-            )
+            print(f"Verified: {played} and {checked.moves:,} moves follow the rules.{rest}")
         elif episode is None:
             print(f"\nThis run has {total:,} episodes. Choose one with --episode N.")

@@ -1,6 +1,7 @@
 """What every site of ours shares: the static files, the checks on each request, and the way to listen."""
 
 import asyncio
+import logging
 import socket
 import ssl
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
@@ -108,6 +109,10 @@ def bind(host: str, port: int) -> socket.socket:
         raise Mistake(f"Cannot listen on {join_host(host, port)}: {cause}. Choose another --port.") from None
     bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
     return bound
+
+
+# A browser's idle connection outlasts the moment that a stopping server waits, which is no fault.
+logging.getLogger("uvicorn.error").addFilter(lambda record: "graceful shutdown" not in str(record.msg))
 
 
 class _Server(uvicorn.Server):

@@ -235,7 +235,7 @@ def test_the_projector_cannot_tell_a_deal_from_an_offer_until_the_bell(tmp_path)
         assert {node["name"] for node in seen["markets"][0]["nodes"]} == {"Name 0", "Name 1", "Name 2"}
         event.process.send_signal(signal.SIGINT)
         assert event.process.wait(60) == 0
-    assert "1 episodes" in dealhall("replay", event.folder, "--verify").stdout
+    assert "1 episode " in dealhall("replay", event.folder, "--verify").stdout
 
 
 def test_a_download_in_mid_play_is_of_one_moment_and_a_stop_leaves_the_results_so_far(tmp_path):

@@ -222,16 +222,20 @@ class Event:
 
     async def _keep_watch(self) -> None:
         while not self.server.done.done():
-            if self.people.start == "full" and not self.hub.paused:
-                self._seat(self.waiting, fill=False)
-            self.waiting_count = len(self.waiting)
-            for person in self.at("lobby"):
-                if self.lobby_seconds_left(person) == 0:
-                    person.exit = "timed_out"
-                    self.register.save(person)
-            playing = self.at("playing")
-            for person in playing:
-                if self.seating.members[person.number].expelled:
-                    self._see_out(person, "removed", "Their page flooded the hub.")
-            self.seating.review([person for person in playing if not person.exit])
+            self.look()
             await asyncio.sleep(_LOOK_SECONDS)
+
+    def look(self) -> None:
+        """Do whatever has become due by the passing of time."""
+        if self.people.start == "full" and not self.hub.paused:
+            self._seat(self.waiting, fill=False)
+        self.waiting_count = len(self.waiting)
+        for person in self.at("lobby"):
+            if self.lobby_seconds_left(person) == 0:
+                person.exit = "timed_out"
+                self.register.save(person)
+        playing = self.at("playing")
+        for person in playing:
+            if self.seating.members[person.number].expelled:
+                self._see_out(person, "removed", "Their page flooded the hub.")
+        self.seating.review([person for person in playing if not person.exit])
