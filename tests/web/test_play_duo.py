@@ -93,7 +93,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
 
         sees(first, "You agreed to")
         first.reload()
-        press_first(first, button(first, "Play "))
+        press_first(first, first.locator(".duo-turn .banner button"))
         tab_to(first, first.get_by_label("Your partner is to play")).press("ArrowDown")
         press_first(first, button(first, "Send my move"))
         sees(first, "Waiting for the others")

@@ -102,12 +102,8 @@ function twoTeams({ nodes, contest: { teams, over, winner } }) {
         return h("div", props, h("span", { class: "dot" }), nameOf(node));
       }),
   );
-  const verdict = winner === null ? "No winner" : `The ${teams[winner]} team won`;
-  const top = h(
-    "div",
-    { class: `top ${winner === null ? "" : "good"}` },
-    over ? verdict : teams.join(" against "),
-  );
+  const verdict = winner === null ? "No winner" : `${teams[winner]} won`;
+  const top = h("div", { class: `top ${winner === null ? "" : "good"}` }, over ? verdict : "In battle");
   return h("div", { class: "field round-table", style: { "--most": 6 } }, top, seats);
 }
 

@@ -43,7 +43,6 @@ function brief({ episode: { facts, rules } }) {
   return factList([
     ["Partner", named(facts.partner)],
     ["Foes", listed(facts.foes.map(named))],
-    ["A win earns", "1 point each"],
     ["A tie after", count(rules.most_turns, "turn")],
   ]);
 }

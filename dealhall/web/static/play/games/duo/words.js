@@ -60,8 +60,7 @@ export function showPlan(terms, view) {
 
 export function showMove({ type, category, power, accuracy }) {
   const force = category === "Status" ? "no damage" : `power ${power || "varies"}`;
-  const aim = accuracy === true || !accuracy ? "never misses" : `accuracy ${accuracy}%`;
-  return `${type} · ${force} · ${aim}`;
+  return `${type} · ${force} · accuracy ${accuracy}%`;
 }
 
 export function showEffect(times) {
