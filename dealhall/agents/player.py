@@ -23,6 +23,7 @@ from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import Event, Message, Move
 
 _OURS = f"{Path(__file__).parents[1]}/"
+_LAST = ("offer", "accept", "leave")
 _shown: set[str] = set()
 
 
@@ -122,6 +123,7 @@ class Player:
             return
         episode, id, turn, deadline = self.episode, request["id"], request["turn"], request["deadline"]
         episode.deadline = deadline
+        decide = self._decide if self._broken else self._agent.decide
         for ask in asks:
             if client.pace() >= deadline:
                 client.reply(id)  # Even a late, empty reply tells the hub that the agent is back.
@@ -133,12 +135,16 @@ class Player:
                 client.reply(id)
                 continue
             try:
-                decision: Any = self._decide(table)
+                decision: Any = decide(table)
                 if type(decision) is not dict and inspect.isawaitable(decision):
                     client.flush()
                     async with asyncio.timeout(deadline - client.clock()):
                         decision = await decision
-                moves = self._moves(table, decision)
+                if type(decision) is dict and decision.get("table") == table.id and decision.get("type") in _LAST:
+                    episode.suppose(table, decision)  # Nearly every decision, with nothing more to check.
+                    moves = [decision]
+                else:
+                    moves = self._moves(table, decision)
             except Exception as error:
                 if isinstance(error, TimeoutError) and client.clock() >= deadline:
                     continue

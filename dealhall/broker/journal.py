@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
-import msgpack
-
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.plan import STAND_IN
 from dealhall.mistake import Mistake
@@ -147,7 +145,7 @@ class Journal:
             query = f"select kind, episode, body, time from entries where {where}"
             for kind, episode, body, ms in self._db.execute(query, values):
                 packed = zlib.decompress(body)
-                yield Entry(Kind(kind), episode, msgpack.unpackb(packed), ms / 1000, len(packed))
+                yield Entry(Kind(kind), episode, MSGPACK.parse(packed), ms / 1000, len(packed))
 
     def hold_still(self) -> None:
         """From here on, read the journal as it is now, whatever a running hub adds."""
@@ -178,7 +176,7 @@ class Journal:
         except (
             sqlite3.Error,
             zlib.error,
-            msgpack.UnpackException,
+            RecursionError,
             ValueError,
             TypeError,
             AttributeError,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgpack
+import msgspec.msgpack
 
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code, Refusal, printable
@@ -18,14 +19,15 @@ _TOO_DEEP = f"Data may nest {limits.NESTING} levels deep at most."
 class Codec:
     name: str
     encode: Callable[[Any], bytes]
-    parse: Callable[[bytes], Any]
+    parse: Callable[[bytes], Any]  # For what the hub sent, or wrote.
+    _parse_warily: Callable[[bytes], Any]
 
     def decode(self, data: bytes) -> Any:
         """Parse a frame from somebody who is not trusted."""
         if len(data) > limits.FRAME_BYTES:
             raise Refusal(Code.TOO_BIG, f"A frame of {len(data)} bytes is over {limits.FRAME_BYTES}.")
         try:
-            return self.parse(data)
+            return self._parse_warily(data)
         except (RecursionError, msgpack.StackError):
             raise Refusal(Code.BAD_FRAME, _TOO_DEEP) from None
         except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
@@ -40,16 +42,15 @@ def _native(value: Any) -> Any:
     raise TypeError(f"A {type(value).__name__} cannot be sent.")
 
 
-def _pack(value: Any) -> bytes:
-    # A fresh packer's default buffer of 256 KB costs more than packing a small frame.
-    packed: bytes = msgpack.Packer(default=_native, buf_size=4096).pack(value)
-    return packed
+def _parse_json(data: bytes) -> Any:
+    return json.loads(data.decode())
 
 
 _json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_native)
 
-MSGPACK = Codec("msgpack", _pack, msgpack.unpackb)
-JSON = Codec("JSON", lambda value: _json.encode(value).encode(), lambda data: json.loads(data.decode()))
+# msgspec is two to three times as fast. But it takes numbers as keys, which a stranger could make collide.
+MSGPACK = Codec("msgpack", msgspec.msgpack.Encoder(enc_hook=_native).encode, msgspec.msgpack.decode, msgpack.unpackb)
+JSON = Codec("JSON", lambda value: _json.encode(value).encode(), _parse_json, _parse_json)
 
 
 def codec_of(data: bytes) -> Codec:

@@ -1,5 +1,8 @@
 """The order in which every published freight engine decides."""
 
+import math
+from functools import cached_property
+
 from dealhall.agents.agent import Agent
 from dealhall.agents.freight.position import Position
 from dealhall.agents.view import Episode, Table
@@ -7,7 +10,7 @@ from dealhall.protocol.shapes import Move
 
 
 class Engine(Agent):
-    capacity = 64
+    capacity = 256
     games = ("freight",)
     rehearses = False
 
@@ -15,11 +18,19 @@ class Engine(Agent):
         """The price that it would propose, and whether it would rather take a tolerable offer."""
         raise NotImplementedError
 
+    @cached_property
+    def _positions(self) -> dict[Table, Position]:
+        return {}
+
     def end(self, episode: Episode) -> None:
         episode.tables.clear()  # It keeps nothing, so the day can be freed now, with no search for cycles.
+        self._positions.clear()
 
     def decide(self, table: Table) -> Move:
-        at = Position(table)
+        if at := self._positions.get(table):
+            at.refresh()
+        else:
+            at = self._positions[table] = Position(table)
         if at.hopeless:
             return table.leave()
         if at.last_chance:
@@ -34,5 +45,10 @@ class Engine(Agent):
 
 
 def carry_out(at: Position, price: float, content: bool) -> Move:
-    table = at.table
-    return table.accept() if content and at.tolerable else table.propose(price=table.limits.clamp(price))
+    """As `table.propose(price=table.limits.clamp(price))`, which takes longer than R does to decide."""
+    if content and at.tolerable:
+        return at.table.accept()
+    last = at.mine if at.mine is not None else at.best if at.selling else -math.inf
+    low, high = (at.worst, last) if at.selling else (last, at.worst)
+    price = high if price > high else price
+    return {"type": "offer", "table": at.table.id, "terms": {"price": round(low if price < low else price)}}

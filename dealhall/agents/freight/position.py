@@ -1,6 +1,7 @@
 """Where a seat stands at one freight table, in the quantities that every engine reasons with."""
 
 import math
+from typing import Self
 
 from dealhall.agents.view import Table
 from dealhall.protocol.games.freight import CARRIER
@@ -31,37 +32,30 @@ class Position:
             self.worst = facts["sale_price"] - facts["goods_cost"]
             self.best = self.reference - 0.35 * self.spread
             self.opening = self.reference - 0.85 * self.spread
-        self.mine: float | None = table.my_offer.terms["price"] if table.my_offer else None  # x₀
-        self.theirs: float | None = table.offer.terms["price"] if table.offer else None  # y
-        self.move = (episode.turn + 1) // 2  # k, counting this one
         self.moves = (episode.turns + (not self.selling)) // 2  # 6
+        # A shipper's load cannot pay even the floor that it expects.
+        self.hopeless = not self.selling and self.reference - 0.5 * self.spread > self.worst
+        # H. The two roles' formulas are not mirror images.
+        low, high = (self.worst, self.best) if self.selling else (self.best, self.worst)
+        self.promising = low + 0.25 * (high - low)
+        self.refresh()
+
+    def refresh(self) -> Self:
+        """Take in the table as it is now. All above holds for the whole day."""
+        table = self.table
+        mine, theirs = table.my_offer, table.offer
+        self.mine: float | None = mine.terms["price"] if mine else None  # x₀
+        self.theirs: float | None = theirs.terms["price"] if theirs else None  # y
+        self.tolerable = self.theirs is not None and self.gain * (self.theirs - self.worst) >= 0
+        self.move = (table.episode.turn + 1) // 2  # k, counting this one
+        self.last_chance = self.tolerable and self.move == self.moves  # To take an offer.
         self._carry: float | None = None
-
-    @property
-    def hopeless(self) -> bool:
-        """A shipper's load cannot pay even the floor that it expects."""
-        return not self.selling and self.reference - 0.5 * self.spread > self.worst
-
-    @property
-    def tolerable(self) -> bool:
-        return self.theirs is not None and self.gain * (self.theirs - self.worst) >= 0
-
-    @property
-    def last_chance(self) -> bool:
-        """This is its last move, and there is a tolerable offer to take."""
-        return self.move == self.moves and self.tolerable
+        return self
 
     @property
     def start(self) -> float:
         """a: its last offer, or its opening."""
         return self.opening if self.mine is None else self.mine
-
-    @property
-    def promising(self) -> float:
-        """H. The two roles' formulas are not mirror images."""
-        if self.selling:
-            return self.worst + 0.25 * (self.best - self.worst)
-        return self.best + 0.25 * (self.worst - self.best)
 
     def utility(self, price: float) -> float:
         """u(x)"""

@@ -12,6 +12,7 @@ from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts
 from dealhall.protocol.games.freight import (
     CARRIER,
+    LARGEST_PRICE,
     NO_OFFER,
     OFFER_PAST_LIMIT,
     OFFER_WITHIN_LIMIT,
@@ -110,8 +111,9 @@ class FreightDay(Play):
     def check(self, seat: str, table: Table, move: Move) -> None:
         kind = move["type"]
         if kind == "offer":
-            FreightMarket.public.check_terms(move["terms"])
-            price = move["terms"]["price"]
+            price = (terms := move["terms"]).get("price")
+            if type(price) is not int or len(terms) > 1 or price < -LARGEST_PRICE or price > LARGEST_PRICE:
+                FreightMarket.public.check_terms(terms)  # Only to say what is wrong, since it is slow.
             low, high = self._limits(seat, table)
             if price > high or (low is not None and price < low):
                 raise Refusal(Code.OUT_OF_LIMITS, self._why_illegal(seat, table, price))
