@@ -6,7 +6,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-slow test-packaging test-studies test-models negmas showdown train models lint lint-js clean
+.PHONY: run test fuzz test-slow test-packaging test-studies test-models negmas showdown train models lint lint-js clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
@@ -16,6 +16,9 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/python -m pytest -n 2 -m slow
+
+fuzz: .venv/installed-dev
+	$(BIN)/python -m pytest -n 2 --hypothesis-profile long tests/test_fuzz.py
 
 test-studies: .venv/installed-dev
 	$(BIN)/python -m pytest tests/studies

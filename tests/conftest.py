@@ -16,6 +16,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
+settings.register_profile("long", deadline=None, max_examples=20_000, database=None)
 settings.load_profile("seeded")
 
 

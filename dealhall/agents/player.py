@@ -140,7 +140,11 @@ class Player:
                     client.flush()
                     async with asyncio.timeout(deadline - client.clock()):
                         decision = await decision
-                if type(decision) is dict and decision.get("table") == table.id and decision.get("type") in _LAST:
+                if (
+                    type(decision) is dict
+                    and decision.get("table") == table.id
+                    and decision.get("type") in _LAST
+                ):
                     episode.suppose(table, decision)  # Nearly every decision, with nothing more to check.
                     moves = [decision]
                 else:

@@ -1,5 +1,9 @@
 """dealhall run"""
 
+from typing import Annotated
+
+import typer
+
 from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Via
 
 
@@ -12,6 +16,12 @@ def run(
     transport: Via = None,
     broker: Broker = None,
     no_encryption: NoEncryption = False,
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Spread the blocks over this Dask scheduler's workers, or `local`."
+        ),
+    ] = None,
 ) -> None:
     """Play a study and write its results. On an unfinished DIR, resume it."""
     from dealhall.cli.tournament import carry_out
@@ -21,4 +31,6 @@ def run(
 
     loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget)
     via = str(transport or ("mqtt" if broker else "zmq"))
-    carry_out(loaded, out, Hosting(Venue([via], broker=parse_broker(broker), unencrypted=no_encryption)))
+    carry_out(
+        loaded, out, Hosting(Venue([via], broker=parse_broker(broker), unencrypted=no_encryption)), cluster
+    )

@@ -2,9 +2,10 @@
 
 import shlex
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -30,19 +31,53 @@ from dealhall.tournament.study import LoadedStudy
 if TYPE_CHECKING:
     from dealhall.analysis.results import Results
 
+Play = Callable[[Console, LoadedStudy, Path, Hosting], bool]  # It returns whether any was left to play.
 
-def carry_out(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> "Results":
+
+def carry_out(
+    loaded: LoadedStudy, out: Path | None, hosting: Hosting, cluster: str | None = None
+) -> "Results":
     hosting.check(loaded.study)
-    if not (out and is_finished(out)):
-        preflight(loaded.study)
+    with ExitStack() as stack:
+        play: Play = _play_here
+        if not (out and is_finished(out)):
+            if cluster:
+                play = stack.enter_context(_on_cluster(cluster, loaded, hosting))
+            else:
+                preflight(loaded.study)
+        return _see_through(loaded, out, hosting, play)
+
+
+def _play_here(console: Console, loaded: LoadedStudy, folder: Path, hosting: Hosting) -> bool:
+    with watched(console, folder, loaded.study.episodes, hosting) as shown:
+        return play_study(loaded, folder, shown)
+
+
+@contextmanager
+def _on_cluster(address: str, study: LoadedStudy, hosting: Hosting) -> Iterator[Play]:
+    from dealhall.tournament.cluster.foreman import check_cluster, connected, play_on_cluster
+
+    def play(console: Console, loaded: LoadedStudy, folder: Path, hosting: Hosting) -> bool:
+        with _Bar(plain_console(stderr=True), loaded.study.episodes, Lobby(console, folder)) as bar:
+            if not (workers := len(client.nthreads())):
+                console.print("The cluster has no worker yet. Waiting for one.")
+            return play_on_cluster(
+                client, loaded, folder, hosting, partial(bar.show, f"On {workers} workers")
+            )
+
+    check_cluster(study.study, hosting)
+    with connected(address) as client:
+        yield play
+
+
+def _see_through(loaded: LoadedStudy, out: Path | None, hosting: Hosting, play: Play) -> "Results":
     console, folder = plain_console(), out or fresh_folder(loaded.name)
     with resumable(folder, named=bool(out)), claim(folder, loaded):
         console.print(f"{harmless(loaded.title)} -> {folder}", soft_wrap=True)
         with Journal(folder) as journal:
             if journal.count(Kind.START) and not journal.finished:
                 console.print(f"Resuming, with {journal.count(Kind.OUTCOME):,} episodes already played.")
-        with watched(console, folder, loaded.study.episodes, hosting) as shown:
-            played = play_study(loaded, folder, shown)
+        played = play(console, loaded, folder, hosting)
         from dealhall.analysis.results import Results  # SciPy takes a second to load.
 
         with Journal(folder) as journal:
@@ -98,5 +133,8 @@ class _Bar(Progress):
             self._lobby.watch(hub)
             everyone = len(hub.members)
             doing = "Playing" if hub.started else f"Agents in: {everyone - hub.awaited} of {everyone}"
-            task = self.task_ids[0] if self.task_ids else self.add_task(doing, total=self._episodes)
-            self.update(task, completed=hub.episodes, description="Played" if hub.finished else doing)
+            self.show("Played" if hub.finished else doing, hub.episodes)
+
+    def show(self, doing: str, episodes: int) -> None:
+        task = self.task_ids[0] if self.task_ids else self.add_task(doing, total=self._episodes)
+        self.update(task, completed=episodes, description=doing)

@@ -49,7 +49,9 @@ def _parse_json(data: bytes) -> Any:
 _json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_native)
 
 # msgspec is two to three times as fast. But it takes numbers as keys, which a stranger could make collide.
-MSGPACK = Codec("msgpack", msgspec.msgpack.Encoder(enc_hook=_native).encode, msgspec.msgpack.decode, msgpack.unpackb)
+MSGPACK = Codec(
+    "msgpack", msgspec.msgpack.Encoder(enc_hook=_native).encode, msgspec.msgpack.decode, msgpack.unpackb
+)
 JSON = Codec("JSON", lambda value: _json.encode(value).encode(), _parse_json, _parse_json)
 
 

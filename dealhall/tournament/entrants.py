@@ -17,7 +17,7 @@ from dealhall.tournament.study import Entrant
 from dealhall.tournament.study_format import AgentTable
 from dealhall.tournament.toml_source import Place, TomlSource
 
-_SOURCE_SUFFIXES = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".r", ".jl", ".lua", ".pl", ".jar"}
+SOURCE_SUFFIXES = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".r", ".jl", ".lua", ".pl", ".jar"}
 _FOR_A_SERVER = ("temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort")
 
 
@@ -194,7 +194,7 @@ def _check_command(command: list[str], folder: Path) -> dict[str, str]:
         elif interpreter := {".py": "python", ".js": "node", ".mjs": "node"}.get(Path(program).suffix):
             advice = advice or f" Put {interpreter!r} before it."
         raise Mistake(f"There is no program {program!r} that can be run.{advice}")
-    return _digests([word for word in command if Path(word).suffix.casefold() in _SOURCE_SUFFIXES], folder)
+    return _digests([word for word in command if Path(word).suffix.casefold() in SOURCE_SUFFIXES], folder)
 
 
 def _digests(files: list[str], folder: Path) -> dict[str, str]:

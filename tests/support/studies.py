@@ -13,11 +13,15 @@ def _toml(value):
     return json.dumps(value, ensure_ascii=False)
 
 
+def as_toml(top):
+    return "".join(f"{key} = {_toml(value)}\n" for key, value in top.items())
+
+
 def write_study(folder, agents, *, blocks=2, episodes=2, file="study.toml", **top):
     top = {"game": "freight", "seed": 3, "conditions": [{"blocks": blocks, "episodes": episodes}]} | top
     top["agents"] = [{"name": agent} if isinstance(agent, str) else agent for agent in agents]
     path = folder / file
-    path.write_text("".join(f"{key} = {_toml(value)}\n" for key, value in top.items()), encoding="utf-8")
+    path.write_text(as_toml(top), encoding="utf-8")
     return path
 
 

@@ -37,7 +37,7 @@ class Position:
         self.hopeless = not self.selling and self.reference - 0.5 * self.spread > self.worst
         # H. The two roles' formulas are not mirror images.
         low, high = (self.worst, self.best) if self.selling else (self.best, self.worst)
-        self.promising = low + 0.25 * (high - low)
+        self.promising: float = low + 0.25 * (high - low)
         self.refresh()
 
     def refresh(self) -> Self:

@@ -1,0 +1,118 @@
+"""Real processes on all three transports at once, under faults, against the same study played in peace."""
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+from dealhall.analysis.transcript import transcripts
+from dealhall.analysis.verify import verify
+from dealhall.broker.block import public_part
+from dealhall.broker.journal import Journal
+
+AGENTS = [
+    (use, role, transport)
+    for role in ("shipper", "carrier")
+    for use, transport in (("rv", "zmq"), ("is", "ws"), ("opt2", "mqtt"))
+]
+HUB = "hub = { move_seconds = 120, restarts = 10000, blocks_at_once = 8, join_seconds = 120 }"
+
+
+def write_study(path: Path, blocks: int, *, faulty: bool) -> list[str]:
+    """Return the command that plays it."""
+    lines = ['game = "freight"', "seed = 1", HUB, f"conditions = [{{ blocks = {blocks}, episodes = 4 }}]"]
+    for use, role, transport in AGENTS:
+        command = [
+            sys.executable,
+            str(Path(__file__).resolve().with_name("soak_agent.py")),
+            use,
+            f"{use}.{role}",
+        ]
+        how = f'command = {json.dumps(command)}\ntransport = "{transport}"' if faulty else ""
+        lines.append(f'[[agents]]\nname = "{use}"\nroles = ["{role}"]\n{how}')
+    path.write_text("\n".join(lines))
+    return [sys.executable, "-m", "dealhall", "run", str(path), "--out", str(path.with_suffix(""))]
+
+
+def torment(command: list[str], period: float, faults: Counter[str]) -> None:
+    """Kill the hub or its Mosquitto now and then, until the run is over."""
+    draws = Random(0)
+    while True:
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as hub:
+            while hub.poll() is None:
+                with suppress(subprocess.TimeoutExpired):
+                    hub.wait(period * (0.5 + draws.random()))
+                    break
+                if draws.random() < 0.5:
+                    hub.kill()
+                    faults["hub killed"] += 1
+                    break
+                for pid in Path(f"/proc/{hub.pid}/task/{hub.pid}/children").read_text().split():
+                    with suppress(OSError):
+                        if Path(f"/proc/{pid}/comm").read_text() == "mosquitto\n":
+                            os.kill(int(pid), signal.SIGKILL)
+                            faults["broker killed"] += 1
+            if hub.wait() == 0:
+                return
+            if hub.returncode != -signal.SIGKILL:
+                sys.exit(f"The hub stopped by itself: {hub.stderr.read()}")
+
+
+def allowed(journal: Journal) -> dict[tuple[str, int], set[str]]:
+    """What each agent may have been sent in each episode, by the protocol's rule and not the hub's code."""
+    may: dict[tuple[str, int], set[str]] = {}
+    for transcript in transcripts(journal):
+        seats = {t["table"]: t["seats"] for brief in transcript.of_type("brief") for t in brief["tables"]}
+        for event in transcript.events:
+            event.pop("void", None)
+            for place in map(transcript.plan.place, event["to"] if "to" in event else seats[event["table"]]):
+                told = json.dumps(public_part(event), sort_keys=True)
+                may.setdefault((f"{place.agent}.{place.role}", transcript.number), set()).add(told)
+    return may
+
+
+def moves_in(journal: Journal) -> list[list[dict]]:
+    return [[event for event in one.events if event["type"] != "refused"] for one in transcripts(journal)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--blocks", type=int, default=120)
+    parser.add_argument("--period", type=float, default=10, help="seconds between kills of the hub or broker")
+    arguments, faults, began = parser.parse_args(), Counter[str](), time.monotonic()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        subprocess.run(
+            write_study(folder / "calm.toml", arguments.blocks, faulty=False), check=True, capture_output=True
+        )
+        torment(write_study(folder / "rough.toml", arguments.blocks, faulty=True), arguments.period, faults)
+        with Journal(folder / "calm") as calm, Journal(folder / "rough") as rough:
+            moves, may = verify(rough).moves, allowed(rough)
+            differing = sum(a != b for a, b in zip(moves_in(calm), moves_in(rough), strict=True))
+        seen = strays = 0
+        for path in folder.glob("*.notes"):
+            # A kill may have cut the last line short.
+            for note in map(json.loads, path.read_text().split("\n")[:-1]):
+                faults.update([note["fault"]] if "fault" in note else [])
+                for event in note.get("events", ()):
+                    seen += 1
+                    strays += (
+                        json.dumps(event, sort_keys=True)
+                        not in may[path.name.rsplit(".", 2)[0], note["episode"]]
+                    )
+    print(f"{faults.total():,} faults in {time.monotonic() - began:.0f} s: {dict(faults.most_common())}")
+    print(f"{moves:,} moves verify. {differing} episodes differ from the run without faults.")
+    print(f"Of {seen:,} events that agents were sent, {strays} are not in the journal for that seat to see.")
+    sys.exit(bool(differing or strays))
+
+
+if __name__ == "__main__":
+    main()
