@@ -51,7 +51,9 @@ def truncated(path):
     path.write_bytes(path.read_bytes()[:9000])
 
 
-@pytest.mark.parametrize(("spoil", "words"), [(newer, "Upgrade it"), (foreign, "not a dealhall"), (truncated, "damaged")])
+@pytest.mark.parametrize(
+    ("spoil", "words"), [(newer, "Upgrade it"), (foreign, "not a dealhall"), (truncated, "damaged")]
+)
 def test_a_journal_that_cannot_be_read_is_named_and_left_untouched(tmp_path, spoil, words):
     run = shutil.copytree(ROOT / "tests/journals/format-1/freight", tmp_path / "run")
     spoil(run / "journal.db")

@@ -149,6 +149,8 @@ class Journal:
 
     def hold_still(self) -> None:
         """From here on, read the journal as it is now, whatever a running hub adds."""
+        if self._db.in_transaction:
+            return
         with self._reading():
             self._db.execute("begin")
             self._db.execute("select id from head").fetchall()
