@@ -6,6 +6,8 @@ import secrets
 import socket
 import ssl
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import aiomqtt
 
@@ -31,6 +33,13 @@ def _heed_cancellation() -> None:
     """aiomqtt waits with `wait_for`, which in Python 3.11 can swallow a cancellation."""
     if (task := asyncio.current_task()) and task.cancelling():
         raise asyncio.CancelledError
+
+
+class _Client(aiomqtt.Client):
+    def _on_disconnect(self, *arguments: Any, **named: Any) -> None:
+        # If connecting was cancelled, aiomqtt raises that again in this callback, which prints a traceback.
+        with suppress(asyncio.CancelledError):
+            super()._on_disconnect(*arguments, **named)
 
 
 class Channel:
@@ -62,7 +71,7 @@ class Channel:
                 if not message.retain:  # A retained frame is a stale one, replayed at each subscription.
                     on_frame(bytes(message.payload))
 
-        client = aiomqtt.Client(
+        client = _Client(
             address.host,
             address.port,
             username=address.user,
@@ -82,9 +91,8 @@ class Channel:
                 group.create_task(self._speak(client, outbox))
                 on_up()
                 _heed_cancellation()
-                await anext(
-                    client.messages
-                )  # None ever comes this way. It raises when the connection is lost.
+                # No message ever comes this way. It raises when the connection is lost.
+                await anext(client.messages)
         except* aiomqtt.MqttError as errors:
             raise Down(errors.exceptions[0]) from None
         finally:

@@ -36,6 +36,7 @@ from dealhall.tournament.study_format import AgentTable, ConditionTable, Questio
 from dealhall.training.trainers import TRAINERS
 from tests.support.commands import ROOT, dealhall, rows
 from tests.support.hosting import Served
+from tests.support.simulation import Simulation
 from tests.support.studies import write_study
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -103,6 +104,12 @@ def test_the_agent_guides_example_plays(tmp_path):
     (tmp_path / "study.toml").write_text(blocks("docs/agents.md", "toml")[0])
     dealhall("run", "study.toml", "--blocks", 2, "--out", "run", cwd=tmp_path)
     assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv")} == {"0"}
+
+
+def test_the_agent_guides_numpy_example_plays(tmp_path):
+    (tmp_path / "conceder.py").write_text(blocks("docs/agents.md", "python")[1])
+    run = Simulation(write_study(tmp_path, [{"use": f"{tmp_path}/conceder.py:Conceder"}, "r"])).run()
+    assert run.events("match") and not run.events("refused", "defaulted")
 
 
 def test_the_study_guides_example_loads(tmp_path):

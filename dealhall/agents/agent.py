@@ -1,7 +1,7 @@
 """The class that an agent's author fills in."""
 
 from collections.abc import Awaitable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol.shapes import Event, Move
@@ -29,7 +29,12 @@ class Agent:
 
     def decide(self, table: Table) -> Decision | Awaitable[Decision]:
         """Return a move made by one of the table's methods, or a list of `say`s and then a move."""
-        raise NotImplementedError(f"{type(self).__name__} has no decide(self, table) method.")
+        return self.decide_many([(self, table)])[0]
+
+    @classmethod
+    def decide_many(cls, due: Sequence[tuple[Self, Table]]) -> Sequence[Decision]:
+        """In place of `decide`, for NumPy: one table from each of many blocks, with its block's instance."""
+        raise NotImplementedError(f"{cls.__name__} has no decide(self, table) method.")
 
     def react(self, table: Table) -> Decision | Awaitable[Decision | None] | None:
         """On an open floor, called as soon as a counterpart makes an offer. None waits for `decide`."""

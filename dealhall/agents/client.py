@@ -11,6 +11,7 @@ from dealhall.protocol.shapes import Message
 
 QUIET = 1.0  # Seconds of silence before a ping, or before another hello.
 _HOLD = 0.1  # Seconds that decided moves may wait for more to share their frame.
+_QUICK_TO_RECOVER = 100  # A busy machine makes any agent look slow now and then.
 
 
 class TurnedAway(Mistake):
@@ -39,7 +40,7 @@ class Client:
         self._seq = 0
         self._admitted = False
         self._called_at = self._paced_at = self._held_since = self.heard_at
-        self.slow = False
+        self.slow = 0  # For so many more decisions.
         self._unsent: dict[str, Message] = {}
         self._sent: dict[str, list[Message]] = {}  # By request, oldest first.
         self._new_records: list[Message] = []
@@ -137,7 +138,10 @@ class Client:
         next is begun, so that running out of time costs only the tables that were not reached.
         """
         now = self.clock()
-        self.slow = self.slow or now - self._paced_at > 2 * _HOLD
+        if now - self._paced_at > 2 * _HOLD:
+            self.slow = _QUICK_TO_RECOVER
+        elif self.slow:
+            self.slow -= 1
         self._paced_at = now
         if self._unsent and (self.slow or now - self._held_since > _HOLD):
             self.flush()

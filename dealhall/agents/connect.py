@@ -65,5 +65,5 @@ def run(
 ) -> None:
     """`play`, for a process that does nothing else."""
     gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles again and again.
-    gc.set_threshold(20_000)
+    gc.set_threshold(60_000)
     asyncio.run(play(kind, url, token, patience, on_joining))

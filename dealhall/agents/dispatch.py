@@ -7,6 +7,7 @@ from dealhall.agents.agent import Agent
 from dealhall.agents.client import Client
 from dealhall.agents.player import Player
 from dealhall.agents.spending import Spending
+from dealhall.agents.waves import answer_in_waves, decides_many
 from dealhall.protocol.shapes import UNANSWERED, Message
 
 
@@ -19,6 +20,8 @@ class Dispatcher:
         self._concurrent = any(
             map(inspect.iscoroutinefunction, (kind.decide, kind.react, kind.begin, kind.observe, kind.end))
         )
+        self._in_waves = decides_many(kind) and not self._concurrent
+        self._put_by: dict[int, tuple[Player, Message]] = {}  # Requests for the next waves, by block.
         self._stream = 0
         self._spending = Spending(client)
         self._players: dict[int, Player] = {}
@@ -41,18 +44,29 @@ class Dispatcher:
             _expire_overtaken(messages)
         for message in messages:
             block, kind = message.get("block", 0), message["type"]
+            if block in self._put_by:
+                await self._answer_put_by()
             if kind == "begin":
                 self._begin(block, message)
             elif kind == "halt":
                 self._spending.halt(message["id"])
             elif self._concurrent and block in self._inboxes:
                 self._inboxes[block].put_nowait(message)
-            elif block in self._players:
-                await self._players[block].handle(message)
+            elif player := self._players.get(block):
+                if self._in_waves and kind == "request" and not player.broken:
+                    self._put_by[block] = player, message
+                else:
+                    await player.handle(message)
             if kind == "end":
                 self._players.pop(block, None)
                 self._inboxes.pop(block, None)
+        if self._put_by:
+            await self._answer_put_by()
         self._client.flush()
+
+    async def _answer_put_by(self) -> None:
+        requests, self._put_by = list(self._put_by.values()), {}
+        await answer_in_waves(self._kind, self._client, requests)
 
     def _begin(self, block: int, message: Message) -> None:
         self._players[block] = player = Player(self._kind, self._client, message, self._spending)

@@ -7,6 +7,7 @@ import math
 import sys
 import traceback
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -17,7 +18,7 @@ from dealhall.agents.client import Client
 from dealhall.agents.spending import Spending
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol import ERROR_RECORD, limits
-from dealhall.protocol.codec import MSGPACK, check_record
+from dealhall.protocol.codec import MSGPACK, check_record, pack_strictly
 from dealhall.protocol.errors import printable
 from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import Event, Message, Move
@@ -50,15 +51,15 @@ class Player:
         self._made = Counter[tuple[int, str]]()
         self._game = public_half(begin["game"])
         self._number = 0
-        self._broken = ""
+        self.broken = ""  # Why the agent could not be made, if so.
         self._observes = kind.observe is not Agent.observe
         self._reacts = kind.react is not Agent.react
         self._floor: str | None = None  # While one is open, the id to reply to.
         self._keys = count()
         try:
-            self._agent = kind(**begin["options"])
+            self.agent = kind(**begin["options"])
         except Exception as error:
-            self._agent, self._broken = Agent(), _explain(error)
+            self.agent, self.broken = Agent(), _explain(error)
 
     async def handle(self, message: Message) -> None:
         kind = message["type"]
@@ -70,12 +71,12 @@ class Player:
             if self._observes:
                 for event in events:
                     self.episode.see([event])
-                    await self._call(self._agent.observe, event, self.episode)
+                    await self._call(self.agent.observe, event, self.episode)
             else:
                 self.episode.see(events)
             if events and events[-1]["type"] == "result":
                 self._floor = None
-                await self._call(self._agent.end, self.episode)
+                await self._call(self.agent.end, self.episode)
             elif self._floor and self._reacts:
                 await self._react(self._floor, events)
         elif kind == "floor":
@@ -96,7 +97,7 @@ class Player:
         self.episode.records, self.episode.handed = self._records, self._handed
         self.episode.paying = self._spending.paying
         self._number = number
-        await self._call(self._agent.begin, self.episode)
+        await self._call(self.agent.begin, self.episode)
 
     async def _call(self, method: Any, *arguments: Any) -> None:
         try:
@@ -109,7 +110,7 @@ class Player:
         # Checked here, so that bad data raises in the author's own call.
         if not isinstance(kind, str) or not 0 < len(kind) <= 200:
             raise ValueError("A record needs a kind of 1 to 200 characters.")
-        kind, data = MSGPACK.parse(packed := MSGPACK.encode([kind, data]))
+        kind, data = MSGPACK.parse(packed := pack_strictly([kind, data]))
         # The id follows from the content, so a record made again after a restart is the same record.
         content = hashlib.blake2b(packed, digest_size=8).hexdigest()
         self._made[episode, content] += 1
@@ -117,48 +118,53 @@ class Player:
         self._client.record({"id": id, "episode": episode, "kind": kind, "data": check_record(data)})
 
     async def _answer(self, request: Message) -> None:
-        client, asks = self._client, request["tables"]
-        if self._agent.side_by_side and len(asks) > 1:
+        client, asks, id = self._client, request["tables"], request["id"]
+        if self.agent.side_by_side and len(asks) > 1:
             await asyncio.gather(*(self._answer({**request, "tables": [ask]}) for ask in asks))
             return
-        episode, id, turn, deadline = self.episode, request["id"], request["turn"], request["deadline"]
-        episode.deadline = deadline
-        decide = self._decide if self._broken else self._agent.decide
-        for ask in asks:
-            if client.pace() >= deadline:
-                client.reply(id)  # Even a late, empty reply tells the hub that the agent is back.
-                return
+        decide = self.decide if self.broken else self.agent.decide
+        for table in self.due(request):
             if client.slow and client.drain:
                 await client.drain()
-            table = episode.visit(turn, ask)
-            if self._floor and table.status != "open":
-                client.reply(id)
-                continue
             try:
                 decision: Any = decide(table)
                 if type(decision) is not dict and inspect.isawaitable(decision):
                     client.flush()
-                    async with asyncio.timeout(deadline - client.clock()):
+                    async with asyncio.timeout(request["deadline"] - client.clock()):
                         decision = await decision
-                if (
-                    type(decision) is dict
-                    and decision.get("table") == table.id
-                    and decision.get("type") in _LAST
-                ):
-                    episode.suppose(table, decision)  # Nearly every decision, with nothing more to check.
-                    moves = [decision]
-                else:
-                    moves = self._moves(table, decision)
+                self.reply(id, table, decision)
             except Exception as error:
-                if isinstance(error, TimeoutError) and client.clock() >= deadline:
-                    continue
-                client.reply(id).setdefault("forfeits", []).append(
-                    {"table": table.id, "reason": self._broken or _explain(error)}
-                )
-            else:
-                client.reply(id)["moves"] += moves
-        if self._agent.side_by_side:
+                if not (isinstance(error, TimeoutError) and client.clock() >= request["deadline"]):
+                    self.forfeit(id, table, error)
+        if self.agent.side_by_side:
             client.flush()
+
+    def due(self, request: Message) -> Iterator[Table]:
+        """A request's tables in visiting order, for as long as there is time."""
+        client, episode, turn = self._client, self.episode, request["turn"]
+        episode.deadline = deadline = request["deadline"]
+        for ask in request["tables"]:
+            if client.pace() >= deadline:
+                client.reply(request["id"])  # Even a late, empty reply tells the hub that the agent is back.
+                return
+            table = episode.visit(turn, ask)
+            if self._floor and table.status != "open":
+                client.reply(request["id"])
+            else:
+                yield table
+
+    def reply(self, request: str, table: Table, decision: Any) -> None:
+        """Raise if the decision is no move at that table."""
+        if type(decision) is dict and decision.get("table") == table.id and decision.get("type") in _LAST:
+            self.episode.suppose(table, decision)  # Nearly every decision, with nothing more to check.
+            self._client.reply(request)["moves"].append(decision)
+        else:
+            moves = self._moves(table, decision)
+            self._client.reply(request)["moves"] += moves
+
+    def forfeit(self, request: str, table: Table, error: Exception) -> None:
+        forfeit = {"table": table.id, "reason": self.broken or _explain(error)}
+        self._client.reply(request).setdefault("forfeits", []).append(forfeit)
 
     async def _react(self, floor: str, events: list[Event]) -> None:
         episode = self.episode
@@ -169,7 +175,7 @@ class Player:
             if (table := episode.tables[event["table"]]).status != "open" or not table.offer:
                 continue
             try:
-                decision = self._agent.react(episode.visit(episode.turn, {"table": table.id}))
+                decision = self.agent.react(episode.visit(episode.turn, {"table": table.id}))
                 moves = self._moves(table, await decision if inspect.isawaitable(decision) else decision)
             except Exception as error:
                 self._record(episode.number, ERROR_RECORD, f"react() raised {_explain(error)}")
@@ -179,10 +185,10 @@ class Player:
                 reply["moves"] += moves
                 reply["key"] = str(next(self._keys))
 
-    def _decide(self, table: Table) -> Any:
-        if self._broken:
-            raise RuntimeError(self._broken)
-        return self._agent.decide(table)
+    def decide(self, table: Table) -> Any:
+        if self.broken:
+            raise RuntimeError(self.broken)
+        return self.agent.decide(table)
 
     def _moves(self, table: Table, decision: Any) -> list[Move]:
         if decision is None and self._floor:
@@ -203,9 +209,9 @@ class Player:
         episode = self.episode
         for ask in request["tables"]:
             episode.unsuppose(episode.visit(request["turn"], ask))
-        for ask in request["tables"] if self._agent.rehearses else ():
+        for ask in request["tables"] if self.agent.rehearses else ():
             with suppress(Exception):  # It forfeited this move the first time too.
-                decision = self._decide(table := episode.tables[ask["table"]])
+                decision = self.decide(table := episode.tables[ask["table"]])
                 self._moves(table, await decision if inspect.isawaitable(decision) else decision)
         # Whatever it decided this time, what counts is what it did then.
         for ask in request["tables"]:

@@ -184,9 +184,7 @@ class Episode:
         self.deadline = math.inf  # Of the present request, by `time.monotonic`.
         self.payoff: int | None = None
         self.matched: bool | None = None
-        self.records: Sequence[
-            dict[str, Any]
-        ] = ()  # The agent's own from this block, given back on a restart.
+        self.records: Sequence[dict[str, Any]] = ()  # Its own from this block, given back on a restart.
         self.handed: Sequence[dict[str, Any]] = ()  # Its records from the block that this one comes `after`.
         # `async with episode.paying():` around a paid call and its record lets a halting run wait for it.
         self.paying: Callable[[], AbstractAsyncContextManager[None]] = nullcontext

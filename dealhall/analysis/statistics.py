@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy import special
 
 from dealhall.analysis.method import Method
 
@@ -15,6 +15,7 @@ Values = NDArray[np.float64]
 Interval = tuple[float, float] | None  # None where there are too few units to give one.
 
 _CELLS_AT_ONCE = 2_000_000
+_EXACT_UP_TO, _EXACT_WITH_TIES_UP_TO = 50, 13
 
 
 def intervals(samples: Sequence[Values], method: Method, seed: int) -> list[Interval]:
@@ -30,7 +31,7 @@ def intervals(samples: Sequence[Values], method: Method, seed: int) -> list[Inte
         values = np.stack([samples[index] for index in chosen], axis=1)
         means = values.mean(axis=0)
         ends = np.quantile(_resampled_means(values - means, method.resamples, seed), [tail, 1 - tail], axis=0)
-        stretch = math.sqrt(n / (n - 1)) * stats.t.ppf(tail, n - 1) / stats.norm.ppf(tail)
+        stretch = math.sqrt(n / (n - 1)) * special.stdtrit(n - 1, tail) / special.ndtri(tail)
         for index, (low, high) in zip(chosen, (means + stretch * ends).T, strict=True):
             found[index] = (float(low), float(high))
     return found
@@ -72,8 +73,8 @@ def t_test(sample: Values, alpha: float) -> tuple[Interval, float | None]:
     mean, error = float(sample.mean()), float(sample.std(ddof=1)) / math.sqrt(n)
     if error <= 1e-9 * abs(mean):  # No spread gives no scale for doubt, so only the signs count.
         return None, 2.0 ** (1 - n) if mean else 1.0
-    reach = error * float(stats.t.isf(alpha / 2, n - 1))
-    p = 2 * float(stats.t.sf(abs(mean) / error, n - 1))
+    reach = -error * float(special.stdtrit(n - 1, alpha / 2))
+    p = 2 * float(special.stdtr(n - 1, -abs(mean) / error))
     return (mean - reach, mean + reach), p
 
 
@@ -98,7 +99,7 @@ def contests(units: Values, alpha: float) -> dict[tuple[int, int], Contest]:
     for a, b in combinations(range(units.shape[1]), 2):
         difference = units[:, a] - units[:, b]
         pairs[a, b] = difference[~np.isnan(difference)]
-    tested = {pair: _signed_rank(differences) for pair, differences in pairs.items() if len(differences)}
+    tested = {pair: signed_rank(differences) for pair, differences in pairs.items() if len(differences)}
     adjusted = dict(zip(tested, holm([p for p, _ in tested.values()]), strict=True))
     results = {}
     for pair, differences in pairs.items():
@@ -114,10 +115,23 @@ def contests(units: Values, alpha: float) -> dict[tuple[int, int], Contest]:
     return results
 
 
-def _signed_rank(differences: Values) -> tuple[float, float]:
-    """The two-sided p-value of Wilcoxon's test, and the side to which the ranks lean."""
+def signed_rank(differences: Values) -> tuple[float, float]:
+    """The two-sided p-value of Wilcoxon's test, and the side to which the ranks lean.
+
+    It equals scipy.stats's, which takes seconds for a dozen differences with ties, and a second to import.
+    """
     nonzero = differences[differences != 0]
-    if len(nonzero) < 2:
+    if (n := len(nonzero)) < 2:
         return 1.0, 0.0
-    lean = np.sign((np.sign(nonzero) * stats.rankdata(np.abs(nonzero))).sum())
-    return float(stats.wilcoxon(nonzero).pvalue), float(lean)
+    _, group, sizes = np.unique(np.abs(nonzero), return_inverse=True, return_counts=True)
+    ranks = (2 * sizes.cumsum() - sizes + 1)[group]  # Doubled, so that those of ties are whole too.
+    balance = int(ranks @ np.sign(nonzero))
+    if n <= (_EXACT_UP_TO if len(sizes) == n else _EXACT_WITH_TIES_UP_TO):
+        ways = np.zeros(ranks.sum() + 1)  # Of choosing signs, for each sum of the positive ranks.
+        ways[0] = 1
+        for rank in ranks:
+            ways[rank:] += ways[:-rank].copy()
+        p = 2 * ways[: (ranks.sum() - abs(balance)) // 2 + 1].sum() / 2**n
+    else:
+        p = 2 * special.ndtr(-abs(balance) / np.linalg.norm(ranks))
+    return min(1.0, float(p)), float(np.sign(balance))

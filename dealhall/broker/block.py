@@ -33,6 +33,7 @@ class Block:
         self.moved: set[tuple[str, int]] = set()  # On an open floor, who has moved at which table this turn.
         self.episode = plan.first - 1
         self.in_episode = False
+        self.size = 0  # Tables, in the latest episode.
         self.refusals: list[Event] = []  # Of the open turn.
         self._conduct: dict[str, dict[str, int]] = {}
 
@@ -48,6 +49,7 @@ class Block:
         self.episode += 1
         self.in_episode = True
         self.play = play = self._game.next_episode()
+        self.size = len(play.tables)
         self._conduct = {seat: dict.fromkeys(_CONDUCT, 0) for seat in self.roles}
         tables: dict[str, list[dict[str, Any]]] = {seat: [] for seat in self.roles}
         for table in play.tables.values():

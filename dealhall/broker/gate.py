@@ -9,6 +9,7 @@ from dealhall.broker.member import UNIT_BYTES, Connection, Member, token_hash
 from dealhall.broker.output import Output
 from dealhall.broker.stream import Stream
 from dealhall.protocol import PROTOCOL, limits
+from dealhall.protocol.bare_replies import read_bare_replies
 from dealhall.protocol.codec import Codec, codec_of
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import read_frame
@@ -53,13 +54,14 @@ class Gate:
             self._drop(member, now)
             return
         try:
-            frame = read_frame(codec_of(data).decode(data))
+            codec = codec_of(data)
+            frame = read_bare_replies(codec, data) or read_frame(codec.decode(data))
             if frame["type"] == "replies":
                 parts = sum(1 + len(r["moves"]) + len(r.get("forfeits", ())) for r in frame["replies"])
                 member.budget.adjust(-(parts + len(frame.get("records", ()))) / _PARTS_A_UNIT)
                 self._hall.replied(member, frame, now)
             elif frame["type"] == "hello":
-                self._admit(connection, codec_of(data), frame, now)
+                self._admit(connection, codec, frame, now)
             else:
                 self._pong(connection, member, now)
         except Refusal as refusal:

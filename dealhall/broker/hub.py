@@ -22,8 +22,8 @@ from dealhall.protocol import ERROR_RECORD, HALT_RECORD, limits
 from dealhall.protocol.errors import Code
 from dealhall.version import VERSION
 
-# Larger batches put all blocks in step, and then the hub and the agents wait for each other in turn.
-_TURNS_A_BATCH = 16
+# Half of `blocks_at_once`. With all blocks in step, the hub and the agents would wait for each other in turn.
+_TURNS_A_BATCH = 64
 _SECONDS_TO_FIND_THE_WAY_BACK = 10
 
 
@@ -45,6 +45,9 @@ class Hub:
 
     The caller must commit the entries that `advance` returns before it sends any of the frames.
     """
+
+    # In play at once. More would add no speed, but memory, and a queue for the cores that eats allowances.
+    _most_tables: float = 10_000
 
     def __init__(
         self,
@@ -208,8 +211,10 @@ class Hub:
         self._output.tell(member, receipt)
 
     def _has_room(self, plan: Plan) -> bool:
-        return len(self._live) < self._desk.settings.blocks_at_once and all(
-            self.members[place.who].has_room for place in plan.places if place.who in self.members
+        return (
+            len(self._live) < self._desk.settings.blocks_at_once
+            and all(self.members[place.who].has_room for place in plan.places if place.who in self.members)
+            and sum(live.block.size for live in self._live.values()) < self._most_tables
         )
 
     def _holder(self, place: Place) -> Member:

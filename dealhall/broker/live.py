@@ -5,6 +5,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+import msgspec.msgpack
+
 from dealhall.broker.answers import Answers
 from dealhall.broker.block import Block
 from dealhall.broker.catchup import begin_message, events_message, past_requests
@@ -12,12 +14,12 @@ from dealhall.broker.desk import Desk
 from dealhall.broker.entries import Kind
 from dealhall.broker.member import Member
 from dealhall.market.table import Table
-from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.shapes import Event, Message
 
 
 def digest(value: Any) -> bytes:
-    return hashlib.blake2b(MSGPACK.encode(value), digest_size=16).digest()
+    """The same in any order of keys."""
+    return hashlib.blake2b(msgspec.msgpack.encode(value, order="sorted"), digest_size=16).digest()
 
 
 class Request:

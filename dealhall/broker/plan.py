@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -25,7 +26,7 @@ class Settings(BaseModel):
     join_seconds: Seconds = 20.0
     restarts: Annotated[int, Field(ge=0, le=10_000)] = 3
     catch_up_seconds: Seconds = 120.0
-    blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 32
+    blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 128
     token_budget: Annotated[int, Field(ge=1, le=2**53)] | None = None
 
 
@@ -56,7 +57,7 @@ class Place:
     options: dict[str, Any] = field(default_factory=dict)
     person: int = 0  # In a live event, the number of the person who was given the seat.
 
-    @property
+    @cached_property
     def who(self) -> Who:
         return Who(self.agent, self.role)
 

@@ -1,5 +1,6 @@
 """The hub of a live event: people and stand-ins come and go, and a host holds the clock. It does no I/O."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -20,6 +21,7 @@ class SteeredHub(Hub):
 
     find_holder: Callable[[Place], Member]  # For a seat that none of the study's programs holds.
     observe: Callable[[list[Entry]], None]
+    _most_tables = math.inf  # No market waits for another.
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)

@@ -78,7 +78,7 @@ def _see_through(loaded: LoadedStudy, out: Path | None, hosting: Hosting, play: 
             if journal.count(Kind.START) and not journal.finished:
                 console.print(f"Resuming, with {journal.count(Kind.OUTCOME):,} episodes already played.")
         played = play(console, loaded, folder, hosting)
-        from dealhall.analysis.results import Results  # SciPy takes a second to load.
+        from dealhall.analysis.results import Results  # Only now, so that play starts sooner.
 
         with Journal(folder) as journal:
             results = Results(journal)

@@ -55,6 +55,12 @@ MSGPACK = Codec(
 JSON = Codec("JSON", lambda value: _json.encode(value).encode(), _parse_json, _parse_json)
 
 
+def pack_strictly(value: Any) -> bytes:
+    """`MSGPACK.encode` would also take a set, in an order that differs from one process to the next."""
+    packed: bytes = msgpack.packb(value, default=_native)
+    return packed
+
+
 def codec_of(data: bytes) -> Codec:
     """A frame is a map, and no msgpack map starts with a brace or with white space."""
     return JSON if data[:1] in b"{ \t\r\n" else MSGPACK

@@ -172,7 +172,7 @@ def _tuned() -> Iterator[None]:
             resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_000) if hard > 0 else 10_000), hard)
         )
     thresholds = gc.get_threshold()
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     try:
         yield
     finally:

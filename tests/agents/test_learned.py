@@ -25,9 +25,9 @@ from tests.support.studies import write_study
 
 def spied(kind, share=None, **options):
     class Spy(kind):
-        def choose(self, at, seen):
-            self.seen.append(seen)
-            return super().choose(at, seen) if share is None else (at.price_at(share), False)
+        def choose(self, at, outputs):
+            self.seen.append(self.see(at))
+            return super().choose(at, outputs) if share is None else (at.price_at(share), False)
 
     spy = Spy(**options)
     spy.seen = []
@@ -179,3 +179,24 @@ def test_results_of_old_weights_are_not_passed_off_as_those_of_new_ones(tmp_path
     assert (
         "mine/carrier.npz has changed" in dealhall("run", study, "--out", tmp_path / "run", status=2).stderr
     )
+
+
+@pytest.mark.parametrize("name", ["ml", "ml2", "rl"])
+def test_a_model_gives_a_row_the_very_same_number_in_any_company(name):
+    (engine,) = (make() for make in makers([name]))
+    engine.load("carrier")
+    rows = np.random.default_rng(1).random((67, 12))
+    for model in engine.models.values():
+        alone = [model.each(row[None])[0] for row in rows]
+        assert model.each(rows) == alone and model.each(rows[3:8]) == alone[3:8]
+
+
+def test_learned_engines_play_the_same_in_waves_as_table_by_table(tmp_path):
+    agents = ["ml", "ml2", "rl", {"name": "rl2", "replicates": [{"training_seed": 1}, {"training_seed": 2}]}]
+    played = [
+        Simulation(write_study(tmp_path, agents, blocks=6, episodes=1, hub={"blocks_at_once": n})).run()
+        for n in (1, 6)
+    ]
+    for kind in (Kind.TURN, Kind.RECORD):
+        alone, together = (sorted(map(repr, run.bodies(kind))) for run in played)
+        assert alone == together != []

@@ -112,3 +112,38 @@ def test_an_agents_process_loads_neither_the_rules_nor_anything_heavy():
     assert not {"scipy", "numpy", "pydantic", "rich", "typer", "dealhall.market", "dealhall.broker"} & set(
         loaded
     )
+
+
+IN_WAVES = """
+capacity = 8
+@classmethod
+def decide_many(cls, due):
+    assert len({agent for agent, _ in due}) == len(due)
+    if any(%s for _, table in due):
+        raise ValueError("unlucky")
+    left = numpy.array([sum(other.status == "left" for other in table.others) for _, table in due])
+    return [table.leave(note=f"{n} left, among {len(due)}") for n, (_, table) in zip(left, due)]
+"""
+
+
+def test_many_blocks_are_decided_at_once_and_each_blocks_tables_in_order(tmp_path):
+    run = Simulation(study_of(tmp_path, IN_WAVES % False, blocks=5, episodes=1)).run()
+    assert [event["note"] for event in run.events("leave")] == ["0 left, among 5", "1 left, among 5"] * 5
+
+
+def test_a_fault_in_a_wave_costs_only_the_table_that_caused_it(tmp_path):
+    body = IN_WAVES % "(table.episode.number, table.id) == (3, 2)"
+    run = Simulation(study_of(tmp_path, body, blocks=5, episodes=1)).run()
+    assert [(event["table"], event["reason"][:19]) for event in run.events("defaulted")] == [
+        (2, "ValueError: unlucky")
+    ]
+
+
+def test_a_subclasss_own_decide_is_not_passed_over_for_its_parents_decide_many(tmp_path):
+
+    study = study_of(tmp_path, "pass", blocks=3, episodes=1)
+    (tmp_path / "mine.py").write_text(
+        "from dealhall.agents.freight.imitation import ML\n"
+        "class Mine(ML):\n    def decide(self, table): return table.leave(note='mine')\n"
+    )
+    assert [event.get("note") for event in Simulation(study).run().events("leave")] == ["mine"] * 6

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from dealhall.analysis.method import Method
-from dealhall.analysis.statistics import contests, holm, intervals, rate_intervals
+from dealhall.analysis.statistics import contests, holm, intervals, rate_intervals, signed_rank
 from tests.support.commands import dealhall, rows
 from tests.support.studies import write_study
 
@@ -93,3 +93,15 @@ def test_a_study_may_take_the_episode_as_its_unit(tmp_path):
             rows(tmp_path / unit / "summary.csv")[0]["ci_low"] != "",
         )
     assert found == {"block": ("too_few", "1", False), "episode": ("better", "60", True)}
+
+
+@pytest.mark.parametrize("n", [2, 3, 7, 14, 30, 50, 51, 400])
+@pytest.mark.parametrize("tied", [False, True])
+def test_the_signed_rank_test_gives_scipys_p_values(n, tied):
+    draws = np.random.default_rng(n)
+    for shift in (0, 0.5, -1, 9):
+        sample = draws.normal(shift, size=n)
+        sample = np.sign(sample) * np.ceil(2 * np.abs(sample)) if tied else sample
+        p, lean = signed_rank(np.append(sample, [0, 0]))
+        assert p == pytest.approx(stats.wilcoxon(sample).pvalue, rel=1e-9)
+        assert lean == np.sign(np.sign(sample) @ stats.rankdata(np.abs(sample)))

@@ -67,6 +67,13 @@ def test_a_reply_sent_twice_counts_once(bench):
     assert bench.shipper.errors == []
 
 
+def test_a_refused_reply_counts_once_whatever_else_its_second_frame_holds(bench):
+    replies = [{"request": bench.shipper.request["id"], "moves": [offer(1, 10**9)]}]
+    for records in ([], [{"id": "1", "episode": 1, "kind": "memory", "data": 1}]):
+        bench.shipper.send({"type": "replies", "replies": replies, "records": records})
+    assert len(bench.events("refused")) == 1
+
+
 def test_a_move_sent_again_in_another_grouping_counts_once_and_a_changed_one_is_refused(bench):
     bench.shipper.reply(offer(1, 5))
     bench.shipper.reply(offer(1, 6), offer(1, 5), offer(2, 5))

@@ -1,5 +1,7 @@
 """Whole runs on the hub's core with SDK agents."""
 
+from itertools import accumulate
+
 import pytest
 from pydantic import TypeAdapter
 
@@ -80,6 +82,14 @@ def test_an_agent_is_never_given_more_blocks_than_it_has_room_for(tmp_path):
         open_now += {"begin": 1, "end": -1}.get(message["type"], 0)
         most = max(most, open_now)
     assert most == 3
+
+
+@pytest.mark.parametrize(("room", "at_once"), [(1, 1), (9, 3), (10_000, 6)])
+def test_no_block_is_opened_while_too_many_tables_are_in_play(tmp_path, room, at_once):
+    run = Simulation(write_study(tmp_path, ["r", "rv"], blocks=6, episodes=1))
+    run.hub._most_tables = room
+    steps = ({Kind.BLOCK: 1, Kind.CLOSE: -1}.get(entry.kind, 0) for entry in run.run().entries)
+    assert max(accumulate(steps)) == at_once
 
 
 def test_a_block_that_comes_after_another_is_handed_its_records(tmp_path):

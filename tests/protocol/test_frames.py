@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dealhall.protocol import limits
+from dealhall.protocol.bare_replies import read_bare_replies
 from dealhall.protocol.codec import JSON, MSGPACK, codec_of
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import MALFORMED, read_frame, read_move
+from tests.support.mutation import ODD, reshaped, scratched
 
 MOVES = [
     {"type": "offer", "table": 1, "terms": {"price": 5}},
@@ -134,3 +136,16 @@ values = st.recursive(
 def test_any_bytes_give_a_frame_or_a_refusal(data):
     with suppress(Refusal):
         assert read(data)["type"] in ("hello", "replies", "ping")
+
+
+BARE = replies(MOVES[0], MOVES[1], MOVES[-1], records=[])
+NEAR = [*(odd for odd in ODD if odd != 10**30), 1.0, 2**53, 2**53 + 1, "offer", "leave", "say", *MOVES]
+
+
+@pytest.mark.parametrize("codec", [MSGPACK, JSON], ids=lambda codec: codec.name)
+@given(data=st.data())
+def test_the_short_cut_for_bare_replies_admits_only_what_validation_does(codec, data):
+    assert read_bare_replies(codec, codec.encode(BARE)) == BARE
+    frame = data.draw(reshaped(BARE, NEAR).map(codec.encode) | scratched(codec.encode(BARE)))
+    if quick := read_bare_replies(codec_of(frame), frame):
+        assert json.dumps(quick, sort_keys=True) == json.dumps(read(frame), sort_keys=True)

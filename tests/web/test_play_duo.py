@@ -105,7 +105,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
             expect(page.locator("img")).to_have_count(0)
 
         room = browsers.open(event.watch_url)
-        sees(room, "No winner")
+        sees(room.locator("#play"), "No winner")
         expect(room.locator(".node")).to_have_count(4)
         assert not re.search("deal\\b|match", room.locator("#play").inner_text(), re.IGNORECASE)
         assert not re.search("referee|moves|Together", json.dumps(event.watch()))

@@ -26,22 +26,26 @@ class Engine(Agent):
         episode.tables.clear()  # It keeps nothing, so the day can be freed now, with no search for cycles.
         self._positions.clear()
 
-    def decide(self, table: Table) -> Move:
+    def position(self, table: Table) -> Position:
         if at := self._positions.get(table):
-            at.refresh()
-        else:
-            at = self._positions[table] = Position(table)
-        if at.hopeless:
-            return table.leave()
-        if at.last_chance:
-            return table.accept()
-        return carry_out(at, *self.weigh(at))
+            return at.refresh()
+        at = self._positions[table] = Position(table)
+        return at
+
+    def decide(self, table: Table) -> Move:
+        at = self.position(table)
+        return forced(at) or carry_out(at, *self.weigh(at))
 
     def react(self, table: Table) -> Move | None:
         """It takes a good offer at once. It concedes only on its turns, or pestering would wear it down."""
         at = Position(table)
         pleased = not at.hopeless and at.tolerable and (at.last_chance or self.weigh(at)[1])
         return table.accept() if pleased else None
+
+
+def forced(at: Position) -> Move | None:
+    """The move that every engine makes without weighing anything, if there is one."""
+    return at.table.leave() if at.hopeless else at.table.accept() if at.last_chance else None
 
 
 def carry_out(at: Position, price: float, content: bool) -> Move:

@@ -1,5 +1,6 @@
 """ML and ML2: boosted trees that imitate OPT2."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 from dealhall.agents.freight.learned import Learned
@@ -12,20 +13,16 @@ class ML(Learned):
     engine = "ml"
     parts: ClassVar[Parts] = {"offer": Trees}
 
-    def weigh(self, at: Position) -> tuple[float, bool]:
-        if at.tolerable and at.their_utility >= at.carrying_on(at.mine):
-            return at.start, True  # Its trees are not asked, so no input can be unfamiliar to them.
-        return super().weigh(at)
+    def takes_by_rule(self, at: Position) -> bool:
+        return at.tolerable and at.their_utility >= at.carrying_on(at.mine)
 
-    def choose(self, at: Position, seen: list[float]) -> tuple[float, bool]:
-        return at.price_at(self.models["offer"](seen)), False
+    def choose(self, at: Position, outputs: Mapping[str, float]) -> tuple[float, bool]:
+        return at.price_at(outputs["offer"]), False
 
 
 class ML2(Learned):
     engine = "ml2"
     parts: ClassVar[Parts] = {"offer": Trees, "accept": Trees}
 
-    def choose(self, at: Position, seen: list[float]) -> tuple[float, bool]:
-        if at.tolerable and self.models["accept"](seen) >= 0:  # Log odds.
-            return at.start, True
-        return at.price_at(self.models["offer"](seen)), False
+    def choose(self, at: Position, outputs: Mapping[str, float]) -> tuple[float, bool]:
+        return at.price_at(outputs["offer"]), outputs["accept"] >= 0  # Log odds.

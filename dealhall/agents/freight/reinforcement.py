@@ -1,5 +1,6 @@
 """RL, RL2 and RL2-fixed: policies from PPO. They differ in where they were trained."""
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 from dealhall.agents.freight.features import OUTLOOK
@@ -35,8 +36,8 @@ class RL(Learned):
             seen[OUTLOOK] = 0.5
         return seen
 
-    def choose(self, at: Position, seen: list[float]) -> tuple[float, bool]:
-        return aim_at(at, float(self.models["policy"](seen)[0]))
+    def choose(self, at: Position, outputs: Mapping[str, float]) -> tuple[float, bool]:
+        return aim_at(at, outputs["policy"])
 
 
 class RL2(RL):

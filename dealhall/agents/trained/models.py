@@ -27,6 +27,15 @@ class Network:
         weights, bias = self._last
         return np.dot(inputs, weights) + bias
 
+    def each(self, rows: NDArray[Any]) -> list[float]:
+        """The first output for each row. Its last bits would depend on the other rows in a plain product."""
+        stack = rows[:, None, :]
+        for weights, bias in self._hidden:
+            stack = np.tanh(stack @ weights + bias)
+        weights, bias = self._last
+        outputs: list[float] = (stack @ weights + bias)[:, 0, 0].tolist()
+        return outputs
+
 
 class Trees:
     """A sum of trees, whose nodes are numbered together. Both children of a leaf are the leaf itself."""
@@ -46,8 +55,14 @@ class Trees:
             raise ValueError(f"the trees of {name} are malformed")
 
     def __call__(self, inputs: ArrayLike) -> float:
-        """For one row of inputs. All trees descend a level at a time."""
-        row, nodes = np.asarray(inputs), self._roots
+        return self.each(np.array([inputs]))[0]
+
+    def each(self, rows: NDArray[Any]) -> list[float]:
+        """All trees descend a level at a time, for all rows."""
+        cells, nodes = rows.ravel(), self._roots[None, :].repeat(len(rows), axis=0)
+        starts = np.arange(0, rows.size, rows.shape[1])[:, None]
         for _ in range(self._depth):
-            nodes = self._children[nodes + nodes + (row[self._feature[nodes]] > self._threshold[nodes])]
-        return self._base + float(self._value[nodes].sum())
+            goes_right = cells.take(self._feature.take(nodes) + starts) > self._threshold.take(nodes)
+            nodes = self._children.take(nodes + nodes + goes_right)
+        outputs: list[float] = (self._base + self._value.take(nodes).sum(axis=1)).tolist()
+        return outputs

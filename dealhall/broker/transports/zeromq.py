@@ -45,7 +45,7 @@ class ZeroMQ(Transport):
         self._backlog_bytes: dict[Hashable, int] = {}
         self._laggards = Laggards()
         self._will_read = False
-        self._loop.add_reader(socket.fileno(), self._read_soon)
+        self._loop.add_reader(socket.fileno(), self._read)
         self._read_soon()
         server.transports[self.name] = self
 
