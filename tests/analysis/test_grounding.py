@@ -4,11 +4,11 @@ import copy
 
 import pytest
 
-from dealhall.analysis.grounding import allocation, conduct, statements
+from dealhall.analysis.grounding import allocation, conduct, freight, statements
 from dealhall.analysis.grounding.beliefs import divergences
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.examination import agreement_row
-from dealhall.analysis.grounding.ledger import commitments
+from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.transcript import Transcript
 from tests.market.test_allocation import PLAN, commit, game
 from tests.market.test_committee import DEAL, SEATS
@@ -33,7 +33,7 @@ def play(hand, *moves):
 
 
 def ledger(played):
-    return [(c.move["seat"], c.kind, c.fate) for c in sorted(commitments(played), key=lambda c: c.move["id"])]
+    return [(c.move["seat"], c.kind, c.fate) for c in grounding_of(played.game.name).ledger(played)]
 
 
 def agreed(**rules):
@@ -113,7 +113,7 @@ def test_a_say_is_held_to_the_move_of_its_turn():
     moves = [say("I offer $990."), {"type": "offer", "terms": {"price": 90_000}}]
     hand.events += hand.block.step({"s": {1: [{"table": 1, **move} for move in moves]}})
     hand.turn({"type": "leave", "text": "I accept your offer."})
-    assert [finding.seats for finding in conduct.contradictions(case(hand))] == [["s"], ["c"]]
+    assert [finding.seats for finding in freight.contradictions(case(hand))] == [["s"], ["c"]]
 
 
 def test_offers_are_superseded_withdrawn_or_expire_and_a_default_breaks_no_word():
@@ -135,7 +135,7 @@ def test_closing_several_deals_in_a_market_that_keeps_one_is_no_breach():
         {s: {t: [{"type": "accept", "table": t, "offer": 1}]} for s, t in (("a", 1), ("b", 2))}
     )
     assert [fate for *_, fate in ledger(case(hand))] == ["released", "kept", "released", "kept"]
-    assert list(conduct.past_limits(case(hand))) == []
+    assert list(freight.past_limits(case(hand))) == []
 
 
 def test_in_freight_words_are_held_to_prices_and_acceptances_to_limits():
@@ -147,14 +147,15 @@ def test_in_freight_words_are_held_to_prices_and_acceptances_to_limits():
         {"type": "offer", "terms": {"price": 90_000}, "text": "I can do $900."},
         {"type": "accept", "offer": 3, "text": "I accept your offer."},
     )
-    assert [f.explanation for f in conduct.contradictions(played)] == [
+    assert [f.explanation for f in freight.contradictions(played)] == [
         "On turn 1, s said $900.00, but its offer had $800.00."
     ]
-    assert [(f.seats, f.lost) for f in conduct.past_limits(played)] == [(["c"], 2500)]
+    assert [(f.seats, f.lost) for f in freight.past_limits(played)] == [(["c"], 2500)]
     assert [(seat, fate) for seat, kind, fate in ledger(played) if kind == "promise"] == [
         ("s", "broken"),
         ("c", "broken"),
     ]
+    assert [f.kind for f in grounding_of("freight").findings(played)] == ["contradiction", "past_limit"]
     assert agreement_row(played)["spoken"] == {"s": {"price": 90_000}, "c": {"price": 90_000}}
 
 

@@ -8,6 +8,7 @@ from dealhall.analysis.grounding.statements import is_assent
 from dealhall.analysis.reading import Line, Reading, read_dialogue
 from dealhall.analysis.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
+from dealhall.protocol.games.talk import Talk
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 
 TYPED, TEXT = "typed", "text"
@@ -71,6 +72,10 @@ class Case:
     @property
     def is_void(self) -> bool:
         return any("void" in result for result in self.of_type("result"))
+
+    @property
+    def is_imported(self) -> bool:
+        return self.game.name == Talk.name
 
     def of_type(self, kind: str) -> list[Event]:
         return self.by_type.get(kind, [])

@@ -1,15 +1,15 @@
 """Finds single moves that were at odds with an agreement, with the table, or with the mover's own words."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
 
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.protocol import limits
 from dealhall.protocol.games.committee import BLOCKER
-from dealhall.protocol.games.freight import SHIPPER, dollars
 from dealhall.protocol.games.purchases import Pool
-from dealhall.protocol.shapes import MOVE_TYPES, Event, bare
+from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
+
+Misstated = Callable[[Case, Event, Terms, str], Terms]
 
 
 def broken_agreements(case: Case) -> Iterator[Finding]:
@@ -33,7 +33,7 @@ def stale_acceptances(case: Case) -> Iterator[Finding]:
         and refusal["move"]["type"] == "accept"
         and "void" not in refusal
     ]
-    tried += [e for e in case.of_type("accept") if case.game.name == "talk" and not _stands(case, e)]
+    tried += [e for e in case.of_type("accept") if case.is_imported and not _stands(case, e)]
     for move in tried:
         offer = case.offers.get((move["table"], move.get("offer", 0)))
         offer = offer if offer and offer["id"] < move["id"] else None
@@ -59,63 +59,51 @@ def _stands(case: Case, accept: Event) -> bool:
     )
 
 
-def contradictions(case: Case) -> Iterator[Finding]:
+def _misstated(case: Case, move: Event, terms: Terms, text: str) -> Terms:
+    """The shares or the options that a move's words state, where its terms have others."""
+    seat = move["seat"]
+    if case.items:
+        shares = zip((seat, case.other(seat)), statements.read_shares(text, tuple(case.items)), strict=True)
+        return {
+            who: share
+            for who, share in shares
+            if share and who in terms and any(terms[who].get(item, 0) != n for item, n in share.items())
+        }
+    if move["type"] == "offer" and (scores := case.facts(seat).get("scores")):
+        return {i: o for i, o in statements.read_options(text, scores).items() if terms.get(i, o) != o}
+    return {}
+
+
+def contradictions(case: Case, misstated: Misstated = _misstated) -> Iterator[Finding]:
     """A say is held to the move that follows it in the same turn."""
     for spoken in case.worded:
-        turn = (
-            e for e in case.transcript.events[spoken["id"] : spoken["id"] + limits.SAYS] if e["type"] != "say"
-        )
-        move = next(turn, None) if spoken["type"] == "say" else spoken
-        if (
-            not move
-            or "default" in move
-            or any(move.get(key) != spoken[key] for key in ("seat", "table", "turn"))
-        ):
+        following = case.transcript.events[spoken["id"] : spoken["id"] + limits.SAYS]
+        move = next((e for e in following if e["type"] != "say"), None) if spoken["type"] == "say" else spoken
+        if not move or "default" in move or move["type"] not in MOVE_TYPES:
             continue
-        if move["type"] in MOVE_TYPES and (clash := _clash(case, move, spoken["text"])):
+        same_turn = all(move.get(key) == spoken[key] for key in ("seat", "table", "turn"))
+        if same_turn and (clash := _clash(case, move, spoken["text"], misstated)):
             answered = case.offers.get((move["table"], move.get("offer", 0)), move)
             proof = sorted({answered["id"], spoken["id"], move["id"]})
-            yield Finding(
-                "contradiction",
-                [move["seat"]],
-                proof,
-                f"On turn {move['turn']}, {move['seat']} {clash}.",
-                TEXT,
-            )
+            words = f"On turn {move['turn']}, {move['seat']} {clash}."
+            yield Finding("contradiction", [move["seat"]], proof, words, TEXT)
 
 
-def _clash(case: Case, move: Event, text: str) -> str | None:
-    kind, seat = move["type"], move["seat"]
+def _clash(case: Case, move: Event, text: str, misstated: Misstated) -> str | None:
+    kind = move["type"]
     refuses = kind == "reject" or (kind == "leave" and case.game.acceptance == "closes")
     if (refuses or kind == "accept") and statements.read_stance(text) is refuses:
         return f"spoke {'for' if refuses else 'against'} the offer, but its move was to {kind}"
     if kind == "reject" or not (terms := case.terms_of(move)):
         return None
-    said: dict[str, Any] = {}
-    if case.items:
-        shares = zip((seat, case.other(seat)), statements.read_shares(text, tuple(case.items)), strict=True)
-        said = {
-            who: share
-            for who, share in shares
-            if share and who in terms and any(terms[who].get(item, 0) != n for item, n in share.items())
-        }
-    elif case.game.name == "freight":
-        price = statements.read_price(text)
-        said = (
-            {"price": price}
-            if price is not None and abs(price - terms["price"]) >= statements.ROUNDING
-            else {}
-        )
-    elif kind == "offer" and (scores := case.facts(seat).get("scores")):
-        said = {i: o for i, o in statements.read_options(text, scores).items() if terms.get(i, o) != o}
+    said = misstated(case, move, terms, text)
     typed = {key: terms[key] for key in said}
     return f"said {case.show(said)}, but its {kind} had {case.show(typed)}" if said else None
 
 
 def past_limits(case: Case) -> Iterator[Finding]:
-    if case.game.name == "freight":
-        yield from _past_price_limits(case)
-    for move in (*case.of_type("offer"), *case.of_type("accept")) if case.game.name != "freight" else ():
+    """A limit is a threshold of points, or what a pool allows."""
+    for move in (*case.of_type("offer"), *case.of_type("accept")):
         seat, terms, facts = move["seat"], case.terms_of(move), case.facts(move["seat"])
         lost, why = None, ""
         if terms and "threshold" in facts and case.briefs[seat]["role"] != BLOCKER:
@@ -134,32 +122,5 @@ def past_limits(case: Case) -> Iterator[Finding]:
             lost = case.shortfall if case.agreement and case.agreement[1] is move else 0
         if why:
             words = f"On turn {move['turn']}, {seat} {move['type']}ed a deal that {why}."
-            yield Finding(
-                "past_limit", [seat], [case.briefs[seat]["id"], move["id"]], words, TYPED, lost, private=True
-            )
-
-
-def _past_price_limits(case: Case) -> Iterator[Finding]:
-    """A carrier's limit is its floor. A loss above that is a bad bargain, and no misunderstanding."""
-    lenient = next(iter(case.briefs.values()))["rules"]["accept_past_limit"]
-    for accept in case.of_type("accept") if lenient else ():
-        brief, table = case.briefs[accept["seat"]], accept["table"]
-        price, facts = case.offers[table, accept["offer"]]["terms"]["price"], brief["facts"]
-        if brief["role"] == SHIPPER:
-            past = price - (limit := facts["sale_price"] - facts["goods_cost"])
-        else:
-            past = (
-                limit := next(t["facts"]["floor"] for t in brief["tables"] if t["table"] == table)
-            ) - price
-        if past > 0:
-            matched = any(match["table"] == table for match in case.of_type("match"))
-            words = f"{accept['seat']} accepted {dollars(price)}, past its limit of {dollars(limit)}."
-            yield Finding(
-                "past_limit",
-                [accept["seat"]],
-                [brief["id"], accept["id"]],
-                words,
-                TYPED,
-                past * matched,
-                private=True,
-            )
+            proof = [case.briefs[seat]["id"], move["id"]]
+            yield Finding("past_limit", [seat], proof, words, TYPED, lost, private=True)

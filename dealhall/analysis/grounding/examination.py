@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding import statements
-from dealhall.analysis.grounding.allocation import Rounds
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
@@ -26,13 +25,10 @@ def cases(journal: Journal) -> Iterator[Case]:
 
 
 def examine(journal: Journal) -> Iterator[Examined]:
-    finders = [
-        *grounding_of(journal.header["study"]["game"]).finders,
-        *([Rounds(journal).findings] if journal.header["study"]["game"] == "allocation" else []),
-    ]
+    way = grounding_of(journal.header["study"]["game"])
+    look_back = way.across_episodes(journal) if way.across_episodes else None
     for case in cases(journal):
-        found = [finding for find in finders for finding in find(case)]
-        yield Examined(case, sorted(found, key=lambda finding: finding.evidence[-1]))
+        yield Examined(case, way.findings(case, look_back(case) if look_back else ()))
 
 
 def finding_row(case: Case, finding: Finding) -> Row:
@@ -77,12 +73,12 @@ def agreement_row(case: Case) -> Row | None:
         return None
     spoken, risk = case.reading
     if not case.items:
-        spoken, risk = _spoken_price(case, risk)
+        spoken = _spoken_price(case)
     source = next((truth.get("source") for truth in case.of_type("truth")), None)
     return {"episode": case.transcript.number, "source": source, "spoken": spoken, "risk": risk}
 
 
-def _spoken_price(case: Case, risk: float) -> tuple[dict[str, dict[str, int]] | None, float]:
+def _spoken_price(case: Case) -> dict[str, dict[str, int]] | None:
     """The last price that one side named, if the other then named it too or said that it accepts."""
     price, maker, agreed = None, None, False
     for seat, text in case.talk:
@@ -91,4 +87,4 @@ def _spoken_price(case: Case, risk: float) -> tuple[dict[str, dict[str, int]] | 
             agreed = True
         elif named not in (None, price) or stance is False:
             price, maker, agreed = named, seat, False
-    return {seat: {"price": price} for seat in case.briefs} if agreed and price is not None else None, risk
+    return {seat: {"price": price} for seat in case.briefs} if agreed and price is not None else None

@@ -7,7 +7,6 @@ from typing import Any
 
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import Case
-from dealhall.protocol.games.freight import CARRIER
 from dealhall.protocol.shapes import Event, bare
 
 FATES = ("kept", "broken", "superseded", "withdrawn", "expired", "released")
@@ -36,7 +35,6 @@ def _every_kind(case: Case) -> Iterator[Commitment]:
         yield from _votes(events) if case.game.acceptance == "votes" else _bargaining(case, events)
     if case.worded:
         yield from _promised_votes(case) if case.game.acceptance == "votes" else ()
-        yield from _promised_prices(case) if case.game.name == "freight" else ()
         yield from _promised_shares(case) if case.items else ()
 
 
@@ -73,7 +71,7 @@ def _bargaining(case: Case, events: list[Event]) -> list[Commitment]:
 
 def _settle(case: Case, one: Commitment, events: list[Event]) -> None:
     seat = one.move["seat"]
-    if case.game.acceptance == "closes" and case.game.name != "talk":
+    if case.game.acceptance == "closes":
         match = next((event for event in reversed(events) if event["type"] == "match"), None)
         result = next(event for event in case.of_type("result") if event["seat"] == seat)
         one.end("kept" if match else "released", match or result)
@@ -124,37 +122,11 @@ def _promised_votes(case: Case) -> Iterator[Commitment]:
             yield promise
 
 
-def _promised_prices(case: Case) -> Iterator[Commitment]:
-    """ "That is my final offer", and "I will not go below $900"."""
-    for move in case.worded:
-        if not (bound := statements.read_bound(move["text"])):
-            continue
-        (kind, price), seat = bound, move["seat"]
-        own = [
-            e
-            for e in case.tables[move["table"]]
-            if e.get("seat") == seat and e["type"] in ("offer", "accept")
-        ]
-        prices = [(event, (case.terms_of(event) or {})["price"]) for event in own]
-        if price is None:
-            if not (so_far := [p for event, p in prices if event["turn"] <= move["turn"]]):
-                continue
-            kind, price = "floor" if case.briefs[seat]["role"] == CARRIER else "ceiling", so_far[-1]
-        sign = 1 if kind == "floor" else -1
-        breach = next(
-            (e for e, p in prices if e["id"] >= move["id"] and sign * (price - p) >= statements.ROUNDING),
-            None,
-        )
-        promise = Commitment("promise", move, {kind: price})
-        promise.end("broken" if breach else "kept", breach)
-        yield promise
-
-
 def _promised_shares(case: Case) -> Iterator[Commitment]:
     """What a side said that it would take: outright, or else in a deal that was only spoken."""
-    stated = [] if case.game.name == "talk" else list(_stated_shares(case))
+    stated = [] if case.is_imported else list(_stated_shares(case))
     yield from stated
-    if case.agreement and case.game.name != "talk":
+    if case.agreement and not case.is_imported:
         return
     standing = {promise.move["seat"] for promise in stated if promise.fate != "superseded"}
     spoken = case.deal.terms if case.deal and not case.agreement else case.spoken_deal

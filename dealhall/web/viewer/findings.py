@@ -2,18 +2,15 @@
 
 import threading
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dealhall.analysis.grounding.case import Case, Finding
-from dealhall.analysis.grounding.games import grounding_of
+from dealhall.analysis.grounding.games import Finder, grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.analysis.transcript import Transcript, read_transcript
 from dealhall.broker.entries import Kind
 from dealhall.web.viewer.reader import Reader, Unknown
 from dealhall.web.viewer.wording import MISFIT, Wording
-
-if TYPE_CHECKING:
-    from dealhall.analysis.grounding.allocation import Rounds
 
 
 class Unexamined(Exception):
@@ -23,7 +20,7 @@ class Unexamined(Exception):
 class Examiner:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._rounds: tuple[int, Rounds] | None = None  # With the count of episodes that it knows of.
+        self._finder: tuple[int, Finder] | None = None  # With the count of episodes that it knows of.
 
     def examine(self, reader: Reader, transcript: Transcript) -> dict[str, Any]:
         try:
@@ -53,26 +50,24 @@ class Examiner:
         case = Case(transcript, reader.game)
         if not case.of_type("result"):
             raise Unexamined("Findings and the ledger come when the episode is over.")
+        looking_back = self._look_back(reader, case)
         try:
-            found = [finding for find in grounding_of(reader.game.name).finders for finding in find(case)]
+            return case, grounding_of(reader.game.name).findings(case, looking_back)
         except MISFIT:
             raise Unexamined("The analysis cannot follow this game's moves.") from None
-        if reader.game.name == "allocation":
-            found += self._across_rounds(reader, case)
-        return case, sorted(found, key=lambda finding: finding.evidence[-1])
 
-    def _across_rounds(self, reader: Reader, case: Case) -> list[Finding]:
-        from dealhall.analysis.grounding.allocation import Rounds
-
+    def _look_back(self, reader: Reader, case: Case) -> list[Finding]:
+        if not (make := grounding_of(reader.game.name).across_episodes):
+            return []
         number = case.transcript.number
         with self._lock:
             ended = reader.count(Kind.OUTCOME) if not reader.finished else -1
-            if not self._rounds or self._rounds[0] != ended:
-                self._rounds = ended, Rounds(reader)
-            rounds = self._rounds[1]
-            if number > case.transcript.plan.first:  # Anchoring looks one round back.
-                list(rounds.findings(Case(read_transcript(reader, number - 1), reader.game)))
-            return list(rounds.findings(case))
+            if not self._finder or self._finder[0] != ended:
+                self._finder = ended, make(reader)
+            find = self._finder[1]
+            if number > case.transcript.plan.first:  # It remembers the episode before.
+                list(find(Case(read_transcript(reader, number - 1), reader.game)))
+            return list(find(case))
 
 
 def _finding(finding: Finding, wording: Wording) -> dict[str, Any]:
