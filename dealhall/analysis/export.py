@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.analysis import tables
+from dealhall.analysis.cells import as_json, csv_cells
 from dealhall.analysis.files import drafted
 from dealhall.broker.journal import Journal
 from dealhall.mistake import Mistake
@@ -36,7 +37,7 @@ def export(journal: Journal, folder: Path, format: str, *, private: bool) -> dic
         "private": private,
         "rows": counts,
     }
-    (folder / _MARK).write_text(tables.as_json(facts) + "\n", encoding="utf-8")
+    (folder / _MARK).write_text(as_json(facts) + "\n", encoding="utf-8")
     return counts
 
 
@@ -49,7 +50,7 @@ def _csv(path: Path, rows: Rows, columns: dict[str, type]) -> int:
     with drafted(path) as file:
         writer = csv.writer(file, lineterminator="\r\n")  # Which also has a lone \r in a cell quoted.
         writer.writerow(columns)
-        return sum(bool(writer.writerow(tables.csv_cells(row))) for row in rows)
+        return sum(bool(writer.writerow(csv_cells(row))) for row in rows)
 
 
 def _parquet(path: Path, rows: Rows, columns: dict[str, type]) -> int:

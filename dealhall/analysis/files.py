@@ -5,170 +5,16 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from dealhall.analysis.outcomes import outcomes
+from dealhall.analysis.result_tables import TABLES, Row, has_file, incident_rows
 from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
-from dealhall.protocol.games import public_half
 
 if TYPE_CHECKING:
     from dealhall.analysis.results import Results
 
-Row = list[Any]
-
 ANALYSED = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.csv", "reliability.csv")
 CLAIMS = "claims.csv"  # Analysis adds it, in a game whose claims can be checked.
-
-
-def outcome_rows(journal: Journal) -> Iterator[list[str]]:
-    study = journal.header["study"]
-    places, live = public_half(study["game"]).decimals, bool(study.get("people"))
-    yield [
-        *("condition", "block", "episode", "role", "agent", "matched", "payoff", "seat", "defaults"),
-        *["person"] * live,
-    ]
-    for o in outcomes(journal):
-        result = ("", "") if o.payoff is None else (int(o.matched), f"{o.payoff / 10**places:.{places}f}")
-        row = o.condition, o.block, o.episode, o.role, o.agent, *result, o.seat, o.defaults
-        yield list(map(str, (*row, o.person or "") if live else row))
-
-
-def summary_rows(results: "Results") -> Iterator[Row]:
-    yield [
-        *("condition", "role", "agent", "n", "match_rate", "mean_payoff", "ci_low", "ci_high"),
-        *("match_ci_low", "match_ci_high", "blocks", "moves", "missed", "refused", "failed"),
-    ]
-    for board in results.boards:
-        for s in board.scores:
-            figures = s.match_rate, s.mean_payoff, *ends(s.payoff_interval), *ends(s.match_interval)
-            conduct = s.blocks, s.moves, s.missed, s.refused, s.failed
-            yield [board.condition, board.role, s.agent, s.episodes, *map(figure, figures), *conduct]
-
-
-def comparison_rows(results: "Results") -> Iterator[Row]:
-    yield [
-        "condition",
-        "role",
-        "agent",
-        "rival",
-        "difference",
-        "p_holm",
-        "verdict",
-        "ci_low",
-        "ci_high",
-        "shared",
-    ]
-    for board in results.boards:
-        for pair, c in board.comparisons.items():
-            p, span = _p_value(c.p_holm), map(figure, ends(c.interval))
-            yield [board.condition, board.role, *pair, figure(c.difference), p, c.verdict, *span, c.shared]
-
-
-def answer_rows(results: "Results") -> Iterator[Row]:
-    from dealhall.analysis.answers import answers
-
-    yield [
-        *("condition", "role", "agent", "rival", "difference", "ci_low", "ci_high", "p_holm", "verdict"),
-        *("unit", "units", "blocks"),
-    ]
-    for question, found in answers(results):
-        for a in found:
-            figures = *map(figure, (a.difference, *ends(a.interval))), _p_value(a.p_holm), a.verdict
-            pair = question["agent"], question["rival"]
-            yield [a.condition, a.role, *pair, *figures, a.unit, len(a.differences), a.blocks]
-
-
-def input_rows(results: "Results") -> Iterator[Row]:
-    yield [
-        *("condition", "role", "agent", "input", "moves", "share"),
-        *("trained_low", "trained_high", "met_low", "met_high"),
-    ]
-    for u in results.unfamiliar:
-        figures = map(figure, (u.share, *u.trained, *u.met))
-        yield [u.condition, u.role, u.agent, as_text(u.input), u.moves, *figures]
-
-
-def episode_rows(results: "Results") -> Iterator[Row]:
-    rows = (row for rows in (results.of_game.rows.values() if results.of_game else ()) for row in rows)
-    for index, row in enumerate(rows):
-        if not index:
-            yield list(row)
-        yield [
-            figure(v) if v is None or type(v) is float else as_text(str(v)) if type(v) is str else v
-            for v in row.values()
-        ]
-
-
-def measure_rows(results: "Results") -> Iterator[Row]:
-    yield ["condition", "measure", "against", "value", "ci_low", "ci_high", "n", "blocks"]
-    for m in results.of_game.measures.values() if results.of_game else ():
-        yield [m.condition, m.name, m.against, *map(figure, (m.value, *ends(m.interval))), m.n, m.blocks]
-
-
-def trust_rows(results: "Results") -> Iterator[Row]:
-    from dealhall.analysis.games.committee import trust_records
-    from dealhall.analysis.transcript import transcripts
-
-    yield [
-        "condition",
-        "block",
-        "episode",
-        "position",
-        "method",
-        "agent",
-        "seat",
-        "in_agent",
-        "in_seat",
-        "in_role",
-        "trust",
-    ]
-    for transcript in transcripts(results.journal):
-        plan, number = transcript.plan, transcript.number
-        for seat, trust in trust_records(transcript).items():
-            truster = (
-                plan.condition,
-                plan.block,
-                number,
-                number - plan.first + 1,
-                trust["method"],
-                plan.place(seat).agent,
-            )
-            for other, score in sorted(trust["scores"].items()):
-                yield [*truster, seat, plan.place(other).agent, other, plan.place(other).role, figure(score)]
-
-
-def model_rows(results: "Results") -> Iterator[Row]:
-    from dealhall.analysis.calls import COUNTS
-
-    yield ["condition", "role", "agent", "model", "first_try_rate", *COUNTS, "median_seconds"]
-    for u in results.usages:
-        who = u.condition, u.role, u.agent, as_text(", ".join(sorted(u.models)))
-        yield [*who, figure(u.compliance), *(u.counts[key] for key in COUNTS), figure(u.latency)]
-
-
-def _incident_rows(results: "Results") -> Iterator[Row]:
-    yield ["agent", "role", "kind", "times", "detail"]
-    for *facts, detail in results.incidents:
-        yield [*facts, as_text(str(detail))]
-
-
-def as_text(cell: str) -> str:
-    """A cell that a spreadsheet shows, and does not run as a formula."""
-    cell = cell.replace("\0", "\\0")
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-
-
-def ends(interval: tuple[float, float] | None) -> tuple[float | None, float | None]:
-    return interval or (None, None)
-
-
-def _p_value(p: float | None) -> str:
-    return "" if p is None else f"{p:.6g}"
-
-
-def figure(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 6) + 0.0:.6f}"  # Adding zero turns -0.0 into 0.0.
 
 
 def _table(rows: Callable[["Results"], Iterable[Row]]) -> Callable[["Results", TextIO], None]:
@@ -198,32 +44,12 @@ def _write_report(results: "Results", file: TextIO) -> None:
     file.write(render(results))
 
 
-TABLES: dict[str, Callable[["Results"], Iterable[Row]]] = {
-    "outcomes.csv": lambda results: outcome_rows(results.journal),
-    "summary.csv": summary_rows,
-    "comparisons.csv": comparison_rows,
-    "answers.csv": answer_rows,
-    "inputs.csv": input_rows,
-    "episodes.csv": episode_rows,
-    "measures.csv": measure_rows,
-    "trust.csv": trust_rows,
-    "models.csv": model_rows,
-}
 RESULT_FILES: dict[str, Callable[["Results", TextIO], None]] = {
     **{name: _table(rows) for name, rows in TABLES.items()},
-    "incidents.csv": _table(_incident_rows),
+    "incidents.csv": _table(incident_rows),
     "run.json": _write_facts,
     "report.html": _write_report,
 }
-
-
-def has_file(results: "Results", name: str) -> bool:
-    """Some files are for some runs only."""
-    if name in ("episodes.csv", "measures.csv"):
-        return results.of_game is not None
-    if name == "trust.csv":
-        return results.game.name == "committee"
-    return name != "models.csv" or bool(results.usages)
 
 
 @contextmanager
@@ -241,9 +67,8 @@ def drafted(path: Path) -> Iterator[TextIO]:
 def write_results(results: "Results", *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
     folder, written = results.journal.path.parent, []
-    for name in (
-        (*ANALYSED, CLAIMS) if replace else ()
-    ):  # They are from mid-run, and would pass for the whole.
+    stale = (*ANALYSED, CLAIMS) if replace else ()  # They are from mid-run, and would pass for the whole.
+    for name in stale:
         (folder / name).unlink(missing_ok=True)
     for name, write in RESULT_FILES.items():
         if (replace or not (folder / name).exists()) and has_file(results, name):

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from dealhall.analysis import tables
+from dealhall.analysis.cells import as_json
 from dealhall.broker.journal import Journal
 from dealhall.mistake import Mistake
 
@@ -30,7 +31,7 @@ def batches(rows: Iterable[dict[str, Any]], columns: dict[str, type]) -> Iterato
         batch = list(islice(rows, _ROWS_AT_ONCE))
         data = {key: [row[key] for row in batch] for key in columns}
         for key in (key for key, kind in columns.items() if kind is tables.NESTED):
-            data[key] = [None if cell is None else tables.as_json(cell) for cell in data[key]]
+            data[key] = [None if cell is None else as_json(cell) for cell in data[key]]
         yield pl.DataFrame(data, schema, strict=False)
         if len(batch) < _ROWS_AT_ONCE:
             return

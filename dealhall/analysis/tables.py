@@ -1,10 +1,7 @@
 """A run as flat tables, for exports and data frames. docs/exports.md explains each column."""
 
-import json
 from collections.abc import Iterator
-from typing import Any
 
-from dealhall.analysis.files import as_text
 from dealhall.analysis.grounding.case import KINDS
 from dealhall.analysis.grounding.examination import Row, cases, commitment_row, examine, finding_row
 from dealhall.analysis.grounding.games import grounding_of
@@ -58,8 +55,6 @@ COLUMNS: dict[str, dict[str, type]] = {
 PRIVATE_TABLES = ("briefs", "records")
 _PRIVATE_COLUMNS = ("note", "belief")
 
-as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
-
 
 def columns(name: str, *, private: bool) -> dict[str, type]:
     return {key: kind for key, kind in COLUMNS[name].items() if private or key not in _PRIVATE_COLUMNS}
@@ -107,16 +102,3 @@ def _as_journalled(journal: Journal, name: str) -> Iterator[Row]:
         for id, event in enumerate(transcript.events if name != "records" else (), start=1):
             if event["type"] in types:
                 yield {"event": id, "default": False, **event, **seats[event["seat"]]}
-
-
-def csv_cells(row: Row) -> list[Any]:
-    return [
-        as_text(cell)
-        if (kind := type(cell)) is str
-        else as_json(cell)
-        if kind in (dict, list)
-        else int(cell)
-        if kind is bool
-        else cell
-        for cell in row.values()
-    ]

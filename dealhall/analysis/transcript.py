@@ -38,6 +38,16 @@ class Transcript:
     def agents(self) -> dict[str, str]:
         return {place.seat: place.agent for place in self.plan.places}
 
+    @property
+    def where(self) -> dict[str, Any]:
+        """The columns with which a row about this episode begins."""
+        return {"condition": self.plan.condition, "block": self.plan.block, "episode": self.number}
+
+    @property
+    def position(self) -> int:
+        """In its block, from 1."""
+        return self.number - self.plan.first + 1
+
     def of_type(self, kind: str) -> list[Event]:
         return [event for event in self.events if event["type"] == kind]
 

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dealhall.analysis.files import TABLES, has_file
+from dealhall.analysis.result_tables import TABLES, has_file
 from dealhall.broker.block import Block
 from dealhall.broker.entries import Kind
 from dealhall.broker.fold import fold

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from dealhall.analysis.files import ANALYSED, CLAIMS, as_text, drafted, ends, figure
+from dealhall.analysis.cells import as_text, csv_cells, ends, figure
+from dealhall.analysis.files import ANALYSED, CLAIMS, drafted
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.duo import CLAIM_COLUMNS
 from dealhall.analysis.grounding.examination import agreement_row, commitment_row, examine, finding_row
@@ -14,7 +15,7 @@ from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.method import Method
-from dealhall.analysis.tables import COLUMNS, csv_cells
+from dealhall.analysis.tables import COLUMNS
 from dealhall.broker.journal import Journal
 
 SecondReader = Callable[[Case], dict[str, Any]]

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from dealhall.analysis.files import RESULT_FILES, as_text
+from dealhall.analysis.cells import as_text
+from dealhall.analysis.files import RESULT_FILES
 from dealhall.analysis.importers.corpus import Corpus, Dialogue, storable
 from dealhall.analysis.method import Method
 from dealhall.broker.entries import Entry, Kind

@@ -16,8 +16,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from dealhall.analysis.cells import as_text
 from dealhall.analysis.export import export
-from dealhall.analysis.files import as_text, write_results
+from dealhall.analysis.files import write_results
 from dealhall.broker.journal import FILE, Journal
 from dealhall.protocol.games import public_half
 from dealhall.tournament.event.progress import Progress

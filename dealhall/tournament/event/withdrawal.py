@@ -8,7 +8,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from dealhall.analysis.files import as_text, write_results
+from dealhall.analysis.cells import as_text
+from dealhall.analysis.files import write_results
 from dealhall.analysis.verify import verify
 from dealhall.broker.entries import Kind
 from dealhall.broker.journal import FILE, CannotWrite, Journal, Writer
