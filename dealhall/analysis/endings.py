@@ -10,7 +10,7 @@ from typing import Any
 
 from dealhall.analysis.files import drafted
 from dealhall.analysis.outcomes import incidents
-from dealhall.analysis.transcript import Transcript, harmless, read_transcript
+from dealhall.analysis.transcript import Transcript, harmless, matched_in_words, read_transcript
 from dealhall.broker.journal import Journal
 from dealhall.protocol.games import Public, listed, public_half
 from dealhall.protocol.shapes import MOVE_TYPES, Event
@@ -81,9 +81,7 @@ class Endings:
     def _result(self, event: Event) -> tuple[str, str]:
         if "void" in event:
             return "void", ""
-        word = self._game.matched_word
-        matched = word if event["matched"] else "unmatched" if word == "matched" else f"not {word}"
-        return matched, self._game.show_payoff(event["payoff"])
+        return matched_in_words(self._game, event["matched"]), self._game.show_payoff(event["payoff"])
 
     def moves(self, width: int) -> Iterator[str]:
         """Two columns for each table that went differently, the forked seat's tables first."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dealhall.analysis.grounding.case import KINDS
-from dealhall.analysis.grounding.examination import Row, cases, commitment_row, examine, finding_row
+from dealhall.analysis.grounding.examination import Row, cases, commitment_rows, examine, finding_row
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.outcomes import outcomes
 from dealhall.analysis.transcript import transcripts
@@ -18,16 +18,8 @@ _WHO: dict[str, type] = {"seat": str, "agent": str}
 _PERSON: dict[str, type] = {"person": int}
 COLUMNS: dict[str, dict[str, type]] = {
     "moves": _WHERE
-    | {
-        "event": int,
-        "table": int,
-        "turn": int,
-        **_WHO,
-        "role": str,
-        "type": str,
-        "offer": int,
-        "terms": NESTED,
-    }
+    | {"event": int, "table": int, "turn": int, **_WHO, "role": str}
+    | {"type": str, "offer": int, "terms": NESTED}
     | {"text": str, "default": bool, "note": str, "belief": NESTED}
     | _PERSON,
     "outcomes": _WHERE
@@ -35,17 +27,8 @@ COLUMNS: dict[str, dict[str, type]] = {
     | dict.fromkeys(("moves", "defaults", "missed", "refused", "failed"), int)
     | _PERSON,
     "commitments": _WHERE
-    | {
-        "event": int,
-        "table": int,
-        **_WHO,
-        "kind": str,
-        "basis": str,
-        "terms": NESTED,
-        "fate": str,
-        "ended_by": int,
-        "played": NESTED,
-    },
+    | {"event": int, "table": int, **_WHO, "kind": str, "basis": str, "terms": NESTED}
+    | {"fate": str, "ended_by": int, "played": NESTED},
     "findings": _WHERE
     | {"kind": str, "basis": str, "seats": NESTED, "agents": NESTED, "evidence": NESTED, "lost": float}
     | {"explanation": str, "since": int, "mended": bool, "by": str, "moves": int, "twin": int},
@@ -80,10 +63,7 @@ def _rows(journal: Journal, name: str, private: bool) -> Iterator[Row]:
                 yield finding_row(case, finding)
     elif name == "commitments":
         for case in cases(journal):
-            agents = case.transcript.agents
-            yield from (
-                commitment_row(case, one, agents) for one in grounding_of(case.game.name).ledger(case)
-            )
+            yield from commitment_rows(case, grounding_of(case.game.name).ledger(case))
     else:
         yield from _as_journalled(journal, name)
 
@@ -91,14 +71,13 @@ def _rows(journal: Journal, name: str, private: bool) -> Iterator[Row]:
 def _as_journalled(journal: Journal, name: str) -> Iterator[Row]:
     types = MOVE_TYPES if name == "moves" else {"brief"}
     for transcript in transcripts(journal):
-        plan = transcript.plan
-        where = {"condition": plan.condition, "block": plan.block, "episode": transcript.number}
         seats = {
-            p.seat: where | {"agent": p.agent, "role": p.role, "person": p.person or None}
-            for p in plan.places
+            p.seat: transcript.where | {"agent": p.agent, "role": p.role, "person": p.person or None}
+            for p in transcript.plan.places
         }
         if name == "records":
             yield from (record | seats[record["seat"]] for record in transcript.records)
-        for id, event in enumerate(transcript.events if name != "records" else (), start=1):
+            continue
+        for id, event in enumerate(transcript.events, start=1):
             if event["type"] in types:
                 yield {"event": id, "default": False, **event, **seats[event["seat"]]}

@@ -1,13 +1,13 @@
 """An episode's events, and the same as lines that a person can read."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Any
 
 from dealhall.analysis.outcomes import players_only
-from dealhall.broker.entries import EVENT_KINDS, Entry, Kind
+from dealhall.broker.entries import EVENT_KINDS, Kind
 from dealhall.broker.journal import Journal
 from dealhall.broker.plan import Plan
 from dealhall.mistake import Mistake
@@ -57,9 +57,7 @@ def read_transcript(journal: Journal, number: int) -> Transcript:
     if not 1 <= number <= total and not journal.header["study"].get("people"):
         raise Mistake(f"There is no episode {number}. This run has episodes 1 to {total}.")
     if 0 < number < 2**53 and (opening := journal.last_before(Kind.BLOCK, number)):
-        transcript = _transcript(
-            number, Plan.from_body(opening.body), journal.of_episodes(range(number, number + 1))
-        )
+        transcript = _transcript(journal, number, Plan.from_body(opening.body))
         if transcript.events:
             return transcript
     raise Mistake(f"Episode {number} has not been played yet.")
@@ -70,16 +68,14 @@ def transcripts(journal: Journal) -> Iterator[Transcript]:
     for opening in journal.of_kind(Kind.BLOCK):
         plan = Plan.from_body(opening.body)
         for number in plan.episodes:
-            if (
-                transcript := _transcript(number, plan, journal.of_episodes(range(number, number + 1)))
-            ).events:
+            if (transcript := _transcript(journal, number, plan)).events:
                 yield transcript
 
 
-def _transcript(number: int, plan: Plan, entries: Iterable[Entry]) -> Transcript:
+def _transcript(journal: Journal, number: int, plan: Plan) -> Transcript:
     transcript = Transcript(number, players_only(plan), [], [])
     refereed = transcript.plan is not plan
-    for entry in entries:
+    for entry in journal.of_episodes(range(number, number + 1)):
         if entry.kind in EVENT_KINDS:
             transcript.events.extend(
                 [e for e in entry.body if e.get("seat") != REFEREE] if refereed else entry.body
@@ -99,6 +95,13 @@ def harmless(text: str) -> str:
     return "".join(
         c if c.isprintable() or c == "\u200d" else c.encode("unicode_escape").decode() for c in text
     )
+
+
+def matched_in_words(game: Public, matched: bool | None) -> str:
+    word = game.matched_word
+    if matched is None:
+        return "outcome unknown"
+    return word if matched else "unmatched" if word == "matched" else f"not {word}"
 
 
 def _quoted(text: str) -> str:
@@ -182,12 +185,8 @@ class Narrator:
         if "void" in event:
             return f"void. {event['void']}"
         released = ", ".join(f"table {number}" for number in event.get("released", ()))
-        word = self._game.matched_word
-        matched = word if event["matched"] else "unmatched" if word == "matched" else f"not {word}"
-        if event["matched"] is None:
-            matched = "outcome unknown"
         payoff = "payoff unknown" if event["payoff"] is None else self._game.show_payoff(event["payoff"])
-        words = f"{matched:<10}  {payoff:>11}"
+        words = f"{matched_in_words(self._game, event['matched']):<10}  {payoff:>11}"
         return f"{words}  (not kept: {released})" if released else words
 
     def tell(self, event: Event) -> Iterator[str]:

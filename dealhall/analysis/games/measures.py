@@ -80,10 +80,9 @@ class GameResults(ABC):
         self.measures: dict[tuple[str, str], Measure] = {}
         self._method, self._seed = method, study["seed"]
         for transcript in (one for one in transcripts(journal) if one.of_type("result")):
-            plan, rows = transcript.plan, self.rows[transcript.plan.condition]
-            where = {"condition": plan.condition, "block": plan.block, "episode": transcript.number}
-            where["position"] = transcript.number - plan.first + 1
-            rows.append(where | self.read(transcript, rows[-1] if where["position"] != 1 else None))
+            rows, position = self.rows[transcript.plan.condition], transcript.position
+            read = self.read(transcript, rows[-1] if position > 1 else None)
+            rows.append(transcript.where | {"position": position} | read)
         for name in self.conditions:
             for column in (*self.shares, *self.means):
                 self.keep(name, column, "", self.ratio(name, column), share=column in self.shares)

@@ -68,15 +68,8 @@ class Rounds:
             twin = number - self._first[plan.condition] + self._first[stable["name"]]
             if twin in self._earned and (lost := self._earned[twin] - case.earned) > 0:
                 words = f"They earned {lost} less than in episode {twin}, its twin with a stable partner."
-                yield Finding(
-                    "missing_history",
-                    list(case.briefs),
-                    [settlement["id"]],
-                    words,
-                    TYPED,
-                    lost,
-                    {"twin": twin},
-                )
+                seats, proof = list(case.briefs), [settlement["id"]]
+                yield Finding("missing_history", seats, proof, words, TYPED, lost, {"twin": twin})
         if len(case.briefs) == 2:
             yield from _mixed_projects(case)
             yield from _bare_names(case)

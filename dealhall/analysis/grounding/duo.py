@@ -184,7 +184,7 @@ def claim_rows(case: Case) -> Iterator[dict[str, Any]]:
     plan = case.transcript.plan
     for move, number, claim, correction in claims(case):
         cells = (
-            *(plan.condition, plan.block, case.transcript.number, move["id"], number),
+            *(*case.transcript.where.values(), move["id"], number),
             *(move["seat"], plan.place(move["seat"]).agent, claim.sentence, claim.attack, claim.defender),
             *(" or ".join(sorted(claim.said)), claim.truth, "right" if claim.right else "wrong"),
             *((correction["seat"], correction["id"]) if correction else (None, None)),

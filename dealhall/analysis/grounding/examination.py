@@ -48,23 +48,23 @@ def finding_row(case: Case, finding: Finding) -> Row:
     }
 
 
-def commitment_row(case: Case, one: Commitment, agents: dict[str, str]) -> Row:
-    move, plan = one.move, case.transcript.plan
-    return {
-        "condition": plan.condition,
-        "block": plan.block,
-        "episode": case.transcript.number,
-        "event": move["id"],
-        "table": move["table"],
-        "seat": move["seat"],
-        "agent": agents[move["seat"]],
-        "kind": one.kind,
-        "basis": TEXT if one.kind == "promise" else TYPED,
-        "terms": one.terms,
-        "fate": one.fate,
-        "ended_by": one.ended_by,
-        "played": one.played,
-    }
+def commitment_rows(case: Case, commitments: list[Commitment]) -> Iterator[Row]:
+    where, agents = case.transcript.where, case.transcript.agents
+    for one in commitments:
+        move = one.move
+        yield {
+            **where,
+            "event": move["id"],
+            "table": move["table"],
+            "seat": move["seat"],
+            "agent": agents[move["seat"]],
+            "kind": one.kind,
+            "basis": TEXT if one.kind == "promise" else TYPED,
+            "terms": one.terms,
+            "fate": one.fate,
+            "ended_by": one.ended_by,
+            "played": one.played,
+        }
 
 
 def agreement_row(case: Case) -> Row | None:

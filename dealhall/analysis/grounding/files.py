@@ -10,7 +10,7 @@ from dealhall.analysis.cells import as_text, csv_cells, ends, figure
 from dealhall.analysis.files import ANALYSED, CLAIMS, drafted
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.duo import CLAIM_COLUMNS
-from dealhall.analysis.grounding.examination import agreement_row, commitment_row, examine, finding_row
+from dealhall.analysis.grounding.examination import agreement_row, commitment_rows, examine, finding_row
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import Tally
@@ -24,22 +24,17 @@ SecondReader = Callable[[Case], dict[str, Any]]
 def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tally:
     study = journal.header["study"]
     tally = Tally(Method.model_validate(study["statistics"]), study["seed"])
-    way = grounding_of(study["game"])
+    way, folder = grounding_of(study["game"]), journal.path.parent
     with ExitStack() as stack:
-        found, agreed, *tables = (
-            stack.enter_context(drafted(journal.path.parent / name)) for name in ANALYSED
-        )
+        found, agreed, *tables = (stack.enter_context(drafted(folder / name)) for name in ANALYSED)
         ledger, failures, reliability = (csv.writer(file, lineterminator="\n") for file in tables)
         ledger.writerow(COLUMNS["commitments"])
         if way.claims:
-            claims = csv.writer(
-                stack.enter_context(drafted(journal.path.parent / CLAIMS)), lineterminator="\n"
-            )
+            claims = csv.writer(stack.enter_context(drafted(folder / CLAIMS)), lineterminator="\n")
             claims.writerow(CLAIM_COLUMNS)
         for case, findings in examine(journal):
-            made, agents = way.ledger(case), case.transcript.agents
-            tally.add(case, findings, made)
-            ledger.writerows(csv_cells(commitment_row(case, one, agents)) for one in made)
+            tally.add(case, findings, made := way.ledger(case))
+            ledger.writerows(map(csv_cells, commitment_rows(case, made)))
             found.writelines(json.dumps(finding_row(case, finding)) + "\n" for finding in findings)
             if way.claims:
                 claims.writerows(map(csv_cells, way.claims(case)))
@@ -51,15 +46,8 @@ def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tall
         who = ["condition", "role", "agent"]
         failures.writerow([*who, "kind", "episodes", "affected", "rate", "ci_low", "ci_high"])
         for r in tally.rates:
-            failures.writerow(
-                [
-                    *map(as_text, r.who),
-                    r.kind,
-                    r.episodes,
-                    r.affected,
-                    *map(figure, (r.rate, *ends(r.interval))),
-                ]
-            )
+            figures = map(figure, (r.rate, *ends(r.interval)))
+            failures.writerow([*map(as_text, r.who), r.kind, r.episodes, r.affected, *figures])
         reliability.writerow([*who, *FATES, "reliability", "ci_low", "ci_high"])
         for one in tally.reliability:
             figures = map(figure, (one.rate, *ends(one.interval)))

@@ -2,8 +2,8 @@
 
 from dealhall.analysis.games.allocation import LOSSES
 from dealhall.analysis.games.measures import GameResults
-from dealhall.analysis.report.charts import Chart, Palette, Section, label
-from dealhall.analysis.report.estimates import BLUE, GREEN, ORANGE, RED, VIOLET, dots, grid, words
+from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Palette, Section
+from dealhall.analysis.report.estimates import dots, grid, legend, row_axis
 from dealhall.analysis.results import Results
 
 _ENDINGS = {"optimal": GREEN, "suboptimal": ORANGE, "overdrawn": RED}
@@ -37,7 +37,7 @@ def sections(results: Results, palette: Palette) -> list[Section]:
             "over having none."
         )
         chart = dots("The distance from the optimum, and what talk gains", measures, colours, signed=True)
-        key = {words(name): colour for name, colour in colours.items()}
+        key = legend(colours)
         table = grid(own, ["efficiency", *split], points=split)
         assert table
         table = table._replace(
@@ -78,16 +78,6 @@ def _endings(own: GameResults) -> Chart:
         }
         for name, colour in _ENDINGS.items()
     ]
-    down = {
-        "tickvals": list(range(len(rows))),
-        "ticktext": [f"{label(row)} " for row in rows],
-        "showgrid": False,
-    }
-    layout = {
-        "barmode": "stack",
-        "height": 70 + 23 * len(rows),
-        "yaxis": down | {"range": [len(rows) - 0.5, -0.5]},
-    }
-    return Chart(
-        "How rounds ended", data, layout | {"xaxis": {"range": [0, 100], "title": {"text": "percent"}}}
-    )
+    across = {"range": [0, 100], "title": {"text": "percent"}}
+    layout = {"barmode": "stack", "height": 70 + 23 * len(rows), "yaxis": row_axis(rows), "xaxis": across}
+    return Chart("How rounds ended", data, layout)

@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis.results import Results
 
-_COLOURS = (
-    *("#2f7ed8", "#e8772e", "#2ca58d", "#d6455d", "#8e6bd1"),
-    *("#b08a1e", "#d167b8", "#3fb5d6", "#7a9a2e", "#8a8f99"),
-)
+BLUE, ORANGE, GREEN, RED, VIOLET, GREY = "#2f7ed8", "#e8772e", "#2ca58d", "#d6455d", "#8e6bd1", "#8a8f99"
+_COLOURS = BLUE, ORANGE, GREEN, RED, VIOLET, "#b08a1e", "#d167b8", "#3fb5d6", "#7a9a2e", GREY
 
 
 class Palette(dict[str, str]):
@@ -57,9 +55,8 @@ def label(name: str) -> str:
 
 def scarcity(results: Results, palette: Palette) -> list[Section]:
     roles = results.game.roles
-    conditions = [
-        c for c in results.study["conditions"] if max(c["seats"].values()) > 1
-    ]  # A duel has no rivals.
+    # A duel has no rivals.
+    conditions = [c for c in results.study["conditions"] if max(c["seats"].values()) > 1]
     if len(roles) != 2 or len({c["seats"][roles[0]] / c["seats"][roles[1]] for c in conditions}) < 2:
         return []
     charts = [_match_rates(results, conditions, palette, own, other) for own, other in (roles, roles[::-1])]

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from dealhall.analysis.games.committee import CommitteeResults
-from dealhall.analysis.report.charts import Chart, Palette, Section
-from dealhall.analysis.report.estimates import BLUE, GREEN, ORANGE, RED, VIOLET, dots, grid, words
+from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Palette, Section
+from dealhall.analysis.report.estimates import dots, grid, legend, words
 from dealhall.analysis.results import Results
 
 _AGREEMENT = {"agreement": BLUE, "valid_agreement": GREEN}
@@ -17,10 +17,6 @@ _MOST_POINTS = 40
 def sections(results: Results, palette: Palette) -> list[Section]:
     assert isinstance(results.of_game, CommitteeResults)
     return list(_sections(results.of_game))
-
-
-def _key(colours: dict[str, str]) -> dict[str, str]:
-    return {words(name): colour for name, colour in colours.items()}
 
 
 def _sections(own: CommitteeResults) -> Iterator[Section]:
@@ -38,7 +34,7 @@ def _sections(own: CommitteeResults) -> Iterator[Section]:
             dots(title, [m for m in measures if m.condition in names], _AGREEMENT, signed=False)
             for title, names in populations.items()
         ],
-        _key(_AGREEMENT),
+        legend(_AGREEMENT),
     )
     if gaps := own.named(["gap"]):
         charts = [dots("The gap", gaps, {"gap": VIOLET}, signed=True)]
@@ -67,16 +63,9 @@ def _sections(own: CommitteeResults) -> Iterator[Section]:
         ),
     ):
         if charts := [chart for name in formed if (chart := _over_time(own, name, colours)).data]:
-            yield Section(id, title, f"{explanation} Bands are intervals.", charts, _key(colours))
-    columns = [
-        *_AGREEMENT,
-        "gained_by_trust",
-        "gap",
-        *_DETECTION,
-        "separation",
-        "honest_surplus",
-        "rounds_to_deal",
-    ]
+            yield Section(id, title, f"{explanation} Bands are intervals.", charts, legend(colours))
+    columns = [*_AGREEMENT, "gained_by_trust", "gap", *_DETECTION]
+    columns += ["separation", "honest_surplus", "rounds_to_deal"]
     columns += ["unjudged"] * any(measure.value for measure in own.named(["unjudged"]))
     explanation = (
         "Over all of a condition's episodes. Gained by trust is in points of agreement, against the same "

@@ -2,8 +2,8 @@
 
 from dealhall.analysis.games.duo import CHARACTERS_A_TOKEN, COSTS, GAIN, DuoResults
 from dealhall.analysis.games.measures import Measure
-from dealhall.analysis.report.charts import Cell, Chart, Grid, Palette, Section, label
-from dealhall.analysis.report.estimates import BLUE, dots
+from dealhall.analysis.report.charts import BLUE, Cell, Chart, Grid, Palette, Section, label
+from dealhall.analysis.report.estimates import dots
 from dealhall.analysis.results import Results
 
 _PERCENT, _MEAN, _WHOLE = "{:.1%}", "{:,.1f}", "{:,.0f}"

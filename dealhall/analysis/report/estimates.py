@@ -4,13 +4,21 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dealhall.analysis.games.measures import GameResults, Measure
-from dealhall.analysis.report.charts import Cell, Chart, Grid, label
-
-BLUE, ORANGE, GREEN, RED, VIOLET, GREY = "#2f7ed8", "#e8772e", "#2ca58d", "#d6455d", "#8e6bd1", "#8a8f99"
+from dealhall.analysis.report.charts import GREY, Cell, Chart, Grid, label
 
 
 def words(name: str) -> str:
     return name.replace("_", " ")
+
+
+def legend(colours: Mapping[str, str]) -> dict[str, str]:
+    return {words(name): colour for name, colour in colours.items()}
+
+
+def row_axis(rows: Sequence[str]) -> dict[str, Any]:
+    """The first row is at the top."""
+    ticks = {"tickvals": list(range(len(rows))), "ticktext": [f"{label(row)} " for row in rows]}
+    return ticks | {"showgrid": False, "range": [len(rows) - 0.5, -0.5]}
 
 
 def dots(title: str, measures: Sequence[Measure], colours: Mapping[str, str], *, signed: bool) -> Chart:
@@ -43,15 +51,8 @@ def dots(title: str, measures: Sequence[Measure], colours: Mapping[str, str], *,
     across |= (
         {"zeroline": True, "zerolinecolor": GREY, "rangemode": "tozero"} if signed else {"range": [0, 102]}
     )
-    down = {
-        "tickvals": list(range(len(rows))),
-        "ticktext": [f"{label(row)} " for row in rows],
-        "showgrid": False,
-    }
     height = 70 + len(rows) * (14 + 9 * len(colours))
-    return Chart(
-        title, data, {"height": height, "xaxis": across, "yaxis": down | {"range": [len(rows) - 0.5, -0.5]}}
-    )
+    return Chart(title, data, {"height": height, "xaxis": across, "yaxis": row_axis(rows)})
 
 
 def grid(results: GameResults, names: Sequence[str], *, points: Sequence[str] = ()) -> Grid | None:

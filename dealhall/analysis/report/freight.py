@@ -3,13 +3,12 @@
 from typing import Any
 
 from dealhall.analysis.outcomes import outcomes
-from dealhall.analysis.report.charts import Chart, Palette, Section, label
+from dealhall.analysis.report.charts import GREY, Chart, Palette, Section, label
 from dealhall.analysis.results import Results
 from dealhall.analysis.transcript import Transcript, read_transcript
 from dealhall.protocol.games.freight import CARRIER, SHIPPER, dollars
 
 _MOST_PANELS = 12
-_GREY = "#8a8f99"
 
 
 def sections(results: Results, palette: Palette) -> list[Section]:
@@ -80,7 +79,7 @@ def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
         },
         "yaxis": {"tickformat": "$,.0f"}
         | ({} if offers else {"range": [0.9 * lane_price, 1.1 * lane_price]}),
-        "shapes": [break_even | {"line": {"color": _GREY, "width": 1}, "layer": "below"}],
+        "shapes": [break_even | {"line": {"color": GREY, "width": 1}, "layer": "below"}],
     }
     ending = next((f"matched with {agents[carriers[t]]} at {dollars(p)}" for t, p in kept.items()), None)
     return Chart(

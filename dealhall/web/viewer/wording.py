@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from dealhall.analysis.transcript import CAUSES
+from dealhall.analysis.transcript import CAUSES, matched_in_words
 from dealhall.protocol.games import Facts, Public, listed
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
@@ -49,14 +49,9 @@ class Wording:
         return move.get("terms") or self._offers.get((move.get("table"), move.get("offer")), {}).get("terms")
 
     def outcome(self, result: Event) -> str:
-        word = self._game.matched_word
         if "void" in result:
             return "void"
-        if result.get("tied"):
-            return "tied"
-        if result["matched"] is None:
-            return "outcome unknown"
-        return word if result["matched"] else "unmatched" if word == "matched" else f"not {word}"
+        return "tied" if result.get("tied") else matched_in_words(self._game, result["matched"])
 
     def payoff(self, payoff: int | None) -> str:
         return "unknown" if payoff is None else self._game.show_payoff(payoff)
