@@ -24,7 +24,8 @@ from dealhall.tournament.keys import PRIVATE
 from dealhall.tournament.preparation import preflight
 from dealhall.tournament.run import Stopped, play_study
 from dealhall.tournament.study import LoadedStudy
-from dealhall.web.live import Links, front
+from dealhall.web.live import front
+from dealhall.web.reception import Links
 
 
 def host_event(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> None:
