@@ -117,29 +117,27 @@ class Doors:
 
         venue, keys, broker = self._venue, self.keys, self._venue.broker
         prefix = (broker and broker.path) or keys.mqtt_prefix
-        folder = self._mosquitto_folder
-        mosquitto.write_access(folder, prefix, keys)
+        mosquitto.write_access(self._mosquitto_folder, prefix, keys)
         if broker:
             scheme, place = broker.scheme, join_host(broker.host, broker.port)
         else:
-            ports = {"agents": mosquitto.free_port(venue.host, port), "hub": mosquitto.free_port(LOOPBACK)}
-            mosquitto.configure(folder, venue, ports)
-            self._server.spawn(
-                mosquitto.keep_running(self._processes, folder, self._folder / "logs/mosquitto.log")
-            )
-            broker = Address("mqtt", LOOPBACK, ports["hub"])
-            scheme, place = "mqtts" if venue.certificate else "mqtt", self._place("mqtt", ports["agents"])
+            broker, place = self._start_mosquitto(port)
+            scheme = "mqtts" if venue.certificate else "mqtt"
         # A login that the host named serves the hub and its own agents. It is never handed to a stranger.
         shared = None
         if broker.user and not self._public:
             shared = f"{quote(broker.user, safe='')}:{quote(broker.password or '', safe='')}"
         self._urls["mqtt"] = lambda who: f"{scheme}://{shared or who.slug}@{place}/{prefix}/{who.slug}"
-        addresses = {
-            slug: replace(broker, path=f"{prefix}/{slug}")
-            if broker.user
-            else replace(
-                broker, path=f"{prefix}/{slug}", user=mosquitto.hub_user(slug), password=keys.mqtt_password
-            )
-            for slug in keys.tokens
-        }
+        addresses = {}
+        for slug in keys.tokens:
+            own = replace(broker, user=mosquitto.hub_user(slug), password=keys.mqtt_password)
+            addresses[slug] = replace(broker if broker.user else own, path=f"{prefix}/{slug}")
         await MQTT(self._server, name, addresses).open(_BROKER_SECONDS)
+
+    def _start_mosquitto(self, port: int) -> tuple[Address, str]:
+        """Return where the hub reaches it, and where agents do."""
+        folder, log = self._mosquitto_folder, self._folder / "logs/mosquitto.log"
+        ports = {"agents": mosquitto.free_port(self._venue.host, port), "hub": mosquitto.free_port(LOOPBACK)}
+        mosquitto.configure(folder, self._venue, ports)
+        self._server.spawn(mosquitto.keep_running(self._processes, folder, log))
+        return Address("mqtt", LOOPBACK, ports["hub"]), self._place("mqtt", ports["agents"])
