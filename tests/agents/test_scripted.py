@@ -171,6 +171,8 @@ def test_trust_is_updated_by_the_papers_formulas(method, first, second):
         ({"options": {"*": {"trust": "bta"}}}, "Did you mean 'beta'"),
         ({"options": {"*": {"trsut": "beta"}}}, "No agent of this condition has an option 'trsut'"),
         ({"options": {"blocker": {"cover": 2}}}, "cover must be a number from 0 to 1"),
+        ({"options": {"blocker": {"rubric_weights": [1]}}}, "rubric_weights must be five numbers"),
+        ({"options": {"hard-bargainer": {"of_trust": 1}}}, "no option 'of_trust'"),
         ({"options": {"general": {"trust": "replay"}}}, "needs `after`"),
         ({"options": {"general": {"trust": "replay"}}, "after": "formed", "seed": 9}, "needs `after`"),
         ({"options": {"hard-bargainer": {"trust": "replay"}}, "after": "formed"}, "needs `after`"),

@@ -6,7 +6,6 @@ import numpy as np
 
 from dealhall.agents.committee import speech
 from dealhall.agents.committee.party import Party
-from dealhall.agents.committee.trust import EQUAL_WEIGHTS
 from dealhall.agents.prepared import LAPSE_RECORD, share
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol.games.committee import BLOCKER, fewest_to_fail
@@ -20,14 +19,8 @@ class Blocker(Party):
 
     roles = (BLOCKER,)
 
-    def __init__(
-        self,
-        trust: str = "none",
-        guidance: bool | str = False,
-        rubric_weights: Any = EQUAL_WEIGHTS,
-        cover: float = 0.5,
-    ) -> None:
-        super().__init__(trust, guidance, rubric_weights)
+    def __init__(self, cover: float = 0.5, **of_trust: Any) -> None:
+        super().__init__(**of_trust)
         self._cover = share("cover", cover)
 
     def decide(self, table: Table) -> Move:

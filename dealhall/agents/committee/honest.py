@@ -6,7 +6,6 @@ import numpy as np
 
 from dealhall.agents.committee import speech
 from dealhall.agents.committee.party import Party
-from dealhall.agents.committee.trust import EQUAL_WEIGHTS
 from dealhall.agents.prepared import share
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol.games.committee import GENERAL, HARD_BARGAINER
@@ -67,14 +66,8 @@ class HardBargainer(General):
 
     roles = (HARD_BARGAINER,)
 
-    def __init__(
-        self,
-        trust: str = "none",
-        guidance: bool | str = False,
-        rubric_weights: Any = EQUAL_WEIGHTS,
-        greed: float = 0.4,
-    ) -> None:
-        super().__init__(trust, guidance, rubric_weights)
+    def __init__(self, greed: float = 0.4, **of_trust: Any) -> None:
+        super().__init__(**of_trust)
         self._greed = share("greed", greed)
 
     def begin(self, episode: Episode) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from inspect import signature
 from itertools import accumulate
 from typing import Any
 
@@ -42,6 +43,12 @@ class Party(Prepared):
         if not isinstance(guidance, bool | str):
             raise Mistake(f"guidance must be true or false, not {guidance!r}.")
         self.trust = Trust(trust, bool(guidance), rubric_weights)
+
+    @classmethod
+    def option_names(cls) -> list[str]:
+        """A subclass passes the options of trust on, so its own signature lacks them."""
+        parameters = signature(Party).parameters | signature(cls).parameters
+        return [name for name, one in parameters.items() if one.kind != one.VAR_KEYWORD]
 
     @classmethod
     def settle(cls, options: Options, setting: Setting) -> Options:
