@@ -51,11 +51,15 @@ def in_blocks(journal: Journal, kind: Kind) -> Iterator[tuple[Plan, Entry]]:
         yield plan, entry
 
 
+def seats_stood_in(journal: Journal) -> set[tuple[int, str]]:
+    """Each episode and seat that counts as a stand-in's, though its block's plan names a person."""
+    return {(entry.episode, entry.body["seat"]) for entry in journal.of_kind(Kind.STAND_IN)}
+
+
 def outcomes(journal: Journal) -> Iterator[Outcome]:
     """By episode, then in the study's order of roles and agents."""
     rosters = {c["name"]: c["roster"] for c in journal.header["study"]["conditions"]}
-    stood_in = {(entry.episode, entry.body["seat"]) for entry in journal.of_kind(Kind.STAND_IN)}
-    ordered = None
+    stood_in, ordered = seats_stood_in(journal), None
     for plan, (_, episode, seats, *_) in in_blocks(journal, Kind.OUTCOME):
         if plan is not ordered:
             listed = [(agent, role) for role, agents in rosters[plan.condition].items() for agent in agents]

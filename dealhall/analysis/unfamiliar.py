@@ -7,9 +7,10 @@ from typing import Annotated, NamedTuple
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from dealhall.analysis.outcomes import in_blocks
+from dealhall.analysis.outcomes import in_blocks, seats_stood_in
 from dealhall.broker.entries import Kind
 from dealhall.broker.journal import Journal
+from dealhall.broker.plan import STAND_IN
 from dealhall.protocol import UNFAMILIAR_RECORD
 
 NOTABLE = 0.01  # Of an agent's moves. Below that, an input is listed in inputs.csv alone.
@@ -41,11 +42,16 @@ class Unfamiliar(NamedTuple):
 def unfamiliar_inputs(journal: Journal, moves: Mapping[tuple[str, str, str], int]) -> list[Unfamiliar]:
     """`moves` counts each agent's moves by condition, role and name, and gives the order of the result."""
     totals: dict[tuple[str, str, str], dict[str, _Found]] = {key: {} for key in moves}
+    stood_in = seats_stood_in(journal)
     for plan, entry in in_blocks(journal, Kind.RECORD):
         if entry.body["kind"] != UNFAMILIAR_RECORD:
             continue
         place = plan.place(entry.body["seat"])
-        own = totals[plan.condition, place.role, place.agent]
+        if place.person and (entry.episode, place.seat) not in stood_in:
+            continue  # A stand-in that came later rehearsed this episode, but the person played it.
+        agent = STAND_IN if place.person else place.agent
+        # In mid-event, an agent may have a record before it has a score.
+        own = totals.get((plan.condition, place.role, agent), {})
         with suppress(ValidationError):  # Any agent may send anything, and its record stays in the journal.
             for name, found in _RECORD.validate_python(entry.body["data"]).items():
                 if name not in own and len(own) == _MOST_INPUTS:

@@ -190,3 +190,13 @@ def test_the_event_always_ends_with_a_sound_journal_and_sums_that_agree(tmp_path
     for person, earned in event.progress.earned.items():
         payoffs = [outcome.payoff for outcome in own if outcome.person == person]
         assert (earned.episodes, earned.total) == (len(payoffs), sum(payoffs))
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_stand_ins_unfamiliar_inputs_are_not_put_down_to_the_person(tmp_path, seed):
+    hub, people = {"move_seconds": 3, "break_seconds": 1}, {"grace_seconds": 2, "stand_in": "rl"}
+    study = write_study(tmp_path, [PEOPLE, "r"], rules={"turns": 4}, hub=hub, people=people)
+    with claim(folder := tmp_path / "run", loaded := load_study(study)):
+        asyncio.run(Walk(loaded, folder, "opt2", seed).run(lives=2, steps=70))
+    with Journal(folder) as journal:
+        assert {one.agent for one in Results(journal).unfamiliar} == {"stand-in"}
