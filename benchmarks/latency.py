@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Awaitable, Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -128,7 +129,7 @@ def through_relay(transport: str) -> list[float]:
 
 
 def median_hop(stamps: list[float]) -> float:
-    return 1000 * statistics.median(b - a for a, b in zip(stamps, stamps[1:], strict=False))
+    return 1000 * statistics.median(b - a for a, b in pairwise(stamps))
 
 
 if __name__ == "__main__":

@@ -17,5 +17,5 @@ def played(study: str, *options: str) -> Iterator[tuple[Path, float]]:
         path.write_text(study)
         command = [sys.executable, "-m", "dealhall", "run", str(path), "--out", str(folder), *options]
         start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, check=True, capture_output=True)
         yield folder, time.perf_counter() - start

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from dealhall.broker.block import Block
-from dealhall.broker.catchup import begin_message, past_records, retell
 from dealhall.broker.desk import Desk, Injected
-from dealhall.broker.entries import Entry, Kind, Recall
+from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.floor import OpenFloor
 from dealhall.broker.gate import Gate
 from dealhall.broker.halting import Halting
+from dealhall.broker.history import Historian, Past
 from dealhall.broker.live import LiveBlock, digest
 from dealhall.broker.member import Member
 from dealhall.broker.output import Frames, Output
@@ -25,19 +24,6 @@ from dealhall.version import VERSION
 # Half of `blocks_at_once`. With all blocks in step, the hub and the agents would wait for each other in turn.
 _TURNS_A_BATCH = 64
 _SECONDS_TO_FIND_THE_WAY_BACK = 10
-
-
-@dataclass(frozen=True)
-class Past:
-    """What the journal already holds of this run."""
-
-    recall: Recall
-    starts: int = 0
-    episodes: int = 0
-    opened: Collection[int] = field(default_factory=set)  # Blocks, by first episode.
-    closed: Collection[int] = field(default_factory=set)
-    expelled: Collection[Who] = field(default_factory=set)
-    tokens_spent: int = 0
 
 
 class Hub:
@@ -67,12 +53,14 @@ class Hub:
         self._game = game
         self._past = past
         self._output = Output()
+        self._historian = Historian(past, self._output)
         self._desk = Desk(settings, self._output, past.starts + 1, ready=[], injected=injected or {})
         self._halting = Halting(self._output, settings.token_budget, past.tokens_spent, settings.move_seconds)
         self._schedule: Order = Schedule(plans, past.closed)
         self._live: dict[int, LiveBlock] = {}
         self._to_reopen = set(past.opened) - set(past.closed)
         self._may_seat = False
+        self._straggler: Member | None = None
         for who in self.members.keys() & past.expelled:
             self.members[who].presence.leave()
         self._by_hash = {hashed: self.members[who] for who, hashed in tokens.items()}
@@ -82,6 +70,13 @@ class Hub:
     @property
     def awaited(self) -> int:
         return sum(member.awaited for member in self.members.values())
+
+    @property
+    def all_in(self) -> bool:
+        """As `not awaited`, without a look at every agent after every frame."""
+        if not (self._straggler and self._straggler.awaited):
+            self._straggler = next((member for member in self.members.values() if member.awaited), None)
+        return self._straggler is None
 
     @property
     def wake(self) -> float:
@@ -156,7 +151,8 @@ class Hub:
     def _retell(self, member: Member, seats: Mapping[LiveBlock, str], now: float, *, restarted: bool) -> None:
         # Every request goes after all the history, so that a frame of history cannot delay an allowance.
         to_rehearse = sum(
-            self._tell_past(live, Block(self._game, live.block.plan), [s])[s] for live, s in seats.items()
+            self._historian.tell(live, Block(self._game, live.block.plan), [seat])[seat]
+            for live, seat in seats.items()
         )
         for live, seat in seats.items():
             if restarted and seat in live.waiting:
@@ -228,35 +224,11 @@ class Hub:
         if plan.first not in self._past.opened:
             self._output.write(Kind.BLOCK, plan.first, plan.to_body())
         self._to_reopen.discard(plan.first)
-        to_rehearse = self._tell_past(live, live.block, members)
+        to_rehearse = self._historian.tell(live, live.block, members)
         if live.block.refusals and not block.open_floor:
             live.block.refusals = []
             self._output.write(Kind.AGAIN, live.block.episode, None)
         live.ask_all(now, {s: self._catch_up_time(n * members[s].capacity) for s, n in to_rehearse.items()})
-
-    def _tell_past(self, live: LiveBlock, block: Block, seats: Collection[str]) -> dict[str, int]:
-        """Begin a block for some seats, with all that they saw of it. Count each one's past requests."""
-        plan = block.plan
-        entries = self._recall(plan) if live.block is not block or plan.first in self._past.opened else []
-        earlier = self._recall(plan.after) if plan.after else []
-        told = retell(block, entries, seats)
-        live.record_keys.update(digest([e.episode, e.body]) for e in entries if e.kind == Kind.RECORD)
-        for place in (place for place in plan.places if place.seat in seats):
-            member = live.members[place.seat]
-            for message in (
-                begin_message(block, place.seat),
-                *past_records(block, place, earlier, handed=True),
-                *past_records(block, place, entries, handed=False),
-                *told[place.seat],
-            ):
-                self._output.tell(member, message)
-            if live.block is not block:
-                member.retellings.adjust(-sum(entry.size for entry in (*earlier, *entries)))
-        return {seat: sum(message["type"] == "past_request" for message in told[seat]) for seat in seats}
-
-    def _recall(self, plan: Plan) -> list[Entry]:
-        uncommitted = (entry for entry in self._output.entries if entry.episode in plan.episodes)
-        return [*self._past.recall(plan.episodes), *uncommitted]
 
     def _catch_up_time(self, requests: int) -> float:
         settings = self._desk.settings

@@ -1,8 +1,9 @@
 """Stable matching by deferred acceptance (Gale and Shapley, 1962)."""
 
-import heapq
-from collections.abc import Hashable, Mapping
-from typing import Any, Literal, TypeVar
+from bisect import insort
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import cache
+from typing import Any, Generic, Literal, TypeVar
 
 L = TypeVar("L", bound=Hashable)
 R = TypeVar("R", bound=Hashable)
@@ -27,17 +28,24 @@ def stable_matching(
     """
     if proposing not in ("left", "right"):
         raise ValueError(f"proposing must be 'left' or 'right', not {proposing!r}")
-    left_lists, right_lists = _in_order(left), _in_order(right)
     left_room, right_room = _room(left, left_capacity), _room(right, right_capacity)
+    partners: dict[L, set[R]] = {member: set() for member in left}
     if proposing == "left":
-        pairs = _defer(left_lists, right_lists, left_room, right_room)
+        for a, b in _defer(left, right, left_room, right_room):
+            partners[a].add(b)
     else:
-        pairs = {(a, b) for b, a in _defer(right_lists, left_lists, right_room, left_room)}
-    return [(a, b) for a, partners in left_lists.items() for b in partners if (a, b) in pairs]
+        for b, a in _defer(right, left, right_room, left_room):
+            partners[a].add(b)
+    return [
+        (a, b)
+        for a, kept in partners.items()
+        for b in (_in_order(left[a]) if len(kept) > 1 else kept)
+        if b in kept
+    ]
 
 
-def _in_order(side: Mapping[L, Mapping[R, Any]]) -> dict[L, list[R]]:
-    return {member: sorted(ranks, key=ranks.__getitem__) for member, ranks in side.items()}
+def _in_order(ranks: Mapping[R, Any]) -> list[R]:
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _room(side: Mapping[L, Any], capacity: Mapping[L, int] | int) -> dict[L, int]:
@@ -47,24 +55,41 @@ def _room(side: Mapping[L, Any], capacity: Mapping[L, int] | int) -> dict[L, int
     return room
 
 
+class _Suitor(Generic[L, R]):
+    """Two are compared only if their ranks tie, so only then is a receiver's order of listing worked out."""
+
+    __slots__ = ("listed", "proposer", "receiver")
+
+    def __init__(self, proposer: L, receiver: R, listed: Callable[[R], dict[L, int]]) -> None:
+        self.proposer, self.receiver, self.listed = proposer, receiver, listed
+
+    def __lt__(self, other: "_Suitor[L, R]") -> bool:
+        place = self.listed(self.receiver)
+        return place[self.proposer] < place[other.proposer]
+
+
 def _defer(
-    proposers: dict[L, list[R]], receivers: dict[R, list[L]], wanted: dict[L, int], places: dict[R, int]
-) -> set[tuple[L, R]]:
-    position = {receiver: {p: i for i, p in enumerate(order)} for receiver, order in receivers.items()}
-    untried = {proposer: iter(order) for proposer, order in proposers.items()}
-    held: dict[R, list[int]] = {receiver: [] for receiver in receivers}  # Heaps, worst held on top.
-    vacancies = [p for p, order in proposers.items() for _ in range(min(wanted[p], len(order)))]
+    proposers: Mapping[L, Mapping[R, Any]],
+    receivers: Mapping[R, Mapping[L, Any]],
+    wanted: dict[L, int],
+    places: dict[R, int],
+) -> Iterator[tuple[L, R]]:
+    """Receivers' lists are never sorted: each compares only the few who propose to it."""
+    listed = cache(lambda receiver: {proposer: i for i, proposer in enumerate(receivers[receiver])})
+    untried = {proposer: iter(_in_order(ranks)) for proposer, ranks in proposers.items()}
+    held: dict[R, list[tuple[Any, _Suitor[L, R]]]] = {receiver: [] for receiver in receivers}  # Best first.
+    vacancies = [p for p, ranks in proposers.items() for _ in range(min(wanted[p], len(ranks)))]
     while vacancies:
         proposer = vacancies.pop()
         for receiver in untried[proposer]:
-            rank = position[receiver].get(proposer) if receiver in position else None
-            if rank is None:
+            if proposer not in receivers.get(receiver, ()):
                 continue
-            heap = held[receiver]
-            if len(heap) < places[receiver]:
-                heapq.heappush(heap, -rank)
+            suit, suits = (receivers[receiver][proposer], _Suitor(proposer, receiver, listed)), held[receiver]
+            if len(suits) < places[receiver]:
+                insort(suits, suit)
                 break
-            if heap and rank < -heap[0]:
-                vacancies.append(receivers[receiver][-heapq.heapreplace(heap, -rank)])
+            if suits and suit < suits[-1]:
+                vacancies.append(suits.pop()[1].proposer)
+                insort(suits, suit)
                 break
-    return {(receivers[receiver][-rank], receiver) for receiver, heap in held.items() for rank in heap}
+    return ((suitor.proposer, receiver) for receiver, suits in held.items() for _, suitor in suits)

@@ -15,7 +15,8 @@ from dealhall.analysis.outcomes import in_blocks, incidents
 from dealhall.broker.desk import Injected
 from dealhall.broker.entries import Kind
 from dealhall.broker.halting import budget_spent, tokens_in
-from dealhall.broker.hub import Hub, Past
+from dealhall.broker.history import Past
+from dealhall.broker.hub import Hub
 from dealhall.broker.journal import FILE, Journal, Writer
 from dealhall.broker.member import token_hash
 from dealhall.broker.plan import Plan, Who
@@ -116,7 +117,7 @@ async def _play(
     def after_each() -> None:
         if referee and referee.presence.absent:
             raise Halted("The referee has missed three deadlines in a row.")
-        if not hub.started and not hub.awaited:
+        if not hub.started and hub.all_in:
             log.info("all agents are in", episodes_done=hub.episodes)
             hub.start()
         hosting.watch(hub)

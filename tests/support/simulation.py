@@ -10,7 +10,8 @@ from dealhall.agents.client import Client
 from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.loading import load_agent
 from dealhall.broker.entries import Entry, Kind
-from dealhall.broker.hub import Hub, Past
+from dealhall.broker.history import Past
+from dealhall.broker.hub import Hub
 from dealhall.broker.member import Connection, token_hash
 from dealhall.market.game import rules_half
 from dealhall.protocol.codec import MSGPACK

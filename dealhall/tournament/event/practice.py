@@ -4,7 +4,8 @@ import secrets
 from collections.abc import Sequence
 
 from dealhall.broker.entries import Entry
-from dealhall.broker.hub import Hub, Past
+from dealhall.broker.history import Past
+from dealhall.broker.hub import Hub
 from dealhall.broker.member import token_hash
 from dealhall.broker.plan import Place, Plan
 from dealhall.broker.server import Server
