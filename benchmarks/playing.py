@@ -11,11 +11,12 @@ from pathlib import Path
 
 @contextmanager
 def played(study: str, *options: str) -> Iterator[tuple[Path, float]]:
-    """The run's folder, and the seconds that the whole process took."""
+    """For a study's text or a built-in name: the run's folder, and the seconds of the whole process."""
     with tempfile.TemporaryDirectory() as scratch:
         path, folder = Path(scratch, "study.toml"), Path(scratch, "run")
         path.write_text(study)
-        command = [sys.executable, "-m", "dealhall", "run", str(path), "--out", str(folder), *options]
+        name = str(path) if "=" in study else study
+        command = [sys.executable, "-m", "dealhall", "run", name, "--out", str(folder), *options]
         start = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True)
         yield folder, time.perf_counter() - start

@@ -1,4 +1,4 @@
-"""Nine R engines a side, over sockets with the journal on, against NegMAS's loop in the same run."""
+"""Nine R engines a side, or the paper's study, over sockets with the journal on, against NegMAS's loop."""
 
 import argparse
 import statistics
@@ -27,9 +27,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("negmas_python", help="a Python that has negmas==0.16.0")
     parser.add_argument("--transport", default="zmq")
+    parser.add_argument("--paper", action="store_true", help="play freight-paper")
     arguments = parser.parse_args()
     before = baseline(arguments.negmas_python)
-    with played(STUDY, "--transport", arguments.transport) as (folder, whole), Journal(folder) as journal:
+    study = "freight-paper" if arguments.paper else STUDY
+    with played(study, "--transport", arguments.transport) as (folder, whole), Journal(folder) as journal:
         offers = sum(e["type"] == "offer" for turn in journal.of_kind(Kind.TURN) for e in turn.body)
         moves = sum(seat["moves"] for outcome in journal.of_kind(Kind.OUTCOME) for seat in outcome.body)
         play = next(journal.of_kind(Kind.FINISH)).time - next(journal.of_kind(Kind.BLOCK)).time
@@ -39,8 +41,9 @@ def main() -> None:
     print(f"{size / moves:.0f} bytes of journal a move")
     print(f"NegMAS           {negmas:8,.0f} offers/s")
     for name, seconds in (("while playing", play), ("whole process", whole)):
-        rate = offers / seconds
-        print(f"{name:16} {rate:8,.0f} offers/s  {rate / negmas:5.1f} times  {moves / seconds:8,.0f} moves/s")
+        rates = {"offers": offers / seconds, "moves": moves / seconds}
+        shown = (f"{rate:8,.0f} {unit}/s {rate / negmas:5.1f} times" for unit, rate in rates.items())
+        print(f"{name:16}", *shown, f"{seconds:6.1f} s")
 
 
 if __name__ == "__main__":
