@@ -1,6 +1,7 @@
 """Reads a text file however an editor saved it."""
 
 import codecs
+import os
 from pathlib import Path
 
 from dealhall.mistake import Mistake
@@ -15,13 +16,7 @@ _MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it is tried f
 
 def read_text(path: Path, most_bytes: int) -> str:
     """The text, with no byte-order mark and with every line ending in a line feed."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(most_bytes + 1)
-    except OSError as error:
-        raise Mistake(f"Cannot read {path}: {error.strerror}.") from None
-    if len(data) > most_bytes:
-        raise Mistake(f"{path} is over {most_bytes:,} bytes, which is too large for this kind of file.")
+    data = _read_bytes(path, most_bytes)
     for encoding in _encodings(data):
         try:
             text = data.decode(encoding)
@@ -34,7 +29,22 @@ def read_text(path: Path, most_bytes: int) -> str:
     raise Mistake(f"{path} is not plain text{cause}. Save it as text, in UTF-8.")
 
 
-def _encodings(data: bytes) -> tuple[str, ...]:
+def _read_bytes(path: Path, most_bytes: int) -> bytearray:
+    """In pieces, since a pipe has no size, and one read would set aside room for the whole limit."""
+    data = bytearray()
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            while max(size, len(data)) <= most_bytes:
+                if not (piece := file.read(2**20)):
+                    return data
+                data += piece
+    except OSError as error:
+        raise Mistake(f"Cannot read {path}: {error.strerror}.") from None
+    raise Mistake(f"{path} is over {most_bytes:,} bytes, which is too large for this kind of file.")
+
+
+def _encodings(data: bytearray) -> tuple[str, ...]:
     for mark, encoding in _MARKS:
         if data.startswith(mark):
             return (encoding,)

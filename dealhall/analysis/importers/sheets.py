@@ -3,10 +3,12 @@
 import csv
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dealhall.analysis.importers.corpus import MOST_BYTES
 from dealhall.mistake import Mistake
 
 SEPARATORS = ",;\t|"
@@ -34,10 +36,14 @@ def workbook_sheets(path: Path) -> dict[str, list[Row]]:
     sheets = {}
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MOST_BYTES:
+                raise Mistake(f"{path} unpacks to over {MOST_BYTES:,} bytes, which is too large to import.")
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
                 rows = enumerate(sheet.iter_rows(values_only=True), start=1)
                 sheets[sheet.title] = [Row(f"row {n}", list(map(_unescaped, cells))) for n, cells in rows]
+    except Mistake:
+        raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise.
         raise Mistake(f"{path} is not a sound .xlsx workbook ({error}). Save it as .xlsx or CSV.") from None
     return sheets
