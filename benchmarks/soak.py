@@ -85,8 +85,8 @@ def moves_in(journal: Journal) -> list[list[dict]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--blocks", type=int, default=120)
-    parser.add_argument("--period", type=float, default=10, help="seconds between kills of the hub or broker")
+    parser.add_argument("--blocks", type=int, default=300)
+    parser.add_argument("--period", type=float, default=6, help="seconds between kills of the hub or broker")
     arguments, faults, began = parser.parse_args(), Counter[str](), time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
