@@ -73,6 +73,14 @@ GAMES = {
         [model("general", trust="beta"), "hard-bargainer", "blocker"],
         {"rounds": 3, "issues": 2, "quorum": 3},
     ),
+    "duo": (
+        [
+            model("home"),
+            {"name": "coordinator", "roles": ["home"]},
+            {"name": "greedy", "roles": ["away"], "copies": 2},
+        ],
+        {"exchanges": 1, "most_turns": 1, "swap": False},
+    ),
 }
 
 
@@ -82,7 +90,9 @@ def study(folder, game):
 
 
 @pytest.mark.parametrize("game", GAMES)
-def test_it_plays_every_game_with_structured_output(tmp_path, llama, game):
+def test_it_plays_every_game_with_structured_output(tmp_path, llama, game, request):
+    if game == "duo":
+        request.getfixturevalue("showdown")
     dealhall("run", study(tmp_path, game), "--out", run := tmp_path / "run", env=llama, timeout=600)
     calls = records(run, "model_call")
     assert {(call["structured"], call.get("estimated")) for call in calls} == {("schema", None)}
