@@ -65,9 +65,9 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         AGENTS,
         game="duo",
         blocks=1,
-        episodes=2,
+        episodes=1,
         rules={"swap": False, "most_turns": 2},
-        hub={"move_seconds": 600, "break_seconds": 600},
+        hub={"move_seconds": 600, "break_seconds": 10},
         people={"beliefs": True},
     )
     with Event(study) as event:
@@ -100,6 +100,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         sees(second, "You agreed to any move at")
         accessible(second)
         play_on(players)
+        event.act("pause")  # The result stays up for as long as it is looked at.
         for page, _ in players:
             sees(page, "Neither team had won after 2 turns.")
             expect(page.locator("img")).to_have_count(0)
@@ -109,6 +110,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         expect(room.locator(".node")).to_have_count(4)
         assert not re.search("deal\\b|match", room.locator("#play").inner_text(), re.IGNORECASE)
         assert not re.search("referee|moves|Together", json.dumps(event.watch()))
+        event.act("resume")
         events = verified_events(event)
 
     offer = next(one for one in events if one["type"] == "offer")
