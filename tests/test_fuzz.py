@@ -169,7 +169,8 @@ def test_free_text(talk, whole):
     items = {"book": 2, "hat": 3, "ball": 1}
     spoken, risk = read_dialogue(talk, ("a", "b"), items, whole=whole)
     assert 0 <= risk <= 1
-    assert all(0 <= n <= items[item] for share in (spoken or {}).values() for item, n in share.items())
+    for share in (spoken or {}).values():
+        assert all(n >= 0 and (n <= items[item] or not whole) for item, n in share.items())
     chart = {"Fire": {"Water": 0.5}, "Water": {}}
     field = {
         "sides": {"away-1": {"active": {"name": "Mr. (Mime", "types": ["Water"]}}, "away-2": {"active": None}}

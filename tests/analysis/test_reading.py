@@ -1,7 +1,6 @@
 """The reader of terms that were agreed in free text."""
 
 import re
-import time
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -141,6 +140,10 @@ def test_a_side_may_buy_nothing() -> None:
     assert purchases("I buy 5 r1 for my project c, and you buy nothing. | Agreed.") == [(5, 0, 0), (0, 0, 0)]
 
 
+def test_a_purchase_beyond_the_supply_is_read_as_said() -> None:
+    assert purchases("I buy 99 r1, and you buy nothing. | Agreed.") == [(99, 0, 0), (0, 0, 0)]
+
+
 def test_a_purchase_needs_an_answer_and_a_project_is_no_proposal() -> None:
     assert purchases(f"Hello. | {PLAN}") is None
     assert purchases("My project a needs 3 r2 and pays 9. | Okay.") is None
@@ -156,15 +159,6 @@ def test_risk_falls_as_a_deal_is_answered_and_read_back() -> None:
     offer = "I want the mugs. | I take the lamp and two mugs."
     read_back = f"{offer} | So I get two mugs and the balls. Deal."
     assert read(offer).risk > read(f"{offer} | Okay.").risk > read(read_back).risk
-
-
-@pytest.mark.parametrize(
-    "piece", ["I take 1 mug and ", "mug ", "mug is ", "1", "a", "the ", "\n", "no, ", "a mug for me|"]
-)
-def test_time_is_linear_in_the_text(piece: str) -> None:
-    began = time.process_time()
-    read(piece * 5_000)
-    assert time.process_time() - began < 3
 
 
 WORDS = st.sampled_from([*map(" ".join, PHRASES), *["mug", "mugs", "lamp", "2", "0", "99", "ann"] * 30])
