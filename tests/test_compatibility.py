@@ -63,8 +63,16 @@ def test_a_journal_that_cannot_be_read_is_named_and_left_untouched(tmp_path, spo
     assert {path.name: path.read_bytes() for path in run.iterdir()} == before
 
 
-def test_every_name_of_the_public_api_exists():
-    table = re.findall(r"(?m)^\| `(dealhall[\w.]*)` \| (.*?) \|", (ROOT / "docs/api.md").read_text())
-    names = [(module, name) for module, cell in table for name in re.findall(r"`(\w+)`", cell)]
-    assert {name for module, name in names if module == "dealhall"} == set(package.__all__)
-    assert all(resolve_name(f"{module}:{name}") is not None for module, name in names)
+TABLE = re.findall(r"(?m)^\| `(dealhall[\w.]*)` \| (.*?) \|", (ROOT / "docs/api.md").read_text())
+API = [(module, name) for module, cell in TABLE for name in re.findall(r"`(\w+)`", cell)]
+
+
+def test_the_package_exports_what_the_manual_declares():
+    assert {name for module, name in API if module == "dealhall"} == set(package.__all__)
+
+
+@pytest.mark.parametrize(("module", "name"), API)
+def test_every_name_of_the_public_api_exists(module, name):
+    if module == "dealhall.training.ppo":
+        pytest.importorskip("stable_baselines3", reason="needs the train extra: make train")
+    assert resolve_name(f"{module}:{name}") is not None
