@@ -28,7 +28,7 @@ def budget_spent(spent: int, budget: int | None) -> str | None:
 class Halting:
     """Play stands still at once. The hub then waits for the model calls under way, so that none is lost.
 
-    Only launched agents are heeded: a remote one spends its own tokens, and must not stop others' play.
+    Only built-in agents are heeded. Any other could claim what it liked, and must not stop others' play.
     """
 
     def __init__(self, output: Output, budget: int | None, spent: int, patience: float) -> None:
@@ -51,7 +51,7 @@ class Halting:
         if self.reason:
             self.deadline = now + self._patience
             for number, one in enumerate(everyone):
-                if one.launched and one.confirms:
+                if one.built_in and one.confirms:
                     self._awaited[id := f"halt.{number}"] = one
                     halt = {"type": "halt", "id": id, "ms": round(1000 * self._patience)}
                     self._output.tell(one, halt, urgent=True)

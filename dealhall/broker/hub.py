@@ -42,11 +42,18 @@ class Hub:
         tokens: Mapping[Who, str],
         settings: Settings,
         past: Past,
-        launched: Collection[Who] = (),
+        built_in: Collection[Who] = (),
         injected: Injected | None = None,
+        forgetting: Collection[Who] = (),
     ) -> None:
-        """`tokens` holds the hash of each agent's token."""
-        self.members = {who: Member(who, settings.move_seconds, who in launched) for who in tokens}
+        """`tokens` holds the hash of each agent's token.
+
+        An agent in `forgetting` meets no seed twice until the caller clears its `memory`.
+        """
+        self.members = {
+            who: Member(who, settings.move_seconds, built_in=who in built_in, forgets=who in forgetting)
+            for who in tokens
+        }
         self.episodes = past.episodes
         self.started = self.finished = False
         self.halted: str | None = None  # Why it has stopped short. Another hub can take the run up.
@@ -202,14 +209,14 @@ class Hub:
             self._output.write(Kind.RECORD, episode, body)
             if record["kind"] == ERROR_RECORD:
                 self.incident(member, "error", str(record["data"])[: limits.REASON_CHARS], now)
-        if member.launched and (new or record["kind"] == HALT_RECORD):
+        if member.built_in and (new or record["kind"] == HALT_RECORD):
             self._halting.heed(member, record, self.members.values(), now)
         self._output.tell(member, receipt)
 
     def _has_room(self, plan: Plan) -> bool:
         return (
             len(self._live) < self._desk.settings.blocks_at_once
-            and all(self.members[place.who].has_room for place in plan.places if place.who in self.members)
+            and all(self.members[p.who].can_take(plan.seed) for p in plan.places if p.who in self.members)
             and sum(live.block.size for live in self._live.values()) < self._most_tables
         )
 
@@ -221,6 +228,9 @@ class Hub:
         self._live[plan.first] = live = (OpenFloor if block.open_floor else LiveBlock)(
             self._desk, block, members
         )
+        for member in members.values():
+            if member.memory:
+                member.memory.meet(plan.seed)
         if plan.first not in self._past.opened:
             self._output.write(Kind.BLOCK, plan.first, plan.to_body())
         self._to_reopen.discard(plan.first)

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, NamedTuple
 
 from dealhall.broker.budget import Budget
+from dealhall.broker.memory import Memory
 from dealhall.broker.plan import Who
 from dealhall.broker.presence import Presence
 from dealhall.broker.stream import Stream
@@ -34,9 +35,12 @@ def token_hash(token: str) -> str:
 
 
 class Member:
-    def __init__(self, who: Who, move_seconds: float, launched: bool) -> None:
+    def __init__(
+        self, who: Who, move_seconds: float, *, built_in: bool = False, forgets: bool = False
+    ) -> None:
         self.who = who
-        self.launched = launched  # By this run, and so at its host's expense.
+        self.built_in = built_in  # Our own code, launched by this run. No other may halt it.
+        self.memory = Memory() if forgets else None
         self.presence = Presence(move_seconds)
         self.connection: Connection | None = None
         self.stream: Stream | None = None  # None until its first hello.
@@ -64,9 +68,11 @@ class Member:
         """It is not connected, and the hub has not given up waiting for it."""
         return self.connection is None and not self.presence.absent and not self.walk_in
 
-    @property
-    def has_room(self) -> bool:
-        return len(self.seats) < self.capacity or self.presence.gone
+    def can_take(self, seed: int) -> bool:
+        """Whether it can start a block with this seed now."""
+        return self.presence.gone or (
+            len(self.seats) < self.capacity and (self.memory is None or self.memory.admits(seed))
+        )
 
     def remember_late(self, id: str) -> None:
         self.late[id] = None

@@ -64,7 +64,7 @@ class SteeredHub(Hub):
         self._may_seat = self.started
 
     def admit(self, who: Who, token: str, *, stands_in: bool = False) -> Member:
-        member = Member(who, self._desk.settings.move_seconds, launched=False)
+        member = Member(who, self._desk.settings.move_seconds)
         member.walk_in, member.stands_in = True, stands_in
         self._by_hash[token_hash(token)] = member
         if not stands_in:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dealhall import log
+from dealhall.agents.loading import AGENTS
 from dealhall.analysis.outcomes import in_blocks, incidents
 from dealhall.broker.desk import Injected
 from dealhall.broker.entries import Kind
@@ -76,12 +77,12 @@ def play_study(
     return True
 
 
-def _launched(study: Study) -> set[Who]:
-    return {entrant.who for entrant in study.programs if not entrant.remote}
+def _built_in(study: Study) -> set[Who]:
+    return {entrant.who for entrant in study.programs if entrant.use in AGENTS.built_in}
 
 
 def _past(journal: Journal, study: Study) -> Past:
-    launched, records = _launched(study), in_blocks(journal, Kind.RECORD) if study.hub.token_budget else ()
+    built_in, records = _built_in(study), in_blocks(journal, Kind.RECORD) if study.hub.token_budget else ()
     return Past(
         journal.of_episodes,
         starts=journal.count(Kind.START),
@@ -90,7 +91,7 @@ def _past(journal: Journal, study: Study) -> Past:
         closed=set(journal.episodes_with(Kind.CLOSE)),
         expelled={Who(found.agent, found.role) for found in incidents(journal) if found.kind == "expelled"},
         tokens_spent=sum(
-            tokens_in(entry.body) for plan, entry in records if plan.place(entry.body["seat"]).who in launched
+            tokens_in(entry.body) for plan, entry in records if plan.place(entry.body["seat"]).who in built_in
         ),
     )
 
@@ -109,7 +110,7 @@ async def _play(
     hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
     game = rules_half(study.game)
     hub = (SteeredHub if study.people else Hub)(
-        game, agenda.plans, hashes, study.hub, agenda.past, _launched(study), agenda.injected
+        game, agenda.plans, hashes, study.hub, agenda.past, _built_in(study), agenda.injected
     )
 
     referee = hub.members.get(Who(REFEREE, REFEREE))
