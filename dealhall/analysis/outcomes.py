@@ -1,6 +1,6 @@
 """Reads what each agent got, and what each did wrong, from a journal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,6 +8,10 @@ from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.journal import Damaged, Journal
 from dealhall.broker.plan import STAND_IN, Plan
 from dealhall.protocol import REFEREE
+
+IDLE = (
+    "idle-person"  # The agent that results name for a seat in which neither its person nor a stand-in moved.
+)
 
 
 class Outcome(NamedTuple):
@@ -56,10 +60,27 @@ def seats_stood_in(journal: Journal) -> set[tuple[int, str]]:
     return {(entry.episode, entry.body["seat"]) for entry in journal.of_kind(Kind.STAND_IN)}
 
 
-def outcomes(journal: Journal) -> Iterator[Outcome]:
-    """By episode, then in the study's order of roles and agents."""
+def idle_seats(entries: Iterable[Entry]) -> set[tuple[int, str]]:
+    """Each episode and seat whose person was idle. An entry with no cause takes an earlier one back."""
+    causes = {(e.episode, e.body["seat"]): e.body["cause"] for e in entries if e.kind == Kind.IDLE}
+    return {seat for seat, cause in causes.items() if cause}
+
+
+def as_played(plan: Plan, entries: list[Entry]) -> Plan:
+    """A block's plan, with the agent for which each seat counts in the episode of these entries."""
+    agents = {seat: IDLE for _, seat in idle_seats(entries)}
+    agents |= {entry.body["seat"]: STAND_IN for entry in entries if entry.kind == Kind.STAND_IN}
+    if not agents:
+        return plan
+    return replace(plan, places=tuple(replace(p, agent=agents.get(p.seat, p.agent)) for p in plan.places))
+
+
+def outcomes(journal: Journal, *, with_idle: bool = False) -> Iterator[Outcome]:
+    """By episode, then in the study's order of roles and agents. Idle people's are for listings alone."""
     rosters = {c["name"]: c["roster"] for c in journal.header["study"]["conditions"]}
-    stood_in, ordered = seats_stood_in(journal), None
+    others = dict.fromkeys(idle_seats(journal.of_kind(Kind.IDLE)), IDLE)
+    others |= dict.fromkeys(seats_stood_in(journal), STAND_IN)
+    ordered = None
     for plan, (_, episode, seats, *_) in in_blocks(journal, Kind.OUTCOME):
         if plan is not ordered:
             listed = [(agent, role) for role, agents in rosters[plan.condition].items() for agent in agents]
@@ -70,8 +91,9 @@ def outcomes(journal: Journal) -> Iterator[Outcome]:
             )
         by_seat = {seat["seat"]: seat for seat in seats}
         for place in places:
-            agent = STAND_IN if (episode, place.seat) in stood_in else place.agent
-            where = plan.condition, plan.block, episode, place.role, agent
+            if (other := others.get((episode, place.seat))) == IDLE and not with_idle:
+                continue
+            where = plan.condition, plan.block, episode, place.role, other or place.agent
             yield Outcome(*where, **by_seat[place.seat], person=place.person or None)
 
 

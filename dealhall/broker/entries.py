@@ -17,9 +17,11 @@ class Kind(StrEnum):
     RECORD = "record"  # An agent's private record.
     CLOSE = "close"  # A block is over, filed under its first episode.
     INCIDENT = "incident"  # Something that an agent did outside the game.
+    JOINED = "joined"  # A person joined a live event.
     MARKET = "market"  # In a live event, people were seated together.
     HOST = "host"  # What a live event's host did.
     STAND_IN = "stand_in"  # A stand-in played some or all of an episode in a person's seat.
+    IDLE = "idle"  # A person made no move of their own in an episode.
     FINISH = "finish"  # Every block is over.
 
 
