@@ -6,14 +6,15 @@ from typing import Any
 
 from dealhall.broker.member import Member
 from dealhall.broker.output import Output
-from dealhall.protocol import CALL_RECORD, HALT_RECORD, limits
+from dealhall.protocol import HALT_RECORD, limits
+from dealhall.protocol.model_records import BILLED_RECORDS
 
 _LONGEST_WAIT = 300.0
 
 
 def tokens_in(record: dict[str, Any]) -> int:
     data = record["data"]
-    if record["kind"] != CALL_RECORD or type(data) is not dict:
+    if record["kind"] not in BILLED_RECORDS or type(data) is not dict:
         return 0
     counts = data.get("prompt_tokens"), data.get("completion_tokens")
     return sum(count for count in counts if type(count) is int and count > 0)
