@@ -48,7 +48,7 @@ class Hub:
     ) -> None:
         """`tokens` holds the hash of each agent's token.
 
-        An agent in `forgetting` meets no seed twice until the caller clears its `memory`.
+        An agent in `forgetting` meets no market twice until the caller clears its `memory`.
         """
         self.members = {
             who: Member(who, settings.move_seconds, built_in=who in built_in, forgets=who in forgetting)
@@ -216,7 +216,7 @@ class Hub:
     def _has_room(self, plan: Plan) -> bool:
         return (
             len(self._live) < self._desk.settings.blocks_at_once
-            and all(self.members[p.who].can_take(plan.seed) for p in plan.places if p.who in self.members)
+            and all(self.members[p.who].can_take(plan) for p in plan.places if p.who in self.members)
             and sum(live.block.size for live in self._live.values()) < self._most_tables
         )
 
@@ -230,7 +230,7 @@ class Hub:
         )
         for member in members.values():
             if member.memory:
-                member.memory.meet(plan.seed)
+                member.memory.meet(plan)
         if plan.first not in self._past.opened:
             self._output.write(Kind.BLOCK, plan.first, plan.to_body())
         self._to_reopen.discard(plan.first)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dealhall.broker.budget import Budget
 from dealhall.broker.memory import Memory
-from dealhall.broker.plan import Who
+from dealhall.broker.plan import Plan, Who
 from dealhall.broker.presence import Presence
 from dealhall.broker.stream import Stream
 
@@ -68,10 +68,10 @@ class Member:
         """It is not connected, and the hub has not given up waiting for it."""
         return self.connection is None and not self.presence.absent and not self.walk_in
 
-    def can_take(self, seed: int) -> bool:
-        """Whether it can start a block with this seed now."""
+    def can_take(self, plan: Plan) -> bool:
+        """Whether it can start this block now."""
         return self.presence.gone or (
-            len(self.seats) < self.capacity and (self.memory is None or self.memory.admits(seed))
+            len(self.seats) < self.capacity and (self.memory is None or self.memory.admits(plan))
         )
 
     def remember_late(self, id: str) -> None:

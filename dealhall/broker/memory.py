@@ -1,8 +1,10 @@
 """Keeps an outside program from meeting a market that it could remember."""
 
+from dealhall.broker.plan import Plan
+
 
 class Memory:
-    """The seeds of the blocks that an agent's present process has played.
+    """The markets that an agent's present process has met.
 
     A block that repeats one waits. Once the agent has no block in play, whoever launched it ends the
     process, calls `clear`, and starts another.
@@ -10,16 +12,21 @@ class Memory:
 
     def __init__(self) -> None:
         self.holds_up_play = False
-        self._seeds: set[int] = set()
+        self._markets: set[int | str] = set()
 
-    def admits(self, seed: int) -> bool:
-        known = seed in self._seeds
+    def admits(self, plan: Plan) -> bool:
+        known = not self._markets.isdisjoint(_markets(plan))
         self.holds_up_play |= known
         return not known
 
-    def meet(self, seed: int) -> None:
-        self._seeds.add(seed)
+    def meet(self, plan: Plan) -> None:
+        self._markets.update(_markets(plan))
 
     def clear(self) -> None:
         self.holds_up_play = False
-        self._seeds.clear()
+        self._markets.clear()
+
+
+def _markets(plan: Plan) -> list[int | str]:
+    """A study's own scenarios come round again whatever the seed."""
+    return [plan.seed, "scenarios"] if plan.rules.get("scenarios") else [plan.seed]

@@ -3,6 +3,7 @@
 import math
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,4 +37,5 @@ def benchmark_study(
         cycle = math.prod(math.comb(len(field) + (role in roles), count) for role, count in seats.items())
         condition |= {"seats": seats, "episodes": _DAYS, "blocks": cycle * math.ceil(_FEWEST_BLOCKS / cycle)}
     study["title"] = f"{label} against the reference field"
-    return settle(TomlSource.of("benchmark", study), Path.cwd(), seed=seed, blocks=blocks)
+    loaded = settle(TomlSource.of("benchmark", study), Path.cwd(), seed=seed, blocks=blocks)
+    return replace(loaded, study=loaded.study.model_copy(update={"focus": label}))

@@ -74,6 +74,7 @@ class Study(_Settled):
     conditions: list[Condition]
     questions: list[Question] = []
     people: People | None = None  # With them, the study is a live event.
+    focus: str | None = None  # The agent that it is about, whose comparisons are a family of their own.
 
     @property
     def programs(self) -> list[Entrant]:
