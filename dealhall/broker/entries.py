@@ -22,6 +22,7 @@ class Kind(StrEnum):
     HOST = "host"  # What a live event's host did.
     STAND_IN = "stand_in"  # A stand-in played some or all of an episode in a person's seat.
     IDLE = "idle"  # A person made no move of their own in an episode.
+    ALLOWANCE = "allowance"  # How much of the journal an agent has used, once that is a lot.
     FINISH = "finish"  # Every block is over.
 
 
