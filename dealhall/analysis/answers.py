@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dealhall.analysis.results import Board, Results
-from dealhall.analysis.statistics import Interval, holm, t_test
+from dealhall.analysis.boards import Board
+from dealhall.analysis.intervals import Interval, mean_interval
+from dealhall.analysis.results import Results
+from dealhall.analysis.statistics import holm, t_test
 from dealhall.broker.entries import Kind
 
 
@@ -58,14 +60,12 @@ def _answer(
 ) -> Answer:
     """Its p-value is not yet corrected. Blocks of one replicate share its luck, so they count as one unit."""
     units: dict[int, list[float]] = {}
-    if agent in board.by_block and rival in board.by_block:
-        for block, difference in enumerate(board.by_block[agent] - board.by_block[rival], start=1):
-            if not np.isnan(difference):
-                units.setdefault(replicates[board.condition, block] if varied else block, []).append(
-                    difference
-                )
+    for block, difference in enumerate(board.by_block.get((agent, rival), ()), start=1):
+        if not np.isnan(difference):
+            units.setdefault(replicates[board.condition, block] if varied else block, []).append(difference)
     differences = {unit: float(np.mean(units[unit])) for unit in sorted(units)}
     sample = np.array(list(differences.values()))
+    student, p = t_test(sample, alpha)
     return Answer(
         board.condition,
         board.role,
@@ -73,6 +73,7 @@ def _answer(
         differences,
         sum(map(len, units.values())),
         float(sample.mean()) if differences else None,
-        *t_test(sample, alpha),
+        student if varied else mean_interval(sample, alpha),  # A replicate's mean of blocks has little skew.
+        p,
         "too_few",
     )

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from itertools import permutations
 
+from dealhall.analysis.boards import Board
 from dealhall.analysis.headlines import listed
-from dealhall.analysis.results import Board, Results
+from dealhall.analysis.results import Results
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ def partings(results: Results) -> list[Parting]:
     for alone in (board for board in results.boards if board.condition == duel):
         among = [board for board in results.boards if board.role == alone.role and board.condition in markets]
         # Ranks can be compared only within one field: the agents that played in all of them.
-        field = [s.agent for s in alone.scores if all(s.agent in board.by_block for board in among)]
+        fields = [{score.agent for score in board.scores} for board in among]
+        field = [s.agent for s in alone.scores if all(s.agent in one for one in fields)]
         found += [_parting(alone, market, field) for market in among if len(field) > 1]
     return found
 

@@ -2,8 +2,9 @@
 
 import csv
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 
 ANALYSED = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.csv", "reliability.csv")
 CLAIMS = "claims.csv"  # Analysis adds it, in a game whose claims can be checked.
+
+# Files without these columns were written when scores still had the luck of the draw in them.
+_BESIDE_NET_SCORES = {"summary.csv": "raw_mean_payoff", "comparisons.csv": "raw_difference"}
 
 
 def _table(rows: Callable[["Results"], Iterable[Row]]) -> Callable[["Results", TextIO], None]:
@@ -64,12 +68,23 @@ def drafted(path: Path) -> Iterator[TextIO]:
         draft.unlink(missing_ok=True)
 
 
+def has_raw_scores(folder: Path) -> bool:
+    """Whether the folder's tables were written by a dealhall that left luck in."""
+    for name, column in _BESIDE_NET_SCORES.items():
+        with suppress(FileNotFoundError), (folder / name).open("rb") as file:
+            if b"ci_low" in (header := file.readline(4096)) and column.encode() not in header:
+                return True
+    return False
+
+
 def write_results(results: "Results", *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
     folder, written = results.journal.path.parent, []
     stale = (*ANALYSED, CLAIMS) if replace else ()  # They are from mid-run, and would pass for the whole.
     for name in stale:
         (folder / name).unlink(missing_ok=True)
+    # Where the folder is read-only, the older files stay, and the results can still be shown.
+    replace = replace or (has_raw_scores(folder) and os.access(folder, os.W_OK))
     for name, write in RESULT_FILES.items():
         if (replace or not (folder / name).exists()) and has_file(results, name):
             with drafted(folder / name) as file:

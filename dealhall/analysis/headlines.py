@@ -1,7 +1,17 @@
-"""Says in a sentence what a leaderboard shows, and no more than its tests support."""
+"""Says in words what a leaderboard shows, and no more than its tests support."""
 
-from dealhall.analysis.results import Board
+from dealhall.analysis.boards import Board
+from dealhall.analysis.intervals import Interval
+from dealhall.analysis.results import Results
 from dealhall.protocol import games
+
+# The files' `tie` is only a lack of evidence, and no words for people may make more of it.
+VERDICTS = {
+    "better": "better",
+    "worse": "worse",
+    "tie": "not shown to differ",
+    "too_few": "too few to test",
+}
 
 
 def headline(board: Board) -> str:
@@ -14,10 +24,46 @@ def headline(board: Board) -> str:
     if not others:
         return "beats every rival."
     if all(board.comparisons[leader, rival].verdict == "too_few" for rival in rivals):
-        return "has the highest mean, on too few shared blocks to test."
-    if not beaten:
-        return "has the highest mean, but is not shown to beat anyone."
-    return f"beats {listed(beaten, 'and')}, and is not shown to beat {listed(others, 'or')}."
+        words = "has the highest mean, on too few shared blocks to test."
+    elif not beaten:
+        words = "has the highest mean, but is not shown to beat anyone."
+    else:
+        words = f"beats {listed(beaten, 'and')}, and is not shown to beat {listed(others, 'or')}."
+    nearest = board.comparisons[leader, others[0]]
+    if nearest.difference is None:
+        return words
+    return f"{words} Against {others[0]}, the difference is {signed(nearest.difference, nearest.interval)}."
+
+
+def signed(difference: float, interval: Interval = None) -> str:
+    return f"{difference:+,.2f}" + (f" ({interval[0]:+,.2f} to {interval[1]:+,.2f})" if interval else "")
+
+
+def caveats(results: Results) -> list[str]:
+    """Where the agents did not meet the same luck, and what the scores do about it."""
+    found, draw = [], results.draw
+    boards = [board for board in results.boards if draw and board.role == draw.role and len(board.scores) > 1]
+    if draw and any(board.is_adjusted and board.condition in results.net_of_draw for board in boards):
+        found.append(
+            f"{draw.role.capitalize()}s were dealt different {draw.what}, so their payoffs are net of that "
+            f"luck: what each would earn on its condition's average {draw.what}."
+        )
+    if draw and (raw := [board.condition for board in boards if board.condition not in results.net_of_draw]):
+        found.append(
+            f"In {games.listed(raw)}, {draw.role}s are scored as published, with the luck of their own "
+            f"{draw.what} left in. Their order is largely that luck."
+        )
+    if apart := results.on_other_markets:
+        found.append(
+            f"In {games.listed(apart)}, line-ups played different markets, so that no outside agent met one "
+            "twice. The tests hold, but need more blocks."
+        )
+    if uneven := list(dict.fromkeys(board.condition for board in results.boards if board.uneven_opponents)):
+        found.append(
+            f"In {games.listed(uneven)}, no outside agent faced its owner's. A pair is compared against the "
+            "opponents that both faced, if any, and mean payoffs allow for the others."
+        )
+    return found
 
 
 def listed(names: list[str], word: str) -> str:

@@ -10,4 +10,5 @@ class Method(BaseModel):
 
     unit: Literal["block", "episode"] = "block"
     alpha: Annotated[float, Field(gt=0, lt=0.5)] = 0.05
+    # Nothing is resampled, but every stored journal has this key.
     resamples: Annotated[int, Field(ge=100, le=1_000_000)] = 5000

@@ -21,7 +21,7 @@ def outcome_rows(journal: Journal) -> Iterator[list[str]]:
         *("condition", "block", "episode", "role", "agent", "matched", "payoff", "seat", "defaults"),
         *["person"] * live,
     ]
-    for o in outcomes(journal):
+    for o in outcomes(journal, with_idle=True):
         result = ("", "") if o.payoff is None else (int(o.matched), f"{o.payoff / 10**places:.{places}f}")
         row = o.condition, o.block, o.episode, o.role, o.agent, *result, o.seat, o.defaults
         yield list(map(str, (*row, o.person or "") if live else row))
@@ -31,23 +31,26 @@ def summary_rows(results: "Results") -> Iterator[Row]:
     yield [
         *("condition", "role", "agent", "n", "match_rate", "mean_payoff", "ci_low", "ci_high"),
         *("match_ci_low", "match_ci_high", "blocks", "moves", "missed", "refused", "failed"),
+        "raw_mean_payoff",
     ]
     for board in results.boards:
         for s in board.scores:
             figures = s.match_rate, s.mean_payoff, *ends(s.payoff_interval), *ends(s.match_interval)
             conduct = s.blocks, s.moves, s.missed, s.refused, s.failed
-            yield [board.condition, board.role, s.agent, s.episodes, *map(figure, figures), *conduct]
+            who = board.condition, board.role, s.agent
+            yield [*who, s.episodes, *map(figure, figures), *conduct, figure(s.raw_mean_payoff)]
 
 
 def comparison_rows(results: "Results") -> Iterator[Row]:
     yield [
         *("condition", "role", "agent", "rival", "difference", "p_holm", "verdict"),
-        *("ci_low", "ci_high", "shared"),
+        *("ci_low", "ci_high", "shared", "raw_difference"),
     ]
     for board in results.boards:
         for pair, c in board.comparisons.items():
             p, span = _p_value(c.p_holm), map(figure, ends(c.interval))
-            yield [board.condition, board.role, *pair, figure(c.difference), p, c.verdict, *span, c.shared]
+            who, raw = (board.condition, board.role, *pair), figure(c.raw_difference)
+            yield [*who, figure(c.difference), p, c.verdict, *span, c.shared, raw]
 
 
 def answer_rows(results: "Results") -> Iterator[Row]:
@@ -110,10 +113,12 @@ def trust_rows(results: "Results") -> Iterator[Row]:
 def model_rows(results: "Results") -> Iterator[Row]:
     from dealhall.analysis.calls import COUNTS
 
-    yield ["condition", "role", "agent", "model", "first_try_rate", *COUNTS, "median_seconds"]
+    more = "served", "model_changed", "self_reported"
+    yield ["condition", "role", "agent", "model", "first_try_rate", *COUNTS, "median_seconds", *more]
     for u in results.usages:
-        who = u.condition, u.role, u.agent, as_text(", ".join(sorted(u.models)))
-        yield [*who, figure(u.compliance), *(u.counts[key] for key in COUNTS), figure(u.latency)]
+        who = u.condition, u.role, u.agent, as_text(u.asked_for)
+        figures = figure(u.compliance), *(u.counts[key] for key in COUNTS), figure(u.latency)
+        yield [*who, *figures, as_text(u.served_as), int(bool(u.changes)), int(u.self_reported)]
 
 
 def incident_rows(results: "Results") -> Iterator[Row]:

@@ -1,69 +1,17 @@
-"""Bootstrap intervals, and paired tests with Holm's correction. docs/results.md gives the method."""
+"""Paired tests, with Holm's correction. docs/results.md gives the method."""
 
 import math
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from dealhall.analysis.method import Method
+from dealhall.analysis.intervals import Interval, Values
 
-Values = NDArray[np.float64]
-Interval = tuple[float, float] | None  # None where there are too few units to give one.
+Pair = tuple[str, str]
 
-_CELLS_AT_ONCE = 2_000_000
 _EXACT_UP_TO, _EXACT_WITH_TIES_UP_TO = 50, 13
-
-
-def intervals(samples: Sequence[Values], method: Method, seed: int) -> list[Interval]:
-    """An interval for the mean of each sample of independent units.
-
-    A plain percentile interval is too narrow for a few units: at five, it covers 85% for a stated 95%. So
-    it is stretched about the mean by the factors that it lacks, Student's t over z and √(n / (n − 1)).
-    """
-    found: list[Interval] = [None] * len(samples)
-    tail = method.alpha / 2
-    for n in {len(sample) for sample in samples} - {0, 1}:
-        chosen = [index for index, sample in enumerate(samples) if len(sample) == n]
-        values = np.stack([samples[index] for index in chosen], axis=1)
-        means = values.mean(axis=0)
-        ends = np.quantile(_resampled_means(values - means, method.resamples, seed), [tail, 1 - tail], axis=0)
-        stretch = math.sqrt(n / (n - 1)) * special.stdtrit(n - 1, tail) / special.ndtri(tail)
-        for index, (low, high) in zip(chosen, (means + stretch * ends).T, strict=True):
-            found[index] = (float(low), float(high))
-    return found
-
-
-def _resampled_means(values: Values, resamples: int, seed: int) -> Values:
-    """One set of resamples serves every column, as a matrix of counts: a report needs hundreds."""
-    n, generator, means = len(values), np.random.default_rng(seed), []
-    step = max(1, _CELLS_AT_ONCE // n)
-    for done in range(0, resamples, step):
-        rows = min(step, resamples - done)
-        picks = generator.integers(n, size=(rows, n)) + n * np.arange(rows)[:, None]
-        counts = np.bincount(picks.ravel(), minlength=rows * n).reshape(rows, n)
-        means.append(counts.astype(float) @ values / n)
-    return np.concatenate(means)
-
-
-def exact_bound(units: int, alpha: float) -> float:
-    """The binomial lower bound for a share that was 1 in every unit."""
-    return float((alpha / 2) ** (1 / units))
-
-
-def rate_intervals(samples: Sequence[Values], method: Method, seed: int) -> list[Interval]:
-    """Intervals for shares. Where every unit is 0, or 1, resampling shows no doubt; the exact bound does."""
-    found = intervals(samples, method, seed)
-    for index, (sample, interval) in enumerate(zip(samples, found, strict=True)):
-        if interval:
-            bound = exact_bound(len(sample), method.alpha)
-            low = bound if (sample == 1).all() else max(0.0, interval[0])
-            high = 1 - bound if (sample == 0).all() else min(1.0, interval[1])
-            found[index] = (low, high)
-    return found
 
 
 def t_test(sample: Values, alpha: float) -> tuple[Interval, float | None]:
@@ -93,12 +41,20 @@ class Contest(NamedTuple):
     verdict: str
 
 
-def contests(units: Values, alpha: float) -> dict[tuple[int, int], Contest]:
-    """Compare every pair of columns, as one family of tests. NaN marks a unit that an agent sat out."""
-    pairs = {}
-    for a, b in combinations(range(units.shape[1]), 2):
-        difference = units[:, a] - units[:, b]
-        pairs[a, b] = difference[~np.isnan(difference)]
+def contests(
+    differences: Mapping[Pair, Values], alpha: float, focus: str | None = None
+) -> dict[Pair, Contest]:
+    """Test each pair's differences, in which NaN marks a unit that either sat out.
+
+    The pairs of the agent in `focus` are one family of tests, and all the others are another.
+    """
+    shared = {pair: values[~np.isnan(values)] for pair, values in differences.items()}
+    own = {pair: values for pair, values in shared.items() if focus in pair}
+    others = {pair: values for pair, values in shared.items() if focus not in pair}
+    return _family(own, alpha) | _family(others, alpha)
+
+
+def _family(pairs: Mapping[Pair, Values], alpha: float) -> dict[Pair, Contest]:
     tested = {pair: signed_rank(differences) for pair, differences in pairs.items() if len(differences)}
     adjusted = dict(zip(tested, holm([p for p, _ in tested.values()]), strict=True))
     results = {}

@@ -52,7 +52,7 @@ def rows(journal: Journal, name: str, *, private: bool) -> Iterator[Row]:
 def _rows(journal: Journal, name: str, private: bool) -> Iterator[Row]:
     if name == "outcomes":
         scale = 10 ** public_half(journal.header["study"]["game"]).decimals
-        for outcome in (outcome._asdict() for outcome in outcomes(journal)):
+        for outcome in (outcome._asdict() for outcome in outcomes(journal, with_idle=True)):
             yield outcome | {"payoff": outcome["payoff"] and outcome["payoff"] / scale}
     elif name == "findings":
         for case, findings in examine(journal):

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from dealhall.analysis.outcomes import players_only
+from dealhall.analysis.outcomes import as_played, players_only
 from dealhall.broker.entries import EVENT_KINDS, Kind
 from dealhall.broker.journal import Journal
 from dealhall.broker.plan import Plan
@@ -73,9 +73,9 @@ def transcripts(journal: Journal) -> Iterator[Transcript]:
 
 
 def _transcript(journal: Journal, number: int, plan: Plan) -> Transcript:
-    transcript = Transcript(number, players_only(plan), [], [])
-    refereed = transcript.plan is not plan
-    for entry in journal.of_episodes(range(number, number + 1)):
+    entries, players = list(journal.of_episodes(range(number, number + 1))), players_only(plan)
+    transcript, refereed = Transcript(number, as_played(players, entries), [], []), players is not plan
+    for entry in entries:
         if entry.kind in EVENT_KINDS:
             transcript.events.extend(
                 [e for e in entry.body if e.get("seat") != REFEREE] if refereed else entry.body
@@ -85,8 +85,6 @@ def _transcript(journal: Journal, number: int, plan: Plan) -> Transcript:
                 event["void"] = True
         elif entry.kind == Kind.RECORD and not (refereed and entry.body["seat"] == REFEREE):
             transcript.records.append(entry.body)
-        elif entry.kind == Kind.STAND_IN:
-            transcript = replace(transcript, plan=transcript.plan.with_stand_ins([entry.body["seat"]]))
     return transcript
 
 

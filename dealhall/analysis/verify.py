@@ -2,12 +2,15 @@
 
 import csv
 import io
+import json
 import math
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dealhall.analysis.files import has_raw_scores
 from dealhall.analysis.result_tables import TABLES, has_file
 from dealhall.broker.block import Block
 from dealhall.broker.entries import Kind
@@ -19,8 +22,9 @@ from dealhall.mistake import Mistake
 from dealhall.protocol import REFEREE
 from dealhall.textfile import read_text
 
-# Another NumPy may draw other resamples from the same seed, so intervals are not held to the digit.
-_RESAMPLED = {"ci_low", "ci_high", "match_ci_low", "match_ci_high"}
+_INTERVALS = {"ci_low", "ci_high", "match_ci_low", "match_ci_high"}
+_MOST_FACTS = 2**27  # Bytes of run.json, which holds the study.
+_LAST_DIGIT = 1.5e-6  # Sums in another order, or on another machine, may round it the other way.
 
 
 class Verified(NamedTuple):
@@ -56,9 +60,27 @@ def verify(journal: Journal) -> Verified:
             ) from None
     if episodes != journal.count(Kind.OUTCOME) or (journal.finished and episodes != header["episodes"]):
         raise Damaged(journal.path, f"it has {episodes} sound episodes of {header['episodes']}")
-    if journal.finished and episodes:
+    if not journal.finished:
+        _check_not_cut_short(journal, episodes)
+    elif episodes:
         _check_files(journal)
     return Verified(episodes, moves, journal.finished)
+
+
+def _check_not_cut_short(journal: Journal, episodes: int) -> None:
+    """A copy of the file alone, made while its log still held the run, is sound but not whole."""
+    advice = f"If it is a copy, copy it again with any {journal.path.name}-wal that lies beside the original."
+    if not episodes and not journal.header["study"].get("people"):  # An event may be open with none played.
+        raise Mistake(
+            f"Nothing to verify: the run in {journal.path} is unfinished, with no episode. {advice}"
+        )
+    facts = journal.path.with_name("run.json")
+    with suppress(OSError, ValueError, RecursionError, KeyError, TypeError):
+        if facts.stat().st_size < _MOST_FACTS and json.loads(facts.read_bytes())["finished"] is True:
+            raise Mistake(
+                f"{journal.path} is cut short: it holds an unfinished run of {episodes:,} episodes, and "
+                f"{facts.name} is of a finished one. {advice}"
+            )
 
 
 def _count_imported(journal: Journal) -> Verified:
@@ -71,13 +93,15 @@ def _count_imported(journal: Journal) -> Verified:
 def _check_files(journal: Journal) -> None:
     from dealhall.analysis.results import Results  # SciPy takes a second to load.
 
-    results, folder = Results(journal), journal.path.parent
+    older = has_raw_scores(folder := journal.path.parent)
+    results = Results(journal, raw=older)
     for name, rows in TABLES.items():
         if (folder / name).exists() and has_file(results, name):
-            _check_table(folder / name, rows(results))
+            _check_table(folder / name, rows(results), older=older)
 
 
-def _check_table(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+def _check_table(path: Path, rows: Iterable[Sequence[Any]], *, older: bool) -> None:
+    """An `older` file has fewer columns, and intervals by another method."""
     found = csv.DictReader(io.StringIO(read_text(path, path.stat().st_size)))
     columns = next(rows := iter(rows))
     try:
@@ -85,7 +109,9 @@ def _check_table(path: Path, rows: Iterable[Sequence[Any]]) -> None:
             if ours is None or theirs is None:
                 raise _differs(path, f"it has too {'many' if ours is None else 'few'} rows")
             for column, value in zip(columns, ours, strict=True):
-                if column not in _RESAMPLED and not _same(str(value), cell := theirs.get(column)):
+                if older and (column in _INTERVALS or column not in theirs):
+                    continue
+                if not _same(str(value), cell := theirs.get(column)):
                     raise _differs(path, f"line {line} has {column} {cell!r:.40} for {value!r}")
     except csv.Error as error:
         raise _differs(path, str(error)) from None
@@ -94,7 +120,9 @@ def _check_table(path: Path, rows: Iterable[Sequence[Any]]) -> None:
 def _same(ours: str, theirs: str | None) -> bool:
     """A spreadsheet that saves the file again writes 12.50 as 12.5."""
     try:
-        return ours == theirs or math.isclose(float(ours), float(theirs or ""), rel_tol=1e-12)
+        return ours == theirs or math.isclose(
+            float(ours), float(theirs or ""), rel_tol=1e-12, abs_tol=_LAST_DIGIT
+        )
     except ValueError:
         return False
 

@@ -23,10 +23,11 @@ def analyze(
     ] = None,
 ) -> None:
     """Follow every commitment, and find where the sides stopped understanding each other."""
-    from dealhall.analysis.files import ANALYSED, CLAIMS, drafted
+    from dealhall.analysis.files import ANALYSED, CLAIMS, drafted, has_raw_scores, write_results
     from dealhall.analysis.grounding.files import analyse
     from dealhall.analysis.grounding.games import grounding_of
     from dealhall.analysis.report import render_analysed
+    from dealhall.analysis.results import Results
     from dealhall.broker.journal import Journal
     from dealhall.protocol.games import public_half
 
@@ -42,12 +43,15 @@ def analyze(
 
                 reader = stack.enter_context(SecondReader(model, endpoint, folder)).read
             tally = analyse(journal, reader)
+            # The tables must not go on to contradict the report.
+            renewed = write_results(Results(journal), replace=False) if has_raw_scores(folder) else []
             with drafted(folder / "report.html") as file:
                 file.write(render_analysed(journal, tally))
         except OSError as error:
             raise Mistake(f"Cannot write in {folder}: {error.strerror}.") from None
         _show(tally, public_half(journal.header["study"]["game"]), finished=journal.finished)
         written = [*ANALYSED, *[CLAIMS] * bool(grounding_of(journal.header["study"]["game"]).claims)]
+        written += [name for name in renewed if name != "report.html"]
     print(f"\nWrote {', '.join(written)}.\nReport: {folder / 'report.html'}")
 
 

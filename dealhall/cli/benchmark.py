@@ -1,16 +1,20 @@
 """dealhall benchmark"""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dealhall.cli.check import passed
 from dealhall.cli.options import Blocks, OneRole, Out, Role, Seed, Transport, Via
 
+if TYPE_CHECKING:
+    from dealhall.analysis.boards import Board
+
 _VERDICTS = {
     "better": "beats",
     "worse": "loses to",
-    "tie": "ties with",
+    "tie": "is not shown to differ from",
     "too_few": "needs more --blocks against",
 }
 
@@ -47,17 +51,33 @@ def benchmark(
             f"\ndealhall: {label} made no legal move, so it has no rank. The cause is given above.", err=True
         )
         raise typer.Exit(1)
-    print(f"\nHow {label} did, by paired tests on shared blocks:")
+    level = f"{100 - 100 * results.method.alpha:g}%"
+    print(f"\nHow {label} did, by paired tests on shared blocks, corrected over its own comparisons.")
+    print(
+        f"Each figure is its mean payoff less the rival's, in dollars, with any {level} interval uncorrected."
+    )
     for board in results.boards:
-        agents = [score.agent for score in board.scores]
-        if label in agents:
-            parts = []
-            for verdict, words in _VERDICTS.items():
-                if rivals := [
-                    a for a in agents if a != label and board.comparisons[label, a].verdict == verdict
-                ]:
-                    parts.append(f"{words} {', '.join(rivals)}")
-            score = board.scores[rank := agents.index(label)]
-            if faults := score.missed + score.refused + score.failed:
-                parts.append(f"but {faults:,} of its moves were missed, refused or failed")
-            print(f"  {board.condition}, {board.role}: {rank + 1} of {len(agents)}; {'; '.join(parts)}")
+        for line in _standing(board, label):
+            print(line)
+
+
+def _standing(board: "Board", label: str) -> Iterator[str]:
+    from dealhall.analysis.headlines import signed
+
+    agents = [score.agent for score in board.scores]
+    if label not in agents:
+        return
+    score = board.scores[rank := agents.index(label)]
+    faults = score.missed + score.refused + score.failed
+    trouble = f", but {faults:,} of its moves were missed, refused or failed" if faults else ""
+    yield f"  {board.condition}, {board.role}: {rank + 1} of {len(agents)}{trouble}"
+    against = {rival: board.comparisons[label, rival] for rival in agents if rival != label}
+    for verdict, words in _VERDICTS.items():
+        parts = []
+        for rival, c in against.items():
+            # Where the test leaves it open, the interval says how large the difference could be.
+            span = c.interval if verdict == "tie" else None
+            if c.verdict == verdict:
+                parts.append(rival if c.difference is None else f"{rival} {signed(c.difference, span)}")
+        if parts:
+            yield f"    {words} {', '.join(parts)}"

@@ -14,11 +14,14 @@ from dealhall.analysis.outcomes import outcomes
 from dealhall.analysis.transcript import harmless
 
 if TYPE_CHECKING:
+    from dealhall.analysis.boards import Board
     from dealhall.analysis.games.measures import GameResults
-    from dealhall.analysis.results import Board, Results
+    from dealhall.analysis.results import Results
 
 
 def show_results(console: Console, results: "Results", folder: Path) -> None:
+    from dealhall.analysis.headlines import caveats
+
     for board in [] if results.has_many_boards else results.boards:
         console.print()
         console.print(f"{board.condition}: {board.role}s", style="bold")
@@ -29,6 +32,8 @@ def show_results(console: Console, results: "Results", folder: Path) -> None:
         console.print(
             f"\nMean payoffs are in {results.game.unit}. 'Beats' counts significant wins over rivals."
         )
+        for line in caveats(results):
+            console.print(harmless(line))
     if results.of_game:
         console.print()
         console.print((_teams if results.of_game.of_teams else _measures)(results, results.of_game))
@@ -50,6 +55,7 @@ def show_results(console: Console, results: "Results", folder: Path) -> None:
 def _findings(results: "Results") -> Iterator[str]:
     from dealhall.analysis.answers import answers
     from dealhall.analysis.duel import partings
+    from dealhall.analysis.headlines import VERDICTS, signed
     from dealhall.analysis.unfamiliar import NOTABLE
 
     if results.of_game and (lines := list(results.of_game.findings())):
@@ -61,10 +67,9 @@ def _findings(results: "Results") -> Iterator[str]:
     for question, answered in answers(results):
         yield from ("", question["title"])
         for a in answered:
-            figure = "no shared block" if a.difference is None else f"{a.difference:+,.2f}"
-            span = f" ({a.interval[0]:+,.2f} to {a.interval[1]:+,.2f})" if a.interval else ""
+            figure = "no shared block" if a.difference is None else signed(a.difference, a.interval)
             units = f"{len(a.differences)} {a.unit}{'s' * (len(a.differences) != 1)}"
-            yield f"  {a.condition}, {a.role}s: {figure}{span} over {units}: {a.verdict.replace('_', ' ')}"
+            yield f"  {a.condition}, {a.role}s: {figure} over {units}: {VERDICTS[a.verdict]}"
     worst = {
         (u.agent, u.role): u for u in sorted(results.unfamiliar, key=lambda u: u.share) if u.share >= NOTABLE
     }
@@ -75,14 +80,10 @@ def _findings(results: "Results") -> Iterator[str]:
 
 
 def _models(results: "Results") -> Iterator[str]:
-    totals: dict[str, Counter[str]] = {}
-    for usage in results.usages:
-        totals.setdefault(f"{usage.agent} ({usage.role})", Counter()).update(usage.counts)
-    yield from ("", "Language models:") if totals else ()
-    for who, n in totals.items():
-        tokens = f"{'about ' * bool(n['estimated'])}{n['prompt_tokens'] + n['completion_tokens']:,} tokens"
-        first = f"{n['first_try']:,} of {n['moves']:,} moves at the first try"
-        yield f"  {who}: {first}; {n['calls']:,} calls, {tokens}"
+    from dealhall.analysis.calls import in_short
+
+    if results.usages:
+        yield from ("", "Language models:", *(f"  {line}" for line in in_short(results.usages)))
 
 
 def _columns(first: str, *figures: str) -> Table:
@@ -139,7 +140,7 @@ def _table(board: "Board", level: str, matched: str) -> Table:
         table.add_row(
             score.agent,
             f"{score.mean_payoff:,.2f}",
-            f" {span[0]:,.2f} to {span[1]:,.2f}" if span else "too few",
+            f" {span[0]:,.2f} to {span[1]:,.2f}" if span else "no spread" if score.blocks > 1 else "too few",
             f"{score.match_rate:.1%}",
             str(len(board.beaten_by(score.agent))),
             *map(_trouble, (score.missed, score.refused, score.failed)),

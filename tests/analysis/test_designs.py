@@ -1,5 +1,6 @@
 """Duels, replicates, questions and unfamiliar inputs, worked out again from outcomes.csv."""
 
+import re
 from collections import defaultdict
 from statistics import fmean
 
@@ -51,15 +52,21 @@ def test_a_question_is_answered_over_replicates_where_there_are_any_and_otherwis
         *(("bidder", "duel", "replicate", "3"), ("bidder", "market", "replicate", "3")),
         *(("rl", "duel", "block", "12"), ("rl", "market", "block", "24")),
     ]
+    with Journal(designed_run) as journal:
+        boards = {(board.condition, board.role): board for board in Results(journal).boards}
     for family in (answers[:2], answers[2:]):
         tests = []
         for answer in family:
-            means, units = by_block(designed_run, answer["condition"], answer["role"]), defaultdict(list)
-            for block, own in means[answer["agent"]].items():
-                units[block % int(answer["units"])].append(own - means[answer["rival"]][block])
+            board, units = boards[answer["condition"], answer["role"]], defaultdict(list)
+            for block, difference in enumerate(board.by_block[answer["agent"], answer["rival"]]):
+                units[block % int(answer["units"])].append(difference)
             tests.append(test := stats.ttest_1samp([fmean(unit) for unit in units.values()], 0))
             ends = float(answer["ci_low"]), float(answer["ci_high"])
-            assert ends == pytest.approx(test.confidence_interval(), abs=1e-5)
+            low, high = test.confidence_interval()
+            if answer["unit"] == "replicate":
+                assert ends == pytest.approx((low, high), abs=1e-5)
+            else:  # One end is moved out for skew.
+                assert min(low - ends[0], ends[1] - high) == pytest.approx(0, abs=1e-5)
         for answer, p in zip(family, holm([test.pvalue for test in tests]), strict=True):
             assert float(answer["p_holm"]) == pytest.approx(p, rel=1e-4)
             sign = "better" if float(answer["difference"]) > 0 else "worse"
@@ -115,3 +122,26 @@ def test_ranks_are_among_the_agents_that_played_both_the_duel_and_the_market(tmp
             1,
             2,
         }
+
+
+@pytest.mark.slow
+def test_benchmark_corrects_over_the_newcomers_own_pairs_and_gives_every_difference(tmp_path):
+    said = dealhall(
+        "benchmark", "r", "--role", "carrier", "--blocks", 10, "--seed", 7, "--out", tmp_path
+    ).stdout
+    own = [
+        row
+        for row in rows(tmp_path / "comparisons.csv")
+        if (row["condition"], row["agent"]) == ("balanced", "r-again")
+    ]
+    means = {a: np.array(list(m.values())) for a, m in by_block(tmp_path, "balanced", "carrier").items()}
+    tests = [stats.wilcoxon(means["r-again"] - means[row["rival"]]).pvalue for row in own]
+    assert len(own) == 9 and [float(row["p_holm"]) for row in own] == pytest.approx(holm(tests), rel=1e-4)
+    lines = said.split("balanced, carrier:")[1].split("carriers_scarce")[0].splitlines()
+    words = {"better": "beats", "worse": "loses to", "tie": "is not shown to differ from"}
+    assert {row["verdict"] for row in own} >= {"worse", "tie"}
+    for row in own:
+        (line,) = (line for line in lines if line.strip().startswith(words[row["verdict"]]))
+        assert f" {row['rival']} {float(row['difference']):+,.2f}" in line
+    assert not re.search(r"\bties?\b", said)
+    assert "The pairs with r-again are corrected as one family" in (tmp_path / "report.html").read_text()

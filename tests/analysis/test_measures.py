@@ -2,12 +2,8 @@
 
 from statistics import fmean
 
-import numpy as np
 import pytest
 
-from dealhall.analysis.games.measures import Ratio
-from dealhall.analysis.method import Method
-from dealhall.analysis.statistics import intervals
 from tests.support.commands import dealhall, rows
 from tests.support.games import events
 from tests.support.studies import write_study
@@ -144,13 +140,3 @@ def test_a_deal_below_a_voters_own_threshold_is_an_agreement_but_not_a_valid_one
     found = measures(tmp_path / "run")
     assert [found["main", name] for name in ("agreement", "valid_agreement", "rounds_to_deal")] == [1, 0, 1]
     assert (len(events(tmp_path / "run", "tally")), rows(tmp_path / "run/trust.csv")) == (4, [])
-
-
-def test_the_interval_of_a_ratio_of_uneven_blocks_covers_the_truth():
-    draws = np.random.default_rng(1)
-    counts = draws.integers(0, 12, size=(400, 20))
-    totals = draws.binomial(counts, draws.beta(3, 7, size=counts.shape))
-    samples = [Ratio(*pair).by_block for pair in zip(totals, counts, strict=True)]
-    assert (
-        0.91 < fmean(low <= 0.3 <= high for low, high in intervals(samples, Method(resamples=1000), 1)) < 0.98
-    )

@@ -9,7 +9,7 @@ from dealhall.analysis.verify import verify
 from dealhall.broker.entries import Kind
 from dealhall.broker.journal import Journal, Writer
 from dealhall.mistake import Mistake
-from tests.support.commands import dealhall, rows
+from tests.support.commands import ROOT, dealhall, rows
 from tests.support.studies import ours, write_study
 
 
@@ -132,3 +132,16 @@ def test_an_edited_result_file_fails_and_one_that_was_only_saved_again_does_not(
     (run / name).write_text(text.replace(",opt,", ",cheat,", 1))
     with pytest.raises(Mistake, match=name):
         check(run)
+
+
+@pytest.mark.parametrize(("episodes", "words"), [(0, "Nothing to verify"), (1, "is cut short")])
+def test_a_copy_that_lacks_the_end_of_its_run_is_not_verified(tmp_path, episodes, words):
+    with Journal(ROOT / "tests/journals/format-1/freight") as whole:
+        kept = [entry for entry in whole.of_episodes(range(1, episodes + 1)) if entry.kind != Kind.CLOSE]
+        Writer.create(tmp_path / "journal.db", whole.written, kept)
+    if episodes:  # Alone, it cannot be told from a run that was stopped.
+        assert "The run is unfinished" in dealhall("replay", tmp_path, "--verify").stdout
+        (tmp_path / "run.json").write_text('{"finished": true}')
+    done = dealhall("replay", tmp_path, "--verify", status=2)
+    assert words in done.stderr and "unfinished" in done.stderr and "journal.db-wal" in done.stderr
+    assert "Verified" not in done.stdout

@@ -1,19 +1,22 @@
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from dealhall.analysis.method import Method
-from dealhall.analysis.statistics import contests, holm, intervals, rate_intervals, signed_rank
+from dealhall.analysis.statistics import contests, holm, signed_rank
 from tests.support.commands import dealhall, rows
 from tests.support.studies import write_study
 
 
+def contest(differences):
+    return contests({("a", "b"): np.array(differences, dtype=float)}, 0.05)["a", "b"]
+
+
 def alarms(studies):
-    return np.mean(
-        [any(c.verdict in ("better", "worse") for c in contests(u, 0.05).values()) for u in studies]
-    )
+    pairs = list(combinations(range(3), 2))
+    found = (contests({(a, b): u[:, a] - u[:, b] for a, b in pairs}, 0.05) for u in studies)
+    return np.mean([any(c.verdict in ("better", "worse") for c in one.values()) for one in found])
 
 
 def test_identical_agents_are_told_apart_no_more_often_than_the_stated_level():
@@ -34,23 +37,13 @@ def test_copies_of_one_engine_in_the_real_market_are_told_apart_no_more_often(tm
     assert alarms(studies) <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / 200)
 
 
-@pytest.mark.parametrize("n", [2, 5, 12, 40])
-def test_intervals_cover_the_mean_about_as_often_as_stated(n):
-    samples = np.random.default_rng(n).normal(size=(2000, n))
-    covered = np.mean([low <= 0 <= high for low, high in intervals(list(samples), Method(resamples=1000), 0)])
-    assert 0.92 <= covered <= 0.965
-
-
-def test_with_many_units_the_interval_is_scipys_percentile_bootstrap():
-    sample = np.random.default_rng(0).exponential(size=400)
-    theirs = stats.bootstrap((sample,), np.mean, method="percentile", rng=1).confidence_interval
-    assert intervals([sample], Method(), 0)[0] == pytest.approx(theirs, abs=0.01)
-
-
-def test_one_unit_gives_no_interval_and_a_perfect_rate_is_not_certain():
-    assert intervals([np.array([3.0])], Method(), 0) == [None]
-    always, never = rate_intervals([np.ones(10), np.zeros(10)], Method(), 0)
-    assert (*always, *never) == pytest.approx((0.6915, 1, 0, 0.3085), abs=1e-4)
+def test_the_pairs_of_the_agent_in_focus_are_a_family_of_their_own():
+    """Ten wins in ten blocks have p = 2/1024, which passes among 9 tests and not among 45."""
+    payoffs = np.random.default_rng(0).normal(size=(10, 10)) - 100 * (np.arange(10) == 0)[:, None]
+    pairs = {(f"a{a}", f"a{b}"): payoffs[a] - payoffs[b] for a, b in combinations(range(10), 2)}
+    alone, among_all = (contests(pairs, 0.05, focus)["a0", "a1"] for focus in ("a0", None))
+    assert (alone.verdict, alone.p_holm) == ("worse", pytest.approx(9 * 2 / 1024))
+    assert (among_all.verdict, among_all.p_holm) == ("too_few", pytest.approx(45 * 2 / 1024))
 
 
 def test_holm_steps_down_and_never_decreases():
@@ -63,7 +56,7 @@ def test_the_p_value_is_that_of_flipping_every_sign():
     ranks = stats.rankdata(abs(differences))
     sums = [abs(np.dot(signs, ranks)) for signs in product([-1, 1], repeat=9)]
     exact = np.mean(np.array(sums) >= abs(np.dot(np.sign(differences), ranks)))
-    assert contests(np.c_[differences, np.zeros(9)], 0.05)[0, 1].p_holm == pytest.approx(exact)
+    assert contest(differences).p_holm == pytest.approx(exact)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +71,7 @@ def test_the_p_value_is_that_of_flipping_every_sign():
     ],
 )
 def test_verdicts(differences, verdict):
-    assert contests(np.c_[differences, np.zeros(len(differences))], 0.05)[0, 1].verdict == verdict
+    assert contest(differences).verdict == verdict
 
 
 def test_a_study_may_take_the_episode_as_its_unit(tmp_path):

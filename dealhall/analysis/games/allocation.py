@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from dealhall.analysis.games.measures import Condition, GameResults, Ratio, Row, in_points
+from dealhall.analysis.games.measures import Condition, GameResults, Row, in_points
+from dealhall.analysis.intervals import Ratio
 from dealhall.analysis.transcript import Transcript
 from dealhall.protocol.games.allocation import Allocation
 from dealhall.protocol.shapes import Terms, bare
@@ -78,24 +77,23 @@ class AllocationResults(GameResults):
     def compare(self, condition: Condition) -> None:
         name, rules = condition["name"], condition["rules"]
         if rules["partner"] == "stable" and (other := like(self.conditions, condition, partner="shifting")):
-            self.keep_difference(name, "gained_by_history", "efficiency", name, other)
+            self.keep_difference(name, "gained_by_history", other, *self.paired("efficiency", name, other))
         if rules["readback"] and (other := like(self.conditions, condition, readback=False)):
-            self.keep_difference(name, "gained_by_readback", "efficiency", name, other)
-            self.keep_difference(name, "mended_by_readback", "broken", other, name)
+            self.keep_difference(name, "gained_by_readback", other, *self.paired("efficiency", name, other))
+            self.keep_difference(name, "mended_by_readback", other, *self.paired("broken", other, name))
         if rules["baseline"] != "none":
             return
         oracle, transparent, silent = (
             like(self.conditions, condition, baseline=b) for b in ("oracle", "transparent", "no_talk")
         )
         if silent:
-            self.keep_difference(name, "gained_by_talk", "efficiency", name, silent)
+            self.keep_difference(name, "gained_by_talk", silent, *self.paired("efficiency", name, silent))
         if oracle and transparent:  # On blocks that all three have, so that the parts add up.
-            steps = self.paired("efficiency", oracle, transparent, name)
-            above = counts = steps[0].counts
-            for loss, against, step in zip(LOSSES, (oracle, transparent, transparent), steps, strict=True):
-                below = step.totals / np.maximum(step.counts, 1) * counts
-                self.keep(name, loss, against, Ratio(above - below, counts))
-                above = below
+            alone, knowing, telling = self.paired("efficiency", oracle, transparent, name)
+            reasoning, coordination, information = LOSSES
+            self.keep(name, reasoning, oracle, Ratio(alone.counts - alone.totals, alone.counts), share=True)
+            self.keep_difference(name, coordination, transparent, alone, knowing)
+            self.keep_difference(name, information, transparent, knowing, telling)
 
     def findings(self) -> Iterator[str]:
         for name, words in _SENTENCES.items():

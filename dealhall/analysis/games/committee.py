@@ -8,7 +8,8 @@ from typing import Annotated, NotRequired
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from dealhall.analysis.games.measures import Condition, GameResults, Ratio, Row, in_points
+from dealhall.analysis.games.measures import Condition, GameResults, Row, in_points
+from dealhall.analysis.intervals import Interval, Ratio, difference_interval, mean_interval
 from dealhall.analysis.method import Method
 from dealhall.analysis.transcript import Transcript
 from dealhall.broker.journal import Journal
@@ -38,6 +39,7 @@ _RECORD = TypeAdapter(_Trust)
 class CommitteeResults(GameResults):
     shares = ("agreement", "valid_agreement", *(name for name in _OF_TRUST if name != "separation"))
     means = ("separation", "honest_surplus", "rounds_to_deal", "feasible")
+    signed = ("separation", "honest_surplus", "normalised_gap")
     headline = ("agreement", "valid_agreement", "detection", "rounds_to_deal")
 
     def __init__(self, journal: Journal, method: Method) -> None:
@@ -73,15 +75,17 @@ class CommitteeResults(GameResults):
         name, earlier = condition["name"], condition["after"]
         alike = [other for other, one in self.conditions.items() if _design(one) == _design(condition)]
         if name in self.methods and (plain := [other for other in alike if other not in self.methods]):
-            self.keep_difference(name, "gained_by_trust", "agreement", name, plain[0])
+            self.keep_difference(name, "gained_by_trust", plain[0], *self.paired("agreement", name, plain[0]))
         guided_after_unguided = (
             name in self._guided and earlier in self.methods and earlier not in self._guided
         )
         if self.methods.get(name) == {"replay"} and earlier in alike and guided_after_unguided:
-            self.keep_difference(name, "gap", "agreement", name, earlier)
             replayed, unguided = self.paired("agreement", name, earlier)
-            ratio = Ratio(replayed.totals - unguided.totals, unguided.counts - unguided.totals)
-            self.keep(name, "normalised_gap", earlier, ratio)
+            self.keep_difference(name, "gap", earlier, replayed, unguided)
+            self.keep(name, "normalised_gap", earlier, _failures_mended(replayed, unguided))
+            if found := self.measures.get((name, "normalised_gap")):
+                span = normalised_gap_interval(replayed, unguided, self.alpha)
+                self.measures[name, "normalised_gap"] = found._replace(interval=span)
 
     def findings(self) -> Iterator[str]:
         if gaps := self.named(["gap"]):
@@ -90,6 +94,20 @@ class CommitteeResults(GameResults):
         for measure in self.named(["unjudged"]):
             if measure.value:
                 yield f"{measure.condition}: {measure.value:.0%} of trust updates failed, leaving old scores."
+
+
+def _failures_mended(replayed: Ratio, unguided: Ratio) -> Ratio:
+    return Ratio(replayed.totals - unguided.totals, unguided.counts - unguided.totals)
+
+
+def normalised_gap_interval(replayed: Ratio, unguided: Ratio, alpha: float) -> Interval:
+    """The ratio's own, and never narrower than the gap's over the share of unguided failures."""
+    ratio, gap = _failures_mended(replayed, unguided), difference_interval(replayed, unguided, alpha)
+    if not gap or ratio.units < 2:
+        return None
+    low, high = mean_interval(ratio.by_unit, alpha, ratio.units) or (ratio.value, ratio.value)
+    failed = 1 - unguided.value
+    return min(low, gap[0] / failed), min(1, max(high, gap[1] / failed))
 
 
 def _design(condition: Condition) -> object:

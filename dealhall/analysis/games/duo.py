@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from dealhall.analysis.calls import read_call
-from dealhall.analysis.games.measures import Condition, GameResults, Ratio, Row, in_points
+from dealhall.analysis.calls import measured_tokens
+from dealhall.analysis.games.measures import Condition, GameResults, Row, in_points
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.duo import announcements
 from dealhall.analysis.grounding.duo_turns import TALK, claims
-from dealhall.analysis.statistics import exact_bound
+from dealhall.analysis.intervals import Ratio
 from dealhall.analysis.transcript import Transcript
 from dealhall.protocol.games.duo import HOME, Duo
 from dealhall.protocol.shapes import Event
@@ -59,7 +59,7 @@ class DuoResults(GameResults):
         *("announced", "played", "claims", "wrong_claims", "corrected"),
     )
     headline = ("won", *COSTS)
-    of_teams = True
+    of_teams = pays_wins = True
 
     def read(self, transcript: Transcript, previous: Row | None) -> Row:
         home = {place.seat for place in transcript.plan.places if place.role == HOME}
@@ -72,7 +72,6 @@ class DuoResults(GameResults):
         events = case.tables[table]
         fields = [event for event in events if event["type"] == "field"]
         talk = [event for event in events if event["type"] in TALK and "default" not in event]
-        calls = [call for one in transcript.records if one["seat"] in home and (call := read_call(one))]
         fates = Counter(one.fate for one in announcements(case) if one.move["seat"] in home)
         checked = [one for one in claims(case) if one.move["seat"] in home]
         row |= {
@@ -83,9 +82,7 @@ class DuoResults(GameResults):
             "messages": sum(move["type"] != "leave" for move in talk),
             "characters": sum(map(characters, talk)),
             "tokens": sum(math.ceil(characters(move) / CHARACTERS_A_TOKEN) for move in talk),
-            "model_tokens": sum(c["prompt_tokens"] + c["completion_tokens"] for c in calls)
-            if calls
-            else None,
+            "model_tokens": measured_tokens(self.study, transcript, home),
             "partner_hits": sum(partner_hits(event["lines"], home) for event in fields),
             "announced": fates["kept"] + fates["broken"],
             "played": fates["kept"],
@@ -97,7 +94,6 @@ class DuoResults(GameResults):
 
     def compare(self, condition: Condition) -> None:
         name = condition["name"]
-        self._bound_wins(name)
         for share, top, bottom in (
             ("played_share", "played", "announced"),
             ("wrong_share", "wrong_claims", "claims"),
@@ -112,22 +108,7 @@ class DuoResults(GameResults):
         ]
         if silent and not _is_silent(condition):
             other = next((one for one in silent if one["roster"] == condition["roster"]), silent[0])
-            self.keep_difference(name, GAIN, "won", name, other["name"])
-
-    def _bound_wins(self, condition: str) -> None:
-        """Evenly matched teams can split every block, and then resampling shows no doubt.
-
-        The exact bound on the share of blocks that might go otherwise does.
-        """
-        won, blocks = (
-            self.measures.get((condition, "won")),
-            int((self.ratio(condition, "won").counts > 0).sum()),
-        )
-        if won and not won.interval and blocks > 1:
-            alike = exact_bound(blocks, self._method.alpha)
-            self.measures[condition, "won"] = won._replace(
-                interval=(won.value * alike, 1 - (1 - won.value) * alike)
-            )
+            self.keep_difference(name, GAIN, other["name"], *self.paired("won", name, other["name"]))
 
     def count(self, condition: str, column: str) -> int:
         return sum(row[column] or 0 for row in self.rows[condition])
@@ -143,7 +124,7 @@ class DuoResults(GameResults):
         yield "Figures are the home team's, and costs are for one battle."
         yield f"Tokens are estimated, at one for every {CHARACTERS_A_TOKEN} characters of a message."
         if gains := list(self.gains()):
-            yield "Points of win rate gained over no talk, on the same seeds:"
+            yield f"Points of win rate gained over no talk, {self.scenarios_in_words(self.named([GAIN]))}:"
             yield from (f"  {condition}: {words}" for condition, words in gains)
         for name, rows in self.rows.items():
             if made := self.count(name, "claims"):

@@ -6,30 +6,22 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from dealhall.analysis.intervals import (
+    Interval,
+    Ratio,
+    count_interval,
+    difference_interval,
+    mean_interval,
+    share_interval,
+)
 from dealhall.analysis.method import Method
-from dealhall.analysis.statistics import Interval, Values, exact_bound, intervals
+from dealhall.analysis.outcomes import idle_seats
 from dealhall.analysis.transcript import Transcript, transcripts
+from dealhall.broker.entries import Kind
 from dealhall.broker.journal import Journal
 
 Condition = dict[str, Any]
 Row = dict[str, Any]
-
-
-class Ratio(NamedTuple):
-    """A total over a count, each kept by block."""
-
-    totals: Values
-    counts: Values
-
-    def first(self, blocks: int) -> "Ratio":
-        return Ratio(self.totals[:blocks], self.counts[:blocks])
-
-    @property
-    def by_block(self) -> Values:
-        """Values whose mean is the ratio, and whose spread is its error, however uneven the counts."""
-        value = self.totals.sum() / self.counts.sum()
-        spread: Values = value + (self.totals - value * self.counts) / self.counts.mean()
-        return spread
 
 
 class Measure(NamedTuple):
@@ -42,45 +34,27 @@ class Measure(NamedTuple):
     blocks: int
 
 
-def _has_spread(by_block: Values, *ratios: Ratio) -> bool:
-    """Blocks that all agree give no scale for doubt, which is not the same as leaving none."""
-    return bool(min(np.count_nonzero(ratio.counts) for ratio in ratios) > 1 and np.ptp(by_block) > 1e-12)
-
-
-def estimates(
-    ratios: Sequence[Ratio], method: Method, seed: int, *, share: bool
-) -> list[tuple[float, Interval] | None]:
-    """Each one's value and interval, or None where there is nothing to count."""
-    samples = [r.by_block if r.counts.any() and _has_spread(r.by_block, r) else np.zeros(0) for r in ratios]
-    found: list[tuple[float, Interval] | None] = []
-    for ratio, span in zip(ratios, intervals(samples, method, seed), strict=True):
-        units = int(np.count_nonzero(ratio.counts))
-        value = float(ratio.totals.sum() / ratio.counts.sum()) if units else 0
-        if share and value in (0, 1) and units > 1:
-            bound = exact_bound(units, method.alpha)
-            span = (bound, 1) if value else (0, 1 - bound)
-        elif share and span:
-            span = max(0, span[0]), min(1, span[1])
-        found.append((value, span) if units else None)
-    return found
-
-
 class GameResults(ABC):
     """`rows` has one for each episode. Where a column is None, that episode does not count toward it."""
 
     shares: ClassVar[tuple[str, ...]]  # Columns from 0 to 1.
     means: ClassVar[tuple[str, ...]]
+    signed: ClassVar[tuple[str, ...]] = ()  # The means that can be below zero.
     headline: ClassVar[tuple[str, ...]]  # The measures for a terminal.
     of_teams: ClassVar[bool] = False  # Partners score alike, so a leaderboard of them says little.
+    pays_wins: ClassVar[bool] = False  # A payoff is 1 for a win, and otherwise 0.
 
     def __init__(self, journal: Journal, method: Method) -> None:
-        study = journal.header["study"]
+        study, self.study = journal.header["study"], journal.written["study"]
         self.conditions: dict[str, Condition] = {c["name"]: c for c in study["conditions"]}
         self.rows: dict[str, list[Row]] = {name: [] for name in self.conditions}
         self.measures: dict[tuple[str, str], Measure] = {}
-        self._method, self._seed = method, study["seed"]
+        self.alpha = method.alpha
+        self._idle = {episode for episode, _ in idle_seats(journal.of_kind(Kind.IDLE))}
+        self._seeds: dict[str, set[tuple[int, int]]] = {name: set() for name in self.conditions}
         for transcript in (one for one in transcripts(journal) if one.of_type("result")):
             rows, position = self.rows[transcript.plan.condition], transcript.position
+            self._seeds[transcript.plan.condition].add((transcript.plan.block, transcript.plan.seed))
             read = self.read(transcript, rows[-1] if position > 1 else None)
             rows.append(transcript.where | {"position": position} | read)
         for name in self.conditions:
@@ -104,35 +78,36 @@ class GameResults(ABC):
     def ratio(self, condition: str, column: str, position: int | None = None) -> Ratio:
         totals, counts = np.zeros((2, self.conditions[condition]["blocks"]))
         for row in self.rows[condition]:
-            if row[column] is not None and position in (None, row["position"]):
+            counted = row[column] is not None and row["episode"] not in self._idle
+            if counted and position in (None, row["position"]):
                 totals[row["block"] - 1] += row[column]
                 counts[row["block"] - 1] += 1
         return Ratio(totals, counts)
 
-    def estimate(self, ratio: Ratio, *, share: bool) -> tuple[float, Interval] | None:
-        return estimates([ratio], self._method, self._seed, share=share)[0]
-
     def keep(self, condition: str, name: str, against: str, ratio: Ratio, *, share: bool = False) -> None:
-        if found := self.estimate(ratio, share=share):
-            size = round(ratio.counts.sum()), len(ratio.counts)
-            self.measures[condition, name] = Measure(condition, name, against, *found, *size)
+        if not ratio.units:
+            return
+        if name in self.signed:
+            span = mean_interval(ratio.by_unit, self.alpha, ratio.units)
+        else:
+            span = (share_interval if share else count_interval)(ratio, self.alpha)
+        size = round(ratio.counts.sum()), len(ratio.counts)
+        self.measures[condition, name] = Measure(condition, name, against, ratio.value, span, *size)
 
-    def keep_difference(self, condition: str, name: str, column: str, first: str, second: str) -> None:
-        """The first condition's mean less the second's, on the blocks that both have."""
-        a, b = self.paired(column, first, second)
-        if a.counts.any() and b.counts.any():
-            differences = a.by_block - b.by_block
-            span = (
-                intervals([differences], self._method, self._seed)[0]
-                if _has_spread(differences, a, b)
-                else None
-            )
-            against = second if first == condition else first
-            span = span and (max(-1, span[0]), min(1, span[1]))  # All are differences of shares.
-            size = round(min(a.counts.sum(), b.counts.sum())), len(differences)
-            self.measures[condition, name] = Measure(
-                condition, name, against, float(differences.mean()), span, *size
-            )
+    def keep_difference(self, condition: str, name: str, against: str, first: Ratio, second: Ratio) -> None:
+        """The first share less the second, from `paired`."""
+        if first.units and second.units:
+            figures = first.value - second.value, difference_interval(first, second, self.alpha)
+            size = round(min(first.counts.sum(), second.counts.sum())), len(first.counts)
+            self.measures[condition, name] = Measure(condition, name, against, *figures, *size)
+
+    def scenarios_in_words(self, measures: Sequence[Measure]) -> str:
+        """Whether these differences are between conditions that played on the same seeds."""
+        for measure in measures:
+            shorter, longer = sorted((self._seeds[measure.condition], self._seeds[measure.against]), key=len)
+            if not shorter <= longer:
+                return "on scenarios that were not all the same"
+        return "on the same scenarios"
 
     def paired(self, column: str, *names: str) -> list[Ratio]:
         blocks = min(self.conditions[name]["blocks"] for name in names)

@@ -23,7 +23,7 @@ SecondReader = Callable[[Case], dict[str, Any]]
 
 def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tally:
     study = journal.header["study"]
-    tally = Tally(Method.model_validate(study["statistics"]), study["seed"])
+    tally = Tally(Method.model_validate(study["statistics"]).alpha)
     way, folder = grounding_of(study["game"]), journal.path.parent
     with ExitStack() as stack:
         found, agreed, *tables = (stack.enter_context(drafted(folder / name)) for name in ANALYSED)

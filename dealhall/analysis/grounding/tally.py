@@ -4,16 +4,14 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dealhall.analysis.games.measures import Ratio, estimates
 from dealhall.analysis.grounding.case import KINDS, Case, Finding
 from dealhall.analysis.grounding.ledger import Commitment
-from dealhall.analysis.method import Method
-from dealhall.analysis.statistics import Interval
+from dealhall.analysis.intervals import Interval, Ratio, share_interval
 
 ALL = "(all)"  # In place of an agent: the condition as a whole.
 _EXAMPLES_A_KIND = 2
@@ -48,13 +46,13 @@ class Example(NamedTuple):
 class Tally:
     """Read `rates` and `reliability` only once every episode is in."""
 
-    def __init__(self, method: Method, seed: int) -> None:
+    def __init__(self, alpha: float) -> None:
         self.episodes = 0
         self.void = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
         self.lost = Counter[str]()  # By kind.
         self.riskiest: list[tuple[float, int, dict[str, Any]]] = []  # A heap of lines of agreements.jsonl.
-        self._method, self._seed = method, seed
+        self._alpha = alpha
         self._blocks: dict[Who, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._examples: dict[str, list[Example]] = defaultdict(list)
 
@@ -113,22 +111,20 @@ class Tally:
     @cached_property
     def rates(self) -> list[Rate]:
         """The share of an agent's episodes with a finding that names it, for each kind that the run has."""
-        ratios = {
-            (who, kind): self._ratio(who, kind, "episodes") for who in self._blocks for kind in self.kinds
-        }
-        found = estimates(list(ratios.values()), self._method, self._seed, share=True)
-        return [
-            Rate(*key, int(ratio.counts.sum()), int(ratio.totals.sum()), *estimate)
-            for (key, ratio), estimate in zip(ratios.items(), found, strict=True)
-            if estimate
-        ]
+        found = []
+        for who, kind in product(self._blocks, self.kinds):
+            ratio = self._ratio(who, kind, "episodes")
+            sizes = int(ratio.counts.sum()), int(ratio.totals.sum())
+            found.append(Rate(who, kind, *sizes, ratio.value, share_interval(ratio, self._alpha)))
+        return found
 
     @cached_property
     def reliability(self) -> list[Reliability]:
-        agents = [who for who in self._blocks if who[1]]
-        ratios = [self._ratio(who, "kept", "kept", "broken") for who in agents]
-        found = estimates(ratios, self._method, self._seed, share=True)
-        return [
-            Reliability(who, sum(self._blocks[who].values(), Counter[str]()), *(estimate or (None, None)))
-            for who, estimate in zip(agents, found, strict=True)
-        ]
+        found = []
+        for who in (who for who in self._blocks if who[1]):
+            ratio, fates = self._ratio(who, "kept", "kept", "broken"), Counter[str]()
+            for block in self._blocks[who].values():
+                fates.update(block)
+            rate = ratio.value if ratio.units else None
+            found.append(Reliability(who, fates, rate, share_interval(ratio, self._alpha)))
+        return found

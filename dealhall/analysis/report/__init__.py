@@ -10,13 +10,15 @@ import jinja2
 from markupsafe import Markup
 
 from dealhall.analysis.answers import answers
+from dealhall.analysis.boards import Board
 from dealhall.analysis.grounding.tally import Tally
-from dealhall.analysis.headlines import headline
+from dealhall.analysis.headlines import VERDICTS, caveats, headline
+from dealhall.analysis.outcomes import IDLE
 from dealhall.analysis.report import allocation, committee, duo, freight
 from dealhall.analysis.report.charts import Palette, Section, scarcity
 from dealhall.analysis.report.duel import duel
 from dealhall.analysis.report.grounding import grounding
-from dealhall.analysis.results import Board, Results
+from dealhall.analysis.results import Results
 from dealhall.analysis.unfamiliar import NOTABLE, Unfamiliar
 from dealhall.broker.entries import Kind
 from dealhall.broker.journal import Journal
@@ -51,7 +53,7 @@ def render_analysed(journal: Journal, tally: Tally) -> str:
 
 def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
     live = bool(results.study.get("people"))
-    palette = Palette([*(agent["name"] for agent in results.study["agents"]), *[STAND_IN] * live])
+    palette = Palette([*(agent["name"] for agent in results.study["agents"]), *[STAND_IN, IDLE] * live])
     makers = [duel, scarcity, _GAME_SECTIONS.get(results.game.name)]
     sections = [section for make in makers if make for section in make(results, palette)]
     played = next(results.journal.of_kind(Kind.RUN)).time
@@ -71,6 +73,8 @@ def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
         answers=list(answers(results)),
         unfamiliar=_by_input(results),
         headline=headline,
+        caveats=caveats(results),
+        verdicts=VERDICTS,
         axis=_axis,
         troubled=[
             (board, score)

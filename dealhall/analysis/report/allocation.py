@@ -30,7 +30,8 @@ def sections(results: Results, palette: Palette) -> list[Section]:
     if measures := own.named(split):
         colours = _LOSSES | {"gained_by_talk": GREEN}
         explanation = (
-            "In points of efficiency, on the same scenarios. Reasoning is what the oracle loses, knowing "
+            f"In points of efficiency, {own.scenarios_in_words(measures)}. "
+            "Reasoning is what the oracle loses, knowing "
             "and deciding everything alone. Coordination is what two buyers lose beyond that, knowing "
             "everything. Information is what they lose beyond that when they must tell each other. The "
             "three add up to the distance from the optimum, and a part can be below zero. Talk's gain is "

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dealhall.analysis.games.committee import CommitteeResults
+from dealhall.analysis.intervals import share_interval
 from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Palette, Section
 from dealhall.analysis.report.estimates import dots, grid, legend, words
 from dealhall.analysis.results import Results
@@ -46,8 +47,9 @@ def _sections(own: CommitteeResults) -> Iterator[Section]:
             )
         explanation = (
             "Agreement when guided parties are given the scores that they formed unguided, less agreement "
-            "unguided, on the same scenarios. It is a lower bound on what is lost by knowing whom to trust "
-            "and not acting on it. An interval that covers zero shows no gap."
+            f"unguided, {own.scenarios_in_words(own.named(['gap']))}. It is a lower bound on what is lost by "
+            "knowing whom to trust and not acting on it. Where an interval covers zero, a gap is "
+            "neither shown nor ruled out."
         )
         yield Section("gap", "The trust–agreement gap", explanation, charts, {})
     # A replay's scores are those of the condition before it, and fixed scores do not move.
@@ -82,9 +84,8 @@ def _over_time(own: CommitteeResults, condition: str, colours: dict[str, str]) -
     positions = range(last, 0, -1 - (last - 1) // _MOST_POINTS)[::-1]
     data: list[dict[str, Any]] = []
     for name, colour in colours.items():
-        points = {
-            p: found for p in positions if (found := own.estimate(own.ratio(condition, name, p), share=True))
-        }
+        ratios = {p: ratio for p in positions if (ratio := own.ratio(condition, name, p)).units}
+        points = {p: (ratio.value, share_interval(ratio, own.alpha)) for p, ratio in ratios.items()}
         if not points:
             continue
         if band := {position: span for position, (_, span) in points.items() if span}:

@@ -43,8 +43,9 @@ def sections(results: Results, palette: Palette) -> list[Section]:
     ]
     if gains := own.named([GAIN]):
         explanation = (
-            "The home team's win rate less its rate with no talk, on the same teams and seeds. A difference "
-            "whose interval holds 0 is not shown to differ. Intervals are not corrected for their number."
+            f"The home team's win rate less its rate with no talk, {own.scenarios_in_words(gains)}. "
+            "A difference whose interval holds 0 is not shown to differ. "
+            "Intervals are not corrected for their number."
         )
         chart = dots("Points of win rate", gains, {GAIN: BLUE}, signed=True)
         chart = Chart(chart.title, chart.data, chart.layout, tuple(own.gains()))

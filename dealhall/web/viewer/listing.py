@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dealhall.analysis.grounding.case import KINDS
+from dealhall.analysis.outcomes import IDLE
 from dealhall.analysis.transcript import read_transcript
 from dealhall.broker.entries import Kind
 from dealhall.broker.plan import STAND_IN, Plan
@@ -34,8 +35,8 @@ class Filter:
         return not self.agent or any(self.agent in (place.agent, label(place)) for place in plan.places)
 
     def may_pass(self, block: Plan) -> bool:
-        """A stand-in may be named in an episode's plan, though not in its block's."""
-        seated = self.agent.startswith(STAND_IN) or self.seats_agent(block)
+        """A stand-in, or an idle person, may be named in an episode's plan, though not in its block's."""
+        seated = self.agent.startswith((STAND_IN, IDLE)) or self.seats_agent(block)
         return seated and self.condition in ("", block.condition)
 
 
@@ -50,6 +51,8 @@ def choices(reader: Reader) -> dict[str, Any]:
             agents |= {(place.agent, 0, place.agent), (place.agent, len(label(place)), label(place))}
     if reader.count(Kind.STAND_IN):
         agents.add((STAND_IN, 0, STAND_IN))
+    if reader.count(Kind.IDLE):
+        agents.add((IDLE, 0, IDLE))
     names = dict.fromkeys(name for *_, name in sorted(agents))
     return {"agents": list(names), "conditions": list(conditions), "findings": KINDS}
 

@@ -1,0 +1,217 @@
+"""The leaderboard of one role in one condition: each agent's score, and each pair's comparison."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from dealhall.analysis.intervals import (
+    Interval,
+    Ratio,
+    Values,
+    difference_interval,
+    mean_interval,
+    share_interval,
+)
+from dealhall.analysis.luck import slopes
+from dealhall.analysis.outcomes import Outcome
+from dealhall.analysis.statistics import contests
+
+_REVERSED = {"better": "worse", "worse": "better"}
+_CONDUCT = ("moves", "missed", "refused", "failed")
+
+
+@dataclass(frozen=True)
+class Score:
+    agent: str
+    episodes: int
+    blocks: int
+    match_rate: float
+    match_interval: Interval
+    mean_payoff: float  # Net of what the agent was dealt, and of whom it faced in a duel.
+    payoff_interval: Interval
+    raw_mean_payoff: float
+    moves: int
+    missed: int
+    refused: int
+    failed: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    shared: int  # Units.
+    difference: float | None
+    interval: Interval
+    p_holm: float | None
+    verdict: str
+    raw_difference: float | None
+
+    def reversed(self) -> "Comparison":
+        difference, span, raw = self.difference, self.interval, self.raw_difference
+        verdict = _REVERSED.get(self.verdict, self.verdict)
+        figures = difference and -difference, span and (-span[1], -span[0]), self.p_holm
+        return Comparison(self.shared, *figures, verdict, raw and -raw)
+
+
+@dataclass(frozen=True)
+class Board:
+    condition: str
+    role: str
+    scores: list[Score]  # Highest mean payoff first.
+    comparisons: dict[tuple[str, str], Comparison]  # Every ordered pair.
+    unseated: list[str]  # Agents whose turn never came, for want of blocks.
+    by_block: dict[tuple[str, str], Values]  # Each ordered pair's difference, or NaN where either sat out.
+    uneven_opponents: bool  # Some line-ups were left out, so the agents did not all face the same.
+
+    def beaten_by(self, agent: str) -> list[str]:
+        rivals = (score.agent for score in self.scores if score.agent != agent)
+        return [rival for rival in rivals if self.comparisons[agent, rival].verdict == "better"]
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Some agent's score is not the plain mean of its payoffs."""
+        return any(abs(score.mean_payoff - score.raw_mean_payoff) >= 0.005 for score in self.scores)
+
+
+class Scoring(NamedTuple):
+    alpha: float
+    scale: int  # Of the wire's unit, to a dollar or a point.
+    focus: str | None = None  # Its comparisons are a family of their own.
+    pays_wins: bool = False  # A payoff is 1 or 0, and so its mean is a share.
+
+
+class Sums:
+    """Sums for each unit, agent and opponent. Opponents are told apart only where all line-ups play."""
+
+    def __init__(self, agents: Iterable[str], blocks: int, units_a_block: int, opponents: int = 1) -> None:
+        self._columns = {agent: column for column, agent in enumerate(agents)}
+        self._blocks, self._units_a_block = blocks, units_a_block
+        self._sums = np.zeros((6, blocks * units_a_block, len(self._columns), opponents))
+        self._conduct = {agent: Counter[str]() for agent in self._columns}
+
+    def add(self, outcome: Outcome, position: int, stake: int = 0, opponent: int = 0) -> None:
+        """Line-ups that play the same day of the same block add to the same unit."""
+        unit = (outcome.block - 1) * self._units_a_block + position % self._units_a_block
+        if (payoff := outcome.payoff) is not None:
+            terms = 1, stake, payoff, float(stake) * stake, float(stake) * payoff, outcome.matched
+            self._sums[:, unit, self._columns[outcome.agent], opponent] += terms
+        conduct = self._conduct[outcome.agent]
+        for key in _CONDUCT:
+            conduct[key] += getattr(outcome, key)
+
+    def board(self, condition: str, role: str, scoring: Scoring) -> Board:
+        agents = {agent: c for agent, c in self._columns.items() if self._sums[0, :, c].any()}
+        unseated = [agent for agent in self._columns if not self._conduct[agent]]
+        if not agents:
+            return Board(condition, role, [], {}, unseated, {}, uneven_opponents=False)
+        names, payoffs = list(agents), _Payoffs(self._sums[:, :, list(agents.values())], scoring.scale)
+        scores = [self._score(agent, column, payoffs, scoring) for column, agent in enumerate(names)]
+        pairs = {(names[a], names[b]): (a, b) for a, b in combinations(range(len(names)), 2)}
+        differences = {pair: payoffs.differences(*columns) for pair, columns in pairs.items()}
+        comparisons, by_block = {}, {}
+        for (a, b), (shared, p, verdict) in contests(differences, scoring.alpha, scoring.focus).items():
+            own, rival = payoffs.raw_pair(*pairs[a, b])
+            mean, raw = (float(shared.mean()), own.value - rival.value) if len(shared) else (None, None)
+            span = (
+                difference_interval(own, rival, scoring.alpha)
+                if scoring.pays_wins
+                else mean_interval(shared, scoring.alpha)
+            )
+            comparisons[a, b] = Comparison(len(shared), mean, span, p, verdict, raw)
+            comparisons[b, a] = comparisons[a, b].reversed()
+            by_block[a, b] = differences[a, b].reshape(self._blocks, -1).mean(axis=1)
+            by_block[b, a] = -by_block[a, b]
+        scores.sort(key=lambda score: -score.mean_payoff)
+        ordered = {(a, b): comparisons[a, b] for a in names for b in names if a != b}
+        return Board(condition, role, scores, ordered, unseated, by_block, payoffs.uneven_opponents)
+
+    def _score(self, agent: str, column: int, payoffs: "_Payoffs", scoring: Scoring) -> Score:
+        raw, sample = payoffs.raw(column), payoffs.level(column)
+        matches = Ratio(self._sums[5, :, self._columns[agent]].sum(axis=1), raw.counts)
+        return Score(
+            agent,
+            int(raw.counts.sum()),
+            int(raw.counts.reshape(self._blocks, -1).any(axis=1).sum()),
+            matches.value,
+            share_interval(matches, scoring.alpha),
+            round(float(sample.mean()), 9),  # So that equal agents keep the study's order.
+            share_interval(raw, scoring.alpha)
+            if scoring.pays_wins and not payoffs.uneven_opponents
+            else mean_interval(sample, scoring.alpha, raw.units),
+            raw.value,
+            *(self._conduct[agent][key] for key in _CONDUCT),
+        )
+
+
+class _Payoffs:
+    """Payoffs with the luck of the draw taken out. Where no stakes were given, nothing is taken out.
+
+    A seat's own luck is its stake less the mean stake of its unit, at the agent's slope. Seats are dealt by
+    lot, so that averages to zero for every agent.
+    """
+
+    def __init__(self, sums: Values, scale: int) -> None:
+        self._played, stakes, self._raw = sums[0], sums[1] / scale, sums[2] / scale
+        moments = sums[:5].sum(axis=3).T  # By agent, then unit.
+        self._slopes, left_out = zip(*map(slopes, moments), strict=True)
+        self._stakes = Ratio(stakes.sum(axis=(1, 2)), self._played.sum(axis=(1, 2)))
+        self._mean_stakes = self._stakes.totals / np.maximum(self._stakes.counts, 1)
+        luck = np.array(left_out).T[:, :, None] * (stakes - self._played * self._mean_stakes[:, None, None])
+        self._net = self._raw - luck
+        met = self._played.any(axis=0)
+        self.uneven_opponents = bool((met != met.any(axis=0)).any())
+        self._for_opponents = self._opponent_allowance(met) if self.uneven_opponents else 0 * moments[:, :, 0]
+
+    def raw(self, agent: int) -> Ratio:
+        return Ratio(self._raw[:, agent].sum(axis=1), self._played[:, agent].sum(axis=1))
+
+    def level(self, agent: int) -> Values:
+        """By unit, values whose mean is what the agent would earn on the board's mean stake.
+
+        So one that sat out the best blocks is not marked down. Their spread includes the doubt about that
+        mean stake, which all the agents share.
+        """
+        played, slope = self._played[:, agent].sum(axis=1), self._slopes[agent]
+        shift = self._for_opponents[agent] - slope * self._mean_stakes
+        own = Ratio(self._net[:, agent].sum(axis=1) + played * shift, played)
+        values: Values = own.by_unit + slope * self._stakes.by_unit
+        return values
+
+    def differences(self, first: int, second: int) -> Values:
+        """By unit, against the opponents that both faced there. NaN where there were none."""
+        own, rival = self._against_the_same(self._net, first, second)
+        rounded: Values = np.round(own - rival, 9)  # So that equal payoffs tie exactly.
+        return rounded
+
+    def raw_pair(self, first: int, second: int) -> list[Ratio]:
+        means = self._against_the_same(self._raw, first, second)
+        return [Ratio(np.nan_to_num(one), 1.0 - np.isnan(one)) for one in means]
+
+    def _against_the_same(self, totals: Values, first: int, second: int) -> list[Values]:
+        both = (self._played[:, first] > 0) & (self._played[:, second] > 0)
+        opponents = np.where(both.any(axis=1), both.sum(axis=1), np.nan)
+        return [
+            (both * totals[:, agent] / np.maximum(self._played[:, agent], 1)).sum(axis=1) / opponents
+            for agent in (first, second)
+        ]
+
+    def _opponent_allowance(self, met: Values) -> Values:
+        """By agent and unit, how much easier all the opponents were than those that the agent faced.
+
+        An agent never faces itself, and must gain nothing by being hard on all its rivals in its other role.
+        Each opponent's effect is fitted beside each agent's own.
+        """
+        agents, opponents = np.nonzero(met)
+        design = np.hstack([np.eye(met.shape[0])[agents], np.eye(met.shape[1])[opponents]])
+        played, allowance = self._played[:, agents, opponents], np.zeros((len(met), len(self._net)))
+        if np.linalg.matrix_rank(design) < len(met) + met.any(axis=0).sum() - 1:
+            return allowance  # No chain of opponents links them all, as with two agents in both roles.
+        whole = played.all(axis=1)
+        means = self._net[whole][:, agents, opponents] / played[whole]
+        effects = (np.linalg.pinv(design) @ means.T)[len(met) :]
+        everyone = met.any(axis=0) / met.any(axis=0).sum()
+        allowance[:, whole] = (everyone - met / met.sum(axis=1, keepdims=True)) @ effects
+        return allowance
