@@ -1,3 +1,3 @@
 """The package's version. The protocol, the journal format and each game's rules have their own."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

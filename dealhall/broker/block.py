@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dealhall.broker.plan import Plan
-from dealhall.market.game import Game, Play, Seat
+from dealhall.market.game import Game, Play
 from dealhall.market.seeds import derive
 from dealhall.market.table import Table
 from dealhall.protocol.errors import Code, Refusal
@@ -26,7 +26,7 @@ class Block:
         self.plan = plan
         self.public = game.public
         self.roles = {place.seat: place.role for place in plan.places}
-        seats = [Seat(place.seat, place.role, place.listed) for place in plan.places]
+        seats = [place.as_seat() for place in plan.places]
         self._game = game(game.rules_type.model_validate(plan.rules), seats, plan.seed)
         self.forgetful = self._game.forgetful
         self.open_floor = self._game.open_floor

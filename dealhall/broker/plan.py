@@ -9,6 +9,8 @@ from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from dealhall.market.game import Seat
+
 STAND_IN = "stand-in"  # The agent that results name for a seat that was meant for a person.
 
 Seconds = Annotated[float, Field(gt=0, le=7 * 86_400)]
@@ -27,6 +29,7 @@ class Settings(BaseModel):
     restarts: Annotated[int, Field(ge=0, le=10_000)] = 3
     catch_up_seconds: Seconds = 120.0
     blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 128
+    journal_mb: Annotated[int, Field(ge=1, le=2**30)] = 256
     token_budget: Annotated[int, Field(ge=1, le=2**53)] | None = None
 
 
@@ -56,10 +59,16 @@ class Place:
     listed: int  # The agent's position in its role's roster.
     options: dict[str, Any] = field(default_factory=dict)
     person: int = 0  # In a live event, the number of the person who was given the seat.
+    outside: bool = False  # Its agent is a program that is not built in.
+    owner: int = 0  # Seats with the same number above 0 are kept from each other's tables.
 
     @cached_property
     def who(self) -> Who:
         return Who(self.agent, self.role)
+
+    def as_seat(self) -> Seat:
+        """What the rules are told of it."""
+        return Seat(self.seat, self.role, self.listed, self.outside, self.owner)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dealhall.cli.check import passed
-from dealhall.cli.options import Blocks, OneRole, Out, Role, Seed, Transport, Via
+from dealhall.cli.options import (
+    Blocks,
+    Env,
+    Files,
+    Network,
+    OneRole,
+    Out,
+    Role,
+    Seed,
+    Transport,
+    Trust,
+    Via,
+    grants,
+)
 
 if TYPE_CHECKING:
     from dealhall.analysis.boards import Board
@@ -30,22 +43,28 @@ def benchmark(
     role: OneRole = None,
     name: Annotated[str | None, typer.Option(help="Its label in the results.")] = None,
     transport: Via = None,
+    files: Files = None,
+    env: Env = None,
+    network: Network = False,
+    trust: Trust = False,
 ) -> None:
     """Seat an agent among the built-in engines, in all three markets, and say whom it beats."""
     from dealhall.cli.tournament import carry_out
+    from dealhall.tournament.folder import study_in
     from dealhall.tournament.hosting import Hosting
     from dealhall.tournament.reference_field import benchmark_study
     from dealhall.tournament.venue import Venue
 
-    loaded = benchmark_study(use, name, [role.value] if role else None, seed, blocks)
+    granted, roles = grants(files, env, network), [role.value] if role else None
+    loaded = benchmark_study(use, name, roles, granted, seed=seed, blocks=blocks, begun=study_in(out))
     newcomer = loaded.study.agents[0]
     label = newcomer.name
     if newcomer.command:
-        joining = loaded.study.hub.join_seconds
+        entry, joining = {"command": newcomer.command, **granted}, loaded.study.hub.join_seconds
         transport = Transport(
-            passed(newcomer.command, Role(newcomer.role), transport, joining, show=False).transport
+            passed(entry, Role(newcomer.role), transport, joining, show=False, trusted=trust).transport
         )
-    results = carry_out(loaded, out, Hosting(Venue([str(transport or "zmq")])))
+    results = carry_out(loaded, out, Hosting(Venue([str(transport or "zmq")]), trusted=trust))
     if not any(score.moves for board in results.boards for score in board.scores if score.agent == label):
         typer.echo(
             f"\ndealhall: {label} made no legal move, so it has no rank. The cause is given above.", err=True

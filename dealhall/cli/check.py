@@ -1,11 +1,11 @@
 """dealhall check"""
 
 import textwrap
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dealhall.cli.options import OneRole, Role, Transport
+from dealhall.cli.options import Env, Files, Network, OneRole, Role, Transport, Trust, grants
 
 if TYPE_CHECKING:
     from dealhall.tournament.examination import Report
@@ -20,25 +20,31 @@ def check(
     seconds: Annotated[
         float, typer.Option(min=0.1, max=3600, help="Its allowance to join, and to move.")
     ] = 10,
+    files: Files = None,
+    env: Env = None,
+    network: Network = False,
+    trust: Trust = False,
 ) -> None:
     """Take any agent program through the protocol. Exits with 1 if it fails a step."""
-    via = transport
+    via, entry = transport, {"command": command} | grants(files, env, network)
     for each in [role] if role else list(Role):
-        via = Transport(passed(command, each, via, seconds, show=True).transport)
+        via = Transport(passed(entry, each, via, seconds, show=True, trusted=trust).transport)
     print("It speaks the protocol.")
     if via != Transport.ZMQ and not transport:
         print(f'It needs its own transport: in a study, give it transport = "{via}".')
 
 
-def passed(command: list[str], role: Role, via: Transport | None, seconds: float, *, show: bool) -> "Report":
-    """Exit if the program fails a step. Without `show`, only the handshake is tried, and quietly."""
+def passed(
+    entry: dict[str, Any], role: Role, via: Transport | None, seconds: float, *, show: bool, trusted: bool
+) -> "Report":
+    """Exit if an [[agents]] entry fails a step. Without `show`, only the handshake is tried, and quietly."""
     from dealhall.analysis.transcript import harmless
     from dealhall.tournament.examination import examine
     from dealhall.tournament.run import Stopped
 
     transports = [via.value] if via else ["zmq", "ws", "mqtt"]
     try:
-        report = examine(command, role.value, transports, seconds, None if show else 1)
+        report = examine(entry, role.value, transports, seconds, None if show else 1, trusted=trusted)
     except Stopped as stop:
         raise typer.Exit(128 + stop.signal) from None
     failure = report.findings[-1].failure
@@ -50,5 +56,7 @@ def passed(command: list[str], role: Role, via: Transport | None, seconds: float
         print(textwrap.indent(textwrap.fill(harmless(failure), 90), " " * 8))
         if lines := report.printed.strip().splitlines()[-15:]:
             print("\nIt printed:\n" + textwrap.indent("\n".join(map(harmless, lines)), "  "))
+        if report.hint:
+            print(f"\n{report.hint} Here, give it as an option: --files, --env or --network.")
         raise typer.Exit(1)
     return report

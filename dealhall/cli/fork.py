@@ -1,6 +1,7 @@
 """dealhall fork"""
 
 import shlex
+import sys
 import tomllib
 from itertools import islice
 from pathlib import Path
@@ -47,6 +48,10 @@ def fork(
     ] = Path(),
     token_budget: TokenBudget = None,
     out: Out = None,
+    trust: Annotated[
+        bool,
+        typer.Option("--trust", help="Run the code that the journal names, even unconfined, without asking."),
+    ] = False,
 ) -> None:
     """Play an episode again from a turn, with another agent or a message, and compare the endings."""
     from dealhall.tournament.fork import Changes, Fork
@@ -64,7 +69,7 @@ def fork(
     alias = point.place(seat).seat
     uses, options = _uses(point, alias, use, stand_in or []), _options(point, alias, option or [])
     changes = Changes(alias, uses, options, say, table, token_budget)
-    _carry_out(Fork(point, changes, agents_in.resolve()), point, out)
+    _carry_out(Fork(point, changes, agents_in.resolve()), point, out, trust)
 
 
 def _uses(point: "ForkPoint", alias: str, use: str | None, stand_ins: list[str]) -> dict[str, str]:
@@ -97,7 +102,19 @@ def _options(point: "ForkPoint", alias: str, pairs: list[str]) -> dict[str, dict
     return options
 
 
-def _carry_out(planned: "Fork", point: "ForkPoint", out: Path | None) -> None:
+def _get_consent(planned: "Fork", trusted: bool) -> None:
+    if not planned.to_consent_to:
+        return
+    typer.echo("The journal names what this fork would run or call:", err=True)
+    for agent, acts in planned.to_consent_to.items():
+        for line in (f"  {agent}", *(f"    {act}" for act in acts)):
+            # Nothing in it may move the cursor, or turn the text around.
+            typer.echo("".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in line), err=True)
+    if not (trusted or (sys.stdin and sys.stdin.isatty() and typer.confirm("Go on?", err=True))):
+        raise Mistake("Nothing was run. If you trust that, add --trust. Or seat others, with --stand-in.")
+
+
+def _carry_out(planned: "Fork", point: "ForkPoint", out: Path | None, trusted: bool) -> None:
     from dealhall.analysis.endings import TEXT_FILE, Endings
     from dealhall.analysis.transcript import harmless
     from dealhall.broker.journal import Journal
@@ -107,9 +124,10 @@ def _carry_out(planned: "Fork", point: "ForkPoint", out: Path | None) -> None:
     from dealhall.tournament.hosting import Hosting
     from dealhall.tournament.preparation import preflight
 
-    loaded, hosting, console = planned.loaded, Hosting(), plain_console()
-    hosting.check(loaded.study)
+    loaded, hosting, console = planned.loaded, Hosting(trusted=trusted), plain_console()
     if not (out and is_finished(out)):
+        _get_consent(planned, trusted)
+        hosting.check(loaded.study)
         preflight(loaded.study)
     folder = out or fresh_folder(loaded.name)
     with resumable(folder, named=bool(out)), claim(folder, loaded, planned.header, planned.history):

@@ -28,7 +28,6 @@ _STARTERS = {
 }
 _STUDY = """\
 game = "freight"
-seed = 1
 
 [[agents]]
 name = {name}

@@ -3,7 +3,7 @@
 import os
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -29,7 +29,8 @@ Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The run's folder. By default, a new one under runs/.")
 ]
 Seed = Annotated[
-    int | None, typer.Option(metavar="N", min=0, max=2**53, help="In place of the study's seed.")
+    int | None,
+    typer.Option(metavar="N", min=0, max=2**53, help="In place of the study's seed, or of a secret one."),
 ]
 Blocks = Annotated[
     int | None, typer.Option(metavar="N", min=1, max=10**7, help="In place of every condition's count.")
@@ -56,7 +57,23 @@ Broker = Annotated[
     ),
 ]
 NoEncryption = Annotated[bool, typer.Option("--no-encryption", help="Allow plain traffic beyond loopback.")]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Run outside agents even on a system that cannot confine them.")
+]
+Files = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PATH", help="A file or folder that it may read. Repeat it for more."),
+]
+Env = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A variable that it is given. Repeat it for more.")
+]
+Network = Annotated[bool, typer.Option("--network", help="Let it use the network.")]
 Connect = Annotated[str | None, typer.Option(metavar="URL", envvar=URL_VARIABLE, help="The hub's address.")]
+
+
+def grants(files: list[str] | None, env: list[str] | None, network: bool) -> dict[str, Any]:
+    """As keys of an [[agents]] entry."""
+    return {"files": files or [], "env": env or [], "network": network}
 
 
 def invitation(connect: str | None) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Via
+from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Trust, Via
 
 
 def run(
@@ -16,6 +16,7 @@ def run(
     transport: Via = None,
     broker: Broker = None,
     no_encryption: NoEncryption = False,
+    trust: Trust = False,
     cluster: Annotated[
         str | None,
         typer.Option(
@@ -25,12 +26,12 @@ def run(
 ) -> None:
     """Play a study and write its results. On an unfinished DIR, resume it."""
     from dealhall.cli.tournament import carry_out
+    from dealhall.tournament.folder import study_in
     from dealhall.tournament.hosting import Hosting
     from dealhall.tournament.study_file import load_study
     from dealhall.tournament.venue import Venue, parse_broker
 
-    loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget)
+    loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, begun=study_in(out))
     via = str(transport or ("mqtt" if broker else "zmq"))
-    carry_out(
-        loaded, out, Hosting(Venue([via], broker=parse_broker(broker), unencrypted=no_encryption)), cluster
-    )
+    venue = Venue([via], broker=parse_broker(broker), unencrypted=no_encryption)
+    carry_out(loaded, out, Hosting(venue, trusted=trust), cluster)

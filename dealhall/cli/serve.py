@@ -1,15 +1,12 @@
 """dealhall serve"""
 
-import secrets
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Transport
+from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Transport, Trust
 from dealhall.mistake import Mistake
-
-_GUESSABLE_BELOW = 2**40
 
 
 def _port(purpose: str) -> typer.models.OptionInfo:
@@ -46,21 +43,20 @@ def serve(
     tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A certificate, in PEM form.")] = None,
     tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
     no_encryption: NoEncryption = False,
+    trust: Trust = False,
     wait: Annotated[
         float | None,
         typer.Option(metavar="SECONDS", min=0, help="Then start without those who have not come."),
     ] = None,
 ) -> None:
     """Host a live event for people, such as freight-live, or a study with remote agents."""
-    from dealhall.cli.tournament import carry_out
-    from dealhall.tournament.folder import seed_in
+    from dealhall.cli.tournament import carry_out, show_notes, show_seed
+    from dealhall.tournament.folder import study_in
     from dealhall.tournament.hosting import Hosting
     from dealhall.tournament.study_file import load_study
     from dealhall.tournament.venue import Venue, parse_broker, parse_public_url
 
-    earlier = seed_in(out) if out else None
-    secret = secrets.randbits(53) if earlier is None else earlier
-    loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, default_seed=secret)
+    loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, begun=study_in(out))
     named = [*map(str, transport or ()), *(["mqtt"] if broker else ())]
     venue = Venue(
         named or ["ws", "zmq"],
@@ -73,18 +69,13 @@ def serve(
         broker=parse_broker(broker),
         unencrypted=no_encryption,
     )
-    if any(e.remote or e.human for e in loaded.study.agents) and any(
-        c.seed < _GUESSABLE_BELOW for c in loaded.study.conditions
-    ):
-        typer.echo(
-            "Note: a player could guess this seed, and foresee the market. Name none for a secret one.",
-            err=True,
-        )
-    hosting = Hosting(public=venue, wait_seconds=wait)
+    hosting = Hosting(public=venue, wait_seconds=wait, trusted=trust)
     if loaded.study.people:
         from dealhall.cli.event import host_event
 
+        show_notes(loaded)
         host_event(loaded, out, hosting)
+        show_seed(loaded)
     elif public_url:
         raise Mistake("--public-url is for a study with people. Remote agents get --public-host.")
     else:

@@ -18,10 +18,12 @@ from dealhall.analysis.transcript import harmless
 from dealhall.broker.entries import Kind
 from dealhall.broker.hub import Hub
 from dealhall.broker.journal import CannotWrite, Journal
+from dealhall.broker.plan import Who
 from dealhall.broker.server import Halted
 from dealhall.cli.console import plain_console
 from dealhall.cli.leaderboard import show_results
 from dealhall.cli.lobby import Lobby
+from dealhall.tournament.confinement.hints import FAILURES, GRANTS
 from dealhall.tournament.folder import claim, fresh_folder, is_finished
 from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.preparation import preflight
@@ -37,15 +39,27 @@ Play = Callable[[Console, LoadedStudy, Path, Hosting], bool]  # It returns wheth
 def carry_out(
     loaded: LoadedStudy, out: Path | None, hosting: Hosting, cluster: str | None = None
 ) -> "Results":
-    hosting.check(loaded.study)
+    finished = bool(out and is_finished(out))
+    # Only a machine that starts agents must be able to confine them.
+    replace(hosting, trusted=hosting.trusted or finished or bool(cluster)).check(loaded.study)
     with ExitStack() as stack:
         play: Play = _play_here
-        if not (out and is_finished(out)):
+        if not finished:
+            show_notes(loaded)
             if cluster:
                 play = stack.enter_context(_on_cluster(cluster, loaded, hosting))
             else:
                 preflight(loaded.study)
         return _see_through(loaded, out, hosting, play)
+
+
+def show_notes(loaded: LoadedStudy) -> None:
+    for note in loaded.notes:
+        typer.echo(f"Note: {harmless(note)}", err=True)
+
+
+def show_seed(loaded: LoadedStudy) -> None:
+    print(f"Seed: {loaded.study.seed}")
 
 
 def _play_here(console: Console, loaded: LoadedStudy, folder: Path, hosting: Hosting) -> bool:
@@ -87,6 +101,10 @@ def _see_through(loaded: LoadedStudy, out: Path | None, hosting: Hosting, play: 
                 rebuilt = f" Its {', '.join(written)} had to be written again." if written else ""
                 console.print(f"This run is already finished.{rebuilt}")
             show_results(console, results, folder)
+        failing = {Who(one.agent, one.role) for one in results.incidents if one.kind in FAILURES}
+        if any(entrant.confined and entrant.who in failing for entrant in loaded.study.agents):
+            print(GRANTS)
+        show_seed(loaded)
         return results
 
 

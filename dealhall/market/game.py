@@ -16,6 +16,8 @@ class Seat(NamedTuple):
     name: str
     role: str
     listed: int = 0  # Where its agent stands in the study's roster, for rules that go by that order.
+    outside: bool = False  # Its agent is a program that is not built in, and may use whatever it can infer.
+    owner: int = 0  # Seats with the same number above 0 are one owner's, and must share no table.
 
 
 class Rules(BaseModel):
@@ -105,6 +107,12 @@ class Game(ABC):
         for role, count in seats.items():
             if count < 1:
                 raise ValueError(f"There must be at least one {role}.")
+
+    @classmethod
+    def can_keep_apart(cls, seats: Sequence[Seat]) -> bool:
+        """Whether these seats can play, on equal terms, with no table between two of one owner."""
+        owners = [seat.owner for seat in seats if seat.owner]
+        return len(owners) == len(set(owners))
 
 
 def rules_half(name: str) -> type[Game]:

@@ -20,8 +20,12 @@ class Registry:
             return folded
         return next((name for name in self._installed() if name.casefold() == folded), None)
 
+    def target(self, name: str) -> str:
+        """As "module:name"."""
+        return self.built_in.get(name) or self._installed()[name]
+
     def load(self, name: str) -> Any:
-        return resolve_name(self.built_in.get(name) or self._installed()[name])
+        return resolve_name(self.target(name))
 
     def _installed(self) -> dict[str, str]:
         from importlib.metadata import entry_points  # Slow, and built-in names never need it.

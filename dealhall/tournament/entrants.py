@@ -1,10 +1,7 @@
 """Settles a study's [[agents]], and finds what is wrong with them before any is started."""
 
 import ast
-import hashlib
 import inspect
-import os
-import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +9,13 @@ from dealhall.agents.loading import AGENTS, load_agent, registered, split_file
 from dealhall.mistake import Mistake, suggest
 from dealhall.protocol import REFEREE
 from dealhall.protocol.games import Public
+from dealhall.tournament.confinement.installations import find_program
+from dealhall.tournament.confinement.packages import digest
 from dealhall.tournament.preparation import prepared
-from dealhall.tournament.study import Entrant
+from dealhall.tournament.study import Entrant, Grants
 from dealhall.tournament.study_format import AgentTable
 from dealhall.tournament.toml_source import Place, TomlSource
 
-SOURCE_SUFFIXES = {".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".r", ".jl", ".lua", ".pl", ".jar"}
 _FOR_A_SERVER = ("temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort")
 
 
@@ -25,6 +23,7 @@ class Entered(NamedTuple):
     entrant: Entrant
     options: dict[str, Any]
     family: str  # The name that all its copies answer to.
+    place: Place  # Of its table.
 
 
 Field = list[Entered]
@@ -33,10 +32,19 @@ Field = list[Entered]
 def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, folder: Path) -> Field:
     field: Field = []
     taken: set[tuple[str, str]] = set()
-    for index, raw in enumerate(tables):
+    entries = [source.validate(AgentTable, raw, ("agents", index)) for index, raw in enumerate(tables)]
+    owners = {table.name.casefold(): table.owner for table in entries if table.name and table.owner}
+    for index, table in enumerate(entries):
         place = ("agents", index)
-        table = source.validate(AgentTable, raw, place)
         name, how = _identify(source, place, table, game, folder)
+        if (agent := Entrant(name=name, role="", **how)).outside:
+            how["owner"] = (table.owner or owners.get(name.casefold(), name)).casefold()
+        if given := table.model_dump(include=set(Grants.model_fields), exclude_unset=True):
+            if agent.remote or agent.human:
+                raise source.mistake(
+                    (*place, next(iter(given))), "It is only for an agent that the run starts."
+                )
+            how["grants"] = Grants(**given)
         check_options(source, (*place, "options"), how.get("use"), table.options, folder)
         for options in table.replicates:
             check_options(source, (*place, "replicates"), how.get("use"), options, folder)
@@ -60,7 +68,7 @@ def read_field(source: TomlSource, tables: list[dict[str, Any]], game: Public, f
                 if (label.casefold(), role) in taken:
                     raise source.mistake((*place, "name"), f"There is already a {role} named {label!r}.")
                 taken.add((label.casefold(), role))
-                field.append(Entered(Entrant(name=label, role=role, **how), table.options, name))
+                field.append(Entered(Entrant(name=label, role=role, **how), table.options, name, place))
     return field
 
 
@@ -89,15 +97,13 @@ def _identify(
         if table.remote:
             return table.name or "", {"remote": True}
         if table.command:
-            return table.name or "", {
-                "command": table.command,
-                "sources": _check_command(table.command, folder),
-            }
+            _check_command(table.command, folder)
+            return table.name or "", {"command": table.command}
         use = (table.use or table.name or "").strip()
         if parts := split_file(use):
             file = parts[0].replace("\\", "/")
             _check_class(folder / file, parts[1])
-            return table.name or parts[1], {"use": f"{file}:{parts[1]}", "sources": _digests([file], folder)}
+            return table.name or parts[1], {"use": f"{file}:{parts[1]}"}
         use = registered(use)
         if use == game.referee or (
             use in AGENTS.built_in and game.name not in (load_agent(use).games or [game.name])
@@ -138,7 +144,7 @@ def with_weights(
                 f"{source.path}: the agent {entrant.name!r} cannot play as a {entrant.role}. {mistake}"
             ) from None
         where = given.get("weights") or f"{entrant.use}/{path.parent.name}"
-        digests[f"{where}/{path.name}"] = hashlib.sha256(path.read_bytes()).hexdigest()
+        digests[f"{where}/{path.name}"] = digest(path)
     return entrant.model_copy(update={"sources": digests})
 
 
@@ -183,21 +189,14 @@ def _check_class(path: Path, name: str) -> None:
         raise Mistake(f"{path} has no class {name!r}. {suggest(name, classes)}")
 
 
-def _check_command(command: list[str], folder: Path) -> dict[str, str]:
+def _check_command(command: list[str], folder: Path) -> None:
     program = command[0]
     if any("\0" in word for word in command):
         raise Mistake("A command cannot hold a NUL character.")
-    if not shutil.which(folder / program if os.sep in program else program):
+    if not find_program(program, folder):
         advice = " Give each word as its own item of the list." if " " in program else ""
         if ".py:" in program or AGENTS.find(program):
             advice = f" An SDK agent is started by: dealhall agent {program}"
         elif interpreter := {".py": "python", ".js": "node", ".mjs": "node"}.get(Path(program).suffix):
             advice = advice or f" Put {interpreter!r} before it."
         raise Mistake(f"There is no program {program!r} that can be run.{advice}")
-    return _digests([word for word in command if Path(word).suffix.casefold() in SOURCE_SUFFIXES], folder)
-
-
-def _digests(files: list[str], folder: Path) -> dict[str, str]:
-    """So that the results of an agent's old code are never passed off as those of its new code."""
-    readable = [file for file in files if os.path.isfile(folder / file) and os.access(folder / file, os.R_OK)]
-    return {file: hashlib.sha256((folder / file).read_bytes()).hexdigest() for file in readable}

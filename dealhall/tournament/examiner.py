@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.hub import Hub
-from dealhall.broker.journal import Writer
 from dealhall.broker.member import Connection
 from dealhall.broker.plan import Who
-from dealhall.broker.server import Server
+from dealhall.broker.server import Appender, Server
 from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code, Refusal
 
@@ -35,7 +34,7 @@ class Examiner(Server):
     def __init__(
         self,
         hub: Hub,
-        writer: Writer,
+        writer: Appender,
         after_each: Callable[[], None],
         who: Who,
         seconds: float,

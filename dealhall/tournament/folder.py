@@ -40,13 +40,13 @@ def is_finished(folder: Path) -> bool:
         return journal.finished
 
 
-def seed_in(folder: Path) -> int | None:
-    """The seed of the run that a folder holds, if it holds one."""
-    if not (folder / FILE).is_file():
+def study_in(folder: Path | None) -> Study | None:
+    """Of the run that a folder holds, if it holds one."""
+    if not (folder and (folder / FILE).is_file()):
         return None
     with Journal(folder) as journal:
         _check_kind(folder, journal.header, None)
-        return int(journal.header["study"]["seed"])
+        return Study.model_validate(journal.written["study"])
 
 
 @contextmanager
@@ -104,7 +104,9 @@ def _header(loaded: LoadedStudy) -> dict[str, Any]:
 
 def _identity(study: Study) -> dict[str, Any]:
     """The study, less what may change when a run resumes."""
-    found = study.model_dump(exclude={"hub": {"token_budget"}, "agents": {"__all__": {"capacity"}}})
+    found = study.model_dump(
+        exclude={"hub": {"token_budget", "journal_mb"}, "agents": {"__all__": {"capacity"}}}
+    )
     for entrant in study.agents:
         local = kind.local_options if (kind := prepared(entrant.use)) else ()
         for condition, key in product(found["conditions"], local):
@@ -135,11 +137,20 @@ def _check_same(folder: Path, journal: Journal, study: Study) -> None:
         raise Mistake(f"The run in {folder} began under other rules. Finish it with dealhall {began}.")
 
 
+def _changes(there: dict[str, str], here: dict[str, str], kind: str) -> Iterator[str]:
+    """An edited file is named first, since its edit may be what added or dropped the others."""
+    yield from (
+        f"{kind}{name} has changed since" for name in there if here.get(name) not in (None, there[name])
+    )
+    yield from (f"{kind}{name} is no longer among its agent's files" for name in there if name not in here)
+    yield from (f"{kind}{name} was not among its agent's files then" for name in here if name not in there)
+
+
 def _differences(there: Any, here: Any, place: str) -> Iterator[str]:
     if isinstance(there, dict) and isinstance(here, dict):
+        if place.endswith((".sources", ".packages")):
+            yield from _changes(there, here, "the package " * place.endswith(".packages"))
         for key in {**there, **here}:
-            if place.endswith(".sources") and there.get(key) != here.get(key):
-                yield f"{key} has changed since"
             yield from _differences(there.get(key), here.get(key), f"{place}.{key}")
     elif isinstance(there, list) and isinstance(here, list):
         if len(there) != len(here):

@@ -11,13 +11,14 @@ from dealhall.broker.answers import Answers
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.halting import tokens_in
 from dealhall.broker.hub import Hub
-from dealhall.broker.journal import Journal, Writer
+from dealhall.broker.journal import Journal
 from dealhall.broker.plan import Plan
-from dealhall.broker.server import Server
+from dealhall.broker.server import Appender, Server
 from dealhall.mistake import Mistake
 from dealhall.protocol import limits
 from dealhall.protocol.games import listed
 from dealhall.protocol.shapes import Move
+from dealhall.tournament.consent import needs_consent
 from dealhall.tournament.fork_point import ForkPoint
 from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.preparation import prepared
@@ -52,10 +53,14 @@ class Fork:
         self._says = _says(point, changes)
         recasting, holders, self._seated = Recasting(point, agents_folder), {}, {}
         taken = {place.who for place in point.plan.places}
+        self.to_consent_to: dict[str, list[str]] = {}  # What the journal names, for each agent.
         for place in point.plan.places:
             holder = recasting.holder(
                 place, changes.uses.get(place.seat), changes.options.get(place.seat, {})
             )
+            typed = changes.options.get(place.seat, {})
+            if holder.from_journal and (acts := list(needs_consent(holder.entrant, holder.options, typed))):
+                self.to_consent_to[f"{holder.entrant.name} at {place.seat}"] = acts
             if holder.new:
                 # A block has one name for each seat, so that name must cover the moves before the fork too.
                 name = f"{place.agent} then {holder.entrant.name}"
@@ -146,7 +151,9 @@ class Fork:
             entries = journal.of_episodes(range(1, plan.length + 1))
             return _shifted((entry for entry in entries if not _is_mark(entry)), self._offset)
 
-        paid_before = sum(tokens_in(entry.body) for entry in self.history if entry.kind == Kind.RECORD)
+        built_in = {entrant.who for entrant in study.agents if entrant.built_in}
+        records = (entry.body for entry in self.history if entry.kind == Kind.RECORD)
+        paid_before = sum(tokens_in(body) for body in records if plan.place(body["seat"]).who in built_in)
         closed: list[Plan | None] = [plan.after, plan if past.closed else None]
         past = replace(
             past,
@@ -159,7 +166,7 @@ class Fork:
 
 
 class _Renumbering(Server):
-    def __init__(self, offset: int, hub: Hub, writer: Writer, after_each: Any) -> None:
+    def __init__(self, offset: int, hub: Hub, writer: Appender, after_each: Any) -> None:
         super().__init__(hub, writer, after_each)
         self._offset = offset
 

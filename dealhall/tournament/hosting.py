@@ -11,6 +11,7 @@ from dealhall.broker.hub import Hub
 from dealhall.broker.plan import Who
 from dealhall.mistake import Mistake
 from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE
+from dealhall.tournament.confinement.sandbox import check_confinement
 from dealhall.tournament.keys import PRIVATE, Keys, write_private
 from dealhall.tournament.study import Entrant, Study
 from dealhall.tournament.venue import Venue
@@ -49,10 +50,21 @@ class Hosting:
     invite: Callable[[list[Invitation]], None] = lambda invitations: None
     watch: Callable[[Hub], None] = lambda hub: None  # Called often.
     front: Front | None = None
+    trusted: bool = False  # Outside agents may run even if this system cannot confine them.
 
     def transport_of(self, entrant: Entrant) -> str:
         venue = self.public if entrant.remote and self.public else self.local
-        return entrant.transport or next(iter(venue.transports))
+        usual = next(iter(venue.transports))
+        return entrant.transport or ("zmq" if entrant.use and self._is_kept_off(entrant, usual) else usual)
+
+    def _is_kept_off(self, entrant: Entrant, transport: str) -> bool:
+        """On the host's own broker it would have the hub's login, and could read everybody's messages."""
+        return (
+            transport == "mqtt"
+            and bool(self.local.broker)
+            and entrant.confined
+            and not entrant.grants.network
+        )
 
     def transports(self, study: Study, *, remote: bool) -> list[str]:
         entrants = [entrant for entrant in study.programs if entrant.remote == remote]
@@ -64,6 +76,14 @@ class Hosting:
 
     def check(self, study: Study) -> None:
         self.local.check(self.transports(study, remote=False))
+        if not self.trusted:
+            check_confinement(study.agents)
+        for entrant in study.agents:
+            if self._is_kept_off(entrant, self.transport_of(entrant)):
+                raise Mistake(
+                    f"On your own broker, the agent {entrant.name!r} could read the others' messages. "
+                    "Leave out --broker, give it another transport, or trust it with network = true."
+                )
         if self.public:
             self.public.check(self.transports(study, remote=True), pages=bool(study.people))
         elif study.people:

@@ -1,51 +1,18 @@
-"""Plans each block: its seed, which agents play, and behind which aliases."""
+"""Plans a study's blocks: each one's line-up, aliases and seed, and the order in which they are played."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, chain, count, groupby
 
-from dealhall.broker.plan import Place, Plan, Who
+from dealhall.broker.plan import Place, Plan
 from dealhall.market.seeds import Draws, derive
 from dealhall.protocol import REFEREE
 from dealhall.protocol.games import public_half
+from dealhall.tournament.rotation import Lineups
 from dealhall.tournament.study import Condition, Study
 
-
-class Rotation:
-    """Every way to choose `seats` of `agents`, once each, in an order that is fair wherever it is cut.
-
-    The subsets come in families: one subset drawn at random, and then all its shifts around the roster.
-    Every agent plays equally often in each family.
-    """
-
-    def __init__(self, agents: int, seats: int, draws: Draws) -> None:
-        self.size = math.comb(agents, seats)
-        self._agents = agents
-        self._seats = seats
-        self._draws = draws
-        self._subsets: list[tuple[int, ...]] = []
-        self._seen: set[tuple[int, ...]] = set()
-
-    def __getitem__(self, index: int) -> tuple[int, ...]:
-        index %= self.size
-        while len(self._subsets) <= index:
-            first = self._draws.shuffled(range(self._agents))[: self._seats]
-            shifts = {tuple(sorted((a + s) % self._agents for a in first)): None for s in range(self._agents)}
-            family = [subset for subset in shifts if subset not in self._seen]
-            self._seen.update(family)
-            self._subsets += _evenly(family, self._agents)
-        return self._subsets[index]
-
-
-def _evenly(family: list[tuple[int, ...]], agents: int) -> Iterator[tuple[int, ...]]:
-    """Next comes the subset whose agents have played least."""
-    played = [0] * agents
-    while family:
-        family.remove(subset := min(family, key=lambda subset: sum(played[agent] ** 2 for agent in subset)))
-        for agent in subset:
-            played[agent] += 1
-        yield subset
+_PLANS_SORTED_AT_ONCE = 5000
 
 
 def aliased(game: str, places: list[Place], seed: int) -> tuple[Place, ...]:
@@ -64,45 +31,35 @@ def aliased(game: str, places: list[Place], seed: int) -> tuple[Place, ...]:
 
 
 class _Planner:
-    def __init__(self, study: Study, condition: Condition, first: int, after: "_Planner | None") -> None:
-        self._replicates = {entrant.who: entrant.replicates or [{}] for entrant in study.agents}
+    def __init__(self, study: Study, condition: Condition, first: int) -> None:
+        self._replicates = max(len(entrant.replicates) or 1 for entrant in study.agents)
         self._game = study.game
         self._condition = condition
         self._first = first
-        self._after = after
-        self._rotations = {
-            role: Rotation(len(agents), condition.seats[role], Draws(condition.seed, "line-ups", role))
-            for role, agents in condition.roster.items()
-        }
+        self._lineups = Lineups(study.game, study.agents, condition)
 
     def _replicate(self, index: int) -> int:
         """In turn, from 0. It slips by one where it would otherwise always meet the same line-ups."""
-        count = max(map(len, self._replicates.values()))
-        period = math.prod(rotation.size for rotation in self._rotations.values()) // self._condition.lineups
-        return (index + index // math.lcm(period, count) * (math.gcd(period, count) > 1)) % count
+        kinds, period = self._replicates, self._lineups.period if self._condition.lineups == 1 else 1
+        return (index + index // math.lcm(period, kinds) * (math.gcd(period, kinds) > 1)) % kinds
 
-    def plan(self, index: int, lineup: int) -> Plan:
-        condition = self._condition
-        # Neither the condition's name nor its agents enter the seed: block 3 is the same days everywhere.
-        seed = derive(condition.seed, "block", index)
-        places: list[Place] = []
-        period, step, replicate = 1, index * condition.lineups + lineup, self._replicate(index)
-        for role, rotation in self._rotations.items():
-            # All roles step on every block. Slipping by one after each joint cycle reaches every combination.
-            subset = rotation[step + step // math.lcm(period, rotation.size) * (period > 1)]
-            period *= rotation.size
-            roster = list(condition.roster[role].items())
-            for agent in subset:
-                name, options = roster[agent]
-                replicates = self._replicates[Who(name, role)]
-                options = options | replicates[replicate % len(replicates)]
-                places.append(Place("", role, name, agent, options))
-        first = self._first + step * condition.episodes
-        after = self._after.plan(index, lineup) if self._after else None
+    def plan(self, index: int, lineup: int, after: Plan | None, met: dict[str, set[int]]) -> Plan:
+        """`met` has the seeds of this block so far, for each owner that cannot be made to forget."""
+        condition, replicate = self._condition, self._replicate(index)
+        entrants = self._lineups[step := index * condition.lineups + lineup]
+        known = [met.setdefault(e.owner, set()) for e in entrants if e.owner and e.can_remember]
+        # Neither the condition's name nor its agents enter the seed: block 3 is the same days everywhere,
+        # until somebody would know them. All who need a second market for block 3 then share that one.
+        usual = derive(condition.seed, "block", index)
+        seeds = chain([usual], (derive(usual, "again", number) for number in count(1)))
+        seed = next(seed for seed in seeds if not any(seed in seen for seen in known))
+        for seen in known:
+            seen.add(seed)
+        places = [self._lineups.seating.place(entrant, replicate) for entrant in entrants]
         return Plan(
             condition.name,
             index + 1,
-            first,
+            self._first + step * condition.episodes,
             condition.episodes,
             seed,
             condition.rules,
@@ -113,13 +70,38 @@ class _Planner:
 
 
 def plans(study: Study) -> Iterator[Plan]:
-    """In the order of play: each condition's first block, then each one's second, and so on."""
+    """Each condition's first block, then each one's second, and so on."""
     planners: dict[str, _Planner] = {}
     first = 1
     for condition in study.conditions:
-        planners[condition.name] = _Planner(study, condition, first, planners.get(condition.after or ""))
+        planners[condition.name] = _Planner(study, condition, first)
         first += condition.all_episodes
     for index in range(max(condition.blocks for condition in study.conditions)):
+        met: dict[str, set[int]] = {}
+        planned: dict[tuple[str | None, int], Plan] = {}
         for condition in study.conditions:
             for lineup in range(condition.lineups if index < condition.blocks else 0):
-                yield planners[condition.name].plan(index, lineup)
+                plan = planners[condition.name].plan(
+                    index, lineup, planned.get((condition.after, lineup)), met
+                )
+                planned[condition.name, lineup] = plan
+                yield plan
+
+
+def in_order_of_play(planned: Iterable[Plan], study: Study) -> Iterator[Plan]:
+    """A confined agent is started afresh before it meets a market again. That is rare if many blocks are
+    played in one condition and line-up before the same blocks are played in the next.
+    """
+    if not any(entrant.confined for entrant in study.agents):
+        yield from planned
+        return
+    at_once = max(1, _PLANS_SORTED_AT_ONCE // sum(condition.lineups for condition in study.conditions))
+    order = {condition.name: (index, condition) for index, condition in enumerate(study.conditions)}
+
+    def condition_and_lineup(plan: Plan) -> tuple[int, int]:
+        index, condition = order[plan.condition]
+        return index, (plan.first - first[index]) // plan.length % condition.lineups
+
+    first = list(accumulate((condition.all_episodes for condition in study.conditions), initial=1))
+    for _, batch in groupby(planned, key=lambda plan: (plan.block - 1) // at_once):
+        yield from sorted(batch, key=condition_and_lineup)

@@ -7,6 +7,7 @@ import secrets
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +19,7 @@ from dealhall.tournament import warden
 LOG_BYTES = 8 * 2**20
 
 
-def _inherited() -> dict[str, str]:
+def inherited() -> dict[str, str]:
     """The environment, without the addresses and tokens of this hub or of any other."""
     secret = (TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE, BROKER_VARIABLE)
     return {name: value for name, value in os.environ.items() if not name.startswith(secret)}
@@ -77,10 +78,11 @@ class Child(asyncio.SubprocessProtocol):
 
 class Processes:
     def __init__(self) -> None:
+        self.temporary = Path(tempfile.mkdtemp(prefix="dealhall-"))  # It goes when the processes do.
         self._mark = secrets.token_hex(16)
         self._children: set[Child] = set()
         self._warden = subprocess.Popen(
-            [sys.executable, "-I", "-S", warden.__file__, self._mark],
+            [sys.executable, "-I", "-S", warden.__file__, self._mark, self.temporary],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -89,8 +91,15 @@ class Processes:
         )
 
     async def start(
-        self, command: Sequence[str], folder: Path, variables: Mapping[str, str], log: Path
+        self,
+        command: Sequence[str],
+        folder: Path,
+        variables: Mapping[str, str],
+        log: Path,
+        *,
+        inherit: bool = True,
     ) -> Child:
+        variables = {**(inherited() if inherit else {}), **variables}
         _, child = await asyncio.get_running_loop().subprocess_exec(
             lambda: Child(log),
             *command,
@@ -98,7 +107,7 @@ class Processes:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=folder,
-            env={**_inherited(), **variables, "PYTHONUNBUFFERED": "1", warden.MARK_VARIABLE: self._mark},
+            env={**variables, "PYTHONUNBUFFERED": "1", warden.MARK_VARIABLE: self._mark},
             start_new_session=True,
         )
         self._children.add(child)

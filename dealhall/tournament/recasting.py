@@ -4,15 +4,18 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dealhall.agents.loading import AGENTS, split_file
+from dealhall.agents.loading import split_file
 from dealhall.broker.plan import Place
 from dealhall.mistake import Mistake
 from dealhall.protocol import REFEREE
 from dealhall.protocol.games import public_half
-from dealhall.tournament.entrants import read_field, with_weights
+from dealhall.tournament.confinement.own_files import Rivals, find_own_files
+from dealhall.tournament.confinement.packages import digest
+from dealhall.tournament.entrants import read_field, referee_of, with_weights
+from dealhall.tournament.fair_play import with_digests
 from dealhall.tournament.fork_point import ForkPoint
 from dealhall.tournament.preparation import prepare, prepared
-from dealhall.tournament.study import Entrant
+from dealhall.tournament.study import Entrant, Grants
 from dealhall.tournament.toml_source import TomlSource
 
 Options = dict[str, Any]
@@ -24,6 +27,7 @@ class Holder(NamedTuple):
     entrant: Entrant
     options: Options
     new: bool
+    from_journal: bool = True  # As opposed to being named in the command.
 
 
 class Recasting:
@@ -35,8 +39,10 @@ class Recasting:
     def holder(self, place: Place, use: str | None, options: Options) -> Holder:
         """Without a `use`, the agent stays. Given other options, it counts as a newcomer."""
         old = next(entrant for entrant in self._point.study.agents if entrant.who == place.who)
-        if place.role == REFEREE:
-            return Holder(old, {}, new=False)
+        if place.role == REFEREE:  # The game's own, whatever the journal says.
+            if not (referees := referee_of(self._game)):
+                raise Mistake(f"The journal seats a referee, and {self._game.name} has none.")
+            return Holder(referees[0], {}, new=False)
         if use is None and old.remote:
             raise Mistake(
                 f"{place.seat} was held by {old.name!r}, a remote agent, which cannot be started again. "
@@ -51,12 +57,13 @@ class Recasting:
             use = f"{self._from_folder(parts[0])}:{parts[1]}"
         fresh = self._read({"use": use}, place.role, {})
         if not self._same_use(fresh, old):
-            return self._newcomer({"use": use}, place.role, options)
-        if parts and list(fresh.sources.values()) != list(old.sources.values()):
-            return self._newcomer(
-                {"use": use, "name": _amended(old, "edited")}, place.role, place.options | options
-            )
-        return self._again(old, place, options)
+            return self._newcomer({"use": use}, place.role, options)._replace(from_journal=False)
+        if parts and self._changed(old):
+            table = _table(old) | {"use": use, "name": _amended(old, "edited")}
+            holder = self._newcomer(table, place.role, place.options | options)
+        else:
+            holder = self._again(old, place, options)
+        return holder._replace(from_journal=not parts or old.grants != Grants())
 
     def _again(self, old: Entrant, place: Place, options: Options) -> Holder:
         self._check_sources(old, place.options, place.seat)
@@ -66,6 +73,8 @@ class Recasting:
             return self._newcomer(table, place.role, place.options | options)
         if kind and options:
             kind(**place.options | options)  # It checks them.
+        if old.confined and not old.owner:  # Its run listed only the file that it starts from.
+            old = self._read(_table(old), old.role, {})
         return Holder(old.model_copy(update={"replicates": []}), place.options | options, new=False)
 
     def _of_the_study(self, name: str, role: str) -> tuple[Entrant, Options] | None:
@@ -98,7 +107,17 @@ class Recasting:
 
     def _read(self, table: dict[str, Any], role: str, options: Options) -> Entrant:
         tables = [table | {"roles": [role], "options": options}]
-        return read_field(_SOURCE, tables, self._game, self._folder)[0].entrant
+        entrant = read_field(_SOURCE, tables, self._game, self._folder)[0].entrant
+        if not entrant.confined:
+            return entrant
+        barred = Rivals([*self._point.study.agents, entrant], self._folder).files_barred_to(entrant.owner)
+        return with_digests(entrant, find_own_files(entrant, self._folder, barred))
+
+    def _changed(self, old: Entrant) -> list[str]:
+        paths = {name: self._folder / name for name in old.sources}
+        return [
+            name for name, path in paths.items() if not path.is_file() or digest(path) != old.sources[name]
+        ]
 
     def _newcomer(self, table: dict[str, Any], role: str, options: Options) -> Holder:
         entrant, options = self._read(table, role, options), dict(options)
@@ -114,8 +133,7 @@ class Recasting:
 
     def _check_sources(self, old: Entrant, options: Options, seat: str) -> None:
         otherwise = f"or seat another with --stand-in {seat}=USE"
-        built_in = old.use in AGENTS.built_in
-        for file in () if built_in else old.sources:
+        for file in () if old.built_in else old.sources:
             if not os.path.isfile(self._folder / file):
                 raise Mistake(
                     f"The agent {old.name!r} plays from {file}, which is not in {self._folder}. "
@@ -128,16 +146,22 @@ class Recasting:
                 f"The agent {old.name!r} cannot be started again. {mistake} "
                 f"Name the study's folder with --agents-in, {otherwise}."
             ) from None
-        for file in now.sources if built_in else old.sources:  # Weights are recorded for every condition.
-            if now.sources.get(file) != old.sources.get(file):
-                raise Mistake(
-                    f"{file} has changed since the run, so {old.name!r} is no longer the agent that played. "
-                    f"Restore it, {otherwise}."
-                )
+        if old.built_in:  # Weights are recorded for every condition.
+            changed = [file for file in now.sources if now.sources[file] != old.sources.get(file)]
+        elif old.sources:
+            changed = self._changed(old)
+        else:  # All its code is installed.
+            changed = [name for name in old.packages if now.packages.get(name) != old.packages[name]]
+        if changed:
+            raise Mistake(
+                f"{changed[0]} has changed since the run, so {old.name!r} is no longer the agent that "
+                f"played. Restore it, {otherwise}."
+            )
 
 
 def _table(entrant: Entrant) -> dict[str, Any]:
-    return entrant.model_dump(include={"name", "use", "command", "transport"}, exclude_none=True)
+    table = entrant.model_dump(include={"name", "use", "command", "transport", "owner"}, exclude_none=True)
+    return table | entrant.grants.model_dump(exclude_defaults=True)
 
 
 def _amended(entrant: Entrant, how: str) -> str:

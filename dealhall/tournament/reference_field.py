@@ -17,10 +17,14 @@ _DAYS = 12
 
 
 def benchmark_study(
-    words: Sequence[str], name: str | None, roles: list[str] | None, seed: int | None, blocks: int | None
+    words: Sequence[str], name: str | None, roles: list[str] | None, grants: dict[str, Any], **overrides: Any
 ) -> LoadedStudy:
-    """The newcomer is the study's first agent. `words` is a `use`, or else a command."""
+    """The newcomer is the study's first agent. `words` is a `use`, or else a command.
+
+    It takes the keywords of `settle`.
+    """
     study = TomlSource(BUILT_IN["freight"]).data
+    del study["seed"]  # Everybody knows that one.
     field = [agent["name"] for agent in study["agents"]]
     newcomer: dict[str, Any]
     if len(words) > 1 or (shutil.which(words[0]) and not AGENTS.find(words[0])):
@@ -31,11 +35,11 @@ def benchmark_study(
     label = name or (f"{label}-again" if label.casefold() in field else label)
     roles = roles or list(study["conditions"][0]["seats"])
     study["conditions"] = [c for c in study["conditions"] if c["name"] != "duel"]
-    study["agents"].insert(0, {"name": label, "roles": roles, **newcomer})
+    study["agents"].insert(0, {"name": label, "roles": roles, **newcomer, **grants})
     for condition in study["conditions"]:
         seats = {role: count + (role in roles) for role, count in condition["seats"].items()}
         cycle = math.prod(math.comb(len(field) + (role in roles), count) for role, count in seats.items())
         condition |= {"seats": seats, "episodes": _DAYS, "blocks": cycle * math.ceil(_FEWEST_BLOCKS / cycle)}
     study["title"] = f"{label} against the reference field"
-    loaded = settle(TomlSource.of("benchmark", study), Path.cwd(), seed=seed, blocks=blocks)
+    loaded = settle(TomlSource.of("benchmark", study), Path.cwd(), **overrides)
     return replace(loaded, study=loaded.study.model_copy(update={"focus": label}))

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dealhall import log
-from dealhall.agents.loading import AGENTS
 from dealhall.analysis.outcomes import in_blocks, incidents
 from dealhall.broker.desk import Injected
 from dealhall.broker.entries import Kind
@@ -21,21 +20,23 @@ from dealhall.broker.hub import Hub
 from dealhall.broker.journal import FILE, Journal, Writer
 from dealhall.broker.member import token_hash
 from dealhall.broker.plan import Plan, Who
-from dealhall.broker.server import Halted, Server
+from dealhall.broker.server import Appender, Halted, Server
 from dealhall.broker.steered import SteeredHub
 from dealhall.market.game import rules_half
 from dealhall.protocol import REFEREE
+from dealhall.tournament.confinement.hints import Hinting
+from dealhall.tournament.confinement.sandbox import Sandboxes, environment, obstacle
 from dealhall.tournament.doors import Doors
 from dealhall.tournament.event.event import Event
 from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.launcher import Launcher
-from dealhall.tournament.lineups import plans
+from dealhall.tournament.lineups import in_order_of_play, plans
 from dealhall.tournament.processes import Processes
 from dealhall.tournament.study import Entrant, LoadedStudy, Study
 
 _FAREWELL_SECONDS = 2.0  # For agents to end by themselves after the hub's goodbye.
 
-MakeServer = Callable[[Hub, Writer, Callable[[], None]], Server]
+MakeServer = Callable[[Hub, Appender, Callable[[], None]], Server]
 
 
 class Stopped(Exception):
@@ -78,7 +79,7 @@ def play_study(
 
 
 def _built_in(study: Study) -> set[Who]:
-    return {entrant.who for entrant in study.programs if entrant.use in AGENTS.built_in}
+    return {entrant.who for entrant in study.programs if entrant.built_in}
 
 
 def _past(journal: Journal, study: Study) -> Past:
@@ -109,8 +110,17 @@ async def _play(
     public, local = (Doors(study, folder, hosting, public=side) for side in (True, False))
     hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
     game = rules_half(study.game)
+    confined = {entrant.who: environment(entrant.grants) for entrant in study.agents if entrant.confined}
     hub = (SteeredHub if study.people else Hub)(
-        game, agenda.plans, hashes, study.hub, agenda.past, _built_in(study), agenda.injected
+        game,
+        in_order_of_play(agenda.plans, study),
+        hashes,
+        study.hub,
+        agenda.past,
+        _built_in(study),
+        agenda.injected,
+        # A live event cannot wait for a fresh process, and each of its rounds has a seed of its own.
+        () if study.people else confined,
     )
 
     referee = hub.members.get(Who(REFEREE, REFEREE))
@@ -127,7 +137,10 @@ async def _play(
         stack.callback(local.tidy)
         processes = Processes()
         stack.push_async_callback(processes.close)
-        server = make_server(hub, writer, after_each)
+        sandboxes = Sandboxes(loaded, folder, processes.temporary)
+        server = make_server(
+            hub, Hinting(writer, confined) if confined and not obstacle() else writer, after_each
+        )
         stack.push_async_callback(server.close)
         stop: Callable[[Stopped], None] = server.fail
         if study.people:
@@ -140,7 +153,7 @@ async def _play(
             hosting.invite(invitations)
             if hosting.wait_seconds is not None:
                 server.spawn(_start_without_stragglers(server, public.entrants, hosting.wait_seconds))
-        launcher = Launcher(server, processes, study.hub, loaded.folder, folder / "logs")
+        launcher = Launcher(server, processes, sandboxes, study.hub, loaded.folder, folder / "logs")
         launches = zip(local.entrants, await local.open(server, processes), strict=True)
         keepers = [server.spawn(launcher.keep(entrant, invited.variables)) for entrant, invited in launches]
         await server.done

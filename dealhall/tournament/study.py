@@ -2,17 +2,31 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
+from dealhall.agents.loading import AGENTS
 from dealhall.analysis.method import Method
 from dealhall.broker.plan import Settings, Who
+from dealhall.protocol import REFEREE
 from dealhall.tournament.people_format import People
+
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
 class _Settled(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+
+class Grants(_Settled):
+    """What a confined agent may have, beyond its own files and a way to the hub."""
+
+    files: list[str] = []
+    env: list[str] = []
+    network: bool = False
+    memory_gib: float = 4.0
+    processes: int = 256  # With their threads.
 
 
 class Entrant(_Settled):
@@ -25,7 +39,10 @@ class Entrant(_Settled):
     remote: bool = False
     human: int = 0  # Seats for people, in each market.
     transport: str | None = None
-    sources: dict[str, str] = {}  # The SHA-256 of each file of code or weights that it plays from.
+    sources: dict[str, Digest] = {}  # The SHA-256 of each file of code or data that it plays from.
+    packages: dict[str, str] = {}  # Likewise, of the code of each installed package that it imports.
+    owner: str | None = None  # Of an outside agent.
+    grants: Grants = Grants()
     replicates: list[dict[str, Any]] = []  # Options, which blocks take in turn.
     capacity: int | None = None  # Where it follows from a built-in agent's options.
     scripted: bool = False  # It is a built-in stand-in for a model or a person.
@@ -33,6 +50,24 @@ class Entrant(_Settled):
     @property
     def who(self) -> Who:
         return Who(self.name, self.role)
+
+    @property
+    def built_in(self) -> bool:
+        return self.use in AGENTS.built_in
+
+    @property
+    def outside(self) -> bool:
+        """It is a program that is not ours. A referee is part of its game, whose rules run in the hub."""
+        return not (self.built_in or self.human or self.role == REFEREE)
+
+    @property
+    def confined(self) -> bool:
+        return self.outside and not self.remote
+
+    @property
+    def can_remember(self) -> bool:
+        """No fresh process can make it forget."""
+        return self.outside and (self.remote or self.grants.network)
 
 
 class Condition(_Settled):
@@ -45,6 +80,7 @@ class Condition(_Settled):
     rules: dict[str, Any]
     after: str | None = None
     lineups: int = 1  # How many play each block, one after another and on the same markets.
+    self_play: bool = False  # An owner's seats may share a table, though it is ranked against others.
 
     def has(self, entrant: Entrant) -> bool:
         return entrant.name in self.roster.get(entrant.role, ())
@@ -93,3 +129,5 @@ class LoadedStudy:
     title: str
     name: str
     folder: Path  # Agents' files are found from here, and their processes start here.
+    secrets: tuple[Path, ...] = ()  # The study's file and its scenarios', which no agent may see.
+    notes: tuple[str, ...] = ()  # What its host should know before it is played.

@@ -1,6 +1,7 @@
 """Reads a study, built-in or from a file, and settles everything that it leaves to defaults."""
 
 import math
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from dealhall.market.game import Game, Rules, rules_half
 from dealhall.mistake import Mistake, suggest
 from dealhall.protocol.games import GAMES
 from dealhall.tournament.entrants import read_field, referee_of, with_weights
+from dealhall.tournament.fair_play import fair_lineups, warnings, with_own_files
 from dealhall.tournament.people import HUB_DEFAULTS, check_condition, read_people
 from dealhall.tournament.preparation import prepare, prepared
 from dealhall.tournament.rosters import Roster, headcount, read_roster, read_seats
@@ -51,18 +53,25 @@ def settle(
     seed: int | None = None,
     blocks: int | None = None,
     token_budget: int | None = None,
-    default_seed: int = 0,
+    begun: Study | None = None,
 ) -> LoadedStudy:
-    """The keywords override the file's, but `default_seed` serves only if neither names a seed."""
+    """The keywords override the file's. With no seed, it takes that of the run `begun`, or a secret one."""
+    folder = folder.resolve()
     top = source.validate(StudyTable, source.data, ())
     game = rules_half(GAMES.find(top.game) or source.choose(("game",), top.game, GAMES.names(), "game"))
     shared = _with_scenarios(source, ("rules",), top.rules, game, folder)
     _rules(source, ("rules",), shared, game)
     field = read_field(source, top.agents, game.public, folder)
+    hidden = _secret_files(source, top, folder)
+    field, notes = with_own_files(source, field, folder, hidden)
+    if begun and not any(one.owner for one in begun.agents):  # Its blocks were planned without owners.
+        field = [one._replace(entrant=one.entrant.model_copy(update={"owner": None})) for one in field]
     people = read_people(source, top.people, game, field)
     # Programs play 30 blocks of 12 episodes unless told otherwise. People play one episode in each role.
     usual = {"blocks": len({e.role for e, *_ in field if e.human}), "episodes": 1} if people else {}
-    seed = next(given for given in (seed, top.seed, default_seed) if given is not None)
+    seed = top.seed if seed is None else seed
+    if seed is None:
+        seed = begun.seed if begun else secrets.randbits(53)
 
     conditions: dict[str, Condition] = {}
     for index, raw in enumerate(top.conditions or [{}]):
@@ -79,18 +88,23 @@ def settle(
         roster = {role: roster[role] for role in seats}
         if people:
             check_condition(source, place, table, roster, field)
-        lineups = _lineups(source, (*place, "lineups"), table.lineups, seats, roster)
-        conditions[table.name] = Condition(
+        condition = Condition(
             name=table.name,
             seed=seed if table.seed is None else table.seed,
             blocks=blocks or table.blocks,
             episodes=table.episodes,
             seats=seats,
-            lineups=lineups,
+            lineups=_lineups(source, (*place, "lineups"), table.lineups, seats, roster),
             roster=roster,
             rules=rules.model_dump(),
-            after=_after(source, (*place, "after"), table.after, blocks or table.blocks, lineups, conditions),
+            self_play=table.self_play,
         )
+        lineups = condition.lineups
+        if not people:
+            entrants = [entered.entrant for entered in field]
+            lineups = fair_lineups(source, place or ("agents",), game.public.name, entrants, condition)
+        after = _after(source, (*place, "after"), table.after, condition.blocks, lineups, conditions)
+        conditions[table.name] = condition.model_copy(update={"lineups": lineups, "after": after})
     agents = [
         with_weights(source, prepare(source, entrant, game.public.name, conditions, folder), options, folder)
         for entrant, *_ in field
@@ -115,27 +129,36 @@ def settle(
             for index, raw in enumerate(top.questions)
         ],
     )
-    return LoadedStudy(study, top.title or source.path.stem, source.path.stem, folder.resolve())
+    name = source.path.stem
+    return LoadedStudy(study, top.title or name, name, folder, hidden, (*notes, *warnings(study)))
+
+
+def _secret_files(source: TomlSource, top: StudyTable, folder: Path) -> tuple[Path, ...]:
+    tables = [top.rules, *(table.get("rules") for table in top.conditions)]
+    names = [name for rules in tables if isinstance(rules, dict) for name in _scenario_files(rules)]
+    return *[source.path.resolve()] * source.path.is_file(), *((folder / name).resolve() for name in names)
+
+
+def _scenario_files(rules: dict[str, Any]) -> list[str]:
+    named = rules.get("scenarios")
+    files = [named] if isinstance(named, str) else named
+    if isinstance(files, list) and all(isinstance(file, str) and "\0" not in file for file in files):
+        return [file.replace("\\", "/") for file in files]
+    return []
 
 
 def _with_scenarios(
     source: TomlSource, place: Place, rules: dict[str, Any], game: type[Game], folder: Path
 ) -> dict[str, Any]:
     """Scenario files are read into the rules, so that the journal holds them."""
-    named = rules.get("scenarios")
-    files = [named] if isinstance(named, str) else named
-    if "scenarios" not in game.rules_type.model_fields or not (
-        isinstance(files, list)
-        and files
-        and all(isinstance(file, str) and "\0" not in file for file in files)
-    ):
+    if "scenarios" not in game.rules_type.model_fields or not (files := _scenario_files(rules)):
         return rules
     from dealhall.scenarios import read_scenarios
 
     found = []
     for file in files:
         try:
-            read = read_scenarios(folder / file.replace("\\", "/"), playing=True)
+            read = read_scenarios(folder / file, playing=True)
             if read.game != game.public.name:
                 raise Mistake(f"{file} is for the {read.game} game.")
         except Mistake as mistake:

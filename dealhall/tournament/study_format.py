@@ -21,6 +21,19 @@ def check_label(label: str) -> str:
     return label
 
 
+def _check_path(path: str) -> str:
+    if not path.strip() or "\0" in path:
+        raise ValueError("A path cannot be blank, or hold a NUL character.")
+    return path.replace("\\", "/")
+
+
+def _check_variable(name: str) -> str:
+    """It does not repeat what was given, which may be a key."""
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError('Give only the names of variables, as in env = ["OPENAI_API_KEY"].')
+    return name
+
+
 Label = Annotated[str, AfterValidator(check_label)]
 Seed = Annotated[int, Field(ge=0, le=limits.INTEGER)]
 Options = Annotated[dict[str, Any], AfterValidator(check_plain)]
@@ -54,6 +67,12 @@ class AgentTable(_Table):
     options: Options = {}
     replicates: Annotated[list[Options], Field(max_length=1000)] = []
     copies: Annotated[int, Field(ge=1, le=1000)] = 1
+    owner: Label | None = None
+    files: list[Annotated[str, AfterValidator(_check_path)]] = []
+    env: list[Annotated[str, AfterValidator(_check_variable)]] = []
+    network: bool = False
+    memory_gib: Annotated[float, Field(ge=0.1, le=100_000)] | None = None
+    processes: Annotated[int, Field(ge=1, le=100_000)] | None = None
 
 
 class ConditionTable(_Table):
@@ -67,6 +86,7 @@ class ConditionTable(_Table):
     agents: Any = None  # A list of names, or such a list for each role.
     options: dict[str, Options] = {}
     after: str | None = None
+    self_play: bool = False
 
 
 class QuestionTable(_Table):

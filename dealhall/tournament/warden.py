@@ -1,10 +1,11 @@
-"""A small process that outlives the run by a moment, to end every process that the run started.
+"""A small process that outlives the run by a moment, to end its processes and remove its temporary folder.
 
 It reads "+PID" and "-PID" lines, naming process groups, until its input closes. That happens however the
 run ends, SIGKILL included. It is run as a script, and imports nothing of ours so that it starts at once.
 """
 
 import os
+import shutil
 import signal
 import sys
 from contextlib import suppress
@@ -44,3 +45,4 @@ if __name__ == "__main__":
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     watch(sys.argv[1])
+    shutil.rmtree(sys.argv[2], ignore_errors=True)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from dealhall.market.freight.days import Day, Load, draw_days
 from dealhall.market.freight.market import FreightDay
 from dealhall.market.freight.rules import FreightRules
+from dealhall.market.game import Seat
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games.freight import Freight
 
@@ -23,10 +24,9 @@ def load(price, worth=300_000):
 
 def day(loads=None, carriers=1, tie_seed=0, **rules):
     loads = loads or [load(100_000)]
-    shippers = [f"s{n + 1}" for n in range(len(loads))]
-    names = [f"c{n + 1}" for n in range(carriers)]
-    listed = {seat: -n for n, seat in enumerate([*shippers, *names])}  # The reverse of the aliases.
-    return FreightDay(FreightRules(**rules), shippers, names, Day(loads, tie_seed), listed)
+    shipping = [Seat(f"s{n + 1}", "shipper", -n) for n in range(len(loads))]  # Listed in reverse.
+    carrying = [Seat(f"c{n + 1}", "carrier", -n) for n in range(carriers)]
+    return FreightDay(FreightRules(**rules), shipping, carrying, Day(loads, tie_seed))
 
 
 def turn(play, **moves):

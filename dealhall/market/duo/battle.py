@@ -31,11 +31,14 @@ class DuoGame(Game):
         self._teams = [[seat.name for seat in seats if seat.role == role] for role in self.public.roles]
         self._seed = seed
         self._episodes = count()
+        # An outside program could remember the first battle in spite of the rules, so it gets new teams.
+        self._repeats = 2 if rules.swap and not any(seat.outside for seat in seats) else 1
         if rules.swap:  # Whoever remembered the first battle would know its foes' teams in the second.
             self.forgetful = [seat for team in self._teams for seat in team]
 
     def next_episode(self) -> Play:
-        battle, swapped = divmod(next(self._episodes), 1 + self._rules.swap)
+        number = next(self._episodes)
+        battle, swapped = number // self._repeats, number % (1 + self._rules.swap)
         return Refereed(Battle(self._rules, self._teams, swapped, derive(self._seed, "battle", battle)))
 
     @classmethod

@@ -1,10 +1,12 @@
 """A day's bargaining in the freight market: whose turn it is, and what is legal."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
+from itertools import product
 from typing import Any, ClassVar, cast
 
 from dealhall.market.freight.clearing import settle
 from dealhall.market.freight.days import Day, draw_days
+from dealhall.market.freight.pairs import can_keep_apart, kept_apart
 from dealhall.market.freight.rules import FreightRules
 from dealhall.market.game import Game, Play, Seat
 from dealhall.market.table import Table
@@ -30,14 +32,21 @@ class FreightMarket(Game):
 
     def __init__(self, rules: FreightRules, seats: Sequence[Seat], seed: int) -> None:
         self._rules = rules
-        self._shippers = [seat.name for seat in seats if seat.role == SHIPPER]
-        self._carriers = [seat.name for seat in seats if seat.role == CARRIER]
-        self._listed = {seat.name: seat.listed for seat in seats}
+        self._shippers, self._carriers = _by_role(seats)
+        self._apart = kept_apart(self._shippers, self._carriers, seed)
         self.open_floor = rules.pacing == "open"
         self._days = draw_days(rules, len(self._shippers), seed)
 
     def next_episode(self) -> "FreightDay":
-        return FreightDay(self._rules, self._shippers, self._carriers, next(self._days), self._listed)
+        return FreightDay(self._rules, self._shippers, self._carriers, next(self._days), self._apart)
+
+    @classmethod
+    def can_keep_apart(cls, seats: Sequence[Seat]) -> bool:
+        return can_keep_apart(*_by_role(seats))
+
+
+def _by_role(seats: Sequence[Seat]) -> tuple[list[Seat], list[Seat]]:
+    return [seat for seat in seats if seat.role == SHIPPER], [seat for seat in seats if seat.role == CARRIER]
 
 
 class FreightDay(Play):
@@ -46,28 +55,31 @@ class FreightDay(Play):
     def __init__(
         self,
         rules: FreightRules,
-        shippers: list[str],
-        carriers: list[str],
+        shippers: Sequence[Seat],
+        carriers: Sequence[Seat],
         day: Day,
-        listed: Mapping[str, int],
+        apart: Collection[tuple[str, str]] = (),
     ) -> None:
+        """The pairs in `apart` have no table. The others keep the numbers that they would have had."""
         self._rules = rules
         self._day = day
-        self._carriers = carriers
-        self._loads = dict(zip(shippers, day.loads, strict=True))
+        self._carriers = [seat.name for seat in carriers]
+        self._loads = {seat.name: load for seat, load in zip(shippers, day.loads, strict=True)}
         # What each shipper's load is worth to it: the most that it may pay.
         self._worth = {s: d.shipper["sale_price"] - d.shipper["goods_cost"] for s, d in self._loads.items()}
-        pairs = [(shipper, carrier) for shipper in shippers for carrier in carriers]
-        self.tables = {number: Table(number, pair) for number, pair in enumerate(pairs, start=1)}
-        rows, width = list(self.tables.values()), len(carriers)
-        self._sides = (
-            {carrier: rows[index::width] for index, carrier in enumerate(carriers)},
-            {shipper: rows[index * width : (index + 1) * width] for index, shipper in enumerate(shippers)},
-        )
-        if rules.visiting_order == "roster":
-            for other, side in enumerate(self._sides):
-                for tables in side.values():
-                    tables.sort(key=lambda table: listed[table.seats[other]])
+        pairs = enumerate(product(self._loads, self._carriers), start=1)
+        self.tables = {number: Table(number, pair) for number, pair in pairs if pair not in apart}
+        carrying: dict[str, list[Table]] = {name: [] for name in self._carriers}
+        shipping: dict[str, list[Table]] = {name: [] for name in self._loads}
+        for table in self.tables.values():
+            shipping[table.seats[0]].append(table)
+            carrying[table.seats[1]].append(table)
+        self._sides = carrying, shipping
+        if rules.visiting_order == "roster":  # It would tell an outside agent whom it faces.
+            listed = {seat.name: seat.listed for seat in (*shippers, *carriers)}
+            for other, side in enumerate((carriers, shippers)):
+                for seat in (seat for seat in side if not seat.outside):
+                    self._sides[other][seat.name].sort(key=lambda table: listed[table.seats[other]])
         self.turns = rules.turns
         self.public_rules = rules.model_dump(
             include={"accept_past_limit", "carrier_capacity", "carriers_rank_by"}

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import os
 import secrets
 import signal
 import tempfile
@@ -44,6 +43,7 @@ def check_cluster(study: Study, hosting: Hosting) -> None:
 def connected(address: str) -> Iterator[Any]:
     """A Dask client."""
     try:
+        from dask.system import CPU_COUNT  # Those that this process may use, by its affinity and cgroup.
         from distributed import Client, LocalCluster
     except ImportError:
         raise Mistake(
@@ -53,7 +53,7 @@ def connected(address: str) -> Iterator[Any]:
     with ExitStack() as stack:
         target: Any = address
         if address.casefold() == LOCAL:
-            workers = {"n_workers": max(2, (os.cpu_count() or 1) // 2), "threads_per_worker": 1}
+            workers = {"n_workers": max(2, CPU_COUNT // 2), "threads_per_worker": 1}
             private = {
                 "host": LOOPBACK,
                 "dashboard_address": f"{LOOPBACK}:0",
@@ -80,7 +80,7 @@ def play_on_cluster(
         writer.append([Entry(Kind.START, 0, {"start": journal.count(Kind.START) + 1, "dealhall": VERSION})])
         called_off, luggage = Event(f"dealhall-{secrets.token_hex(8)}", client), pack(loaded)
         slots, halted = max(1, sum(client.nthreads().values())), None
-        shifts, out = _shifts(loaded.study, journal, slots, list(hosting.local.transports)), dict[Any, int]()
+        shifts, out = _shifts(loaded.study, journal, slots, hosting), dict[Any, int]()
         try:
             while True:
                 room = 0 if halted else 2 * max(slots, sum(client.nthreads().values())) - len(out)
@@ -109,7 +109,7 @@ def _task(shift: Shift, luggage: Luggage, name: str) -> Played:
     return play_shift(shift, luggage, Event(name).is_set)
 
 
-def _shifts(study: Study, journal: Journal, slots: int, transports: list[str]) -> Iterator[tuple[Shift, int]]:
+def _shifts(study: Study, journal: Journal, slots: int, hosting: Hosting) -> Iterator[tuple[Shift, int]]:
     """Each with the count of entries that it starts from. Blocks of one number stay together, for `after`."""
     closed, opened = (set(journal.episodes_with(kind)) for kind in (Kind.CLOSE, Kind.BLOCK))
     left = study.episodes - journal.count(Kind.OUTCOME)
@@ -130,7 +130,7 @@ def _shifts(study: Study, journal: Journal, slots: int, transports: list[str]) -
         history = [entry for plan in begun.values() for entry in journal.of_episodes(plan.episodes)]
         with tempfile.TemporaryDirectory() as scratch:
             Writer.create(path := Path(scratch, FILE), journal.written, history)
-            shift = Shift(chosen, path.read_bytes(), transports)
+            shift = Shift(chosen, path.read_bytes(), list(hosting.local.transports), hosting.trusted)
         yield shift, 1 + len(history)
 
 

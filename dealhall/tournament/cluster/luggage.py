@@ -1,12 +1,9 @@
 """The user's own files that a study's agents play from, packed for another machine."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
-from dealhall.agents.loading import AGENTS, split_file
 from dealhall.mistake import Mistake
-from dealhall.tournament.entrants import SOURCE_SUFFIXES
 from dealhall.tournament.study import LoadedStudy
 
 MOST_BYTES = 2**28
@@ -15,33 +12,22 @@ Luggage = dict[str, bytes]  # By path from the study's folder, which may climb o
 
 
 def pack(loaded: LoadedStudy) -> Luggage:
-    """Code, with the code and Python packages beside it, and weights. Nothing else is sent: it may be secret.
+    """Each agent's own files, and its weights. Nothing else is sent: it may be secret.
 
     A file that is named by an absolute path stays behind, and must be at that path on every worker.
     """
     files: set[Path] = set()
     for entrant in loaded.study.agents:
         for name in (name for name in entrant.sources if not os.path.isabs(name)):
-            if (path := loaded.folder / name.replace("\\", "/")).is_file():
-                weights = entrant.use in AGENTS.built_in
-                files |= {path, *([path.with_suffix(".json")] if weights else _code_in(path.parent))}
-        program = entrant.command[0] if entrant.command else (split_file(entrant.use or "") or [""])[0]
-        if os.sep in program and not os.path.isabs(program):
-            files.add(loaded.folder / program)
+            files.add(path := loaded.folder / name.replace("\\", "/"))
+            if entrant.built_in:
+                files.add(path.with_suffix(".json"))
     files = {path for path in files if path.is_file()}
     if sum(path.stat().st_size for path in files) > MOST_BYTES:
         raise Mistake(
             f"The agents' files come to over {MOST_BYTES // 2**20} MiB. Install them on the workers."
         )
     return {os.path.relpath(path, loaded.folder): path.read_bytes() for path in sorted(files)}
-
-
-def _code_in(folder: Path) -> Iterator[Path]:
-    for path in folder.iterdir():
-        if path.suffix.casefold() in SOURCE_SUFFIXES:
-            yield path
-        elif os.path.isfile(path / "__init__.py") and not path.is_symlink():
-            yield from _code_in(path)
 
 
 def unpack(luggage: Luggage, root: Path) -> Path:

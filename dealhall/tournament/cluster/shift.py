@@ -4,7 +4,6 @@ The worker's task only unpacks and watches. The hub is a process of its own, thi
 its standard input closes, as it does however the worker dies.
 """
 
-import hashlib
 import json
 import os
 import pickle
@@ -25,6 +24,7 @@ from dealhall.broker.server import Halted
 from dealhall.market.game import rules_half
 from dealhall.mistake import Mistake
 from dealhall.tournament.cluster.luggage import Luggage, unpack
+from dealhall.tournament.confinement.packages import digest
 from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.preparation import preflight
 from dealhall.tournament.run import Agenda, Stopped, play_study, study_agenda
@@ -41,6 +41,7 @@ class Shift:
     plans: list[Plan]
     journal: bytes  # The run's header, and whatever these blocks, or those they come after, hold already.
     transports: list[str]
+    trusted: bool
 
 
 class Played(NamedTuple):
@@ -54,7 +55,7 @@ def play_shift(shift: Shift, luggage: Luggage, is_called_off: Callable[[], bool]
         (run := Path(scratch, "run")).mkdir()
         (run / FILE).write_bytes(shift.journal)
         folder = unpack(luggage, Path(scratch))
-        (run / "shift").write_bytes(pickle.dumps((shift.plans, shift.transports)))
+        (run / "shift").write_bytes(pickle.dumps((shift.plans, shift.transports, shift.trusted)))
         command = sys.executable, "-P", "-m", __name__, run, folder
         with (
             (run / "said").open("wb") as said,
@@ -78,11 +79,9 @@ def _check_machine(journal: Journal, study: Study, folder: Path) -> None:
     versions = journal.header["versions"]
     if (versions["dealhall"], versions["rules"]) != (VERSION, rules_half(study.game).version):
         raise Mistake(f"A worker has dealhall {VERSION}, and the run {versions['dealhall']}, or other rules.")
-    for name, digest in (pair for entrant in study.agents for pair in entrant.sources.items()):
+    for name, recorded in (pair for entrant in study.agents for pair in entrant.sources.items()):
         path = folder / name
-        if os.path.isabs(name) and not (
-            path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == digest
-        ):
+        if os.path.isabs(name) and not (path.is_file() and digest(path) == recorded):
             raise Mistake(
                 f"A worker lacks {name}, or has another. Name it from the study's folder, and it is sent."
             )
@@ -95,7 +94,7 @@ def _end_with_the_worker() -> None:
 
 
 def _main(run: Path, folder: Path) -> None:
-    plans, transports = pickle.loads((run / "shift").read_bytes())
+    plans, transports, trusted = pickle.loads((run / "shift").read_bytes())
     threading.Thread(target=_end_with_the_worker, daemon=True).start()
 
     def agenda(journal: Journal, study: Study) -> Agenda:
@@ -104,7 +103,8 @@ def _main(run: Path, folder: Path) -> None:
     try:
         with Journal(run) as journal:
             _check_machine(journal, study := Study.model_validate(journal.header["study"]), folder)
-        play_study(LoadedStudy(study, "", "", folder), run, Hosting(Venue(transports)), read_agenda=agenda)
+        (hosting := Hosting(Venue(transports), trusted=trusted)).check(study)
+        play_study(LoadedStudy(study, "", "", folder), run, hosting, read_agenda=agenda)
     except (Halted, Stopped, Mistake) as stop:
         print(json.dumps(str(stop)), file=sys.stderr)
         sys.exit(_HALTED)
