@@ -5,14 +5,15 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from dealhall.broker.entries import Entry, Kind
+from dealhall.broker.packing import Oversized, pack, unpack
 from dealhall.broker.plan import STAND_IN
+from dealhall.broker.sqlite_files import check_local, close_whole
 from dealhall.mistake import Mistake
-from dealhall.protocol.codec import MSGPACK
 
 FILE = "journal.db"
 FORMAT = 1
@@ -29,6 +30,12 @@ create index by_episode on entries (episode);
 create index by_kind on entries (kind, episode) where kind not in ('turn', 'brief');
 create table head (id integer not null, digest blob not null);
 insert into head values (0, x'');
+"""
+# A view or a generated column could give rows of any size, and without end.
+_COMPUTED = """
+select 1 from sqlite_master where lower(name) in ('entries', 'head') and type = 'view'
+union all select 1 from pragma_table_xinfo('entries') where hidden
+union all select 1 from pragma_table_xinfo('head') where hidden
 """
 _COMMON = (Kind.TURN, Kind.BRIEF)  # Nearly all entries. Leaving them out keeps `by_kind` small.
 _NOT_DAMAGE = (
@@ -80,6 +87,8 @@ class Journal:
                 raise Mistake(
                     f"{self.path} has format {found}, and this dealhall reads {FORMAT}. Upgrade it."
                 )
+            if self._db.execute(_COMPUTED).fetchall():
+                raise Damaged(self.path, "its entries are computed, and not stored")
         for entry in self.of_kind(Kind.RUN):
             return entry.body
         raise Damaged(self.path, "its first entry is missing")
@@ -143,9 +152,9 @@ class Journal:
     def _select(self, where: str, *values: int) -> Iterator[Entry]:
         with self._reading():
             query = f"select kind, episode, body, time from entries where {where}"
-            for kind, episode, body, ms in self._db.execute(query, values):
-                packed = zlib.decompress(body)
-                yield Entry(Kind(kind), episode, MSGPACK.parse(packed), ms / 1000, len(packed))
+            for kind, episode, stored, ms in self._db.execute(query, values):
+                body, size = unpack(stored)
+                yield Entry(Kind(kind), episode, body, ms / 1000, size)
 
     def hold_still(self) -> None:
         """From here on, read the journal as it is now, whatever a running hub adds."""
@@ -215,8 +224,7 @@ class Writer:
             db.close()
         writer = cls(draft)
         writer.append([Entry(Kind.RUN, 0, header, began), *entries], keep_times=bool(began))
-        with cls._writing():
-            writer._fold_log()
+        writer.close()
         draft.rename(path)
 
     def append(self, entries: Iterable[Entry], *, keep_times: bool = False) -> None:
@@ -226,7 +234,10 @@ class Writer:
             id += 1
             if keep_times:
                 ms = round(1000 * seconds)
-            packed = zlib.compress(MSGPACK.encode(body), 1)
+            try:
+                packed = pack(body)
+            except Oversized as limit:
+                raise Mistake(f"The {kind} of episode {episode} is too large: {limit}.") from None
             digest = _chain(digest, id, kind, episode, ms, packed)
             rows.append((id, kind.value, episode, ms, packed, digest))
         with self._writing(), self._db:
@@ -236,15 +247,15 @@ class Writer:
         self._head = id, digest
 
     def close(self) -> None:
-        with suppress(sqlite3.Error):  # With a reader at work or a full disk, the log stays. Nothing is lost.
-            self._fold_log()
-
-    def _fold_log(self) -> None:
-        """Leave a single file, which can be copied alone and read from a read-only folder."""
+        """Leave the whole run in the one file."""
         try:
-            self._db.executescript("pragma busy_timeout = 200; pragma journal_mode = delete;")
-        finally:
-            self._db.close()
+            last = self._db.execute("select kind from entries where id = ?", self._head[:1]).fetchall()
+            close_whole(self._db, self._path, final=last == [(Kind.FINISH,)])
+        except (sqlite3.Error, OSError) as error:
+            name = self._path.name
+            raise CannotWrite(
+                f"{error}. Part of the run is still in {name}-wal, so do not copy {name} without it"
+            ) from None
 
     @staticmethod
     @contextmanager
@@ -253,3 +264,16 @@ class Writer:
             yield
         except sqlite3.Error as error:
             raise CannotWrite(str(error)) from None
+
+
+def prepare_folder(folder: Path) -> None:
+    """For whoever has claimed a folder: mend a finished journal's file, or see that it is safe to play in."""
+    path = folder / FILE
+    if path.exists():
+        with Journal(path) as journal:
+            finished = journal.finished
+        if finished:
+            if (log := Path(f"{path.resolve()}-wal")).exists() and log.stat().st_size:
+                Writer(path).close()
+            return
+    check_local(folder)
