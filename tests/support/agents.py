@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 from dealhall import Agent
 
@@ -89,16 +88,17 @@ class Dier(Agent):
 
 
 class DiesOnce(Remembering):
-    """Dies in mid-turn, once, if it is given a file in which to note that."""
+    """Dies in mid-turn if it can read a byte from the named pipe `fuse`."""
 
-    def __init__(self, note=None):
+    def __init__(self, fuse=None):
         super().__init__()
-        self.note = note
+        self.fuse = fuse
 
     def decide(self, table):
-        if self.note and self.calls == 9 and not Path(self.note).exists():
-            Path(self.note).touch()
-            os.kill(os.getpid(), 9)
+        if self.fuse and self.calls == 9:
+            with open(os.open(self.fuse, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as pipe:
+                if pipe.read(1):
+                    os.kill(os.getpid(), 9)
         return super().decide(table)
 
 
@@ -113,11 +113,11 @@ class Hoarder(DiesOnce):
 class Spawner(Agent):
     """Starts one child in its process group and one outside it, then hangs without letting signals in."""
 
-    def __init__(self, note):
+    def __init__(self):
         sleeper = [sys.executable, "-c", "import time; time.sleep(3600)"]
         subprocess.Popen(sleeper)
         subprocess.Popen(sleeper, start_new_session=True)
-        Path(note).touch()
+        print("spawned")
 
     def decide(self, table):
         return 10 ** (10**10)

@@ -1,6 +1,8 @@
 """Writes small studies."""
 
 import json
+import os
+from contextlib import contextmanager
 
 from tests.support.commands import TEST_AGENTS
 
@@ -19,6 +21,7 @@ def as_toml(top):
 
 def write_study(folder, agents, *, blocks=2, episodes=2, file="study.toml", **top):
     top = {"game": "freight", "seed": 3, "conditions": [{"blocks": blocks, "episodes": episodes}]} | top
+    top = {key: value for key, value in top.items() if value is not None}
     top["agents"] = [{"name": agent} if isinstance(agent, str) else agent for agent in agents]
     path = folder / file
     path.write_text(as_toml(top), encoding="utf-8")
@@ -27,4 +30,19 @@ def write_study(folder, agents, *, blocks=2, episodes=2, file="study.toml", **to
 
 def ours(kind, role="carrier", **more):
     """An [[agents]] table for one of the classes in tests/support/agents.py."""
-    return {"name": kind.lower(), "use": f"{TEST_AGENTS}:{kind}", "roles": [role], **more}
+    return {
+        "name": kind.lower(),
+        "use": f"{TEST_AGENTS}:{kind}",
+        "roles": [role],
+        "env": ["TEST_MARK"],
+        **more,
+    }
+
+
+@contextmanager
+def one_death(folder):
+    """Keys for the entry of a DiesOnce. A confined agent can keep no note of having died."""
+    os.mkfifo(fuse := folder / "fuse")
+    with open(fuse, "r+b", buffering=0) as pipe:
+        pipe.write(b"x")
+        yield {"options": {"fuse": str(fuse)}, "files": [str(fuse)]}

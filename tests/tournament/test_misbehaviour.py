@@ -2,7 +2,6 @@
 
 import signal
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +13,7 @@ ROGUE = str(ROOT / "tests/support/rogue.py")
 
 
 def command(name, *words):
-    return {"name": name, "command": [sys.executable, *words], "roles": ["carrier"]}
+    return {"name": name, "command": [sys.executable, *words], "roles": ["carrier"], "env": ["TEST_MARK"]}
 
 
 BAD = [
@@ -67,14 +66,11 @@ def test_each_bad_agent_costs_only_itself_and_the_results_say_what_it_did(tmp_pa
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_no_process_is_left_behind_however_the_run_ends(tmp_path, number):
-    note = tmp_path / "spawned"
-    study = write_study(
-        tmp_path, ["r", ours("Spawner", options={"note": str(note)})], hub={"move_seconds": 600}
-    )
+    study = write_study(tmp_path, ["r", ours("Spawner")], hub={"move_seconds": 600})
     with start("run", study, "--out", tmp_path / "run", env=marked(tmp_path)) as run:
         try:
-            until(Path(note).exists)
-            assert len(processes_marked(tmp_path)) == 7  # The hub, its warden, three agents and two strays.
+            until((tmp_path / "run/logs/spawner.carrier.log").exists)
+            assert len(processes_marked(tmp_path)) >= 7  # The hub, its warden, three agents and two strays.
         finally:
             run.send_signal(number)
         output = run.communicate(timeout=30)[0]

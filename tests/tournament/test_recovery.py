@@ -13,11 +13,11 @@ import pytest
 
 from tests.support.commands import dealhall, incidents, marked, processes_marked, program, start, until
 from tests.support.hosting import episodes_done
-from tests.support.studies import ours, write_study
+from tests.support.studies import one_death, ours, write_study
 
 
-def study_in(folder, **options):
-    field = ["opt", ours("Remembering", "shipper"), ours("DiesOnce", options=options)]
+def study_in(folder, **keys):
+    field = ["opt", ours("Remembering", "shipper"), ours("DiesOnce", **keys)]
     return write_study(folder, field, blocks=24, episodes=10, hub={"move_seconds": 2})
 
 
@@ -63,8 +63,9 @@ def test_a_run_that_is_killed_or_interrupted_again_and_again_ends_as_an_undistur
 
 
 def test_a_launched_agent_that_dies_is_restarted_and_brought_up_to_date(tmp_path, undisturbed):
-    study_in(tmp_path, note=str(tmp_path / "died"))
-    ends_undisturbed(tmp_path, undisturbed)
+    with one_death(tmp_path) as keys:
+        study_in(tmp_path, **keys)
+        ends_undisturbed(tmp_path, undisturbed)
     found = incidents(tmp_path / "run")
     assert {kind for _, kind in found} == {"crashed", "refused"}  # These agents make bad moves on purpose.
     assert found["diesonce", "crashed"]["times"] == 1

@@ -8,7 +8,7 @@ import pytest
 
 from dealhall.tournament.mosquitto import free_port
 from tests.support.commands import ROOT, dealhall, incidents, marked, processes_marked, program, rows
-from tests.support.studies import ours, write_study
+from tests.support.studies import one_death, ours, write_study
 
 FIELD = ["opt2", ours("Remembering", "shipper"), ours("Talker")]
 
@@ -60,10 +60,9 @@ def test_a_broker_that_the_user_names_is_used_with_its_login(tmp_path, expected)
 @pytest.mark.slow
 def test_a_retelling_far_larger_than_a_frame_gets_through(tmp_path, transport):
     program("mosquitto")
-    study = write_study(
-        tmp_path, ["r", ours("Hoarder", options={"note": str(tmp_path / "died")})], blocks=1, episodes=8
-    )
-    dealhall("run", study, "--out", tmp_path / "run", "--transport", transport)
+    with one_death(tmp_path) as keys:
+        study = write_study(tmp_path, ["r", ours("Hoarder", **keys)], blocks=1, episodes=8)
+        dealhall("run", study, "--out", tmp_path / "run", "--transport", transport)
     assert ("hoarder", "crashed") in incidents(tmp_path / "run")
     assert {row["missed"] for row in rows(tmp_path / "run/summary.csv")} == {"0"}
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from dealhall.broker.plan import STAND_IN, Place, Plan
+from dealhall.market.game import rules_half
 from dealhall.market.seeds import Draws, derive
 from dealhall.tournament.lineups import aliased
+from dealhall.tournament.rotation import Seating
 from dealhall.tournament.study import Condition, Study
 
 
@@ -67,11 +69,22 @@ def split(study: Study, earlier: Sequence[Market], waiting: Sequence[int], *, fi
     return markets[len(earlier) :]
 
 
+def _without_self_play(game: str, condition: Condition, places: list[Place], seed: int) -> list[Place]:
+    """People cannot wait for another line-up, so stand-ins replace an owner's seats until it is fair."""
+    places, owned = list(places), (index for index, place in enumerate(places) if place.owner)
+    for index in Draws(seed, "stand-ins").shuffled(owned):
+        if rules_half(game).can_keep_apart([place.as_seat() for place in places]):
+            break
+        places[index] = Place("", role := places[index].role, STAND_IN, len(condition.roster[role]))
+    return places
+
+
 def rounds(study: Study, market: Market) -> Iterator[Plan]:
     assert study.people
     condition = next(one for one in study.conditions if one.name == market.condition)
     seats = seats_for_people(study, condition)
     replicate = (market.block - 1) % max(len(entrant.replicates) or 1 for entrant in study.agents)
+    seating = Seating(study.agents, condition)
     taken = Counter[str]()  # Seats so far in each role, so that its programs take turns.
     for index, first in enumerate(market.firsts):
         # Every market has days of its own, or neighbours in a room could tell each other what is coming.
@@ -86,12 +99,9 @@ def rounds(study: Study, market: Market) -> Iterator[Plan]:
             for _ in range(min(len(programs), count - len(here))):
                 entrant = programs[(market.block - 1 + taken[role]) % len(programs)]
                 taken[role] += 1
-                options = condition.options_of(entrant) | (
-                    entrant.replicates[replicate] if entrant.replicates else {}
-                )
-                here.append(Place("", role, entrant.name, roster.index(entrant.name), options))
+                here.append(seating.place(entrant, replicate))
             places += here + [Place("", role, STAND_IN, len(roster))] * (count - len(here))
-        seated = aliased(study.game, places, seed)
+        seated = aliased(study.game, _without_self_play(study.game, condition, places, seed), seed)
         yield Plan(
             condition.name,
             market.block,
