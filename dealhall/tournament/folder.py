@@ -12,7 +12,7 @@ from typing import Any
 
 from dealhall.analysis.files import RESULT_FILES
 from dealhall.broker.entries import Entry
-from dealhall.broker.journal import FILE, FORMAT, Journal, Writer
+from dealhall.broker.journal import FILE, FORMAT, Journal, Writer, prepare_folder
 from dealhall.market.game import rules_half
 from dealhall.mistake import Mistake
 from dealhall.protocol import PROTOCOL
@@ -74,6 +74,7 @@ def claim(
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)  # The system lets go of it if we are killed.
         except BlockingIOError:
             raise Mistake(f"Another dealhall is at work in {folder}. Wait for it, or stop it.") from None
+        prepare_folder(folder)
         if (folder / FILE).exists():
             with Journal(folder) as journal:
                 _check_kind(folder, journal.header, fork)

@@ -1,6 +1,8 @@
 """Forks real runs with the real command."""
 
 import json
+import os
+import pty
 import shutil
 import signal
 import subprocess
@@ -17,6 +19,8 @@ from dealhall.cli.fork import fork as fork_command
 from dealhall.cli.replay import replay as replay_command
 from dealhall.cli.run import run as run_command
 from dealhall.mistake import Mistake
+from dealhall.tournament.consent import needs_consent
+from dealhall.tournament.study import Entrant
 from tests.support.commands import dealhall, start, until
 from tests.support.games import records
 from tests.support.model_server import ModelServer, failure
@@ -37,8 +41,8 @@ class Diarist(Agent):
         episode.record("diary", self.word)
 
     def decide(self, table):
-        while os.path.exists("wait") and table.turn > 2:
-            open("waiting", "w").close()
+        while os.environ.get("WAIT") and table.turn > 2:
+            print("waiting")
             time.sleep(0.02)
         told = sorted({r["data"] for r in table.episode.records}) if self.word != "old" else ""
         seen = f"episode {table.episode.number}, {len(table.their_offers)} offers"
@@ -53,7 +57,7 @@ def play(folder, agents, **top):
 
 
 def words(run, out, episode, turn, seat, *more):
-    return "fork", run, "--episode", episode, "--turn", turn, "--seat", seat, "--out", out, *more
+    return "fork", run, "--episode", episode, "--turn", turn, "--seat", seat, "--out", out, "--trust", *more
 
 
 def fork(run, out, *more, **options):
@@ -89,7 +93,7 @@ def rewritten(run, folder, change):
 def freight(tmp_path_factory):
     folder = tmp_path_factory.mktemp("freight")
     (folder / "diarist.py").write_text(DIARIST)
-    diarist = {"name": "diarist", "use": "diarist.py:Diarist", "roles": ["carrier"]}
+    diarist = {"name": "diarist", "use": "diarist.py:Diarist", "roles": ["carrier"], "env": ["WAIT"]}
     return play(folder, ["r", diarist], episodes=3)
 
 
@@ -264,6 +268,33 @@ def test_an_edited_file_can_be_seated_as_a_newcomer(freight, tmp_path):
         assert str(tmp_path) not in str(journal.header)
 
 
+@pytest.mark.parametrize("answer", [None, "n", "y"], ids=["no terminal", "no", "yes"])
+def test_a_command_in_a_strangers_journal_is_shown_and_runs_only_with_consent(allocation, tmp_path, answer):
+    command = ["sh", "-c", f"echo RAN '\x1b[2K'; exec {sys.executable} -m dealhall agent careful"]
+    run = rewritten(
+        allocation, tmp_path / "run", lambda h: h["study"]["agents"][0].update(use=None, command=command)
+    )
+    typed, terminal = pty.openpty()
+    os.write(typed, f"{answer}\n".encode())
+    done = dealhall(
+        *("fork", run, "--episode", 1, "--turn", 2, "--seat", "forgetter", "--out", tmp_path / "fork"),
+        cwd=tmp_path,
+        stdin=terminal if answer else subprocess.DEVNULL,
+        status=0 if answer == "y" else 2,
+    )
+    os.close(typed), os.close(terminal)
+    assert "runs the command: sh -c 'echo RAN" in done.stderr and "\x1b" not in done.stderr
+    assert ["RAN" in log.read_text() for log in tmp_path.glob("fork/logs/*")] == [True] * (answer == "y")
+
+
+def test_nor_is_a_key_sent_to_an_endpoint_that_only_the_journal_names():
+    model, far = Entrant(name="m", role="buyer", use="llm"), {"endpoint": "https://models.example/v1"}
+    assert list(needs_consent(model, far, {})) == [
+        "calls https://models.example/v1 with the key in your OPENAI_API_KEY"
+    ]
+    assert not list(needs_consent(model, far, typed=far))
+
+
 @pytest.mark.slow
 def test_a_command_agent_is_started_again(tmp_path):
     command = {"name": "bot", "command": [sys.executable, "-m", "dealhall", "agent", "careful"]}
@@ -274,15 +305,13 @@ def test_a_command_agent_is_started_again(tmp_path):
 @pytest.mark.slow
 def test_a_killed_fork_resumes_with_the_same_command(freight, tmp_path):
     shutil.copy(freight.parent / "diarist.py", tmp_path)
-    (tmp_path / "wait").touch()
     command = words(freight, tmp_path / "fork", 5, 2, "diarist", "--say", "Once.")
-    process = start(*command, cwd=tmp_path, stdout=subprocess.DEVNULL)
+    process = start(*command, cwd=tmp_path, stdout=subprocess.DEVNULL, env=os.environ | {"WAIT": "1"})
     try:
-        until((tmp_path / "waiting").exists)
+        until((tmp_path / "fork/logs/diarist.carrier.log").exists)
     finally:
         process.send_signal(signal.SIGKILL)
         process.wait()
-    (tmp_path / "wait").unlink()
     dealhall(*command, cwd=tmp_path)
     now = episode(tmp_path / "fork", 2)
     assert [event for event in now.events if event["type"] != "say"] == episode(freight, 5).events
