@@ -35,10 +35,8 @@ def main() -> None:
             for index, part in enumerate(("in play", "in all")):
                 ratios = sorted(confined[index] / free[index] for free, confined in pairs)
                 usual = statistics.median(free[index] for free, _ in pairs)
-                print(
-                    f"{name:24}{part:8} {usual:6.2f} s built in; confined, {statistics.median(ratios):.2f} times"
-                    f" ({ratios[0]:.2f} to {ratios[-1]:.2f})"
-                )
+                times = f"{statistics.median(ratios):.2f} times ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+                print(f"{name:24}{part:8} {usual:6.2f} s built in; confined, {times}")
 
 
 if __name__ == "__main__":
