@@ -17,6 +17,7 @@ from dealhall.training.seating import (
     known_role,
     makers,
     next_choice,
+    no_rendering,
     seat,
     settled_rules,
     whole,
@@ -36,7 +37,9 @@ class FreightEnv(gymnasium.Env[Observation, Any]):
         counterparts: Sequence[str | Maker] = HAND_BUILT,
         rules: Mapping[str, Any] | None = None,
         days: int = 12,
+        render_mode: str | None = None,
     ) -> None:
+        no_rendering(render_mode)
         self.role, self.days, self.rules = known_role(role), whole("days", days, 1), settled_rules(rules)
         self.rivals, self.counterparts = makers(rivals), makers(counterparts)
         if not counterparts:
@@ -69,6 +72,9 @@ class FreightEnv(gymnasium.Env[Observation, Any]):
             return self._learner.observation(), 0.0, False, False, {}
         outcome = self._learner.outcome()
         return self._learner.observation(), self.reward(outcome), True, False, outcome
+
+    def render(self) -> None:
+        """With no `render_mode`, nothing is drawn."""
 
     def _new_block(self) -> LocalBlock:
         self._learner, own, other = self.line_up()

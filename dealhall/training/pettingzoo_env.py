@@ -14,7 +14,16 @@ from dealhall.mistake import Mistake
 from dealhall.protocol.games.freight import CARRIER, SHIPPER
 from dealhall.training.learner import Learner, Observation, action_space, observation_space
 from dealhall.training.local import LocalBlock
-from dealhall.training.seating import Maker, known_role, makers, next_choice, seat, settled_rules, whole
+from dealhall.training.seating import (
+    Maker,
+    known_role,
+    makers,
+    next_choice,
+    no_rendering,
+    seat,
+    settled_rules,
+    whole,
+)
 
 Infos = dict[str, dict[str, Any]]
 
@@ -36,7 +45,9 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
         others: Mapping[str, Sequence[str | Maker]] | None = None,
         rules: Mapping[str, Any] | None = None,
         days: int = 12,
+        render_mode: str | None = None,
     ) -> None:
+        no_rendering(render_mode)
         counts = {SHIPPER: whole("shippers", shippers, 0), CARRIER: whole("carriers", carriers, 0)}
         if not isinstance(others, Mapping | None):
             raise Mistake("others must give a list of agents for a role, as in {'carrier': ['opt']}.")
@@ -87,6 +98,9 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
         rewards = {name: self.reward(name, info) if over else 0.0 for name, info in infos.items()}
         self.agents = [] if over else self.agents
         return self._observations(), rewards, dict.fromkeys(infos, over), dict.fromkeys(infos, False), infos
+
+    def render(self) -> None:
+        """With no `render_mode`, nothing is drawn."""
 
     def _new_block(self) -> LocalBlock:
         self._learners = {name: Learner() for name in self._roles}

@@ -43,6 +43,11 @@ def whole(name: str, value: int, least: int) -> int:
     return int(value)
 
 
+def no_rendering(render_mode: str | None) -> None:
+    if render_mode is not None:
+        raise Mistake(f"The market has no picture, so render_mode must be None, not {render_mode!r:.80}.")
+
+
 def settled_rules(rules: Mapping[str, Any] | None) -> dict[str, Any]:
     if not isinstance(rules, Mapping | None):
         raise Mistake(f"rules must be a dictionary, such as {PUBLISHED}, not {rules!r:.80}.")

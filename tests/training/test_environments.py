@@ -1,5 +1,7 @@
 """Both environments pass their libraries' checks, and are the game that a hub plays."""
 
+from functools import partial
+
 import gymnasium
 import numpy as np
 import pytest
@@ -33,6 +35,15 @@ def test_the_gymnasium_environment_passes_gymnasiums_check(role):
 def test_the_parallel_environment_passes_pettingzoos_checks():
     parallel_api_test(FreightParallelEnv(3, 2, others={"carrier": ["opt"]}), num_cycles=200)
     parallel_seed_test(FreightParallelEnv)
+
+
+@pytest.mark.parametrize("make", [partial(gymnasium.make, "dealhall/Freight-v1"), FreightParallelEnv])
+def test_a_render_mode_of_none_is_accepted_and_draws_nothing(make):
+    env = make(render_mode=None)
+    env.reset(seed=1)
+    assert (env.render_mode, env.unwrapped.render()) == (None, None)
+    with pytest.raises(Mistake, match="render_mode must be None"):
+        type(env.unwrapped)(render_mode="human")
 
 
 def test_a_block_played_in_this_process_ends_as_it_does_at_a_hub(tmp_path):
