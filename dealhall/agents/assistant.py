@@ -16,7 +16,7 @@ from dealhall.agents.connect import play
 from dealhall.agents.view import Episode, Table
 from dealhall.mistake import Mistake
 from dealhall.protocol.codec import check_plain
-from dealhall.protocol.shapes import Move
+from dealhall.protocol.shapes import Message, Move
 from dealhall.version import VERSION
 
 _INSTRUCTIONS = (
@@ -24,6 +24,8 @@ _INSTRUCTIONS = (
     f"it again, until it says that the run is over. {words.QUOTES}"
 )
 _MOST_NEWS = 50
+_LONGEST_WAIT = 50  # Seconds. Common clients give a tool call 60.
+_PATIENCE = 60  # With a silent hub. The next wait starts again.
 
 
 class _Due(NamedTuple):
@@ -32,12 +34,18 @@ class _Due(NamedTuple):
 
 
 class _Seat:
-    def __init__(self) -> None:
-        self.due: dict[
-            int, _Due
-        ] = {}  # By ticket. None is used twice, so a late move cannot land on a later turn.
+    """It joins only when the assistant waits for a turn. A client starts a copy of it for every window."""
+
+    def __init__(self, url: str, token: str) -> None:
+        # By ticket. None is used twice, so a late move cannot land on a later turn.
+        self.due: dict[int, _Due] = {}
         self.episode: Episode | None = None
-        self.ending: str | None = None
+        self.begun: set[int] = set()  # Episodes. A hub retells them to whoever joins again.
+        self.ended: set[int] = set()
+        self._url, self._token = url, token
+        self._playing: asyncio.Task[None] | None = None
+        self._joined = self._over = False
+        self._loss = ""  # Why it does not hold the seat, until the assistant has been told.
         self._news: list[str] = []
         self._tickets = 0
         self._explained = ""
@@ -46,9 +54,25 @@ class _Seat:
     def tell(self, news: str) -> None:
         self._news = [*self._news, news][-_MOST_NEWS:]
 
-    def close(self, ending: str) -> None:
-        self.ending = ending
-        self._changed.set()
+    async def _play(self) -> None:
+        def welcomed(welcome: Message) -> None:
+            self._joined = True
+
+        try:
+            await play(_agent_for(self), self._url, self._token, _PATIENCE, welcomed)
+            self._over = True
+        except Mistake as mistake:
+            self._loss = str(mistake)
+        finally:
+            self._joined = False
+            self.due.clear()
+            self._changed.set()
+
+    async def leave(self) -> None:
+        if self._playing:
+            self._playing.cancel()
+            with suppress(asyncio.CancelledError):
+                await self._playing
 
     async def ask(self, table: Table) -> Move:
         self._tickets = ticket = self._tickets + 1
@@ -63,18 +87,39 @@ class _Seat:
             self.due.pop(ticket, None)
 
     async def wait(self, seconds: float) -> str:
+        if not self._over and (not self._playing or self._playing.done()):
+            if self._loss:
+                self.tell(f"The seat was lost for a time. {self._loss}")
+            self._loss, self._playing = "", asyncio.create_task(self._play())
+        playing = self._playing
+        assert playing
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while not (self.due or self.ending):
+                while not (self.due or playing.done()):
                     self._changed.clear()
                     await self._changed.wait()
+        if playing.done():
+            playing.result()  # A fault of our own must be shown.
         parts, self._news = self._news, []
-        if self.ending or not self.due:
-            return "\n\n".join([*parts, self.ending or "It is not your turn yet. Call wait_for_turn again."])
+        if not self.due:
+            return "\n\n".join([*parts, self._why_no_turn()])
         if (rules := self.rules()) != self._explained:
             parts.append(rules)
             self._explained = rules
         return "\n\n".join([*parts, *(_describe(ticket, due.table) for ticket, due in self.due.items())])
+
+    def _why_no_turn(self) -> str:
+        if self._over:
+            return "The run is over."
+        if loss := self._loss:
+            self._loss = ""
+            return (
+                f"The seat is lost. {loss} wait_for_turn tries to join again. If another window is playing "
+                "this seat, stop here, or you will take it from them."
+            )
+        if not self._joined:
+            return "The hub has not answered yet. It may not have started. Call wait_for_turn again."
+        return "It is not your turn yet. Call wait_for_turn again."
 
     def rules(self) -> str:
         if not self.episode:
@@ -103,15 +148,21 @@ def _agent_for(seat: _Seat) -> type[Agent]:
         side_by_side = True
 
         def __init__(self, **options: Any) -> None:
-            seat.tell("A new block begins. Nothing that you learned before it applies.")
+            self._is_new = True
 
         def begin(self, episode: Episode) -> None:
-            seat.episode = episode
+            if self._is_new and episode.number not in seat.begun:
+                seat.tell("A new block begins. Nothing that you learned before it applies.")
+            self._is_new, seat.episode = False, episode
+            seat.begun.add(episode.number)
 
         async def decide(self, table: Table) -> Move:
             return await seat.ask(table)
 
         def end(self, episode: Episode) -> None:
+            if episode.number in seat.ended:
+                return
+            seat.ended.add(episode.number)
             last = (episode.game.show_event(e) for t in episode.tables.values() for e in t.history[-1:])
             seat.tell(
                 " ".join([f"Episode {episode.number} is over.", *filter(None, last), words.outcome(episode)])
@@ -126,10 +177,13 @@ def _server_for(seat: _Seat) -> MCPServer[Any]:
 
     @tool
     async def wait_for_turn(
-        seconds: Annotated[float, Field(ge=0, le=3600, description="The longest to wait.")] = 45,
+        seconds: Annotated[
+            float,
+            Field(ge=0, description="The longest to wait.", json_schema_extra={"maximum": _LONGEST_WAIT}),
+        ] = 45,
     ) -> str:
-        """Wait until a move of yours is due. Gives the news, and a ticket for each table that awaits you."""
-        return await seat.wait(seconds)
+        """Take the seat, and wait until a move is due. Gives the news, and a ticket for each table."""
+        return await seat.wait(min(seconds, _LONGEST_WAIT))
 
     @tool
     async def move(
@@ -165,17 +219,8 @@ def _server_for(seat: _Seat) -> MCPServer[Any]:
 
 async def serve_seat(url: str, token: str) -> None:
     """Speak MCP on standard input and output until the assistant goes. It is told how the run ended."""
-    seat = _Seat()
-
-    async def keep_seat() -> None:
-        try:
-            await play(_agent_for(seat), url, token)
-        except Mistake as mistake:
-            seat.close(f"The seat is lost. {mistake}")
-        else:
-            seat.close("The run is over.")
-
-    async with asyncio.TaskGroup() as group:
-        playing = group.create_task(keep_seat())
+    seat = _Seat(url, token)
+    try:
         await _server_for(seat).run_stdio_async()
-        playing.cancel()
+    finally:
+        await seat.leave()

@@ -2,32 +2,37 @@
 
 import asyncio
 import re
+from contextlib import asynccontextmanager
 
+import pytest
 from mcp import Client, StdioServerParameters
 
+from dealhall.agents import assistant
 from tests.support.commands import COMMAND, rows
 from tests.support.games import events
 from tests.support.hosting import Served, remote
 from tests.support.studies import write_study
 
 
+@asynccontextmanager
+async def window(url, token):
+    words, variables = [*COMMAND[1:], "mcp", "--connect", url], {"DEALHALL_TOKEN": token}
+    async with Client(StdioServerParameters(command=COMMAND[0], args=words, env=variables)) as client:
+
+        async def call(tool, fails=False, **arguments):
+            result = await client.call_tool(tool, arguments)
+            assert result.is_error == fails, result
+            return result.content[0].text
+
+        tools = {tool.name: tool for tool in (await client.list_tools()).tools}
+        assert tools.keys() == {"wait_for_turn", "move", "rules"}
+        assert tools["wait_for_turn"].input_schema["properties"]["seconds"]["maximum"] == 50
+        yield call
+
+
 def assist(hub, slug, behave, token=None):
-    variables = {"DEALHALL_TOKEN": token or hub.token(slug)}
-    words = [*COMMAND[1:], "mcp", "--connect", hub.url(slug, "ws")]
-
     async def session():
-        async with Client(StdioServerParameters(command=COMMAND[0], args=words, env=variables)) as client:
-
-            async def call(tool, fails=False, **arguments):
-                result = await client.call_tool(tool, arguments)
-                assert result.is_error == fails, result
-                return result.content[0].text
-
-            assert {tool.name for tool in (await client.list_tools()).tools} == {
-                "wait_for_turn",
-                "move",
-                "rules",
-            }
+        async with window(hub.url(slug, "ws"), token or hub.token(slug)) as call:
             return await behave(call)
 
     return asyncio.run(session())
@@ -81,3 +86,63 @@ def test_an_assistant_sees_all_its_freight_tables_at_once_and_prices_in_dollars(
         assist(hub, "me.shipper", behave)
         hub.finish()
     assert [row["payoff"] for row in rows(hub.folder / "outcomes.csv") if row["agent"] == "me"] == ["499.75"]
+
+
+def lone_table(folder):
+    agents = [remote("me", "shipper"), {"name": "r", "roles": ["carrier"]}]
+    return write_study(folder, agents, blocks=1, episodes=2, rules={"turns": 2}, hub={"move_seconds": 60})
+
+
+async def leave(call):
+    told = await call("wait_for_turn")
+    await call("move", ticket=tickets(told)[0], move="leave")
+    return told
+
+
+@pytest.mark.slow
+def test_a_second_window_takes_the_seat_only_when_it_waits_and_the_first_can_take_it_back(tmp_path):
+    async def session(*invitation):
+        async with window(*invitation) as first:
+            await leave(first)
+            told = await first("wait_for_turn")
+            async with window(*invitation) as second:
+                assert "Play has not begun" in await second("rules")
+                await asyncio.sleep(0.5)
+                assert tickets(await first("wait_for_turn")) == tickets(told)
+                assert tickets(await second("wait_for_turn"))
+            again = await leave(first)
+            assert "Another connection" in again
+            assert ("Episode 1 is over" in again, "A new block" in again) == (False, False)
+            assert "The run is over" in await first("wait_for_turn")
+
+    with Served(lone_table(tmp_path)) as hub:
+        asyncio.run(session(hub.url("me.shipper", "ws"), hub.token("me.shipper")))
+        hub.finish()
+    assert events(hub.folder, "defaulted") == []
+
+
+@pytest.mark.slow
+def test_a_client_may_start_long_before_the_hub_and_no_wait_outlasts_the_limit(tmp_path, monkeypatch):
+    async def session(hub):
+        seat = assistant._Seat(hub.url("me.shipper", "ws"), hub.token("me.shipper"))
+        async with Client(assistant._server_for(seat)) as client:
+
+            async def call(tool, **arguments):
+                return (await client.call_tool(tool, arguments)).content[0].text
+
+            with monkeypatch.context() as hurried:
+                hurried.setattr(assistant, "_PATIENCE", 0.5)
+                hurried.setattr(assistant, "_LONGEST_WAIT", 0.05)
+                assert "has not answered yet" in await call("wait_for_turn", seconds=3600)
+                hurried.setattr(assistant, "_LONGEST_WAIT", 50)
+                assert "No answer from a hub" in await call("wait_for_turn")
+            hub.boot()
+            await leave(call)
+            await leave(call)
+            assert "The run is over" in await call("wait_for_turn")
+
+    with Served(lone_table(tmp_path)) as hub:  # A hub that is started again keeps its address and tokens.
+        hub.process.terminate()
+        hub.process.wait()
+        asyncio.run(session(hub))
+        hub.finish()
