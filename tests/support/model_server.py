@@ -18,7 +18,7 @@ def sensible(body):
     """A legal reply in any game, from the prompt and the schema alone."""
     prompt = body["messages"][min(1, len(body["messages"]) - 1)]["content"]
     form = body.get("response_format", {}).get("json_schema", {}).get("schema")
-    answer = filled(form) if form else {}
+    answer = filled(form) if form else {"ready": True} if is_trial(body) else {}
     if legal := re.search(r"You may (.*)\.$", prompt):
         answer |= {"reasoning": "SECRET THOUGHT", "text": "Hello.", "terms": None}
         if "accept" in legal[1]:
@@ -35,17 +35,14 @@ def sensible(body):
     return json.dumps(answer)
 
 
-def failure(status, message, **headers):
-    return status, {"error": {"message": message}}, headers
+def failure(status, message, more=None, **headers):
+    return status, {"error": {"message": message, **(more or {})}}, headers
 
 
-def completion(content, finish="stop", usage=True, **message):
+def completion(content, finish="stop", usage=True, served=None, **message):
     choice = {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish}
-    return (
-        200,
-        {"choices": [choice], "usage": {"prompt_tokens": 90, "completion_tokens": 10} if usage else None},
-        {},
-    )
+    usage = {"prompt_tokens": 90, "completion_tokens": 10} if usage is True else usage or None
+    return 200, {"choices": [choice], "usage": usage, "model": served}, {}
 
 
 class ModelServer(ThreadingHTTPServer):
@@ -78,7 +75,7 @@ class ModelServer(ThreadingHTTPServer):
 
 
 def is_trial(body):
-    return '"ready"' in (first := body["messages"][0]["content"]) or first == "Say OK."
+    return '"ready"' in body["messages"][0]["content"]
 
 
 class _Handler(BaseHTTPRequestHandler):

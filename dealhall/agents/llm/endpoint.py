@@ -1,43 +1,45 @@
-"""One request to an OpenAI-compatible server, and what to make of each way in which it can fail."""
+"""Requests to an OpenAI-compatible server, and the tests that tell its faults from its model's."""
 
 import asyncio
-import json
 import re
 import time
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
+from dealhall.agents.llm import responses
+from dealhall.agents.llm.responses import FILTERED, LONGEST_REPLY, Busy, Call, Messages, Trouble, Unusable
 from dealhall.agents.llm.settings import Settings
+from dealhall.agents.llm.truncation import Truncation
 from dealhall.mistake import Mistake
 from dealhall.protocol.address import is_loopback
 from dealhall.protocol.errors import printable
+from dealhall.protocol.games import form_of
 
 try:
     import openai
 except ImportError:
     openai = None  # type: ignore[assignment]
 
-Messages = list[dict[str, str]]
+__all__ = ["TRIAL_FORM", "Busy", "Endpoint", "Messages", "Unusable", "trial"]
 
-_LONGEST_REPLY = 400_000  # Characters. With its reasoning, it must fit a record and a note.
+Form = dict[str, Any]
+Checked = Callable[[Call], object]  # It is told of each request that only tests the server.
+
+TRIAL_FORM = form_of({"ready": {"type": "boolean"}})
 _PLAINER = {"schema": "json", "json": "none"}
 _NO_STRUCTURE = re.compile(r"response.?format|json.?(schema|object|mode)|structured|grammar|guided", re.I)
-_FILTERED = re.compile(r"content.?(filter|policy|management)|usage polic|moderation|safety", re.I)
-_TOO_LONG = re.compile(r"context.?(length|size|window)|maximum context|prompt is too long", re.I)
+_UNBILLED = {"prompt_tokens": 0, "completion_tokens": 0}
 
 
-class Busy(Exception):
-    """Worth trying again, after the seconds that the server asks for if it does."""
-
-    def __init__(self, reason: str, seconds: float = 0, limited: bool = False) -> None:
-        super().__init__(reason)
-        self.seconds = seconds
-        self.limited = limited
-
-
-class Unusable(Mistake):
-    """No fault of the model's play, and no use trying again until somebody mends it."""
+def trial(settings: Settings) -> Messages:
+    """A question that the weakest model can answer, with every role of message that its moves will have."""
+    answer = '{"ready": true}'
+    system = [{"role": "system", "content": f"Always reply with {answer}."}] * (len(settings.halves) > 1)
+    asked = {"role": "user", "content": f"Reply with the JSON object {answer}."}
+    return [*system, asked, {"role": "assistant", "content": answer}, asked]
 
 
 class Endpoint:
@@ -51,6 +53,7 @@ class Endpoint:
         self._key, self._variable, self._url = settings.key, settings.key_variable, settings.endpoint
         self._structure: dict[str, str] = {}  # By model.
         self._limit_name: dict[str, str] = {}
+        self._truncation = defaultdict[str, Truncation](Truncation)
         local = is_loopback(urlsplit(self._url).hostname or "")
         self._client = openai.AsyncOpenAI(
             base_url=self._url,
@@ -63,96 +66,122 @@ class Endpoint:
     async def close(self) -> None:
         await self._client.close()
 
-    async def complete(self, settings: Settings, messages: Messages, form: dict[str, Any]) -> dict[str, Any]:
-        """The facts of a finished call, as they are journalled. `finish` says if it gave no whole reply."""
-        model = settings.model
-        while True:
-            structure = settings.structured
-            mode = self._structure.get(model, "schema") if structure == "auto" else structure
-            limit = self._limit_name.get(model, "max_tokens")
-            body = {**settings.request, limit: settings.max_tokens, **_response_format(mode, form)}
-            started = time.monotonic()
-            try:
-                found = await self._post(settings, messages, body)
-            except openai.APIStatusError as error:
-                words = self._clean(error.response.text)
-                refused = error.status_code in (400, 422, 500, 501)
-                if refused and limit == "max_tokens" and "max_completion_tokens" in words:
-                    self._limit_name[model] = "max_completion_tokens"
-                    continue
-                if refused and structure == "auto" and mode in _PLAINER and _NO_STRUCTURE.search(words):
-                    self._structure[model] = _PLAINER[mode]
-                    continue
-                found = self._failure(error, " ".join(words.split())[:300])
-            facts = {"model": model, "endpoint": self._url, "structured": mode, "reply": "", "reasoning": ""}
-            return facts | {"seconds": round(time.monotonic() - started, 3)} | found
+    async def complete(
+        self, settings: Settings, messages: Messages, form: Form, checked: Checked = lambda call: None
+    ) -> Call:
+        """A finished call, whose `finish` says if it gave no whole reply. Otherwise it raises Trouble."""
 
-    async def _post(self, settings: Settings, messages: Any, body: dict[str, Any]) -> dict[str, Any]:
-        create = self._client.chat.completions.with_raw_response.create
-        try:
-            async with asyncio.timeout(settings.seconds):
-                response = await create(model=settings.model, messages=messages, extra_body=body)
-        except TimeoutError:
-            return {"finish": "timeout", **_usage(None, messages, "")}
-        except openai.APIConnectionError as error:
-            cause = self._clean(str(error.__cause__ or error)) or "the connection failed"
-            raise Busy(f"Nothing answers at {self._url}: {cause.rstrip('.')}.") from None
-        try:
-            answer = json.loads(response.text)
-            choice = (answer["choices"] or [{"message": {}}])[0]
-            message = choice["message"]
-            reply = message.get("content") or ""
-            thought = message.get("reasoning_content") or message.get("reasoning")
-            if isinstance(reply, list):
-                reply = "".join(part.get("text", "") for part in reply if part.get("type") == "text")
-            finish = "length" if len(reply) > _LONGEST_REPLY else str(choice.get("finish_reason") or "stop")
-            words = {
-                "reply": self._clean(reply),
-                "reasoning": self._clean(str(thought or "")),
-                "finish": finish,
-            }
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            sent = " ".join(self._clean(response.text).split())[:200]
-            raise Busy(
-                f"{self._url} sent no chat completion, but {sent!r}. Most addresses end in /v1."
-            ) from None
-        return words | _usage(answer.get("usage"), messages, words["reply"] + words["reasoning"])
+        async def count(prompt: Messages) -> int | None:
+            found = await self._for_one_token(settings, prompt, form, checked)
+            return found["prompt_tokens"] or None if found and "estimated" not in found else None
 
-    def _failure(self, error: "openai.APIStatusError", words: str) -> dict[str, Any]:
-        status = error.status_code
-        said = f"{self._url} answered {status}: {words}"
-        if status in (401, 403):
-            advice = f"Check the key in {self._variable}." if self._key else f"Put a key in {self._variable}."
-            raise Unusable(f"{said} {advice}")
-        if _TOO_LONG.search(words):
-            raise Unusable(f"{said} Give the server a longer context.")
-        if status in (408, 409, 429) or status >= 500:
-            if "insufficient_quota" in words:
-                raise Unusable(said)
-            seconds = 0.0
-            with suppress(ValueError):
-                seconds = max(0.0, float(error.response.headers.get("retry-after", "")))
-            raise Busy(said, seconds, limited=status == 429)
-        if status not in (400, 422):
-            raise Unusable(f"{said} Check the model's name, and the address: most end in /v1.")
-        if not _FILTERED.search(words):  # That alone is about this prompt, and would never be mended.
-            raise Unusable(said)
-        return {"finish": "content_filter", "error": said, "prompt_tokens": 0, "completion_tokens": 0}
-
-    async def check_alive(self, settings: Settings) -> None:
-        """After a time-out: was the model slow, or has its server gone silent? Any answer will do."""
-        ping: Any = [{"role": "user", "content": "Say OK."}]
+        call = await self._request(settings, messages, form)
+        tokens, truncation = call["prompt_tokens"], self._truncation[settings.model]
         try:
-            async with asyncio.timeout(settings.seconds):
-                with suppress(openai.APIStatusError):
-                    await self._client.chat.completions.create(
-                        model=settings.model, messages=ping, max_tokens=1
-                    )
-        except (TimeoutError, openai.APIConnectionError):
+            if "estimated" not in call and await truncation.is_cut(messages, tokens, count, trial(settings)):
+                raise Unusable(
+                    f"{self._url} cuts long prompts without saying so: the model read only {tokens:,} "
+                    "tokens of this one. Give the server a longer context. For Ollama, set "
+                    "OLLAMA_CONTEXT_LENGTH."
+                )
+        except Trouble as trouble:
+            trouble.call = call
+            raise
+        return call
+
+    async def check_alive(self, settings: Settings, checked: Checked = lambda call: None) -> None:
+        """After a time-out: was the model slow, or has its server gone silent? Raise Trouble if so."""
+        call = await self._for_one_token(settings, trial(settings), TRIAL_FORM, checked)
+        if call and call["finish"] == "timeout":
             raise Unusable(
                 f"{self._url} does not answer even a tiny request in {settings.seconds:g} seconds. If it "
                 "queues requests, lower the concurrency."
-            ) from None
+            )
+
+    async def _for_one_token(
+        self, settings: Settings, messages: Messages, form: Form, checked: Checked
+    ) -> Call | None:
+        """None if the server will not take it, as some will not with so low a limit."""
+        with suppress(Unusable):
+            checked(
+                call := await self._request(settings.model_copy(update={"max_tokens": 1}), messages, form)
+            )
+            return call
+        return None
+
+    async def _request(self, settings: Settings, messages: Messages, form: Form) -> Call:
+        model, structure = settings.model, settings.structured
+        while True:
+            mode = self._structure.get(model, "schema") if structure == "auto" else structure
+            limit = self._limit_name.get(model, "max_tokens")
+            fields = {**settings.request, limit: settings.max_tokens, **_response_format(mode, form)}
+            call: Call = {"model": model, "endpoint": self._url, "structured": mode}
+            call |= {"reply": "", "reasoning": ""}
+            started = time.monotonic()
+            response = await self._post(settings, messages, fields)
+            call["seconds"] = round(time.monotonic() - started, 3)
+            if response is None:
+                return call | {"finish": "timeout"} | responses.estimated(messages, "")
+            body = responses.parse(response.text)
+            if isinstance(served := body.get("model"), str) and served:
+                call["served"] = self._clean(served)[:500]
+            failure = responses.failure_in(response.status_code, body, response.text)
+            usage = responses.counted(body)
+            if not failure:
+                found = {key: self._clean(text) for key, text in self._reply(body, response.text).items()}
+                return (
+                    call
+                    | found
+                    | (usage or responses.estimated(messages, found["reply"] + found["reasoning"]))
+                )
+            said = self._one_line(failure.complaint)
+            how = f"{response.status_code} with a failure" if response.is_success else response.status_code
+            call["error"] = said = f"{self._url} answered {how}: {said}"
+            if failure.is_bad_sample:
+                call |= {"finish": "invalid_json", "reply": self._clean(failure.sample)}
+                return call | (usage or responses.estimated(messages, failure.sample))
+            call |= usage or _UNBILLED
+            if failure.is_filtered:
+                return call | {"finish": FILTERED}
+            refused = failure.status in (400, 422, 500, 501)
+            if refused and limit == "max_tokens" and "max_completion_tokens" in failure.reason:
+                self._limit_name[model] = "max_completion_tokens"
+            elif (
+                refused and structure == "auto" and mode in _PLAINER and _NO_STRUCTURE.search(failure.reason)
+            ):
+                self._structure[model] = _PLAINER[mode]
+            else:
+                advice = (
+                    f"Check the key in {self._variable}." if self._key else f"Put a key in {self._variable}."
+                )
+                trouble = failure.trouble(said, advice, _seconds(response.headers.get("retry-after", "")))
+                trouble.call = call
+                raise trouble
+
+    async def _post(self, settings: Settings, messages: Any, fields: dict[str, Any]) -> Any:
+        """The HTTP response, whatever its status, or None if none came in time."""
+        create = self._client.chat.completions.with_raw_response.create
+        try:
+            async with asyncio.timeout(settings.seconds):
+                return (
+                    await create(model=settings.model, messages=messages, extra_body=fields)
+                ).http_response
+        except TimeoutError:
+            return None
+        except openai.APIStatusError as error:
+            return error.response
+        except openai.APIConnectionError as error:
+            cause = self._clean(str(error.__cause__ or error)) or "the connection failed"
+            raise Busy(f"Nothing answers at {self._url}: {cause.rstrip('.')}.") from None
+
+    def _reply(self, body: dict[str, Any], text: str) -> dict[str, str]:
+        if found := responses.reply_in(body):
+            return found
+        sent = self._one_line(text)[:200]
+        raise Busy(f"{self._url} sent no chat completion, but {sent!r}. Most addresses end in /v1.")
+
+    def _one_line(self, text: str) -> str:
+        return " ".join(self._clean(text).split())[:400]
 
     def _clean(self, text: str) -> str:
         """Servers echo keys in their errors, whole or by their two ends."""
@@ -161,26 +190,18 @@ class Endpoint:
             text = re.sub(
                 rf"{re.escape(self._key[:3])}\S{{0,20}}?[*.…]{{2,}}{re.escape(self._key[-4:])}", "[key]", text
             )
-        return printable(text[:_LONGEST_REPLY])
+        return printable(text[:LONGEST_REPLY])
 
 
-def _response_format(mode: str, form: dict[str, Any]) -> dict[str, Any]:
+def _seconds(header: str) -> float:
+    try:
+        return max(0.0, float(header))
+    except ValueError:
+        return 0.0
+
+
+def _response_format(mode: str, form: Form) -> dict[str, Any]:
     schema = {"type": "json_schema", "json_schema": {"name": "reply", "strict": True, "schema": form}}
     return (
         {} if mode == "none" else {"response_format": schema if mode == "schema" else {"type": "json_object"}}
     )
-
-
-def _usage(usage: Any, messages: Messages, reply: str) -> dict[str, Any]:
-    """A server that counts nothing must not switch the token budget off."""
-    counts = (
-        {key: usage.get(key) for key in ("prompt_tokens", "completion_tokens")} if type(usage) is dict else {}
-    )
-    if (
-        counts
-        and all(type(count) is int and 0 <= count < 2**32 for count in counts.values())
-        and any(counts.values())
-    ):
-        return counts
-    prompt = sum(len(message["content"]) for message in messages)
-    return {"prompt_tokens": -(-prompt // 4), "completion_tokens": -(-len(reply) // 4), "estimated": True}

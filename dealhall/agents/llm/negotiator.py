@@ -9,13 +9,13 @@ from dealhall.agents.committee.trust import FORMED, Trust, check_replay
 from dealhall.agents.freight.position import Position
 from dealhall.agents.llm import prompts
 from dealhall.agents.llm.asking import ask, try_out
-from dealhall.agents.llm.endpoint import Unusable
+from dealhall.agents.llm.responses import Unusable
 from dealhall.agents.llm.settings import Settings, read_settings, with_template
 from dealhall.agents.prepared import Options, Prepared, Setting
 from dealhall.agents.view import Episode, Table
 from dealhall.agents.words import Unclear
 from dealhall.mistake import Mistake
-from dealhall.protocol.games.committee import BLOCKER
+from dealhall.protocol.games.committee import BLOCKER, TRUST_RECORD
 from dealhall.protocol.shapes import Move
 
 _tried: set[str] = set()
@@ -26,12 +26,12 @@ class LanguageModel(Prepared):
     rehearses = False
     side_by_side = True
     move_seconds = 3600  # It keeps its own time, so that waiting in its own queue is never a missed move.
-    local_options = ("endpoint", "key_variable", "concurrency", "patience")
+    local_options = ("endpoint", "key_variable", "concurrency", "patience", "halt_after")
 
     def __init__(self, **options: Any) -> None:
         self._settings = settings = read_settings(options)
         self._trust = Trust(settings.trust, bool(settings.guidance), settings.rubric_weights)
-        self._past: list[str] = []
+        self._past: list[prompts.Recollection] = []
 
     @classmethod
     def option_names(cls) -> list[str]:
@@ -57,7 +57,7 @@ class LanguageModel(Prepared):
     def preflight(cls, options: Options) -> None:
         settings = read_settings(options)
         what = settings.model_dump_json(
-            include={"model", "endpoint", "key_variable", "structured", "request", "max_tokens"}
+            include={"model", "endpoint", "key_variable", "structured", "request", "max_tokens", "template"}
         )
         if what not in _tried:
             asyncio.run(try_out(settings))
@@ -87,7 +87,11 @@ class LanguageModel(Prepared):
         try:
             if method in FORMED:
                 read = partial(prompts.read_judgement, episode, method)
-                judged = await ask(self._settings, episode, prompts.for_judgement(episode, method), read)
+                question = prompts.for_judgement(episode, method)
+                settled = any(
+                    (r["episode"], r["kind"]) == (episode.number, TRUST_RECORD) for r in episode.records
+                )
+                judged = await ask(self._settings, episode, question, read, settled=settled)
         except Unclear:
             pass  # The record of its trust says so.
         except Unusable:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from string import Template
-from typing import Any
+from typing import Any, NamedTuple
 
 from dealhall.agents import words
 from dealhall.agents.committee.trust import Judgement, Trust
-from dealhall.agents.llm.asking import Call, Question
+from dealhall.agents.llm.calling import Question
 from dealhall.agents.llm.reply import read_reply
+from dealhall.agents.llm.responses import Call, Messages
 from dealhall.agents.llm.settings import Settings
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol import limits
@@ -38,14 +39,25 @@ _JUDGED: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def recollection(episode: Episode) -> str:
+class Recollection(NamedTuple):
     """A finished episode, for the prompts of later ones."""
-    tables = episode.tables.values()
-    told = (f"{episode.game.brief_in_words(episode.brief, t.facts)}\n{words.history(t)}" for t in tables)
-    return "\n".join([*told, words.outcome(episode)])
+
+    whole: str
+    wordless: str
 
 
-def for_move(table: Table, settings: Settings, past: Sequence[str], trust: Trust) -> Question:
+def recollection(episode: Episode) -> Recollection:
+    def told(wordless: bool) -> str:
+        lines = []
+        for table in episode.tables.values():
+            brief = episode.game.brief_in_words(episode.brief, table.facts)
+            lines += [brief, words.history(table, wordless=wordless)]
+        return "\n".join([*lines, words.outcome(episode)])
+
+    return Recollection(told(False), told(True))
+
+
+def for_move(table: Table, settings: Settings, past: Sequence[Recollection], trust: Trust) -> Question:
     episode, game = table.episode, table.episode.game
     forms = words.forms(table)
     fields = {"reasoning": _TEXT, "move": _TEXT | {"enum": words.moves_at(table)}}
@@ -70,25 +82,36 @@ def for_move(table: Table, settings: Settings, past: Sequence[str], trust: Trust
     shown = {} if episode.role == BLOCKER else trust.shown(table)  # It must play alike in every condition.
     scores = ", ".join(f"{seat} {score:.2f}" for seat, score in shown.items())
     guidance = (GUIDANCE if settings.guidance is True else settings.guidance) if trust.guided else ""
-    so_far = words.history(table, game.first_turn_in_view(episode.brief, table.turn))
     parts = {
         "rules": f"{game.rules_in_words(episode.brief)}\n{words.QUOTES}",
         "format": "\n".join(["Reply with one JSON object, which has these fields:", *lines]),
-        "memory": "\n\n".join(["Your earlier episodes:", *past, "Now, this episode:"]) if past else "",
         "brief": game.brief_in_words(episode.brief, table.facts),
         "trust": f"Your private trust from earlier episodes, from 0 to 1: {scores}. {guidance}"
         if scores
         else "",
-        "history": f"So far:\n{so_far}" if so_far else "",
         "turn": words.turn(table),
     }
-    *system, user = (
-        re.sub(r"\n{3,}", "\n\n", Template(half).safe_substitute(parts)).strip()
-        for half in re.split(r"(?m)^---[ \t]*$", settings.prompt, maxsplit=1)
-    )
-    messages = [*({"role": "system", "content": text} for text in system), {"role": "user", "content": user}]
+    whole, wordless = (_messages(settings, parts | _talk(table, past, wordless=w)) for w in (False, True))
     about = {"purpose": "move", "table": table.id, "turn": table.turn}
-    return Question(about, messages, form_of(fields), episode.deadline)
+    return Question(about, whole, wordless, form_of(fields), episode.deadline)
+
+
+def _talk(table: Table, past: Sequence[Recollection], *, wordless: bool) -> dict[str, str]:
+    """The parts of a prompt that quote the players."""
+    first_turn = table.episode.game.first_turn_in_view(table.episode.brief, table.turn)
+    so_far = words.history(table, first_turn, wordless=wordless)
+    earlier = [one.wordless if wordless else one.whole for one in past]
+    return {
+        "memory": "\n\n".join(["Your earlier episodes:", *earlier, "Now, this episode:"]) if past else "",
+        "history": f"So far:\n{so_far}" if so_far else "",
+    }
+
+
+def _messages(settings: Settings, parts: dict[str, str]) -> Messages:
+    *system, user = (
+        re.sub(r"\n{3,}", "\n\n", Template(half).safe_substitute(parts)).strip() for half in settings.halves
+    )
+    return [*({"role": "system", "content": text} for text in system), {"role": "user", "content": user}]
 
 
 def _asks_beliefs(settings: Settings, episode: Episode) -> bool:
@@ -107,12 +130,15 @@ def for_judgement(episode: Episode, method: str) -> Question:
     task, fields = _JUDGED[method]
     parties = form_of({seat: form_of(fields) for seat in episode.facts["parties"] if seat != episode.seat})
     system = f"{episode.game.rules_in_words(episode.brief)}\n{words.QUOTES}"
-    user = (
-        f"{recollection(episode)}\n\nThat episode is over. For each other party, {task}. Reply with one JSON "
+    request = (
+        f"That episode is over. For each other party, {task}. Reply with one JSON "
         f'object: {{"reasoning": STRING, "parties": {words.sketch(parties)}}}'
     )
-    messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-    return Question({"purpose": "trust"}, messages, form_of({"reasoning": _TEXT, "parties": parties}))
+    whole, wordless = (
+        [{"role": "system", "content": system}, {"role": "user", "content": f"{told}\n\n{request}"}]
+        for told in recollection(episode)
+    )
+    return Question({"purpose": "trust"}, whole, wordless, form_of({"reasoning": _TEXT, "parties": parties}))
 
 
 def read_judgement(episode: Episode, method: str, call: Call) -> dict[str, Judgement]:

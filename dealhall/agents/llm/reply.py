@@ -15,6 +15,8 @@ _FAILURES = {
     "timeout": "No reply came in time. Answer more briefly.",
     "length": "The reply was cut off at the token limit. Answer more briefly.",
     "content_filter": "The server withheld the reply.",
+    "refusal": "The reply was a refusal.",
+    "invalid_json": "The reply held JSON that is not valid.",
 }
 
 
@@ -45,6 +47,28 @@ def read_reply(call: dict[str, Any], key: str) -> tuple[dict[str, Any], str]:
     except ValueError as error:
         raise Unclear(str(error)) from None
     return answer, "\n\n".join(filter(None, map(str.strip, (call["reasoning"], thought, before))))
+
+
+def is_blank(call: dict[str, Any]) -> bool:
+    """Nothing came, though the model neither refused nor ran out of time or tokens."""
+    return call["finish"] == "content_filter" or not (call["finish"] in _FAILURES or call["reply"].strip())
+
+
+def shortfall(call: dict[str, Any]) -> str:
+    """What was wrong with a call, for whoever must mend it."""
+    if call["finish"] == "length":
+        return "The reply was cut off at the token limit. Raise max_tokens, which includes reasoning."
+    if call["finish"] == "timeout":
+        return "No reply came in time. Raise seconds, or lower the concurrency."
+    if "error" in call:
+        return str(call["error"])
+    if is_blank(call) and call["reasoning"]:
+        return (
+            "The reply was empty, and all its words were in the reasoning field. Check the server's "
+            'reasoning parser, or try structured = "none".'
+        )
+    words = call.get("refusal") or call["reply"]
+    return f"{call['problem']} It said {words!r:.200}." if words else str(call["problem"])
 
 
 class _Span(NamedTuple):

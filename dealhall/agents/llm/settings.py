@@ -1,6 +1,7 @@
 """The options of `llm`. docs/models.md explains each."""
 
 import os
+import re
 from pathlib import Path
 from string import Template
 from typing import Annotated, Any, Literal
@@ -32,6 +33,7 @@ class Settings(BaseModel):
     patience: Annotated[float, Field(ge=0, le=86_400)] = 300
     seconds: Annotated[float, Field(gt=0, le=86_400)] = 90
     attempts: Annotated[int, Field(ge=1, le=100)] = 3
+    halt_after: Annotated[int, Field(ge=1)] = 10
     max_tokens: Annotated[int, Field(ge=1)] = 2000
     structured: Literal["auto", "schema", "json", "none"] = "auto"
     request: dict[str, Any] = {}
@@ -51,6 +53,11 @@ class Settings(BaseModel):
     @property
     def prompt(self) -> str:
         return self.template.get("text", TEMPLATE)
+
+    @property
+    def halves(self) -> list[str]:
+        """The templates of the system message, if there is one, and of the user's."""
+        return re.split(r"(?m)^---[ \t]*$", self.prompt, maxsplit=1)
 
 
 def with_template(options: dict[str, Any], folder: Path) -> dict[str, Any]:
