@@ -61,6 +61,11 @@ class Answers:
         self._repeats = 10 * limits.SAYS * len(tables)
         self._strays = tries * len(tables)  # Tries for moves that name no due table.
 
+    @property
+    def moves(self) -> int:
+        """Those held that the seat made itself."""
+        return sum(move["type"] != "defaulted" for held in self.held.values() for move in held)
+
     def take(self, moves: list[Move]) -> list[Event]:
         """Hold the legal moves, and return a `refused` event for each of the others."""
         refused: list[Event] = []

@@ -150,10 +150,11 @@ class OpenFloor(LiveBlock):
         stall.replies.add(key)
         if reply["request"] == stall.prompt:
             stall.prompt = None
-        if stall.member.stands_in:
-            self._note_stand_in(stall.seat)
+        played = 0
         for move in reply["moves"]:
-            self._play(stall, without_nulls(move) | {"table": move["table"]}, now)
+            played += self._play(stall, without_nulls(move) | {"table": move["table"]}, now)
+        if stall.member.stands_in:
+            self._note_stand_in(stall.seat, played)
         for forfeit in reply.get("forfeits", ()):
             if self._lapse(stall, forfeit["table"], "failed", reason=forfeit["reason"]):
                 self._desk.output.incident(stall.member.who, "failed", forfeit["reason"], now)
@@ -165,7 +166,8 @@ class OpenFloor(LiveBlock):
             if self._stalls.get(stall.seat) is stall:
                 self.hear(stall, reply, now)
 
-    def _play(self, stall: Stall, move: Move, now: float) -> None:
+    def _play(self, stall: Stall, move: Move, now: float) -> bool:
+        """Return whether the move took effect."""
         block, seat = self.block, stall.seat
         try:
             if move["type"] == MALFORMED:
@@ -176,7 +178,7 @@ class OpenFloor(LiveBlock):
             check_talk([*made, move])
         except Refusal as refusal:
             self._refuse(stall, move, refusal, now)
-            return
+            return False
         made.append(move)
         self._publish(Kind.TURN, block.move(seat, move), urgent=True)
         tables = block.play.tables
@@ -186,6 +188,7 @@ class OpenFloor(LiveBlock):
             and not any(t.open for t in tables.values())
         ):
             self.alarm = self._desk.due_at(now)
+        return True
 
     def _refuse(self, stall: Stall, move: Move, refusal: Refusal, now: float) -> None:
         """Past a limit, a seat's refusals go untold until the next turn, lest they fill the disk."""

@@ -50,7 +50,7 @@ class LiveBlock:
         self._answers: dict[str, Answers] = {}
         self._resting = False
         self._added = 0.0  # Seconds, by the host, to the present phase.
-        self._stood_in: set[tuple[int, str]] = set()
+        self._stand_in_moves: dict[str, int] = {}  # In this turn, by seat.
         for seat, member in members.items():
             member.seats[self] = seat
 
@@ -77,6 +77,8 @@ class LiveBlock:
         for seat, answers in self._answers.items():
             for reason in answers.forfeits:
                 self._desk.output.incident(self.members[seat].who, "failed", reason, now)
+        while self._stand_in_moves:
+            self._note_stand_in(*self._stand_in_moves.popitem())
         return block.step({seat: answers.held for seat, answers in self._answers.items()})
 
     def ask_all(self, now: float, extra: dict[str, float] | None = None) -> None:
@@ -128,12 +130,12 @@ class LiveBlock:
         self._publish(Kind.BRIEF, opening)
         for seat, member in self.members.items():
             if member.stands_in:
-                self._note_stand_in(seat)
+                self._note_stand_in(seat, 0)
 
-    def _note_stand_in(self, seat: str) -> None:
-        if (mark := (self.block.episode, seat)) not in self._stood_in and self.block.plan.place(seat).person:
-            self._stood_in.add(mark)
-            self._desk.output.write(Kind.STAND_IN, self.block.episode, {"seat": seat})
+    def _note_stand_in(self, seat: str, moves: int) -> None:
+        """The rest of the seat's moves are its person's own."""
+        if self.block.plan.place(seat).person:
+            self._desk.output.write(Kind.STAND_IN, self.block.episode, {"seat": seat, "moves": moves})
 
     def clock(self, now: float, seat: str | None = None) -> Message | None:
         """A seat that is due is shown its own deadline, and any other the last."""
@@ -165,6 +167,10 @@ class LiveBlock:
         self.alarm += seconds
         for request in self.waiting.values():
             request.deadline += seconds
+
+    def end_break(self, now: float) -> None:
+        if self._resting and self.alarm < math.inf:
+            self.alarm = self._desk.due_at(now)
 
     def hand_over(self, seat: str, member: Member, now: float) -> None:
         """Give a seat to another, with a whole allowance. The caller then retells it, and asks again."""
@@ -208,9 +214,14 @@ class LiveBlock:
         if request.replies and digest(reply) in request.replies:
             return  # Sent twice, counted once.
         answers = request.answers
-        if request.member.stands_in and not self.ending:
-            self._note_stand_in(answers.seat)
-        refused = [] if self.ending else answers.take(reply["moves"])
+        if self.ending:
+            refused = []
+        elif request.member.stands_in:
+            before = answers.moves - self._stand_in_moves.get(answers.seat, 0)
+            refused = answers.take(reply["moves"])
+            self._stand_in_moves[answers.seat] = answers.moves - before
+        else:
+            refused = answers.take(reply["moves"])
         for forfeit in reply.get("forfeits", ()):
             if answers.give_up(forfeit["table"], "failed", reason=forfeit["reason"]):
                 answers.forfeits += (forfeit["reason"],)

@@ -20,7 +20,7 @@ class SteeredHub(Hub):
     """It has no plans until `add_market`, and finishes only after `close`."""
 
     find_holder: Callable[[Place], Member]  # For a seat that none of the study's programs holds.
-    observe: Callable[[list[Entry]], None]
+    observe: Callable[[list[Entry]], list[Entry]]  # What it returns is committed with what it was shown.
     _most_tables = math.inf  # No market waits for another.
 
     def __init__(self, *arguments: Any) -> None:
@@ -53,8 +53,7 @@ class SteeredHub(Hub):
                 ):
                     self._open(plan, self._desk.time(now))
             entries, frames = self._output.take(now)
-        self.observe(entries)
-        return entries, frames
+        return entries + self.observe(entries), frames
 
     def write(self, kind: Kind, body: dict[str, Any]) -> None:
         self._output.write(kind, 0, body)
@@ -121,6 +120,10 @@ class SteeredHub(Hub):
         """Every block ends with its present episode, and no more begin."""
         self._desk.last_call = True
         self._rounds.keep_only(self._to_reopen)
+
+    def end_breaks(self, now: float) -> None:
+        for live in self._live.values():
+            live.end_break(now)
 
     def close(self) -> None:
         self._rounds.expects_more = False

@@ -1,5 +1,6 @@
 """Takes a host through a live event in the terminal: its links, then its results."""
 
+import json
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,9 @@ from dealhall.cli.lobby import Lobby
 from dealhall.cli.tournament import resumable
 from dealhall.tournament.event.data import TABLE, write_people
 from dealhall.tournament.event.event import Event
+from dealhall.tournament.event.register import FILE as REGISTER
 from dealhall.tournament.event.register import read_register
+from dealhall.tournament.event.resuming import check_has_journal, check_whole
 from dealhall.tournament.folder import claim, fresh_folder, is_finished
 from dealhall.tournament.hosting import Hosting
 from dealhall.tournament.keys import PRIVATE
@@ -33,7 +36,9 @@ def host_event(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> None:
     if not (out and is_finished(out)):
         preflight(loaded.study)
     console, folder = plain_console(), out or fresh_folder(loaded.name)
+    check_has_journal(folder)
     with resumable(folder, named=bool(out)), claim(folder, loaded):
+        check_whole(folder)
         console.print(f"{harmless(loaded.title)} -> {folder}", soft_wrap=True)
         crier = _Crier(console, Lobby(console, folder))
         shown = replace(
@@ -42,20 +47,31 @@ def host_event(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> None:
         try:
             played = play_study(loaded, folder, shown)
         except (Stopped, Halted):
-            _leave_results(console, folder, replace=True)
+            _leave_results(console, folder, played=True)
             raise
         if not played:
             console.print("This event is closed.")
-        _leave_results(console, folder, replace=played)
+        _leave_results(console, folder, played=played)
 
 
-def _leave_results(console: Console, folder: Path, *, replace: bool) -> None:
+def _says_finished(folder: Path) -> bool | None:
+    """What the result files in a folder say of their event. None if there are none."""
+    try:
+        return bool(json.loads((folder / "run.json").read_bytes())["finished"])
+    except (OSError, ValueError, KeyError):
+        return None
+
+
+def _leave_results(console: Console, folder: Path, *, played: bool) -> None:
+    """Final files are left as they are. A server killed as it closed may have left earlier ones."""
+    table, finished = folder / PRIVATE / TABLE, _says_finished(folder)
     with Journal(folder) as journal:
-        write_people(journal, read_register(folder))
+        if (folder / PRIVATE / REGISTER).exists() and (played or not finished or not table.exists()):
+            write_people(journal, read_register(folder))
         if journal.header["episodes"]:
             from dealhall.analysis.results import Results  # SciPy takes a second to load.
 
-            write_results(results := Results(journal), replace=replace)
+            write_results(results := Results(journal), replace=played or finished is False)
             console.print(
                 "" if journal.finished else "\nThe results so far:", end="" if journal.finished else "\n"
             )
@@ -63,7 +79,20 @@ def _leave_results(console: Console, folder: Path, *, replace: bool) -> None:
             console.print(f"To replay it: dealhall view {folder}", soft_wrap=True)
         else:
             console.print("No episode was played to its end, so there are no results.")
-        console.print(f"People, codes and answers: {folder / PRIVATE / TABLE}", soft_wrap=True)
+        if table.exists():
+            console.print(f"People, codes and answers: {table}", soft_wrap=True)
+
+
+def _state(event: Event) -> str | None:
+    """What the host should know before pressing Ctrl-C, once no market is in play."""
+    if event.hub.blocks or not event.progress.markets or not event.progress.at_rest:
+        return None
+    if not event.answering:
+        finished = "Every market has finished. Ctrl-C ends the event and writes the final results."
+        return None if event.closing or event.hub.finished else finished
+    if event.closing:
+        return "The event closes when the surveys are in. Ctrl-C again closes it now, without their codes."
+    return "Play is over. People are answering the survey, and get their codes after it."
 
 
 class _Crier:
@@ -73,7 +102,7 @@ class _Crier:
         self.lobby = lobby
         self._console = console
         self._markets = 0
-        self._in_play = False
+        self._state: str | None = None
 
     def show(self, event: Event, links: Links) -> None:
         self._event, self._markets = event, len(event.progress.markets)
@@ -91,9 +120,9 @@ class _Crier:
         for market in progress.markets[self._markets :]:
             seated = f"{len(market.people)} people" if market.people[1:] else "one person"
             self._say(f"Market {market.number} seats {seated}.")
-        self._markets, was, self._in_play = len(progress.markets), self._in_play, bool(self._event.hub.blocks)
-        if was and not self._in_play and progress.at_rest:
-            self._say("Every market has finished. Ctrl-C stops the server and writes the results.")
+        self._markets, was, self._state = len(progress.markets), self._state, _state(self._event)
+        if self._state and self._state != was:
+            self._say(self._state)
 
     def _say(self, line: str) -> None:
         self._console.print(line, soft_wrap=True)

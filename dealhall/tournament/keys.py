@@ -14,6 +14,7 @@ from dealhall.mistake import Mistake
 from dealhall.protocol import TOKEN_VARIABLE
 
 PRIVATE = "private"
+KEYS = "keys.json"
 _SHORTEST_TOKEN = 16
 
 
@@ -35,6 +36,8 @@ def write_private(path: Path, text: str) -> None:
         draft, "w", encoding="utf-8", newline="", opener=lambda name, flags: os.open(name, flags, 0o600)
     ) as file:
         file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
     draft.replace(path)
 
 
@@ -54,14 +57,16 @@ class Keys(BaseModel):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        path = folder / PRIVATE / "keys.json"
+        path = folder / PRIVATE / KEYS
         try:
             return cls.model_validate_json(path.read_bytes()) if path.exists() else cls()
         except ValidationError:
-            raise Mistake(f"{path} is damaged. Delete it, and new tokens will be issued.") from None
+            raise Mistake(
+                f"{path} is damaged. Put back a copy, or write {{}} in it for new tokens."
+            ) from None
 
     def save(self, folder: Path) -> None:
-        write_private(folder / PRIVATE / "keys.json", self.model_dump_json(indent=1))
+        write_private(folder / PRIVATE / KEYS, self.model_dump_json(indent=1))
 
     def issue(self, who: Who, *, chosen: bool = False) -> str:
         """With `chosen`, the host may name the token in the environment, as containers need."""

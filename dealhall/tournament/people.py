@@ -3,6 +3,7 @@
 from typing import Any
 
 from dealhall.agents.loading import AGENTS, load_agent
+from dealhall.analysis.outcomes import IDLE
 from dealhall.broker.plan import STAND_IN
 from dealhall.market.game import Game
 from dealhall.tournament.entrants import Field
@@ -24,8 +25,8 @@ def read_people(
         return None
     if not game.stand_ins:
         raise source.mistake(("agents",), f"The {game.public.name} game has no page for people to play on.")
-    if any(entrant.name.casefold() == STAND_IN for entrant, *_ in field):
-        raise source.mistake(("agents",), f"In a study with people, no agent may be named {STAND_IN!r}.")
+    for name in {entrant.name.casefold() for entrant, *_ in field} & {STAND_IN, IDLE}:
+        raise source.mistake(("agents",), f"In a study with people, no agent may be named {name!r}.")
     table = dict(given or {})
     table["stand_in"] = _stand_ins(source, table.get("stand_in", {}), game)
     if isinstance(raw := table.get("survey", []), list) and all(isinstance(one, dict) for one in raw):

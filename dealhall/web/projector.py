@@ -13,25 +13,22 @@ from dealhall.web.views import View, heading, market_view
 def projector_view(event: Event) -> View:
     progress, game = event.progress, public_half(event.study.game)
     standings = [
-        {
-            "name": _name(event, who),
-            "kind": _kind(who),
-            **vars(earned),
-            "mean": earned.total / earned.episodes,
-        }
-        for who, earned in progress.standings.items()
+        {"name": _name(event, who), "kind": _kind(who), "score": score}
+        | {"episodes": episodes, "total": total, "mean": total / episodes}
+        for who, episodes, total, score in progress.standings
         if not (isinstance(who, int) and (person := event.register.people.get(who)) and person.exit)
     ]
     return heading(event) | {
         "paused": progress.paused,
         "ended": progress.ended,
+        "locked": progress.locked,
         "announcement": progress.announcement,
         "lobby": event.waiting_count,
         "sides": [f"{side}s" for side in _sides(game)],
         "markets": [
             market_view(event, market) | _picture(event, game, market) for market in progress.markets
         ],
-        "standings": sorted(standings, key=lambda row: -row["mean"]),
+        "standings": standings,
     }
 
 

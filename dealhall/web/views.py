@@ -28,7 +28,8 @@ def room_view(event: Event, id: str) -> View:
     return (
         heading(event)
         | told
-        | {"event": id, "pacings": pacings, "roles": roles_for_people(event), "open": event.is_open}
+        | {"event": id, "pacings": pacings, "roles": roles_for_people(event)}
+        | {"open": event.is_open, "locked": event.progress.locked and not event.progress.ended}
     )
 
 
@@ -49,6 +50,7 @@ def own_view(event: Event, person: Person, id: str) -> View:
     # A link with no place for the code is the one for finishing, and must not be given for a time-out.
     linked = code and url and (stage == "done" or "{code}" in url)
     lobby = {"ready": event.waiting_count if stage == "lobby" else 0, "size": event.size}
+    own = progress.of_person[person.number]
     return {
         "room": room_view(event, id),
         "number": person.number,
@@ -60,7 +62,8 @@ def own_view(event: Event, person: Person, id: str) -> View:
         "announcement": progress.announcement,
         "lobby": lobby | {"start": people.start, "alone": people.alone, "ms": left and round(1000 * left)},
         "market": market and market_view(event, market),
-        "earned": vars(progress.earned[person.number]),
+        "earned": vars(own.earned),
+        "credits": {part.episode: part.credit for part in own if part.over},
         "survey": [question.model_dump() for question in people.survey] if stage == "survey" else [],
         "code": code,
         "url": url.replace("{code}", quote(code, safe="")) if code and url and linked else None,
@@ -75,6 +78,8 @@ def host_view(event: Event, base: str) -> View:
         "started": hub.started,
         "paused": progress.paused,
         "ended": progress.ended,
+        "locked": progress.locked,
+        "final": progress.ended and progress.played_out,
         "size": event.size,
         "settings": event.people.model_dump(include={"start", "alone", "fallback"}),
         "announcement": progress.announcement,
@@ -99,6 +104,8 @@ def _person(event: Event, person: Person, base: str) -> View:
         "seat": place and place.seat,
         "stand_in": bool(live and place and live.members[place.seat].stands_in),
         "awaited": bool(event.seating.members[person.number].requests),
+        "moves": event.progress.of_person[person.number].moves,
+        "idle": stage == "playing" and person.away == "idle",
         "code": person.completion_code(stage, event.people),
         "rejoin_url": f"{base}/#{person.token}",
     }

@@ -1,34 +1,25 @@
 """People and their host do things at random, with the hub killed now and then, on a fake clock."""
 
 import asyncio
-from contextlib import AsyncExitStack, closing, suppress
+from contextlib import AsyncExitStack, suppress
 from random import Random
 
 import pytest
-from pydantic import TypeAdapter
 
-from dealhall.agents.client import Client, TurnedAway
-from dealhall.agents.dispatch import Dispatcher
-from dealhall.agents.loading import load_agent
 from dealhall.analysis.files import write_results
 from dealhall.analysis.grounding.files import analyse
-from dealhall.analysis.outcomes import incidents, outcomes
+from dealhall.analysis.outcomes import IDLE, incidents, outcomes
 from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
-from dealhall.broker.journal import FILE, Journal, Writer
-from dealhall.broker.member import Connection, token_hash
-from dealhall.broker.server import Server
-from dealhall.broker.steered import SteeredHub
-from dealhall.market.game import rules_half
+from dealhall.broker.journal import Journal
 from dealhall.mistake import Mistake
 from dealhall.protocol.codec import MSGPACK
-from dealhall.tournament.event.event import Event
-from dealhall.tournament.event.orders import Order
+from dealhall.tournament.event.progress import Progress
 from dealhall.tournament.folder import claim
-from dealhall.tournament.run import study_agenda
 from dealhall.tournament.study_file import load_study
 from dealhall.web.projector import projector_view
 from dealhall.web.views import host_view, own_view
+from tests.support.rooms import Page, Room, order
 from tests.support.studies import write_study
 
 PEOPLE = {"name": "people", "human": True, "copies": 2}
@@ -44,63 +35,12 @@ GAMES = {
         {"general": 2, "hard_bargainer": 1, "blocker": 1},
     ),
 }
-order = TypeAdapter(Order).validate_python
 
 
-class Page:
-    """A built-in agent behind a token, which can fall silent."""
-
-    def __init__(self, walk, use, token):
-        self.frames, self.attentive, self.server = [], True, walk.server
-        self.connection = Connection("walk", self)
-        self.client = Client(token, 99, MSGPACK, self.send, walk.server.now)
-        self.dispatcher = Dispatcher(load_agent(use), self.client)
-        self.client.hello()
-
-    def send(self, frame):
-        self.server.receive(self.connection, frame)
-
-    async def act(self):
-        self.send(MSGPACK.encode({"type": "ping"}))
-        if self.attentive:
-            frames, self.frames = self.frames, []
-            with suppress(TurnedAway):
-                await self.dispatcher.take(frames)
-
-
-class Walk:
+class Walk(Room):
     def __init__(self, loaded, folder, use, seed):
-        self.loaded, self.folder, self.use, self.draws = loaded, folder, use, Random(seed)
-        self.now = 0.0
-
-    async def boot(self, stack):
-        study = self.loaded.study
-        writer, journal = (
-            stack.enter_context(closing(Writer(self.folder / FILE))),
-            stack.enter_context(Journal(self.folder)),
-        )
-        hashes = {entrant.who: token_hash(str(entrant.who)) for entrant in study.programs}
-        hub = SteeredHub(rules_half(study.game), (), hashes, study.hub, study_agenda(journal, study).past)
-        self.server = server = Server(hub, writer, lambda: hub.started or hub.awaited or hub.start())
-        server.now, server.transports["walk"] = lambda *_: self.now, self
-        stack.push_async_callback(server.close)
-        self.event = stack.enter_context(closing(Event(self.loaded, self.folder, journal, server)))
-        self.programs, self.pages = [Page(self, e.use, str(e.who)) for e in study.programs], {}
-
-    def send(self, page, frame):
-        page.frames.append(frame)
-
-    async def close(self):
-        return
-
-    async def wait(self, seconds):
-        self.now += seconds
-        for page in (*self.programs, *self.pages.values()):
-            await page.act()
-        self.event.look()
-        for _ in range(6):
-            await asyncio.sleep(0)
-        assert not (self.server.done.done() and self.server.done.exception())
+        super().__init__(loaded, folder)
+        self.use, self.draws = use, Random(seed)
 
     def step(self):
         event, draws = self.event, self.draws
@@ -180,16 +120,27 @@ def test_the_event_always_ends_with_a_sound_journal_and_sums_that_agree(tmp_path
     with Journal(folder) as journal:
         write_results(Results(journal), replace=True)
         assert verify(journal).finished and analyse(journal).episodes == journal.header["episodes"] > 0
-        own = [outcome for outcome in outcomes(journal) if outcome.agent == "people"]
+        every = list(outcomes(journal, with_idle=True))
+        own = [outcome for outcome in every if outcome.agent == "people"]
         assert own and any(outcome.person and outcome.agent == "stand-in" for outcome in outcomes(journal))
         assert [
             one
             for one in incidents(journal)
             if one.agent == "stand-in" and one.kind not in ("late", "missed")
         ] == []
-    for person, earned in event.progress.earned.items():
-        payoffs = [outcome.payoff for outcome in own if outcome.person == person]
-        assert (earned.episodes, earned.total) == (len(payoffs), sum(payoffs))
+        recalled = Progress.of(journal).of_person
+    for person, parts in event.progress.of_person.items():
+        for agent, credits in (
+            ("people", ["own"]),
+            ("stand-in", ["shared", "stand_in"]),
+            (IDLE, ["no_move", "no_turn"]),
+        ):
+            assert parts.payoffs(*credits) == [
+                o.payoff for o in every if (o.person, o.agent) == (person, agent)
+            ]
+        assert [part.seat_moves for part in parts] == [o.moves for o in every if o.person == person]
+        assert parts == recalled[person] and all(part.moves >= 0 for part in parts)
+        assert parts.moves or not parts.earned.episodes
 
 
 @pytest.mark.parametrize("seed", [0, 2])

@@ -109,7 +109,7 @@ def test_a_class_is_split_plays_both_roles_and_every_file_agrees(tmp_path):
     for row in rows(folder / "summary.csv"):
         own = [o for o in outcomes if (o["agent"], o["role"]) == (row["agent"], row["role"])]
         assert (int(row["n"]), int(row["blocks"])) == (len(own), len({o["block"] for o in own}))
-        assert float(row["mean_payoff"]) == pytest.approx(fmean(float(o["payoff"]) for o in own), abs=1e-5)
+        assert float(row["raw_mean_payoff"]) == pytest.approx(fmean(float(o["payoff"]) for o in own))
     assert {o["block"] for o in outcomes if o["agent"] == "stand-in"} == {"3"}
     assert "event is closed" in dealhall("serve", tmp_path / "study.toml", "--out", folder).stdout
     assert (
@@ -151,8 +151,8 @@ def test_with_defaults_as_the_fallback_a_dropout_stalls_nobody(tmp_path):
         until(lambda: carrier.heard("result"))
         event.close_down()
     assert [(row["agent"], row["defaults"]) for row in rows(event.folder / "outcomes.csv")] == [
-        ("people", "1"),
-        ("people", "0"),
+        ("idle-person", "1"),
+        ("idle-person", "0"),
     ]
 
 
@@ -231,7 +231,8 @@ def test_the_projector_cannot_tell_a_deal_from_an_offer_until_the_bell(tmp_path)
         event.act("resume")
         event.played_out()
         seen = event.watch()
-        assert seen["standings"][0]["total"] == shipper.heard("result")[0]["payoff"]
+        ranked = [one, shipper, two]  # The only shipper has nobody to lead.
+        assert [row["total"] for row in seen["standings"]] == [p.heard("result")[0]["payoff"] for p in ranked]
         assert {node["name"] for node in seen["markets"][0]["nodes"]} == {"Name 0", "Name 1", "Name 2"}
         event.process.send_signal(signal.SIGINT)
         assert event.process.wait(60) == 0

@@ -19,18 +19,22 @@ from typing import Any
 from dealhall.analysis.cells import as_text
 from dealhall.analysis.export import export
 from dealhall.analysis.files import write_results
-from dealhall.broker.journal import FILE, Journal
+from dealhall.broker.entries import Entry, Kind
+from dealhall.broker.journal import FILE, Journal, Writer
+from dealhall.mistake import Mistake
 from dealhall.protocol.games import public_half
+from dealhall.textfile import read_text
 from dealhall.tournament.event.progress import Progress
 from dealhall.tournament.event.register import Person, read_register
 from dealhall.tournament.keys import PRIVATE, write_private
 from dealhall.tournament.people_format import People
 
 TABLE = "people.csv"
-COLUMNS = (
+_FIRST_COLUMNS = (  # Every table has these, whichever dealhall wrote it.
     *("person", "participant", "name", "joined", "consented", "stage", "code", "market", "condition"),
     *("episodes", "stand_in_episodes", "payoff"),
 )
+COLUMNS = (*_FIRST_COLUMNS, "moves", "idle_episodes", "shared_episodes")
 
 
 def _rows(journal: Journal, register: dict[int, Person]) -> Iterator[list[Any]]:
@@ -38,17 +42,19 @@ def _rows(journal: Journal, register: dict[int, Person]) -> Iterator[list[Any]]:
     people, places = People.model_validate(study["people"]), public_half(study["game"]).decimals
     yield [*COLUMNS, *(f"survey_{question.name}" for question in people.survey)]
     for number, person in register.items():
-        stage, market, earned = (
-            person.stage(progress, people),
-            progress.market_of.get(number),
-            progress.earned[number],
-        )
+        stage, market = person.stage(progress, people), progress.market_of.get(number)
         joined = f"{datetime.fromtimestamp(person.joined, UTC):%Y-%m-%dT%H:%M:%SZ}"
         row: list[Any] = [number, person.participant, person.name, joined, int(person.consented), stage]
         row += [person.completion_code(stage, people), market and market.number, market and market.condition]
-        row += [earned.episodes, progress.sat_out[number]]
+        own = progress.of_person[number]
+        play = [
+            own.earned.episodes,
+            len(own.payoffs("stand_in")),
+            f"{own.earned.total / 10**places:.{places}f}",
+        ]
+        play += [own.moves, len(own.payoffs("no_move", "no_turn")), len(own.payoffs("shared"))]
         answers = [(person.answers or {}).get(question.name) for question in people.survey]
-        yield [*map(_cell, row), f"{earned.total / 10**places:.{places}f}", *map(_cell, answers)]
+        yield [*map(_cell, row), *play, *map(_cell, answers)]
 
 
 def _cell(value: Any) -> Any:
@@ -58,6 +64,29 @@ def _cell(value: Any) -> Any:
 def write_people(journal: Journal, register: dict[int, Person]) -> None:
     csv.writer(text := io.StringIO(), lineterminator="\r\n").writerows(_rows(journal, register))
     write_private(journal.path.parent / PRIVATE / TABLE, text.getvalue())
+
+
+def read_table(folder: Path) -> list[dict[str, str]]:
+    """No rows, if the folder has no table."""
+    if not (path := folder / PRIVATE / TABLE).exists():
+        return []
+    try:
+        rows = list(csv.DictReader(io.StringIO(read_text(path, path.stat().st_size), newline=""), restval=""))
+    except csv.Error as error:
+        raise Mistake(f"Cannot read {path}: {error}.") from None
+    if any(None in r or not r.keys() >= set(_FIRST_COLUMNS) or not r["person"].isdecimal() for r in rows):
+        raise Mistake(f"{path} is not as dealhall wrote it. Put the original back, or move this one away.")
+    return rows
+
+
+def _close_if_ended(copy: Path) -> None:
+    """The results of an ended event can no longer change, though its server stays up for the surveys."""
+    with Journal(copy) as journal:
+        progress, episodes = Progress.of(journal), journal.count(Kind.OUTCOME)
+        if journal.finished or not (progress.ended and progress.played_out):
+            return
+    with closing(Writer(copy / FILE)) as writer:
+        writer.append([*progress.closing_entries(), Entry(Kind.FINISH, 0, {"episodes": episodes})])
 
 
 def write_zip(folder: Path, target: Path) -> None:
@@ -72,6 +101,7 @@ def write_zip(folder: Path, target: Path) -> None:
         ):
             live.backup(still)
             still.execute("pragma journal_mode = delete")
+        _close_if_ended(copy)
         with Journal(copy) as journal:
             write_people(journal, read_register(folder))
             if journal.header["episodes"]:

@@ -1,10 +1,12 @@
 """What people and their host can do at an event, and what happens by itself as time passes."""
 
 import asyncio
+import math
+import signal
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.journal import Journal
@@ -14,6 +16,7 @@ from dealhall.broker.steered import SteeredHub
 from dealhall.mistake import Mistake
 from dealhall.tournament.event import orders
 from dealhall.tournament.event.markets import Market, next_condition, rounds, seats_for_people, split
+from dealhall.tournament.event.participant_ids import looks_like, plain_id
 from dealhall.tournament.event.progress import Progress
 from dealhall.tournament.event.register import Person, Register, Stage
 from dealhall.tournament.event.seating import Seating
@@ -21,7 +24,11 @@ from dealhall.tournament.keys import new_code, new_secret
 from dealhall.tournament.people_format import People
 from dealhall.tournament.study import LoadedStudy
 
+if TYPE_CHECKING:
+    from dealhall.tournament.run import Stopped
+
 _LOOK_SECONDS = 0.25
+_LAST_WORD_SECONDS = 3.0  # For open pages, which ask every two, to fetch their codes.
 
 
 class Conflict(Mistake):
@@ -37,6 +44,8 @@ class Event:
         self.server, self.hub = server, server.hub
         self.secret = new_secret()
         self.waiting_count = 0  # As of the last look, since everybody in the lobby keeps asking.
+        self.closing = False  # By itself, as soon as nobody who is present needs the server.
+        self._closes_at = math.inf
         self.progress = progress = Progress.of(journal)
         self.register = Register(folder)
         settings = loaded.study.people.model_copy(update=progress.settings)
@@ -61,7 +70,15 @@ class Event:
 
     @property
     def is_open(self) -> bool:
-        return not self.progress.ended and len(self.register.people) < self.people.most
+        return not self.why_shut
+
+    @property
+    def why_shut(self) -> str | None:
+        if self.progress.ended:
+            return "This event has ended."
+        if self.progress.locked:
+            return "The host has locked the room."
+        return "This event is full." if len(self.register.people) >= self.people.most else None
 
     def stage(self, person: Person) -> Stage:
         return person.stage(self.progress, self.people)
@@ -74,21 +91,23 @@ class Event:
         """Those who are present and ready, longest first."""
         return sorted(filter(self.seating.is_present, self.at("lobby")), key=lambda p: p.ready_since or 0)
 
+    @property
+    def answering(self) -> list[Person]:
+        """Those who are present, and get their code once they have sent the survey."""
+        return list(filter(self.seating.is_present, self.at("survey")))
+
     def lobby_seconds_left(self, person: Person) -> float | None:
         limit = self.people.lobby_seconds
         return max(0, person.ready_since + limit - time.time()) if limit and person.ready_since else None
 
     def join(self, name: str, participant: str | None, *, consent: bool) -> Person:
         known = self.register.people
-        if not self.is_open:
-            raise Conflict("This event has ended." if self.progress.ended else "This event is full.")
+        if self.why_shut:
+            raise Conflict(self.why_shut)
         if self.people.consent and not consent:
             raise Mistake("You can take part only if you consent.")
-        if participant and any(person.participant == participant for person in known.values()):
-            raise Conflict(
-                "Somebody has joined with this participant id already. Go back to the browser that you "
-                "used, or ask the host for your link."
-            )
+        participant = participant if participant and plain_id(participant) else None
+        self._check_id(participant)
         number = max([0, *known, *self.progress.market_of]) + 1
         person = Person(
             number=number,
@@ -100,8 +119,24 @@ class Event:
             code=new_code(),
         )
         self.register.save(person)
+        self._write(Kind.JOINED, {"person": number, "at": person.joined})
         self.seating.admit(person)
         return person
+
+    def _check_id(self, id: str | None) -> None:
+        ids = {one.participant: one.exit for one in self.register.people.values() if one.participant}
+        removed = [theirs for theirs, exit in ids.items() if exit == "removed"]
+        if not id and removed:
+            raise Conflict(
+                "This event takes only people with a participant id. Open the link that has yours."
+            )
+        if id and any(looks_like(id, theirs) for theirs in removed):
+            raise Conflict("The holder of this participant id was removed, and cannot join again.")
+        if id and plain_id(id) in map(plain_id, ids):
+            raise Conflict(
+                "Somebody has joined with this participant id already. Go back to the browser that you "
+                "used, or ask the host for your link."
+            )
 
     def ask(self, person: Person, action: str) -> None:
         """Asking twice does no harm, and nor does asking a moment too late."""
@@ -159,12 +194,23 @@ class Event:
                 hub.close()
         self._write(Kind.HOST, order.model_dump(exclude_none=True))
 
-    def interrupt(self, signal: BaseException) -> None:
-        """Ctrl-C finishes an event that has ended, and stops any other so that it can resume."""
-        if self.may_close:
+    def interrupt(self, stop: "Stopped") -> None:
+        """Ctrl-C finishes an event that has nothing left to play. Any other stops, so that it can resume.
+
+        Other signals may be a restart of the machine, so they neither end an event nor cut a survey short.
+        """
+        progress, by_host = self.progress, stop.signal == signal.SIGINT
+        if self.server.done.done():
+            return
+        if by_host and progress.markets and progress.played_out and not self.closing:
+            self.closing = True
+            for action in ("end", "resume"):
+                self.obey(orders.Plain(action=action))
+            self.hub.start()
+        elif self.may_close and (by_host or not self.answering):
             self.obey(orders.Plain(action="close"))
         else:
-            self.server.fail(signal)
+            self.server.fail(stop)
 
     def close(self) -> None:
         self.server.done.cancel()  # So that play stops before the register does.
@@ -183,7 +229,7 @@ class Event:
             raise Mistake(f"There is no person {order.person}.")
         member = self.seating.members[person.number]
         if order.action == "remove":
-            if self.stage(person) in ("done", "timed_out", "quit"):
+            if self.stage(person) in ("done", "idle", "timed_out", "quit"):
                 raise Conflict(f"Person {person.number} has finished already.")
             self._see_out(person, "removed", "The host removed them.")
         elif order.action == "stand_in":
@@ -217,8 +263,17 @@ class Event:
         self.hub.write(kind, body)
         self.server.nudge()
 
-    def _observe(self, entries: list[Entry]) -> None:
-        self.progress.see(entry for entry in entries if entry.episode)
+    def _observe(self, entries: list[Entry]) -> list[Entry]:
+        """Follow the play, and return the entries that say who was idle in the episodes that ended."""
+        progress, found = self.progress, []
+        for entry in (entry for entry in entries if entry.episode):
+            progress.see([entry])
+            for part in progress.people_in(entry.episode) if entry.kind == Kind.OUTCOME else ():
+                progress.see(idle := progress.of_person[part.place.person].idle_entries(part))
+                found += idle
+                if part.credit == "no_move" and not (person := self.register.people[part.place.person]).exit:
+                    self.seating.note_idle(person)
+        return found
 
     async def _keep_watch(self) -> None:
         while not self.server.done.done():
@@ -239,3 +294,16 @@ class Event:
             if self.seating.members[person.number].expelled:
                 self._see_out(person, "removed", "Their page flooded the hub.")
         self.seating.review([person for person in playing if not person.exit])
+        if self.closing:
+            self._close_when_all_are_served()
+
+    def _close_when_all_are_served(self) -> None:
+        now = self.server.now()
+        self.hub.end_breaks(now)
+        if not self.may_close or self.answering:
+            return
+        self._closes_at = min(self._closes_at, now + _LAST_WORD_SECONDS)
+        # A page hangs up once it shows its code.
+        if now >= self._closes_at or not any(map(self.seating.is_present, self.register.people.values())):
+            self.closing = False
+            self.obey(orders.Plain(action="close"))

@@ -12,7 +12,7 @@ class _Order(BaseModel):
 
 
 class Plain(_Order):
-    action: Literal["pause", "resume", "end", "close"]
+    action: Literal["pause", "resume", "lock", "unlock", "end", "close"]
 
 
 class Start(_Order):

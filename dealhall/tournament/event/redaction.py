@@ -7,13 +7,14 @@ from typing import Any
 from dealhall.analysis.transcript import WITHDRAWN
 from dealhall.broker.entries import EVENT_KINDS, Entry, Kind
 from dealhall.broker.plan import Plan
-from dealhall.protocol import CALL_RECORD, limits
+from dealhall.protocol import limits
+from dealhall.protocol.model_records import BILLED_RECORDS
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 from dealhall.tournament.event.quotes import GONE, Quotes
 
 # The details of these incidents are the hub's own sentences.
 _UNQUOTING = ("missed", "absent", "late", "flooded", "dropped", "idle", "replaced", "quit", "removed")
-_FOR_RESULTS = ("model", "finish")  # Of a model call's strings.
+_FOR_RESULTS = ("model", "served", "finish")  # Of a model call's strings.
 
 
 class _Round:
@@ -99,7 +100,7 @@ class Redaction:
 
     def _record(self, round: _Round, record: dict[str, Any]) -> None:
         data, kept = record["data"], {}
-        if record["kind"] == CALL_RECORD and isinstance(data, dict):
+        if record["kind"] in BILLED_RECORDS and isinstance(data, dict):
             kept = {key: data[key] for key in _FOR_RESULTS if key in data}
             if record["seat"] in round.hearers:  # A prompt cuts, joins and escapes what it quotes.
                 self._blank(data, "messages", "prompts of models that heard them")
@@ -108,7 +109,7 @@ class Redaction:
         self.removed["quotations and mentions by others"] += cleaned != data
         record["data"] = cleaned
         self._unquote(record, "id")
-        if record["kind"] != CALL_RECORD:
+        if record["kind"] not in BILLED_RECORDS:
             self._unquote(record, "kind")
 
     def _blank(self, holder: dict[str, Any], key: str, what: str) -> None:

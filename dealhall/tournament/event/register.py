@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from dealhall.broker.journal import CannotWrite
 from dealhall.broker.member import token_hash
+from dealhall.broker.sqlite_files import close_whole
 from dealhall.mistake import Mistake
 from dealhall.protocol.errors import printable
 from dealhall.tournament.event.progress import Progress
@@ -20,7 +21,7 @@ from dealhall.tournament.people_format import People
 FILE = "people.db"
 
 Away = Literal["dropped", "idle", "replaced"]
-Stage = Literal["rules", "lobby", "playing", "survey", "done", "timed_out", "removed", "quit"]
+Stage = Literal["rules", "lobby", "playing", "survey", "done", "idle", "timed_out", "removed", "quit"]
 
 
 class Person(BaseModel):
@@ -44,6 +45,8 @@ class Person(BaseModel):
             return "timed_out" if progress.ended else "lobby" if self.ready_since else "rules"
         if not progress.is_over(market):
             return "playing"
+        if idleness := progress.of_person[self.number].idleness:
+            return "idle" if idleness == "no_move" else "timed_out"
         return "survey" if people.survey and self.answers is None else "done"
 
     def completion_code(self, stage: Stage, people: People) -> str | None:
@@ -67,15 +70,21 @@ def read_register(folder: Path) -> dict[int, Person]:
 
 
 class Register:
+    """A log lets it be written while somebody reads it. Each save is on the disk, and moved on from the
+    log into the file, before anybody is told of it. So the file is whole even after a kill,
+    unless a reader was in mid-query.
+    """
+
     def __init__(self, folder: Path) -> None:
-        path = folder / PRIVATE / FILE
+        self._path = path = folder / PRIVATE / FILE
         path.parent.mkdir(mode=0o700, exist_ok=True)
         os.close(os.open(path, os.O_CREAT, 0o600))
         with self._writing():
             self._db = sqlite3.connect(path, isolation_level=None)
             self._db.executescript(
-                "pragma journal_mode = wal; pragma synchronous = normal;"
+                "pragma journal_mode = wal; pragma synchronous = full;"
                 "create table if not exists people (number integer primary key, person text not null);"
+                "pragma wal_checkpoint(passive);"
             )
         self.people = read_register(folder)
         self._by_token = {token_hash(person.token): person for person in self.people.values()}
@@ -86,11 +95,12 @@ class Register:
     def save(self, person: Person) -> None:
         with self._writing():
             self._db.execute("replace into people values (?, ?)", (person.number, person.model_dump_json()))
+            self._db.execute("pragma wal_checkpoint(passive)").fetchall()
         self.people[person.number] = self._by_token[token_hash(person.token)] = person
 
     def close(self) -> None:
-        with closing(self._db), suppress(sqlite3.Error):
-            self._db.executescript("pragma busy_timeout = 200; pragma journal_mode = delete;")
+        with suppress(sqlite3.Error, OSError):  # The log then stays beside the file, and nothing is lost.
+            close_whole(self._db, self._path)
 
     @staticmethod
     @contextmanager

@@ -18,6 +18,7 @@ _WHY = {
     "idle": "They missed three deadlines in a row.",
     "replaced": "The host gave their seat to a stand-in.",
 }
+_NO_MOVE = "They made no move in an episode, which is left out of people's results."
 
 
 class Seating:
@@ -30,6 +31,7 @@ class Seating:
         self._inside = Inside(server)
         self._stand_ins: dict[Member, tuple[str, asyncio.Task[None]]] = {}
         self._seen: dict[int, float] = {}  # When each person's grace period last began anew.
+        self._sat_idle: set[int] = set()  # Those who let an episode go by since the last review.
         hub.find_holder = self._holder
         for person in register.people.values():
             self.admit(person)
@@ -66,6 +68,11 @@ class Seating:
         self._stand_ins[member] = token, self._inside.start(self.people.stand_in[place.role], token)
         return member
 
+    def note_idle(self, person: Person) -> None:
+        """They had the seat for a whole episode, and made no move."""
+        self._hub.incident(self.members[person.number], "idle", _NO_MOVE, self._server.now())
+        self._sat_idle.add(person.number)
+
     def review(self, playing: list[Person]) -> None:
         """Call this often, with those whose markets are not over."""
         now = self._server.now()
@@ -80,14 +87,20 @@ class Seating:
                 self.give_back(person)
             elif not person.away and (member.presence.absent or (overdue and self.people.fallback != "wait")):
                 self.take_away(person, "idle" if present else "dropped")
+            elif not person.away and present and person.number in self._sat_idle:
+                self._unseat(person, "idle")
+        self._sat_idle.clear()
         self.settle()
 
     def take_away(self, person: Person, why: Away) -> None:
-        person.away, member = why, self.members[person.number]
+        self._hub.incident(self.members[person.number], why, _WHY[why], self._server.now())
+        self._unseat(person, why)
+
+    def _unseat(self, person: Person, why: Away) -> None:
+        person.away = why
         self._register.save(person)
-        self._hub.incident(member, why, _WHY[why], self._server.now())
         self.settle()
-        self._hub.notify([member])
+        self._hub.notify([self.members[person.number]])
 
     def give_back(self, person: Person) -> None:
         person.away, member = None, self.members[person.number]

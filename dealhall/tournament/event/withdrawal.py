@@ -14,8 +14,7 @@ from dealhall.analysis.verify import verify
 from dealhall.broker.entries import Kind
 from dealhall.broker.journal import FILE, CannotWrite, Journal, Writer
 from dealhall.mistake import Mistake
-from dealhall.textfile import read_text
-from dealhall.tournament.event.data import COLUMNS, TABLE, write_people
+from dealhall.tournament.event.data import COLUMNS, TABLE, read_table, write_people
 from dealhall.tournament.event.quotes import Quotes
 from dealhall.tournament.event.redaction import Redaction
 from dealhall.tournament.event.register import Person, Register, read_register
@@ -45,7 +44,7 @@ class _Roll:
         folder, self._settings = journal.path.parent, journal.header["study"]["people"]
         self.earlier: list[int] = journal.header.get("withdrawn", [])
         self.register = {n: one for n, one in read_register(folder).items() if n not in self.earlier}
-        self.table = [] if self.register else _read_table(folder / PRIVATE / TABLE)
+        self.table = [] if self.register else read_table(folder)
         seated = (number for market in journal.of_kind(Kind.MARKET) for number in market.body["people"])
         self.known = dict.fromkeys([*seated, *self.earlier], _Known())
         for number, one in self.register.items():
@@ -91,18 +90,6 @@ class _Roll:
         names = [one.name for number, one in theirs.items() if one.name not in ("", f"Player {number}")]
         ids = [id for one in theirs.values() for id in (one.participant, one.code, one.token) if id]
         return Quotes(names, ids)
-
-
-def _read_table(path: Path) -> list[dict[str, str]]:
-    if not path.exists():
-        return []
-    try:
-        rows = list(csv.DictReader(io.StringIO(read_text(path, path.stat().st_size), newline=""), restval=""))
-    except csv.Error as error:
-        raise Mistake(f"Cannot read {path}: {error}.") from None
-    if any(None in row or not row.keys() >= set(COLUMNS) or not row["person"].isdecimal() for row in rows):
-        raise Mistake(f"{path} is not as dealhall wrote it. Unzip the download again.")
-    return rows
 
 
 def withdraw(folder: Path, given: list[str], out: Path) -> Withdrawal:

@@ -55,6 +55,7 @@ function drawStatus() {
     [state.paused, "Paused", "warn"],
     [state.ended, "Ended", ""],
     [state.markets.some(isLive), "In play", "good"],
+    [state.locked, "Locked", "warn"],
     [true, "Open to join", "tint"],
   ].find(([applies]) => applies);
   patch(byId("status"), text);
@@ -70,6 +71,8 @@ const DEEDS = {
   startFull: () => act("start", { fill: false }),
   pause: () => act("pause"),
   resume: () => act("resume"),
+  lock: () => act("lock"),
+  unlock: () => act("unlock"),
   clear: () => act("announce", { text: "" }),
   mute: (number) => act("mute", { person: number }),
   unmute: (number) => act("unmute", { person: number }),
@@ -97,7 +100,10 @@ const DEEDS = {
   },
   async remove(number) {
     const question = ["Remove ", isolated(person(number).name), "?"];
-    if (!(await confirmed(question, "They cannot come back. Their market plays on.", "Remove"))) return;
+    const barred = person(number).participant
+      ? "They cannot come back, and from now on nobody can join without a participant id."
+      : "They have no participant id, so lock the room, or they could join as somebody new.";
+    if (!(await confirmed(question, `${barred} Their market plays on.`, "Remove"))) return;
     await act("remove", { person: number });
     byId("person").close();
   },
@@ -120,14 +126,14 @@ const DEEDS = {
     byId("closed").focus();
   },
   async download() {
-    const label = byId("download").textContent;
+    const [label, final] = [byId("download").textContent, state.final];
     patch(byId("download"), "Gathering the data…");
     const response = await server.get("/api/host/data").finally(() => patch(byId("download"), label));
     const name = /filename="?([^";]+)/.exec(response.headers.get("content-disposition"))?.[1];
     const href = URL.createObjectURL(await response.blob());
     h("a", { href, download: name ?? "dealhall.zip" }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
-    tell("Downloaded everything so far.");
+    tell(final ? "Downloaded the final results." : "Downloaded the results so far.");
   },
 };
 

@@ -1,6 +1,7 @@
 // Who has joined: the searchable list, and the dialog about one person.
 
 import { h } from "../shared/dom.js";
+import { count } from "../shared/format.js";
 import { patch } from "../shared/patch.js";
 import { badge, button, byId } from "./parts.js";
 
@@ -10,6 +11,7 @@ const STAGES = {
   playing: ["Playing", "tint"],
   survey: ["In the survey", "tint"],
   done: ["Done", "good"],
+  idle: ["Made no move", "warn"],
   timed_out: ["Timed out", ""],
   removed: ["Removed", "bad"],
   quit: ["Quit", ""],
@@ -112,6 +114,7 @@ function badges(one) {
     badge(stage, isAway(one) ? "" : tone),
     isAway(one) && badge("Away", "bad"),
     one.awaited && badge("Awaited", "warn"),
+    one.idle && badge("Idle", "warn"),
     one.stand_in && badge("Stand-in", "warn"),
     one.muted && badge("Muted", "warn"),
   ];
@@ -142,6 +145,7 @@ export function drawPerson(one, linkShown) {
       button("Done", "dismiss", { class: "small" }),
     ),
     h("p", { class: "row" }, badges(one), h("span", { class: "quiet" }, place(one))),
+    one.market !== null && h("p", { class: "quiet" }, `They have made ${count(one.moves, "move")}.`),
     byId("ids").checked && ids(one),
     deed("mute", muteButton(one, { off: !takesPart(one) }), "A muted person plays on, but cannot chat."),
     deed(

@@ -29,9 +29,22 @@ export function drawSettings({ settings }) {
   }
 }
 
-function invitation({ ended, qr, room, join_url: link, local_only: local }) {
+function invitation({ ended, locked, qr, room, join_url: link, local_only: local }) {
   if (ended) return h("p", { class: "quiet" }, "The event has ended, so nobody else can join.");
   return [
+    h(
+      "div",
+      { class: `row ${locked ? "banner warn" : ""}` },
+      h(
+        "span",
+        { class: "grow" },
+        locked ? "Nobody new can join. Those who are in can come back." : "Anybody with the code can join.",
+      ),
+      button(locked ? "Unlock the room" : "Lock the room", locked ? "unlock" : "lock", {
+        key: "lock",
+        class: "small",
+      }),
+    ),
     h(
       "div",
       { class: "door" },

@@ -2,11 +2,17 @@
 import { count, payoff } from "../shared/format.js";
 import { sheet } from "./before.js";
 import { button, choice, field, form, problem } from "./controls.js";
+import { leftOut } from "./earnings.js";
 import { ask } from "./question.js";
 import { el } from "./redraw.js";
 
 const ENDINGS = {
   done: ["Thank you for playing", null],
+  idle: [
+    "You made no move",
+    "Your market is over. Since you made no move in it, there is no completion code.",
+  ],
+  no_turn: ["Your turn never came", "We are sorry: play ended before you could move. Thank you for waiting."],
   timed_out: ["No seat came free", "We are sorry: you could not be seated this time. Thank you for waiting."],
   removed: ["The host has removed you", "You can take no further part in this event."],
   quit: ["You have left", "You take no further part in this event. Thank you for your time."],
@@ -81,8 +87,9 @@ async function joinAgain(visit) {
 }
 
 export function endScreen(visit) {
-  const { stage, number, code, url, earned, room } = visit.me;
-  const [title, words] = ENDINGS[stage];
+  const { stage, number, code, url, earned, room, market } = visit.me;
+  const [title, words] = ENDINGS[stage === "timed_out" && market ? "no_turn" : stage];
+  const unpaid = stage !== "idle" && leftOut(visit.me, visit.game);
   const again = stage !== "removed" && room.open && visit.walkedIn;
   return sheet(
     title,
@@ -97,6 +104,7 @@ export function endScreen(visit) {
         el("strong", null, payoff(earned.total, room.unit)),
         ".",
       ),
+    unpaid && el("p", { key: "unpaid" }, unpaid),
     code &&
       el(
         "div",

@@ -40,6 +40,11 @@ export function joinScreen(visit) {
     draft.consent = consent;
     visit.changed();
   };
+  if (room.locked)
+    return sheet(
+      "The room is locked",
+      el("p", null, "Ask the host to unlock it, and then reload this page."),
+    );
   if (!room.open)
     return sheet("This event is closed", el("p", null, "It has ended or is full, so nobody else can join."));
   if (draft.consent === false) {
@@ -97,6 +102,11 @@ export function rulesScreen(visit) {
   return sheet(
     "How to play",
     rules(visit),
+    el(
+      "p",
+      null,
+      `A ${visit.game.episode} counts for you only if you make a move in it. Somebody who makes none at all gets no completion code.`,
+    ),
     problem(visit.error),
     el(
       "div",

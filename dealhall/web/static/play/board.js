@@ -1,20 +1,15 @@
 // The screen of play, whatever the game: the clock and the brief, the result, and the game's own board.
-import { count, payoff } from "../shared/format.js";
+import { count } from "../shared/format.js";
 import { named } from "./controls.js";
+import { headline, pending, whyUnpaid } from "./earnings.js";
 import { announce, announceChange } from "./news.js";
 import { el } from "./redraw.js";
 import { sentence, setback } from "./transcript.js";
 
 const heard = new WeakMap();
 
-function earned(episode, game, unit) {
-  if (game.headline) return game.headline(episode);
-  const amount = episode.result.payoff;
-  return amount < 0 ? `You lost ${payoff(-amount, unit)}` : `You earned ${payoff(amount, unit)}`;
-}
-
 /** Screen readers hear each event once, however often the block is retold. */
-function tellNews(play, unit) {
+function tellNews(play, credit, unit) {
   const { seat, episode, game } = play;
   const last = heard.get(seat);
   const known = last?.number === episode.number;
@@ -25,11 +20,15 @@ function tellNews(play, unit) {
   for (const event of known ? episode.events.slice(last.events) : []) {
     const line = event.seat !== episode.seat && sentence(event, episode, game);
     if (line) announce(`${line} ${event.text ?? ""}`);
-    if (event.type === "result") {
-      announce(`The ${game.episode} is over. ${earned(episode, game, unit)}.`);
-      scrollTo(0, 0);
-    }
+    if (event.type === "result") scrollTo(0, 0);
   }
+  if (episode.result && credit) {
+    const over = `The ${game.episode} is over. ${headline(episode, credit, game, unit)}.`;
+    announceChange(
+      "result",
+      [over, whyUnpaid(episode, credit, game, unit) || pending(episode, credit, game) || ""].join(" ").trim(),
+    );
+  } else if (!known) announceChange("result", null);
   heard.set(seat, {
     number: episode.number,
     events: Math.max(episode.events.length, known ? last.events : 0),
@@ -52,21 +51,30 @@ function status(play) {
   return [seat.inBlock ? ["Waiting", el("span", { class: "roomy" }, " for others")] : "Not in play", ""];
 }
 
+/** How the seat fared. What would read as the person's earnings is shown only if it is. */
+function outcome(episode, credit, game, unit) {
+  const why = whyUnpaid(episode, credit, game, unit);
+  if (why) return el("p", { class: "banner warn" }, why);
+  const proviso = pending(episode, credit, game);
+  return credit && [proviso && el("p", { class: "banner warn" }, proviso), game.result(episode)];
+}
+
 /** An earlier episode's result, folded away. */
-export function pastResult(episode, game, unit) {
+export function pastResult(episode, credit, game, unit) {
   return el(
     "details",
     { key: `past ${episode.number}`, class: "card past" },
-    el("summary", null, `Last ${game.episode}: ${earned(episode, game, unit).toLowerCase()}`),
-    el("div", { class: "stack" }, game.result(episode)),
+    el("summary", null, `Last ${game.episode}: ${headline(episode, credit, game, unit).toLowerCase()}`),
+    el("div", { class: "stack" }, outcome(episode, credit, game, unit)),
   );
 }
 
 /** `where` names the episode, as in "Round 2 of 4", and `after` follows its result. */
-export function board(play, { where, unit, banners, after }) {
+export function board(play, { where, unit, creditFor, banners, after }) {
   const { seat, episode, game } = play;
   const [state, tone] = status(play);
-  tellNews(play, unit);
+  const credit = creditFor(episode);
+  tellNews(play, credit, unit);
   return el(
     "main",
     { key: `board ${episode.number}`, class: "board" },
@@ -95,12 +103,12 @@ export function board(play, { where, unit, banners, after }) {
         el(
           "section",
           { key: "result", class: "card stack result", "aria-label": "Result" },
-          el("h2", null, earned(episode, game, unit)),
-          game.result(episode),
+          el("h2", null, headline(episode, credit, game, unit)),
+          outcome(episode, credit, game, unit),
           after,
         ),
       game.board(play),
-      seat.previous && !episode.result && pastResult(seat.previous, game, unit),
+      seat.previous && !episode.result && pastResult(seat.previous, creditFor(seat.previous), game, unit),
     ),
   );
 }

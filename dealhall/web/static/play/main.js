@@ -4,6 +4,7 @@ import { endScreen, surveyScreen } from "./after.js";
 import { codeScreen, joinScreen, lobbyScreen, lobbyTime, rules, rulesScreen, sheet } from "./before.js";
 import { awaited, board, pastResult } from "./board.js";
 import { answersMoved, button, guardPresses, named } from "./controls.js";
+import { creditFor } from "./earnings.js";
 import { announceChange } from "./news.js";
 import { Play } from "./play.js";
 import { ask, drawQuestion } from "./question.js";
@@ -27,14 +28,14 @@ function changed() {
 const inPlay = () => visit.practice ?? visit.seat;
 
 function banners() {
-  const { me, seat, practice } = visit;
+  const { me, seat, game, practice } = visit;
   const active = me && !visit.final;
   const playing = me?.stage === "playing";
   const back = button("I am back", () => visit.act("back"), { class: "small", off: visit.busy });
   const cut = practice && !["connecting", "open"].includes(practice.wire.state) && !practice.episode?.result;
   const away = seat?.inBlock
     ? !visit.stale && "You seemed to be away, so default moves are being made for you."
-    : "A stand-in has your seat, and plays until you take it back.";
+    : `A stand-in has your seat, and plays until you take it back. You earn nothing in a ${game?.episode} without a move of your own.`;
   const all = [
     ["lost", "bad", active && seat.wire.state === "lost" && "The connection is lost. Reconnecting…"],
     [
@@ -93,6 +94,7 @@ function playScreen(seat) {
     whole: board(play, {
       where: practice ? "Practice" : me.market && where(me.market, game.episode),
       unit: me.room.unit,
+      creditFor: (episode) => creditFor(episode, visit),
       banners: banners(),
       after:
         practice &&
@@ -132,7 +134,7 @@ function screen() {
 }
 
 async function quit() {
-  const body = `You cannot come back. To have your words and answers withdrawn as well, tell the host that you are person ${visit.me.number}.`;
+  const body = `You cannot come back, and you get no completion code. To have your words and answers withdrawn as well, tell the host that you are person ${visit.me.number}.`;
   if (await ask({ title: "Leave this event for good?", body, yes: "Leave for good", no: "Stay" }))
     visit.act("quit");
 }
@@ -174,7 +176,7 @@ function draw() {
       { key: title, class: "sheet stack" },
       banners(),
       view,
-      last?.result && pastResult(last, visit.game, visit.room.unit),
+      last?.result && pastResult(last, creditFor(last, visit), visit.game, visit.room.unit),
     );
   redraw(page, header(), main);
   drawQuestion();

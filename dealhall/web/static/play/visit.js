@@ -4,7 +4,7 @@ import { loadGame } from "./games.js";
 import { Seat } from "./seat.js";
 
 const POLL_MS = 2000;
-const FINAL = ["done", "timed_out", "removed", "quit"];
+const FINAL = ["done", "idle", "timed_out", "removed", "quit"];
 const plain = (code) => code?.toUpperCase().replace(/[^A-Z0-9]/g, "");
 
 // Storage may be barred. The visit then lasts as long as the page, and the host has a link to rejoin by.

@@ -10,13 +10,13 @@ const NOTE = 1.5;
 
 const byId = (id) => document.getElementById(id);
 
-export function drawStandings({ standings, unit, qr, ended }) {
+export function drawStandings({ standings, unit, qr, ended, locked }) {
   const box = byId("standings");
   const early = h(
     "div",
     { class: "early" },
     h("p", null, "They appear when the first round ends."),
-    !ended && h("img", { class: "qr", src: qr, alt: "QR code of the link to join" }),
+    !ended && !locked && h("img", { class: "qr", src: qr, alt: "QR code of the link to join" }),
   );
   patch(box, standings.length ? list(ranked(standings), rowsThatFit(box), unit) : early);
 }
@@ -33,9 +33,12 @@ export function drawFinal({ standings, unit, ended, lobby }) {
   patch(byId("rest"), all.length > 0 && list(all.slice(3), columns * rowsThatFit(byId("rest")), unit));
 }
 
-/** Equal means share a rank. */
+/** Equal scores share a rank. */
 function ranked(standings) {
-  return standings.map((one) => ({ ...one, rank: 1 + standings.findIndex(({ mean }) => mean === one.mean) }));
+  return standings.map((one) => ({
+    ...one,
+    rank: 1 + standings.findIndex(({ score }) => score === one.score),
+  }));
 }
 
 function rowsThatFit(box) {
@@ -46,14 +49,14 @@ function rowsThatFit(box) {
 function list(all, room, unit) {
   const rows = all.slice(0, room).map((one) => h("li", { class: `standing ${one.kind}` }, cells(one, unit)));
   const more = all.length > room && `${all.length - room} more · `;
-  return [h("ol", null, rows), h("p", { class: "note line" }, more, "Average for an episode")];
+  return [h("ol", null, rows), h("p", { class: "note line" }, more, "Against par for role and draw")];
 }
 
-function cells({ rank, name, kind, mean }, unit) {
+function cells({ rank, name, kind, score }, unit) {
   return [
     h("span", { class: "rank" }, `${rank}`),
     h("span", { class: `name words line ${kind === "stand_in" ? "warn" : ""}` }, name),
     kind === "program" && h("span", { class: "badge tint" }, "program"),
-    h("span", { class: "mean" }, payoff(mean, unit)),
+    h("span", { class: "mean" }, `${score < 0 ? "−" : "+"}${payoff(Math.abs(score), unit)}`),
   ];
 }

@@ -28,7 +28,7 @@ function view() {
 
 function draw() {
   if (!state) return;
-  const { title, announcement, ended, markets, room } = state;
+  const { title, announcement, ended, locked, markets, room } = state;
   const now = view();
   document.title = `Projector · ${title}`;
   patch(byId("title"), title);
@@ -52,7 +52,8 @@ function draw() {
   const code = h("strong", { class: "room" }, room);
   const waiting = state.lobby > 0 && byId("pager").hidden && `${state.lobby} waiting · `;
   const join = [waiting, "Join at ", h("strong", null, address())];
-  patch(byId("latecomers"), now !== "lobby" && !ended && [join, " with ", code]);
+  const invitation = locked ? "The room is locked" : [join, " with ", code];
+  patch(byId("latecomers"), now !== "lobby" && !ended && invitation);
   // Once the host has closed an event, its server is meant to be gone.
   byId("offline").classList.toggle("expected", ended && now === "final");
   tick();
@@ -64,6 +65,8 @@ function address() {
 }
 
 function lobby() {
+  const waiting = h("p", { class: "waiting tint" }, `${count(state.lobby, "person", "people")} waiting`);
+  if (state.locked) return h("div", null, h("p", { class: "address" }, "The room is locked"), waiting);
   return [
     h("img", { class: "qr", src: state.qr, alt: "QR code of the link to join" }),
     h(
@@ -73,7 +76,7 @@ function lobby() {
       h("p", { class: `address ${address().length > 22 ? "long" : ""}` }, address()),
       h("p", { class: "step" }, "and enter the room code"),
       h("p", { class: "room" }, state.room),
-      h("p", { class: "waiting tint" }, `${count(state.lobby, "person", "people")} waiting`),
+      waiting,
     ),
   ];
 }

@@ -1,0 +1,119 @@
+"""A live event in the test's own process, on a fake clock."""
+
+import asyncio
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+
+from pydantic import TypeAdapter
+
+from dealhall.agents.client import Client, TurnedAway
+from dealhall.agents.dispatch import Dispatcher
+from dealhall.agents.loading import load_agent
+from dealhall.broker.journal import FILE, Journal, Writer
+from dealhall.broker.member import Connection, token_hash
+from dealhall.broker.server import Server
+from dealhall.broker.steered import SteeredHub
+from dealhall.market.game import rules_half
+from dealhall.protocol.codec import MSGPACK
+from dealhall.tournament.event.event import Event
+from dealhall.tournament.event.orders import Order
+from dealhall.tournament.folder import claim
+from dealhall.tournament.run import study_agenda
+from dealhall.tournament.study_file import load_study
+
+order = TypeAdapter(Order).validate_python
+
+
+class Page:
+    """A built-in agent behind a token, which can fall silent."""
+
+    def __init__(self, room, use, token):
+        self.frames, self.attentive, self.server = [], True, room.server
+        self.connection = Connection("room", self)
+        self.client = Client(token, 99, MSGPACK, self.send, room.server.now)
+        self.dispatcher = Dispatcher(load_agent(use), self.client)
+        self.client.hello()
+
+    def send(self, frame):
+        self.server.receive(self.connection, frame)
+
+    async def act(self):
+        self.send(MSGPACK.encode({"type": "ping"}))
+        if self.attentive:
+            frames, self.frames = self.frames, []
+            with suppress(TurnedAway):
+                await self.dispatcher.take(frames)
+
+
+class Room:
+    def __init__(self, loaded, folder):
+        self.loaded, self.folder, self.now = loaded, folder, 0.0
+
+    async def boot(self, stack):
+        study = self.loaded.study
+        writer, journal = (
+            stack.enter_context(closing(Writer(self.folder / FILE))),
+            stack.enter_context(Journal(self.folder)),
+        )
+        hashes = {entrant.who: token_hash(str(entrant.who)) for entrant in study.programs}
+        hub = SteeredHub(rules_half(study.game), (), hashes, study.hub, study_agenda(journal, study).past)
+        self.server = server = Server(hub, writer, lambda: hub.started or hub.awaited or hub.start())
+        server.now, server.transports["room"] = lambda *_: self.now, self
+        stack.push_async_callback(server.close)
+        self.event = stack.enter_context(closing(Event(self.loaded, self.folder, journal, server)))
+        self.programs, self.pages = [Page(self, e.use, str(e.who)) for e in study.programs], {}
+
+    def send(self, page, frame):
+        page.frames.append(frame)
+
+    async def close(self):
+        return
+
+    async def wait(self, seconds):
+        self.now += seconds
+        for page in (*self.programs, *self.pages.values()):
+            await page.act()
+        self.event.look()
+        for _ in range(6):
+            await asyncio.sleep(0)
+        assert not (self.server.done.done() and self.server.done.exception())
+
+    def act(self, action, **more):
+        self.event.obey(order({"action": action, **more}))
+
+    def person(self, use="opt2", *, attentive=True, participant=None):
+        """Somebody who is present and ready, and plays as the built-in agent would."""
+        person = self.event.join("", participant, consent=True)
+        self.event.ask(person, "ready")
+        self.open_page(person, use).attentive = attentive
+        return person
+
+    def open_page(self, person, use="opt2"):
+        self.pages[person.number] = Page(self, use, person.token)
+        return self.pages[person.number]
+
+    def close_page(self, person):
+        self.server.disconnected(self.pages.pop(person.number).connection)
+
+    async def until(self, condition, step=0.1):
+        while not condition():
+            assert self.now < 3000, "waited in vain"
+            await self.wait(step)
+
+    async def play_out(self):
+        await self.until(lambda: self.event.progress.at_rest)
+
+    async def close_down(self):
+        self.act("end")
+        await self.play_out()
+        self.act("close")
+        await self.server.done
+
+
+@asynccontextmanager
+async def open_room(study):
+    """Its folder is `event`, beside the study. Opening it again is a restart."""
+    room = Room(load_study(study), study.parent / "event")
+    async with AsyncExitStack() as stack:
+        stack.enter_context(claim(room.folder, room.loaded))
+        await room.boot(stack)
+        yield room
