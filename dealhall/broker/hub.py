@@ -1,9 +1,10 @@
 """The hub's core. Frames and the time go in; journal entries and frames come out. It does no I/O."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from typing import Any
 
+from dealhall.broker.allowance import Allowances
 from dealhall.broker.block import Block
 from dealhall.broker.desk import Desk, Injected
 from dealhall.broker.entries import Entry, Kind
@@ -63,6 +64,7 @@ class Hub:
         self._historian = Historian(past, self._output)
         self._desk = Desk(settings, self._output, past.starts + 1, ready=[], injected=injected or {})
         self._halting = Halting(self._output, settings.token_budget, past.tokens_spent, settings.move_seconds)
+        self._allowances = Allowances(settings.journal_mb, self._output, past.recall(range(1)))
         self._schedule: Order = Schedule(plans, past.closed)
         self._live: dict[int, LiveBlock] = {}
         self._to_reopen = set(past.opened) - set(past.closed)
@@ -108,8 +110,11 @@ class Hub:
         for live in ready:
             if live.ending:
                 self._close(live)
-            else:
-                self.episodes += live.step(now)
+                continue
+            episode = live.block.episode
+            if live.step(now):
+                self.episodes += 1
+                self._allowances.episode_ended(live, episode)
         if self._may_seat:
             self._may_seat = False
             for plan in self._schedule.startable(self._has_room):
@@ -177,8 +182,10 @@ class Hub:
             elif request := member.requests.get(id):
                 assert member.stream
                 member.stream.confirm(request.ids[id])
+                self._trim(member, request.live, reply, request.replies, now)
                 request.live.take(request, reply, now)
             elif stall := member.stalls.get(id):
+                self._trim(member, stall.floor, reply, stall.replies, now)
                 stall.floor.hear(stall, reply, now)
             elif id in member.late:
                 member.presence.heard(now)
@@ -187,6 +194,17 @@ class Hub:
             elif not self._was_issued(member, id):
                 self.incident(member, "rubbish", "It replied to a request that was never made.", now)
                 self.gate.complain(member, Code.UNKNOWN_REQUEST, f"There is no request {id!r}.")
+
+    def _trim(
+        self, member: Member, live: LiveBlock, reply: dict[str, Any], seen: Container[bytes], now: float
+    ) -> None:
+        if not member.built_in and self._allowances.trim(member, live.block.episode, reply, seen):
+            self._out_of_room(member, now)
+
+    def _out_of_room(self, member: Member, now: float) -> None:
+        self.incident(member, "journal_full", self._allowances.refusal, now)
+        if member.warnings.spend(1, now):
+            self.gate.complain(member, Code.JOURNAL_FULL, self._allowances.refusal)
 
     def _was_issued(self, member: Member, id: str) -> bool:
         start, _, count = id.partition(".")
@@ -205,6 +223,10 @@ class Hub:
             return
         body = {"seat": seat, "id": record["id"], "kind": record["kind"], "data": record["data"]}
         if new := (key := digest([episode, body])) not in live.record_keys:
+            if not self._allowances.admits_record(member, body):
+                self._out_of_room(member, now)
+                self._output.tell(member, receipt | {"kept": False})
+                return
             live.record_keys.add(key)
             self._output.write(Kind.RECORD, episode, body)
             if record["kind"] == ERROR_RECORD:

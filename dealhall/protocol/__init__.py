@@ -9,4 +9,4 @@ REFEREE = "referee"  # The seat, the role and the name of a game's outside progr
 UNFAMILIAR_RECORD = "unfamiliar_inputs"  # A trained agent's word that it met what it was not trained on.
 ERROR_RECORD = "error"  # The hub lists these beside the results.
 CALL_RECORD = "model_call"  # The hub counts their tokens against the run's budget.
-HALT_RECORD = "halt"  # A launched agent's word that it cannot play on, through no fault of its play.
+HALT_RECORD = "halt"  # A built-in agent's word that it cannot play on. No other agent may halt a run.

@@ -14,10 +14,10 @@ class Code(StrEnum):
     HELLO_FIRST = "hello_first"
     BAD_TOKEN = "bad_token"
     BAD_VERSION = "bad_version"
-    BAD_CONNECTION = "bad_connection"
     REPLACED = "replaced"
     EXPELLED = "expelled"
     RATE_LIMITED = "rate_limited"
+    JOURNAL_FULL = "journal_full"
     UNKNOWN_REQUEST = "unknown_request"
     TOO_LATE = "too_late"
     # About one move: sent in a `refused` event.
@@ -32,7 +32,7 @@ class Code(StrEnum):
 
 
 # After one of these, saying hello again cannot help.
-FATAL = frozenset({Code.BAD_TOKEN, Code.BAD_VERSION, Code.BAD_CONNECTION, Code.REPLACED, Code.EXPELLED})
+FATAL = frozenset({Code.BAD_TOKEN, Code.BAD_VERSION, Code.REPLACED, Code.EXPELLED})
 
 
 class Refusal(Exception):

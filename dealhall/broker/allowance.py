@@ -1,0 +1,91 @@
+"""Limits what one agent's words and records may add to the journal. The rules bound its bare moves."""
+
+from collections import Counter
+from collections.abc import Container, Iterable
+from typing import Any
+
+from dealhall.broker.entries import Entry, Kind
+from dealhall.broker.live import LiveBlock, digest
+from dealhall.broker.member import Member
+from dealhall.broker.output import Output
+from dealhall.broker.plan import Who
+from dealhall.protocol.codec import MSGPACK
+from dealhall.protocol.from_agent import MALFORMED
+
+MIB = 2**20
+EPISODE_BYTES = 4 * MIB
+WORDS_BYTES = 16 * MIB  # Of one seat in one episode, so that a turn fits an entry.
+TEXT_RESERVE_BYTES = MIB  # Only text may use it, so that records and notes cannot leave an agent mute.
+ITEM_BYTES = 256  # What the journal puts around a record or a move.
+_NO_ROOM = "You have no room left in the journal for text. Send the move without it."
+
+
+class Allowances:
+    """Each agent has a debt, which its words and records raise and each of its finished episodes lowers."""
+
+    def __init__(self, journal_mb: int, output: Output, run_entries: Iterable[Entry]) -> None:
+        self.refusal = (
+            f"The agent is over its room in the journal: {EPISODE_BYTES // MIB} MiB an episode besides "
+            f"{journal_mb} MiB (journal_mb under [hub]), and {WORDS_BYTES // MIB} MiB of text and notes in "
+            "one episode. Its records and notes are not kept meanwhile, and then its text is refused."
+        )
+        self._spare = journal_mb * MIB
+        self._output = output
+        self._written = {
+            Who(entry.body["agent"], entry.body["role"]): int(entry.body["bytes"])
+            for entry in run_entries
+            if entry.kind == Kind.ALLOWANCE
+        }
+        self._debts = dict(self._written)
+        self._words: dict[int, Counter[Who]] = {}  # By episode.
+
+    def admits_record(self, member: Member, body: dict[str, Any]) -> bool:
+        return member.built_in or self._spend(member, ITEM_BYTES + len(MSGPACK.encode(body)))
+
+    def trim(self, member: Member, episode: int, reply: dict[str, Any], seen: Container[bytes]) -> bool:
+        """Take out of a reply the words that there is no room for. Return whether there were any."""
+        if member.stands_in:
+            return False
+        moves = reply["moves"]
+        worded = [place for place, move in enumerate(moves) if "text" in move or "note" in move]
+        if not worded or digest(reply) in seen:  # Sent twice, it is charged once.
+            return False
+        trimmed = False
+        for place in worded:
+            move = moves[place]
+            if not self._admits_words(member, episode, move.get("text"), TEXT_RESERVE_BYTES):
+                moves[place] = {"type": MALFORMED, "table": move["table"], "message": _NO_ROOM}
+                trimmed = True
+            elif not self._admits_words(member, episode, move.get("note"), 0):
+                del move["note"]
+                trimmed = True
+        return trimmed
+
+    def episode_ended(self, live: LiveBlock, episode: int) -> None:
+        self._words.pop(episode, None)
+        if self._debts:
+            for member in live.members.values():
+                if debt := self._debts.get(member.who):
+                    self._set(member.who, max(0, debt - EPISODE_BYTES))
+
+    def _admits_words(self, member: Member, episode: int, words: str | None, reserve: int) -> bool:
+        if words is None:
+            return True
+        size, said = ITEM_BYTES + len(MSGPACK.encode(words)), self._words.setdefault(episode, Counter())
+        if said[member.who] + size > WORDS_BYTES + reserve or not self._spend(member, size, reserve):
+            return False
+        said[member.who] += size
+        return True
+
+    def _spend(self, member: Member, size: int, reserve: int = 0) -> bool:
+        debt = self._debts.get(member.who, 0) + size
+        if fits := debt <= self._spare + EPISODE_BYTES * len(member.seats) + reserve:
+            self._set(member.who, debt)
+        return fits
+
+    def _set(self, who: Who, debt: int) -> None:
+        """It is journalled to the nearest MiB or so, for the next hub to take up."""
+        self._debts[who] = debt
+        if abs(debt - self._written.get(who, 0)) >= MIB:
+            self._written[who] = debt
+            self._output.write(Kind.ALLOWANCE, 0, {**who._asdict(), "bytes": debt})
