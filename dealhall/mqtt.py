@@ -10,10 +10,12 @@ from contextlib import suppress
 from typing import Any
 
 import aiomqtt
+from aiomqtt.exceptions import MqttConnectError
 
 from dealhall.protocol.address import Address
 
-_BAD_LOGIN = {4, 5, 134, 135}  # MQTT 3's codes, and MQTT 5's.
+_BAD_LOGIN = {134, 135}  # In a CONNACK. paho gives MQTT 3's 4 and 5 as these, which are MQTT 5's.
+_FAILURE = 128  # In a SUBACK, this code and those above.
 _MOST_QUEUED = 10_000
 
 _quiet = logging.getLogger("dealhall.paho")
@@ -25,8 +27,14 @@ class Down(Exception):
 
     def __init__(self, error: BaseException) -> None:
         super().__init__(str(error))
-        code = getattr(error, "rc", None)
+        # Other errors have an `rc` too, from another list: there 4 only means that there is no connection.
+        code = error.rc if isinstance(error, MqttConnectError) else None
         self.bad_login = getattr(code, "value", code) in _BAD_LOGIN
+        self.denied = isinstance(error, _Denied)
+
+
+class _Denied(aiomqtt.MqttError):
+    pass
 
 
 def _heed_cancellation() -> None:
@@ -36,10 +44,43 @@ def _heed_cancellation() -> None:
 
 
 class _Client(aiomqtt.Client):
+    largest_packet: int | None = None
+
+    def __init__(self, address: Address, **options: Any) -> None:
+        no_delay = (socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or a round trip takes 88 ms.
+        super().__init__(
+            address.socket or address.host,
+            address.port,
+            transport="unix" if address.socket else "tcp",
+            username=address.user,
+            password=address.password if address.user else None,
+            identifier=f"dh{secrets.token_hex(10)}",  # Whoever guessed it could knock us off some brokers.
+            tls_context=ssl.create_default_context() if address.tls and not address.socket else None,
+            socket_options=[] if address.socket else [no_delay],
+            logger=_quiet,
+            timeout=5,
+            **options,
+        )
+
+    def _on_connect(self, *arguments: Any, **named: Any) -> None:
+        # aiomqtt drops the CONNACK's properties, which come last.
+        self.largest_packet = getattr(arguments[-1], "MaximumPacketSize", None)
+        super()._on_connect(*arguments, **named)
+
     def _on_disconnect(self, *arguments: Any, **named: Any) -> None:
         # If connecting was cancelled, aiomqtt raises that again in this callback, which prints a traceback.
         with suppress(asyncio.CancelledError):
             super()._on_disconnect(*arguments, **named)
+
+
+async def largest_packet(address: Address) -> int | None:
+    """The broker's limit, if it states one. Only MQTT 5 can, and a channel speaks the commoner 3.1.1."""
+    client = _Client(address, protocol=aiomqtt.ProtocolVersion.V5)
+    with suppress(aiomqtt.MqttError):
+        async with client:
+            pass
+    _heed_cancellation()
+    return client.largest_packet
 
 
 class Channel:
@@ -71,22 +112,14 @@ class Channel:
                 if not message.retain:  # A retained frame is a stale one, replayed at each subscription.
                     on_frame(bytes(message.payload))
 
-        client = _Client(
-            address.host,
-            address.port,
-            username=address.user,
-            password=address.password if address.user else None,
-            identifier=f"dh{secrets.token_hex(10)}",  # Whoever guessed it could knock us off some brokers.
-            tls_context=ssl.create_default_context() if address.tls else None,
-            socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],  # Or a round trip takes 88 ms.
-            queue_type=Straight,
-            logger=_quiet,
-            timeout=5,
-        )
+        client = _Client(address, queue_type=Straight)
         outbox = asyncio.Queue[bytes]()
         try:
             async with client, asyncio.TaskGroup() as group:
-                await client.subscribe(self._hears)
+                if any(
+                    getattr(code, "value", code) >= _FAILURE for code in await client.subscribe(self._hears)
+                ):
+                    raise _Denied(f"it denied the subscription to {self._hears}")
                 self._outbox = outbox
                 group.create_task(self._speak(client, outbox))
                 on_up()

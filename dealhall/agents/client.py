@@ -6,7 +6,7 @@ from dealhall import log
 from dealhall.mistake import Mistake
 from dealhall.protocol import PROTOCOL, limits
 from dealhall.protocol.codec import Codec
-from dealhall.protocol.errors import Code, printable
+from dealhall.protocol.errors import Code, Refusal, printable
 from dealhall.protocol.shapes import Message
 
 QUIET = 1.0  # Seconds of silence before a ping, or before another hello.
@@ -169,9 +169,9 @@ class Client:
         """As few frames as will do. A move that cannot be sent at all becomes a forfeit that says why."""
         try:
             frame = self._codec.encode({"type": "replies", "replies": replies, "records": records})
-            if len(frame) > limits.FRAME_BYTES:
-                raise ValueError(f"it is over {limits.FRAME_BYTES} bytes")
-        except (TypeError, ValueError, OverflowError, RecursionError) as error:
+            if len(frame) > limits.FRAME_VALUES:  # A shorter one is within every limit.
+                self._codec.check_size(frame)
+        except (Refusal, TypeError, ValueError, OverflowError, RecursionError) as error:
             parts: list[tuple[list[Message], list[Message]]] = []
             if len(replies) + len(records) > 1:
                 parts = [([], [record]) for record in records] + [([reply], []) for reply in replies]

@@ -35,6 +35,7 @@ class Address:
     user: str | None = None
     password: str | None = field(default=None, repr=False)
     curve_key: bytes | None = None
+    socket: str | None = None  # A Unix socket to use in place of the port. Only built-in agents get one.
 
     @classmethod
     def parse(cls, url: str) -> Self:
@@ -48,15 +49,16 @@ class Address:
             port = 0
         if not port:
             raise ValueError("The address needs a port from 1 to 65535, as in tcp://127.0.0.1:5555.")
-        key = None
-        for given in parse_qs(parts.query, keep_blank_values=True).get("curve", ()):
+        key, query = None, parse_qs(parts.query, keep_blank_values=True)
+        for given in query.get("curve", ()):
             if len(given) != 64 or given.strip("0123456789abcdefABCDEF"):
                 raise ValueError("The address's curve key must be 64 hexadecimal digits.")
             key = bytes.fromhex(given)
         if parts.scheme.startswith("mqtt") and ("+" in parts.path or "#" in url):
             raise ValueError("An MQTT address may not hold + or #. In a password, write # as %23.")
         user, password = (part and unquote(part) for part in (parts.username, parts.password))
-        return cls(parts.scheme, parts.hostname, port, parts.path.strip("/"), user, password, key)
+        socket = query["socket"][0] if "socket" in query else None
+        return cls(parts.scheme, parts.hostname, port, parts.path.strip("/"), user, password, key, socket)
 
     @property
     def transport(self) -> str:

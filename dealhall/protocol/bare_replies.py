@@ -48,7 +48,7 @@ _from_msgpack, _from_json = msgspec.msgpack.Decoder(_Replies).decode, msgspec.js
 
 
 def read_bare_replies(codec: Codec, data: bytes) -> dict[str, Any] | None:
-    if len(data) > limits.FRAME_BYTES:
+    if len(data) > limits.FRAME_VALUES:  # It could hold too many, and must be counted first.
         return None
     try:
         frame: dict[str, Any] = msgspec.to_builtins((_from_msgpack if codec is MSGPACK else _from_json)(data))

@@ -10,6 +10,7 @@ import msgpack
 import msgspec.msgpack
 
 from dealhall.protocol import limits
+from dealhall.protocol.counting import json_exceeds, msgpack_exceeds
 from dealhall.protocol.errors import Code, Refusal, printable
 
 _TOO_DEEP = f"Data may nest {limits.NESTING} levels deep at most."
@@ -21,11 +22,17 @@ class Codec:
     encode: Callable[[Any], bytes]
     parse: Callable[[bytes], Any]  # For what the hub sent, or wrote.
     _parse_warily: Callable[[bytes], Any]
+    _exceeds: Callable[[bytes, int], bool]
+
+    def check_size(self, frame: bytes) -> None:
+        if len(frame) > limits.FRAME_BYTES:
+            raise Refusal(Code.TOO_BIG, f"A frame of {len(frame)} bytes is over {limits.FRAME_BYTES}.")
+        if self._exceeds(frame, limits.FRAME_VALUES):
+            raise Refusal(Code.TOO_BIG, f"A frame may hold {limits.FRAME_VALUES} values at most.")
 
     def decode(self, data: bytes) -> Any:
         """Parse a frame from somebody who is not trusted."""
-        if len(data) > limits.FRAME_BYTES:
-            raise Refusal(Code.TOO_BIG, f"A frame of {len(data)} bytes is over {limits.FRAME_BYTES}.")
+        self.check_size(data)
         try:
             return self._parse_warily(data)
         except (RecursionError, msgpack.StackError):
@@ -50,9 +57,13 @@ _json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", "
 
 # msgspec is two to three times as fast. But it takes numbers as keys, which a stranger could make collide.
 MSGPACK = Codec(
-    "msgpack", msgspec.msgpack.Encoder(enc_hook=_native).encode, msgspec.msgpack.decode, msgpack.unpackb
+    "msgpack",
+    msgspec.msgpack.Encoder(enc_hook=_native).encode,
+    msgspec.msgpack.decode,
+    msgpack.unpackb,
+    msgpack_exceeds,
 )
-JSON = Codec("JSON", lambda value: _json.encode(value).encode(), _parse_json, _parse_json)
+JSON = Codec("JSON", lambda value: _json.encode(value).encode(), _parse_json, _parse_json, json_exceeds)
 
 
 def pack_strictly(value: Any) -> bytes:
@@ -94,6 +105,8 @@ def check_plain(value: Any, depth: int = limits.NESTING) -> Any:
 
 def check_record(data: Any) -> Any:
     """It is measured in JSON, the longer encoding, so that it fits a frame whichever brings it back."""
-    if len(JSON.encode(check_plain(data))) > limits.RECORD_BYTES:
+    if len(encoded := JSON.encode(check_plain(data))) > limits.RECORD_BYTES:
         raise ValueError(f"A record's data may be {limits.RECORD_BYTES} bytes at most, as JSON.")
+    if json_exceeds(encoded, limits.RECORD_VALUES):
+        raise ValueError(f"A record's data may hold {limits.RECORD_VALUES} values at most.")
     return data

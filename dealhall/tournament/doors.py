@@ -4,25 +4,32 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import zmq
 from zmq.utils import z85
 
 from dealhall.broker.plan import Who
 from dealhall.broker.server import Server
+from dealhall.broker.transports.listener import Listener, bind_socket
+from dealhall.broker.transports.relay import socket_folder
 from dealhall.broker.transports.zeromq import ZeroMQ
 from dealhall.mistake import Mistake
+from dealhall.protocol import limits
 from dealhall.protocol.address import Address, join_host
 from dealhall.tournament import mosquitto
 from dealhall.tournament.hosting import Hosting, Invitation
 from dealhall.tournament.keys import PRIVATE, Keys
+from dealhall.tournament.preparation import prepared
 from dealhall.tournament.processes import Processes
 from dealhall.tournament.study import Study
 from dealhall.tournament.venue import LOOPBACK
 
 _BROKER_SECONDS = 10
+_ANY_PACKET_BYTES = limits.FRAME_BYTES + 2**16  # A frame, and its topic.
+_SCRIPTED_PACKET_BYTES = 2**20 + 2**16  # The hub splits its updates at 1 MiB, and such agents send less.
 _PORT_OPTIONS = {"zmq": "--zmq-port", "ws": "--port", "mqtt": "--mqtt-port"}
 
 
@@ -39,6 +46,7 @@ class Doors:
         self._folder = folder
         self._venue = hosting.public if public and hosting.public else hosting.local
         self._public = public
+        self._built_in = {entrant.who for entrant in self.entrants if entrant.built_in}
         self._urls: dict[str, Callable[[Who], str]] = {}
         self.keys = Keys.load(folder) if public else Keys()  # Launched agents get new tokens at every start.
         self.tokens = {entrant.who: self.keys.issue(entrant.who, chosen=public) for entrant in self.entrants}
@@ -86,9 +94,10 @@ class Doors:
             except (zmq.ZMQError, OSError) as error:
                 if isinstance(error, OSError) and error.filename:
                     raise  # It is about a file, and not the network.
+                cause = str(error.strerror or error).partition(" (while")[0]
                 raise Mistake(
                     f"Cannot listen for {transport} on {join_host(self._venue.host, port)}: "
-                    f"{error.strerror or error}. Choose another --host or {_PORT_OPTIONS[transport]}."
+                    f"{cause}. Choose another --host or {_PORT_OPTIONS[transport]}."
                 ) from None
 
     def _place(self, transport: str, port: int) -> str:
@@ -98,17 +107,21 @@ class Doors:
     async def _zeromq(self, name: str, port: int) -> None:
         public_key, secret_key = (key.encode() for key in self.keys.curve)
         curve = self._venue.curve
-        port = ZeroMQ(self._server, name, self._venue.host, port, secret_key if curve else None).port
-        url = f"tcp://{self._place('zmq', port)}" + (
-            f"?curve={z85.decode(public_key).hex()}" if curve else ""
-        )
-        self._urls["zmq"] = lambda who: url
+        transport = ZeroMQ(self._server, name, self._venue.host, port, secret_key if curve else None)
+        url = f"tcp://{self._place('zmq', transport.port)}"
+        query = {"curve": z85.decode(public_key).hex()} if curve else {}
+        self._urls["zmq"] = lambda who: url + self._query(who, transport.direct, **query)
+
+    def _query(self, who: Who, direct: Path | None, **fields: str) -> str:
+        """Built-in agents are trusted with the Unix socket behind a relay, which is faster."""
+        if direct and who in self._built_in:
+            fields["socket"] = str(direct)
+        return f"?{urlencode(fields)}" if fields else ""
 
     async def _websocket(self, name: str, port: int) -> None:
         from dealhall.broker.transports.websocket import WebSocket
 
-        transport, tls = WebSocket(self._server, name), self._venue.tls()
-        await transport.open(self._venue.host, port, tls)
+        transport = WebSocket(self._server, name, self._venue.host, port, tls := self._venue.tls())
         url = f"{'wss' if tls else 'ws'}://{self._place('ws', transport.port)}/ws"
         self._urls["ws"] = lambda who: url
 
@@ -118,26 +131,38 @@ class Doors:
         venue, keys, broker = self._venue, self.keys, self._venue.broker
         prefix = (broker and broker.path) or keys.mqtt_prefix
         mosquitto.write_access(self._mosquitto_folder, prefix, keys)
+        front, least_packet = None, 0
         if broker:
             scheme, place = broker.scheme, join_host(broker.host, broker.port)
+            terse = all(
+                e.who in self._built_in and (e.scripted or not prepared(e.use)) for e in self.entrants
+            )
+            least_packet = _SCRIPTED_PACKET_BYTES if terse else _ANY_PACKET_BYTES
         else:
-            broker, place = self._start_mosquitto(port)
-            scheme = "mqtts" if venue.certificate else "mqtt"
+            broker, front = self._start_mosquitto(port)
+            scheme, place = "mqtts" if venue.certificate else "mqtt", self._place("mqtt", front.port)
+        direct = Path(broker.socket) if broker.socket else None
         # A login that the host named serves the hub and its own agents. It is never handed to a stranger.
         shared = None
         if broker.user and not self._public:
             shared = f"{quote(broker.user, safe='')}:{quote(broker.password or '', safe='')}"
-        self._urls["mqtt"] = lambda who: f"{scheme}://{shared or who.slug}@{place}/{prefix}/{who.slug}"
+        self._urls["mqtt"] = lambda who: (
+            f"{scheme}://{shared or who.slug}@{place}/{prefix}/{who.slug}" + self._query(who, direct)
+        )
         addresses = {}
         for slug in keys.tokens:
             own = replace(broker, user=mosquitto.hub_user(slug), password=keys.mqtt_password)
             addresses[slug] = replace(broker if broker.user else own, path=f"{prefix}/{slug}")
-        await MQTT(self._server, name, addresses).open(_BROKER_SECONDS)
+        transport = MQTT(self._server, name, addresses, least_packet)
+        transport.front = front
+        await transport.open(_BROKER_SECONDS)
 
-    def _start_mosquitto(self, port: int) -> tuple[Address, str]:
+    def _start_mosquitto(self, port: int) -> tuple[Address, Listener]:
         """Return where the hub reaches it, and where agents do."""
         folder, log = self._mosquitto_folder, self._folder / "logs/mosquitto.log"
-        ports = {"agents": mosquitto.free_port(self._venue.host, port), "hub": mosquitto.free_port(LOOPBACK)}
-        mosquitto.configure(folder, self._venue, ports)
-        self._server.spawn(mosquitto.keep_running(self._processes, folder, log))
-        return Address("mqtt", LOOPBACK, ports["hub"]), self._place("mqtt", ports["agents"])
+        bound, sockets = bind_socket(self._venue.host, port), socket_folder()
+        mosquitto.configure(folder, path := Path(sockets.name, "mqtt"))
+        running = self._server.spawn(mosquitto.keep_running(self._processes, folder, log))
+        running.add_done_callback(lambda _: sockets.cleanup())
+        front = Listener(bound, partial(mosquitto.MosquittoRelay, path), self._venue.tls())
+        return Address("mqtt", LOOPBACK, front.port, socket=str(path)), front

@@ -5,21 +5,24 @@ import base64
 import hashlib
 import os
 import pwd
+import re
 import secrets
 import shutil
-import socket
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
 
 from dealhall import log
 from dealhall.broker.transports import BACKLOG_BYTES, CUT_OFF_BYTES
+from dealhall.broker.transports.listener import Caller, bind_socket
+from dealhall.broker.transports.relay import Relay
 from dealhall.mistake import Mistake
 from dealhall.tournament.keys import Keys, write_private
 from dealhall.tournament.processes import Processes
-from dealhall.tournament.venue import LOOPBACK, Venue
 
 _ITERATIONS = 101  # Mosquitto's own number. These passwords are random, and need no stretching.
 _QUICK_DEATHS = 3
+_LOGGED_IN = rb"\x20[\x00-\x7f][\x00\x01]\x00"  # A CONNACK: its length, its flags, and the code for success.
+MEMORY_BYTES = 2**30
 
 
 def find_mosquitto() -> str:
@@ -58,29 +61,53 @@ def _hashed(password: str) -> str:
 
 def free_port(host: str, port: int = 0) -> int:
     """Raise OSError if the port is taken."""
-    with socket.create_server(
-        (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-    ) as probe:
+    with bind_socket(host, port) as probe:
         return int(probe.getsockname()[1])
 
 
-def configure(folder: Path, venue: Venue, ports: Mapping[str, int]) -> None:
-    """Agents use `ports["agents"]`. The hub has a plain listener of its own, on loopback."""
-    tls = []
-    for option, source in (("certfile", venue.certificate), ("keyfile", venue.key)):
-        if source:
-            write_private(folder / option, source.read_text())
-            tls.append(f"{option} {option}")
-    no_takeover = "use_username_as_clientid true"
+def configure(folder: Path, path: Path) -> None:
+    """It listens only on the Unix socket at `path`. Others than the hub and built-in agents are relayed."""
     lines = [
         *([f"user {pwd.getpwuid(0).pw_name}"] if os.geteuid() == 0 else []),  # Or it cannot read these files.
         *("allow_anonymous false", "password_file passwords", "acl_file acl", "retain_available false"),
-        *("set_tcp_nodelay true", f"max_packet_size {CUT_OFF_BYTES}", f"max_queued_bytes {BACKLOG_BYTES}"),
-        *("log_dest stderr", "log_type error"),
-        *(f"listener {ports['hub']} {LOOPBACK}", no_takeover),
-        *(f"listener {ports['agents']} {venue.host}", no_takeover, *tls),
+        *(f"max_packet_size {CUT_OFF_BYTES}", f"max_queued_bytes {BACKLOG_BYTES}"),
+        *(f"memory_limit {MEMORY_BYTES}", "log_dest stderr", "log_type error"),
+        *(f"listener 0 {path}", "use_username_as_clientid true"),
     ]
     write_private(folder / "mosquitto.conf", "\n".join(lines) + "\n")
+
+
+class MosquittoRelay(Relay):
+    """Mosquitto's own limit on connections turns newcomers away, so idle ones could keep every agent out."""
+
+    def __init__(self, path: Path, caller: Caller) -> None:
+        super().__init__(caller)
+        self._path = path
+        self._answer = b""  # The start of the CONNACK.
+
+    def packet_size(self, start: bytearray) -> int | None:
+        """After a byte for its type comes its length, seven bits to a byte, lowest first."""
+        length = 0
+        for place, byte in enumerate(start[1:5]):
+            length |= (byte & 0x7F) << 7 * place
+            if length > CUT_OFF_BYTES or (place == 3 and byte & 0x80):
+                raise ValueError
+            if not byte & 0x80:
+                return 2 + place + length
+        return None
+
+    def passed(self, size: int) -> None:
+        self.caller.release(size)
+
+    async def connect(self, inner: Callable[[], asyncio.Protocol]) -> None:
+        await asyncio.get_running_loop().create_unix_connection(inner, str(self._path))
+
+    def answered(self, data: bytes) -> None:
+        if len(self._answer) < 4:
+            self._answer += data[:4]
+            if re.match(_LOGGED_IN, self._answer):
+                self.caller.admit(lambda: True)  # Mosquitto ends it when the same user logs in again.
+        super().answered(data)
 
 
 async def keep_running(processes: Processes, folder: Path, log_file: Path) -> None:

@@ -6,6 +6,7 @@ import socket
 import ssl
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,8 +19,11 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import Frame
 
 from dealhall.broker.transports import CUT_OFF_BYTES
+from dealhall.broker.transports.listener import PART_BYTES, Caller, Listener, bind_socket
 from dealhall.mistake import Mistake
 from dealhall.protocol.address import is_loopback, join_host
 
@@ -102,13 +106,10 @@ class _Guard:
 
 def bind(host: str, port: int) -> socket.socket:
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        bound = socket.create_server((host, port), family=family, backlog=1024)
+        return bind_socket(host, port)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
         raise Mistake(f"Cannot listen on {join_host(host, port)}: {cause}. Choose another --port.") from None
-    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
-    return bound
 
 
 # A browser's idle connection outlasts the moment that a stopping server waits, which is no fault.
@@ -121,29 +122,76 @@ class _Server(uvicorn.Server):
         yield  # They are the command's to handle.
 
 
+class _WebSocket(WebSocketsSansIOProtocol):
+    def handle_cont(self, event: Frame) -> None:
+        self.app_state["caller"].hold(PART_BYTES)
+        super().handle_cont(event)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        # It is in a cycle of references, and would keep these until the collector came.
+        self.conn.reader.buffer.clear()
+        self.frames = []
+
+
+async def _counted(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """A connection that asks for pages is a stranger's, except while a whole request waits for its answer."""
+    if scope["type"] != "http":
+        await app(scope, receive, send)
+        return
+    caller: Caller = scope["state"]["caller"]
+    body_bytes = 0
+    if not any(name in (b"content-length", b"transfer-encoding") for name, _ in scope["headers"]):
+        caller.admit(lambda: True)
+
+    async def receive_counted() -> Message:
+        nonlocal body_bytes
+        message = await receive()
+        body_bytes += len(message.get("body", b""))
+        return message
+
+    async def send_counted(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            head = (scope["raw_path"], scope["query_string"], *map(b":   ".join, scope["headers"]))
+            caller.release(body_bytes + sum(map(len, head)))
+            caller.start_over()
+        await send(message)
+
+    await app(scope, receive_counted, send_counted)
+
+
 @asynccontextmanager
 async def serving(
     app: ASGIApp, bound: socket.socket, tls: ssl.SSLContext | None = None
 ) -> AsyncIterator[None]:
     config = uvicorn.Config(
-        app,
+        partial(_counted, app),
+        interface="asgi3",
         lifespan="off",
         log_config=None,
         log_level="error",
         access_log=False,  # Links hold room codes and participant ids.
         server_header=False,
-        ws="websockets-sansio",
+        ws=_WebSocket,
         ws_max_size=CUT_OFF_BYTES,
         ws_per_message_deflate=False,
         ws_ping_timeout=None,
         timeout_graceful_shutdown=1,
     )
     config.load()
-    config.ssl = tls
     server = _Server(config)
-    task = asyncio.create_task(server.serve([bound]))
+
+    def make_protocol(caller: Caller) -> asyncio.Protocol:
+        return config.http_protocol_class(  # type: ignore[call-arg]
+            config=config, server_state=server.server_state, app_state={"caller": caller}
+        )
+
+    task = asyncio.create_task(server.serve([]))
+    listener = Listener(bound, make_protocol, tls)
     try:
         yield
     finally:
+        listener.stop_accepting()
         server.should_exit = True
         await task
+        await listener.close()

@@ -9,13 +9,15 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dealhall.broker.member import Connection
 from dealhall.broker.server import Server, Transport
-from dealhall.broker.transports import FRAMES_BEFORE_HELLO, HELLO_SECONDS, Laggards
+from dealhall.broker.transports import Laggards
+from dealhall.broker.transports.listener import Caller
 from dealhall.protocol.codec import JSON, codec_of
 
 
 class _Peer:
     def __init__(self, socket: WebSocket) -> None:
         self.socket = socket
+        self.caller: Caller = socket.state.caller
         self.outbox = asyncio.Queue[bytes | None]()  # None closes it.
         self.backlog = 0
         self.tasks: list[asyncio.Task[None]] = []
@@ -59,22 +61,18 @@ class Sockets(Transport):
             self._laggards.forget(peer)
 
     async def _read(self, connection: Connection, socket: WebSocket, frame: bytes | None) -> None:
-        gate, strange = self._server.hub.gate, 0
-        with suppress(TimeoutError, WebSocketDisconnect):
-            async with asyncio.timeout(HELLO_SECONDS) as patience:
-                while strange < FRAMES_BEFORE_HELLO and not gate.has_expelled(connection):
-                    self._server.receive(connection, frame or await next_frame(socket))
-                    frame = None
-                    if not gate.knows(connection):
-                        strange += 1
-                    elif patience.when() is not None:
-                        patience.reschedule(None)
-                    await asyncio.sleep(0)  # Receiving does not yield while frames are queued.
+        gate, caller = self._server.hub.gate, cast(_Peer, connection.peer).caller
+        with suppress(WebSocketDisconnect):
+            while not gate.has_expelled(connection):
+                self._server.receive(connection, frame := frame or await next_frame(socket))
+                caller.heard(len(frame), lambda: gate.knows(connection))
+                frame = None
+                await asyncio.sleep(0)  # Receiving does not yield while frames are queued.
 
     def send(self, peer: Hashable, frame: bytes) -> None:
         peer = cast(_Peer, peer)
-        if self._laggards.is_hopeless(peer, peer.backlog):
-            self.cut(peer)
+        if self._laggards.is_hopeless(peer, peer.backlog + peer.caller.unsent):
+            peer.caller.cut()
         else:
             peer.backlog += len(frame)
             peer.outbox.put_nowait(frame)

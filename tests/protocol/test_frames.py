@@ -1,14 +1,16 @@
 import json
+import tracemalloc
 from contextlib import suppress
 
 import msgpack
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dealhall.protocol import limits
 from dealhall.protocol.bare_replies import read_bare_replies
 from dealhall.protocol.codec import JSON, MSGPACK, codec_of
+from dealhall.protocol.counting import json_exceeds, msgpack_exceeds
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import MALFORMED, read_frame, read_move
 from tests.support.mutation import ODD, reshaped, scratched
@@ -149,3 +151,55 @@ def test_the_short_cut_for_bare_replies_admits_only_what_validation_does(codec, 
     frame = data.draw(reshaped(BARE, NEAR).map(codec.encode) | scratched(codec.encode(BARE)))
     if quick := read_bare_replies(codec_of(frame), frame):
         assert json.dumps(quick, sort_keys=True) == json.dumps(read(frame), sort_keys=True)
+
+
+def values_in(value):
+    if type(value) is dict:
+        return 1 + sum(1 + values_in(item) for item in value.values())
+    return 1 + sum(map(values_in, value)) if type(value) is list else 1
+
+
+AWKWARD = st.text('"\\[]{},: é', max_size=6)
+
+
+@settings(max_examples=60)
+@given(
+    st.recursive(
+        st.none() | st.integers(-(2**40), 2**40) | AWKWARD,
+        lambda inner: st.lists(inner, max_size=20) | st.dictionaries(AWKWARD, inner, max_size=20),
+    )
+)
+def test_values_are_counted_exactly_without_being_built(value):
+    count = values_in(value)
+    spaced = json.dumps(value, indent=1).encode()
+    for exceeds, data in ((msgpack_exceeds, MSGPACK.encode(value)), (json_exceeds, spaced)):
+        assert (exceeds(data, count - 1), exceeds(data, count)) == (True, False)
+
+
+@pytest.mark.parametrize("codec", [MSGPACK, JSON], ids=lambda codec: codec.name)
+def test_a_frame_of_too_many_values_is_refused_unparsed(codec):
+    data = codec.encode(replies()).replace(
+        *(
+            (b"[]", b"[%b{}]" % (b"{}," * 2_700_000))
+            if codec is JSON
+            else (b"\x90", b"\xdd\0\x70\0\0" + b"\x80" * 0x700000)
+        )
+    )
+    tracemalloc.start()
+    try:
+        assert read_bare_replies(codec, data) is None
+        with pytest.raises(Refusal, match="600000 values") as caught:
+            read(data)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert caught.value.code == Code.TOO_BIG
+    assert peak < 4 * len(data)
+
+
+@pytest.mark.parametrize("codec", [MSGPACK, JSON], ids=lambda codec: codec.name)
+def test_a_record_may_hold_its_limit_of_values_and_any_punctuation(codec):
+    for data in ([0] * (limits.RECORD_VALUES - 1), '[{",:' * 600_000):
+        assert read(codec.encode(record(data))) == record(data)
+    with pytest.raises(Refusal, match="500000 values"):
+        read(codec.encode(record([0] * limits.RECORD_VALUES)))

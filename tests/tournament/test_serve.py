@@ -117,12 +117,17 @@ def test_over_mqtt_nobody_reads_speaks_for_or_knocks_off_another(lobby):
         assert ann.drops == []
 
 
-def test_over_zeromq_a_routing_id_that_could_be_guessed_is_refused(lobby):
-    with zmq.Context() as context, context.socket(zmq.DEALER) as dealer:
-        dealer.routing_id, dealer.rcvtimeo = b"ann", 10_000
-        dealer.connect(lobby.url("ann.shipper", "tcp"))
-        dealer.send_string(hello(lobby.token("ann.shipper")))
-        assert dealer.recv_json()["code"] == "bad_connection"
+def test_over_zeromq_a_guessed_routing_id_takes_nobodys_place(lobby):
+    with zmq.Context() as context, context.socket(zmq.DEALER) as ann, context.socket(zmq.DEALER) as eve:
+        for dealer in (ann, eve):
+            dealer.routing_id, dealer.rcvtimeo, dealer.linger = b"ann", 10_000, 0
+        ann.connect(lobby.url("ann.shipper", "tcp"))
+        ann.send_string(hello(lobby.token("ann.shipper")))
+        assert ann.recv_json()["type"] == "welcome"
+        ann.close()
+        eve.connect(lobby.url("ann.shipper", "tcp"))
+        eve.send_json({"type": "ping"})
+        assert eve.recv_json()["code"] == "hello_first"
 
 
 def test_over_a_websocket_a_wrong_token_and_an_oversized_frame_touch_nobody_else(lobby):

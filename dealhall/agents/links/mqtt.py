@@ -20,12 +20,24 @@ class MQTTLink(QueuedLink):
         )
 
     async def _hold(self, up: asyncio.Event) -> None:
+        def subscribed() -> None:
+            # Mosquitto's `acl_file` grants every subscription, and then withholds the messages.
+            self.trouble = (
+                "The broker took the login. Check that the hub is running, and that the broker's access list "
+                f"lets this agent read {self.address.topic('down')} and write {self.address.topic('up')}."
+            )
+            up.set()
+
         try:
-            await self._channel.hold(up.set)
+            await self._channel.hold(subscribed)
         except Down as down:
             if down.bad_login:
                 raise Mistake(
                     f"The MQTT broker at {self.address} refused the login. Check the token."
+                ) from None
+            if down.denied:
+                raise Mistake(
+                    f"Cannot use the MQTT broker at {self.address}: {down}. Check its access list."
                 ) from None
             if "CERTIFICATE_VERIFY_FAILED" in str(down):
                 raise untrusted(self.address, down) from None

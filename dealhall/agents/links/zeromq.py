@@ -33,7 +33,7 @@ class ZeroMQLink(Link):
             socket.curve_serverkey = self.address.curve_key
         self._loop.add_reader(socket.fileno(), self._wake)
         try:
-            socket.connect(str(self.address))
+            socket.connect(f"ipc://{self.address.socket}" if self.address.socket else str(self.address))
         except zmq.ZMQError as error:
             raise Mistake(f"Cannot connect to {self.address}: {error.strerror}.") from None
 

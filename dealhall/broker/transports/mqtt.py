@@ -6,9 +6,11 @@ from contextlib import suppress
 
 from dealhall import log
 from dealhall.broker.member import Connection
-from dealhall.broker.server import Server, Transport
+from dealhall.broker.server import Halted, Server, Transport
+from dealhall.broker.transports import CUT_OFF_BYTES
+from dealhall.broker.transports.listener import Listener
 from dealhall.mistake import Mistake
-from dealhall.mqtt import Channel, Down
+from dealhall.mqtt import Channel, Down, largest_packet
 from dealhall.protocol.address import Address
 
 _RETRY_SECONDS = 0.1
@@ -20,10 +22,15 @@ class MQTT(Transport):
     The sender of a frame is the topic that it came on, which the broker's access list must guard.
     """
 
-    def __init__(self, server: Server, name: str, addresses: Mapping[str, Address]) -> None:
+    def __init__(
+        self, server: Server, name: str, addresses: Mapping[str, Address], least_packet: int = 0
+    ) -> None:
+        """A broker must take packets of `least_packet` bytes, and is asked for its limit unless that is 0."""
         self.name = name
         self._server = server
         self._addresses = addresses
+        self._least_packet = least_packet
+        self.front: Listener | None = None  # Before a private broker.
         self._channels: dict[Hashable, Channel] = {}
         self._tasks: dict[Hashable, asyncio.Task[None]] = {}
         self._trouble: Down | None = None
@@ -36,15 +43,28 @@ class MQTT(Transport):
             self._tasks[peer] = self._server.spawn(self._keep(peer, event))
         until = asyncio.get_running_loop().time() + seconds
         while not all(event.is_set() for event in ready.values()) and not self._server.done.done():
-            if asyncio.get_running_loop().time() > until or (self._trouble and self._trouble.bad_login):
+            trouble = self._trouble
+            if asyncio.get_running_loop().time() > until or (
+                trouble and (trouble.bad_login or trouble.denied)
+            ):
                 address = next(iter(self._addresses.values()))
                 advice = "Is it running?"
-                if self._trouble and self._trouble.bad_login:
+                if trouble and trouble.denied:
+                    advice = "Its access list must allow that: see docs/hosting.md."
+                elif trouble and trouble.bad_login:
                     advice = "Give a login as mqtt://USER:PASSWORD@HOST, or see docs/hosting.md."
-                raise Mistake(
-                    f"Cannot use the MQTT broker at {address}: {self._trouble or 'no answer'}. {advice}"
-                )
+                raise Mistake(f"Cannot use the MQTT broker at {address}: {trouble or 'no answer'}. {advice}")
             await asyncio.sleep(0.01)
+        if self._server.done.done():
+            self._server.done.result()
+
+    async def _check_limit(self, address: Address) -> None:
+        """A broker hangs up on a packet over its limit, and the sender would be blamed for what followed."""
+        if (limit := await largest_packet(address)) and limit < self._least_packet:
+            raise Mistake(
+                f"The MQTT broker at {address} takes packets of {limit:,} bytes at most, and this study's "
+                f"agents may send more. In Mosquitto, set `max_packet_size {CUT_OFF_BYTES}`."
+            )
 
     async def _keep(self, peer: str, ready: asyncio.Event) -> None:
         connection, expelled = Connection(self.name, peer), asyncio.Event()
@@ -61,11 +81,15 @@ class MQTT(Transport):
 
         self._channels[peer] = channel = Channel(self._addresses[peer], "up", "down", heard)
         while True:
+            if self._least_packet and peer == next(iter(self._addresses)):
+                await self._check_limit(self._addresses[peer])  # Each time: it may come back with another.
             try:
                 await channel.hold(up)
             except Down as down:
                 if ready.is_set():
                     log.warning("no MQTT broker", agent=peer, cause=str(down))
+                    if down.denied:
+                        raise Halted(f"The MQTT broker has changed: {down}.") from None
                 self._trouble = down
                 self._server.outage(connection, over=False)
             await asyncio.sleep(_RETRY_SECONDS)
@@ -81,3 +105,5 @@ class MQTT(Transport):
         for task in self._tasks.values():
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+        if self.front:
+            await self.front.close(0.5)  # Agents leave when the goodbye has got through it.

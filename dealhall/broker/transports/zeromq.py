@@ -1,8 +1,16 @@
-"""The embedded broker: one ZeroMQ ROUTER socket."""
+"""The embedded broker: one ZeroMQ ROUTER socket.
+
+libzmq takes any number of connections, holds a message of any number of parts, and cannot hang up. So the
+port is a `Listener`'s, and each connection is relayed. Only built-in agents come straight, by a Unix socket.
+"""
 
 import asyncio
+import socket
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
 from typing import cast
 
 import zmq
@@ -10,13 +18,53 @@ import zmq
 from dealhall.broker.member import Connection
 from dealhall.broker.server import Server, Transport
 from dealhall.broker.transports import CUT_OFF_BYTES, Laggards
-from dealhall.protocol.address import join_host
-from dealhall.protocol.codec import codec_of
-from dealhall.protocol.errors import Code
+from dealhall.broker.transports.listener import PART_BYTES, Caller, Listener, bind_socket
+from dealhall.broker.transports.relay import Relay, socket_folder
 
 _SECONDS_A_PASS = 0.01  # Then timers and other transports get their turn, however hard anyone floods.
 _RETRY_SECONDS = 0.02
+_LAST_WORD_SECONDS = 0.2
 _NOWAIT, _MORE, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.SNDMORE), int(zmq.EVENTS), int(zmq.POLLIN)
+_GREETING = (10, 1, 53)  # Its signature, major version and rest. A peer waits for ours after each.
+_LONG = 0x02  # The flag of a part whose length has eight bytes.
+
+
+class _Relay(Relay):
+    """It knows ZMTP 3's framing, which CURVE leaves in the clear. What it passes is held until it is read."""
+
+    def __init__(self, caller: Caller, transport: "ZeroMQ", peer: bytes) -> None:
+        super().__init__(caller)
+        self.endpoint: str | None = None
+        self._transport = transport
+        self._peer = peer
+        self._packets = 0
+
+    def packet_size(self, start: bytearray) -> int | None:
+        if self._packets < len(_GREETING):
+            size = _GREETING[self._packets]
+            if len(start) >= size and not (
+                start[0] == 0xFF and start[9] & 1 if size == 10 else start[0] >= 3
+            ):
+                raise ValueError  # libzmq would take it for an older ZMTP, whose framing differs.
+            return size
+        header = 9 if start and start[0] & _LONG else 2
+        if len(start) < header:
+            return None
+        if (length := int.from_bytes(start[1:header], "big")) > CUT_OFF_BYTES:
+            raise ValueError
+        return header + length
+
+    def passed(self, size: int) -> None:
+        self._packets += 1
+        self.caller.hold(PART_BYTES)
+
+    async def connect(self, inner: Callable[[], asyncio.Protocol]) -> None:
+        accepted = await self._transport.call_back(self._peer, self)
+        await asyncio.get_running_loop().connect_accepted_socket(inner, accepted)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        super().connection_lost(error)
+        self._transport.lost(self._peer)
 
 
 class ZeroMQ(Transport):
@@ -25,29 +73,61 @@ class ZeroMQ(Transport):
         self.name = name
         self._server = server
         self._loop = asyncio.get_running_loop()
+        bound, numbers = bind_socket(host, port), count()
+        self._folder = socket_folder()
+        self.direct = Path(self._folder.name, "zmq")
         self._context = zmq.Context()
-        self._socket = socket = self._context.socket(zmq.ROUTER)
-        socket.router_mandatory = True  # By default a full queue drops frames in silence.
-        socket.maxmsgsize = CUT_OFF_BYTES
-        socket.rcvhwm = 32
-        socket.linger = 1000  # Time for the last frames to leave.
-        socket.backlog = 1024
-        socket.ipv6 = ":" in host
+        self._socket = router = self._context.socket(zmq.ROUTER)
+        router.router_mandatory = True  # By default a full queue drops frames in silence.
+        router.maxmsgsize = CUT_OFF_BYTES
+        router.rcvhwm = 32
+        router.linger = 1000  # Time for the last frames to leave.
+        router.backlog = 1024
+        router.reconnect_ivl = -1
         if curve_key:
-            socket.curve_secretkey, socket.curve_server = curve_key, True
-        try:
-            socket.bind(f"tcp://{join_host(host, port)}")
-        except zmq.ZMQError:
-            self._context.destroy(linger=0)
-            raise
-        self.port = int(socket.getsockopt_string(zmq.LAST_ENDPOINT).rpartition(":")[2])
+            router.curve_secretkey, router.curve_server = curve_key, True
+        router.bind(f"ipc://{self.direct}")
+        self._relays: dict[Hashable, _Relay] = {}
+        self._listener = Listener(bound, lambda caller: _Relay(caller, self, b"relay-%d" % next(numbers)))
+        self.port = self._listener.port
         self._backlog: dict[Hashable, deque[bytes]] = {}
         self._backlog_bytes: dict[Hashable, int] = {}
         self._laggards = Laggards()
         self._will_read = False
-        self._loop.add_reader(socket.fileno(), self._read)
+        self._loop.add_reader(router.fileno(), self._read)
         self._read_soon()
         server.transports[self.name] = self
+
+    async def call_back(self, peer: bytes, relay: _Relay) -> socket.socket:
+        """Have the ROUTER connect to the relay. The routing id is then ours, whatever the client asks for."""
+        if self._socket.closed:
+            raise ConnectionError
+        path = Path(self._folder.name, peer.decode())
+        with socket.socket(socket.AF_UNIX) as waiting:
+            waiting.bind(str(path))
+            try:
+                waiting.listen(1)
+                waiting.setblocking(False)
+                self._relays[peer], relay.endpoint = relay, f"ipc://{path}"
+                self._socket.setsockopt(zmq.CONNECT_ROUTING_ID, peer)
+                self._socket.connect(relay.endpoint)
+                self._read_soon()
+                return (await self._loop.sock_accept(waiting))[0]
+            finally:
+                self._loop.remove_reader(waiting)
+                path.unlink(missing_ok=True)
+
+    def lost(self, peer: bytes) -> None:
+        if peer in self._relays:
+            self._loop.call_later(_LAST_WORD_SECONDS, self._forget, peer)  # Its last frames may be unread.
+
+    def _forget(self, peer: bytes) -> None:
+        relay = self._relays.pop(peer)
+        self._server.disconnected(Connection(self.name, peer))
+        if relay.endpoint and not self._socket.closed:
+            with suppress(zmq.ZMQError):
+                self._socket.disconnect(relay.endpoint)
+            self._read_soon()
 
     def _read_soon(self) -> None:
         # The descriptor signals edges, and any use of the socket can swallow one: look after each use.
@@ -57,24 +137,29 @@ class ZeroMQ(Transport):
 
     def _read(self) -> None:
         self._will_read = False
-        socket, until = self._socket, self._loop.time() + _SECONDS_A_PASS
+        router, until = self._socket, self._loop.time() + _SECONDS_A_PASS
         while self._loop.time() < until:
-            if socket.closed or not socket.getsockopt(_EVENTS) & _READABLE:  # type: ignore[operator]
+            if router.closed or not router.getsockopt(_EVENTS) & _READABLE:  # type: ignore[operator]
                 return
-            peer, last = socket.recv(), socket.recv(copy=False)
+            peer, last = router.recv(), router.recv(copy=False)
             frame = last.bytes
+            size = len(frame)
             while last.more:  # Parts after the first are no part of the protocol.
-                frame, last = b"\xc1", socket.recv(copy=False)
-            if len(peer) == 5 and peer[0] == 0:
+                frame, last = b"\xc1", router.recv(copy=False)
+                size += PART_BYTES + len(last)
+            if peer[0] == 0:  # An id that ZeroMQ made up, for a built-in agent.
                 self._server.receive(Connection(self.name, peer), frame)
-            else:
-                self._turn_away(peer, frame)
+            elif relay := self._relays.get(peer):
+                self._relayed(Connection(self.name, peer), relay.caller, frame, size)
         self._read_soon()
 
-    def _turn_away(self, peer: bytes, frame: bytes) -> None:
-        # Whoever guessed a chosen routing id could take it while its owner was away, and read their updates.
-        error = {"type": "error", "code": Code.BAD_CONNECTION.value, "fatal": True}
-        self._try(peer, codec_of(frame).encode(error | {"message": "Do not set a routing id on the socket."}))
+    def _relayed(self, connection: Connection, caller: Caller, frame: bytes, size: int) -> None:
+        gate = self._server.hub.gate
+        if not gate.has_expelled(connection):
+            self._server.receive(connection, frame)
+            if gate.has_expelled(connection):
+                self._loop.call_later(_LAST_WORD_SECONDS, caller.cut)
+        caller.heard(PART_BYTES + size, lambda: gate.knows(connection))
 
     def send(self, peer: Hashable, frame: bytes) -> None:
         self._read_soon()
@@ -88,7 +173,12 @@ class ZeroMQ(Transport):
         if self._laggards.is_hopeless(peer, self._backlog_bytes[peer]):
             self._backlog[peer].clear()
             self._backlog_bytes[peer] = 0
+            self.cut(peer)
             self._server.disconnected(Connection(self.name, peer))
+
+    def cut(self, peer: Hashable) -> None:
+        if relay := self._relays.get(peer):
+            relay.caller.cut()
 
     def _try(self, peer: Hashable, frame: bytes) -> bool:
         """Return False if the peer's queue is full."""
@@ -116,5 +206,8 @@ class ZeroMQ(Transport):
 
     async def close(self) -> None:
         self._loop.remove_reader(self._socket.fileno())
+        self._listener.stop_accepting()
         self._socket.close()
-        self._context.term()
+        await asyncio.to_thread(self._context.term)  # The last frames leave through the relays.
+        await self._listener.close(1)
+        self._folder.cleanup()
