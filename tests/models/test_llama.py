@@ -17,7 +17,8 @@ from tests.support.studies import write_study
 LLAMA = ROOT / ".venv-llama"
 KEY = "a-key-for-the-tests"
 # Left alone, a model this small rambles until it is cut off. The bias has it close its strings early.
-REQUEST = {"temperature": 0.3, "seed": 1, "logit_bias": [['",', 9], ['"}', 9]]}
+# A seed is not enough: what the server has cached from earlier requests changes its sums, and so its words.
+REQUEST = {"temperature": 0.3, "seed": 1, "logit_bias": [['",', 9], ['"}', 9], ['."', 9]]}
 OPTIONS = {"model": "small", "max_tokens": 200, "attempts": 2, "concurrency": 1, "request": REQUEST}
 
 
