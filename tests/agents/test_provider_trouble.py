@@ -196,7 +196,7 @@ def counting(count):
     return answer
 
 
-@pytest.mark.parametrize("context", [200, 512, 1023])
+@pytest.mark.parametrize("context", [200, 512, 1000, 1023])
 def test_a_prompt_that_is_cut_in_silence_halts_the_run_and_its_reply_is_never_played(server, context):
     server.answer = counting(lambda tokens: min(tokens, context))
     seat = Seat(server)

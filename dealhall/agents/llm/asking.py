@@ -36,11 +36,9 @@ class _Failures:
 
     def count(self, call: Call, question: Question) -> None:
         if call["problem"]:
-            self.calls, self.wordless, self.last = (
-                self.calls + 1,
-                self.wordless + (not question.quotes_players),
-                call,
-            )
+            self.calls += 1
+            self.wordless += not question.quotes_players
+            self.last = call
         else:
             self.clear()
 
@@ -144,8 +142,9 @@ class _Asking(Generic[T]):
                 failures.count(await self._caller.call(wordless, CHECK_RECORD, self._judge), wordless)
             if failures.wordless >= most:
                 reason = (
-                    f"Its last {failures.calls} replies gave no move. {shortfall(failures.last)} If that "
-                    "is the model's best, and you want it scored, raise halt_after in its options."
+                    f"Its last {failures.calls} replies gave no move. {shortfall(failures.last)} To change "
+                    "how it is asked, start a new run. To have such failures scored, raise halt_after in its "
+                    "options."
                 )
                 failures.clear()
                 self._caller.halt(reason)

@@ -69,6 +69,7 @@ class Caller:
                     wait = max(trouble.seconds, pause * (0.5 + random()))
                     if waited + wait > self._settings.patience or time.monotonic() + wait > last_try:
                         self.halt(str(trouble))
+                    log.warning("waiting for the model's server", seconds=round(wait, 1), why=str(trouble))
                     endpoint.resume_at = max(endpoint.resume_at, time.monotonic() + wait)
                     waited, pause = waited + wait, min(2 * pause, _LONGEST_WAIT)
                     continue

@@ -4,13 +4,12 @@ from collections.abc import Awaitable, Callable
 
 from dealhall.agents.llm.responses import Messages
 
-Count = Callable[
-    [Messages], Awaitable[int | None]
-]  # The server's count of a prompt's tokens, if it gives one.
+# The server's count of a prompt's tokens, if it gives one.
+Count = Callable[[Messages], Awaitable[int | None]]
 
 _SHORTEST_CONTEXT = 128
 _MOST_BYTES_A_TOKEN = 6  # Our prompts take three or four.
-_ROUND = 256  # Contexts are nearly always a multiple of this.
+_ROUND = 256, 500  # Contexts are nearly always a multiple of one of these.
 _SLACK = 4  # Tokens.
 _PADDING = "Ignore this line: " + " ".join(map(str, range(20))) + ".\n"
 
@@ -47,4 +46,5 @@ class Truncation:
         if known or tokens < _SHORTEST_CONTEXT or not self._counts_in_earnest:
             return False
         stuck = tokens <= self._peak[0] and size > self._peak[1] + _SLACK * _MOST_BYTES_A_TOKEN
-        return stuck or size > _MOST_BYTES_A_TOKEN * tokens or (tokens + _SLACK) % _ROUND <= 2 * _SLACK
+        is_round = any((tokens + _SLACK) % step <= 2 * _SLACK for step in _ROUND)
+        return stuck or is_round or size > _MOST_BYTES_A_TOKEN * tokens
