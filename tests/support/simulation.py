@@ -75,6 +75,7 @@ class Simulation(Core):
         self.faults, self.draws, self.codec = faults or Faults(), Random(seed), codec
         self.told = {who: [] for who in self.tokens}  # Every frame that the hub sent.
         self.deaths = {"agent": 0, "hub": 0}
+        self._frames_heard = 0
         self._queue, self._order, self._peers = [], itertools.count(), {}
         self._kinds = {entrant.who: load_agent(entrant.use) for entrant in self.study.agents}
         for who in self.tokens:
@@ -121,13 +122,19 @@ class Simulation(Core):
             assert next(dispatcher.take([frame]).__await__(), "done") == "done"
             return
         self.hub.gate.receive(peer, frame, self.now)
-        if self.draws.random() < self.faults.agent_death:
-            self.deaths["agent"] += 1
+        self._frames_heard += 1
+        if self._dies("agent", self.faults.agent_death):
             self.hub.restarting(self.hub.members[who])
             self._launch(who)
-        if self.draws.random() < self.faults.hub_death:
-            self.deaths["hub"] += 1
+        if self._dies("hub", self.faults.hub_death):
             self.boot()
+
+    def _dies(self, what, chance):
+        """Whatever may die does so at least once, however the draws fall."""
+        overdue = chance > 0 and not self.deaths[what] and self._frames_heard >= 50
+        dies = self.draws.random() < chance or overdue
+        self.deaths[what] += dies
+        return dies
 
     def messages(self, who):
         return [message for frame in self.told[who] for message in frame.get("messages", ())]
