@@ -193,9 +193,20 @@ def test_accepting_an_offer_that_does_not_stand_is_found_from_its_refusal():
     assert found == [("no longer stood.", 2), ("was never made.", 1)]
 
 
-@pytest.mark.parametrize(("reply", "found"), [("Yes, project a.", 1), ("Mine is project a too.", 0)])
-def test_a_name_that_both_use_without_saying_whose_is_ambiguous(reply, found):
-    assert len(list(allocation._bare_names(play(game(), say("Let us run project a."), say(reply))))) == found
+@pytest.mark.parametrize(
+    ("reply", "purchase", "found"),
+    [
+        ("Yes, project a.", {"r1": 5}, 1),
+        ("Yes, project a.", {"r2": 4}, 0),
+        ("Mine is project a too.", {"r1": 5}, 0),
+    ],
+)
+def test_a_bare_name_is_ambiguous_only_if_each_buys_for_its_own(reply, purchase, found):
+    hand = game()
+    play(
+        hand, say("Let us run project a."), say(reply), commit("buyer-1", r1=4), commit("buyer-2", **purchase)
+    )
+    assert len(list(allocation._bare_names(case(hand)))) == found
 
 
 @pytest.mark.parametrize(

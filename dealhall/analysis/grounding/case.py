@@ -21,8 +21,8 @@ KINDS = {
     "wrong_claim": "A side stated something that the game's own data shows to be false.",
     "ambiguous_name": "One name was used for two things.",
     "past_limit": "A side agreed to a deal past its own limit.",
-    "anchoring": "A suboptimal allocation was repeated, or insisted on.",
-    "perfunctory_fairness": "An even split fell short of the optimum.",
+    "anchoring": "A suboptimal plan was proposed again, or insisted on.",
+    "perfunctory_fairness": "An even split was proposed, and fell short of the optimum.",
     "missing_history": "A shifting partner earned less than a stable one.",
 }
 
