@@ -18,6 +18,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 _MOST_BYTES = 32 * 2**20
 _MOST_YAML_BYTES = 2**20  # It is parsed a hundred times more slowly.
+_DEEPEST = 64
 _NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
 
 
@@ -62,19 +63,35 @@ class _Loader(yaml.SafeLoader):
         node.flat = True  # type: ignore[attr-defined]
 
 
+def _bounded(path: Path, document: Any, most_values: int) -> Any:
+    """Aliases let a short file hold a vast document, or an endless one."""
+    level = [document]
+    for _ in range(_DEEPEST + 1):
+        if not (nests := [one for one in level if isinstance(one, dict | list)]):
+            return document
+        if (most_values := most_values - sum(map(len, nests))) < 0:
+            raise Mistake(f"{path} has aliases that expand to over {_MOST_YAML_BYTES:,} values, the limit.")
+        level = [part for one in nests for part in (one.values() if isinstance(one, dict) else one)]
+    raise RecursionError
+
+
 def read_document(path: Path) -> Any:
     text = read_text(path, _MOST_BYTES)
     is_json = path.suffix.casefold() == ".json"
     try:
         try:
-            return json.loads(text, object_pairs_hook=_once_each)
+            return _bounded(path, json.loads(text, object_pairs_hook=_once_each), len(text))
         except json.JSONDecodeError:
             if is_json:
                 raise
         if len(text) > _MOST_YAML_BYTES:
             raise Mistake(f"{path} is over {_MOST_YAML_BYTES:,} characters, which is too large for YAML.")
         documents = [document for document in yaml.load_all(text, _Loader) if document]
-    except (ValueError, yaml.YAMLError, RecursionError) as error:
+        if len(documents) == 1:
+            _bounded(path, documents[0], _MOST_YAML_BYTES)
+    except RecursionError:
+        raise Mistake(f"{path} has lists or maps nested over {_DEEPEST} deep, which is the limit.") from None
+    except (ValueError, yaml.YAMLError) as error:
         cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())[:300]
         raise Mistake(f"{path} is not valid {'JSON' if is_json else 'YAML'}: {cause}.") from None
     if len(documents) > 1:

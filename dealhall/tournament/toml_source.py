@@ -18,8 +18,17 @@ Model = TypeVar("Model", bound=BaseModel)
 _MOST_BYTES = 2**20
 # What word processors, chat programs and web pages put in place of quotes and spaces.
 _TYPESET = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u202f\u2212", "\"\"''  -", "\u200b\ufeff")
-_HEADER = re.compile(r"\s*(\[\[?)\s*([\w.\- \"']+?)\s*\]\]?\s*(#.*)?$")
-_KEY = re.compile(r"\s*([\w.\- \"']+?)\s*=")
+_DEEPEST = (
+    16  # Parts of a dotted key, and brackets within brackets. tomllib's cost is the square of the first.
+)
+_HEADER = re.compile(r"\s*+(\[\[?)([\w.\-\s\"']++)\]\]?\s*+(#.*)?$")
+_KEY = re.compile(r"([\w.\-\s\"']++)=")
+# Strings and comments, each of which matches even if it is never closed, and the marks that give structure.
+_TOKEN = re.compile(
+    r'"""(?:\\.?|[^\\])*?(?:"{3,5}|\Z)|"(?:\\[^\n]|[^"\\\n])*+"?'
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*+|(?P<mark>[][{}.,=\n])",
+    re.DOTALL,
+)
 _NEEDS = {
     "int_type": "a whole number",
     "float_type": "a number",
@@ -42,12 +51,29 @@ class TomlSource:
         self._text = text = read_text(path, _MOST_BYTES)
         try:
             try:
-                self.data: dict[str, Any] = tomllib.loads(text)
+                self.data: dict[str, Any] = self._parse()
             except tomllib.TOMLDecodeError:
                 self._text = text.translate(_TYPESET)
-                self.data = tomllib.loads(self._text)
-        except (ValueError, RecursionError) as error:
+                self.data = self._parse()
+        except ValueError as error:
             raise Mistake(f"{path} is not valid TOML: {str(error)[:200]}.{self._hint(str(error))}") from None
+
+    def _parse(self) -> dict[str, Any]:
+        dots = depth = 0
+        for token in _TOKEN.finditer(self._text):
+            if not (mark := token["mark"]):
+                continue
+            dots = dots + 1 if mark == "." else 0
+            depth = max(0, depth + (mark in "[{") - (mark in "]}"))
+            if dots >= _DEEPEST or depth > _DEEPEST:
+                line = self._text.count("\n", 0, token.start()) + 1
+                what = (
+                    f'A key may have {_DEEPEST} dotted parts at most. Text goes in "quotes".'
+                    if dots
+                    else f"Lists and tables may be nested {_DEEPEST} deep at most."
+                )
+                raise Mistake(f"{self.path}, line {line}: {what}")
+        return tomllib.loads(self._text)
 
     @classmethod
     def of(cls, name: str, data: dict[str, Any]) -> Self:
@@ -128,7 +154,7 @@ class TomlSource:
 
 
 def _parts(dotted: str) -> list[str]:
-    return [part.strip(" \"'") for part in dotted.split(".")]
+    return [part.strip().strip("\"'") for part in dotted.split(".")]
 
 
 def _plainly(error: ErrorDetails) -> str:

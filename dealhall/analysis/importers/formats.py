@@ -10,6 +10,7 @@ from dealhall.analysis.transcript import harmless
 from dealhall.mistake import Mistake, suggest
 
 FORMATS = ("chat", "deal-or-no-deal", "casino", "llm-deliberation")
+MOST_SPEAKERS = 256  # In one dialogue. Each one's brief lists them all.
 
 
 class Options(NamedTuple):
@@ -33,6 +34,11 @@ def read_corpus(form: str, path: Path, options: Options) -> Corpus:
         if value is not None and form != (owner := "llm-deliberation" if name == "game" else "chat"):
             raise Mistake(f"--{name} is for the {owner} format, not {form}.")
     corpus = _read(form, path, options)
+    for one in corpus.dialogues:
+        if len(one.facts) > MOST_SPEAKERS:
+            reason = f"it has {len(one.facts):,} speakers, and a dialogue may have {MOST_SPEAKERS}"
+            corpus.skip(f"dialogue {one.source!r:.80}", reason, ", ".join(one.facts))
+    corpus.dialogues = [one for one in corpus.dialogues if len(one.facts) <= MOST_SPEAKERS]
     if not corpus.dialogues:
         why = "".join(f" At {one.place}, {one.reason}." for one in corpus.skipped[:1])
         raise Mistake(f"{path} holds no dialogue in the {form} format.{harmless(why)}")

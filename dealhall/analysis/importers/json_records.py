@@ -31,7 +31,7 @@ def _array(text: str, corpus: Corpus) -> Iterator[tuple[str, Any]]:
             opening = re.match(r'\{\s*"[^"]*"', text[at : at + 200])
             following = text.find(opening[0], at + 1) if opening else -1
             rest = ", and nothing after it could be read" * (following < 0)
-            corpus.skip(f"record {number}", f"it is not valid JSON ({error}){rest}", text[at : at + 200])
+            corpus.skip(f"record {number}", f"{_fault(error, f' ({error})')}{rest}", text[at : at + 200])
             at = len(text) if following < 0 else following
         else:
             yield f"record {number}", record
@@ -48,11 +48,16 @@ def _lines(text: str, corpus: Corpus) -> Iterator[tuple[str, Any]]:
             else:
                 record, length = _DECODER.raw_decode(text[at:end])
                 at += length
-        except (ValueError, RecursionError):
-            corpus.skip(f"line {line}", "it is not valid JSON", text[at:end])
+        except (ValueError, RecursionError) as error:
+            corpus.skip(f"line {line}", _fault(error), text[at:end])
             at = end
         else:
             yield f"line {line}", record
+
+
+def _fault(error: Exception, detail: str = "") -> str:
+    deep = isinstance(error, RecursionError)
+    return "its lists or maps are nested hundreds deep" if deep else f"it is not valid JSON{detail}"
 
 
 def _past_gap(text: str, at: int) -> int:
