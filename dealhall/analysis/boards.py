@@ -64,7 +64,8 @@ class Board:
     comparisons: dict[tuple[str, str], Comparison]  # Every ordered pair.
     unseated: list[str]  # Agents whose turn never came, for want of blocks.
     by_block: dict[tuple[str, str], Values]  # Each ordered pair's difference, or NaN where either sat out.
-    uneven_opponents: bool  # Some line-ups were left out, so the agents did not all face the same.
+    uneven_opponents: bool = False  # Some line-ups were left out, so the agents did not all face the same.
+    unlinked: bool = False  # Nor does any chain of opponents link them, as with two agents in both roles.
 
     def beaten_by(self, agent: str) -> list[str]:
         rivals = (score.agent for score in self.scores if score.agent != agent)
@@ -84,7 +85,7 @@ class Scoring(NamedTuple):
 
 
 class Sums:
-    """Sums for each unit, agent and opponent. Opponents are told apart only where all line-ups play."""
+    """Sums for each unit, agent and opponent. Opponents are told apart only where that can be allowed for."""
 
     def __init__(self, agents: Iterable[str], blocks: int, units_a_block: int, opponents: int = 1) -> None:
         self._columns = {agent: column for column, agent in enumerate(agents)}
@@ -106,7 +107,7 @@ class Sums:
         agents = {agent: c for agent, c in self._columns.items() if self._sums[0, :, c].any()}
         unseated = [agent for agent in self._columns if not self._conduct[agent]]
         if not agents:
-            return Board(condition, role, [], {}, unseated, {}, uneven_opponents=False)
+            return Board(condition, role, [], {}, unseated, {})
         names, payoffs = list(agents), _Payoffs(self._sums[:, :, list(agents.values())], scoring.scale)
         scores = [self._score(agent, column, payoffs, scoring) for column, agent in enumerate(names)]
         pairs = {(names[a], names[b]): (a, b) for a, b in combinations(range(len(names)), 2)}
@@ -126,7 +127,9 @@ class Sums:
             by_block[b, a] = -by_block[a, b]
         scores.sort(key=lambda score: -score.mean_payoff)
         ordered = {(a, b): comparisons[a, b] for a in names for b in names if a != b}
-        return Board(condition, role, scores, ordered, unseated, by_block, payoffs.uneven_opponents)
+        return Board(
+            condition, role, scores, ordered, unseated, by_block, payoffs.uneven_opponents, payoffs.unlinked
+        )
 
     def _score(self, agent: str, column: int, payoffs: "_Payoffs", scoring: Scoring) -> Score:
         raw, sample = payoffs.raw(column), payoffs.level(column)
@@ -163,7 +166,9 @@ class _Payoffs:
         self._net = self._raw - luck
         met = self._played.any(axis=0)
         self.uneven_opponents = bool((met != met.any(axis=0)).any())
-        self._for_opponents = self._opponent_allowance(met) if self.uneven_opponents else 0 * moments[:, :, 0]
+        allowance = self._opponent_allowance(met) if self.uneven_opponents else None
+        self.unlinked = self.uneven_opponents and allowance is None
+        self._for_opponents = 0 * moments[:, :, 0] if allowance is None else allowance
 
     def raw(self, agent: int) -> Ratio:
         return Ratio(self._raw[:, agent].sum(axis=1), self._played[:, agent].sum(axis=1))
@@ -198,20 +203,21 @@ class _Payoffs:
             for agent in (first, second)
         ]
 
-    def _opponent_allowance(self, met: Values) -> Values:
+    def _opponent_allowance(self, met: Values) -> Values | None:
         """By agent and unit, how much easier all the opponents were than those that the agent faced.
 
         An agent never faces itself, and must gain nothing by being hard on all its rivals in its other role.
-        Each opponent's effect is fitted beside each agent's own.
+        Each opponent's effect is fitted beside each agent's own: within a unit that has every pairing, and
+        otherwise over the run. None if the effects cannot be told apart.
         """
         agents, opponents = np.nonzero(met)
         design = np.hstack([np.eye(met.shape[0])[agents], np.eye(met.shape[1])[opponents]])
-        played, allowance = self._played[:, agents, opponents], np.zeros((len(met), len(self._net)))
         if np.linalg.matrix_rank(design) < len(met) + met.any(axis=0).sum() - 1:
-            return allowance  # No chain of opponents links them all, as with two agents in both roles.
-        whole = played.all(axis=1)
-        means = self._net[whole][:, agents, opponents] / played[whole]
+            return None
+        played, net = self._played[:, agents, opponents], self._net[:, agents, opponents]
+        whole = played.all(axis=1, keepdims=True)
+        means = np.where(whole, net / np.maximum(played, 1), net.sum(axis=0) / played.sum(axis=0))
         effects = (np.linalg.pinv(design) @ means.T)[len(met) :]
-        everyone = met.any(axis=0) / met.any(axis=0).sum()
-        allowance[:, whole] = (everyone - met / met.sum(axis=1, keepdims=True)) @ effects
+        everyone, faced = met.any(axis=0) / met.any(axis=0).sum(), self._played.sum(axis=0)
+        allowance: Values = (everyone - faced / faced.sum(axis=1, keepdims=True)) @ effects
         return allowance

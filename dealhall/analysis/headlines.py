@@ -1,5 +1,7 @@
 """Says in words what a leaderboard shows, and no more than its tests support."""
 
+from collections.abc import Iterable
+
 from dealhall.analysis.boards import Board
 from dealhall.analysis.intervals import Interval
 from dealhall.analysis.results import Results
@@ -58,12 +60,32 @@ def caveats(results: Results) -> list[str]:
             f"In {games.listed(apart)}, line-ups played different markets, so that no outside agent met one "
             "twice. The tests hold, but need more blocks."
         )
-    if uneven := list(dict.fromkeys(board.condition for board in results.boards if board.uneven_opponents)):
+    if results.conditions_differ_in_markets:
         found.append(
-            f"In {games.listed(uneven)}, no outside agent faced its owner's. A pair is compared against the "
-            "opponents that both faced, if any, and mean payoffs allow for the others."
+            "The conditions did not all play the same markets, so that no outside agent met one twice. "
+            "Part of any difference between two conditions is luck."
+        )
+    if closed := results.with_closed_tables:
+        found.append(
+            f"In {games.listed(closed)}, an outside agent had no table with itself or its owner's others. "
+            "Its rivals lost tables by lot, to match."
+        )
+    if uneven := _conditions(b for b in results.boards if b.uneven_opponents and not b.unlinked):
+        found.append(
+            f"In {uneven}, no outside agent faced itself or its owner's others. A pair is compared against "
+            "the opponents that both faced, and mean payoffs allow for the rest."
+        )
+    if unlinked := _conditions(board for board in results.boards if board.unlinked):
+        found.append(
+            f"In {unlinked}, the agents faced different opponents, with too few in common to allow for "
+            "that. Their mean payoffs do not rank them. Add an agent that all can face."
         )
     return found
+
+
+def _conditions(boards: Iterable[Board]) -> str:
+    names = list(dict.fromkeys(board.condition for board in boards))
+    return games.listed(names) if names else ""
 
 
 def listed(names: list[str], word: str) -> str:

@@ -46,7 +46,8 @@ def draw_of(study: dict[str, Any]) -> Draw | None:
 
 def is_replication(study: dict[str, Any], condition: dict[str, Any]) -> bool:
     """The freight paper's market among built-in engines is scored as the paper scored it, luck and all."""
-    built_in = all(agent.get("use") and ":" not in agent["use"] for agent in study["agents"])
+    uses = (None if agent.get("owner") else agent.get("use") for agent in study["agents"])
+    built_in = all(use and ":" not in use for use in uses)
     return built_in and condition["rules"].get("preset") == "published"
 
 

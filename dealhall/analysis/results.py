@@ -55,6 +55,12 @@ class Results:
 
     @cached_property
     def boards(self) -> list[Board]:
+        pays_wins = (kind := _OF_GAME.get(self.game.name)) is not None and kind.pays_wins
+        scoring = Scoring(self.method.alpha, 10**self.game.decimals, self.focus, pays_wins)
+        return [one.board(*key, scoring) for key, one in self.sums().items()]
+
+    def sums(self) -> dict[tuple[str, str], Sums]:
+        """By condition and role."""
         opponents = self._opponents()
         sums = {
             (c["name"], role): Sums(
@@ -74,14 +80,20 @@ class Results:
             stake = stakes[outcome.episode][outcome.seat] if key in net else 0
             opponent = opponents[key][_opposing(plan, outcome.role)] if key in opponents else 0
             sums[key].add(outcome, outcome.episode - plan.first, stake, opponent)
-        pays_wins = (kind := _OF_GAME.get(self.game.name)) is not None and kind.pays_wins
-        scoring = Scoring(self.method.alpha, 10**self.game.decimals, self.focus, pays_wins)
-        return [one.board(*key, scoring) for key, one in sums.items()]
+        return sums
 
     def _opponents(self) -> dict[tuple[str, str], dict[frozenset[Who], int]]:
-        """By condition and role, where several line-ups play each block: the opposing ones, numbered."""
+        """By condition and role, the opposing line-ups, numbered.
+
+        They are told apart where several play each block, and at lone tables from which an owner is kept.
+        """
         conditions = [] if self.study.get("people") else self.study["conditions"]
-        roles = {c["name"]: c["roster"] for c in conditions if c["lineups"] > 1}
+        guarded = {plan.condition for plan in self._plans if any(place.owner for place in plan.places)}
+        roles = {
+            c["name"]: c["roster"]
+            for c in conditions
+            if c["lineups"] > 1 or (c["name"] in guarded and max(c["seats"].values()) == 1)
+        }
         found: dict[tuple[str, str], dict[frozenset[Who], int]] = {}
         for plan in self._plans:
             for role in roles.get(plan.condition, ()):
@@ -97,6 +109,22 @@ class Results:
             p.condition for p in self._plans if seeds.setdefault((p.condition, p.block), p.seed) != p.seed
         )
         return [] if self.study.get("people") else list(dict.fromkeys(apart))
+
+    @cached_property
+    def conditions_differ_in_markets(self) -> bool:
+        """Two conditions with one seed played the same block on different ones."""
+        given = {condition["name"]: condition["seed"] for condition in self.study["conditions"]}
+        seeds: dict[tuple[int, int], dict[str, set[int]]] = {}
+        for plan in [] if self.study.get("people") else self._plans:
+            by_condition = seeds.setdefault((given[plan.condition], plan.block), {})
+            by_condition.setdefault(plan.condition, set()).add(plan.seed)
+        return any(len(set(map(frozenset, block.values()))) > 1 for block in seeds.values())
+
+    @cached_property
+    def with_closed_tables(self) -> list[str]:
+        """The conditions in which one owner sat on both sides of a market, with no table between."""
+        owners = ((plan, [(p.owner, p.role) for p in plan.places if p.owner]) for plan in self._plans)
+        return list(dict.fromkeys(plan.condition for plan, own in owners if len(set(own)) > len(dict(own))))
 
     @cached_property
     def unfamiliar(self) -> list[Unfamiliar]:

@@ -13,6 +13,7 @@ from dealhall.analysis.headlines import caveats, headline
 from dealhall.analysis.luck import is_replication
 from dealhall.analysis.outcomes import Outcome
 from dealhall.analysis.results import Results
+from dealhall.analysis.statistics import t_test
 from dealhall.analysis.verify import verify
 from dealhall.broker.journal import Journal
 from dealhall.mistake import Mistake
@@ -80,8 +81,65 @@ def test_an_entrant_gains_no_rank_by_being_a_hard_opponent_that_it_never_faces()
 
 def test_two_who_share_no_opponent_are_not_compared():
     plays = [(block, agent, block + 100 * n, 0, 1 - n) for block in range(9) for n, agent in enumerate("ab")]
-    found = board_of(plays, "ab", 9, opponents=2).comparisons["a", "b"]
-    assert (found.shared, found.difference, found.verdict) == (0, None, "too_few")
+    board = board_of(plays, "ab", 9, opponents=2)
+    found = board.comparisons["a", "b"]
+    assert (found.shared, found.difference, found.verdict, board.unlinked) == (0, None, "too_few", True)
+
+
+def test_a_hard_opponent_is_allowed_for_where_one_pairing_plays_each_block():
+    skill, hardness = {"x": 0, "a": 5, "b": 10}, {"x": 900, "a": 0, "b": 30}
+    pairings = [pair for pair in product(skill, skill) if pair != ("x", "x")] * 3
+    plays = [
+        (block, agent, 1000 + skill[agent] - hardness[other], 0, list(skill).index(other))
+        for block, (agent, other) in enumerate(pairings[:-1])
+    ]
+    board = board_of(plays, skill, len(plays), opponents=3)
+    assert means(board) == pytest.approx({agent: 1000 + own - 310 for agent, own in skill.items()})
+
+
+@pytest.mark.parametrize("all_play", [True, False])
+def test_scores_that_allow_for_opponents_are_covered(all_play):
+    draws, hits, hardness = np.random.default_rng(2), [], [300, 0, 30]
+    pairings = [pair for pair in product(range(3), range(3)) if pair != (0, 0)]
+    blocks = 6 if all_play else 32
+    for _ in range(300):
+        plays = [
+            (block, "xab"[agent], 1000 + draws.normal(scale=200) - hardness[other], 0, other)
+            for block in range(blocks)
+            for agent, other in (pairings if all_play else [pairings[block % 8]])
+        ]
+        spans = {score.agent: score.payoff_interval for score in board_of(plays, "xab", blocks, 3).scores}
+        hits.append([low <= 890 <= high for low, high in map(spans.get, "xab")])
+    assert np.mean(hits, axis=0).min() >= 0.925
+
+
+def test_student_covers_the_mean_of_a_few_replicates():
+    draws = np.random.default_rng(3)
+    means = draws.normal(size=(2000, 5)) + draws.exponential(size=(2000, 5, 8)).mean(axis=2)
+    assert np.mean([low <= 1 <= high for (low, high), _ in (t_test(one, 0.05) for one in means)]) >= 0.94
+
+
+@pytest.mark.slow
+def test_the_results_say_where_an_outside_agent_was_kept_from_itself_and_from_known_markets(tmp_path):
+    (tmp_path / "bot.py").write_text("from dealhall.agents.freight.rules import R\nclass Bot(R): pass\n")
+    conditions = [
+        {"name": "market", "blocks": 2, "episodes": 1},
+        {"name": "duel", "blocks": 2, "episodes": 1, "seats": {"shipper": 1, "carrier": 1}, "lineups": "all"},
+    ]
+    agents = [{"name": "bot", "use": "bot.py:Bot", "network": True}, "rv", "opt"]
+    run = tmp_path / "run"
+    printed = dealhall("run", write_study(tmp_path, agents, conditions=conditions), "--out", run).stdout
+    for words in (
+        "In duel, line-ups played different markets",
+        "The conditions did not all play the same markets",
+        "In market, an outside agent had no table with itself",
+        "In duel, no outside agent faced itself",
+    ):
+        assert words in printed and words in (run / "report.html").read_text()
+    assert {row["shared"] for row in rows(run / "comparisons.csv")} == {"2"}
+    assert not rows(run / "incidents.csv")
+    dealhall("analyze", run)
+    dealhall("replay", run, "--verify")
 
 
 def test_a_lead_that_is_not_shown_is_given_and_is_not_called_a_tie():
@@ -123,6 +181,7 @@ def test_only_those_who_were_dealt_different_loads_are_adjusted(freight_run):
         ({"use": "opt"}, "published", True),
         ({"use": "opt"}, "default", False),
         ({"use": "bot.py:Bot"}, "published", False),
+        ({"use": "installed", "owner": "installed"}, "published", False),
         ({"use": None, "remote": True}, "published", False),
     ],
 )

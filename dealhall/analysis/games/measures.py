@@ -57,6 +57,11 @@ class GameResults(ABC):
             self._seeds[transcript.plan.condition].add((transcript.plan.block, transcript.plan.seed))
             read = self.read(transcript, rows[-1] if position > 1 else None)
             rows.append(transcript.where | {"position": position} | read)
+        self.measure()
+
+    def measure(self) -> None:
+        """From `rows`."""
+        self.measures = {}
         for name in self.conditions:
             for column in (*self.shares, *self.means):
                 self.keep(name, column, "", self.ratio(name, column), share=column in self.shares)

@@ -67,7 +67,7 @@ def sections(results: Results, palette: Palette) -> list[Section]:
 
 
 def _endings(own: GameResults) -> Chart:
-    rows = list(own.conditions)
+    rows = [name for name in own.conditions if (name, "optimal") in own.measures]
     data = [
         {
             "type": "bar",
