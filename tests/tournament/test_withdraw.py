@@ -6,6 +6,7 @@ import sqlite3
 import zipfile
 import zlib
 from contextlib import closing
+from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
@@ -17,8 +18,10 @@ from dealhall.analysis.transcript import WITHDRAWN, Narrator, Transcript, transc
 from dealhall.analysis.verify import verify
 from dealhall.broker.entries import Entry, Kind
 from dealhall.broker.journal import Journal
+from dealhall.broker.plan import Place, Plan
 from dealhall.mistake import Mistake
 from dealhall.protocol.games import public_half
+from dealhall.protocol.model_records import BILLED_RECORDS
 from dealhall.tournament.event.quotes import GONE, Quotes
 from dealhall.tournament.event.redaction import Redaction
 from dealhall.tournament.event.withdrawal import withdraw
@@ -241,3 +244,20 @@ def test_their_records_and_forfeits_go_and_a_pass_stays_a_pass():
         at | {"type": "say", "text": ""},
         at | {"type": "leave", "note": WITHDRAWN},
     ]
+
+
+@pytest.mark.parametrize("kind", BILLED_RECORDS)
+def test_a_filters_error_that_quotes_a_cut_piece_of_their_words_goes_wherever_it_was_repeated(kind):
+    places = Place("a", "buyer", "people", 0, person=1), Place("b", "buyer", "llm", 1)
+    error = "Flagged: 'my neighbour...is wife'"
+    call = {"model": "m", "served": "m-1", "prompt_tokens": 7}
+    given = [
+        Entry(Kind.BLOCK, 1, asdict(Plan("c", 1, 1, 1, 0, {}, places))),
+        Entry(Kind.BRIEF, 1, [{"type": "brief", "tables": [{"table": 1, "seats": ["a", "b"]}]}]),
+        Entry(Kind.TURN, 1, [{"type": "say", "seat": "a", "table": 1, "text": "my neighbour left his wife"}]),
+        Entry(Kind.RECORD, 1, {"seat": "b", "id": "1", "kind": kind, "data": call | {"error": error}}),
+        Entry(Kind.TURN, 1, [{"type": "defaulted", "seat": "b", "table": 1, "reason": error}]),
+        Entry(Kind.INCIDENT, 0, {"agent": "llm", "kind": "failed", "detail": error}),
+    ]
+    copy = list(Redaction([1], ["llm"], Quotes([], [])).of(given))
+    assert "neighbour" not in repr(copy) and copy[3].body["data"] == call | {"error": GONE}

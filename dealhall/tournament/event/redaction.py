@@ -15,11 +15,13 @@ from dealhall.tournament.event.quotes import GONE, Quotes
 # The details of these incidents are the hub's own sentences.
 _UNQUOTING = ("missed", "absent", "late", "flooded", "dropped", "idle", "replaced", "quit", "removed")
 _FOR_RESULTS = ("model", "served", "finish")  # Of a model call's strings.
+_ERRORS = "errors of those who heard them"  # A content filter's may quote a cut piece of what it flagged.
 
 
 class _Round:
     def __init__(self, plan: Plan, people: Collection[int]) -> None:
         self.seats = {place.seat for place in plan.places}
+        self.agents = {place.seat: place.agent for place in plan.places}
         self.theirs = {place.seat for place in plan.places if place.person in people}
         self.tables: dict[int, list[str]] = {}
         self.hearers: set[str] = set()  # The seats that have been sent their words so far.
@@ -30,6 +32,7 @@ class Redaction:
         self.removed = Counter[str]()
         self._people, self._programs, self._quotes = people, programs, quotes
         self._rounds: dict[int, _Round] = {}  # By episode.
+        self._hearers: set[str] = set()  # Agents, in any round so far.
 
     def of(self, entries: Iterable[Entry]) -> Iterator[Entry]:
         """The entries come in the order written, and their bodies are changed in place."""
@@ -46,7 +49,9 @@ class Redaction:
                     continue
                 self._record(self._rounds[episode], body)
             elif kind == Kind.INCIDENT:
-                if body["agent"] in self._programs or body["kind"] in _UNQUOTING:
+                if body["kind"] == "failed" and body["agent"] in self._hearers:
+                    self._blank(body, "detail", _ERRORS)
+                elif body["agent"] in self._programs or body["kind"] in _UNQUOTING:
                     self._unquote(body, "detail")
                 else:  # An incident does not say which person it was.
                     self._blank(body, "detail", "details of people's incidents")
@@ -65,6 +70,8 @@ class Redaction:
                 if event["seat"] in round.theirs:
                     self._own(round, event)
                 else:
+                    if event["seat"] in round.hearers:
+                        self._blank(event, "reason", _ERRORS)
                     self._anothers(event)
                 said[event["seat"]] = event.get("text", "")
             elif event.get("text"):  # The game passes on the words of the seat's move.
@@ -77,7 +84,8 @@ class Redaction:
         for words in (text, written, event.get("reason", "")):
             self._quotes.note_theirs(words)
         if text:
-            round.hearers.update(round.tables[event["table"]])
+            round.hearers.update(seats := round.tables[event["table"]])
+            self._hearers.update(round.agents[seat] for seat in seats)
         self._blank(event, "text", "messages")
         self._blank(event, "message", "refusal messages")
         self._blank(event, "reason", "reasons for forfeits")
@@ -104,6 +112,7 @@ class Redaction:
             kept = {key: data[key] for key in _FOR_RESULTS if key in data}
             if record["seat"] in round.hearers:  # A prompt cuts, joins and escapes what it quotes.
                 self._blank(data, "messages", "prompts of models that heard them")
+                self._blank(data, "error", _ERRORS)
         cleaned = self._quotes.throughout(data, round.seats)  # A person may have been named like a seat.
         cleaned = cleaned | kept if kept else cleaned
         self.removed["quotations and mentions by others"] += cleaned != data
