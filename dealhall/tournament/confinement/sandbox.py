@@ -17,6 +17,7 @@ from dealhall.broker.server import Halted
 from dealhall.mistake import Mistake
 from dealhall.protocol import URL_VARIABLE, WS_URL_VARIABLE
 from dealhall.protocol.address import Address
+from dealhall.protocol.games import GAMES
 from dealhall.tournament.confinement import installations
 from dealhall.tournament.confinement.layout import Layout
 from dealhall.tournament.confinement.own_files import Rivals, at
@@ -108,7 +109,10 @@ class Sandboxes:
                 copy.chmod(0o555)
                 _check_unchanged(copy, recorded, path)
             copies[str(path)] = str(copy)
-        shown = [*installations.system_paths(), *packages.found.values()]
+        packages.add(
+            GAMES.target(self._loaded.study.game).partition(":")[0]
+        )  # The SDK loads its public half.
+        shown = [*installations.system_paths(), *packages.found.values(), *packages.metadata()]
         if entrant.command:
             shown += installations.programs_on_path()
             if program := installations.find_program(entrant.command[0], folder):
