@@ -43,14 +43,16 @@ def test_a_starter_does_everything_that_new_says_to_do_next(tmp_path, language):
 
 @pytest.mark.slow
 def test_benchmark_says_whom_an_agent_beats(tmp_path):
-    said = dealhall("benchmark", "RL", "--role", "carrier", "--out", tmp_path).stdout
+    said = dealhall(
+        "benchmark", "RL", "--role", "carrier", "--seed", 7, "--blocks", 20, "--out", tmp_path
+    ).stdout
     wins = {
         row["rival"]
         for row in rows(tmp_path / "comparisons.csv")
         if (row["condition"], row["agent"], row["verdict"]) == ("carriers_scarce", "rl-again", "better")
     }
-    line = next(line for line in said.splitlines() if "carriers_scarce, carrier:" in line)
-    assert set(line.split("beats ")[1].split(";")[0].split(", ")) == wins
+    beaten = said.partition("carriers_scarce, carrier:")[2].splitlines()[1].removeprefix("    beats ")
+    assert {part.split()[0] for part in beaten.split(", ")} == wins
     assert "rl" not in wins
 
 

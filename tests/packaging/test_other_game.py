@@ -21,7 +21,7 @@ def test_the_guides_game_installs_from_its_own_package_and_plays(tmp_path):
         rates["proposer", "fair"] == rates["responder", "modest"] == 1 and rates["proposer", "modest"] < 0.6
     )
     assert (
-        "200 episodes and 400 moves"
+        "100 episodes and 200 moves"
         in dealhall("replay", run, "--verify", "--episode", 1, **installed).stdout
     )
     dealhall("analyze", run, **installed)

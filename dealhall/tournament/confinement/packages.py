@@ -38,10 +38,11 @@ class Packages:
                             self.add(imported)
                 return
 
-    def metadata(self) -> list[Path]:
-        """Of packages on PYTHONPATH. Their entry points are listed there."""
-        folders = (folder for folder in self._import_folders if not installations.is_site(folder))
-        return [path for folder in folders for path in folder.glob("*.dist-info")]
+    def for_the_sdk(self) -> list[Path]:
+        """Its interpreter's own copy of dealhall, and the lists of entry points on PYTHONPATH."""
+        folders = [folder for folder in self._import_folders if not installations.is_site(folder)]
+        copies = [file.parent for folder in folders for file in folder.glob("dealhall/__init__.py")]
+        return [*copies, *(path for folder in folders for path in folder.glob("*.dist-info"))]
 
     def add_for_node(self, script: Path, words: Iterable[str]) -> None:
         """Node looks in the script's folder, and then in each above it."""

@@ -112,7 +112,7 @@ class Sandboxes:
         packages.add(
             GAMES.target(self._loaded.study.game).partition(":")[0]
         )  # The SDK loads its public half.
-        shown = [*installations.system_paths(), *packages.found.values(), *packages.metadata()]
+        shown = [*installations.system_paths(), *packages.found.values(), *packages.for_the_sdk()]
         if entrant.command:
             shown += installations.programs_on_path()
             if program := installations.find_program(entrant.command[0], folder):
