@@ -4,13 +4,15 @@ Blocks are independent, so many studies are drawn from one long run. An alarm is
 any pair gets the verdict better or worse.
 """
 
-import csv
+import copy
 import math
 
 import numpy as np
 from playing import played
 
-from dealhall.analysis.statistics import contests
+from dealhall.analysis.boards import Scoring
+from dealhall.analysis.results import Results
+from dealhall.broker.journal import Journal
 
 POOL, STUDIES, BLOCKS, DAYS, COPIES = 10_000, 5000, 20, 3, 3
 STUDY = f"""
@@ -22,12 +24,15 @@ conditions = [{{ blocks = {POOL}, episodes = {DAYS} }}]
 
 
 def main() -> None:
-    with played(STUDY) as (folder, _), (folder / "outcomes.csv").open() as file:
-        cents = np.array([round(100 * float(row["payoff"])) for row in csv.DictReader(file)], dtype=float)
-    pool, draws = cents.reshape(POOL, DAYS, 2, COPIES).sum(axis=1), np.random.default_rng(0)
-    studies = [draws.choice(pool, BLOCKS, replace=False) for _ in range(STUDIES)]
-    for index, role in enumerate(("shipper", "carrier")):
-        verdicts = [{c.verdict for c in contests(study[:, index], 0.05).values()} for study in studies]
+    with played(STUDY) as (folder, _), Journal(folder) as journal:
+        pools, draws = Results(journal).sums(), np.random.default_rng(0)
+    studies = [draws.choice(POOL, BLOCKS, replace=False) for _ in range(STUDIES)]
+    for (condition, role), pool in pools.items():
+        drawn, verdicts = copy.copy(pool), []
+        for blocks in studies:
+            drawn._sums, drawn._blocks = pool._sums[:, blocks], BLOCKS
+            board = drawn.board(condition, role, Scoring(0.05, 100))
+            verdicts.append({one.verdict for one in board.comparisons.values()})
         rate = np.mean([bool(found & {"better", "worse"}) for found in verdicts])
         print(
             f"{role}s: {rate:.1%} ± {math.sqrt(rate * (1 - rate) / STUDIES):.1%} of {STUDIES} studies, at 5%"
