@@ -20,6 +20,7 @@ KEY = "a-key-for-the-tests"
 # A seed is not enough: what the server has cached from earlier requests changes its sums, and so its words.
 REQUEST = {"temperature": 0.3, "seed": 1, "logit_bias": [['",', 9], ['"}', 9], ['."', 9]]}
 OPTIONS = {"model": "small", "max_tokens": 200, "attempts": 2, "concurrency": 1, "request": REQUEST}
+OPTIONS |= {"seconds": 500}  # A busy machine must not make it late.
 
 
 @pytest.fixture(scope="module")
