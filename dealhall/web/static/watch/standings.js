@@ -49,7 +49,7 @@ function rowsThatFit(box) {
 function list(all, room, unit) {
   const rows = all.slice(0, room).map((one) => h("li", { class: `standing ${one.kind}` }, cells(one, unit)));
   const more = all.length > room && `${all.length - room} more · `;
-  return [h("ol", null, rows), h("p", { class: "note line" }, more, "Against par for role and draw")];
+  return [h("ol", null, rows), h("p", { class: "note line" }, more, "Mean lead over par")];
 }
 
 function cells({ rank, name, kind, score }, unit) {
