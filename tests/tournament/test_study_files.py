@@ -129,6 +129,7 @@ def test_a_condition_overrides_rules_agents_and_options(tmp_path):
         rules = { carriers_rank_by = "payoff" }
         agents = { shipper = ["mine"] }
         options = { Mine = { b = 2 } }
+        self_play = true
     """
     first, second = load(tmp_path, CLEAN + more, seed=0, blocks=9).conditions
     assert (first.rules["carriers_rank_by"], second.rules["carriers_rank_by"]) == ("price", "payoff")
