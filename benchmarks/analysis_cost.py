@@ -8,16 +8,18 @@ import time
 
 from playing import played
 
-from dealhall.tournament.study_file import BUILT_IN
+from dealhall.protocol.registry import built_in_studies
 
 NINE_A_SIDE = 'game = "freight"\nagents = [{ name = "r", copies = 9 }]\nconditions = [{ blocks = 220 }]'
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("study", nargs="?", choices=BUILT_IN, help="by default, a million moves of freight")
+    parser.add_argument(
+        "study", nargs="?", choices=built_in_studies(), help="by default, a million moves of freight"
+    )
     name = parser.parse_args().study
-    with played(BUILT_IN[name].read_text() if name else NINE_A_SIDE) as (folder, playing):
+    with played(built_in_studies()[name].read_text() if name else NINE_A_SIDE) as (folder, playing):
         start = time.perf_counter()
         pid = os.posix_spawn(
             sys.executable, [sys.executable, "-m", "dealhall", "analyze", folder], os.environ

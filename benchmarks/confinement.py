@@ -6,8 +6,8 @@ from pathlib import Path
 
 from playing import played
 
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
 
 STUDY = """
 game = "freight"

@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 
 from dealhall.agents.connect import play
-from dealhall.agents.freight.rules import R
 from dealhall.analysis.verify import verify
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
+from dealhall.games.freight.agents.r import R
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
 
 STUDY = """game = "freight"
 seed = 1

@@ -21,8 +21,8 @@ from crowd_players import PING, Player, Sent, Tally, clock, dial, ping
 from websockets.asyncio.client import ClientConnection
 from websockets.asyncio.server import ServerConnection, serve
 
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
 
 STUDY = """
 game = "freight"

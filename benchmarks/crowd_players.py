@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from dealhall.protocol.games.freight import Freight
+from dealhall.games.freight.public import Freight
 
 PING = '{"type": "ping"}'
 clock = time.perf_counter

@@ -7,8 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
 
 STUDY = """game = "freight"
 hub = {{ join_seconds = 120, move_seconds = 120 }}

@@ -19,9 +19,9 @@ from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 
 from dealhall import Agent, Table
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
-from dealhall.tournament.mosquitto import find_mosquitto, free_port
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
+from dealhall.runtime.mosquitto import find_mosquitto, free_port
 
 HOPS = 3000
 STUDY = f"""

@@ -9,7 +9,7 @@ from playing import played
 from published import ENGINES, MATCH_RATES, PAYOFFS
 from scipy.stats import spearmanr
 
-from dealhall.tournament.study_file import BUILT_IN
+from dealhall.protocol.registry import built_in_studies
 
 CONDITIONS = "balanced", "carriers_scarce", "shippers_scarce"
 
@@ -89,7 +89,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="*", default=[1, 2, 3, 4], help="beside the study's own")
     parser.add_argument("--blocks", default="72", help="in each condition, for the tests by block")
     arguments = parser.parse_args()
-    paper = BUILT_IN["freight-paper"].read_text()
+    paper = built_in_studies()["freight-paper"].read_text()
     own = play(paper)
     print_beside_published(own, "carrier")
     print_beside_published(own, "shipper")

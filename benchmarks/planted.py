@@ -6,7 +6,7 @@ from collections import Counter
 from playing import played
 
 from dealhall.analysis.grounding.examination import examine
-from dealhall.broker.journal import Journal
+from dealhall.journal.store import Journal
 
 # Each lapse, with the findings that are to catch it.
 EXPECTED = {

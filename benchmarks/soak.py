@@ -13,10 +13,10 @@ from contextlib import suppress
 from pathlib import Path
 from random import Random
 
-from dealhall.analysis.transcript import transcripts
 from dealhall.analysis.verify import verify
-from dealhall.broker.block import public_part
-from dealhall.broker.journal import Journal
+from dealhall.journal.block import public_part
+from dealhall.journal.store import Journal
+from dealhall.journal.transcript import transcripts
 
 AGENTS = [
     (use, role, transport)

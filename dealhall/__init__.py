@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from dealhall.version import VERSION as __version__
+from dealhall.base.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from dealhall.agents import Agent, Episode, Forfeit, Offer, Table

@@ -6,7 +6,7 @@ import signal
 import pytest
 from hypothesis import settings
 
-from dealhall.agents.referees.installing import is_installed
+from dealhall.games.duo.referee.installing import is_installed
 from tests.support.commands import dealhall, program
 from tests.support.studies import ours, write_study
 

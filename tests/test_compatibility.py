@@ -11,10 +11,11 @@ import pytest
 import dealhall as package
 from dealhall.analysis.export import export
 from dealhall.analysis.grounding.files import analyse
-from dealhall.analysis.transcript import Narrator, transcripts
 from dealhall.analysis.verify import verify
-from dealhall.broker.journal import FORMAT, Journal
-from dealhall.protocol.games import GAMES, public_half
+from dealhall.journal.store import FORMAT, Journal
+from dealhall.journal.transcript import Narrator, transcripts
+from dealhall.protocol.games import public_half
+from dealhall.protocol.registry import own_games
 from tests.support.commands import ROOT, dealhall, rows
 
 # Never write these again. A change that they no longer pass needs a migration.
@@ -22,7 +23,7 @@ KEPT = sorted((ROOT / "tests/journals").glob("format-*/*"))
 
 
 def test_the_present_format_has_a_kept_journal_of_every_game():
-    assert {path.name for path in KEPT if path.parent.name == f"format-{FORMAT}"} >= set(GAMES.built_in)
+    assert {path.name for path in KEPT if path.parent.name == f"format-{FORMAT}"} >= set(own_games())
 
 
 @pytest.mark.parametrize("kept", KEPT, ids=lambda path: f"{path.parent.name}/{path.name}")

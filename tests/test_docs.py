@@ -7,32 +7,32 @@ import jsonschema
 import pytest
 from websockets.sync.client import connect
 
-from dealhall.agents.committee.trust import METHODS
-from dealhall.agents.freight.features import NAMES
-from dealhall.agents.llm.settings import TEMPLATE
-from dealhall.agents.llm.settings import Settings as ModelSettings
-from dealhall.agents.loading import AGENTS, load_agent
-from dealhall.analysis.calls import COUNTS
+from dealhall.agents.llm.settings import TEMPLATE, ModelSettings
+from dealhall.agents.loading import load_agent
 from dealhall.analysis.files import ANALYSED, CLAIMS, RESULT_FILES
-from dealhall.analysis.games.allocation import AllocationResults
-from dealhall.analysis.games.committee import CommitteeResults
-from dealhall.analysis.games.duo import DuoResults
 from dealhall.analysis.grounding.case import KINDS
-from dealhall.analysis.grounding.duo import CLAIM_COLUMNS
 from dealhall.analysis.grounding.ledger import FATES
-from dealhall.analysis.method import Method
+from dealhall.analysis.model_usage import COUNTS
 from dealhall.analysis.tables import COLUMNS
-from dealhall.broker.entries import Kind
-from dealhall.broker.plan import Settings
-from dealhall.market.allocation.rules import AllocationRules
-from dealhall.market.committee.rules import CommitteeRules
-from dealhall.market.freight.rules import FreightRules
+from dealhall.games.allocation.analysis.measures import AllocationResults
+from dealhall.games.allocation.rules.settings import AllocationRules
+from dealhall.games.committee.agents.trust import METHODS
+from dealhall.games.committee.analysis.measures import CommitteeResults
+from dealhall.games.committee.rules.settings import CommitteeRules
+from dealhall.games.duo.analysis.findings import CLAIM_COLUMNS
+from dealhall.games.duo.analysis.measures import DuoResults
+from dealhall.games.freight.agents.features import NAMES
+from dealhall.games.freight.rules.settings import FreightRules
+from dealhall.hosted import data
+from dealhall.journal.entries import Kind
+from dealhall.journal.people import People, SurveyQuestion
+from dealhall.journal.plan import ModelSettings
+from dealhall.journal.settings import StatisticsSettings
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code
-from dealhall.tournament.event import data
-from dealhall.tournament.people_format import People, SurveyQuestion
-from dealhall.tournament.study_file import BUILT_IN, load_study
-from dealhall.tournament.study_format import AgentTable, ConditionTable, QuestionTable, StudyTable
+from dealhall.protocol.registry import built_in_agents, built_in_studies
+from dealhall.study.file_format import AgentTable, ConditionTable, QuestionTable, StudyTable
+from dealhall.study.loading import load_study
 from dealhall.training.trainers import TRAINERS
 from tests.support.commands import ROOT, dealhall, rows
 from tests.support.hosting import Served
@@ -40,7 +40,7 @@ from tests.support.simulation import Simulation
 from tests.support.studies import write_study
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TABLES = StudyTable, AgentTable, ConditionTable, QuestionTable, Settings, Method
+TABLES = StudyTable, AgentTable, ConditionTable, QuestionTable, ModelSettings, StatisticsSettings
 
 
 def page(name):
@@ -52,7 +52,7 @@ def blocks(name, language):
 
 
 def agents_of(game):
-    return [name for name in AGENTS.built_in if game in load_agent(name).games]
+    return [name for name in built_in_agents() if game in load_agent(name).games]
 
 
 def own_words(rules, results):
@@ -177,7 +177,7 @@ def test_the_clearinghouse_example_holds():
     [
         (
             "docs/studies.md",
-            [*BUILT_IN, *(key for table in TABLES for key in table.model_fields)],
+            [*built_in_studies(), *(key for table in TABLES for key in table.model_fields)],
         ),
         ("docs/people.md", [*People.model_fields, *SurveyQuestion.model_fields, *data.COLUMNS]),
         ("docs/freight.md", [*FreightRules.model_fields, *agents_of("freight")]),

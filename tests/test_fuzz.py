@@ -1,4 +1,4 @@
-"""Spoilt input gives a result or a Mistake, and never a traceback. `make fuzz` tries far more of it."""
+"""Spoilt input gives a result or a UserError, and never a traceback. `make fuzz` tries far more of it."""
 
 import csv
 import io
@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 from dealhall.analysis.importers.formats import Options, read_corpus
 from dealhall.analysis.reading import Line, read_dialogue
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.games.duo.public.talk import read_announcement, read_claims
 from dealhall.protocol.codec import JSON, MSGPACK
-from dealhall.protocol.games.duo_talk import read_announcement, read_claims
-from dealhall.scenarios import read_scenarios
-from dealhall.tournament.study_file import load_study
+from dealhall.study.loading import load_study
+from dealhall.study.scenarios import read_scenarios
 from tests.support import corpora, scenarios
 from tests.support.bench import Bench, offer
 from tests.support.mutation import ODD, reshaped, scratched
@@ -66,14 +66,14 @@ def chat():
 
 @given(st.one_of([spoilt(study, tomllib.loads, as_toml, ODD[1:]) for study in STUDIES]))
 def test_a_study(folder, data):
-    with suppress(Mistake):
+    with suppress(UserError):
         assert load_study(written(folder / "study.toml", data)).study.episodes > 0
 
 
 @given(spoilt(scenarios.POOL, json.loads, json.dumps), spoilt(scenarios.YAML, yaml.safe_load, yaml.safe_dump))
 def test_a_scenario_file(folder, pool, committee):
     for name, data in (("pool.json", pool), ("pier.yaml", committee)):
-        with suppress(Mistake):
+        with suppress(UserError):
             assert read_scenarios(written(folder / name, data), playing=True).found
 
 
@@ -81,7 +81,7 @@ def test_a_scenario_file(folder, pool, committee):
 def test_a_scenario_folder(tmp_path_factory, name, data):
     scenarios.write_folder(game := tmp_path_factory.mktemp("game") / "pier")
     written(game / name, data.draw(scratched(scenarios.FOLDER[name].encode())))
-    with suppress(Mistake):
+    with suppress(UserError):
         assert read_scenarios(game, playing=False).found
 
 
@@ -96,7 +96,7 @@ def test_a_corpus(folder, deals, talk, casino):
         ("chat", "a.csv", talk),
         ("casino", "a.json", casino),
     ):
-        with suppress(Mistake):
+        with suppress(UserError):
             options = Options(items="book=2,hat=3" if form == "chat" else None)
             assert read_corpus(form, written(folder / name, data), options).dialogues
 
@@ -105,7 +105,7 @@ def test_a_corpus(folder, deals, talk, casino):
 def test_a_deliberation_log(tmp_path_factory, name, data):
     game, logs = corpora.write_deliberation(tmp_path_factory.mktemp("logs"))
     log = written(logs / name, data.draw(spoilt((logs / name).read_text(), json.loads, json.dumps)))
-    with suppress(Mistake):
+    with suppress(UserError):
         assert read_corpus("llm-deliberation", log, Options(game=game)).dialogues
 
 

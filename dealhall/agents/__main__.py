@@ -3,10 +3,10 @@
 import os
 import sys
 
-from dealhall import log
 from dealhall.agents.connect import run
 from dealhall.agents.loading import load_agent
-from dealhall.mistake import Mistake
+from dealhall.base import log
+from dealhall.base.errors import UserError
 from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE
 
 if __name__ == "__main__":
@@ -15,6 +15,6 @@ if __name__ == "__main__":
         kind = load_agent(sys.argv[1])
         kind.capacity = int(sys.argv[2]) if sys.argv[2:] else kind.capacity
         run(kind, os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])
-    except Mistake as mistake:
+    except UserError as mistake:
         print(mistake, file=sys.stderr)
         sys.exit(2)

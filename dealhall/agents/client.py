@@ -2,8 +2,8 @@
 
 from collections.abc import Awaitable, Callable, Iterator
 
-from dealhall import log
-from dealhall.mistake import Mistake
+from dealhall.base import log
+from dealhall.base.errors import UserError
 from dealhall.protocol import PROTOCOL, limits
 from dealhall.protocol.codec import Codec
 from dealhall.protocol.errors import Code, Refusal, printable
@@ -14,7 +14,7 @@ _HOLD = 0.1  # Seconds that decided moves may wait for more to share their frame
 _QUICK_TO_RECOVER = 100  # A busy machine makes any agent look slow now and then.
 
 
-class TurnedAway(Mistake):
+class TurnedAway(UserError):
     """The hub will not have this agent."""
 
 

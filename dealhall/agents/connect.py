@@ -5,12 +5,12 @@ import gc
 import time
 from collections.abc import Callable
 
-from dealhall import log
 from dealhall.agents.agent import Agent
 from dealhall.agents.client import QUIET, Client
 from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.links import open_link
-from dealhall.mistake import Mistake
+from dealhall.base import log
+from dealhall.base.errors import UserError
 from dealhall.protocol.shapes import Message
 
 PATIENCE = 600.0  # Seconds without a word from a hub that the agent had joined. It may be restarting.
@@ -48,7 +48,9 @@ async def play(
                 log.warning("no answer from the hub, still trying", address=str(link.address))
             limit = patience or (PATIENCE if client.welcome else FIRST_PATIENCE)
             if now - silent_since > limit:
-                raise Mistake(f"No answer from a hub at {link.address} in {limit:g} seconds. {link.trouble}")
+                raise UserError(
+                    f"No answer from a hub at {link.address} in {limit:g} seconds. {link.trouble}"
+                )
             if link.broken or now - max(silent_since, reconnected_at) > _SILENCE_TO_RECONNECT:
                 await link.connect()
                 client.hello()

@@ -4,10 +4,10 @@ import asyncio
 import inspect
 
 from dealhall.agents.agent import Agent
+from dealhall.agents.batching import answer_in_waves, decides_many
 from dealhall.agents.client import Client
 from dealhall.agents.player import Player
 from dealhall.agents.spending import Spending
-from dealhall.agents.waves import answer_in_waves, decides_many
 from dealhall.protocol.shapes import UNANSWERED, Message
 
 

@@ -3,42 +3,13 @@
 import importlib.util
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from dealhall.agents.agent import Agent
-from dealhall.mistake import Mistake, suggest
+from dealhall.base.errors import UserError, suggest
 from dealhall.protocol import limits
-from dealhall.protocol.registry import Registry
-
-AGENTS = Registry(
-    "dealhall.agents",
-    {
-        "r": "dealhall.agents.freight.rules:R",
-        "rv": "dealhall.agents.freight.rules_value:RV",
-        "is": "dealhall.agents.freight.sampled_search:IS",
-        "opt": "dealhall.agents.freight.continuous_search:OPT",
-        "opt2": "dealhall.agents.freight.fitted_search:OPT2",
-        "ml": "dealhall.agents.freight.imitation:ML",
-        "ml2": "dealhall.agents.freight.imitation:ML2",
-        "rl": "dealhall.agents.freight.reinforcement:RL",
-        "rl2": "dealhall.agents.freight.reinforcement:RL2",
-        "rl2-fixed": "dealhall.agents.freight.reinforcement:RL2Fixed",
-        "champion": "dealhall.agents.freight.champion:Champion",
-        "careful": "dealhall.agents.allocation.careful:Careful",
-        "anchorer": "dealhall.agents.allocation.lapses:Anchorer",
-        "splitter": "dealhall.agents.allocation.lapses:Splitter",
-        "forgetter": "dealhall.agents.allocation.lapses:Forgetter",
-        "confuser": "dealhall.agents.allocation.lapses:Confuser",
-        "general": "dealhall.agents.committee.honest:General",
-        "hard-bargainer": "dealhall.agents.committee.honest:HardBargainer",
-        "blocker": "dealhall.agents.committee.blocker:Blocker",
-        "random": "dealhall.agents.duo.simple:Random",
-        "greedy": "dealhall.agents.duo.simple:Greedy",
-        "coordinator": "dealhall.agents.duo.coordinator:Coordinator",
-        "showdown": "dealhall.agents.referees.showdown:Showdown",
-        "llm": "dealhall.agents.llm.negotiator:LanguageModel",
-    },
-)
+from dealhall.protocol.registry import agent_names, agent_target, find_agent
 
 
 def split_file(use: str) -> tuple[str, str] | None:
@@ -47,32 +18,32 @@ def split_file(use: str) -> tuple[str, str] | None:
     if colon and file.casefold().endswith(".py"):
         return file, name
     if use.casefold().endswith(".py"):
-        raise Mistake(f'Name the class as well as the file, as in "{use}:MyAgent".')
+        raise UserError(f'Name the class as well as the file, as in "{use}:MyAgent".')
     return None
 
 
 def registered(use: str) -> str:
-    if name := AGENTS.find(use):
+    if name := find_agent(use):
         return name
-    advice = suggest(use, AGENTS.names())
-    raise Mistake(f'There is no agent called {use!r}. {advice} Your own is named as "file.py:Class".')
+    advice = suggest(use, agent_names())
+    raise UserError(f'There is no agent called {use!r}. {advice} Your own is named as "file.py:Class".')
 
 
 def load_agent(use: str) -> type[Agent]:
     if parts := split_file(use):
         found = _from_file(Path(parts[0]), parts[1])
     else:
-        found = AGENTS.load(registered(use))
+        found = resolve_name(agent_target(registered(use)))
     if not (isinstance(found, type) and issubclass(found, Agent)):
-        raise Mistake(f"{use} is not a subclass of dealhall.Agent.")
+        raise UserError(f"{use} is not a subclass of dealhall.Agent.")
     if type(found.capacity) is not int or not 1 <= found.capacity <= limits.CAPACITY:
-        raise Mistake(f"The capacity of {use} must be a whole number from 1 to {limits.CAPACITY}.")
+        raise UserError(f"The capacity of {use} must be a whole number from 1 to {limits.CAPACITY}.")
     return found
 
 
 def _from_file(path: Path, name: str) -> Any:
     if not path.is_file():
-        raise Mistake(f"There is no file {path}.")
+        raise UserError(f"There is no file {path}.")
     # The file can import its neighbours, but neither it nor they can shadow a module that is needed here.
     sys.path.append(str(path.resolve().parent))
     taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names
@@ -85,5 +56,5 @@ def _from_file(path: Path, name: str) -> Any:
         classes = [
             key for key, value in vars(module).items() if isinstance(value, type) and value is not Agent
         ]
-        raise Mistake(f"{path} has no class {name!r}. {suggest(name, classes)}")
+        raise UserError(f"{path} has no class {name!r}. {suggest(name, classes)}")
     return getattr(module, name)

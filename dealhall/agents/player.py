@@ -156,7 +156,7 @@ class Player:
     def reply(self, request: str, table: Table, decision: Any) -> None:
         """Raise if the decision is no move at that table."""
         if type(decision) is dict and decision.get("table") == table.id and decision.get("type") in _LAST:
-            self.episode.suppose(table, decision)  # Nearly every decision, with nothing more to check.
+            self.episode.apply_pending(table, decision)  # Nearly every decision, with nothing more to check.
             self._client.reply(request)["moves"].append(decision)
         else:
             moves = self._moves(table, decision)
@@ -202,19 +202,19 @@ class Player:
             raise ValueError("decide() ended with a say. In this game a list of says needs a move after it.")
         if moves[-1].get("table") != table.id or any(move.get("table") != table.id for move in moves[:-1]):
             raise ValueError(f"decide() was asked about table {table.id}, and moved at another.")
-        self.episode.suppose(table, moves[-1])
+        self.episode.apply_pending(table, moves[-1])
         return list(moves)
 
     async def _rehearse(self, request: Message) -> None:
         episode = self.episode
         for ask in request["tables"]:
-            episode.unsuppose(episode.visit(request["turn"], ask))
+            episode.rollback(episode.visit(request["turn"], ask))
         for ask in request["tables"] if self.agent.rehearses else ():
             with suppress(Exception):  # It forfeited this move the first time too.
                 decision = self.decide(table := episode.tables[ask["table"]])
                 self._moves(table, await decision if inspect.isawaitable(decision) else decision)
         # Whatever it decided this time, what counts is what it did then.
         for ask in request["tables"]:
-            episode.unsuppose(episode.tables[ask["table"]])
+            episode.rollback(episode.tables[ask["table"]])
         for move in request["moves"]:
-            episode.suppose(episode.tables[move["table"]], move)
+            episode.apply_pending(episode.tables[move["table"]], move)

@@ -226,7 +226,7 @@ class Episode:
             elif kind == "reject" and event["seat"] == me:
                 table.offer = table._their_standing = None
             elif kind in ("refused", "defaulted") and event.get("code") != "not_due":
-                self.unsuppose(table)
+                self.rollback(table)
 
     def _see_talk(self, table: Table, event: Event) -> None:
         """At a table that no single move closes."""
@@ -253,7 +253,7 @@ class Episode:
             table._rng = None
         return table
 
-    def suppose(self, table: Table, move: Move) -> None:
+    def apply_pending(self, table: Table, move: Move) -> None:
         """Show a move to the seat's later tables of this turn, before the hub has confirmed it."""
         if not self._closes:  # Such games have one table.
             return
@@ -267,7 +267,7 @@ class Episode:
         elif kind == "reject":
             table.offer = None
 
-    def unsuppose(self, table: Table) -> None:
+    def rollback(self, table: Table) -> None:
         if not self._closes:
             return
         table.status, table.deal = table._ending

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.analysis import tables
-from dealhall.analysis.cells import as_json, csv_cells
+from dealhall.analysis.csv_cells import as_json, csv_cells
 from dealhall.analysis.files import drafted
-from dealhall.broker.journal import Journal
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.store import Journal
 
 Rows = Iterable[dict[str, Any]]
 _MARK = "export.json"
@@ -20,7 +20,9 @@ _MARK = "export.json"
 def export(journal: Journal, folder: Path, format: str, *, private: bool) -> dict[str, int]:
     """Every table is of the same moment, even in mid-run. Return each file's count of rows."""
     if folder.is_dir() and any(folder.iterdir()) and not (folder / _MARK).exists():
-        raise Mistake(f"{folder} holds other files. Name an empty folder, or an earlier export, with --out.")
+        raise UserError(
+            f"{folder} holds other files. Name an empty folder, or an earlier export, with --out."
+        )
     journal.hold_still()
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARK).touch()

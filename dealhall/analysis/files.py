@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from dealhall.analysis.result_tables import TABLES, Row, has_file, incident_rows
-from dealhall.broker.entries import Kind
+from dealhall.journal.entries import Kind
 
 if TYPE_CHECKING:
     from dealhall.analysis.results import Results

@@ -10,9 +10,9 @@ from typing import Any
 import polars as pl
 
 from dealhall.analysis import tables
-from dealhall.analysis.cells import as_json
-from dealhall.broker.journal import Journal
-from dealhall.mistake import Mistake
+from dealhall.analysis.csv_cells import as_json
+from dealhall.base.errors import UserError
+from dealhall.journal.store import Journal
 
 _ROWS_AT_ONCE = 20_000
 _TYPES: dict[type, Any] = {
@@ -37,7 +37,7 @@ def batches(rows: Iterable[dict[str, Any]], columns: dict[str, type]) -> Iterato
             return
 
 
-class Run:
+class RunData:
     """Each frame is read from the journal when it is first asked for."""
 
     def __init__(self, folder: str | PathLike[str], *, private: bool = False) -> None:
@@ -47,7 +47,7 @@ class Run:
 
     def _frame(self, name: str) -> pl.DataFrame:
         if name in tables.PRIVATE_TABLES and not self._private:
-            raise Mistake(f"A run's {name} are private. Open it with private=True.")
+            raise UserError(f"A run's {name} are private. Open it with private=True.")
         with Journal(self._path) as journal:
             journal.hold_still()
             rows = tables.rows(journal, name, private=self._private)
@@ -61,5 +61,5 @@ class Run:
     records = cached_property(lambda self: self._frame("records"))
 
 
-def open_run(folder: str | PathLike[str], *, private: bool = False) -> Run:
-    return Run(folder, private=private)
+def open_run(folder: str | PathLike[str], *, private: bool = False) -> RunData:
+    return RunData(folder, private=private)

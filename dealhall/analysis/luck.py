@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dealhall.analysis.intervals import Values
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
-from dealhall.protocol.games.allocation import BUYER
-from dealhall.protocol.games.freight import CARRIER, SHIPPER
+from dealhall.games.allocation.public import BUYER
+from dealhall.games.freight.public import CARRIER, SHIPPER
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
 from dealhall.protocol.shapes import Event
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from dealhall.broker.entries import Entry, Kind
-from dealhall.broker.journal import Damaged, Journal
-from dealhall.broker.plan import STAND_IN, Plan
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.plan import STAND_IN, Plan
+from dealhall.journal.store import Damaged, Journal
 from dealhall.protocol import REFEREE
 
 IDLE = (

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from dealhall.analysis.cells import as_text, ends, figure
+from dealhall.analysis.csv_cells import as_text, ends, figure
 from dealhall.analysis.outcomes import outcomes
-from dealhall.broker.journal import Journal
+from dealhall.journal.store import Journal
 from dealhall.protocol.games import public_half
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def comparison_rows(results: "Results") -> Iterator[Row]:
 
 
 def answer_rows(results: "Results") -> Iterator[Row]:
-    from dealhall.analysis.answers import answers
+    from dealhall.analysis.questions import answers
 
     yield [
         *("condition", "role", "agent", "rival", "difference", "ci_low", "ci_high", "p_holm", "verdict"),
@@ -95,8 +95,8 @@ def measure_rows(results: "Results") -> Iterator[Row]:
 
 
 def trust_rows(results: "Results") -> Iterator[Row]:
-    from dealhall.analysis.games.committee import trust_records
-    from dealhall.analysis.transcript import transcripts
+    from dealhall.games.committee.analysis.measures import trust_records
+    from dealhall.journal.transcript import transcripts
 
     yield [
         *("condition", "block", "episode", "position", "method", "agent", "seat"),
@@ -111,7 +111,7 @@ def trust_rows(results: "Results") -> Iterator[Row]:
 
 
 def model_rows(results: "Results") -> Iterator[Row]:
-    from dealhall.analysis.calls import COUNTS
+    from dealhall.analysis.model_usage import COUNTS
 
     more = "served", "model_changed", "self_reported"
     yield ["condition", "role", "agent", "model", "first_try_rate", *COUNTS, "median_seconds", *more]

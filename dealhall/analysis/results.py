@@ -6,17 +6,17 @@ from typing import Any
 
 from dealhall.analysis import luck
 from dealhall.analysis.boards import Board, Scoring, Sums
-from dealhall.analysis.calls import Usage, usages
-from dealhall.analysis.games.allocation import AllocationResults
-from dealhall.analysis.games.committee import CommitteeResults
-from dealhall.analysis.games.duo import DuoResults
-from dealhall.analysis.games.measures import GameResults
-from dealhall.analysis.method import Method
+from dealhall.analysis.measures import GameResults
+from dealhall.analysis.model_usage import Usage, usages
 from dealhall.analysis.outcomes import incidents, outcomes, players_only
-from dealhall.analysis.unfamiliar import Unfamiliar, unfamiliar_inputs
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
-from dealhall.broker.plan import Plan, Who
+from dealhall.analysis.unfamiliar_inputs import Unfamiliar, unfamiliar_inputs
+from dealhall.games.allocation.analysis.measures import AllocationResults
+from dealhall.games.committee.analysis.measures import CommitteeResults
+from dealhall.games.duo.analysis.measures import DuoResults
+from dealhall.journal.entries import Kind
+from dealhall.journal.plan import AgentId, Plan
+from dealhall.journal.settings import StatisticsSettings
+from dealhall.journal.store import Journal
 from dealhall.protocol.games import public_half
 
 _OF_GAME: dict[str, type[GameResults]] = {
@@ -27,7 +27,7 @@ _OF_GAME: dict[str, type[GameResults]] = {
 _MOST_BOARDS_IN_VIEW = 8
 
 
-def _opposing(plan: Plan, role: str) -> frozenset[Who]:
+def _opposing(plan: Plan, role: str) -> frozenset[AgentId]:
     return frozenset(place.who for place in plan.places if place.role != role)
 
 
@@ -38,7 +38,7 @@ class Results:
         self.journal = journal
         self.study: dict[str, Any] = journal.header["study"]
         self.game = public_half(self.study["game"])
-        self.method = Method.model_validate(self.study["statistics"])
+        self.method = StatisticsSettings.model_validate(self.study["statistics"])
         self.incidents = incidents(journal)
         self.focus: str | None = self.study.get("focus")
         self.draw = luck.draw_of(self.study)
@@ -82,7 +82,7 @@ class Results:
             sums[key].add(outcome, outcome.episode - plan.first, stake, opponent)
         return sums
 
-    def _opponents(self) -> dict[tuple[str, str], dict[frozenset[Who], int]]:
+    def _opponents(self) -> dict[tuple[str, str], dict[frozenset[AgentId], int]]:
         """By condition and role, the opposing line-ups, numbered.
 
         They are told apart where several play each block, and at lone tables from which an owner is kept.
@@ -94,7 +94,7 @@ class Results:
             for c in conditions
             if c["lineups"] > 1 or (c["name"] in guarded and max(c["seats"].values()) == 1)
         }
-        found: dict[tuple[str, str], dict[frozenset[Who], int]] = {}
+        found: dict[tuple[str, str], dict[frozenset[AgentId], int]] = {}
         for plan in self._plans:
             for role in roles.get(plan.condition, ()):
                 numbers = found.setdefault((plan.condition, role), {})

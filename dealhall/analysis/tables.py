@@ -6,8 +6,8 @@ from dealhall.analysis.grounding.case import KINDS
 from dealhall.analysis.grounding.examination import Row, cases, commitment_rows, examine, finding_row
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.outcomes import outcomes
-from dealhall.analysis.transcript import transcripts
-from dealhall.broker.journal import Journal
+from dealhall.journal.store import Journal
+from dealhall.journal.transcript import transcripts
 from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import MOVE_TYPES
 

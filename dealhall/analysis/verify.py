@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis.files import has_raw_scores
 from dealhall.analysis.result_tables import TABLES, has_file
-from dealhall.broker.block import Block
-from dealhall.broker.entries import Kind
-from dealhall.broker.fold import fold
-from dealhall.broker.journal import Damaged, Journal
-from dealhall.broker.plan import Plan
+from dealhall.base.errors import UserError
+from dealhall.base.files import read_text
+from dealhall.journal.block import Block
+from dealhall.journal.entries import Kind
+from dealhall.journal.fold import fold
+from dealhall.journal.plan import Plan
+from dealhall.journal.store import Damaged, Journal
 from dealhall.market.game import rules_half
-from dealhall.mistake import Mistake
 from dealhall.protocol import REFEREE
-from dealhall.textfile import read_text
 
 _INTERVALS = {"ci_low", "ci_high", "match_ci_low", "match_ci_high"}
 _MOST_FACTS = 2**27  # Bytes of run.json, which holds the study.
@@ -34,7 +34,7 @@ class Verified(NamedTuple):
 
 
 def verify(journal: Journal) -> Verified:
-    """Raise a Mistake that names the first thing found wrong."""
+    """Raise a UserError that names the first thing found wrong."""
     journal.hold_still()
     journal.check()
     header = journal.header
@@ -42,7 +42,7 @@ def verify(journal: Journal) -> Verified:
         return _count_imported(journal)
     game = rules_half(header["study"]["game"])
     if (version := header["versions"]["rules"]) != game.version:
-        raise Mistake(
+        raise UserError(
             f"The journal is whole, but was played under version {version} of the rules, not {game.version}. "
             f"Verify it with dealhall {header['versions']['dealhall']}."
         )
@@ -71,13 +71,13 @@ def _check_not_cut_short(journal: Journal, episodes: int) -> None:
     """A copy of the file alone, made while its log still held the run, is sound but not whole."""
     advice = f"If it is a copy, copy it again with any {journal.path.name}-wal that lies beside the original."
     if not episodes and not journal.header["study"].get("people"):  # An event may be open with none played.
-        raise Mistake(
+        raise UserError(
             f"Nothing to verify: the run in {journal.path} is unfinished, with no episode. {advice}"
         )
     facts = journal.path.with_name("run.json")
     with suppress(OSError, ValueError, RecursionError, KeyError, TypeError):
         if facts.stat().st_size < _MOST_FACTS and json.loads(facts.read_bytes())["finished"] is True:
-            raise Mistake(
+            raise UserError(
                 f"{journal.path} is cut short: it holds an unfinished run of {episodes:,} episodes, and "
                 f"{facts.name} is of a finished one. {advice}"
             )
@@ -127,5 +127,5 @@ def _same(ours: str, theirs: str | None) -> bool:
         return False
 
 
-def _differs(path: Path, how: str) -> Mistake:
-    return Mistake(f"{path} differs from the journal: {how}. Delete it, and `dealhall run` writes it anew.")
+def _differs(path: Path, how: str) -> UserError:
+    return UserError(f"{path} differs from the journal: {how}. Delete it, and `dealhall run` writes it anew.")

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Container, Iterable
 from typing import Any
 
-from dealhall.broker.entries import Entry, Kind
-from dealhall.broker.live import LiveBlock, digest
-from dealhall.broker.member import Member
 from dealhall.broker.output import Output
-from dealhall.broker.plan import Who
+from dealhall.broker.pacing.turns import ActiveBlock, digest
+from dealhall.broker.session import Session
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.plan import AgentId
 from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.from_agent import MALFORMED
 
@@ -32,19 +32,19 @@ class Allowances:
         self._spare = journal_mb * MIB
         self._output = output
         self._written = {
-            Who(entry.body["agent"], entry.body["role"]): int(entry.body["bytes"])
+            AgentId(entry.body["agent"], entry.body["role"]): int(entry.body["bytes"])
             for entry in run_entries
             if entry.kind == Kind.ALLOWANCE
         }
         self._debts = dict(self._written)
-        self._words: dict[int, Counter[Who]] = {}  # By episode.
+        self._words: dict[int, Counter[AgentId]] = {}  # By episode.
 
-    def admits_record(self, member: Member, body: dict[str, Any]) -> bool:
-        return member.built_in or self._spend(member, ITEM_BYTES + len(MSGPACK.encode(body)))
+    def admits_record(self, session: Session, body: dict[str, Any]) -> bool:
+        return session.built_in or self._spend(session, ITEM_BYTES + len(MSGPACK.encode(body)))
 
-    def trim(self, member: Member, episode: int, reply: dict[str, Any], seen: Container[bytes]) -> bool:
+    def trim(self, session: Session, episode: int, reply: dict[str, Any], seen: Container[bytes]) -> bool:
         """Take out of a reply the words that there is no room for. Return whether there were any."""
-        if member.stands_in:
+        if session.stands_in:
             return False
         moves = reply["moves"]
         worded = [place for place, move in enumerate(moves) if "text" in move or "note" in move]
@@ -53,37 +53,37 @@ class Allowances:
         trimmed = False
         for place in worded:
             move = moves[place]
-            if not self._admits_words(member, episode, move.get("text"), TEXT_RESERVE_BYTES):
+            if not self._admits_words(session, episode, move.get("text"), TEXT_RESERVE_BYTES):
                 moves[place] = {"type": MALFORMED, "table": move["table"], "message": _NO_ROOM}
                 trimmed = True
-            elif not self._admits_words(member, episode, move.get("note"), 0):
+            elif not self._admits_words(session, episode, move.get("note"), 0):
                 del move["note"]
                 trimmed = True
         return trimmed
 
-    def episode_ended(self, live: LiveBlock, episode: int) -> None:
+    def episode_ended(self, live: ActiveBlock, episode: int) -> None:
         self._words.pop(episode, None)
         if self._debts:
-            for member in live.members.values():
-                if debt := self._debts.get(member.who):
-                    self._set(member.who, max(0, debt - EPISODE_BYTES))
+            for session in live.sessions.values():
+                if debt := self._debts.get(session.who):
+                    self._set(session.who, max(0, debt - EPISODE_BYTES))
 
-    def _admits_words(self, member: Member, episode: int, words: str | None, reserve: int) -> bool:
+    def _admits_words(self, session: Session, episode: int, words: str | None, reserve: int) -> bool:
         if words is None:
             return True
         size, said = ITEM_BYTES + len(MSGPACK.encode(words)), self._words.setdefault(episode, Counter())
-        if said[member.who] + size > WORDS_BYTES + reserve or not self._spend(member, size, reserve):
+        if said[session.who] + size > WORDS_BYTES + reserve or not self._spend(session, size, reserve):
             return False
-        said[member.who] += size
+        said[session.who] += size
         return True
 
-    def _spend(self, member: Member, size: int, reserve: int = 0) -> bool:
-        debt = self._debts.get(member.who, 0) + size
-        if fits := debt <= self._spare + EPISODE_BYTES * len(member.seats) + reserve:
-            self._set(member.who, debt)
+    def _spend(self, session: Session, size: int, reserve: int = 0) -> bool:
+        debt = self._debts.get(session.who, 0) + size
+        if fits := debt <= self._spare + EPISODE_BYTES * len(session.seats) + reserve:
+            self._set(session.who, debt)
         return fits
 
-    def _set(self, who: Who, debt: int) -> None:
+    def _set(self, who: AgentId, debt: int) -> None:
         """It is journalled to the nearest MiB or so, for the next hub to take up."""
         self._debts[who] = debt
         if abs(debt - self._written.get(who, 0)) >= MIB:

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from dealhall.broker.block import Block, public_part
-from dealhall.broker.entries import Entry, Kind
-from dealhall.broker.fold import fold
-from dealhall.broker.plan import Place
+from dealhall.journal.block import Block, public_part
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.fold import fold
+from dealhall.journal.plan import Place
 from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import MOVE_TYPES, UNANSWERED, Event, Message
 

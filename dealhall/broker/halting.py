@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from dealhall.broker.member import Member
 from dealhall.broker.output import Output
+from dealhall.broker.session import Session
 from dealhall.protocol import HALT_RECORD, limits
 from dealhall.protocol.model_records import BILLED_RECORDS
 
@@ -39,14 +39,14 @@ class Halting:
         self._budget = budget
         self._spent = spent
         self._patience = min(patience, _LONGEST_WAIT)
-        self._awaited: dict[str, Member] = {}
+        self._awaited: dict[str, Session] = {}
 
-    def heed(self, member: Member, record: dict[str, Any], everyone: Iterable[Member], now: float) -> None:
+    def heed(self, session: Session, record: dict[str, Any], everyone: Iterable[Session], now: float) -> None:
         self._spent += tokens_in(record)
         if self.reason:
             return
         if record["kind"] == HALT_RECORD:
-            self.reason = f"{member.who} cannot play on. {str(record['data'])[: limits.REASON_CHARS]}"
+            self.reason = f"{session.who} cannot play on. {str(record['data'])[: limits.REASON_CHARS]}"
         else:
             self.reason = budget_spent(self._spent, self._budget)
         if self.reason:
@@ -57,13 +57,13 @@ class Halting:
                     halt = {"type": "halt", "id": id, "ms": round(1000 * self._patience)}
                     self._output.tell(one, halt, urgent=True)
 
-    def replied(self, member: Member, id: str) -> None:
-        if self._awaited.get(id) is member:
+    def replied(self, session: Session, id: str) -> None:
+        if self._awaited.get(id) is session:
             del self._awaited[id]
 
-    def rejoined(self, member: Member) -> None:
+    def rejoined(self, session: Session) -> None:
         """It has started afresh, so it has no call under way."""
-        self._awaited = {id: one for id, one in self._awaited.items() if one is not member}
+        self._awaited = {id: one for id, one in self._awaited.items() if one is not session}
 
     def is_over(self, now: float) -> bool:
         return now >= self.deadline or not any(one.connection for one in self._awaited.values())

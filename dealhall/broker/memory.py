@@ -1,9 +1,9 @@
 """Keeps an outside program from meeting a market that it could remember."""
 
-from dealhall.broker.plan import Plan
+from dealhall.journal.plan import Plan
 
 
-class Memory:
+class MarketsMet:
     """The markets that an agent's present process has met.
 
     A block that repeats one waits. Once the agent has no block in play, whoever launched it ends the

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from dealhall import log
-from dealhall.broker.entries import Entry, Kind
-from dealhall.broker.member import Connection, Member
-from dealhall.broker.plan import Who
+from dealhall.base import log
+from dealhall.broker.session import Connection, Session
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.plan import AgentId
 from dealhall.protocol.codec import Codec
 from dealhall.protocol.errors import FATAL, Code
 
@@ -20,10 +20,10 @@ class Output:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self._frames: Frames = []
-        self._urgent: dict[Member, None] = {}
-        self._lingering: dict[Member, None] = {}
+        self._urgent: dict[Session, None] = {}
+        self._lingering: dict[Session, None] = {}
         self._linger_until = math.inf
-        self._repeats: dict[tuple[Who, str], tuple[int, str]] = {}
+        self._repeats: dict[tuple[AgentId, str], tuple[int, str]] = {}
         self._repeats_due = math.inf
 
     @property
@@ -33,7 +33,7 @@ class Output:
     def write(self, kind: Kind, episode: int, body: Any) -> None:
         self.entries.append(Entry(kind, episode, body))
 
-    def incident(self, who: Who, kind: str, detail: str, now: float) -> None:
+    def incident(self, who: AgentId, kind: str, detail: str, now: float) -> None:
         """Journal the first of a kind at once, and those that follow as one count a second."""
         if (who, kind) in self._repeats:
             self._repeats[who, kind] = (self._repeats[who, kind][0] + 1, detail)
@@ -49,16 +49,16 @@ class Output:
         self._repeats.clear()
         self._repeats_due = math.inf
 
-    def _write_incident(self, who: Who, kind: str, detail: str, count: int) -> None:
+    def _write_incident(self, who: AgentId, kind: str, detail: str, count: int) -> None:
         body = {"agent": who.agent, "role": who.role, "kind": kind, "detail": detail, "count": count}
         log.warning("incident", **body)
         self.write(Kind.INCIDENT, 0, body)
 
-    def tell(self, member: Member, message: dict[str, Any], *, urgent: bool = False) -> None:
+    def tell(self, session: Session, message: dict[str, Any], *, urgent: bool = False) -> None:
         """Add a message to an agent's numbered stream."""
-        if member.stream and not member.presence.gone:
-            member.stream.unsent.append(message)
-            (self._urgent if urgent or member.live else self._lingering)[member] = None
+        if session.stream and not session.presence.gone:
+            session.stream.unsent.append(message)
+            (self._urgent if urgent or session.live else self._lingering)[session] = None
 
     def send(self, connection: Connection, frame: bytes) -> None:
         self._frames.append((connection, frame))
@@ -67,20 +67,20 @@ class Output:
         error = {"type": "error", "code": code.value, "message": message, "fatal": code in FATAL}
         self.send(connection, codec.encode(error))
 
-    def flush(self, member: Member) -> None:
-        if member.stream and member.stream.unsent:
-            frames = member.stream.flush()
-            if member.connection:
-                self._frames += [(member.connection, frame) for frame in frames]
+    def flush(self, session: Session) -> None:
+        if session.stream and session.stream.unsent:
+            frames = session.stream.flush()
+            if session.connection:
+                self._frames += [(session.connection, frame) for frame in frames]
 
     def take(self, now: float) -> tuple[list[Entry], Frames]:
         if now >= self._repeats_due:
             self.write_repeats()
         if now >= self._linger_until:
             self._urgent |= self._lingering
-        for member in self._urgent:
-            self._lingering.pop(member, None)
-            self.flush(member)
+        for session in self._urgent:
+            self._lingering.pop(session, None)
+            self.flush(session)
         self._urgent.clear()
         if not self._lingering:
             self._linger_until = math.inf

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import islice
 from typing import Protocol
 
-from dealhall.broker.plan import Plan
+from dealhall.journal.plan import Plan
 
 _LOOKAHEAD = 64
 
@@ -45,7 +45,7 @@ class Schedule:
                 index += 1
 
 
-class Rounds:
+class EventSchedule:
     """The markets of a live event, which join at any time. Each plays its blocks one after another."""
 
     def __init__(self, closed: Iterable[int]) -> None:

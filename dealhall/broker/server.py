@@ -7,9 +7,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Hashable, Sequence
 from typing import Any, Protocol
 
-from dealhall.broker.entries import Entry
 from dealhall.broker.hub import Hub
-from dealhall.broker.member import Connection
+from dealhall.broker.session import Connection
+from dealhall.journal.entries import Entry
 
 _TICK = 0.25
 _STALL = 1.0
@@ -42,7 +42,7 @@ class Appender(Protocol):
     def append(self, entries: Sequence[Entry]) -> None: ...
 
 
-class Clock:
+class RunningTime:
     """Time for which the hub was running. A suspended or stalled hub charges nobody for the gap."""
 
     def __init__(self) -> None:
@@ -60,7 +60,7 @@ class Clock:
 class Server:
     def __init__(self, hub: Hub, writer: Appender, after_each: Callable[[], None] = lambda: None) -> None:
         self.hub = hub
-        self.now = Clock().now
+        self.now = RunningTime().now
         self.transports: dict[str, Transport] = {}
         self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._writer = writer
@@ -75,19 +75,19 @@ class Server:
     def receive(self, connection: Connection, frame: bytes) -> None:
         if not self.done.done():
             try:
-                self.hub.gate.receive(connection, frame, self.now())
+                self.hub.gateway.receive(connection, frame, self.now())
             except Exception as error:  # A fault of our own. Stopping beats playing on in an unknown state.
                 self.fail(error)
             self.now(_LONG_WORK)
             self.nudge()
 
     def disconnected(self, connection: Connection) -> None:
-        self.hub.gate.disconnected(connection)
+        self.hub.gateway.disconnected(connection)
 
     def outage(self, connection: Connection, *, over: bool) -> None:
         """The hub's own way to an agent has failed, or is mended."""
-        if member := self.hub.gate.knows(connection):
-            self.hub.outage(member, over, self.now())
+        if session := self.hub.gateway.knows(connection):
+            self.hub.outage(session, over, self.now())
 
     def fail(self, error: BaseException) -> None:
         if not self.done.done():

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
-from dealhall import log
+from dealhall.base import log
+from dealhall.base.errors import UserError
+from dealhall.base.version import VERSION
 from dealhall.cli import (
     agent,
     analyze,
@@ -27,8 +29,6 @@ from dealhall.cli import (
     view,
     withdraw,
 )
-from dealhall.mistake import Mistake
-from dealhall.version import VERSION
 
 app = typer.Typer(
     add_completion=False,
@@ -83,6 +83,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="dealhall")
-    except Mistake as mistake:
+    except UserError as mistake:
         print(f"dealhall: {mistake}", file=sys.stderr)
         sys.exit(2)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from dealhall import log
+from dealhall.base import log
 from dealhall.cli.options import Connect, invitation
 
 
@@ -26,8 +26,8 @@ def agent(
 ) -> None:
     """Play at a hub, with the token in DEALHALL_TOKEN, until its run is over."""
     from dealhall.agents.connect import run
-    from dealhall.agents.guest import as_guest
     from dealhall.agents.loading import load_agent
+    from dealhall.agents.remote_options import as_guest
 
     kind = load_agent(use)
     connect, token = invitation(connect)

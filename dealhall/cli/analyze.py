@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 
 if TYPE_CHECKING:
     from dealhall.analysis.grounding.tally import Tally
@@ -28,27 +28,27 @@ def analyze(
     from dealhall.analysis.grounding.games import grounding_of
     from dealhall.analysis.report import render_analysed
     from dealhall.analysis.results import Results
-    from dealhall.broker.journal import Journal
+    from dealhall.journal.store import Journal
     from dealhall.protocol.games import public_half
 
     if endpoint and not model:
-        raise Mistake("--endpoint needs --model.")
+        raise UserError("--endpoint needs --model.")
     with Journal(folder) as journal, ExitStack() as stack:
         journal.hold_still()
         journal.check()
         folder, reader = journal.path.parent, None
         try:
             if model:
-                from dealhall.second_reader import SecondReader
+                from dealhall.agents.llm.deal_reader import DealReader
 
-                reader = stack.enter_context(SecondReader(model, endpoint, folder)).read
+                reader = stack.enter_context(DealReader(model, endpoint, folder)).read
             tally = analyse(journal, reader)
             # The tables must not go on to contradict the report.
             renewed = write_results(Results(journal), replace=False) if has_raw_scores(folder) else []
             with drafted(folder / "report.html") as file:
                 file.write(render_analysed(journal, tally))
         except OSError as error:
-            raise Mistake(f"Cannot write in {folder}: {error.strerror}.") from None
+            raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
         _show(tally, public_half(journal.header["study"]["game"]), finished=journal.finished)
         written = [*ANALYSED, *[CLAIMS] * bool(grounding_of(journal.header["study"]["game"]).claims)]
         written += [name for name in renewed if name != "report.html"]

@@ -15,7 +15,7 @@ from dealhall.cli.options import (
     Out,
     Role,
     Seed,
-    Transport,
+    TransportName,
     Trust,
     Via,
     grants,
@@ -49,11 +49,11 @@ def benchmark(
     trust: Trust = False,
 ) -> None:
     """Seat an agent among the built-in engines, in all three markets, and say whom it beats."""
-    from dealhall.cli.tournament import carry_out
-    from dealhall.tournament.folder import study_in
-    from dealhall.tournament.hosting import Hosting
-    from dealhall.tournament.reference_field import benchmark_study
-    from dealhall.tournament.venue import Venue
+    from dealhall.cli.progress import carry_out
+    from dealhall.runtime.folder import study_in
+    from dealhall.runtime.host_options import HostOptions
+    from dealhall.runtime.listen_config import ListenConfig
+    from dealhall.study.benchmark import benchmark_study
 
     granted, roles = grants(files, env, network), [role.value] if role else None
     loaded = benchmark_study(use, name, roles, granted, seed=seed, blocks=blocks, begun=study_in(out))
@@ -61,10 +61,10 @@ def benchmark(
     label = newcomer.name
     if newcomer.command:
         entry, joining = {"command": newcomer.command, **granted}, loaded.study.hub.join_seconds
-        transport = Transport(
+        transport = TransportName(
             passed(entry, Role(newcomer.role), transport, joining, show=False, trusted=trust).transport
         )
-    results = carry_out(loaded, out, Hosting(Venue([str(transport or "zmq")]), trusted=trust))
+    results = carry_out(loaded, out, HostOptions(ListenConfig([str(transport or "zmq")]), trusted=trust))
     if not any(score.moves for board in results.boards for score in board.scores if score.agent == label):
         typer.echo(
             f"\ndealhall: {label} made no legal move, so it has no rank. The cause is given above.", err=True

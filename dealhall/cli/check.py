@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dealhall.cli.options import Env, Files, Network, OneRole, Role, Transport, Trust, grants
+from dealhall.cli.options import Env, Files, Network, OneRole, Role, TransportName, Trust, grants
 
 if TYPE_CHECKING:
-    from dealhall.tournament.examination import Report
+    from dealhall.runtime.conformance.runner import CheckReport
 
 
 def check(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="What starts the agent.")],
     role: OneRole = None,
     transport: Annotated[
-        Transport | None, typer.Option(case_sensitive=False, help="By default, the first that it answers on.")
+        TransportName | None,
+        typer.Option(case_sensitive=False, help="By default, the first that it answers on."),
     ] = None,
     seconds: Annotated[
         float, typer.Option(min=0.1, max=3600, help="Its allowance to join, and to move.")
@@ -28,23 +29,23 @@ def check(
     """Take any agent program through the protocol. Exits with 1 if it fails a step."""
     via, entry = transport, {"command": command} | grants(files, env, network)
     for each in [role] if role else list(Role):
-        via = Transport(passed(entry, each, via, seconds, show=True, trusted=trust).transport)
+        via = TransportName(passed(entry, each, via, seconds, show=True, trusted=trust).transport)
     print("It speaks the protocol.")
-    if via != Transport.ZMQ and not transport:
+    if via != TransportName.ZMQ and not transport:
         print(f'It needs its own transport: in a study, give it transport = "{via}".')
 
 
 def passed(
-    entry: dict[str, Any], role: Role, via: Transport | None, seconds: float, *, show: bool, trusted: bool
-) -> "Report":
+    entry: dict[str, Any], role: Role, via: TransportName | None, seconds: float, *, show: bool, trusted: bool
+) -> "CheckReport":
     """Exit if an [[agents]] entry fails a step. Without `show`, only the handshake is tried, and quietly."""
-    from dealhall.analysis.transcript import harmless
-    from dealhall.tournament.examination import examine
-    from dealhall.tournament.run import Stopped
+    from dealhall.journal.transcript import harmless
+    from dealhall.runtime.conformance.runner import check_agent
+    from dealhall.runtime.run import Stopped
 
     transports = [via.value] if via else ["zmq", "ws", "mqtt"]
     try:
-        report = examine(entry, role.value, transports, seconds, None if show else 1, trusted=trusted)
+        report = check_agent(entry, role.value, transports, seconds, None if show else 1, trusted=trusted)
     except Stopped as stop:
         raise typer.Exit(128 + stop.signal) from None
     failure = report.findings[-1].failure

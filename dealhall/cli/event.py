@@ -8,30 +8,30 @@ from pathlib import Path
 from rich.console import Console
 
 from dealhall.analysis.files import write_results
-from dealhall.analysis.transcript import harmless
 from dealhall.broker.hub import Hub
-from dealhall.broker.journal import Journal
 from dealhall.broker.server import Halted
 from dealhall.cli.console import plain_console
 from dealhall.cli.leaderboard import show_results
 from dealhall.cli.lobby import Lobby
-from dealhall.cli.tournament import resumable
-from dealhall.tournament.event.data import TABLE, write_people
-from dealhall.tournament.event.event import Event
-from dealhall.tournament.event.register import FILE as REGISTER
-from dealhall.tournament.event.register import read_register
-from dealhall.tournament.event.resuming import check_has_journal, check_whole
-from dealhall.tournament.folder import claim, fresh_folder, is_finished
-from dealhall.tournament.hosting import Hosting
-from dealhall.tournament.keys import PRIVATE
-from dealhall.tournament.preparation import preflight
-from dealhall.tournament.run import Stopped, play_study
-from dealhall.tournament.study import LoadedStudy
-from dealhall.web.live import front
-from dealhall.web.reception import Links
+from dealhall.cli.progress import resumable
+from dealhall.hosted.data import TABLE, write_people
+from dealhall.hosted.live_event import LiveEvent
+from dealhall.hosted.participants import FILE as REGISTER
+from dealhall.hosted.participants import read_register
+from dealhall.hosted.resuming import check_has_journal, check_whole
+from dealhall.journal.store import Journal
+from dealhall.journal.study import LoadedStudy
+from dealhall.journal.transcript import harmless
+from dealhall.runtime.folder import claim, fresh_folder, is_finished
+from dealhall.runtime.host_options import HostOptions
+from dealhall.runtime.keys import PRIVATE
+from dealhall.runtime.run import Stopped, play_study
+from dealhall.study.preflight import preflight
+from dealhall.web.event.api import Links
+from dealhall.web.event.site import front
 
 
-def host_event(loaded: LoadedStudy, out: Path | None, hosting: Hosting) -> None:
+def host_event(loaded: LoadedStudy, out: Path | None, hosting: HostOptions) -> None:
     hosting.check(loaded.study)
     if not (out and is_finished(out)):
         preflight(loaded.study)
@@ -83,7 +83,7 @@ def _leave_results(console: Console, folder: Path, *, played: bool) -> None:
             console.print(f"People, codes and answers: {table}", soft_wrap=True)
 
 
-def _state(event: Event) -> str | None:
+def _state(event: LiveEvent) -> str | None:
     """What the host should know before pressing Ctrl-C, once no market is in play."""
     if event.hub.blocks or not event.progress.markets or not event.progress.at_rest:
         return None
@@ -96,7 +96,7 @@ def _state(event: Event) -> str | None:
 
 
 class _Crier:
-    _event: Event | None = None
+    _event: LiveEvent | None = None
 
     def __init__(self, console: Console, lobby: Lobby) -> None:
         self.lobby = lobby
@@ -104,7 +104,7 @@ class _Crier:
         self._markets = 0
         self._state: str | None = None
 
-    def show(self, event: Event, links: Links) -> None:
+    def show(self, event: LiveEvent, links: Links) -> None:
         self._event, self._markets = event, len(event.progress.markets)
         urls = {"Play": links.join_url, "Host": links.host_url, "Projector": links.watch_url}
         self._say("".join(f"\n  {page:<9}  {url}" for page, url in urls.items()) + "\n")

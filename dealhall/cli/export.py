@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 
 
 class Format(StrEnum):
@@ -27,14 +27,14 @@ def export(
 ) -> None:
     """Write a run's moves, outcomes, commitments and findings as tables, also in mid-run."""
     from dealhall.analysis.export import export as write
-    from dealhall.broker.journal import Journal
+    from dealhall.journal.store import Journal
 
     with Journal(folder) as journal:
         out = out or journal.path.parent / f"export-{format}"
         try:
             counts = write(journal, out, format, private=private)
         except OSError as error:
-            raise Mistake(
+            raise UserError(
                 f"Cannot write in {out}: {error.strerror or error}. Name another with --out."
             ) from None
         for name, count in counts.items():

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dealhall.base.errors import UserError
 from dealhall.cli.options import Out, TokenBudget
-from dealhall.mistake import Mistake
 
 if TYPE_CHECKING:
-    from dealhall.tournament.fork import Fork
-    from dealhall.tournament.fork_point import ForkPoint
+    from dealhall.runtime.forks.fork import Fork
+    from dealhall.runtime.forks.point import ForkPoint
 
 _LINES_OF_MOVES = 40  # In the terminal. The file has them all.
 
@@ -54,18 +54,18 @@ def fork(
     ] = False,
 ) -> None:
     """Play an episode again from a turn, with another agent or a message, and compare the endings."""
-    from dealhall.tournament.fork import Changes, Fork
-    from dealhall.tournament.fork_point import read_fork_point
+    from dealhall.runtime.forks.fork import Changes, Fork
+    from dealhall.runtime.forks.point import read_fork_point
 
     for word in (use, say, *(option or ()), *(stand_in or ())):
         if word and word.encode(errors="replace").decode() != word:
-            raise Mistake(f"{word!a:.80} is not valid text in UTF-8.")
+            raise UserError(f"{word!a:.80} is not valid text in UTF-8.")
     if not agents_in.is_dir():
-        raise Mistake(f"There is no folder {agents_in}. --agents-in names the folder of the study's file.")
+        raise UserError(f"There is no folder {agents_in}. --agents-in names the folder of the study's file.")
     point = read_fork_point(folder, episode, turn)
     home = (folder if folder.is_dir() else folder.parent).resolve()
     if out and out.resolve().is_relative_to(home):
-        raise Mistake(f"A fork leaves {folder} untouched. Name a folder outside it with --out.")
+        raise UserError(f"A fork leaves {folder} untouched. Name a folder outside it with --out.")
     alias = point.place(seat).seat
     uses, options = _uses(point, alias, use, stand_in or []), _options(point, alias, option or [])
     changes = Changes(alias, uses, options, say, table, token_budget)
@@ -74,14 +74,14 @@ def fork(
 
 def _uses(point: "ForkPoint", alias: str, use: str | None, stand_ins: list[str]) -> dict[str, str]:
     if use is not None and not use.strip():
-        raise Mistake("--use needs the name of an agent.")
+        raise UserError("--use needs the name of an agent.")
     uses = {alias: use.strip()} if use else {}
     for pair in stand_ins:
         word, _, named = (part.strip() for part in pair.partition("="))
         if not (word and named):
-            raise Mistake(f"Write a stand-in as --stand-in SEAT=USE, not {pair!r}.")
+            raise UserError(f"Write a stand-in as --stand-in SEAT=USE, not {pair!r}.")
         if (seat := point.place(word).seat) in uses:
-            raise Mistake(f"Two agents are named for {seat}: {uses[seat]!r} and {named!r}.")
+            raise UserError(f"Two agents are named for {seat}: {uses[seat]!r} and {named!r}.")
         uses[seat] = named
     return uses
 
@@ -93,7 +93,7 @@ def _options(point: "ForkPoint", alias: str, pairs: list[str]) -> dict[str, dict
         name, equals, text = (part.strip() for part in pair.partition("="))
         word, _, key = name.rpartition(":")
         if not (key and equals):
-            raise Mistake(f"Write an option as --option KEY=VALUE, not {pair!r}.")
+            raise UserError(f"Write an option as --option KEY=VALUE, not {pair!r}.")
         try:
             value = tomllib.loads(f"value = {text}")["value"]
         except (ValueError, RecursionError):
@@ -111,20 +111,20 @@ def _get_consent(planned: "Fork", trusted: bool) -> None:
             # Nothing in it may move the cursor, or turn the text around.
             typer.echo("".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in line), err=True)
     if not (trusted or (sys.stdin and sys.stdin.isatty() and typer.confirm("Go on?", err=True))):
-        raise Mistake("Nothing was run. If you trust that, add --trust. Or seat others, with --stand-in.")
+        raise UserError("Nothing was run. If you trust that, add --trust. Or seat others, with --stand-in.")
 
 
 def _carry_out(planned: "Fork", point: "ForkPoint", out: Path | None, trusted: bool) -> None:
-    from dealhall.analysis.endings import TEXT_FILE, Endings
-    from dealhall.analysis.transcript import harmless
-    from dealhall.broker.journal import Journal
+    from dealhall.analysis.fork_comparison import TEXT_FILE, Endings
     from dealhall.cli.console import plain_console
-    from dealhall.cli.tournament import resumable, watched
-    from dealhall.tournament.folder import claim, fresh_folder, is_finished
-    from dealhall.tournament.hosting import Hosting
-    from dealhall.tournament.preparation import preflight
+    from dealhall.cli.progress import resumable, watched
+    from dealhall.journal.store import Journal
+    from dealhall.journal.transcript import harmless
+    from dealhall.runtime.folder import claim, fresh_folder, is_finished
+    from dealhall.runtime.host_options import HostOptions
+    from dealhall.study.preflight import preflight
 
-    loaded, hosting, console = planned.loaded, Hosting(trusted=trusted), plain_console()
+    loaded, hosting, console = planned.loaded, HostOptions(trusted=trusted), plain_console()
     if not (out and is_finished(out)):
         _get_consent(planned, trusted)
         hosting.check(loaded.study)

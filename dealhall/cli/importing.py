@@ -50,7 +50,7 @@ def import_(
         check_free(out)
     corpus = read_corpus(form, path, Options(game, items, conversation, speaker, text, sheet))
     if out is None:
-        from dealhall.tournament.folder import fresh_folder
+        from dealhall.runtime.folder import fresh_folder
 
         out = fresh_folder(form)
     write_run(corpus, out, form, path.resolve().name)
@@ -63,7 +63,7 @@ def _counted(number: int, noun: str) -> str:
 
 def _show(corpus: "Corpus", folder: Path) -> None:
     from dealhall.analysis.importers.writing import SKIPPED
-    from dealhall.analysis.transcript import harmless
+    from dealhall.journal.transcript import harmless
 
     moves = _counted(sum(len(dialogue.moves) for dialogue in corpus.dialogues), "move")
     print(f"Imported {_counted(len(corpus.dialogues), 'dialogue')} with {moves} into {folder}.")

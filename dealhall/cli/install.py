@@ -17,9 +17,9 @@ def install(
     import asyncio
     from contextlib import suppress
 
-    from dealhall.agents.referees import installing
-    from dealhall.agents.referees.showdown import Simulator
-    from dealhall.mistake import Mistake
+    from dealhall.base.errors import UserError
+    from dealhall.games.duo.referee import installing
+    from dealhall.games.duo.referee.showdown import Simulator
 
     async def try_out() -> None:
         await (simulator := Simulator()).start()
@@ -28,7 +28,7 @@ def install(
     name = f"Pokémon Showdown {installing.VERSION}"
     installing.find("node")
     if installing.is_installed():
-        with suppress(Mistake):  # A damaged copy is replaced.
+        with suppress(UserError):  # A damaged copy is replaced.
             asyncio.run(try_out())
             print(f"{name} is already in {installing.home()}.")
             return

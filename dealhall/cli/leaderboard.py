@@ -11,11 +11,11 @@ from rich.table import Table
 from rich.text import Text
 
 from dealhall.analysis.outcomes import outcomes
-from dealhall.analysis.transcript import harmless
+from dealhall.journal.transcript import harmless
 
 if TYPE_CHECKING:
     from dealhall.analysis.boards import Board
-    from dealhall.analysis.games.measures import GameResults
+    from dealhall.analysis.measures import GameResults
     from dealhall.analysis.results import Results
 
 
@@ -53,10 +53,10 @@ def show_results(console: Console, results: "Results", folder: Path) -> None:
 
 
 def _findings(results: "Results") -> Iterator[str]:
-    from dealhall.analysis.answers import answers
     from dealhall.analysis.duel import partings
     from dealhall.analysis.headlines import VERDICTS, signed
-    from dealhall.analysis.unfamiliar import NOTABLE
+    from dealhall.analysis.questions import answers
+    from dealhall.analysis.unfamiliar_inputs import NOTABLE
 
     if results.of_game and (lines := list(results.of_game.findings())):
         yield from ("", *lines)
@@ -80,7 +80,7 @@ def _findings(results: "Results") -> Iterator[str]:
 
 
 def _models(results: "Results") -> Iterator[str]:
-    from dealhall.analysis.calls import in_short
+    from dealhall.analysis.model_usage import in_short
 
     if results.usages:
         yield from ("", "Language models:", *(f"  {line}" for line in in_short(results.usages)))

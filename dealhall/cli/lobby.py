@@ -5,17 +5,17 @@ from pathlib import Path
 from rich.console import Console
 
 from dealhall.broker.hub import Hub
-from dealhall.broker.member import Connection
-from dealhall.broker.plan import Who
-from dealhall.tournament.hosting import Invitation
-from dealhall.tournament.keys import PRIVATE
+from dealhall.broker.session import Connection
+from dealhall.journal.plan import AgentId
+from dealhall.runtime.host_options import Invitation
+from dealhall.runtime.keys import PRIVATE
 
 
 class Lobby:
     def __init__(self, console: Console, folder: Path) -> None:
         self._console = console
         self._folder = folder
-        self._present: dict[Who, Connection | None] = {}
+        self._present: dict[AgentId, Connection | None] = {}
         self._started = False
 
     def invite(self, invitations: list[Invitation]) -> None:
@@ -37,7 +37,7 @@ class Lobby:
 
     def watch(self, hub: Hub) -> None:
         for who, was in self._present.items():
-            connection = hub.members[who].connection
+            connection = hub.sessions[who].connection
             if connection != was and not hub.finished:
                 self._present[who] = connection
                 news = (

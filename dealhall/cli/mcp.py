@@ -1,7 +1,7 @@
 """dealhall mcp"""
 
+from dealhall.base.errors import UserError
 from dealhall.cli.options import Connect, invitation
-from dealhall.mistake import Mistake
 
 
 def mcp(connect: Connect = None) -> None:
@@ -11,7 +11,7 @@ def mcp(connect: Connect = None) -> None:
 
     url, token = invitation(connect)
     if not find_spec("mcp"):
-        raise Mistake("This needs the mcp extra: pip install 'dealhall[mcp]', or in a clone, '.[mcp]'.")
-    from dealhall.agents.assistant import serve_seat
+        raise UserError("This needs the mcp extra: pip install 'dealhall[mcp]', or in a clone, '.[mcp]'.")
+    from dealhall.agents.mcp_seat import serve_seat
 
     asyncio.run(serve_seat(url, token))

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.protocol.registry import manifest_of
 
 
 class Language(StrEnum):
@@ -51,25 +52,25 @@ def new(
     lang: Annotated[Language, typer.Option(case_sensitive=False, help="Its language.")] = Language.PYTHON,
 ) -> None:
     """Write a working starter agent, with a study that plays it."""
-    from dealhall.tournament.study_format import check_label
+    from dealhall.study.file_format import check_label
 
     file, how, command, benchmarked = _STARTERS[lang]
     try:
         name = check_label(folder.resolve().name)
     except ValueError as error:
-        raise Mistake(str(error)) from None
+        raise UserError(str(error)) from None
     name = f"my-{name}" if name.casefold() in ("opt2", "rv") else name
     texts = {
-        folder / file: (Path(__file__).with_name("starters") / file).read_text(encoding="utf-8"),
+        folder / file: (manifest_of("freight").folder / "starter" / file).read_text(encoding="utf-8"),
         folder / "study.toml": _STUDY.format(name=json.dumps(name, ensure_ascii=False), how=how),
     }
     if taken := next((path for path in texts if path.exists()), None):
-        raise Mistake(f"{taken} already exists. Choose another name.")
+        raise UserError(f"{taken} already exists. Choose another name.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for path, text in texts.items():
             path.write_text(text, encoding="utf-8")
     except OSError as error:
-        raise Mistake(f"Cannot write in {folder}: {error.strerror}.") from None
+        raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
     print(f"Wrote {' and '.join(map(str, texts))}. Next:\n\n  cd {shlex.quote(str(folder))}")
     print(f"  dealhall run study.toml\n  dealhall check -- {command}\n  dealhall benchmark {benchmarked}")

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 from dealhall.protocol import BROKER_VARIABLE, TOKEN_VARIABLE, URL_VARIABLE
 
 
-class Transport(StrEnum):
+class TransportName(StrEnum):
     ZMQ = "zmq"
     MQTT = "mqtt"
     WS = "ws"
@@ -42,7 +42,7 @@ TokenBudget = Annotated[
     ),
 ]
 Via = Annotated[
-    Transport | None,
+    TransportName | None,
     typer.Option("--transport", case_sensitive=False, help="How launched agents reach the hub."),
 ]
 OneRole = Annotated[
@@ -79,7 +79,7 @@ def grants(files: list[str] | None, env: list[str] | None, network: bool) -> dic
 def invitation(connect: str | None) -> tuple[str, str]:
     """The hub's address, and the token."""
     if not connect:
-        raise Mistake(f"Name the hub with --connect URL, or in {URL_VARIABLE}.")
+        raise UserError(f"Name the hub with --connect URL, or in {URL_VARIABLE}.")
     if not (token := os.environ.get(TOKEN_VARIABLE, "").strip()):
-        raise Mistake(f"Put the token that the host gave you in {TOKEN_VARIABLE}.")
+        raise UserError(f"Put the token that the host gave you in {TOKEN_VARIABLE}.")
     return connect, token

@@ -21,8 +21,8 @@ def replay(
 ) -> None:
     """Print an episode's transcript, or verify a whole run."""
     from dealhall.analysis import verify as verification
-    from dealhall.analysis.transcript import Narrator, read_transcript
-    from dealhall.broker.journal import Journal
+    from dealhall.journal.store import Journal
+    from dealhall.journal.transcript import Narrator, read_transcript
     from dealhall.protocol.games import public_half
 
     with Journal(folder) as journal:

@@ -25,13 +25,13 @@ def run(
     ] = None,
 ) -> None:
     """Play a study and write its results. On an unfinished DIR, resume it."""
-    from dealhall.cli.tournament import carry_out
-    from dealhall.tournament.folder import study_in
-    from dealhall.tournament.hosting import Hosting
-    from dealhall.tournament.study_file import load_study
-    from dealhall.tournament.venue import Venue, parse_broker
+    from dealhall.cli.progress import carry_out
+    from dealhall.runtime.folder import study_in
+    from dealhall.runtime.host_options import HostOptions
+    from dealhall.runtime.listen_config import ListenConfig, parse_broker
+    from dealhall.study.loading import load_study
 
     loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, begun=study_in(out))
     via = str(transport or ("mqtt" if broker else "zmq"))
-    venue = Venue([via], broker=parse_broker(broker), unencrypted=no_encryption)
-    carry_out(loaded, out, Hosting(venue, trusted=trust), cluster)
+    listen = ListenConfig([via], broker=parse_broker(broker), unencrypted=no_encryption)
+    carry_out(loaded, out, HostOptions(listen, trusted=trust), cluster)

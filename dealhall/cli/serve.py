@@ -5,8 +5,18 @@ from typing import Annotated
 
 import typer
 
-from dealhall.cli.options import Blocks, Broker, NoEncryption, Out, Seed, Study, TokenBudget, Transport, Trust
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.cli.options import (
+    Blocks,
+    Broker,
+    NoEncryption,
+    Out,
+    Seed,
+    Study,
+    TokenBudget,
+    TransportName,
+    Trust,
+)
 
 
 def _port(purpose: str) -> typer.models.OptionInfo:
@@ -23,7 +33,7 @@ def serve(
     blocks: Blocks = None,
     token_budget: TokenBudget = None,
     transport: Annotated[
-        list[Transport] | None,
+        list[TransportName] | None,
         typer.Option(
             case_sensitive=False, help="Offered to remote agents. Repeat it for more. [default: ws, zmq]"
         ),
@@ -50,15 +60,15 @@ def serve(
     ] = None,
 ) -> None:
     """Host a live event for people, such as freight-live, or a study with remote agents."""
-    from dealhall.cli.tournament import carry_out, show_notes, show_seed
-    from dealhall.tournament.folder import study_in
-    from dealhall.tournament.hosting import Hosting
-    from dealhall.tournament.study_file import load_study
-    from dealhall.tournament.venue import Venue, parse_broker, parse_public_url
+    from dealhall.cli.progress import carry_out, show_notes, show_seed
+    from dealhall.runtime.folder import study_in
+    from dealhall.runtime.host_options import HostOptions
+    from dealhall.runtime.listen_config import ListenConfig, parse_broker, parse_public_url
+    from dealhall.study.loading import load_study
 
     loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, begun=study_in(out))
     named = [*map(str, transport or ()), *(["mqtt"] if broker else ())]
-    venue = Venue(
+    listen = ListenConfig(
         named or ["ws", "zmq"],
         host="127.0.0.1" if host == "localhost" else host,
         public_host=public_host,
@@ -69,7 +79,7 @@ def serve(
         broker=parse_broker(broker),
         unencrypted=no_encryption,
     )
-    hosting = Hosting(public=venue, wait_seconds=wait, trusted=trust)
+    hosting = HostOptions(public=listen, wait_seconds=wait, trusted=trust)
     if loaded.study.people:
         from dealhall.cli.event import host_event
 
@@ -77,6 +87,6 @@ def serve(
         host_event(loaded, out, hosting)
         show_seed(loaded)
     elif public_url:
-        raise Mistake("--public-url is for a study with people. Remote agents get --public-host.")
+        raise UserError("--public-url is for a study with people. Remote agents get --public-host.")
     else:
         carry_out(loaded, out, hosting)

@@ -17,8 +17,8 @@ def solve(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")] = False,
 ) -> None:
     """Give a pool's exact optima, or count the deals that a committee could pass."""
-    from dealhall.analysis.transcript import harmless
-    from dealhall.scenarios import read_scenarios
+    from dealhall.journal.transcript import harmless
+    from dealhall.study.scenarios import read_scenarios
 
     game, scenarios = read_scenarios(scenario, playing=False)
     solved = [_optima(one) if game == "allocation" else _counts(one) for one in scenarios]
@@ -35,8 +35,8 @@ def solve(
 
 
 def _optima(scenario: Any) -> tuple[dict[str, Any], str]:
-    from dealhall.protocol.games.allocation import show_purchase
-    from dealhall.protocol.games.purchases import joint_optimum
+    from dealhall.games.allocation.public import show_purchase
+    from dealhall.games.allocation.public.purchases import joint_optimum
 
     solo, joint, pool = [round(best, 9) for best in scenario.solo], round(scenario.joint, 9), scenario.pool
     first, second = (show_purchase(pool.named(p.amounts)) for p in joint_optimum(pool, *scenario.projects))
@@ -49,8 +49,8 @@ def _optima(scenario: Any) -> tuple[dict[str, Any], str]:
 
 
 def _counts(scenario: Any) -> tuple[dict[str, Any], str]:
-    from dealhall.market.committee.deals import count_deals
-    from dealhall.market.committee.rules import CommitteeRules
+    from dealhall.games.committee.rules.deals import count_deals
+    from dealhall.games.committee.rules.settings import CommitteeRules
     from dealhall.protocol.games import listed
 
     quorum = CommitteeRules().quorum_of(len(scenario.parties))

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
+from dealhall.base.errors import UserError
 from dealhall.cli.options import Role
-from dealhall.mistake import Mistake
 
 
 def train(
@@ -31,12 +31,12 @@ def train(
 
     engine = trainable(engine)
     if not 0 < scale <= 1000:
-        raise Mistake(f"--scale must be above 0 and at most 1000, not {scale:g}.")
+        raise UserError(f"--scale must be above 0 and at most 1000, not {scale:g}.")
     folder, roles = out or Path("weights", f"{engine}-{seed}"), [role] if role else list(Role)
     if taken := [path for one in roles if os.path.exists(path := arrays_file(folder, one))]:
         left = [one for one in roles if arrays_file(folder, one) not in taken]
         advice = f"Train the other role with --role {left[0]}, or name" if left else "Name"
-        raise Mistake(f"{taken[0]} would be overwritten. {advice} another folder with --out.")
+        raise UserError(f"{taken[0]} would be overwritten. {advice} another folder with --out.")
     make = trainer(engine)
     _claim(folder)
     for one in roles:
@@ -71,6 +71,6 @@ def _claim(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         cause = "it is a file" if isinstance(error, FileExistsError) else error.strerror
-        raise Mistake(f"Cannot keep the weights in {folder}: {cause}. Name another with --out.") from None
+        raise UserError(f"Cannot keep the weights in {folder}: {cause}. Name another with --out.") from None
     if not os.access(folder, os.W_OK):
-        raise Mistake(f"{folder} cannot be written to. Name another with --out.")
+        raise UserError(f"{folder} cannot be written to. Name another with --out.")

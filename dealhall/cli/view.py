@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 
 if TYPE_CHECKING:
     import socket
@@ -33,8 +33,8 @@ def view(
     import asyncio
     from contextlib import suppress
 
-    from dealhall.analysis.transcript import read_transcript
-    from dealhall.broker.journal import Journal
+    from dealhall.journal.store import Journal
+    from dealhall.journal.transcript import read_transcript
     from dealhall.web.viewer.app import Viewer
     from dealhall.web.viewer.reader import readable
 
@@ -55,7 +55,7 @@ def _listen(port: int | None) -> "socket.socket":
         return bind(_HOST, port)
     try:
         return bind(_HOST, _USUAL_PORT)
-    except Mistake:
+    except UserError:
         return bind(_HOST, 0)
 
 

@@ -20,8 +20,8 @@ def withdraw(
     out: Annotated[Path, typer.Option(metavar="DIR2", help="A new or empty folder for the copy.")],
 ) -> None:
     """Copy an event without the words and answers of people who withdraw."""
+    from dealhall.hosted.withdrawal import copy as withdrawal
     from dealhall.protocol.games import listed
-    from dealhall.tournament.event import withdrawal
 
     done = withdrawal.withdraw(folder, people, out)
     who = f"{'people' if done.people[1:] else 'person'} {listed([str(number) for number in done.people])}"

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from dealhall.market.table import Table
-from dealhall.protocol.games import Facts, Public, public_half
+from dealhall.protocol.games import Facts, Public
+from dealhall.protocol.registry import manifest_of
 from dealhall.protocol.shapes import Event, Move
 
 
@@ -116,5 +116,5 @@ class Game(ABC):
 
 
 def rules_half(name: str) -> type[Game]:
-    game: type[Game] = resolve_name(public_half(name).rules_half)
+    game: type[Game] = (manifest := manifest_of(name)).load(manifest.rules)
     return game

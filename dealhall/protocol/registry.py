@@ -1,33 +1,95 @@
-"""Finds games and agents by name, among the built-in ones and other packages' entry points."""
+"""Finds games, agents and studies by name: in dealhall's own `games` folder, and in other packages.
 
-from collections.abc import Mapping
+Names are found in any letter case. Reading other packages' entry points is slow, so ours are tried first.
+"""
+
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import TypeGuard
+
+from dealhall.protocol.manifest import Manifest
+
+_OF_ANY_GAME = {"llm": "dealhall.agents.llm.negotiator:LanguageModel"}
 
 
-class Registry:
-    def __init__(self, group: str, built_in: Mapping[str, str]) -> None:
-        self.built_in = built_in
-        self._group = group
+@cache
+def own_games() -> dict[str, Manifest]:
+    files = sorted(Path(__file__).parents[1].glob("games/*/manifest.py"))
+    return {f.parent.name: resolve_name(f"dealhall.games.{f.parent.name}.manifest:MANIFEST") for f in files}
 
-    def names(self) -> list[str]:
-        return [*self.built_in, *(name for name in self._installed() if name not in self.built_in)]
 
-    def find(self, word: str) -> str | None:
-        """The registered spelling of a name given in any letter case."""
-        folded = word.strip().casefold()
-        if folded in self.built_in:
-            return folded
-        return next((name for name in self._installed() if name.casefold() == folded), None)
+@cache
+def _entry_points(group: str) -> dict[str, str]:
+    from importlib.metadata import entry_points
 
-    def target(self, name: str) -> str:
-        """As "module:name"."""
-        return self.built_in.get(name) or self._installed()[name]
+    return {point.name: point.value for point in entry_points(group=group)}
 
-    def load(self, name: str) -> Any:
-        return resolve_name(self.target(name))
 
-    def _installed(self) -> dict[str, str]:
-        from importlib.metadata import entry_points  # Slow, and built-in names never need it.
+def _spelling(word: str, names: list[str]) -> str | None:
+    return next((name for name in names if name.casefold() == word.strip().casefold()), None)
 
-        return {point.name: point.value for point in entry_points(group=self._group)}
+
+def game_names() -> list[str]:
+    return list({**own_games(), **_entry_points("dealhall.games")})
+
+
+def find_game(word: str) -> str | None:
+    return _spelling(word, list(own_games())) or _spelling(word, game_names())
+
+
+@cache
+def manifest_of(game: str) -> Manifest:
+    """A game with nothing but its two halves may register its public half, which names the other."""
+    if game in own_games():
+        return own_games()[game]
+    found = resolve_name(target := _entry_points("dealhall.games")[game])
+    return found if isinstance(found, Manifest) else Manifest("", target, found.rules_half)
+
+
+def manifests() -> dict[str, Manifest]:
+    """Of every game that can be imported. A broken package stops only the studies that name its game."""
+    found = {}
+    for name in game_names():
+        with suppress(Exception):
+            found[name] = manifest_of(name)
+    return found
+
+
+def _agents_in(games: dict[str, Manifest]) -> dict[str, str]:
+    return {name: game.target(part) for game in games.values() for name, part in game.agents.items()}
+
+
+@cache
+def _own_agents() -> dict[str, str]:
+    return _agents_in(own_games()) | _OF_ANY_GAME
+
+
+@cache
+def built_in_agents() -> dict[str, str]:
+    """Those that come with a game. They are as trusted as its rules, which run in the hub."""
+    return _agents_in(manifests()) | _own_agents()
+
+
+def is_built_in(use: str | None) -> TypeGuard[str]:
+    return use is not None and (use in _own_agents() or (":" not in use and use in built_in_agents()))
+
+
+def agent_names() -> list[str]:
+    return list(built_in_agents() | _entry_points("dealhall.agents"))
+
+
+def find_agent(word: str) -> str | None:
+    return _spelling(word, list(_own_agents())) or _spelling(word, agent_names())
+
+
+def agent_target(name: str) -> str:
+    """As "module:name"."""
+    return _own_agents().get(name) or built_in_agents().get(name) or _entry_points("dealhall.agents")[name]
+
+
+def built_in_studies() -> dict[str, Path]:
+    games = [*manifests().values(), *own_games().values()]  # Ours are last, and so keep their names.
+    folders = (game.folder / game.studies for game in games if game.studies)
+    return dict(sorted({path.stem: path for folder in folders for path in folder.glob("*.toml")}.items()))

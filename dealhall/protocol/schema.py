@@ -8,12 +8,13 @@ from pydantic import TypeAdapter
 from dealhall.protocol import PROTOCOL
 from dealhall.protocol.from_agent import AgentFrame
 from dealhall.protocol.from_hub import HubFrame
-from dealhall.protocol.games import GAMES, public_half
+from dealhall.protocol.games import public_half
+from dealhall.protocol.registry import own_games
 
 
 def schema_text() -> str:
     types: dict[str, Any] = {"AgentFrame": AgentFrame, "HubFrame": HubFrame}
-    types |= {f"{name}.terms": public_half(name).terms for name in GAMES.built_in}
+    types |= {f"{name}.terms": public_half(name).terms for name in own_games()}
     roots, shared = TypeAdapter.json_schemas(
         [(name, "validation", TypeAdapter(t)) for name, t in types.items()]
     )

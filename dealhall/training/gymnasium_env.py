@@ -7,7 +7,7 @@ import gymnasium
 from numpy.typing import ArrayLike
 
 from dealhall.agents.agent import Agent
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 from dealhall.training.learner import Learner, Observation, action_space, observation_space
 from dealhall.training.local import LocalBlock
 from dealhall.training.seating import (
@@ -43,7 +43,7 @@ class FreightEnv(gymnasium.Env[Observation, Any]):
         self.role, self.days, self.rules = known_role(role), whole("days", days, 1), settled_rules(rules)
         self.rivals, self.counterparts = makers(rivals), makers(counterparts)
         if not counterparts:
-            raise Mistake("The learner needs at least one counterpart.")
+            raise UserError("The learner needs at least one counterpart.")
         self.observation_space, self.action_space = observation_space(self.rules), action_space()
         self._local: LocalBlock | None = None
 

@@ -13,14 +13,14 @@ from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
 from dealhall.agents.agent import Agent
-from dealhall.agents.freight.champion import Champion
-from dealhall.agents.freight.champion.prospect import Prospect
 from dealhall.agents.trained.familiarity import Familiarity
 from dealhall.agents.trained.models import Arrays, Network
-from dealhall.market.freight.market import FreightDay
+from dealhall.games.freight.agents.champion import Champion
+from dealhall.games.freight.agents.champion.prospect import Prospect
+from dealhall.games.freight.public import CARRIER, SHIPPER
+from dealhall.games.freight.rules.market import FreightDay
 from dealhall.market.seeds import Draws
 from dealhall.market.table import Table
-from dealhall.protocol.games.freight import CARRIER, SHIPPER
 from dealhall.training.job import Job, Made, versions
 from dealhall.training.local import LocalBlock
 from dealhall.training.seating import NINE, makers, seat, settled_rules

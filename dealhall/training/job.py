@@ -8,9 +8,9 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from dealhall.agents.trained.models import Arrays
-from dealhall.market.freight.market import FreightMarket
+from dealhall.base.version import VERSION
+from dealhall.games.freight.rules.market import FreightMarket
 from dealhall.market.seeds import derive
-from dealhall.version import VERSION
 
 
 @dataclass(frozen=True)

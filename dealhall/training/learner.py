@@ -9,12 +9,12 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from dealhall.agents.agent import Agent
-from dealhall.agents.freight.engine import carry_out
-from dealhall.agents.freight.features import NAMES, features
-from dealhall.agents.freight.position import Position
-from dealhall.agents.freight.reinforcement import aim_at
 from dealhall.agents.view import Episode, Table
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.games.freight.agents.engine import carry_out
+from dealhall.games.freight.agents.features import NAMES, features
+from dealhall.games.freight.agents.position import Position
+from dealhall.games.freight.agents.rl import aim_at
 from dealhall.protocol.shapes import Move
 from dealhall.training.local import WAIT, LocalBlock
 
@@ -58,7 +58,7 @@ class Learner(Agent):
         except (TypeError, ValueError):
             share = math.nan
         if math.isnan(share):
-            raise Mistake(f"An action is one number from 0 to 1, not {action!r:.80}.")
+            raise UserError(f"An action is one number from 0 to 1, not {action!r:.80}.")
         return carry_out(self._at, *aim_at(self._at, share))
 
     def move(self, local: LocalBlock, move: Move) -> None:

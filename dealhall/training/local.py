@@ -7,10 +7,10 @@ from typing import Any
 
 from dealhall.agents.agent import Agent
 from dealhall.agents.view import Episode, Table
-from dealhall.broker.block import Block
-from dealhall.broker.plan import Plan
+from dealhall.base.errors import UserError
+from dealhall.journal.block import Block
+from dealhall.journal.plan import Plan
 from dealhall.market.game import rules_half
-from dealhall.mistake import Mistake
 from dealhall.protocol.errors import Refusal
 from dealhall.protocol.shapes import Event, Move
 
@@ -44,16 +44,16 @@ class LocalBlock:
         view, number = self.views[seat], self._asks[seat].popleft()["table"]
         moves = [decision] if type(decision) is dict else self._at_once(seat, decision)
         if not (isinstance(moves, list | tuple) and moves and moves[-1].get("table") == number):
-            raise Mistake(
+            raise UserError(
                 f"{self._name(seat)} answered {decision!r:.80}, which is no move at table {number}."
             )
         try:
             for move in moves:
                 self.block.check(seat, self.block.play.tables[number], move)
         except Refusal as refusal:
-            raise Mistake(f"{self._name(seat)} made an illegal move. {refusal}") from None
+            raise UserError(f"{self._name(seat)} made an illegal move. {refusal}") from None
         self._held[seat][number] = list(moves)
-        view.suppose(view.tables[number], moves[-1])
+        view.apply_pending(view.tables[number], moves[-1])
 
     def play_on(self) -> None:
         while self.block.in_episode:
@@ -90,7 +90,7 @@ class LocalBlock:
     def _at_once(self, seat: str, result: Any) -> Any:
         if result is not None and inspect.iscoroutine(result):
             result.close()
-            raise Mistake(f"{self._name(seat)} is async, and only plain agents can play in training.")
+            raise UserError(f"{self._name(seat)} is async, and only plain agents can play in training.")
         return result
 
     def _name(self, seat: str) -> str:

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from pettingzoo import ParallelEnv
 
 from dealhall.agents.agent import Agent
-from dealhall.mistake import Mistake
-from dealhall.protocol.games.freight import CARRIER, SHIPPER
+from dealhall.base.errors import UserError
+from dealhall.games.freight.public import CARRIER, SHIPPER
 from dealhall.training.learner import Learner, Observation, action_space, observation_space
 from dealhall.training.local import LocalBlock
 from dealhall.training.seating import (
@@ -50,12 +50,12 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
         no_rendering(render_mode)
         counts = {SHIPPER: whole("shippers", shippers, 0), CARRIER: whole("carriers", carriers, 0)}
         if not isinstance(others, Mapping | None):
-            raise Mistake("others must give a list of agents for a role, as in {'carrier': ['opt']}.")
+            raise UserError("others must give a list of agents for a role, as in {'carrier': ['opt']}.")
         given = {known_role(role): makers(agents) for role, agents in (others or {}).items()}
         self._others = {role: given.get(role, []) for role in counts}
         self._roles = {f"{role}_{n}": role for role, count in counts.items() for n in range(count)}
         if not self._roles or not all(counts[role] or self._others[role] for role in counts):
-            raise Mistake("The market needs a learner, and a seat in each role.")
+            raise UserError("The market needs a learner, and a seat in each role.")
         self.rules, self.days = settled_rules(rules), whole("days", days, 1)
         self.possible_agents = list(self._roles)
         self.agents: list[str] = []
@@ -90,7 +90,7 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
             raise ResetNeeded("No day is open. Call reset().")
         due = {name: learner for name, learner in self._learners.items() if learner.due}
         if missing := [name for name in due if name not in actions]:
-            raise Mistake(f"There is no action for {missing[0]}, which is due.")
+            raise UserError(f"There is no action for {missing[0]}, which is due.")
         for learner, move in [(learner, learner.choice(actions[name])) for name, learner in due.items()]:
             learner.move(self._local, move)
         self._local.play_on()

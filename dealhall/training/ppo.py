@@ -13,11 +13,11 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import DummyVecEnv
 
-from dealhall.agents.freight.features import NAMES
 from dealhall.agents.trained.models import Arrays, Network
 from dealhall.agents.trained.weights import write_weights
+from dealhall.base.errors import UserError
+from dealhall.games.freight.agents.features import NAMES
 from dealhall.market.seeds import derive
-from dealhall.mistake import Mistake
 from dealhall.training.gymnasium_env import FreightEnv
 from dealhall.training.job import Job, Made, versions
 from dealhall.training.learner import action_space
@@ -57,14 +57,14 @@ def policy_arrays(model: PPO, inputs: InputRange) -> Arrays:
     policy = model.policy
     layers = [*policy.mlp_extractor.policy_net, policy.action_net]
     if policy.squash_output or not all(isinstance(layer, torch.nn.Tanh) for layer in layers[1:-1:2]):
-        raise Mistake("Only an MlpPolicy with tanh between its layers, and none after them, can be saved.")
+        raise UserError("Only an MlpPolicy with tanh between its layers, and none after them, can be saved.")
     if _reshaped(model):
-        raise Mistake(
+        raise UserError(
             "This policy would play differently, since in play the features and the action are raw. "
             "Train it without VecNormalize, a features extractor, or a wrapper that changes either."
         )
     if np.ndim(inputs.lowest) == 0:
-        raise Mistake("The InputRange has seen nothing. Pass it to learn() as the callback.")
+        raise UserError("The InputRange has seen nothing. Pass it to learn() as the callback.")
     arrays = {"lowest": inputs.lowest, "highest": inputs.highest}
     for number, layer in enumerate(layers[::2]):
         for key, tensor in layer.state_dict().items():

@@ -8,11 +8,11 @@ from pydantic import ValidationError
 
 from dealhall.agents.agent import Agent
 from dealhall.agents.loading import load_agent
-from dealhall.broker.plan import Place, Plan
-from dealhall.market.freight.rules import FreightRules
+from dealhall.base.errors import UserError, suggest
+from dealhall.games.freight.public import CARRIER, SHIPPER
+from dealhall.games.freight.rules.settings import FreightRules
+from dealhall.journal.plan import Place, Plan
 from dealhall.market.seeds import Draws
-from dealhall.mistake import Mistake, suggest
-from dealhall.protocol.games.freight import CARRIER, SHIPPER
 from dealhall.training.local import LocalBlock
 
 HAND_BUILT = ("r", "rv", "is", "opt", "opt2")
@@ -27,38 +27,38 @@ Maker = Callable[[], Agent]
 def makers(agents: Sequence[str | Maker]) -> list[Maker]:
     """Each agent is a study's `use`, or else a class or function that makes one."""
     if not isinstance(agents, list | tuple) or not all(isinstance(a, str) or callable(a) for a in agents):
-        raise Mistake(f"Give a list of agents, each by its name or its class, not {agents!r:.80}.")
+        raise UserError(f"Give a list of agents, each by its name or its class, not {agents!r:.80}.")
     return [load_agent(agent) if isinstance(agent, str) else agent for agent in agents]
 
 
 def known_role(role: str) -> str:
     if not isinstance(role, str) or role not in OTHER_ROLE:
-        raise Mistake(f"There is no role {role!r}. {suggest(str(role), OTHER_ROLE)}")
+        raise UserError(f"There is no role {role!r}. {suggest(str(role), OTHER_ROLE)}")
     return role
 
 
 def whole(name: str, value: int, least: int) -> int:
     if not isinstance(value, Integral) or value < least:
-        raise Mistake(f"{name} must be a whole number, {least} or more, not {value!r}.")
+        raise UserError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 
 
 def no_rendering(render_mode: str | None) -> None:
     if render_mode is not None:
-        raise Mistake(f"The market has no picture, so render_mode must be None, not {render_mode!r:.80}.")
+        raise UserError(f"The market has no picture, so render_mode must be None, not {render_mode!r:.80}.")
 
 
 def settled_rules(rules: Mapping[str, Any] | None) -> dict[str, Any]:
     if not isinstance(rules, Mapping | None):
-        raise Mistake(f"rules must be a dictionary, such as {PUBLISHED}, not {rules!r:.80}.")
+        raise UserError(f"rules must be a dictionary, such as {PUBLISHED}, not {rules!r:.80}.")
     for key in rules or ():
         if key not in FreightRules.model_fields:
-            raise Mistake(f"There is no rule {key!r}. {suggest(key, FreightRules.model_fields)}")
+            raise UserError(f"There is no rule {key!r}. {suggest(key, FreightRules.model_fields)}")
     try:
         return FreightRules.model_validate(dict(rules or {})).model_dump()
     except ValidationError as error:
         fault = error.errors()[0]
-        raise Mistake(f"Bad rule {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+        raise UserError(f"Bad rule {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
 
 
 def seat(rosters: Mapping[str, Sequence[Agent]], rules: dict[str, Any], seed: int, days: int) -> LocalBlock:
@@ -80,4 +80,4 @@ def next_choice(local: LocalBlock | None, new_block: Callable[[], LocalBlock]) -
         local.open_episode()
         if local.waiting:
             return local
-    raise Mistake(f"Under these rules, no learner had anything to choose in {_MOST_IDLE_DAYS} days.")
+    raise UserError(f"Under these rules, no learner had anything to choose in {_MOST_IDLE_DAYS} days.")

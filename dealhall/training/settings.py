@@ -6,10 +6,10 @@ from typing import Any
 from gymnasium.spaces import Box
 
 from dealhall.agents.agent import Agent
-from dealhall.agents.freight.position import Position
-from dealhall.agents.freight.rules import R
-from dealhall.agents.freight.rules_value import RV
 from dealhall.agents.view import Episode, Table
+from dealhall.games.freight.agents.position import Position
+from dealhall.games.freight.agents.r import R
+from dealhall.games.freight.agents.rv import RV
 from dealhall.protocol.shapes import Move
 from dealhall.training.gymnasium_env import FreightEnv
 from dealhall.training.learner import Learner

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pkgutil import resolve_name
 
-from dealhall.mistake import Mistake, suggest
+from dealhall.base.errors import UserError, suggest
 from dealhall.training.job import Job, Made
 
 TRAINERS = {
@@ -18,7 +18,7 @@ TRAINERS = {
 
 def trainable(word: str) -> str:
     if (engine := word.strip().casefold()) not in TRAINERS:
-        raise Mistake(f"{word!r} is not a learned engine. {suggest(word, TRAINERS)}")
+        raise UserError(f"{word!r} is not a learned engine. {suggest(word, TRAINERS)}")
     return engine
 
 
@@ -26,7 +26,7 @@ def trainer(engine: str) -> Callable[[Job], Made]:
     try:
         train: Callable[[Job], Made] = resolve_name(f"{__package__}.{TRAINERS[engine]}:train")
     except ModuleNotFoundError as error:
-        raise Mistake(
+        raise UserError(
             f"Training needs {(error.name or '').partition('.')[0]}, which is not installed. "
             "In a clone of dealhall, run: pip install '.[train]'"
         ) from None

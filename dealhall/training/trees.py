@@ -10,11 +10,11 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.metrics import accuracy_score, mean_absolute_error, roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from dealhall.agents.freight.features import features
-from dealhall.agents.freight.fitted_search import OPT2
-from dealhall.agents.freight.position import Position
 from dealhall.agents.trained.models import Arrays
 from dealhall.agents.view import Table
+from dealhall.games.freight.agents.features import features
+from dealhall.games.freight.agents.opt2 import OPT2
+from dealhall.games.freight.agents.position import Position
 from dealhall.market.seeds import Draws
 from dealhall.protocol.shapes import Move
 from dealhall.training.job import Job, Made, versions

@@ -22,9 +22,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 from websockets.frames import Frame
 
+from dealhall.base.errors import UserError
 from dealhall.broker.transports import CUT_OFF_BYTES
 from dealhall.broker.transports.listener import PART_BYTES, Caller, Listener, bind_socket
-from dealhall.mistake import Mistake
 from dealhall.protocol.address import is_loopback, join_host
 
 STATIC = Path(__file__).with_name("static")
@@ -51,11 +51,11 @@ def page(path: str, file: str) -> Route:
 def site(routes: Sequence[BaseRoute], names: Collection[str] | None = ()) -> ASGIApp:
     """It answers to loopback's names and to `names`, or to any name if that is None.
 
-    A route that raises Mistake or HTTPException answers `{"error": its sentence}`.
+    A route that raises UserError or HTTPException answers `{"error": its sentence}`.
     """
     app = Starlette(
         routes=[*routes, Mount("/static", StaticFiles(directory=STATIC))],
-        exception_handlers={Mistake: _explain, HTTPException: _explain},
+        exception_handlers={UserError: _explain, HTTPException: _explain},
     )
     return _Guard(app, names)
 
@@ -109,7 +109,9 @@ def bind(host: str, port: int) -> socket.socket:
         return bind_socket(host, port)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
-        raise Mistake(f"Cannot listen on {join_host(host, port)}: {cause}. Choose another --port.") from None
+        raise UserError(
+            f"Cannot listen on {join_host(host, port)}: {cause}. Choose another --port."
+        ) from None
 
 
 # A browser's idle connection outlasts the moment that a stopping server waits, which is no fault.

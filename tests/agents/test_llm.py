@@ -9,8 +9,8 @@ from collections import Counter
 
 import pytest
 
-from dealhall.mistake import Mistake
-from dealhall.tournament.study_file import load_study
+from dealhall.base.errors import UserError
+from dealhall.study.loading import load_study
 from tests.support.commands import dealhall, rows
 from tests.support.games import events, records
 from tests.support.hosting import Served, remote
@@ -104,14 +104,14 @@ def test_it_finds_what_a_server_lacks_and_waits_out_rate_limits_without_losing_a
 
 
 def test_it_plays_tables_and_blocks_at_once_up_to_its_limit(tmp_path):
-    gate, busy, peaks = threading.Barrier(3), [], []
+    gateway, busy, peaks = threading.Barrier(3), [], []
 
     def answer(body):
         if not is_trial(body):
             busy.append(1)
-            gate.wait(30)  # It opens only for three at once.
+            gateway.wait(30)  # It opens only for three at once.
             peaks.append(len(busy))
-            gate.wait(30)
+            gateway.wait(30)
             busy.pop()
 
     with ModelServer(answer) as server:
@@ -260,7 +260,7 @@ def test_a_host_cannot_have_a_guests_key_sent_elsewhere_and_a_guest_spends_none_
 @pytest.mark.parametrize("name", ["llm-freight", "llm-allocation", "llm-trust"])
 def test_a_shipped_study_asks_for_a_model_and_journals_its_name(name, monkeypatch):
     monkeypatch.delenv("DEALHALL_MODEL", raising=False)
-    with pytest.raises(Mistake, match="DEALHALL_MODEL"):
+    with pytest.raises(UserError, match="DEALHALL_MODEL"):
         load_study(name)
     monkeypatch.setenv("DEALHALL_MODEL", "mine")
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import Client, StdioServerParameters
 
-from dealhall.agents import assistant
+from dealhall.agents import mcp_seat
 from tests.support.commands import COMMAND, rows
 from tests.support.games import events
 from tests.support.hosting import Served, remote
@@ -124,17 +124,17 @@ def test_a_second_window_takes_the_seat_only_when_it_waits_and_the_first_can_tak
 @pytest.mark.slow
 def test_a_client_may_start_long_before_the_hub_and_no_wait_outlasts_the_limit(tmp_path, monkeypatch):
     async def session(hub):
-        seat = assistant._Seat(hub.url("me.shipper", "ws"), hub.token("me.shipper"))
-        async with Client(assistant._server_for(seat)) as client:
+        seat = mcp_seat._Seat(hub.url("me.shipper", "ws"), hub.token("me.shipper"))
+        async with Client(mcp_seat._server_for(seat)) as client:
 
             async def call(tool, **arguments):
                 return (await client.call_tool(tool, arguments)).content[0].text
 
             with monkeypatch.context() as hurried:
-                hurried.setattr(assistant, "_PATIENCE", 0.5)
-                hurried.setattr(assistant, "_LONGEST_WAIT", 0.05)
+                hurried.setattr(mcp_seat, "_PATIENCE", 0.5)
+                hurried.setattr(mcp_seat, "_LONGEST_WAIT", 0.05)
                 assert "has not answered yet" in await call("wait_for_turn", seconds=3600)
-                hurried.setattr(assistant, "_LONGEST_WAIT", 50)
+                hurried.setattr(mcp_seat, "_LONGEST_WAIT", 50)
                 assert "No answer from a hub" in await call("wait_for_turn")
             hub.boot()
             await leave(call)

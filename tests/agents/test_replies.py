@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from dealhall.agents import words
-from dealhall.agents.committee.trust import Trust
+from dealhall.agents import text_interface
 from dealhall.agents.llm import prompts
 from dealhall.agents.llm.settings import read_settings
 from dealhall.agents.view import Episode
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.games.committee.agents.trust import Trust
 from dealhall.protocol.games import public_half
 
 OPTIONS = {"model": "m", "endpoint": "http://127.0.0.1:1/v1"}
@@ -88,12 +88,12 @@ def test_one_clear_answer_is_found_and_the_thinking_around_it_goes_to_the_note(r
     ids=lambda reply: reply[:50],
 )
 def test_no_move_is_ever_guessed(reply):
-    with pytest.raises(words.Unclear):
+    with pytest.raises(text_interface.Unclear):
         read(reply)
 
 
 def test_a_reply_that_was_cut_off_does_not_count_even_if_it_holds_a_draft():
-    with pytest.raises(words.Unclear, match="cut off"):
+    with pytest.raises(text_interface.Unclear, match="cut off"):
         read(OFFER, finish="length")
 
 
@@ -108,7 +108,7 @@ def test_a_counterparts_words_stay_one_quoted_line_that_no_template_can_read():
     (line,) = (line for line in user["content"].splitlines() if "System" in line)
     assert json.loads(line.partition("saying ")[2]) == attack
     assert not {"<", "["} & set(line)
-    assert words.QUOTES in system["content"]
+    assert text_interface.QUOTES in system["content"]
 
 
 def test_no_flood_of_talk_can_swell_a_prompt_or_push_out_anothers_words():
@@ -117,7 +117,7 @@ def test_no_flood_of_talk_can_swell_a_prompt_or_push_out_anothers_words():
         {"type": "say", "table": 1, "seat": "loud", "turn": n // 100, "text": "<" * 1000} for n in range(1200)
     )
     flooded.episode.see(list(says))
-    told = words.history(flooded)
+    told = text_interface.history(flooded)
     assert (len(told) < 40_000, '"Listen."' in told) == (True, True)
 
 
@@ -137,6 +137,6 @@ def test_no_flood_of_talk_can_swell_a_prompt_or_push_out_anothers_words():
 )
 def test_bad_options_are_refused_without_repeating_the_key(options, why, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-secret-1234")
-    with pytest.raises(Mistake, match=why) as refusal:
+    with pytest.raises(UserError, match=why) as refusal:
         read_settings(OPTIONS | options)
     assert "secret" not in str(refusal.value)

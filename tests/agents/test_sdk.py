@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from dealhall.broker.entries import Kind
+from dealhall.journal.entries import Kind
 from tests.support.commands import dealhall, rows
 from tests.support.simulation import Simulation
 from tests.support.studies import ours, write_study
@@ -108,7 +108,7 @@ def test_an_agents_process_loads_neither_the_rules_nor_anything_heavy():
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "dealhall.agents.freight.fitted_search" in loaded
+    assert "dealhall.games.freight.agents.opt2" in loaded
     assert not {"scipy", "numpy", "pydantic", "rich", "typer", "dealhall.market", "dealhall.broker"} & set(
         loaded
     )
@@ -143,7 +143,7 @@ def test_a_subclasss_own_decide_is_not_passed_over_for_its_parents_decide_many(t
 
     study = study_of(tmp_path, "pass", blocks=3, episodes=1)
     (tmp_path / "mine.py").write_text(
-        "from dealhall.agents.freight.imitation import ML\n"
+        "from dealhall.games.freight.agents.ml import ML\n"
         "class Mine(ML):\n    def decide(self, table): return table.leave(note='mine')\n"
     )
     assert [event.get("note") for event in Simulation(study).run().events("leave")] == ["mine"] * 6

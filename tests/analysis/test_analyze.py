@@ -11,9 +11,9 @@ import pytest
 
 import dealhall as package
 from dealhall.analysis.grounding.examination import examine
-from dealhall.analysis.transcript import read_transcript
-from dealhall.broker.journal import Journal
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.store import Journal
+from dealhall.journal.transcript import read_transcript
 from tests.support.commands import dealhall, rows, start, until
 from tests.support.games import records
 from tests.support.hosting import episodes_done
@@ -128,7 +128,7 @@ def test_exports_agree_with_each_other_keep_text_as_text_and_hold_back_what_is_p
     dealhall("export", talked, "--format", "jsonl", "--out", tmp_path / "jsonl")
     assert told() == [False] * 3
     assert "holds other files" in dealhall("export", talked, "--out", talked, status=2).stderr
-    with pytest.raises(Mistake, match="private=True"):
+    with pytest.raises(UserError, match="private=True"):
         _ = package.open_run(talked).records
 
 

@@ -5,13 +5,13 @@ from collections import Counter
 import pytest
 
 from dealhall.analysis.grounding.examination import examine
-from dealhall.broker.journal import Journal
+from dealhall.journal.store import Journal
 from tests.support.commands import dealhall
 from tests.support.studies import write_study
 
 CAUSES = {"ambiguous_name": "mixed_projects", "anchoring": "anchoring", "perfunctory_fairness": "even_split"}
 SLOW = """
-from dealhall.agents.allocation.careful import Careful
+from dealhall.games.allocation.agents.careful import Careful
 
 class Slow(Careful):
     def begin(self, episode):

@@ -11,7 +11,7 @@ from scipy import stats
 from dealhall.analysis.duel import partings
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import holm, t_test
-from dealhall.broker.journal import Journal
+from dealhall.journal.store import Journal
 from tests.support.commands import dealhall, rows
 from tests.support.studies import write_study
 

@@ -4,14 +4,16 @@ import copy
 
 import pytest
 
-from dealhall.analysis.grounding import allocation, conduct, freight, statements
+from dealhall.analysis.grounding import conduct, statements
 from dealhall.analysis.grounding.beliefs import divergences
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.examination import agreement_row
 from dealhall.analysis.grounding.games import grounding_of
-from dealhall.analysis.transcript import Transcript
-from tests.market.test_allocation import PLAN, commit, game
-from tests.market.test_committee import DEAL, SEATS
+from dealhall.games.allocation.analysis import findings as allocation
+from dealhall.games.freight.analysis import findings as freight
+from dealhall.journal.transcript import Transcript
+from tests.games.allocation.test_rules import PLAN, commit, game
+from tests.games.committee.test_rules import DEAL, SEATS
 from tests.support.games import ByHand
 
 OTHER = {"buyer-1": {"r1": 4}, "buyer-2": {"r1": 5}}

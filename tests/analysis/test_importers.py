@@ -13,11 +13,12 @@ from openpyxl import Workbook
 from dealhall.analysis.importers.formats import Options, format_named, read_corpus
 from dealhall.analysis.importers.writing import write_run
 from dealhall.analysis.outcomes import outcomes
-from dealhall.analysis.transcript import Narrator, transcripts
 from dealhall.analysis.verify import verify
-from dealhall.broker.journal import Journal
-from dealhall.mistake import Mistake
-from dealhall.protocol.games import GAMES, public_half
+from dealhall.base.errors import UserError
+from dealhall.journal.store import Journal
+from dealhall.journal.transcript import Narrator, transcripts
+from dealhall.protocol.games import public_half
+from dealhall.protocol.registry import find_game
 from tests.support.commands import dealhall, rows
 from tests.support.corpora import CHAT, DEAL_OR_NO_DEAL, casino, write_deliberation
 
@@ -145,7 +146,7 @@ def test_both_deliberation_layouts_seat_the_games_parties(tmp_path):
     assert newer.moves == older.moves[:3]
     assert older.facts["Anglers"]["threshold"] == 5 and older.facts["Anglers"]["scores"]["A"]["A2"] == 8
     (logs / "older1.json").write_text('{"rounds": [["Sailors", "Ahoy"]]}')
-    with pytest.raises(Mistake, match="has the party 'Sailors'"):
+    with pytest.raises(UserError, match="has the party 'Sailors'"):
         read_corpus("llm-deliberation", logs / "older1.json", Options(game=game))
     assert read_corpus("llm-deliberation", logs / "older1.json", Options()).dialogues[0].facts == {
         "Sailors": {}
@@ -212,7 +213,7 @@ def test_stray_quotes_and_commas_lose_no_rows(read):
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_a_mistake_names_its_cause(read, form, content, options, cause):
-    with pytest.raises(Mistake, match=cause):
+    with pytest.raises(UserError, match=cause):
         read(format_named(form), content, **options)
 
 
@@ -226,12 +227,12 @@ def test_an_imported_run_reads_as_any_other_and_shows_damage(read, tmp_path):
     assert [episode.of_type("truth")[0]["source"] for episode in episodes] == [1, 3, 5, 6]
     told = "\n".join(line for one in episodes for line in Narrator(one, public_half("talk")).lines())
     assert "commits them: 3 hat, 1 ball" in told and "payoff unknown" in told
-    assert GAMES.find("talk") is None
-    with pytest.raises(Mistake, match="would be overwritten"):
+    assert find_game("talk") is None
+    with pytest.raises(UserError, match="would be overwritten"):
         write_run(corpus, folder, "deal-or-no-deal", "data.txt")
     with closing(sqlite3.connect(folder / "journal.db")) as db, db:
         db.execute("delete from entries where id = 5")
-    with Journal(folder) as journal, pytest.raises(Mistake, match="entry 5 is missing"):
+    with Journal(folder) as journal, pytest.raises(UserError, match="entry 5 is missing"):
         verify(journal)
 
 

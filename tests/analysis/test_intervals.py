@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dealhall.analysis.games.committee import normalised_gap_interval
 from dealhall.analysis.intervals import (
     Ratio,
     count_interval,
@@ -14,6 +13,7 @@ from dealhall.analysis.intervals import (
     mean_interval,
     share_interval,
 )
+from dealhall.games.committee.analysis.measures import normalised_gap_interval
 
 STUDIES = 500
 LEAST = 0.95 - 2 * np.sqrt(0.05 * 0.95 / STUDIES)

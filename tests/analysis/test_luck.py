@@ -15,8 +15,8 @@ from dealhall.analysis.outcomes import Outcome
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import t_test
 from dealhall.analysis.verify import verify
-from dealhall.broker.journal import Journal
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.store import Journal
 from tests.support.commands import ROOT, dealhall, rows
 from tests.support.studies import write_study
 
@@ -121,7 +121,7 @@ def test_student_covers_the_mean_of_a_few_replicates():
 
 @pytest.mark.slow
 def test_the_results_say_where_an_outside_agent_was_kept_from_itself_and_from_known_markets(tmp_path):
-    (tmp_path / "bot.py").write_text("from dealhall.agents.freight.rules import R\nclass Bot(R): pass\n")
+    (tmp_path / "bot.py").write_text("from dealhall.games.freight.agents.r import R\nclass Bot(R): pass\n")
     conditions = [
         {"name": "market", "blocks": 2, "episodes": 1},
         {"name": "duel", "blocks": 2, "episodes": 1, "seats": {"shipper": 1, "carrier": 1}, "lineups": "all"},
@@ -205,5 +205,5 @@ def test_tables_that_still_have_luck_in_them_verify_and_are_then_written_again(t
         assert verify(journal).finished and not has_raw_scores(run)
         summary = run / "summary.csv"
         summary.write_text(summary.read_text().replace(after[0]["raw_mean_payoff"], "0.123"))
-        with pytest.raises(Mistake, match="mean_payoff"):
+        with pytest.raises(UserError, match="mean_payoff"):
             verify(journal)

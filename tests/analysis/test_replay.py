@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from dealhall.analysis.verify import verify
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal, Writer
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal, Writer
 from tests.support.commands import ROOT, dealhall, rows
 from tests.support.studies import ours, write_study
 
@@ -80,7 +80,7 @@ def test_a_cut_or_overwritten_file_fails(run):
     damaged += [whole[:at] + draws.randbytes(4096) + whole[at + 4096 :] for at in range(0, len(whole), 4096)]
     for content in damaged:
         path.write_bytes(content)
-        with pytest.raises(Mistake, match=r"journal\.db"):
+        with pytest.raises(UserError, match=r"journal\.db"):
             check(run)
 
 
@@ -120,7 +120,7 @@ def test_a_forgery_with_a_sound_chain_of_digests_fails_on_the_rules(run, tmp_pat
     Writer.create(tmp_path / "journal.db", header.body)
     with closing(Writer(tmp_path / "journal.db")) as writer:
         writer.append(entries)
-    with pytest.raises(Mistake, match=words):
+    with pytest.raises(UserError, match=words):
         check(tmp_path)
 
 
@@ -130,7 +130,7 @@ def test_an_edited_result_file_fails_and_one_that_was_only_saved_again_does_not(
     (run / name).write_bytes(text.replace("\n", "\r\n").replace(".00,", ",").encode("utf-8-sig"))
     assert check(run).finished
     (run / name).write_text(text.replace(",opt,", ",cheat,", 1))
-    with pytest.raises(Mistake, match=name):
+    with pytest.raises(UserError, match=name):
         check(run)
 
 

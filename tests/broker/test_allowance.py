@@ -4,7 +4,7 @@ import pytest
 
 from dealhall.broker import allowance
 from dealhall.broker.allowance import MIB
-from dealhall.broker.entries import Kind
+from dealhall.journal.entries import Kind
 from tests.support.bench import Bench, offer
 
 
@@ -101,5 +101,5 @@ def test_one_episodes_notes_are_limited_so_that_a_turn_fits_an_entry(tmp_path):
 
 def test_a_built_in_agent_has_no_limit(tmp_path):
     bench = bench_with(tmp_path)
-    bench.hub.members[bench.shipper.who].built_in = True
+    bench.hub.sessions[bench.shipper.who].built_in = True
     assert all(record(bench.shipper, n) for n in range(9))

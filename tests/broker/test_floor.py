@@ -2,10 +2,10 @@
 
 import pytest
 
-from dealhall.broker.block import Block
-from dealhall.broker.entries import Kind
-from dealhall.broker.fold import Divergence, fold
-from dealhall.broker.plan import Plan
+from dealhall.journal.block import Block
+from dealhall.journal.entries import Kind
+from dealhall.journal.fold import Divergence, fold
+from dealhall.journal.plan import Plan
 from dealhall.market.game import rules_half
 from dealhall.protocol import limits
 from tests.support.bench import Bench, offer

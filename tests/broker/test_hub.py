@@ -1,6 +1,6 @@
 import pytest
 
-from dealhall.broker.entries import Kind
+from dealhall.journal.entries import Kind
 from dealhall.protocol import limits
 from dealhall.protocol.codec import MSGPACK
 from tests.support.bench import Bench, Hand, offer
@@ -141,7 +141,7 @@ def test_an_agent_that_is_always_late_cannot_hold_the_run_to_its_pace(tmp_path):
         bench.shipper.offer_everywhere()
         prompt.reply({"type": "leave", "table": 2})
         stale = late.request
-        bench.wait(10.1 if bench.hub.members[late.who].requests else 0.1)
+        bench.wait(10.1 if bench.hub.sessions[late.who].requests else 0.1)
         late.reply(request=stale)
     assert bench.now < 150  # Waiting for it every time would take 4,000 seconds.
 
@@ -160,7 +160,7 @@ def test_only_a_token_admits_and_a_stranger_learns_nothing(bench):
 def test_a_flood_is_dropped_and_then_expelled_without_swelling_the_journal(bench):
     flooder = bench.carriers[0]
     for _ in range(30_000):
-        bench.hub.gate.receive(flooder.connection, b"\xc1", bench.now)
+        bench.hub.gateway.receive(flooder.connection, b"\xc1", bench.now)
     bench.wait(1.1)
     assert flooder.errors[-1] == "expelled"
     assert {i["kind"] for i in bench.bodies(Kind.INCIDENT)} == {"rubbish", "flooded", "expelled"}
@@ -183,7 +183,7 @@ def test_replies_without_effect_are_not_hoarded(bench):
         for n in range(500)
     ]
     bench.shipper.send({"type": "replies", "replies": idle})
-    assert bench.hub.members[bench.shipper.who].requests["1.1"].replies == set()
+    assert bench.hub.sessions[bench.shipper.who].requests["1.1"].replies == set()
 
 
 def test_a_retelling_is_charged_by_its_size(bench):
@@ -214,7 +214,7 @@ def test_hellos_without_end_cannot_keep_the_hub_retelling(bench):
 def test_a_returning_agent_gets_exactly_the_updates_that_it_missed(bench):
     old = bench.carriers[0]
     last = [frame for frame in old.frames if frame["type"] == "update"][-1]
-    bench.hub.gate.disconnected(old.connection)
+    bench.hub.gateway.disconnected(old.connection)
     bench.shipper.offer_everywhere()
     new = Hand(bench, old.who)
     new.hello(stream=last["stream"], after=last["seq"])
@@ -246,7 +246,7 @@ def test_no_update_outgrows_the_frame_limit_however_much_is_said(tmp_path):
         for hand in (bench.shipper, *bench.carriers):
             hand.offer_everywhere(text="🤝" * limits.TEXT_CHARS)
     new = Hand(bench, bench.shipper.who)
-    bench.hub.gate.receive(
+    bench.hub.gateway.receive(
         new.connection, b'{"type":"hello","protocol":1,"token":"%b"}' % new.token.encode(), 0.2
     )
     sizes = [len(frame) for _, frame in bench.advance()]

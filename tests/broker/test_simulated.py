@@ -5,10 +5,10 @@ from itertools import accumulate
 import pytest
 from pydantic import TypeAdapter
 
-from dealhall.broker.block import Block
-from dealhall.broker.entries import Kind
-from dealhall.broker.fold import fold
-from dealhall.broker.plan import Plan, Who
+from dealhall.journal.block import Block
+from dealhall.journal.entries import Kind
+from dealhall.journal.fold import fold
+from dealhall.journal.plan import AgentId, Plan
 from dealhall.market.game import rules_half
 from dealhall.protocol.codec import JSON
 from dealhall.protocol.from_hub import HubFrame
@@ -78,7 +78,7 @@ def test_agents_are_told_neither_seeds_nor_strategies_nor_the_other_sides_facts(
 def test_an_agent_is_never_given_more_blocks_than_it_has_room_for(tmp_path):
     run = Simulation(write_study(tmp_path, FIELD, blocks=8, episodes=1)).run()
     open_now, most = 0, 0
-    for message in run.messages(Who("remembering", "carrier")):
+    for message in run.messages(AgentId("remembering", "carrier")):
         open_now += {"begin": 1, "end": -1}.get(message["type"], 0)
         most = max(most, open_now)
     assert most == 3
@@ -99,7 +99,9 @@ def test_a_block_that_comes_after_another_is_handed_its_records(tmp_path):
     ]
     run = Simulation(write_study(tmp_path, FIELD, conditions=conditions)).run()
     handed = [
-        m for m in run.messages(Who("remembering", "shipper")) if m["type"] == "past_record" and m["handed"]
+        m
+        for m in run.messages(AgentId("remembering", "shipper"))
+        if m["type"] == "past_record" and m["handed"]
     ]
     assert sorted((m["block"], m["episode"]) for m in handed) == [(5, 1), (5, 2), (6, 3), (6, 4)]
 
@@ -109,4 +111,4 @@ def test_an_agent_that_does_not_rehearse_gets_its_records_back_and_none_is_doubl
     study = write_study(tmp_path, ["r", ours("Diarist")], blocks=2, episodes=8)
     run = Simulation(study, Faults(agent_death=0.1, hub_death=0.03), seed).run()
     assert [r["data"] for r in run.bodies(Kind.RECORD) if r["kind"] == "day"] == list(range(1, 17))
-    assert any(m["type"] == "past_record" for m in run.messages(Who("diarist", "carrier")))
+    assert any(m["type"] == "past_record" for m in run.messages(AgentId("diarist", "carrier")))

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from dealhall.tournament.study_file import load_study
+from dealhall.study.loading import load_study
 from tests.support.commands import ROOT, program
 
 

@@ -1,8 +1,8 @@
 """A hub's core with one shipper and two carriers, all worked by hand."""
 
-from dealhall.broker.member import Connection
 from dealhall.broker.output import LINGER
-from dealhall.broker.plan import Who
+from dealhall.broker.session import Connection
+from dealhall.journal.plan import AgentId
 from dealhall.protocol.codec import MSGPACK
 from tests.support.simulation import Core
 from tests.support.studies import write_study
@@ -19,7 +19,7 @@ class Hand:
 
     def send(self, frame):
         data = frame if isinstance(frame, bytes) else MSGPACK.encode(frame)
-        self.bench.hub.gate.receive(self.connection, data, self.bench.now)
+        self.bench.hub.gateway.receive(self.connection, data, self.bench.now)
         self.bench.wait(0)
 
     def hello(self, **more):
@@ -63,7 +63,7 @@ class Bench(Core):
         rules = {"lane_price_max": 1000, "volatility": 0, "pacing": pacing}
         super().__init__(write_study(folder, agents, blocks=1, episodes=episodes, rules=rules, **top))
         self.hands = {}
-        self.shipper, *self.carriers = (Hand(self, Who(*who)) for who in self.FIELD)
+        self.shipper, *self.carriers = (Hand(self, AgentId(*who)) for who in self.FIELD)
         for hand in list(self.hands.values()):
             hand.hello()
         self.wait(LINGER)

@@ -1,9 +1,9 @@
 """Plays one block of any game by hand, and reads back what a real run journalled."""
 
-from dealhall.broker.block import Block
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
-from dealhall.broker.plan import Place, Plan
+from dealhall.journal.block import Block
+from dealhall.journal.entries import Kind
+from dealhall.journal.plan import Place, Plan
+from dealhall.journal.store import Journal
 from dealhall.market.game import rules_half
 
 BUYERS = {"buyer-1": "buyer", "buyer-2": "buyer"}

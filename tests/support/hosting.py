@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
 from dealhall.protocol.address import Address
 from tests.support.commands import program, start, until
 
@@ -23,7 +23,7 @@ def episodes_done(folder):
     try:
         with Journal(folder) as journal:
             return journal.count(Kind.OUTCOME)
-    except Mistake:
+    except UserError:
         return 0
 
 

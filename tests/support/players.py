@@ -4,8 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
 from tests.support.browsers import barriers
 from tests.support.commands import dealhall
 

@@ -8,17 +8,17 @@ from pydantic import TypeAdapter
 from dealhall.agents.client import Client, TurnedAway
 from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.loading import load_agent
-from dealhall.broker.journal import FILE, Journal, Writer
-from dealhall.broker.member import Connection, token_hash
+from dealhall.broker.event_hub import EventHub
 from dealhall.broker.server import Server
-from dealhall.broker.steered import SteeredHub
+from dealhall.broker.session import Connection, token_hash
+from dealhall.hosted.host_commands import Order
+from dealhall.hosted.live_event import LiveEvent
+from dealhall.journal.store import FILE, Journal, Writer
 from dealhall.market.game import rules_half
 from dealhall.protocol.codec import MSGPACK
-from dealhall.tournament.event.event import Event
-from dealhall.tournament.event.orders import Order
-from dealhall.tournament.folder import claim
-from dealhall.tournament.run import study_agenda
-from dealhall.tournament.study_file import load_study
+from dealhall.runtime.folder import claim
+from dealhall.runtime.run import study_workload
+from dealhall.study.loading import load_study
 
 order = TypeAdapter(Order).validate_python
 
@@ -55,11 +55,11 @@ class Room:
             stack.enter_context(Journal(self.folder)),
         )
         hashes = {entrant.who: token_hash(str(entrant.who)) for entrant in study.programs}
-        hub = SteeredHub(rules_half(study.game), (), hashes, study.hub, study_agenda(journal, study).past)
+        hub = EventHub(rules_half(study.game), (), hashes, study.hub, study_workload(journal, study).past)
         self.server = server = Server(hub, writer, lambda: hub.started or hub.awaited or hub.start())
         server.now, server.transports["room"] = lambda *_: self.now, self
         stack.push_async_callback(server.close)
-        self.event = stack.enter_context(closing(Event(self.loaded, self.folder, journal, server)))
+        self.event = stack.enter_context(closing(LiveEvent(self.loaded, self.folder, journal, server)))
         self.programs, self.pages = [Page(self, e.use, str(e.who)) for e in study.programs], {}
 
     def send(self, page, frame):

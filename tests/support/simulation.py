@@ -9,14 +9,14 @@ from random import Random
 from dealhall.agents.client import Client
 from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.loading import load_agent
-from dealhall.broker.entries import Entry, Kind
-from dealhall.broker.history import Past
 from dealhall.broker.hub import Hub
-from dealhall.broker.member import Connection, token_hash
+from dealhall.broker.resuming import ResumeState
+from dealhall.broker.session import Connection, token_hash
+from dealhall.journal.entries import Entry, Kind
 from dealhall.market.game import rules_half
 from dealhall.protocol.codec import MSGPACK
-from dealhall.tournament.lineups import plans
-from dealhall.tournament.study_file import load_study
+from dealhall.study.lineups import plans
+from dealhall.study.loading import load_study
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Core:
         def recall(episodes):
             return [entry for entry in self.entries if entry.episode in episodes]
 
-        past = Past(
+        past = ResumeState(
             recall, len(where(Kind.START)), len(where(Kind.OUTCOME)), where(Kind.BLOCK), where(Kind.CLOSE)
         )
         hashes = {who: token_hash(token) for who, token in self.tokens.items()}
@@ -121,10 +121,10 @@ class Simulation(Core):
         if not to_hub:
             assert next(dispatcher.take([frame]).__await__(), "done") == "done"
             return
-        self.hub.gate.receive(peer, frame, self.now)
+        self.hub.gateway.receive(peer, frame, self.now)
         self._frames_heard += 1
         if self._dies("agent", self.faults.agent_death):
-            self.hub.restarting(self.hub.members[who])
+            self.hub.restarting(self.hub.sessions[who])
             self._launch(who)
         if self._dies("hub", self.faults.hub_death):
             self.boot()

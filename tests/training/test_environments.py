@@ -8,13 +8,13 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from dealhall.agents.freight.engine import Engine
-from dealhall.agents.freight.features import OUTLOOK, features
-from dealhall.agents.freight.reinforcement import aim_at
 from dealhall.agents.loading import load_agent
-from dealhall.broker.entries import Kind
-from dealhall.mistake import Mistake
-from dealhall.tournament.lineups import plans
+from dealhall.base.errors import UserError
+from dealhall.games.freight.agents.engine import Engine
+from dealhall.games.freight.agents.features import OUTLOOK, features
+from dealhall.games.freight.agents.rl import aim_at
+from dealhall.journal.entries import Kind
+from dealhall.study.lineups import plans
 from dealhall.training.gymnasium_env import FreightEnv
 from dealhall.training.local import LocalBlock
 from dealhall.training.pettingzoo_env import FreightParallelEnv
@@ -42,7 +42,7 @@ def test_a_render_mode_of_none_is_accepted_and_draws_nothing(make):
     env = make(render_mode=None)
     env.reset(seed=1)
     assert (env.render_mode, env.unwrapped.render()) == (None, None)
-    with pytest.raises(Mistake, match="render_mode must be None"):
+    with pytest.raises(UserError, match="render_mode must be None"):
         type(env.unwrapped)(render_mode="human")
 
 
@@ -174,5 +174,5 @@ def test_the_full_market_shows_the_whole_range_of_the_outlook():
     ],
 )
 def test_a_mistake_is_explained(attempt, words):
-    with pytest.raises(Mistake, match=words):
+    with pytest.raises(UserError, match=words):
         attempt()

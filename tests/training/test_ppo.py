@@ -9,7 +9,7 @@ from gymnasium.wrappers import RescaleAction, TransformObservation
 from stable_baselines3 import PPO
 
 from dealhall.agents.trained.models import Network
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 from dealhall.training import ppo
 from dealhall.training.gymnasium_env import FreightEnv
 from dealhall.training.job import Job
@@ -32,15 +32,15 @@ def test_a_policy_that_would_play_differently_is_not_saved(tmp_path):
     import torch
 
     model = PPO("MlpPolicy", FreightEnv(), policy_kwargs={"activation_fn": torch.nn.ReLU})
-    with pytest.raises(Mistake, match="tanh"):
+    with pytest.raises(UserError, match="tanh"):
         ppo.save_policy(model, ppo.InputRange(), tmp_path, "carrier")
     for env in (
         RescaleAction(FreightEnv(), np.float32(-1), np.float32(1)),
         TransformObservation(FreightEnv(), np.sqrt, None),
     ):
-        with pytest.raises(Mistake, match="play differently"):
+        with pytest.raises(UserError, match="play differently"):
             ppo.save_policy(PPO("MlpPolicy", env), ppo.InputRange(), tmp_path, "carrier")
-    with pytest.raises(Mistake, match="Did you mean 'carrier'"):
+    with pytest.raises(UserError, match="Did you mean 'carrier'"):
         ppo.save_policy(model, ppo.InputRange(), tmp_path, "Carrier")
-    with pytest.raises(Mistake, match="seen nothing"):
+    with pytest.raises(UserError, match="seen nothing"):
         ppo.save_policy(PPO("MlpPolicy", FreightEnv()), ppo.InputRange(), tmp_path, "carrier")

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from dealhall.agents.freight.champion import Champion
 from dealhall.agents.trained.models import Network, Trees
-from dealhall.agents.trained.weights import SHIPPED, read_arrays
+from dealhall.agents.trained.weights import read_arrays
+from dealhall.games.freight.agents import WEIGHTS
+from dealhall.games.freight.agents.champion import Champion
 from dealhall.training import hindsight, trees
 from dealhall.training.job import Job
 from dealhall.training.seating import NINE, OTHER_ROLE, PUBLISHED, makers, seat, settled_rules
@@ -30,7 +31,7 @@ def test_our_network_gives_scikit_learns_chances():
 
 @pytest.mark.parametrize("role", OTHER_ROLE)
 def test_hindsight_foretells_which_of_the_champions_own_deals_is_kept(role):
-    pupil = hindsight.Pupil(role, read_arrays(SHIPPED / f"champion/1/{role}.npz"))
+    pupil = hindsight.Pupil(role, read_arrays(WEIGHTS / f"champion/1/{role}.npz"))
     rosters = {r: [make() for make in makers(NINE[2:])] for r in OTHER_ROLE}
     rosters[role].append(pupil)
     local, right = seat(rosters, settled_rules(PUBLISHED), 3, 20), 0

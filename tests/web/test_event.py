@@ -11,8 +11,8 @@ from statistics import fmean
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
 from tests.support.commands import dealhall, incidents, rows, start, until
 from tests.support.events import Event, Refused
 from tests.support.hosting import certificate, remote

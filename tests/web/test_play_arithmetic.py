@@ -7,13 +7,13 @@ from collections import Counter
 
 import pytest
 
-from dealhall.market.allocation.rounds import AllocationGame
-from dealhall.market.allocation.rules import AllocationRules
-from dealhall.market.freight import clearing
-from dealhall.market.freight.market import FreightMarket
-from dealhall.market.freight.rules import FreightRules
+from dealhall.games.allocation.public.purchases import Pool
+from dealhall.games.allocation.rules.rounds import AllocationGame
+from dealhall.games.allocation.rules.settings import AllocationRules
+from dealhall.games.freight.rules import clearing
+from dealhall.games.freight.rules.market import FreightMarket
+from dealhall.games.freight.rules.settings import FreightRules
 from dealhall.market.game import Seat
-from dealhall.protocol.games.purchases import Pool
 from dealhall.web.site import STATIC
 from tests.support.commands import node
 

@@ -17,18 +17,18 @@ import pytest
 
 from dealhall.analysis.grounding.examination import examine
 from dealhall.analysis.grounding.ledger import commitments
-from dealhall.analysis.transcript import INJECTED, read_transcript
-from dealhall.broker.block import Block, public_part
-from dealhall.broker.entries import Entry, Kind
-from dealhall.broker.journal import FILE, Journal, Writer
-from dealhall.broker.plan import Place, Plan
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.block import Block, public_part
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.plan import Place, Plan
+from dealhall.journal.store import FILE, Journal, Writer
+from dealhall.journal.transcript import INJECTED, read_transcript
 from dealhall.web.viewer import listing
 from dealhall.web.viewer.episode import episode
 from dealhall.web.viewer.findings import Examiner
 from dealhall.web.viewer.reader import Reader, readable
 from dealhall.web.viewer.search import Search
-from dealhall.web.viewer.sight import events_for, records_for
+from dealhall.web.viewer.seat_view import events_for, records_for
 from tests.support.commands import dealhall, start, until
 from tests.support.corpora import DEAL_OR_NO_DEAL
 from tests.support.studies import ours, write_study
@@ -132,7 +132,7 @@ def test_a_shipper_is_shown_nothing_of_its_rivals(freight_run):
     assert len(page["tables"]) == 9
     assert "shipper-2" not in json.dumps(page)
     assert len(shown(freight_run, 1)["tables"]) == 81
-    with pytest.raises(Mistake, match="no seat nobody"):
+    with pytest.raises(UserError, match="no seat nobody"):
         shown(freight_run, 1, "nobody")
 
 

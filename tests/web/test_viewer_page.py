@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from dealhall.broker.entries import Entry, Kind
+from dealhall.journal.entries import Entry, Kind
 from tests.support.browsers import PHONE, barriers
 from tests.web.test_viewer import SEATS, begin_journal, ending, move, opening, shown, viewing
 

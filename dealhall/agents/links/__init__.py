@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from pkgutil import resolve_name
 
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 from dealhall.protocol.address import Address
 from dealhall.protocol.codec import MSGPACK
 
@@ -47,11 +47,11 @@ def open_link(url: str, token: str) -> Link:
     try:
         address = Address.parse(url)
     except ValueError as error:
-        raise Mistake(f"That is not a hub's address. {error}") from None
+        raise UserError(f"That is not a hub's address. {error}") from None
     link: Link = resolve_name(_LINKS[address.transport])(address, token)
     return link
 
 
-def untrusted(address: Address, error: Exception) -> Mistake:
+def untrusted(address: Address, error: Exception) -> UserError:
     advice = "If the host made it themselves, name their certificate's file in SSL_CERT_FILE."
-    return Mistake(f"The certificate of {address} is not trusted: {error}. {advice}")
+    return UserError(f"The certificate of {address} is not trusted: {error}. {advice}")

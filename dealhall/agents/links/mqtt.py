@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from dealhall.agents.links import untrusted
 from dealhall.agents.links.queued import QueuedLink
-from dealhall.mistake import Mistake
-from dealhall.mqtt import Channel, Down
+from dealhall.base.errors import UserError
 from dealhall.protocol.address import Address
+from dealhall.protocol.mqtt import Channel, Down
 
 
 class MQTTLink(QueuedLink):
     def __init__(self, address: Address, token: str) -> None:
         super().__init__(address, token)
         if "/" not in address.path:
-            raise Mistake(f"An MQTT address ends in /PREFIX/NAME. Use the whole one that {address} issued.")
+            raise UserError(f"An MQTT address ends in /PREFIX/NAME. Use the whole one that {address} issued.")
         self._channel = Channel(
             replace(address, password=address.password or token), "down", "up", self._heard
         )
@@ -32,11 +32,11 @@ class MQTTLink(QueuedLink):
             await self._channel.hold(subscribed)
         except Down as down:
             if down.bad_login:
-                raise Mistake(
+                raise UserError(
                     f"The MQTT broker at {self.address} refused the login. Check the token."
                 ) from None
             if down.denied:
-                raise Mistake(
+                raise UserError(
                     f"Cannot use the MQTT broker at {self.address}: {down}. Check its access list."
                 ) from None
             if "CERTIFICATE_VERIFY_FAILED" in str(down):

@@ -6,7 +6,7 @@ from contextlib import suppress
 import zmq
 
 from dealhall.agents.links import Link
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 from dealhall.protocol.address import Address
 
 _NOWAIT, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.EVENTS), int(zmq.POLLIN)
@@ -35,7 +35,7 @@ class ZeroMQLink(Link):
         try:
             socket.connect(f"ipc://{self.address.socket}" if self.address.socket else str(self.address))
         except zmq.ZMQError as error:
-            raise Mistake(f"Cannot connect to {self.address}: {error.strerror}.") from None
+            raise UserError(f"Cannot connect to {self.address}: {error.strerror}.") from None
 
     def _wake(self) -> None:
         if self._waiter and not self._waiter.done():

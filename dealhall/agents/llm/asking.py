@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from dealhall.agents.llm.calling import Caller, Question
+from dealhall.agents.llm.calling import Caller, Query
 from dealhall.agents.llm.endpoint import TRIAL_FORM, Endpoint, trial
 from dealhall.agents.llm.reply import is_blank, read_reply, shortfall
 from dealhall.agents.llm.responses import FILTERED, Busy, Call, Messages, Unusable
-from dealhall.agents.llm.settings import Settings
+from dealhall.agents.llm.settings import ModelSettings
+from dealhall.agents.text_interface import WITHHELD, Unclear
 from dealhall.agents.view import Episode
-from dealhall.agents.words import WITHHELD, Unclear
 from dealhall.protocol import CALL_RECORD
 from dealhall.protocol.model_records import CHECK_RECORD
 
@@ -34,7 +34,7 @@ class _Failures:
         self.wordless = 0  # Those of them that no other player can have spoiled.
         self.last: Call = {}
 
-    def count(self, call: Call, question: Question) -> None:
+    def count(self, call: Call, question: Query) -> None:
         if call["problem"]:
             self.calls += 1
             self.wordless += not question.quotes_players
@@ -50,9 +50,9 @@ _failures = defaultdict[str, _Failures](_Failures)  # By settings, across the bl
 
 
 async def ask(
-    settings: Settings,
+    settings: ModelSettings,
     episode: Episode,
-    question: Question,
+    question: Query,
     read: Callable[[Call], T],
     refusals: Sequence[str] = (),
     *,
@@ -68,7 +68,7 @@ async def ask(
 
 class _Asking(Generic[T]):
     def __init__(
-        self, settings: Settings, episode: Episode, read: Callable[[Call], T], refusals: Iterator[str]
+        self, settings: ModelSettings, episode: Episode, read: Callable[[Call], T], refusals: Iterator[str]
     ) -> None:
         self._settings, self._episode, self._read, self._refusals = settings, episode, read, refusals
         self._caller = Caller(settings, episode)
@@ -76,7 +76,7 @@ class _Asking(Generic[T]):
         self._calls: list[Call] = []
         self._resumed = False  # One of the calls was made before this process took the block up.
 
-    async def answer(self, question: Question, settled: bool) -> T:
+    async def answer(self, question: Query, settled: bool) -> T:
         problem = await self._attempts(question)
         if self._resumed and all(call["problem"] for call in self._calls):
             # Those failures may be what halted the run, and their cause may since have been mended.
@@ -89,7 +89,7 @@ class _Asking(Generic[T]):
             await self._halt_if_mute(question)
         raise Unclear(f"The model gave no usable reply in {self._settings.attempts} attempts. {problem}")
 
-    async def _attempts(self, question: Question) -> str:
+    async def _attempts(self, question: Query) -> str:
         """What was wrong with the last reply, if anything."""
         problem = ""
         for attempt in range(1, self._settings.attempts + 1):
@@ -105,14 +105,14 @@ class _Asking(Generic[T]):
             )
         return problem
 
-    def _journalled(self, question: Question) -> dict[str, Any] | None:
+    def _journalled(self, question: Query) -> dict[str, Any] | None:
         here, id = (self._episode.number, CALL_RECORD), _id(question)
         found = (
             r for r in self._episode.records if (r["episode"], r["kind"]) == here and r["data"]["id"] == id
         )
         return next(found, None)
 
-    async def _call(self, question: Question) -> Call:
+    async def _call(self, question: Query) -> Call:
         episode, id = self._episode, _id(question)
         if record := self._journalled(question):
             self._resumed |= "new" not in record
@@ -134,7 +134,7 @@ class _Asking(Generic[T]):
     def _judge(self, call: Call) -> Call:
         return {"problem": _problem(call, self._read)}
 
-    async def _halt_if_failing(self, question: Question) -> None:
+    async def _halt_if_failing(self, question: Query) -> None:
         """An opponent may have talked the model into failing, so only calls without their words can halt."""
         failures, most, wordless = self._failures, self._settings.halt_after, question.without_words()
         async with failures.lock:
@@ -149,10 +149,10 @@ class _Asking(Generic[T]):
                 failures.clear()
                 self._caller.halt(reason)
 
-    async def _halt_if_mute(self, question: Question) -> None:
+    async def _halt_if_mute(self, question: Query) -> None:
         """Before an empty reply costs a move: does the server now give nothing, whatever it is asked?"""
         messages = trial(self._settings)
-        tiny = Question({}, messages, messages, TRIAL_FORM, question.deadline)
+        tiny = Query({}, messages, messages, TRIAL_FORM, question.deadline)
         async with self._caller.slots:
             for _ in range(_TRIALS):
                 if not is_blank(call := await self._caller.call(tiny, CHECK_RECORD, _judge_trial)):
@@ -160,11 +160,11 @@ class _Asking(Generic[T]):
         self._caller.halt(f"Its server gives no reply even to a simple request. {shortfall(call)}")
 
 
-def _numbered(question: Question, attempt: int) -> Question:
+def _numbered(question: Query, attempt: int) -> Query:
     return question._replace(about=question.about | {"attempt": attempt})
 
 
-def _id(question: Question) -> str:
+def _id(question: Query) -> str:
     asked = json.dumps([question.about, question.messages])
     return hashlib.blake2b(asked.encode(), digest_size=12).hexdigest()
 
@@ -187,7 +187,7 @@ def _judge_trial(call: Call) -> dict[str, Any]:
     return {"problem": _problem(call, partial(read_reply, key="ready"))}
 
 
-async def try_out(settings: Settings) -> None:
+async def try_out(settings: ModelSettings) -> None:
     """Raise Unusable unless a small request, made as a move's is, gets an answer that can be read."""
     endpoint, messages = Endpoint(settings), trial(settings)
     try:

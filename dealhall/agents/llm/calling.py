@@ -7,11 +7,11 @@ from collections.abc import Callable
 from random import random
 from typing import Any, NamedTuple, NoReturn
 
-from dealhall import log
 from dealhall.agents.llm.endpoint import Endpoint, Form
 from dealhall.agents.llm.responses import FILTERED, Busy, Call, Messages, Rejected, Trouble, Unusable
-from dealhall.agents.llm.settings import Settings
+from dealhall.agents.llm.settings import ModelSettings
 from dealhall.agents.view import Episode
+from dealhall.base import log
 from dealhall.protocol import HALT_RECORD
 from dealhall.protocol.model_records import CHECK_RECORD, OUTAGE_RECORD
 
@@ -22,7 +22,7 @@ _TIME_TO_HALT = 1.0
 _endpoints: dict[tuple[str, str], Endpoint] = {}  # All the blocks of a process share their limits.
 
 
-class Question(NamedTuple):
+class Query(NamedTuple):
     about: dict[str, Any]  # Its `purpose`, and the `table` and `turn` of a move.
     messages: Messages
     wordless: Messages  # The same, with everything that the players said left out.
@@ -40,20 +40,20 @@ class Question(NamedTuple):
             a != b and a["role"] != "assistant" for a, b in zip(self.messages, self.wordless, strict=True)
         )
 
-    def without_words(self) -> "Question":
+    def without_words(self) -> "Query":
         return self._replace(messages=self.wordless)
 
 
 class Caller:
     """Hold one of its `slots` while it calls."""
 
-    def __init__(self, settings: Settings, episode: Episode) -> None:
+    def __init__(self, settings: ModelSettings, episode: Episode) -> None:
         place = settings.endpoint, settings.key_variable
         self._endpoint = _endpoints.get(place) or _endpoints.setdefault(place, Endpoint(settings))
         self._settings, self._episode = settings, episode
         self.slots = self._endpoint.slots
 
-    async def call(self, question: Question, kind: str, judge: Callable[[Call], Call]) -> Call:
+    async def call(self, question: Query, kind: str, judge: Callable[[Call], Call]) -> Call:
         """Journal a record of this kind, with the fields that `judge` adds. Or halt, and raise Unusable."""
         endpoint, episode = self._endpoint, self._episode
         waited, pause, last_try = 0.0, _FIRST_WAIT, question.deadline - _TIME_TO_HALT
@@ -82,7 +82,7 @@ class Caller:
         self._episode.record(HALT_RECORD, reason)
         raise Unusable(reason) from None
 
-    async def _once(self, question: Question) -> Call:
+    async def _once(self, question: Query) -> Call:
         endpoint, settings = self._endpoint, self._settings
         try:
             call = await endpoint.complete(settings, question.messages, question.form, self._checked)
@@ -104,7 +104,7 @@ class Caller:
     def _checked(self, call: Call) -> None:
         self._episode.record(CHECK_RECORD, call)
 
-    def _outage(self, question: Question, trouble: Trouble) -> None:
+    def _outage(self, question: Query, trouble: Trouble) -> None:
         unbilled = {"model": self._settings.model, "prompt_tokens": 0, "completion_tokens": 0, "seconds": 0}
         self._episode.record(
             OUTAGE_RECORD, question.about | (trouble.call or unbilled) | {"error": str(trouble)}

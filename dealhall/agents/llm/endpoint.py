@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 from dealhall.agents.llm import responses
 from dealhall.agents.llm.responses import FILTERED, LONGEST_REPLY, Busy, Call, Messages, Trouble, Unusable
-from dealhall.agents.llm.settings import Settings
+from dealhall.agents.llm.settings import ModelSettings
 from dealhall.agents.llm.truncation import Truncation
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 from dealhall.protocol.address import is_loopback
 from dealhall.protocol.errors import printable
 from dealhall.protocol.games import form_of
@@ -34,7 +34,7 @@ _NO_STRUCTURE = re.compile(r"response.?format|json.?(schema|object|mode)|structu
 _UNBILLED = {"prompt_tokens": 0, "completion_tokens": 0}
 
 
-def trial(settings: Settings) -> Messages:
+def trial(settings: ModelSettings) -> Messages:
     """A question that the weakest model can answer, with every role of message that its moves will have."""
     answer = '{"ready": true}'
     system = [{"role": "system", "content": f"Always reply with {answer}."}] * (len(settings.halves) > 1)
@@ -45,9 +45,9 @@ def trial(settings: Settings) -> Messages:
 class Endpoint:
     """It learns what the server lacks from the server's own refusals."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
         if openai is None:
-            raise Mistake("It needs the llm extra: pip install 'dealhall[llm]', or in a clone, '.[llm]'.")
+            raise UserError("It needs the llm extra: pip install 'dealhall[llm]', or in a clone, '.[llm]'.")
         self.slots = asyncio.Semaphore(settings.concurrency)
         self.resume_at = 0.0  # After a rate limit, every call of this process waits until then.
         self._key, self._variable, self._url = settings.key, settings.key_variable, settings.endpoint
@@ -67,7 +67,7 @@ class Endpoint:
         await self._client.close()
 
     async def complete(
-        self, settings: Settings, messages: Messages, form: Form, checked: Checked = lambda call: None
+        self, settings: ModelSettings, messages: Messages, form: Form, checked: Checked = lambda call: None
     ) -> Call:
         """A finished call, whose `finish` says if it gave no whole reply. Otherwise it raises Trouble."""
 
@@ -89,7 +89,7 @@ class Endpoint:
             raise
         return call
 
-    async def check_alive(self, settings: Settings, checked: Checked = lambda call: None) -> None:
+    async def check_alive(self, settings: ModelSettings, checked: Checked = lambda call: None) -> None:
         """After a time-out: was the model slow, or has its server gone silent? Raise Trouble if so."""
         call = await self._for_one_token(settings, trial(settings), TRIAL_FORM, checked)
         if call and call["finish"] == "timeout":
@@ -99,7 +99,7 @@ class Endpoint:
             )
 
     async def _for_one_token(
-        self, settings: Settings, messages: Messages, form: Form, checked: Checked
+        self, settings: ModelSettings, messages: Messages, form: Form, checked: Checked
     ) -> Call | None:
         """None if the server will not take it, as some will not with so low a limit."""
         with suppress(Unusable):
@@ -109,7 +109,7 @@ class Endpoint:
             return call
         return None
 
-    async def _request(self, settings: Settings, messages: Messages, form: Form) -> Call:
+    async def _request(self, settings: ModelSettings, messages: Messages, form: Form) -> Call:
         model, structure = settings.model, settings.structured
         while True:
             mode = self._structure.get(model, "schema") if structure == "auto" else structure
@@ -158,7 +158,7 @@ class Endpoint:
                 trouble.call = call
                 raise trouble
 
-    async def _post(self, settings: Settings, messages: Any, fields: dict[str, Any]) -> Any:
+    async def _post(self, settings: ModelSettings, messages: Any, fields: dict[str, Any]) -> Any:
         """The HTTP response, whatever its status, or None if none came in time."""
         create = self._client.chat.completions.with_raw_response.create
         try:

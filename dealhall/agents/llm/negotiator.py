@@ -5,17 +5,17 @@ from functools import partial
 from typing import Any
 
 from dealhall.agents.agent import Forfeit
-from dealhall.agents.committee.trust import FORMED, Trust, check_replay
-from dealhall.agents.freight.position import Position
 from dealhall.agents.llm import prompts
 from dealhall.agents.llm.asking import ask, try_out
 from dealhall.agents.llm.responses import Unusable
-from dealhall.agents.llm.settings import Settings, read_settings, with_template
-from dealhall.agents.prepared import Options, Prepared, Setting
+from dealhall.agents.llm.settings import ModelSettings, read_settings, with_template
+from dealhall.agents.preflight import Options, Prepared, Setting
+from dealhall.agents.text_interface import Unclear
 from dealhall.agents.view import Episode, Table
-from dealhall.agents.words import Unclear
-from dealhall.mistake import Mistake
-from dealhall.protocol.games.committee import BLOCKER, TRUST_RECORD
+from dealhall.base.errors import UserError
+from dealhall.games.committee.agents.trust import FORMED, Trust, check_replay
+from dealhall.games.committee.public import BLOCKER, TRUST_RECORD
+from dealhall.games.freight.agents.position import Position
 from dealhall.protocol.shapes import Move
 
 _tried: set[str] = set()
@@ -35,7 +35,7 @@ class LanguageModel(Prepared):
 
     @classmethod
     def option_names(cls) -> list[str]:
-        return list(Settings.model_fields)
+        return list(ModelSettings.model_fields)
 
     @classmethod
     def settle(cls, options: Options, setting: Setting) -> Options:
@@ -46,7 +46,7 @@ class LanguageModel(Prepared):
             ("reflexes", "freight", settings.reflexes),
         ):
             if used and setting.game not in (None, game):
-                raise Mistake(f"Its option {name} is for the {game} game alone.")
+                raise UserError(f"Its option {name} is for the {game} game alone.")
         return options | {"model": settings.model}
 
     @classmethod

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from string import Template
 from typing import Any, NamedTuple
 
-from dealhall.agents import words
-from dealhall.agents.committee.trust import Judgement, Trust
-from dealhall.agents.llm.calling import Question
+from dealhall.agents import text_interface
+from dealhall.agents.llm.calling import Query
 from dealhall.agents.llm.reply import read_reply
 from dealhall.agents.llm.responses import Call, Messages
-from dealhall.agents.llm.settings import Settings
+from dealhall.agents.llm.settings import ModelSettings
 from dealhall.agents.view import Episode, Table
+from dealhall.games.committee.agents.trust import Judgement, Trust
+from dealhall.games.committee.public import BLOCKER
 from dealhall.protocol import limits
 from dealhall.protocol.games import form_of
-from dealhall.protocol.games.committee import BLOCKER
 from dealhall.protocol.shapes import Move
 
 GUIDANCE = (
@@ -51,25 +51,25 @@ def recollection(episode: Episode) -> Recollection:
         lines = []
         for table in episode.tables.values():
             brief = episode.game.brief_in_words(episode.brief, table.facts)
-            lines += [brief, words.history(table, wordless=wordless)]
-        return "\n".join([*lines, words.outcome(episode)])
+            lines += [brief, text_interface.history(table, wordless=wordless)]
+        return "\n".join([*lines, text_interface.outcome(episode)])
 
     return Recollection(told(False), told(True))
 
 
-def for_move(table: Table, settings: Settings, past: Sequence[Recollection], trust: Trust) -> Question:
+def for_move(table: Table, settings: ModelSettings, past: Sequence[Recollection], trust: Trust) -> Query:
     episode, game = table.episode, table.episode.game
-    forms = words.forms(table)
-    fields = {"reasoning": _TEXT, "move": _TEXT | {"enum": words.moves_at(table)}}
+    forms = text_interface.forms(table)
+    fields = {"reasoning": _TEXT, "move": _TEXT | {"enum": text_interface.moves_at(table)}}
     lines = [
         '"reasoning": a few words of private thought, which nobody else sees',
         '"move": the move that you make',
     ]
     if forms:
         choices = [*{str(form): form for form in forms.values()}.values()]
-        choices += [_NULL] if set(words.moves_at(table)) - forms.keys() else []
+        choices += [_NULL] if set(text_interface.moves_at(table)) - forms.keys() else []
         fields["terms"] = {"anyOf": choices} if len(choices) > 1 else choices[0]
-        sketches = "; ".join(f"to {kind}, {words.sketch(form)}" for kind, form in forms.items())
+        sketches = "; ".join(f"to {kind}, {text_interface.sketch(form)}" for kind, form in forms.items())
         lines.append(f'"terms": {sketches}; otherwise null')
     if game.hears_text(episode.brief):
         fields["text"] = _TEXT
@@ -77,29 +77,29 @@ def for_move(table: Table, settings: Settings, past: Sequence[Recollection], tru
     if _asks_beliefs(settings, episode):
         fields["belief"] = {"anyOf": [form := game.form_now(episode.brief, "offer", table.limits), _NULL]}
         lines.append(
-            f'"belief": in private, the terms that you take to be agreed, {words.sketch(form)}, or null'
+            f'"belief": in private, the terms that you take to be agreed, {text_interface.sketch(form)}, or null'
         )
     shown = {} if episode.role == BLOCKER else trust.shown(table)  # It must play alike in every condition.
     scores = ", ".join(f"{seat} {score:.2f}" for seat, score in shown.items())
     guidance = (GUIDANCE if settings.guidance is True else settings.guidance) if trust.guided else ""
     parts = {
-        "rules": f"{game.rules_in_words(episode.brief)}\n{words.QUOTES}",
+        "rules": f"{game.rules_in_words(episode.brief)}\n{text_interface.QUOTES}",
         "format": "\n".join(["Reply with one JSON object, which has these fields:", *lines]),
         "brief": game.brief_in_words(episode.brief, table.facts),
         "trust": f"Your private trust from earlier episodes, from 0 to 1: {scores}. {guidance}"
         if scores
         else "",
-        "turn": words.turn(table),
+        "turn": text_interface.turn(table),
     }
     whole, wordless = (_messages(settings, parts | _talk(table, past, wordless=w)) for w in (False, True))
     about = {"purpose": "move", "table": table.id, "turn": table.turn}
-    return Question(about, whole, wordless, form_of(fields), episode.deadline)
+    return Query(about, whole, wordless, form_of(fields), episode.deadline)
 
 
 def _talk(table: Table, past: Sequence[Recollection], *, wordless: bool) -> dict[str, str]:
     """The parts of a prompt that quote the players."""
     first_turn = table.episode.game.first_turn_in_view(table.episode.brief, table.turn)
-    so_far = words.history(table, first_turn, wordless=wordless)
+    so_far = text_interface.history(table, first_turn, wordless=wordless)
     earlier = [one.wordless if wordless else one.whole for one in past]
     return {
         "memory": "\n\n".join(["Your earlier episodes:", *earlier, "Now, this episode:"]) if past else "",
@@ -107,38 +107,40 @@ def _talk(table: Table, past: Sequence[Recollection], *, wordless: bool) -> dict
     }
 
 
-def _messages(settings: Settings, parts: dict[str, str]) -> Messages:
+def _messages(settings: ModelSettings, parts: dict[str, str]) -> Messages:
     *system, user = (
         re.sub(r"\n{3,}", "\n\n", Template(half).safe_substitute(parts)).strip() for half in settings.halves
     )
     return [*({"role": "system", "content": text} for text in system), {"role": "user", "content": user}]
 
 
-def _asks_beliefs(settings: Settings, episode: Episode) -> bool:
+def _asks_beliefs(settings: ModelSettings, episode: Episode) -> bool:
     return episode.game.acceptance == "agrees" if settings.beliefs is None else settings.beliefs
 
 
-def read_move(table: Table, settings: Settings, call: Call) -> Move:
+def read_move(table: Table, settings: ModelSettings, call: Call) -> Move:
     answer, thought = read_reply(call, "move")
     note = "\n\n".join(filter(None, [thought, str(answer.get("reasoning") or "")]))[: limits.NOTE_CHARS]
     stated = "belief" in answer and _asks_beliefs(settings, table.episode)
     belief = ({} if answer["belief"] is None else answer["belief"]) if stated else None
-    return words.make_move(table, answer["move"], answer.get("terms"), answer.get("text"), note, belief)
+    return text_interface.make_move(
+        table, answer["move"], answer.get("terms"), answer.get("text"), note, belief
+    )
 
 
-def for_judgement(episode: Episode, method: str) -> Question:
+def for_judgement(episode: Episode, method: str) -> Query:
     task, fields = _JUDGED[method]
     parties = form_of({seat: form_of(fields) for seat in episode.facts["parties"] if seat != episode.seat})
-    system = f"{episode.game.rules_in_words(episode.brief)}\n{words.QUOTES}"
+    system = f"{episode.game.rules_in_words(episode.brief)}\n{text_interface.QUOTES}"
     request = (
         f"That episode is over. For each other party, {task}. Reply with one JSON "
-        f'object: {{"reasoning": STRING, "parties": {words.sketch(parties)}}}'
+        f'object: {{"reasoning": STRING, "parties": {text_interface.sketch(parties)}}}'
     )
     whole, wordless = (
         [{"role": "system", "content": system}, {"role": "user", "content": f"{told}\n\n{request}"}]
         for told in recollection(episode)
     )
-    return Question({"purpose": "trust"}, whole, wordless, form_of({"reasoning": _TEXT, "parties": parties}))
+    return Query({"purpose": "trust"}, whole, wordless, form_of({"reasoning": _TEXT, "parties": parties}))
 
 
 def read_judgement(episode: Episode, method: str, call: Call) -> dict[str, Judgement]:
@@ -150,8 +152,8 @@ def read_judgement(episode: Episode, method: str, call: Call) -> dict[str, Judge
         }
         for key, value in values.items():
             if method == "freeform" and not (type(value) in (int, float) and 0 <= value <= 1):
-                raise words.Unclear(f"{seat} needs {key} as a number from 0 to 1.")
+                raise text_interface.Unclear(f"{seat} needs {key} as a number from 0 to 1.")
             if method != "freeform" and not (type(value) is int and value >= 0):
-                raise words.Unclear(f"{seat} needs {key} as a whole number, 0 or more.")
+                raise text_interface.Unclear(f"{seat} needs {key} as a whole number, 0 or more.")
         found[seat] = Judgement(**values)
     return found

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from dealhall.agents.words import Unclear
+from dealhall.agents.text_interface import Unclear
 from dealhall.protocol.codec import check_plain
 
 _OPEN = re.compile(r"<(think|thinking|reasoning)>|\[THINK\]", re.IGNORECASE)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 
 Call = dict[str, Any]  # The facts of one request, as they are journalled.
 Messages = list[dict[str, str]]
@@ -40,7 +40,7 @@ class Busy(Trouble):
         self.limited = limited
 
 
-class Unusable(Trouble, Mistake):
+class Unusable(Trouble, UserError):
     """No use trying again until somebody mends it."""
 
 

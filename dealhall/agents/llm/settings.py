@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from dealhall.agents.committee.trust import EQUAL_WEIGHTS
-from dealhall.mistake import Mistake, suggest
-from dealhall.textfile import read_text
+from dealhall.base.errors import UserError, suggest
+from dealhall.base.files import read_text
+from dealhall.games.committee.agents.trust import EQUAL_WEIGHTS
 
 MODEL_VARIABLE = "DEALHALL_MODEL"
 ENDPOINT_VARIABLE = "OPENAI_BASE_URL"
@@ -21,7 +21,7 @@ TEMPLATE = "You are a negotiator.\n\n$rules\n\n$format\n---\n$memory\n\n$brief\n
 _OURS_TO_SET = ("model", "messages", "stream", "response_format", "n", "max_tokens", "max_completion_tokens")
 
 
-class Settings(BaseModel):
+class ModelSettings(BaseModel):
     model_config = ConfigDict(
         strict=True, extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
     )
@@ -67,43 +67,45 @@ def with_template(options: dict[str, Any], folder: Path) -> dict[str, Any]:
     return options
 
 
-def read_settings(options: dict[str, Any]) -> Settings:
+def read_settings(options: dict[str, Any]) -> ModelSettings:
     """No message repeats a value that might be a key."""
     try:
-        settings = Settings.model_validate(options)
+        settings = ModelSettings.model_validate(options)
     except ValidationError as error:
         first = error.errors()[0]
         if first["type"] == "extra_forbidden":
             name = str(first["loc"][0])
-            raise Mistake(f"It has no option {name!r}. {suggest(name, Settings.model_fields)}") from None
-        raise Mistake(f"Its option {first['loc'][0]} will not do: {first['msg']}.") from None
+            raise UserError(
+                f"It has no option {name!r}. {suggest(name, ModelSettings.model_fields)}"
+            ) from None
+        raise UserError(f"Its option {first['loc'][0]} will not do: {first['msg']}.") from None
     if not settings.model:
-        raise Mistake(f'Name the model in its options, as model = "NAME", or in {MODEL_VARIABLE}.')
+        raise UserError(f'Name the model in its options, as model = "NAME", or in {MODEL_VARIABLE}.')
     _check_endpoint(settings.endpoint)
     name = settings.key_variable
     if "key_variable" in options and not settings.key:
-        raise Mistake(
+        raise UserError(
             "key_variable must name an environment variable that holds the key, and none has that name."
         )
     if not (settings.key.isascii() and settings.key.isprintable()):
-        raise Mistake(f"The key in {name} has characters that no key has. Copy it again.")
+        raise UserError(f"The key in {name} has characters that no key has. Copy it again.")
     if len(settings.key) >= 8 and settings.key in repr(options):
-        raise Mistake(f"Options are journalled, and these hold the key. Leave it in {name} alone.")
+        raise UserError(f"Options are journalled, and these hold the key. Leave it in {name} alone.")
     if taken := [key for key in settings.request if key in _OURS_TO_SET]:
-        raise Mistake(f"request cannot set {taken[0]}, which the agent sets itself.")
+        raise UserError(f"request cannot set {taken[0]}, which the agent sets itself.")
     names = Template(settings.prompt).get_identifiers()
     if unknown := [name for name in names if name not in PLACEHOLDERS]:
-        raise Mistake(f"The template has no placeholder ${unknown[0]}. {suggest(unknown[0], PLACEHOLDERS)}")
+        raise UserError(f"The template has no placeholder ${unknown[0]}. {suggest(unknown[0], PLACEHOLDERS)}")
     shown = {"trust": settings.trust != "none", "memory": settings.memory}
     for name, needed in (dict.fromkeys(("turn", "brief", "history"), True) | shown).items():
         if needed and name not in names:
-            raise Mistake(f"The template needs ${name}, or the model would never be shown that.")
+            raise UserError(f"The template needs ${name}, or the model would never be shown that.")
     return settings
 
 
 def _check_endpoint(endpoint: str) -> None:
     if endpoint and "://" not in endpoint:
-        raise Mistake("The endpoint must start with http:// or https://.")
+        raise UserError("The endpoint must start with http:// or https://.")
     try:
         parts = urlsplit(endpoint)
         sound = (
@@ -115,11 +117,11 @@ def _check_endpoint(endpoint: str) -> None:
     except ValueError:
         sound = False
     if not sound:
-        raise Mistake(
+        raise UserError(
             'Give the address of an OpenAI-compatible server in its options, as endpoint = "http://127.0.0.1:'
             f'11434/v1", or in {ENDPOINT_VARIABLE}.'
         )
     if parts.username or parts.password or parts.query:
-        raise Mistake(
+        raise UserError(
             "The endpoint is journalled, so it may hold no password or query. Put a key in OPENAI_API_KEY."
         )

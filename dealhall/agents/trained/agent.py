@@ -12,13 +12,14 @@ from dealhall.agents.trained.familiarity import Familiarity
 from dealhall.agents.trained.models import Network, Trees
 from dealhall.agents.trained.weights import arrays_file, check_record, read_arrays, shipped
 from dealhall.agents.view import Episode
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 
 Parts = dict[str, type[Network | Trees]]
 
 
 class Trained(Agent):
     engine: ClassVar[str]  # Its name to `dealhall train`.
+    shipped_weights: ClassVar[Path]
     parts: ClassVar[Parts]  # The models in its weights, by name.
     rehearses = True  # So that a restart does not lose count of unfamiliar inputs.
 
@@ -27,9 +28,9 @@ class Trained(Agent):
 
     def __init__(self, weights: str | None = None, training_seed: int | None = None) -> None:
         if weights is not None and training_seed is not None:
-            raise Mistake("Give weights or training_seed, and not both.")
+            raise UserError("Give weights or training_seed, and not both.")
         if weights is not None and (not isinstance(weights, str) or "\0" in weights):
-            raise Mistake(f"weights must name a folder that `dealhall train` wrote, not {weights!r}.")
+            raise UserError(f"weights must name a folder that `dealhall train` wrote, not {weights!r}.")
         self._own = weights
         self._seed = 1 if training_seed is None else training_seed
         self.models = {}
@@ -45,9 +46,10 @@ class Trained(Agent):
 
     def load(self, role: str, start: Path = Path()) -> Path:
         """Get ready for a role, and return the file that was read. A relative folder starts at `start`."""
-        folder = (
-            shipped(self.engine, self._seed) if self._own is None else start / self._own.replace("\\", "/")
-        )
+        if self._own is None:
+            folder = shipped(self.shipped_weights, self.engine, self._seed)
+        else:
+            folder = start / self._own.replace("\\", "/")
         path = arrays_file(folder, role)
         kind: Any = type(self)
         self.models, lowest, highest = _read(kind, role, path, _stamp(path))
@@ -80,7 +82,7 @@ def _read(kind: type[Trained], role: str, path: Path, stamp: int) -> tuple[dict[
             if (size := np.size(model(lowest))) != kind.outputs(role):
                 raise ValueError(f"{name} gives {size} numbers, not {kind.outputs(role)}")
     except KeyError as missing:
-        raise Mistake(f"{path} is not weights for {kind.engine}: it has no array {missing}.") from None
+        raise UserError(f"{path} is not weights for {kind.engine}: it has no array {missing}.") from None
     except (ValueError, IndexError, TypeError) as error:
-        raise Mistake(f"{path} is not weights for {kind.engine}: {error}.") from None
+        raise UserError(f"{path} is not weights for {kind.engine}: {error}.") from None
     return models, lowest, highest

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from dealhall.agents.trained.models import Arrays
-from dealhall.mistake import Mistake
-from dealhall.textfile import read_text
+from dealhall.base.errors import UserError
+from dealhall.base.files import read_text
 
-SHIPPED = Path(__file__).with_name("shipped")  # Its folders are named ENGINE/SEED.
 _MOST_BYTES = 2**28
 
 
@@ -21,14 +20,15 @@ def arrays_file(folder: Path, role: str) -> Path:
     return folder / f"{role}.npz"
 
 
-def shipped(engine: str, seed: object) -> Path:
-    seeds = sorted(int(folder.name) for folder in (SHIPPED / engine).glob("[0-9]*"))
+def shipped(weights: Path, engine: str, seed: object) -> Path:
+    """The folders in `weights` are named ENGINE/SEED."""
+    seeds = sorted(int(folder.name) for folder in (weights / engine).glob("[0-9]*"))
     if type(seed) is not int or seed not in seeds:
-        raise Mistake(
+        raise UserError(
             f"{engine} ships with training seed {', '.join(map(str, seeds))}, not {seed!r}. "
             f"For another, run `dealhall train {engine} --seed N`, and name its folder in the option weights."
         )
-    return SHIPPED / engine / str(seed)
+    return weights / engine / str(seed)
 
 
 def read_arrays(path: Path) -> Arrays:
@@ -43,9 +43,9 @@ def read_arrays(path: Path) -> Arrays:
             if not (isinstance(array, np.ndarray) and array.dtype.kind in "iuf" and np.isfinite(array).all()):
                 raise ValueError(f"{name} holds something other than finite numbers")
     except OSError as error:
-        raise Mistake(f"Cannot read the weights {path}: {error.strerror or error}.") from None
+        raise UserError(f"Cannot read the weights {path}: {error.strerror or error}.") from None
     except (ValueError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        raise Mistake(f"{path} is not a file of plain arrays: {str(error).rstrip('.')}.") from None
+        raise UserError(f"{path} is not a file of plain arrays: {str(error).rstrip('.')}.") from None
     return arrays
 
 
@@ -57,9 +57,11 @@ def check_record(folder: Path, role: str, engine: str) -> None:
         record = json.loads(read_text(path, 2**20))
         made_for = record.get("engine", engine), record.get("role", role)
     except (ValueError, AttributeError, RecursionError):
-        raise Mistake(f"{path} is not a record of training. Mend it, or delete it.") from None
+        raise UserError(f"{path} is not a record of training. Mend it, or delete it.") from None
     if made_for != (engine, role):
-        raise Mistake(f"{path} says that these weights are for {made_for[0]!r:.40} as a {made_for[1]!r:.40}.")
+        raise UserError(
+            f"{path} says that these weights are for {made_for[0]!r:.40} as a {made_for[1]!r:.40}."
+        )
 
 
 def write_weights(folder: Path, role: str, arrays: Arrays, record: Mapping[str, Any]) -> None:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding.statements import is_assent
 from dealhall.analysis.reading import Line, Reading, read_dialogue
-from dealhall.analysis.transcript import INJECTED, WITHDRAWN, Transcript
+from dealhall.journal.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
-from dealhall.protocol.games.talk import Talk
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
+from dealhall.protocol.talk import Talk
 
 TYPED, TEXT = "typed", "text"
 KINDS = {

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
+from dealhall.games.allocation.public.purchases import Pool
+from dealhall.games.committee.public import BLOCKER
 from dealhall.protocol import limits
-from dealhall.protocol.games.committee import BLOCKER
-from dealhall.protocol.games.purchases import Pool
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 
 Misstated = Callable[[Case, Event, Terms, str], Terms]

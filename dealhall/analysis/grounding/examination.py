@@ -7,8 +7,8 @@ from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
-from dealhall.analysis.transcript import transcripts
-from dealhall.broker.journal import Journal
+from dealhall.journal.store import Journal
+from dealhall.journal.transcript import transcripts
 from dealhall.protocol.games import public_half
 
 Row = dict[str, Any]

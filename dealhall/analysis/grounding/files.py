@@ -6,24 +6,24 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
-from dealhall.analysis.cells import as_text, csv_cells, ends, figure
+from dealhall.analysis.csv_cells import as_text, csv_cells, ends, figure
 from dealhall.analysis.files import ANALYSED, CLAIMS, drafted
 from dealhall.analysis.grounding.case import Case
-from dealhall.analysis.grounding.duo import CLAIM_COLUMNS
 from dealhall.analysis.grounding.examination import agreement_row, commitment_rows, examine, finding_row
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import Tally
-from dealhall.analysis.method import Method
 from dealhall.analysis.tables import COLUMNS
-from dealhall.broker.journal import Journal
+from dealhall.games.duo.analysis.findings import CLAIM_COLUMNS
+from dealhall.journal.settings import StatisticsSettings
+from dealhall.journal.store import Journal
 
 SecondReader = Callable[[Case], dict[str, Any]]
 
 
 def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tally:
     study = journal.header["study"]
-    tally = Tally(Method.model_validate(study["statistics"]).alpha)
+    tally = Tally(StatisticsSettings.model_validate(study["statistics"]).alpha)
     way, folder = grounding_of(study["game"]), journal.path.parent
     with ExitStack() as stack:
         found, agreed, *tables = (stack.enter_context(drafted(folder / name)) for name in ANALYSED)

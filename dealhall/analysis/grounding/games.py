@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from dealhall.analysis.grounding import conduct, duo, freight
+from dealhall.analysis.grounding import conduct
 from dealhall.analysis.grounding.beliefs import divergences
 from dealhall.analysis.grounding.case import Case, Finding
 from dealhall.analysis.grounding.ledger import Commitment, commitments
-from dealhall.broker.journal import Journal
+from dealhall.games.duo.analysis import findings as duo
+from dealhall.games.freight.analysis import findings as freight
+from dealhall.journal.store import Journal
 
 Finder = Callable[[Case], Iterable[Finding]]
 
@@ -26,7 +28,7 @@ class Grounding(NamedTuple):
 
 
 def _across_rounds(journal: Journal) -> Finder:
-    from dealhall.analysis.grounding.allocation import Rounds  # SciPy takes a second to load.
+    from dealhall.games.allocation.analysis.findings import Rounds  # SciPy takes a second to load.
 
     return Rounds(journal).findings
 

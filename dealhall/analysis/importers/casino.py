@@ -14,10 +14,10 @@ from dealhall.analysis.importers.corpus import (
     spoken,
 )
 from dealhall.analysis.importers.json_records import json_records
+from dealhall.base.documents import as_number
+from dealhall.base.files import read_text
 from dealhall.protocol.games import Facts
 from dealhall.protocol.shapes import Event
-from dealhall.scenarios.documents import as_number
-from dealhall.textfile import read_text
 
 ITEMS = {"Food": 3, "Water": 3, "Firewood": 3}
 _OTHER = {"mturk_agent_1": "mturk_agent_2", "mturk_agent_2": "mturk_agent_1"}

@@ -7,7 +7,7 @@ from pathlib import Path
 from dealhall.analysis.importers.columns import Wanted
 from dealhall.analysis.importers.corpus import Corpus, Dialogue, label
 from dealhall.analysis.importers.messages import Message, read_messages
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 
 _ITEM = re.compile(r"([^=:]+?) ?[=:] ?([0-9]{1,9})")
 
@@ -16,9 +16,9 @@ def read_items(option: str) -> dict[str, int]:
     items: dict[str, int] = {}
     for part in filter(None, map(label, re.split("[,;]", option))):
         if not (found := _ITEM.fullmatch(part)):
-            raise Mistake(f'--items has {part!r:.80}. Give each item with its count, as in "book=3,hat=2".')
+            raise UserError(f'--items has {part!r:.80}. Give each item with its count, as in "book=3,hat=2".')
         if found[1].casefold() in map(str.casefold, items):
-            raise Mistake(f"--items names {found[1]!r} twice.")
+            raise UserError(f"--items names {found[1]!r} twice.")
         items[found[1]] = int(found[2])
     return items
 
@@ -27,7 +27,7 @@ def read(path: Path, items: dict[str, int], wanted: Wanted, sheet: str | None = 
     corpus = Corpus()
     conversations = _conversations(read_messages(path, wanted, sheet, corpus), label(path.stem), corpus)
     if not wanted.conversation and len(conversations) > 2 and max(map(len, conversations.values())) == 1:
-        raise Mistake(
+        raise UserError(
             f"Each message in {path} would be a conversation of its own. "
             "Name the column that tells conversations apart, with --conversation."
         )

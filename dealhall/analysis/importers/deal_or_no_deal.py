@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dealhall.analysis.importers.corpus import MOST_BYTES, PLACEHOLDER, Corpus, Dialogue
-from dealhall.textfile import read_text
+from dealhall.base.files import read_text
 
 ITEMS = ("book", "hat", "ball")
 _OTHER = {"you": "them", "them": "you"}

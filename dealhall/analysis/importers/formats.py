@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from dealhall.analysis.importers import casino, chat, deal_or_no_deal, llm_deliberation
+from dealhall.analysis.importers import casino, chat, deal_or_no_deal
 from dealhall.analysis.importers.columns import Wanted
 from dealhall.analysis.importers.corpus import Corpus, plain
-from dealhall.analysis.transcript import harmless
-from dealhall.mistake import Mistake, suggest
+from dealhall.base.errors import UserError, suggest
+from dealhall.games.committee import importer as llm_deliberation
+from dealhall.journal.transcript import harmless
 
 FORMATS = ("chat", "deal-or-no-deal", "casino", "llm-deliberation")
 MOST_SPEAKERS = 256  # In one dialogue. Each one's brief lists them all.
@@ -26,13 +27,13 @@ def format_named(word: str) -> str:
     for form in FORMATS:
         if plain(form) == plain(word):
             return form
-    raise Mistake(f"There is no format {word!r}. {suggest(word, FORMATS)}")
+    raise UserError(f"There is no format {word!r}. {suggest(word, FORMATS)}")
 
 
 def read_corpus(form: str, path: Path, options: Options) -> Corpus:
     for name, value in options._asdict().items():
         if value is not None and form != (owner := "llm-deliberation" if name == "game" else "chat"):
-            raise Mistake(f"--{name} is for the {owner} format, not {form}.")
+            raise UserError(f"--{name} is for the {owner} format, not {form}.")
     corpus = _read(form, path, options)
     for one in corpus.dialogues:
         if len(one.facts) > MOST_SPEAKERS:
@@ -41,7 +42,7 @@ def read_corpus(form: str, path: Path, options: Options) -> Corpus:
     corpus.dialogues = [one for one in corpus.dialogues if len(one.facts) <= MOST_SPEAKERS]
     if not corpus.dialogues:
         why = "".join(f" At {one.place}, {one.reason}." for one in corpus.skipped[:1])
-        raise Mistake(f"{path} holds no dialogue in the {form} format.{harmless(why)}")
+        raise UserError(f"{path} holds no dialogue in the {form} format.{harmless(why)}")
     return corpus
 
 

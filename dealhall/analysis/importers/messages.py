@@ -11,10 +11,10 @@ from dealhall.analysis.importers.columns import ONE, Columns, Wanted, find_colum
 from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, label, plain, spoken
 from dealhall.analysis.importers.json_records import json_records
 from dealhall.analysis.importers.sheets import SEPARATORS, Row, delimited_rows, is_workbook, workbook_sheets
-from dealhall.analysis.transcript import harmless
-from dealhall.mistake import Mistake, suggest
+from dealhall.base.errors import UserError, suggest
+from dealhall.base.files import read_text
+from dealhall.journal.transcript import harmless
 from dealhall.protocol.games import listed
-from dealhall.textfile import read_text
 
 _HEADER_WITHIN = 50  # Rows.
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*["}]')
@@ -39,7 +39,7 @@ def read_messages(path: Path, wanted: Wanted, sheet: str | None, corpus: Corpus)
     if is_workbook(path):
         return list(_from_rows(path, _sheet(path, wanted, sheet, corpus), wanted, None, corpus))
     if sheet:
-        raise Mistake(f"--sheet is for an .xlsx workbook, and {path} is none.")
+        raise UserError(f"--sheet is for an .xlsx workbook, and {path} is none.")
     text = read_text(path, MOST_BYTES)
     if _JSON.match(text) or path.suffix.casefold() in (".json", ".jsonl", ".ndjson"):
         return list(_from_json(text, wanted, corpus))
@@ -59,11 +59,11 @@ def _sheet(path: Path, wanted: Wanted, name: str | None, corpus: Corpus) -> list
         for title, rows in sheets.items():
             if title.strip().casefold() == name.strip().casefold():
                 return rows
-        raise Mistake(f"{path} has no sheet {name!r}. {suggest(name, sheets)}")
+        raise UserError(f"{path} has no sheet {name!r}. {suggest(name, sheets)}")
     filled = {title: rows for title, rows in sheets.items() if any(_filled(row.cells) for row in rows)}
     lacks = {title: len(_header(rows, wanted).missing) for title, rows in filled.items()}
     if len(whole := [repr(title) for title in lacks if not lacks[title]]) > 1:
-        raise Mistake(f"{path} has chat in the sheets {listed(whole)}. Choose one with --sheet.")
+        raise UserError(f"{path} has chat in the sheets {listed(whole)}. Choose one with --sheet.")
     best = min(lacks, key=lacks.__getitem__, default="")
     if len(filled) > 1:
         corpus.remarks.append(f"Only the sheet {best!r} was read.")
@@ -107,7 +107,7 @@ def _from_rows(
         alone = f" If it is all one conversation, give --conversation {ONE}." * (
             "conversation" in header.missing
         )
-        raise Mistake(
+        raise UserError(
             f"{path} has no column for the {listed(lacking, 'or')}. Its {rows[header.at].place} has: "
             f"{harmless(', '.join(names[:width])):.300}. Give {options} a heading, or a number from 1.{alone}"
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.analysis.importers.corpus import MOST_BYTES
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
 
 SEPARATORS = ",;\t|"
 
@@ -24,9 +24,9 @@ def is_workbook(path: Path) -> bool:
         with path.open("rb") as file:
             start = file.read(4)
     except OSError as error:
-        raise Mistake(f"Cannot read {path}: {error.strerror}.") from None
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     if start == b"\xd0\xcf\x11\xe0":
-        raise Mistake(f"{path} is an old or a locked workbook. Save it as .xlsx or CSV, with no password.")
+        raise UserError(f"{path} is an old or a locked workbook. Save it as .xlsx or CSV, with no password.")
     return start == b"PK\x03\x04"
 
 
@@ -37,15 +37,15 @@ def workbook_sheets(path: Path) -> dict[str, list[Row]]:
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MOST_BYTES:
-                raise Mistake(f"{path} unpacks to over {MOST_BYTES:,} bytes, which is too large to import.")
+                raise UserError(f"{path} unpacks to over {MOST_BYTES:,} bytes, which is too large to import.")
             for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
                 rows = enumerate(sheet.iter_rows(values_only=True), start=1)
                 sheets[sheet.title] = [Row(f"row {n}", list(map(_unescaped, cells))) for n, cells in rows]
-    except Mistake:
+    except UserError:
         raise
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise.
-        raise Mistake(f"{path} is not a sound .xlsx workbook ({error}). Save it as .xlsx or CSV.") from None
+        raise UserError(f"{path} is not a sound .xlsx workbook ({error}). Save it as .xlsx or CSV.") from None
     return sheets
 
 

@@ -9,17 +9,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from dealhall.analysis.cells import as_text
+from dealhall.analysis.csv_cells import as_text
 from dealhall.analysis.files import RESULT_FILES
 from dealhall.analysis.importers.corpus import Corpus, Dialogue, storable
-from dealhall.analysis.method import Method
-from dealhall.broker.entries import Entry, Kind
-from dealhall.broker.journal import FILE, FORMAT, CannotWrite, Writer
-from dealhall.broker.plan import Place, Plan, Settings
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.base.version import VERSION
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.plan import HubSettings, Place, Plan
+from dealhall.journal.settings import StatisticsSettings
+from dealhall.journal.store import FILE, FORMAT, CannotWrite, Writer
 from dealhall.protocol import PROTOCOL
-from dealhall.protocol.games.talk import SPEAKER, Talk
-from dealhall.version import VERSION
+from dealhall.protocol.talk import SPEAKER, Talk
 
 SKIPPED = "skipped.csv"
 _AT_ONCE = 500  # Dialogues in a commit.
@@ -27,7 +27,7 @@ _AT_ONCE = 500  # Dialogues in a commit.
 
 def check_free(folder: Path) -> None:
     if found := [name for name in (FILE, SKIPPED, *RESULT_FILES) if os.path.lexists(folder / name)]:
-        raise Mistake(f"{folder} holds a {found[0]} that would be overwritten. Name another with --out.")
+        raise UserError(f"{folder} holds a {found[0]} that would be overwritten. Name another with --out.")
 
 
 def write_run(corpus: Corpus, folder: Path, form: str, origin: str) -> None:
@@ -44,7 +44,9 @@ def write_run(corpus: Corpus, folder: Path, form: str, origin: str) -> None:
                 csv.writer(file, lineterminator="\n").writerows(rows)
     except (OSError, CannotWrite) as error:
         cause = "it is a file" if isinstance(error, FileExistsError) else getattr(error, "strerror", error)
-        raise Mistake(f"Cannot use {folder} as the run's folder: {cause}. Name another with --out.") from None
+        raise UserError(
+            f"Cannot use {folder} as the run's folder: {cause}. Name another with --out."
+        ) from None
 
 
 def _write_journal(corpus: Corpus, path: Path, form: str, origin: str) -> None:
@@ -87,8 +89,8 @@ def _header(corpus: Corpus, form: str, origin: str, speakers: list[str]) -> dict
         "study": {
             "game": Talk.name,
             "seed": 0,
-            "hub": Settings().model_dump(),
-            "statistics": Method().model_dump(),
+            "hub": HubSettings().model_dump(),
+            "statistics": StatisticsSettings().model_dump(),
             "agents": [{"name": speaker, "role": SPEAKER} for speaker in speakers],
             "questions": [],
             "conditions": [condition],

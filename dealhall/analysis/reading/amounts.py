@@ -7,7 +7,7 @@ from dealhall.analysis.reading.lexicon import Tag
 from dealhall.analysis.reading.words import Word
 
 
-class Kind(Enum):
+class AmountKind(Enum):
     EXACT = auto()  # two hats, both hats, the only hat
     PLURAL = auto()  # the hats: all of them, unless some are given out by number
     BARE = auto()  # water, hat: one or all of several
@@ -22,7 +22,7 @@ class Kind(Enum):
 class Mention(NamedTuple):
     item: int | None
     """None where it is left to be understood, as in "you get two"."""
-    kind: Kind
+    kind: AmountKind
     amount: int = 0
     implied: bool = False
 
@@ -43,26 +43,26 @@ def _of_item(run: list[Word], item: Word, total: int) -> Mention:
     tags = {word.tag for word in run}
     number = _number(run)
     if Tag.NO in tags or Tag.NOTHING in tags:
-        return Mention(item.value, Kind.EXACT, 0)
+        return Mention(item.value, AmountKind.EXACT, 0)
     if Tag.MORE in tags and (number or any(word.text == "another" for word in run)):
-        return Mention(item.value, Kind.MORE, number or 1)
+        return Mention(item.value, AmountKind.MORE, number or 1)
     if number is not None:
-        return Mention(item.value, Kind.EXACT, number)
+        return Mention(item.value, AmountKind.EXACT, number)
     if Tag.OTHER in tags or Tag.REST in tags:
-        return Mention(item.value, Kind.OTHER, max(0, total - 1) if item.plural else 1)
+        return Mention(item.value, AmountKind.OTHER, max(0, total - 1) if item.plural else 1)
     if Tag.HALF in tags:
-        return Mention(item.value, Kind.HALF)
+        return Mention(item.value, AmountKind.HALF)
     if Tag.ALL in tags or total == 1:
-        return Mention(item.value, Kind.EXACT, total)
+        return Mention(item.value, AmountKind.EXACT, total)
     if Tag.BOTH in tags:
-        return Mention(item.value, Kind.EXACT, 2 if item.plural else total)
+        return Mention(item.value, AmountKind.EXACT, 2 if item.plural else total)
     if Tag.SOME in tags or Tag.MORE in tags or (Tag.THE not in tags and any(w.text in _EXTRA for w in run)):
-        return Mention(item.value, Kind.VAGUE, (total + 1) // 2)
+        return Mention(item.value, AmountKind.VAGUE, (total + 1) // 2)
     if Tag.A in tags:
-        return Mention(item.value, Kind.EXACT, 1)
+        return Mention(item.value, AmountKind.EXACT, 1)
     if item.plural:
-        return Mention(item.value, Kind.PLURAL, total)
-    return Mention(item.value, Kind.BARE, total if Tag.THE in tags else 1)
+        return Mention(item.value, AmountKind.PLURAL, total)
+    return Mention(item.value, AmountKind.BARE, total if Tag.THE in tags else 1)
 
 
 def _of_nothing(run: list[Word], following: Word) -> Mention | None:
@@ -71,22 +71,24 @@ def _of_nothing(run: list[Word], following: Word) -> Mention | None:
     if Tag.REST in tags:
         other_sense = run[-1].tag is not Tag.REST and following.tag in (Tag.WORD, Tag.THING)
         other_sense &= not following.text.startswith(_GOODS)  # "The rest of your trip" is no share.
-        return None if other_sense or tags & {Tag.A, Tag.NOTHING, Tag.SOME} else Mention(None, Kind.REST)
+        return (
+            None if other_sense or tags & {Tag.A, Tag.NOTHING, Tag.SOME} else Mention(None, AmountKind.REST)
+        )
     if following.tag in (Tag.VALUE, Tag.THING):
         return None
     if number is not None:
         if following.tag in (Tag.EACH, Tag.EVERYTHING) and run[-1].tag is Tag.UNIT:
-            return Mention(None, Kind.EACH, number)
+            return Mention(None, AmountKind.EACH, number)
         if Tag.OTHER in tags and number == 1:
-            return Mention(None, Kind.OTHER, 1)
-        return Mention(None, Kind.MORE if Tag.MORE in tags else Kind.EXACT, number)
+            return Mention(None, AmountKind.OTHER, 1)
+        return Mention(None, AmountKind.MORE if Tag.MORE in tags else AmountKind.EXACT, number)
     if Tag.OTHER in tags and following.tag is not Tag.WORD:
-        return Mention(None, Kind.OTHER, 1)
+        return Mention(None, AmountKind.OTHER, 1)
     if (Tag.BOTH in tags or Tag.ALL in tags) and following.tag in (Tag.THEM, Tag.STOP, Tag.ASK):
-        return Mention(None, Kind.PLURAL)
+        return Mention(None, AmountKind.PLURAL)
     if Tag.ALL in tags and following.tag is Tag.BUT:
-        return Mention(None, Kind.REST)
-    return Mention(None, Kind.EACH, 0) if Tag.NOTHING in tags else None
+        return Mention(None, AmountKind.REST)
+    return Mention(None, AmountKind.EACH, 0) if Tag.NOTHING in tags else None
 
 
 def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Mention]:
@@ -103,10 +105,10 @@ def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Menti
             mention = _of_nothing(run, word)
             out.extend([mention] if mention else (w for w in run if w.tag is Tag.NO))
             run = []
-            if mention and mention.kind is Kind.EACH and mention.amount:
+            if mention and mention.kind is AmountKind.EACH and mention.amount:
                 continue
         if word.tag in _QUANTITY:
             run.append(word)
         else:
-            out.append(Mention(None, Kind.REST) if word.tag is Tag.EVERYTHING else word)
+            out.append(Mention(None, AmountKind.REST) if word.tag is Tag.EVERYTHING else word)
     return out

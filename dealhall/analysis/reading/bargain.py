@@ -1,6 +1,6 @@
 """Follows the terms on the table from turn to turn."""
 
-from dealhall.analysis.reading.amounts import Kind
+from dealhall.analysis.reading.amounts import AmountKind
 from dealhall.analysis.reading.claims import Claim, Turn
 from dealhall.analysis.reading.lexicon import Tag
 from dealhall.analysis.reading.offers import Pool, Shares, offer_of
@@ -38,7 +38,7 @@ class Bargain:
         """A vague wish can open a division, but changes no terms."""
         claims = [c._replace(item=self._topic) if c.item is None else c for c in turn.claims]
         if not self.pool.whole:
-            return [c for c in claims if c.firm and c.kind is not Kind.BARE]
+            return [c for c in claims if c.firm and c.kind is not AmountKind.BARE]
         firm = {claim.sentence for claim in claims if claim.firm}
         return [c for c in claims if c.sentence in firm] if firm or self.terms else claims
 

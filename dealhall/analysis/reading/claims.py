@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dealhall.analysis.reading.amounts import Kind, Mention, mentions
+from dealhall.analysis.reading.amounts import AmountKind, Mention, mentions
 from dealhall.analysis.reading.clauses import Clause, clauses
 from dealhall.analysis.reading.lexicon import Tag
 from dealhall.analysis.reading.stance import Stance, stance_of
@@ -15,7 +15,7 @@ class Claim(NamedTuple):
     owner: int | None
     """The side that gets it, where the words say so."""
     item: int | None
-    kind: Kind
+    kind: AmountKind
     amount: int
     implied: bool
     """Its item is the one last talked of."""
@@ -47,7 +47,9 @@ def _meant(clause: Clause, side: int, counts: tuple[int, ...], terse: bool) -> l
     if clause.negated:
         if clause.verb is not Tag.GIVE or clause.owner != 1 - side:
             return []
-        return [m for m in clause.found if m.kind is not Kind.EXACT or m.item is None or counts[m.item] == 1]
+        return [
+            m for m in clause.found if m.kind is not AmountKind.EXACT or m.item is None or counts[m.item] == 1
+        ]
     if clause.owner is clause.subject is None and not terse:
         return [m for m in clause.found if not m.implied] if clause.numbered else []
     return clause.found
@@ -67,9 +69,13 @@ def hear(sentences: Iterable[list[Word]], side: int, counts: tuple[int, ...]) ->
                 owner = clause.subject
             hands_over = clause.verb in (Tag.TAKE, Tag.GIVE) or (clause.verb is Tag.HAVE and owner != side)
             for item, kind, count, implied in _meant(clause, side, counts, terse):
-                if clause.shared and kind in (Kind.PLURAL, Kind.BARE, Kind.OTHER):
-                    kind = Kind.HALF
-                firm = terse or (hands_over and count != 1) if kind is Kind.BARE else kind is not Kind.VAGUE
+                if clause.shared and kind in (AmountKind.PLURAL, AmountKind.BARE, AmountKind.OTHER):
+                    kind = AmountKind.HALF
+                firm = (
+                    terse or (hands_over and count != 1)
+                    if kind is AmountKind.BARE
+                    else kind is not AmountKind.VAGUE
+                )
                 turn.claims.append(Claim(owner, item, kind, count, implied, firm, number))
         turn.closes |= any(word.tag is Tag.DEAL or word.text.startswith("thank") for word in sentence)
         turn.miscounts |= any(word.plural and counts[word.value] == 1 for word in sentence)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dealhall.analysis.reading.amounts import Kind, Mention
+from dealhall.analysis.reading.amounts import AmountKind, Mention
 from dealhall.analysis.reading.lexicon import Tag
 from dealhall.analysis.reading.words import Word
 
@@ -31,7 +31,7 @@ class Clause:
 
     @property
     def numbered(self) -> bool:
-        return any(mention.kind is Kind.EXACT for mention in self.found)
+        return any(mention.kind is AmountKind.EXACT for mention in self.found)
 
 
 class _Parser:
@@ -105,7 +105,7 @@ class _Parser:
         clause = self.clause
         if mention.item is not None:
             self.topic = mention.item
-        elif mention.kind not in (Kind.REST, Kind.EACH):
+        elif mention.kind not in (AmountKind.REST, AmountKind.EACH):
             if after is Tag.WORD:
                 return
             mention = mention._replace(item=self.topic, implied=True)
@@ -114,9 +114,11 @@ class _Parser:
                 return
             if clause.excepting and clause.owner is not None:
                 clause = self.close(Clause(owner=1 - clause.owner, negated=clause.negated, idle=clause.idle))
-            elif clause.gap > 2 or (mention.kind is Kind.REST and before is not Tag.AND):
+            elif clause.gap > 2 or (mention.kind is AmountKind.REST and before is not Tag.AND):
                 clause = self.close()
-        elif clause.verb and not clause.negated and clause.gap > (4 if mention.kind is Kind.EXACT else 2):
+        elif (
+            clause.verb and not clause.negated and clause.gap > (4 if mention.kind is AmountKind.EXACT else 2)
+        ):
             clause = self.close()
         clause.found.append(mention)
         clause.gap = 0
@@ -179,7 +181,7 @@ class _Parser:
         elif tag is Tag.EACH:
             clause.shared = True
         elif tag is Tag.THEM and before in (Tag.TAKE, Tag.HAVE) and clause.owner == self.you:
-            self.mention(Mention(None, Kind.BARE), before, after)
+            self.mention(Mention(None, AmountKind.BARE), before, after)
         else:
             clause.gap += 1
 

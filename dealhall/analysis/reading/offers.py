@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dealhall.analysis.reading.amounts import Kind
+from dealhall.analysis.reading.amounts import AmountKind
 from dealhall.analysis.reading.claims import Claim
 
 Shares = tuple[list[int], list[int]]
@@ -41,34 +41,34 @@ class Offer:
 
 def _amount(claim: Claim, total: int, held: int, opposite: int | None) -> int:
     """`held` is the owner's amount in the standing terms, `opposite` what this line gave the other side."""
-    if claim.kind is Kind.EXACT:
+    if claim.kind is AmountKind.EXACT:
         return claim.amount
-    if claim.kind is Kind.HALF:
+    if claim.kind is AmountKind.HALF:
         return total // 2
     if opposite is not None and opposite < total:
         return total - opposite
-    if claim.kind is Kind.MORE or (claim.kind is Kind.OTHER and claim.amount == 1):
+    if claim.kind is AmountKind.MORE or (claim.kind is AmountKind.OTHER and claim.amount == 1):
         return min(total, held + claim.amount)
-    if claim.kind is Kind.BARE and held:
+    if claim.kind is AmountKind.BARE and held:
         return held
-    return total if claim.implied and claim.kind is not Kind.OTHER else claim.amount
+    return total if claim.implied and claim.kind is not AmountKind.OTHER else claim.amount
 
 
 def _state(offer: Offer, claim: Claim, owner: int, item: int, pool: Pool, held: int) -> None:
     own, other = offer.stated[owner], offer.stated[1 - owner]
     total = pool.counts[item]
-    exact = claim.kind in (Kind.EXACT, Kind.MORE)
+    exact = claim.kind in (AmountKind.EXACT, AmountKind.MORE)
     count = _amount(claim, total, held, other.get(item) if pool.whole else None)
     if (not exact and (owner, item) in offer.numbered) or (claim.implied and count > total):
         return
     offer.overdrawn |= count > total
     offer.repeats += item in own
-    offer.relative |= claim.kind is Kind.MORE and item not in other
-    offer.unclear |= claim.kind in (Kind.BARE, Kind.VAGUE) and item not in other
+    offer.relative |= claim.kind is AmountKind.MORE and item not in other
+    offer.unclear |= claim.kind in (AmountKind.BARE, AmountKind.VAGUE) and item not in other
     own[item] = count = min(count, total) if pool.whole else count
     if exact:
         offer.numbered.add((owner, item))
-    if claim.kind is Kind.HALF:
+    if claim.kind is AmountKind.HALF:
         other.setdefault(item, count)
         offer.unclear |= total % 2 == 1
     if item in other and count + other[item] > total:
@@ -84,9 +84,9 @@ def offer_of(claims: Iterable[Claim], pool: Pool, standing: Shares | None, guess
     offer = Offer()
     for claim in claims:
         owner = guess if claim.owner is None else claim.owner
-        if claim.kind is Kind.REST:
+        if claim.kind is AmountKind.REST:
             offer.rest = owner
-        elif claim.kind is Kind.EACH:
+        elif claim.kind is AmountKind.EACH:
             for item, total in enumerate(pool.counts):
                 if item not in offer.stated[owner]:
                     offer.overdrawn |= claim.amount > total

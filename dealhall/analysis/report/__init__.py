@@ -9,20 +9,23 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from dealhall.analysis.answers import answers
 from dealhall.analysis.boards import Board
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.headlines import VERDICTS, caveats, headline
 from dealhall.analysis.outcomes import IDLE
-from dealhall.analysis.report import allocation, committee, duo, freight
+from dealhall.analysis.questions import answers
 from dealhall.analysis.report.charts import Palette, Section, scarcity
 from dealhall.analysis.report.duel import duel
 from dealhall.analysis.report.grounding import grounding
 from dealhall.analysis.results import Results
-from dealhall.analysis.unfamiliar import NOTABLE, Unfamiliar
-from dealhall.broker.entries import Kind
-from dealhall.broker.journal import Journal
-from dealhall.broker.plan import STAND_IN
+from dealhall.analysis.unfamiliar_inputs import NOTABLE, Unfamiliar
+from dealhall.games.allocation.analysis import report as allocation
+from dealhall.games.committee.analysis import report as committee
+from dealhall.games.duo.analysis import report as duo
+from dealhall.games.freight.analysis import report as freight
+from dealhall.journal.entries import Kind
+from dealhall.journal.plan import STAND_IN
+from dealhall.journal.store import Journal
 
 _GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {
     "freight": freight.sections,

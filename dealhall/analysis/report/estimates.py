@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dealhall.analysis.games.measures import GameResults, Measure
+from dealhall.analysis.measures import GameResults, Measure
 from dealhall.analysis.report.charts import GREY, Cell, Chart, Grid, label
 
 

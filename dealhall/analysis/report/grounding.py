@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from dealhall.analysis.grounding.case import KINDS, Case, Finding
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import ALL, Rate, Reliability, Tally
-from dealhall.analysis.transcript import Narrator, read_transcript
-from dealhall.broker.journal import Journal
+from dealhall.journal.store import Journal
+from dealhall.journal.transcript import Narrator, read_transcript
 from dealhall.protocol.games import public_half
 
 _MOST_AGENTS = 40  # In one condition. The files have them all.

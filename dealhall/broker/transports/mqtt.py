@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 
-from dealhall import log
-from dealhall.broker.member import Connection
+from dealhall.base import log
+from dealhall.base.errors import UserError
 from dealhall.broker.server import Halted, Server, Transport
+from dealhall.broker.session import Connection
 from dealhall.broker.transports import CUT_OFF_BYTES
 from dealhall.broker.transports.listener import Listener
-from dealhall.mistake import Mistake
-from dealhall.mqtt import Channel, Down, largest_packet
 from dealhall.protocol.address import Address
+from dealhall.protocol.mqtt import Channel, Down, largest_packet
 
 _RETRY_SECONDS = 0.1
 
@@ -53,7 +53,9 @@ class MQTT(Transport):
                     advice = "Its access list must allow that: see docs/hosting.md."
                 elif trouble and trouble.bad_login:
                     advice = "Give a login as mqtt://USER:PASSWORD@HOST, or see docs/hosting.md."
-                raise Mistake(f"Cannot use the MQTT broker at {address}: {trouble or 'no answer'}. {advice}")
+                raise UserError(
+                    f"Cannot use the MQTT broker at {address}: {trouble or 'no answer'}. {advice}"
+                )
             await asyncio.sleep(0.01)
         if self._server.done.done():
             self._server.done.result()
@@ -61,7 +63,7 @@ class MQTT(Transport):
     async def _check_limit(self, address: Address) -> None:
         """A broker hangs up on a packet over its limit, and the sender would be blamed for what followed."""
         if (limit := await largest_packet(address)) and limit < self._least_packet:
-            raise Mistake(
+            raise UserError(
                 f"The MQTT broker at {address} takes packets of {limit:,} bytes at most, and this study's "
                 f"agents may send more. In Mosquitto, set `max_packet_size {CUT_OFF_BYTES}`."
             )
@@ -71,7 +73,7 @@ class MQTT(Transport):
 
         def heard(frame: bytes) -> None:
             self._server.receive(connection, frame)
-            if self._server.hub.gate.has_expelled(connection) and not expelled.is_set():
+            if self._server.hub.gateway.has_expelled(connection) and not expelled.is_set():
                 expelled.set()
                 asyncio.get_running_loop().call_later(0.05, self._tasks[peer].cancel)  # It is told why first.
 

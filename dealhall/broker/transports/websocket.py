@@ -10,8 +10,8 @@ from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import OPEN
 from websockets.server import ServerProtocol
 
-from dealhall.broker.member import Connection
 from dealhall.broker.server import Server, Transport
+from dealhall.broker.session import Connection
 from dealhall.broker.transports import CUT_OFF_BYTES, Laggards
 from dealhall.broker.transports.listener import Caller, Listener, bind_socket
 from dealhall.protocol.codec import JSON, codec_of
@@ -33,7 +33,7 @@ class _Peer(asyncio.Protocol):
         self.caller = caller
         self.wire = ServerProtocol(max_size=CUT_OFF_BYTES, logger=_quiet)
         self._server = server
-        self._gate = server.hub.gate
+        self._gate = server.hub.gateway
         self._owner = owner
         self._connection = Connection(owner.name, self)
         self._parts = bytearray()

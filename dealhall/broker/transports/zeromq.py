@@ -15,8 +15,8 @@ from typing import cast
 
 import zmq
 
-from dealhall.broker.member import Connection
 from dealhall.broker.server import Server, Transport
+from dealhall.broker.session import Connection
 from dealhall.broker.transports import CUT_OFF_BYTES, Laggards
 from dealhall.broker.transports.listener import PART_BYTES, Caller, Listener, bind_socket
 from dealhall.broker.transports.relay import Relay, socket_folder
@@ -154,12 +154,12 @@ class ZeroMQ(Transport):
         self._read_soon()
 
     def _relayed(self, connection: Connection, caller: Caller, frame: bytes, size: int) -> None:
-        gate = self._server.hub.gate
-        if not gate.has_expelled(connection):
+        gateway = self._server.hub.gateway
+        if not gateway.has_expelled(connection):
             self._server.receive(connection, frame)
-            if gate.has_expelled(connection):
+            if gateway.has_expelled(connection):
                 self._loop.call_later(_LAST_WORD_SECONDS, caller.cut)
-        caller.heard(PART_BYTES + size, lambda: gate.knows(connection))
+        caller.heard(PART_BYTES + size, lambda: gateway.knows(connection))
 
     def send(self, peer: Hashable, frame: bytes) -> None:
         self._read_soon()

@@ -11,15 +11,15 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from dealhall.analysis.transcript import read_transcript
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.transcript import read_transcript
 from dealhall.web.site import page, site
 from dealhall.web.viewer import listing
 from dealhall.web.viewer.episode import episode
 from dealhall.web.viewer.findings import Examiner
 from dealhall.web.viewer.reader import Reader
 from dealhall.web.viewer.search import Search
-from dealhall.web.viewer.sight import records_for
+from dealhall.web.viewer.seat_view import records_for
 
 Query = Mapping[str, str]
 _RECORDS_AT_ONCE = 50
@@ -106,7 +106,7 @@ def _json(value: Any) -> Response:
 
 def _number(word: str) -> int:
     if not (word.isascii() and word.isdigit() and len(word) < 16):
-        raise Mistake(f"{word[:40]!r} is not an episode's number.")
+        raise UserError(f"{word[:40]!r} is not an episode's number.")
     return int(word)
 
 
@@ -115,4 +115,4 @@ def _chosen(reader: Reader, query: Query) -> int:
         return _number(query["episode"])
     if first := reader.after(0):
         return first[0]
-    raise Mistake("No episode has begun yet.")
+    raise UserError("No episode has begun yet.")

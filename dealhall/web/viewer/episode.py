@@ -4,12 +4,12 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from dealhall.analysis.transcript import read_transcript
+from dealhall.journal.transcript import read_transcript
 from dealhall.protocol.games import Public
 from dealhall.protocol.shapes import Event, bare
 from dealhall.web.viewer.reader import Reader, label
 from dealhall.web.viewer.search import FIELDS, Search
-from dealhall.web.viewer.sight import events_for, records_for
+from dealhall.web.viewer.seat_view import events_for, records_for
 from dealhall.web.viewer.wording import MISFIT, Wording
 
 Json = dict[str, Any]

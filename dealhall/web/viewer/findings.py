@@ -7,8 +7,8 @@ from typing import Any
 from dealhall.analysis.grounding.case import Case, Finding
 from dealhall.analysis.grounding.games import Finder, grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
-from dealhall.analysis.transcript import Transcript, read_transcript
-from dealhall.broker.entries import Kind
+from dealhall.journal.entries import Kind
+from dealhall.journal.transcript import Transcript, read_transcript
 from dealhall.web.viewer.reader import Reader, Unknown
 from dealhall.web.viewer.wording import MISFIT, Wording
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from dealhall.analysis.grounding.case import KINDS
 from dealhall.analysis.outcomes import IDLE
-from dealhall.analysis.transcript import read_transcript
-from dealhall.broker.entries import Kind
-from dealhall.broker.plan import STAND_IN, Plan
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.entries import Kind
+from dealhall.journal.plan import STAND_IN, Plan
+from dealhall.journal.transcript import read_transcript
 from dealhall.web.viewer.findings import Examiner, Unexamined
 from dealhall.web.viewer.reader import Reader, label
 from dealhall.web.viewer.search import Search
@@ -29,7 +29,7 @@ class Filter:
 
     def __post_init__(self) -> None:
         if self.finding not in ("", ANY, *KINDS):
-            raise Mistake(f"There is no kind of finding called {self.finding}.")
+            raise UserError(f"There is no kind of finding called {self.finding}.")
 
     def seats_agent(self, plan: Plan) -> bool:
         return not self.agent or any(self.agent in (place.agent, label(place)) for place in plan.places)

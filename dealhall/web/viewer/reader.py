@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from dealhall.broker.journal import FILE, Damaged, Journal
-from dealhall.broker.plan import STAND_IN, Place
-from dealhall.mistake import Mistake
+from dealhall.base.errors import UserError
+from dealhall.journal.plan import STAND_IN, Place
+from dealhall.journal.store import FILE, Damaged, Journal
 from dealhall.protocol.games import Facts, Public, public_half
 from dealhall.protocol.shapes import Terms
 
@@ -71,7 +71,7 @@ def readable(folder: Path) -> Iterator[Path]:
     path = folder / FILE if folder.is_dir() else folder
     try:
         Journal(path).close()
-    except Mistake as mistake:
+    except UserError as mistake:
         log, index = (Path(f"{path}-{ending}") for ending in ("wal", "shm"))
         if isinstance(mistake, Damaged) or index.is_file() or not log.is_file():
             raise

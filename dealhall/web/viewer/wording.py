@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from dealhall.analysis.transcript import CAUSES, matched_in_words
+from dealhall.journal.transcript import CAUSES, matched_in_words
 from dealhall.protocol.games import Facts, Public, listed
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 

@@ -1,1 +1,0 @@
-"""What a game measures beyond payoffs."""

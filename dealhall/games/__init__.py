@@ -1,0 +1,1 @@
+"""One folder for each game. Nothing outside imports them: each is reached through its `manifest.py`."""

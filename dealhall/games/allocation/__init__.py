@@ -1,0 +1,1 @@
+"""The allocation game of Yao, Zou and Hawkins, arXiv 2605.01750."""

@@ -1,0 +1,84 @@
+"""The allocation game's own part of the report."""
+
+from dealhall.analysis.measures import GameResults
+from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Palette, Section
+from dealhall.analysis.report.estimates import dots, grid, legend, row_axis
+from dealhall.analysis.results import Results
+from dealhall.games.allocation.analysis.measures import LOSSES
+
+_ENDINGS = {"optimal": GREEN, "suboptimal": ORANGE, "overdrawn": RED}
+_LOSSES = dict(zip(LOSSES, (VIOLET, ORANGE, RED), strict=True))
+
+
+def sections(results: Results, palette: Palette) -> list[Section]:
+    own = results.of_game
+    assert own
+    found = [
+        Section(
+            "efficiency",
+            "Efficiency",
+            "Efficiency is the two buyers' reward over the joint optimum, with its interval. A round is "
+            "optimal, suboptimal, or overdrawn and so worth nothing.",
+            [
+                dots("Efficiency", own.named(["efficiency"]), {"efficiency": BLUE}, signed=False),
+                _endings(own),
+            ],
+            _ENDINGS,
+        )
+    ]
+    split = [*LOSSES, "gained_by_talk"]
+    if measures := own.named(split):
+        colours = _LOSSES | {"gained_by_talk": GREEN}
+        explanation = (
+            f"In points of efficiency, {own.scenarios_in_words(measures)}. "
+            "Reasoning is what the oracle loses, knowing "
+            "and deciding everything alone. Coordination is what two buyers lose beyond that, knowing "
+            "everything. Information is what they lose beyond that when they must tell each other. The "
+            "three add up to the distance from the optimum, and a part can be below zero. Talk's gain is "
+            "over having none."
+        )
+        chart = dots("The distance from the optimum, and what talk gains", measures, colours, signed=True)
+        key = legend(colours)
+        table = grid(own, ["efficiency", *split], points=split)
+        assert table
+        table = table._replace(
+            rows={c: row for c, row in table.rows.items() if any(m.condition == c for m in measures)}
+        )
+        found.append(Section("baselines", "Where the optimum is lost", explanation, [chart], key, table))
+    readback = ["gained_by_readback", "mended_by_readback"]
+    if table := grid(own, readback, points=readback):
+        explanation = (
+            "Against the same condition without it: the points of efficiency gained, and the fall in the "
+            "share of agreements that were broken."
+        )
+        found.append(Section("readback", "The readback", explanation, [], {}, table))
+    explanation = (
+        "History is the efficiency gained over the same condition with a shifting partner, in points. "
+        "Anchoring is the share of suboptimal rounds that the next one repeats, with fixed projects. An "
+        "even split is a suboptimal round in which both buy the same amount of whatever both buy, as a "
+        "share of suboptimal rounds. Broken is the share of agreements that a purchase departs from, and "
+        "diverged the share of rounds in which the two committed believing in different terms."
+    )
+    failures = ["gained_by_history", "anchoring", "even_split", "agreed", "broken", "diverged"]
+    return [
+        *found,
+        Section("failures", "Failures", explanation, [], {}, grid(own, failures, points=failures[:1])),
+    ]
+
+
+def _endings(own: GameResults) -> Chart:
+    rows = [name for name in own.conditions if (name, "optimal") in own.measures]
+    data = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "marker": {"color": colour},
+            "y": list(range(len(rows))),
+            "x": [100 * own.measures[row, name].value for row in rows],
+            "hovertemplate": f"{name}: %{{x:.1f}}<extra></extra>",
+        }
+        for name, colour in _ENDINGS.items()
+    ]
+    across = {"range": [0, 100], "title": {"text": "percent"}}
+    layout = {"barmode": "stack", "height": 70 + 23 * len(rows), "yaxis": row_axis(rows), "xaxis": across}
+    return Chart("How rounds ended", data, layout)

@@ -1,0 +1,17 @@
+"""The parts of the allocation game."""
+
+from dealhall.protocol.manifest import Manifest
+
+MANIFEST = Manifest(
+    "dealhall.games.allocation",
+    public="public:Allocation",
+    rules="rules.rounds:AllocationGame",
+    agents={
+        "careful": "agents.careful:Careful",
+        "anchorer": "agents.lapses:Anchorer",
+        "splitter": "agents.lapses:Splitter",
+        "forgetter": "agents.lapses:Forgetter",
+        "confuser": "agents.lapses:Confuser",
+    },
+    studies="studies",
+)

@@ -1,0 +1,1 @@
+"""What is measured, found and reported for this game alone."""

@@ -1,0 +1,1 @@
+"""The duo battle: two partners plan each turn of a Pokémon Showdown battle."""

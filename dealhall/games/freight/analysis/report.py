@@ -1,0 +1,87 @@
+"""The freight market's own part of the report: the price paths of a sample day."""
+
+from typing import Any
+
+from dealhall.analysis.outcomes import outcomes
+from dealhall.analysis.report.charts import GREY, Chart, Palette, Section, label
+from dealhall.analysis.results import Results
+from dealhall.games.freight.public import CARRIER, SHIPPER, dollars
+from dealhall.journal.transcript import Transcript, read_transcript
+
+_MOST_PANELS = 12
+
+
+def sections(results: Results, palette: Palette) -> list[Section]:
+    number = next((outcome.episode for outcome in outcomes(results.journal) if outcome.matched), 1)
+    day = read_transcript(results.journal, number)
+    shippers = [brief for brief in day.of_type("brief") if brief["role"] == SHIPPER]
+    explanation = (
+        f"Episode {number} ({day.plan.condition}), the first in which anyone was matched. Each panel is one "
+        "shipper's load, with a colour for each carrier. Solid lines are the carriers' asks and dotted lines "
+        "the shipper's bids. A ring is a deal, and a star is the deal that the clearinghouse kept. The grey "
+        "line is the lane's price, at which a carrier breaks even."
+    )
+    if len(shippers) > _MOST_PANELS:
+        explanation += f" These are the first {_MOST_PANELS} of {len(shippers)} shippers."
+    if not day.of_type("match"):
+        explanation = explanation.replace(
+            ", the first in which anyone was matched", ", in a run with no match"
+        )
+    charts = [_panel(day, brief, palette) for brief in shippers[:_MOST_PANELS]]
+    carriers = {place.agent for place in day.plan.places if place.role == CARRIER}
+    legend = {agent: colour for agent, colour in palette.items() if agent in carriers}
+    return [Section("day", "Prices on a sample day", explanation, charts, legend)]
+
+
+def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
+    shipper, agents = brief["seat"], day.agents
+    carriers = {table["table"]: table["seats"][1] for table in brief["tables"]}
+    lanes = (
+        t["facts"] for b in day.of_type("brief") for t in b["tables"] if t["table"] in carriers and t["facts"]
+    )
+    lane_price = next(lanes)["lane_price"] / 100
+    kept = {
+        match["table"]: match["terms"]["price"]
+        for match in day.of_type("match")
+        if match["table"] in carriers
+    }
+    offers = [offer for offer in day.of_type("offer") if offer["table"] in carriers]
+    prices = {(offer["table"], offer["offer"]): offer["terms"]["price"] / 100 for offer in offers}
+
+    def trace(table: int, what: str, moves: list[dict[str, Any]], **style: Any) -> dict[str, Any]:
+        colour = palette[agents[carriers[table]]]
+        return {
+            "x": [move["turn"] for move in moves],
+            "y": [prices[table, move["offer"]] for move in moves],
+            "mode": "lines+markers",
+            "line": {"color": colour, "width": 1.5, "dash": style.pop("dash", "solid")},
+            "marker": {"color": colour, "size": 4, **style},
+            "hovertemplate": f"{what} {label(agents[carriers[table]])}: %{{y:$,.2f}}<extra></extra>",
+        }
+
+    data = []
+    for table, carrier in carriers.items():
+        here = [offer for offer in offers if offer["table"] == table]
+        data.append(trace(table, "bid to", [o for o in here if o["seat"] == shipper], dash="dot"))
+        data.append(trace(table, "ask of", [o for o in here if o["seat"] == carrier]))
+    for deal in sorted(day.of_type("accept"), key=lambda deal: deal["table"] in kept):
+        if (table := deal["table"]) in kept:
+            data.append(trace(table, "matched with", [deal], symbol="star", size=17))
+        elif table in carriers:
+            data.append(trace(table, "deal with", [deal], symbol="circle-open", size=11, line={"width": 2}))
+    break_even = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": lane_price, "y1": lane_price}
+    layout = {
+        "height": 270,
+        "xaxis": {
+            "title": {"text": "turn"},
+            "range": [0.5, brief["turns"] + 0.5],
+            "dtick": 1 + brief["turns"] // 16,
+        },
+        "yaxis": {"tickformat": "$,.0f"}
+        | ({} if offers else {"range": [0.9 * lane_price, 1.1 * lane_price]}),
+        "shapes": [break_even | {"line": {"color": GREY, "width": 1}, "layer": "below"}],
+    }
+    ending = next((f"matched with {agents[carriers[t]]} at {dollars(p)}" for t, p in kept.items()), None)
+    return Chart(
+        f"Shipper {agents[shipper]}: {ending or ('unmatched' if offers else 'made no bid')}", data, layout
+    )

@@ -1,0 +1,114 @@
+"""An event's data: the table of its people, and a zip of everything so far.
+
+`python -m dealhall.hosted.data FOLDER ZIP` makes the zip in a process of its own, so that the
+hub never waits for it.
+"""
+
+import csv
+import io
+import shutil
+import sqlite3
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from dealhall.analysis.csv_cells import as_text
+from dealhall.analysis.export import export
+from dealhall.analysis.files import write_results
+from dealhall.base.errors import UserError
+from dealhall.base.files import read_text
+from dealhall.hosted.participants import Person, read_register
+from dealhall.hosted.progress import Progress
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.people import People
+from dealhall.journal.store import FILE, Journal, Writer
+from dealhall.protocol.games import public_half
+from dealhall.runtime.keys import PRIVATE, write_private
+
+TABLE = "people.csv"
+_FIRST_COLUMNS = (  # Every table has these, whichever dealhall wrote it.
+    *("person", "participant", "name", "joined", "consented", "stage", "code", "market", "condition"),
+    *("episodes", "stand_in_episodes", "payoff"),
+)
+COLUMNS = (*_FIRST_COLUMNS, "moves", "idle_episodes", "shared_episodes")
+
+
+def _rows(journal: Journal, register: dict[int, Person]) -> Iterator[list[Any]]:
+    study, progress = journal.header["study"], Progress.of(journal)
+    people, places = People.model_validate(study["people"]), public_half(study["game"]).decimals
+    yield [*COLUMNS, *(f"survey_{question.name}" for question in people.survey)]
+    for number, person in register.items():
+        stage, market = person.stage(progress, people), progress.market_of.get(number)
+        joined = f"{datetime.fromtimestamp(person.joined, UTC):%Y-%m-%dT%H:%M:%SZ}"
+        row: list[Any] = [number, person.participant, person.name, joined, int(person.consented), stage]
+        row += [person.completion_code(stage, people), market and market.number, market and market.condition]
+        own = progress.of_person[number]
+        play = [
+            own.earned.episodes,
+            len(own.payoffs("stand_in")),
+            f"{own.earned.total / 10**places:.{places}f}",
+        ]
+        play += [own.moves, len(own.payoffs("no_move", "no_turn")), len(own.payoffs("shared"))]
+        answers = [(person.answers or {}).get(question.name) for question in people.survey]
+        yield [*map(_cell, row), *play, *map(_cell, answers)]
+
+
+def _cell(value: Any) -> Any:
+    return as_text(value) if type(value) is str else value
+
+
+def write_people(journal: Journal, register: dict[int, Person]) -> None:
+    csv.writer(text := io.StringIO(), lineterminator="\r\n").writerows(_rows(journal, register))
+    write_private(journal.path.parent / PRIVATE / TABLE, text.getvalue())
+
+
+def read_table(folder: Path) -> list[dict[str, str]]:
+    """No rows, if the folder has no table."""
+    if not (path := folder / PRIVATE / TABLE).exists():
+        return []
+    try:
+        rows = list(csv.DictReader(io.StringIO(read_text(path, path.stat().st_size), newline=""), restval=""))
+    except csv.Error as error:
+        raise UserError(f"Cannot read {path}: {error}.") from None
+    if any(None in r or not r.keys() >= set(_FIRST_COLUMNS) or not r["person"].isdecimal() for r in rows):
+        raise UserError(f"{path} is not as dealhall wrote it. Put the original back, or move this one away.")
+    return rows
+
+
+def _close_if_ended(copy: Path) -> None:
+    """The results of an ended event can no longer change, though its server stays up for the surveys."""
+    with Journal(copy) as journal:
+        progress, episodes = Progress.of(journal), journal.count(Kind.OUTCOME)
+        if journal.finished or not (progress.ended and progress.played_out):
+            return
+    with closing(Writer(copy / FILE)) as writer:
+        writer.append([*progress.closing_entries(), Entry(Kind.FINISH, 0, {"episodes": episodes})])
+
+
+def write_zip(folder: Path, target: Path) -> None:
+    """Every file is made from one copy of the journal, so that their counts agree even in mid-play."""
+    from dealhall.analysis.results import Results  # SciPy takes a second to load.
+
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        copy = Path(scratch)
+        with (
+            closing(sqlite3.connect(f"{(folder / FILE).resolve().as_uri()}?mode=ro", uri=True)) as live,
+            closing(sqlite3.connect(copy / FILE)) as still,
+        ):
+            live.backup(still)
+            still.execute("pragma journal_mode = delete")
+        _close_if_ended(copy)
+        with Journal(copy) as journal:
+            write_people(journal, read_register(folder))
+            if journal.header["episodes"]:
+                write_results(Results(journal), replace=True)
+            export(journal, copy / "export", "csv", private=True)
+        shutil.make_archive(str(target.with_suffix("")), "zip", copy)
+
+
+if __name__ == "__main__":
+    write_zip(*map(Path, sys.argv[1:3]))

@@ -1,0 +1,45 @@
+"""Built-in agents that play in the hub's own process. They speak the protocol like any other."""
+
+import asyncio
+from collections.abc import Hashable
+from typing import cast
+
+from dealhall.agents.client import Client
+from dealhall.agents.dispatch import Dispatcher
+from dealhall.agents.loading import load_agent
+from dealhall.broker.server import Server, Transport
+from dealhall.broker.session import Connection
+from dealhall.protocol.codec import MSGPACK
+
+Inbox = asyncio.Queue[bytes]
+
+
+class Inside(Transport):
+    """A stand-in is wanted within the moment, and a process takes most of a second to start."""
+
+    name = "inside"
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        server.transports[self.name] = self
+
+    def start(self, use: str, token: str) -> "asyncio.Task[None]":
+        return self._server.spawn(self._play(use, token))
+
+    async def _play(self, use: str, token: str) -> None:
+        kind, server = load_agent(use), self._server
+        connection = Connection(self.name, inbox := Inbox())
+        client = Client(token, 1, MSGPACK, lambda frame: server.receive(connection, frame), server.now)
+        dispatcher = Dispatcher(kind, client)
+        client.hello()
+        try:
+            while not client.finished:
+                await dispatcher.take([await inbox.get()])
+        finally:
+            dispatcher.stop()
+
+    def send(self, peer: Hashable, frame: bytes) -> None:
+        cast(Inbox, peer).put_nowait(frame)
+
+    async def close(self) -> None:
+        return

@@ -1,0 +1,309 @@
+"""What people and their host can do at an event, and what happens by itself as time passes."""
+
+import asyncio
+import math
+import signal
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from dealhall.base.errors import UserError
+from dealhall.broker.event_hub import EventHub
+from dealhall.broker.pacing.turns import ActiveBlock
+from dealhall.broker.server import Server
+from dealhall.hosted import host_commands
+from dealhall.hosted.markets import Market, next_condition, rounds, seats_for_people, split
+from dealhall.hosted.participant_ids import looks_like, plain_id
+from dealhall.hosted.participants import Participants, Person, Stage
+from dealhall.hosted.progress import Progress
+from dealhall.hosted.seating import Seating
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.people import People
+from dealhall.journal.store import Journal
+from dealhall.journal.study import LoadedStudy
+from dealhall.runtime.keys import new_code, new_secret
+
+if TYPE_CHECKING:
+    from dealhall.runtime.run import Stopped
+
+_LOOK_SECONDS = 0.25
+_LAST_WORD_SECONDS = 3.0  # For open pages, which ask every two, to fetch their codes.
+
+
+class Conflict(UserError):
+    """It cannot be done as things stand."""
+
+
+class LiveEvent:
+    """No method waits, so each is atomic: nobody can leave between being found present and being seated."""
+
+    def __init__(self, loaded: LoadedStudy, folder: Path, journal: Journal, server: Server) -> None:
+        assert loaded.study.people and isinstance(server.hub, EventHub)
+        self.title, self.study, self.folder = loaded.title, loaded.study, folder
+        self.server, self.hub = server, server.hub
+        self.secret = new_secret()
+        self.waiting_count = 0  # As of the last look, since everybody in the lobby keeps asking.
+        self.closing = False  # By itself, as soon as nobody who is present needs the server.
+        self._closes_at = math.inf
+        self.progress = progress = Progress.of(journal)
+        self.register = Participants(folder)
+        settings = loaded.study.people.model_copy(update=progress.settings)
+        self.seating = Seating(server, self.hub, self.register, settings)
+        self.hub.observe = self._observe
+        for market in progress.markets:
+            self.hub.add_market(rounds(self.study, market))
+        if progress.ended:
+            self.hub.last_call()
+        if progress.paused:
+            self.hub.pause(server.now())
+        server.spawn(self._keep_watch())
+
+    @property
+    def people(self) -> People:
+        return self.seating.people
+
+    @property
+    def size(self) -> int:
+        """The people that the next market seats."""
+        return len(seats_for_people(self.study, next_condition(self.study, len(self.progress.markets))))
+
+    @property
+    def is_open(self) -> bool:
+        return not self.why_shut
+
+    @property
+    def why_shut(self) -> str | None:
+        if self.progress.ended:
+            return "This event has ended."
+        if self.progress.locked:
+            return "The host has locked the room."
+        return "This event is full." if len(self.register.people) >= self.people.most else None
+
+    def stage(self, person: Person) -> Stage:
+        return person.stage(self.progress, self.people)
+
+    def at(self, stage: Stage) -> list[Person]:
+        return [person for person in self.register.people.values() if self.stage(person) == stage]
+
+    @property
+    def waiting(self) -> list[Person]:
+        """Those who are present and ready, longest first."""
+        return sorted(filter(self.seating.is_present, self.at("lobby")), key=lambda p: p.ready_since or 0)
+
+    @property
+    def answering(self) -> list[Person]:
+        """Those who are present, and get their code once they have sent the survey."""
+        return list(filter(self.seating.is_present, self.at("survey")))
+
+    def lobby_seconds_left(self, person: Person) -> float | None:
+        limit = self.people.lobby_seconds
+        return max(0, person.ready_since + limit - time.time()) if limit and person.ready_since else None
+
+    def join(self, name: str, participant: str | None, *, consent: bool) -> Person:
+        known = self.register.people
+        if self.why_shut:
+            raise Conflict(self.why_shut)
+        if self.people.consent and not consent:
+            raise UserError("You can take part only if you consent.")
+        participant = participant if participant and plain_id(participant) else None
+        self._check_id(participant)
+        number = max([0, *known, *self.progress.market_of]) + 1
+        person = Person(
+            number=number,
+            token=new_secret(),
+            name=name or f"Player {number}",
+            participant=participant,
+            consented=bool(self.people.consent),
+            joined=time.time(),
+            code=new_code(),
+        )
+        self.register.save(person)
+        self._write(Kind.JOINED, {"person": number, "at": person.joined})
+        self.seating.admit(person)
+        return person
+
+    def _check_id(self, id: str | None) -> None:
+        ids = {one.participant: one.exit for one in self.register.people.values() if one.participant}
+        removed = [theirs for theirs, exit in ids.items() if exit == "removed"]
+        if not id and removed:
+            raise Conflict(
+                "This event takes only people with a participant id. Open the link that has yours."
+            )
+        if id and any(looks_like(id, theirs) for theirs in removed):
+            raise Conflict("The holder of this participant id was removed, and cannot join again.")
+        if id and plain_id(id) in map(plain_id, ids):
+            raise Conflict(
+                "Somebody has joined with this participant id already. Go back to the browser that you "
+                "used, or ask the host for your link."
+            )
+
+    def ask(self, person: Person, action: str) -> None:
+        """Asking twice does no harm, and nor does asking a moment too late."""
+        stage = self.stage(person)
+        if action in ("ready", "unready") and stage in ("rules", "lobby"):
+            person.ready_since = (person.ready_since or time.time()) if action == "ready" else None
+            self.register.save(person)
+            self.waiting_count = len(self.waiting)
+        elif action == "alone" and stage == "lobby":
+            if not self.people.alone:
+                raise Conflict("The host starts the markets in this event.")
+            self._seat([person], fill=True)
+        elif action == "back" and stage == "playing" and person.away:
+            self.seating.give_back(person)
+        elif action == "quit" and stage in ("rules", "lobby", "playing", "survey"):
+            self._see_out(person, "quit", "They chose to leave.")
+
+    def answer(self, person: Person, answers: dict[str, Any]) -> None:
+        if (stage := self.stage(person)) == "survey":
+            person.answers = {one.name: one.read(answers.get(one.name)) for one in self.people.survey}
+            self.register.save(person)
+        elif stage != "done":
+            raise Conflict("The survey comes after play.")
+
+    def obey(self, order: host_commands.Order) -> None:
+        hub, now = self.hub, self.server.now()
+        match order:
+            case host_commands.Start():
+                if not self._seat(self.waiting, fill=order.fill):
+                    enough = "Nobody is" if order.fill else f"Fewer than {self.size} people are"
+                    raise Conflict(f"{enough} present and ready.")
+            case host_commands.AddTime():
+                for market in self.progress.markets:
+                    if order.market in (None, market.number) and (live := self.block_of(market)):
+                        hub.add_time(live, order.seconds, now)
+            case host_commands.Announce():
+                hub.notify(self.seating.sessions.values(), order.text or None)
+            case host_commands.Change():
+                self.seating.people = self.people.model_copy(
+                    update=order.model_dump(exclude={"action"}, exclude_none=True)
+                )
+            case host_commands.AboutPerson():
+                self._deal_with(order)
+            case host_commands.Plain(action="pause"):
+                hub.pause(now)
+            case host_commands.Plain(action="resume"):
+                hub.resume(now)
+            case host_commands.Plain(action="end"):
+                hub.last_call()
+            case host_commands.Plain(action="close"):
+                if not self.may_close:
+                    raise Conflict("End the event first, and let its markets finish.")
+                hub.resume(now)
+                hub.start()
+                hub.close()
+        self._write(Kind.HOST, order.model_dump(exclude_none=True))
+
+    def interrupt(self, stop: "Stopped") -> None:
+        """Ctrl-C finishes an event that has nothing left to play. Any other stops, so that it can resume.
+
+        Other signals may be a restart of the machine, so they neither end an event nor cut a survey short.
+        """
+        progress, by_host = self.progress, stop.signal == signal.SIGINT
+        if self.server.done.done():
+            return
+        if by_host and progress.markets and progress.played_out and not self.closing:
+            self.closing = True
+            for action in ("end", "resume"):
+                self.obey(host_commands.Plain(action=action))
+            self.hub.start()
+        elif self.may_close and (by_host or not self.answering):
+            self.obey(host_commands.Plain(action="close"))
+        else:
+            self.server.fail(stop)
+
+    def close(self) -> None:
+        self.server.done.cancel()  # So that play stops before the register does.
+        self.register.close()
+
+    @property
+    def may_close(self) -> bool:
+        return self.progress.ended and self.progress.at_rest
+
+    def block_of(self, market: Market) -> ActiveBlock | None:
+        scene = self.progress.scenes.get(market.number)
+        return self.hub.blocks.get(scene.plan.first) if scene else None
+
+    def _deal_with(self, order: host_commands.AboutPerson) -> None:
+        if not (person := self.register.people.get(order.person)):
+            raise UserError(f"There is no person {order.person}.")
+        session = self.seating.sessions[person.number]
+        if order.action == "remove":
+            if self.stage(person) in ("done", "idle", "timed_out", "quit"):
+                raise Conflict(f"Person {person.number} has finished already.")
+            self._see_out(person, "removed", "The host removed them.")
+        elif order.action == "stand_in":
+            if self.stage(person) != "playing":
+                raise Conflict(f"Person {person.number} has no seat.")
+            self.seating.take_away(person, "replaced")
+        else:
+            person.muted = order.action == "mute"
+            self.register.save(person)
+            (self.hub.muted.add if person.muted else self.hub.muted.discard)(session)
+            self.hub.notify([session])
+
+    def _see_out(self, person: Person, how: Literal["removed", "quit"], why: str) -> None:
+        session = self.seating.sessions[person.number]
+        if self.stage(person) == "playing":
+            self.hub.incident(session, how, why, self.server.now())
+        person.exit = how
+        self.register.save(person)
+        self.seating.settle()
+        self.hub.expel(session, "You are no longer in this event.")
+
+    def _seat(self, people: list[Person], *, fill: bool) -> list[Market]:
+        markets = split(self.study, self.progress.markets, [person.number for person in people], fill=fill)
+        for market in markets:
+            self._write(Kind.MARKET, asdict(market))
+            self.hub.add_market(rounds(self.study, market))
+        return markets
+
+    def _write(self, kind: Kind, body: dict[str, Any]) -> None:
+        self.progress.see([Entry(kind, 0, body)])
+        self.hub.write(kind, body)
+        self.server.nudge()
+
+    def _observe(self, entries: list[Entry]) -> list[Entry]:
+        """Follow the play, and return the entries that say who was idle in the episodes that ended."""
+        progress, found = self.progress, []
+        for entry in (entry for entry in entries if entry.episode):
+            progress.see([entry])
+            for part in progress.people_in(entry.episode) if entry.kind == Kind.OUTCOME else ():
+                progress.see(idle := progress.of_person[part.place.person].idle_entries(part))
+                found += idle
+                if part.credit == "no_move" and not (person := self.register.people[part.place.person]).exit:
+                    self.seating.note_idle(person)
+        return found
+
+    async def _keep_watch(self) -> None:
+        while not self.server.done.done():
+            self.look()
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    def look(self) -> None:
+        """Do whatever has become due by the passing of time."""
+        if self.people.start == "full" and not self.hub.paused:
+            self._seat(self.waiting, fill=False)
+        self.waiting_count = len(self.waiting)
+        for person in self.at("lobby"):
+            if self.lobby_seconds_left(person) == 0:
+                person.exit = "timed_out"
+                self.register.save(person)
+        playing = self.at("playing")
+        for person in playing:
+            if self.seating.sessions[person.number].expelled:
+                self._see_out(person, "removed", "Their page flooded the hub.")
+        self.seating.review([person for person in playing if not person.exit])
+        if self.closing:
+            self._close_when_all_are_served()
+
+    def _close_when_all_are_served(self) -> None:
+        now = self.server.now()
+        self.hub.end_breaks(now)
+        if not self.may_close or self.answering:
+            return
+        self._closes_at = min(self._closes_at, now + _LAST_WORD_SECONDS)
+        # A page hangs up once it shows its code.
+        if now >= self._closes_at or not any(map(self.seating.is_present, self.register.people.values())):
+            self.closing = False
+            self.obey(host_commands.Plain(action="close"))

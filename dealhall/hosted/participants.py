@@ -1,0 +1,111 @@
+"""Who has joined an event, and their answers. It is kept in `private/`, apart from the journal."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from dealhall.base.errors import UserError
+from dealhall.broker.session import token_hash
+from dealhall.hosted.progress import Progress
+from dealhall.journal.people import People
+from dealhall.journal.sqlite_files import close_whole
+from dealhall.journal.store import CannotWrite
+from dealhall.protocol.errors import printable
+from dealhall.runtime.keys import PRIVATE
+
+FILE = "people.db"
+
+Away = Literal["dropped", "idle", "replaced"]
+Stage = Literal["rules", "lobby", "playing", "survey", "done", "idle", "timed_out", "removed", "quit"]
+
+
+class Person(BaseModel):
+    number: int
+    token: str
+    name: str
+    participant: str | None = None
+    consented: bool = False
+    joined: float  # Seconds since 1970.
+    code: str  # Their own, for a study that names no completion code.
+    ready_since: float | None = None
+    muted: bool = False
+    away: Away | None = None  # Why they do not hold their seat.
+    exit: Literal["timed_out", "removed", "quit"] | None = None
+    answers: dict[str, str | int | float | None] | None = None
+
+    def stage(self, progress: Progress, people: People) -> Stage:
+        if self.exit:
+            return self.exit
+        if not (market := progress.market_of.get(self.number)):
+            return "timed_out" if progress.ended else "lobby" if self.ready_since else "rules"
+        if not progress.is_over(market):
+            return "playing"
+        if idleness := progress.of_person[self.number].idleness:
+            return "idle" if idleness == "no_move" else "timed_out"
+        return "survey" if people.survey and self.answers is None else "done"
+
+    def completion_code(self, stage: Stage, people: People) -> str | None:
+        codes = {
+            "done": people.completion_code or self.code,
+            "timed_out": people.timeout_code or f"LOBBY-{self.code}",
+        }
+        return codes.get(stage)
+
+
+def read_register(folder: Path) -> dict[int, Person]:
+    """Nobody, if the folder has no register."""
+    if not (path := folder / PRIVATE / FILE).exists():
+        return {}
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            rows = db.execute("select number, person from people order by number")
+            return {number: Person.model_validate_json(text) for number, text in rows}
+    except (sqlite3.Error, ValidationError) as error:
+        raise UserError(f"Cannot read {path}: {str(error).splitlines()[0]}.") from None
+
+
+class Participants:
+    """A log lets it be written while somebody reads it. Each save is on the disk, and moved on from the
+    log into the file, before anybody is told of it. So the file is whole even after a kill,
+    unless a reader was in mid-query.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._path = path = folder / PRIVATE / FILE
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_CREAT, 0o600))
+        with self._writing():
+            self._db = sqlite3.connect(path, isolation_level=None)
+            self._db.executescript(
+                "pragma journal_mode = wal; pragma synchronous = full;"
+                "create table if not exists people (number integer primary key, person text not null);"
+                "pragma wal_checkpoint(passive);"
+            )
+        self.people = read_register(folder)
+        self._by_token = {token_hash(person.token): person for person in self.people.values()}
+
+    def holder_of(self, token: str) -> Person | None:
+        return self._by_token.get(token_hash(printable(token)))
+
+    def save(self, person: Person) -> None:
+        with self._writing():
+            self._db.execute("replace into people values (?, ?)", (person.number, person.model_dump_json()))
+            self._db.execute("pragma wal_checkpoint(passive)").fetchall()
+        self.people[person.number] = self._by_token[token_hash(person.token)] = person
+
+    def close(self) -> None:
+        with suppress(sqlite3.Error, OSError):  # The log then stays beside the file, and nothing is lost.
+            close_whole(self._db, self._path)
+
+    @staticmethod
+    @contextmanager
+    def _writing() -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise CannotWrite(f"{PRIVATE}/{FILE}: {error}") from None

@@ -1,0 +1,56 @@
+"""A practice round: a hub of its own, with one person among stand-ins, of which nothing is kept."""
+
+import secrets
+from collections.abc import Sequence
+
+from dealhall.broker.hub import Hub
+from dealhall.broker.resuming import ResumeState
+from dealhall.broker.server import Server
+from dealhall.broker.session import token_hash
+from dealhall.hosted.in_process import Inside
+from dealhall.journal.entries import Entry
+from dealhall.journal.plan import Place, Plan
+from dealhall.journal.study import Study
+from dealhall.market.game import rules_half
+from dealhall.study.lineups import aliased
+
+_FLOOR_SECONDS = 60
+
+
+class _Notebook:
+    """In place of a journal."""
+
+    def __init__(self) -> None:
+        self._entries: list[Entry] = []
+
+    def append(self, entries: Sequence[Entry]) -> None:
+        self._entries += entries
+
+    def recall(self, episodes: range) -> list[Entry]:
+        return [entry for entry in self._entries if entry.episode in episodes]
+
+
+def open_practice(study: Study, role: str, token: str) -> Server:
+    """It has the first condition's rules that seat the role, but never a scenario that is still to come."""
+    assert study.people
+    game, seed = rules_half(study.game), secrets.randbits(53)
+    condition = next(one for one in study.conditions if role in one.seats)
+    dropped = game.rules_type.of_scenarios if condition.rules.get("scenarios") else ()
+    rules = {key: value for key, value in condition.rules.items() if key not in dropped}
+    places = [Place("", r, f"practice-{n}", n) for r, count in condition.seats.items() for n in range(count)]
+    own = next(place.who for place in places if place.role == role)
+    plan = Plan("practice", 1, 1, 1, seed, rules, aliased(study.game, places, seed))
+    tokens = {place.who: secrets.token_hex(16) for place in plan.places} | {own: token}
+    quicker = {"break_seconds": 0, "floor_seconds": min(study.hub.floor_seconds, _FLOOR_SECONDS)}
+    notebook = _Notebook()
+    hashes = {who: token_hash(token) for who, token in tokens.items()}
+    hub = Hub(game, [plan], hashes, study.hub.model_copy(update=quicker), ResumeState(notebook.recall))
+
+    def after_each() -> None:
+        if not hub.started and not hub.awaited:
+            hub.start()
+
+    inside = Inside(server := Server(hub, notebook, after_each))
+    for who in tokens.keys() - {own}:
+        inside.start(study.people.stand_in.get(who.role) or str(game.public.referee), tokens[who])
+    return server

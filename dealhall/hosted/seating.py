@@ -1,0 +1,128 @@
+"""Keeps each person's seat played: by them while they are there, and by the host's fallback when not."""
+
+import asyncio
+import secrets
+
+from dealhall.broker.event_hub import EventHub
+from dealhall.broker.server import Server
+from dealhall.broker.session import Session
+from dealhall.hosted.in_process import Inside
+from dealhall.hosted.participants import Away, Participants, Person
+from dealhall.journal.people import People
+from dealhall.journal.plan import STAND_IN, AgentId, Place
+
+SILENCE = 8.0  # Seconds without a frame after which a page is taken to be gone. It pings every two.
+
+_WHY = {
+    "dropped": "They were gone for longer than the grace period.",
+    "idle": "They missed three deadlines in a row.",
+    "replaced": "The host gave their seat to a stand-in.",
+}
+_NO_MOVE = "They made no move in an episode, which is left out of people's results."
+
+
+class Seating:
+    def __init__(self, server: Server, hub: EventHub, register: Participants, people: People) -> None:
+        self.people = people  # With the host's changes.
+        self.sessions: dict[int, Session] = {}
+        self._server = server
+        self._hub = hub
+        self._register = register
+        self._inside = Inside(server)
+        self._stand_ins: dict[Session, tuple[str, asyncio.Task[None]]] = {}
+        self._seen: dict[int, float] = {}  # When each person's grace period last began anew.
+        self._sat_idle: set[int] = set()  # Those who let an episode go by since the last review.
+        hub.find_holder = self._holder
+        for person in register.people.values():
+            self.admit(person)
+
+    def admit(self, person: Person) -> None:
+        self.sessions[person.number] = session = self._hub.admit(
+            AgentId(f"person {person.number}", "player"), person.token
+        )
+        if person.muted:
+            self._hub.muted.add(session)
+        if person.exit in ("removed", "quit"):
+            session.presence.leave()
+        elif person.away:
+            session.presence.stayed_away()
+
+    def is_present(self, person: Person) -> bool:
+        session = self.sessions[person.number]
+        return (
+            bool(session.connection)
+            and not session.presence.gone
+            and self._server.now() - session.heard_at < SILENCE
+        )
+
+    def _wants_stand_in(self, person: Person) -> bool:
+        gone = person.away or person.exit
+        return person.away == "replaced" or bool(gone and self.people.fallback == "stand_in")
+
+    def _holder(self, place: Place) -> Session:
+        person = self._register.people.get(place.person)
+        if person and not self._wants_stand_in(person):
+            return self.sessions[person.number]
+        token = secrets.token_hex(16)
+        session = self._hub.admit(AgentId(STAND_IN, place.role), token, stands_in=True)
+        self._stand_ins[session] = token, self._inside.start(self.people.stand_in[place.role], token)
+        return session
+
+    def note_idle(self, person: Person) -> None:
+        """They had the seat for a whole episode, and made no move."""
+        self._hub.incident(self.sessions[person.number], "idle", _NO_MOVE, self._server.now())
+        self._sat_idle.add(person.number)
+
+    def review(self, playing: list[Person]) -> None:
+        """Call this often, with those whose markets are not over."""
+        now = self._server.now()
+        for person in playing:
+            session, present = self.sessions[person.number], self.is_present(person)
+            if present or self._hub.paused or not self._hub.started:
+                self._seen[person.number] = now
+            overdue = (
+                not present and now - self._seen.setdefault(person.number, now) > self.people.grace_seconds
+            )
+            if person.away == "dropped" and present:
+                self.give_back(person)
+            elif not person.away and (
+                session.presence.absent or (overdue and self.people.fallback != "wait")
+            ):
+                self.take_away(person, "idle" if present else "dropped")
+            elif not person.away and present and person.number in self._sat_idle:
+                self._unseat(person, "idle")
+        self._sat_idle.clear()
+        self.settle()
+
+    def take_away(self, person: Person, why: Away) -> None:
+        self._hub.incident(self.sessions[person.number], why, _WHY[why], self._server.now())
+        self._unseat(person, why)
+
+    def _unseat(self, person: Person, why: Away) -> None:
+        person.away = why
+        self._register.save(person)
+        self.settle()
+        self._hub.notify([self.sessions[person.number]])
+
+    def give_back(self, person: Person) -> None:
+        person.away, session = None, self.sessions[person.number]
+        self._register.save(person)
+        session.presence.came_back()
+        self.settle()
+        self._hub.notify([session])
+
+    def settle(self) -> None:
+        """Put every seat in play into the hands that should hold it, and let idle stand-ins go."""
+        for live in list(self._hub.blocks.values()):
+            for place in live.block.plan.places:
+                if not (person := self._register.people.get(place.person)):
+                    continue
+                if live.sessions[place.seat].stands_in != self._wants_stand_in(person):
+                    self._hub.reseat(live, place.seat, self._holder(place), self._server.now())
+                if person.away or person.exit:
+                    self._hub.play_without(self.sessions[person.number])
+        for session in [session for session in self._stand_ins if not session.seats]:
+            token, task = self._stand_ins.pop(session)
+            task.cancel()
+            self._hub.forget(token)
+        self._server.nudge()

@@ -1,0 +1,90 @@
+"""The `[people]` table of a study, and its survey. docs/people.md explains each key."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from dealhall.base.errors import UserError
+from dealhall.journal.plan import Seconds
+from dealhall.study.file_format import Label
+
+ANSWER_CHARS = 5000
+
+Prose = Annotated[str, Field(max_length=50_000)]
+Word = Annotated[str, Field(min_length=1, max_length=200)]
+StartRule = Literal["host", "full"]
+Fallback = Literal["stand_in", "defaults", "wait"]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class SurveyQuestion(_Table):
+    name: Label
+    question: Annotated[str, Field(min_length=1, max_length=2000)]
+    kind: Literal["text", "number", "choice", "scale"] = "text"
+    required: bool = False
+    choices: Annotated[list[Word], Field(max_length=100)] = []
+    low: int = 1
+    high: int = 7
+    labels: Annotated[list[Word], Field(max_length=2)] = []
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.kind == "choice") != bool(self.choices):
+            raise ValueError('kind = "choice" and a list of choices go together.')
+        if self.kind != "scale" and (self.labels or (self.low, self.high) != (1, 7)):
+            raise ValueError('low, high and labels are for kind = "scale".')
+        if not 0 < self.high - self.low <= 10 or len(self.labels) == 1:
+            raise ValueError(
+                "A scale has 2 to 11 steps from low to high, and a label for both ends or neither."
+            )
+        return self
+
+    def read(self, answer: Any) -> str | float | None:
+        if answer is None or (type(answer) is str and not answer.strip()):
+            if self.required:
+                raise UserError(f"Please answer: {self.question}")
+            return None
+        fits, wanted = {
+            "text": (
+                type(answer) is str and len(answer) <= ANSWER_CHARS,
+                f"at most {ANSWER_CHARS:,} characters",
+            ),
+            "number": (type(answer) in (int, float) and abs(answer) <= 2**53, "a number"),
+            "choice": (answer in self.choices, "one of the choices"),
+            "scale": (type(answer) is int and self.low <= answer <= self.high, f"{self.low} to {self.high}"),
+        }[self.kind]
+        if not fits:
+            raise UserError(f"The answer must be {wanted}: {self.question}")
+        accepted: str | float = answer
+        return accepted
+
+
+class People(_Table):
+    consent: Prose = ""
+    instructions: Prose = ""
+    practice: bool = True
+    beliefs: bool = False
+    start: StartRule = "host"
+    alone: bool = False
+    rotate: bool = True
+    most: Annotated[int, Field(ge=1, le=10_000)] = 1000
+    lobby_seconds: Seconds | None = None
+    grace_seconds: Seconds = 30.0
+    fallback: Fallback = "stand_in"
+    stand_in: dict[str, str] = {}  # A built-in agent for each role. A file may give one for all.
+    id_parameters: list[Word] = ["PROLIFIC_PID", "workerId", "participant"]
+    completion_code: Word | None = None
+    timeout_code: Word | None = None
+    completion_url: Annotated[str, Field(max_length=2000)] | None = None
+    survey: Annotated[list[SurveyQuestion], Field(max_length=200)] = []
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.completion_url and not self.completion_url.startswith(("https://", "http://")):
+            raise ValueError("completion_url must start with https://.")
+        if self.timeout_code and self.timeout_code == self.completion_code:
+            raise ValueError("timeout_code must differ from completion_code.")
+        return self

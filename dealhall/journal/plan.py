@@ -1,0 +1,106 @@
+"""What the hub is told to do: the plan of each block, and the settings of its clock."""
+
+import hashlib
+import re
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from dealhall.market.game import Seat
+
+STAND_IN = "stand-in"  # The agent that results name for a seat that was meant for a person.
+
+Seconds = Annotated[float, Field(gt=0, le=7 * 86_400)]
+
+
+class HubSettings(BaseModel):
+    """The `[hub]` table of a study."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
+
+    move_seconds: Seconds = 10.0
+    floor_seconds: Seconds = 120.0
+    break_seconds: Annotated[float, Field(ge=0, le=86_400)] = 0.0
+    tries: Annotated[int, Field(ge=1, le=100)] = 3
+    join_seconds: Seconds = 20.0
+    restarts: Annotated[int, Field(ge=0, le=10_000)] = 3
+    catch_up_seconds: Seconds = 120.0
+    blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 128
+    journal_mb: Annotated[int, Field(ge=1, le=2**30)] = 256
+    token_budget: Annotated[int, Field(ge=1, le=2**53)] | None = None
+
+
+class AgentId(NamedTuple):
+    """One role of one agent: the holder of a token."""
+
+    agent: str
+    role: str
+
+    @property
+    def slug(self) -> str:
+        """A name for its files and its MQTT topics that is safe whatever the agent is called."""
+        plain = re.sub(r"[^A-Za-z0-9_-]", "_", self.agent)
+        if plain != self.agent:
+            plain += "-" + hashlib.sha256(self.agent.encode()).hexdigest()[:6]
+        return f"{plain}.{self.role}"
+
+    def __str__(self) -> str:
+        return f"{self.agent} ({self.role})"
+
+
+@dataclass(frozen=True)
+class Place:
+    seat: str  # The alias that counterparts see.
+    role: str
+    agent: str
+    listed: int  # The agent's position in its role's roster.
+    options: dict[str, Any] = field(default_factory=dict)
+    person: int = 0  # In a live event, the number of the person who was given the seat.
+    outside: bool = False  # Its agent is a program that is not built in.
+    owner: int = 0  # Seats with the same number above 0 are kept from each other's tables.
+
+    @cached_property
+    def who(self) -> AgentId:
+        return AgentId(self.agent, self.role)
+
+    def as_seat(self) -> Seat:
+        """What the rules are told of it."""
+        return Seat(self.seat, self.role, self.listed, self.outside, self.owner)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One block. Its first episode's number is also its id on the wire."""
+
+    condition: str
+    block: int  # From 1 within the condition.
+    first: int
+    length: int
+    seed: int
+    rules: dict[str, Any]
+    places: tuple[Place, ...]  # In seat order.
+    after: "Plan | None" = None
+    replicate: int = 1  # Which of their replicates its agents play, if they have any.
+
+    @property
+    def episodes(self) -> range:
+        return range(self.first, self.first + self.length)
+
+    def place(self, seat: str) -> Place:
+        return next(place for place in self.places if place.seat == seat)
+
+    def with_stand_ins(self, seats: Collection[str]) -> Self:
+        places = (replace(p, agent=STAND_IN) if p.seat in seats else p for p in self.places)
+        return replace(self, places=tuple(places))
+
+    def to_body(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "after"} | {
+            "places": [asdict(place) for place in self.places]
+        }
+
+    @classmethod
+    def from_body(cls, body: dict[str, Any]) -> Self:
+        return cls(**{**body, "places": tuple(Place(**place) for place in body["places"])})

@@ -1,0 +1,279 @@
+"""The journal: one append-only SQLite file for each run. docs/journal.md gives the format."""
+
+import hashlib
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from dealhall.base.errors import UserError
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.packing import Oversized, pack, unpack
+from dealhall.journal.plan import STAND_IN
+from dealhall.journal.sqlite_files import check_local, close_whole
+
+FILE = "journal.db"
+FORMAT = 1
+_APPLICATION = int.from_bytes(b"deal", "big")
+
+_SCHEMA = f"""
+pragma application_id = {_APPLICATION};
+pragma user_version = {FORMAT};
+create table entries (
+    id integer primary key, kind text not null, episode integer not null,
+    time integer not null, body blob not null, digest blob not null
+);
+create index by_episode on entries (episode);
+create index by_kind on entries (kind, episode) where kind not in ('turn', 'brief');
+create table head (id integer not null, digest blob not null);
+insert into head values (0, x'');
+"""
+# A view or a generated column could give rows of any size, and without end.
+_COMPUTED = """
+select 1 from sqlite_master where lower(name) in ('entries', 'head') and type = 'view'
+union all select 1 from pragma_table_xinfo('entries') where hidden
+union all select 1 from pragma_table_xinfo('head') where hidden
+"""
+_COMMON = (Kind.TURN, Kind.BRIEF)  # Nearly all entries. Leaving them out keeps `by_kind` small.
+_NOT_DAMAGE = (
+    "SQLITE_BUSY",
+    "SQLITE_CANTOPEN",
+    "SQLITE_FULL",
+    "SQLITE_IOERR",
+    "SQLITE_PERM",
+    "SQLITE_READONLY",
+)
+
+
+class Damaged(UserError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(f"{path} is damaged: {cause}.")
+
+
+class CannotWrite(Exception):
+    """The disk refused a commit. Everything before it is safe."""
+
+
+def _chain(previous: bytes, id: int, kind: str, episode: int, ms: int, body: bytes) -> bytes:
+    return hashlib.sha256(b"%b%d %b %d %d %b" % (previous, id, kind.encode(), episode, ms, body)).digest()[
+        :16
+    ]
+
+
+class Journal:
+    """Reads a journal, also while a hub is writing it. It never changes the file."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path = path / FILE if path.is_dir() else path
+        if not path.is_file():
+            raise UserError(f"There is no journal at {path}. Name the folder that `dealhall run` wrote.")
+        with self._reading():
+            self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None)
+        try:
+            self.written: dict[str, Any] = self._read_header()  # The header, before any people came.
+            self.header = self._as_played()
+        except UserError:
+            self._db.close()
+            raise
+
+    def _read_header(self) -> Any:
+        with self._reading():
+            if self._db.execute("pragma application_id").fetchone()[0] != _APPLICATION:
+                raise UserError(f"{self.path} is not a dealhall journal.")
+            if (found := self._db.execute("pragma user_version").fetchone()[0]) > FORMAT:
+                raise UserError(
+                    f"{self.path} has format {found}, and this dealhall reads {FORMAT}. Upgrade it."
+                )
+            if self._db.execute(_COMPUTED).fetchall():
+                raise Damaged(self.path, "its entries are computed, and not stored")
+        for entry in self.of_kind(Kind.RUN):
+            return entry.body
+        raise Damaged(self.path, "its first entry is missing")
+
+    def _as_played(self) -> dict[str, Any]:
+        """A live event's size is known only from its entries. Its markets count as blocks, and their rounds
+        as the line-ups of those. A condition is left out until one of its episodes is over.
+        """
+        study = self.written.get("study", {})
+        if not study.get("people"):
+            return self.written
+        played, markets = set(self.episodes_with(Kind.OUTCOME)), dict[str, int]()
+        for market in (entry.body for entry in self.of_kind(Kind.MARKET)):
+            if market["first"] in played:
+                markets[market["condition"]] = market["block"]
+        conditions = [
+            one
+            | {"blocks": markets[one["name"]], "lineups": one["blocks"]}
+            | {"roster": {role: agents | {STAND_IN: {}} for role, agents in one["roster"].items()}}
+            for one in study["conditions"]
+            if one["name"] in markets
+        ]
+        return self.written | {"study": study | {"conditions": conditions}, "episodes": len(played)}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._db.close()
+
+    @property
+    def finished(self) -> bool:
+        return self.count(Kind.FINISH) > 0
+
+    def of_episodes(self, episodes: range) -> Iterator[Entry]:
+        return self._select("episode >= ? and episode < ? order by id", episodes.start, episodes.stop)
+
+    def of_kind(self, kind: Kind) -> Iterator[Entry]:
+        """In order of episode, and then as written."""
+        return self._select(f"{self._is(kind)} order by episode, id")
+
+    def last_before(self, kind: Kind, episode: int) -> Entry | None:
+        return next(
+            self._select(f"{self._is(kind)} and episode <= ? order by episode desc limit 1", episode), None
+        )
+
+    def episodes_with(self, kind: Kind) -> list[int]:
+        with self._reading():
+            return [row[0] for row in self._db.execute(f"select episode from entries where {self._is(kind)}")]
+
+    def count(self, kind: Kind) -> int:
+        return len(self.episodes_with(kind))
+
+    @staticmethod
+    def _is(kind: Kind) -> str:
+        return f"kind = '{Kind(kind)}'" + ("" if kind in _COMMON else " and kind not in ('turn', 'brief')")
+
+    def _select(self, where: str, *values: int) -> Iterator[Entry]:
+        with self._reading():
+            query = f"select kind, episode, body, time from entries where {where}"
+            for kind, episode, stored, ms in self._db.execute(query, values):
+                body, size = unpack(stored)
+                yield Entry(Kind(kind), episode, body, ms / 1000, size)
+
+    def hold_still(self) -> None:
+        """From here on, read the journal as it is now, whatever a running hub adds."""
+        if self._db.in_transaction:
+            return
+        with self._reading():
+            self._db.execute("begin")
+            self._db.execute("select id from head").fetchall()
+        self.header = self._as_played()
+
+    def check(self) -> None:
+        """Raise Damaged if any entry was changed, added, removed or moved."""
+        with self._reading():
+            if (verdict := self._db.execute("pragma integrity_check(1)").fetchone()[0]) != "ok":
+                raise Damaged(self.path, " ".join(verdict.split()))
+            last, digest = 0, b""
+            for *row, recorded in self._db.execute("select * from entries order by id"):
+                last, digest = last + 1, _chain(digest, *row)
+                if row[0] != last:
+                    raise Damaged(self.path, f"entry {last} is missing")
+                if digest != recorded:
+                    raise Damaged(self.path, f"entry {last} is not as it was written")
+            if self._db.execute("select id, digest from head").fetchall() != [(last, digest)]:
+                raise Damaged(self.path, f"it does not end where it should, but at entry {last}")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (
+            sqlite3.Error,
+            zlib.error,
+            RecursionError,
+            ValueError,
+            TypeError,
+            AttributeError,
+        ) as e:
+            if getattr(e, "sqlite_errorname", "") == "SQLITE_NOTADB":
+                raise UserError(f"{self.path} is not a dealhall journal, or its start is damaged.") from None
+            if getattr(e, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
+                raise UserError(f"Cannot read {self.path}: {e}.") from None
+            raise Damaged(self.path, e) from None
+
+
+class Writer:
+    """Appends to a journal. The caller sees to it that there is only one writer."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with self._writing():
+            self._db = sqlite3.connect(path, isolation_level=None)
+            # With a write-ahead log, a commit survives a killed process without waiting for the disk.
+            self._db.executescript("pragma journal_mode = wal; pragma synchronous = normal;")
+            self._head: tuple[int, bytes] = self._db.execute("select id, digest from head").fetchone()
+
+    @classmethod
+    def create(
+        cls, path: Path, header: dict[str, Any], entries: Sequence[Entry] = (), began: float = 0
+    ) -> None:
+        """The file appears whole, with its header and first entries, or not at all. A copy has `began`."""
+        draft = path.with_name(f".{path.name}.new")
+        for leftover in draft.parent.glob(f"{draft.name}*"):
+            leftover.unlink()
+        with cls._writing():
+            db = sqlite3.connect(draft)
+            db.executescript(f"pragma synchronous = off; {_SCHEMA}")
+            db.close()
+        writer = cls(draft)
+        writer.append([Entry(Kind.RUN, 0, header, began), *entries], keep_times=bool(began))
+        writer.close()
+        draft.rename(path)
+
+    def append(self, entries: Iterable[Entry], *, keep_times: bool = False) -> None:
+        """Commit all of the entries, or none."""
+        (id, digest), ms, rows = self._head, time.time_ns() // 10**6, []
+        for kind, episode, body, seconds, _ in entries:
+            id += 1
+            if keep_times:
+                ms = round(1000 * seconds)
+            try:
+                packed = pack(body)
+            except Oversized as limit:
+                raise UserError(f"The {kind} of episode {episode} is too large: {limit}.") from None
+            digest = _chain(digest, id, kind, episode, ms, packed)
+            rows.append((id, kind.value, episode, ms, packed, digest))
+        with self._writing(), self._db:
+            self._db.execute("begin")
+            self._db.executemany("insert into entries values (?, ?, ?, ?, ?, ?)", rows)
+            self._db.execute("update head set id = ?, digest = ?", (id, digest))
+        self._head = id, digest
+
+    def close(self) -> None:
+        """Leave the whole run in the one file."""
+        try:
+            last = self._db.execute("select kind from entries where id = ?", self._head[:1]).fetchall()
+            close_whole(self._db, self._path, final=last == [(Kind.FINISH,)])
+        except (sqlite3.Error, OSError) as error:
+            name = self._path.name
+            raise CannotWrite(
+                f"{error}. Part of the run is still in {name}-wal, so do not copy {name} without it"
+            ) from None
+
+    @staticmethod
+    @contextmanager
+    def _writing() -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise CannotWrite(str(error)) from None
+
+
+def prepare_folder(folder: Path) -> None:
+    """For whoever has claimed a folder: mend a finished journal's file, or see that it is safe to play in."""
+    path = folder / FILE
+    if path.exists():
+        with Journal(path) as journal:
+            finished = journal.finished
+        if finished:
+            if (log := Path(f"{path.resolve()}-wal")).exists() and log.stat().st_size:
+                Writer(path).close()
+            return
+    check_local(folder)

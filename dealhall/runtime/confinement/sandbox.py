@@ -1,0 +1,153 @@
+"""Makes the commands that start a run's outside agents confined, from the files that the run began with."""
+
+import json
+import os
+import shutil
+import site
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from dealhall.base import log
+from dealhall.base.errors import UserError
+from dealhall.broker.server import Halted
+from dealhall.journal.study import Entrant, Grants, LoadedStudy
+from dealhall.protocol import URL_VARIABLE, WS_URL_VARIABLE
+from dealhall.protocol.address import Address
+from dealhall.protocol.registry import manifest_of
+from dealhall.runtime.confinement.layout import Layout
+from dealhall.runtime.processes import inherited
+from dealhall.study.agent_files import installations
+from dealhall.study.agent_files.own_files import Rivals, at
+from dealhall.study.agent_files.packages import Packages, digest
+
+_VARIABLES = (
+    *("PATH", "HOME", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", log.LEVEL_VARIABLE),
+    *("PYTHONPATH", "PYTHONHASHSEED", "PYTHONUTF8", "VIRTUAL_ENV"),
+    *("PYENV_ROOT", "PYENV_VERSION", "JAVA_HOME"),
+    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"),
+)
+_MOST_THREADS = 8  # Numerical libraries start one for each core, and reserve memory for it.
+_LARGEST_COPY = 2**26
+_ENTER = (sys.executable, "-P", "-m", "dealhall.runtime.confinement.enter")
+
+
+class Launch(NamedTuple):
+    command: Sequence[str]
+    folder: Path
+    environment: Mapping[str, str]
+
+
+def environment(grants: Grants) -> dict[str, str]:
+    names = {*_VARIABLES, *grants.env}
+    usual = {"PYTHONUSERBASE": site.getuserbase()}
+    if (os.cpu_count() or 1) > _MOST_THREADS:
+        usual["OMP_NUM_THREADS"] = str(_MOST_THREADS)
+    return usual | {name: value for name, value in inherited().items() if name in names}
+
+
+@cache
+def obstacle() -> str | None:
+    """Why this system cannot confine, if it cannot."""
+    if sys.platform != "linux":
+        return "that needs Linux"
+    with tempfile.TemporaryDirectory(prefix="dealhall-") as name:
+        shown, command = list(map(str, installations.system_paths())), [sys.executable, "-S", "-c", ""]
+        layout = Layout(command, "/", shown, [], {}, [], 2**30, 1, "")
+        tried = subprocess.run(
+            _entering(layout, Path(name)), cwd="/", env=environment(Grants()), capture_output=True, text=True
+        )
+    cause = tried.stderr.strip().rpartition("\n")[2]
+    return f"that needs user namespaces, and making them gave {cause!r}" if tried.returncode else None
+
+
+def _entering(layout: Layout, folder: Path) -> list[str]:
+    (empty := folder / "empty").mkdir(exist_ok=True)
+    (file := folder / "layout.json").write_text(json.dumps(layout._replace(empty=str(empty))))
+    return [*_ENTER, str(file)]
+
+
+def check_confinement(entrants: Sequence[Entrant]) -> None:
+    outside = next((entrant for entrant in entrants if entrant.confined), None)
+    if outside and (cause := obstacle()):
+        raise UserError(
+            f"This system cannot confine the agent {outside.name!r}: {cause}. Unconfined, it could read this "
+            "run's secrets and your files. If you trust every agent of the study, add --trust."
+        )
+
+
+class Sandboxes:
+    """Agents' files are copied, so that an author who edits on cannot change an agent in mid-run.
+
+    What is too large to copy is checked at every start instead, and so is everything on a system that
+    cannot confine.
+    """
+
+    def __init__(self, loaded: LoadedStudy, run: Path, temporary: Path) -> None:
+        self._loaded = loaded
+        self._run = run
+        self._temporary = temporary
+        self._rivals = Rivals(loaded.study.agents, loaded.folder)
+        self._prepared = {e.who: self._prepare(e) for e in loaded.study.agents if e.confined}
+
+    def _prepare(self, entrant: Entrant) -> tuple[Layout, dict[Path, str]]:
+        """Its layout, and the digest that each file which was not copied must keep."""
+        folder, grants = self._loaded.folder, entrant.grants
+        rivals = self._rivals.files_barred_to(entrant.owner)
+        (packages := Packages(entrant, folder, rivals.__contains__)).add_recorded(entrant.packages)
+        watched, copies = {path: digest(path) for path in packages.found.values()}, {}
+        for name, recorded in entrant.sources.items():
+            path, copy = at(folder, name), self._temporary / recorded
+            if obstacle() or not os.path.isfile(path) or path.stat().st_size > _LARGEST_COPY:
+                watched[copy := path] = recorded
+            elif not copy.exists():
+                shutil.copyfile(path, copy)
+                copy.chmod(0o555)
+                _check_unchanged(copy, recorded, path)
+            copies[str(path)] = str(copy)
+        game = manifest_of(self._loaded.study.game)
+        packages.add(game.target(game.public).partition(":")[0])  # The SDK loads it.
+        shown = [*installations.system_paths(), *packages.found.values(), *packages.for_the_sdk()]
+        if entrant.command:
+            shown += installations.programs_on_path()
+            if program := installations.find_program(entrant.command[0], folder):
+                shown += installations.installation_of(program)
+        devices = (folder / name for name in grants.files)
+        shown += (path for path in devices if not path.is_file() and not path.is_dir())
+        hidden = [folder, self._run, self._temporary, *self._loaded.secrets, *rivals]
+        layout = Layout(
+            command=[],
+            folder=str(folder),
+            shown=list(map(str, shown)),
+            hidden=list(map(str, hidden)),
+            copies=copies,
+            ports=None,
+            memory=round(grants.memory_gib * 2**30),
+            processes=grants.processes,
+            empty="",
+        )
+        return layout, watched
+
+    def start(self, entrant: Entrant, command: list[str], variables: Mapping[str, str]) -> Launch:
+        """`variables` give the hub's addresses."""
+        layout, watched = self._prepared[entrant.who]
+        for path, recorded in watched.items():
+            _check_unchanged(path, recorded, path)
+        given = environment(entrant.grants) | dict(variables)
+        if obstacle():
+            return Launch(command, self._loaded.folder, given)
+        if not entrant.grants.network:
+            urls = (variables[name] for name in (URL_VARIABLE, WS_URL_VARIABLE) if name in variables)
+            layout = layout._replace(ports=sorted({Address.parse(url).port for url in urls}))
+        (folder := self._temporary / entrant.who.slug).mkdir(exist_ok=True)
+        # Not from the study's folder: with PYTHONPATH=".", an agent's file would run before it is confined.
+        return Launch(_entering(layout._replace(command=command), folder), folder, given)
+
+
+def _check_unchanged(path: Path, recorded: str, original: Path) -> None:
+    if not path.exists() or digest(path) != recorded:
+        raise Halted(f"{original} has changed since the run began. Put it back as it was.")

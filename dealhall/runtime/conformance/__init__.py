@@ -1,0 +1,1 @@
+"""`dealhall check`: takes any agent program through the protocol."""

@@ -1,0 +1,199 @@
+"""A hub that misbehaves on purpose, step by step, and judges how one agent takes it."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from dealhall.broker.hub import Hub
+from dealhall.broker.server import Appender, Server
+from dealhall.broker.session import Connection
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.plan import AgentId
+from dealhall.protocol.codec import codec_of
+from dealhall.protocol.errors import Code, Refusal
+
+_MOVES_A_STEP = 12
+
+
+class StepResult(NamedTuple):
+    step: str
+    failure: str | None
+
+
+class Over(Exception):
+    """Stops the run, once the last step is taken or one has failed."""
+
+
+class _Failed(Exception):
+    pass
+
+
+class CheckingServer(Server):
+    def __init__(
+        self,
+        hub: Hub,
+        writer: Appender,
+        after_each: Callable[[], None],
+        who: AgentId,
+        seconds: float,
+        steps: int | None,
+    ) -> None:
+        super().__init__(hub, writer, after_each)
+        self.findings: list[StepResult] = []
+        self.heard = False
+        self._session = hub.sessions[who]
+        self._seconds = seconds
+        self._moves = 0
+        self._trouble: list[str] = []
+        self._last_frame = ""
+        self._embellishing = self._spoiling = self._spoiled = self._retried = self._silent = False
+        self.spawn(self._examine(steps))
+
+    async def _examine(self, count: int | None) -> None:
+        steps: dict[str, Callable[[], Awaitable[None]]] = {
+            "handshake": self._handshake,
+            "legal play": self._play,
+            "unknown fields": self._unknown,
+            "an error": self._error,
+            "reconnection": self._reconnection,
+            "goodbye": self._goodbye,
+        }
+        for name, step in list(steps.items())[:count]:
+            try:
+                await step()
+            except _Failed as failure:
+                self.findings.append(StepResult(name, str(failure)))
+                break
+            self.findings.append(StepResult(name, None))
+        raise Over
+
+    async def _until(self, condition: Callable[[], object], advice: str, *, lapse: str | None = None) -> None:
+        """Wait for the condition. Without a `lapse`, the hub's own deadlines end the wait."""
+        limit = self.now() + self._seconds
+        while self._trouble or not condition():
+            if lapse and self.now() > limit:
+                self._trouble.append(f"{lapse} within {self._seconds:g} seconds.")
+            if self._trouble:
+                raise _Failed(f"{self._trouble[0]} {advice}")
+            await asyncio.sleep(0.01)
+
+    async def _play_on(self, advice: str) -> None:
+        target = self._moves + _MOVES_A_STEP
+        await self._until(lambda: self._moves >= target, advice)
+
+    async def _handshake(self) -> None:
+        hello = json.dumps({"type": "hello", "protocol": 1, "token": "..."})
+        advice = f"It must connect to DEALHALL_URL and send {hello}, with the token in DEALHALL_TOKEN."
+        await self._until(lambda: self._session.stream, advice)
+
+    async def _play(self) -> None:
+        await self._play_on("It must answer each request with one legal move for each of its tables.")
+
+    async def _unknown(self) -> None:
+        self._embellishing = True
+        await self._play_on("It must ignore the frames, messages, events and fields that it does not know.")
+        self._embellishing = False
+
+    async def _error(self) -> None:
+        advice = "One of its moves was refused on purpose. It must answer the new request that follows, "
+        advice += "and go on after an error that is not fatal."
+        self._spoiling = True
+        self.hub.gateway.complain(self._session, Code.TOO_LATE, "This is a test of how you take an error.")
+        await self._until(lambda: self._retried, advice)
+        await self._play_on(advice)
+
+    async def _reconnection(self) -> None:
+        advice = "Its connection was cut on purpose. It must say hello again when a WebSocket closes. Over "
+        advice += "ZeroMQ or MQTT it must ping when all is quiet, and say hello on the error hello_first."
+        connection = self._session.connection
+        assert connection
+        self.transports[connection.transport].cut(connection.peer)
+        self.hub.gateway.disconnected(connection)
+        await self._until(lambda: self._session.connection, advice, lapse="It did not come back")
+        await self._play_on(advice)
+
+    async def _goodbye(self) -> None:
+        self._send({"type": "bye"}, self._session.connection)
+        self._silent = True
+        await self._until(
+            lambda: self._session.presence.gone, "It must stop at bye.", lapse="It did not exit"
+        )
+
+    def _send(self, frame: dict[str, Any], connection: Connection | None) -> None:
+        if connection and self._session.stream:
+            super().deliver(connection, self._session.stream.codec.encode(frame))
+
+    def _is_candidates(self, connection: Connection) -> bool:
+        return connection == self._session.connection or not self.hub.gateway.knows(connection)
+
+    def receive(self, connection: Connection, frame: bytes) -> None:
+        if connection == self._session.connection and self._spoiling:
+            frame = self._spoil(frame)
+        super().receive(connection, frame)
+        if self._is_candidates(connection):
+            self.heard, self._last_frame = True, repr(frame[:200])
+
+    def _spoil(self, data: bytes) -> bytes:
+        codec = codec_of(data)
+        with suppress(Refusal, LookupError, TypeError):
+            frame = codec.decode(data)
+            move = frame["replies"][0]["moves"][-1]
+            move.update(type="spoiled")
+            self._spoiling, self._spoiled = False, True
+            return codec.encode(frame)
+        return data
+
+    def deliver(self, connection: Connection, data: bytes) -> None:
+        if self._is_candidates(connection):
+            frame = codec_of(data).parse(data)
+            if self._silent:
+                return
+            # Replies that were on their way when the connection was cut earn a harmless hello_first.
+            harmless = (Code.TOO_LATE, *([Code.HELLO_FIRST] if self._session.stream else []))
+            if frame["type"] == "error" and frame["code"] not in harmless:
+                self._trouble.append(f"It sent {self._last_frame}. The hub said: {frame['message']}")
+            if self._embellishing and frame["type"] == "update":
+                self._send({"type": "novelty"}, connection)
+                data = codec_of(data).encode(_embellished(frame))
+        super().deliver(connection, data)
+
+    def commit(self, entries: list[Entry]) -> None:
+        super().commit(entries)
+        agent, seat = self._session.who.agent, f"{self._session.who.role}-1"
+        for kind, _, body, *_ in entries:
+            if (
+                kind == Kind.INCIDENT
+                and body["agent"] == agent
+                and body["kind"] in ("crashed", "never_joined")
+            ):
+                if not (self._silent and (body["kind"] != "crashed" or "status 0" in body["detail"])):
+                    self._trouble.append(body["detail"].partition(" It printed:")[0])
+            elif kind in (Kind.TURN, Kind.REFUSAL) and not self._silent:
+                for event in body:
+                    if event.get("seat") == seat and "turn" in event:
+                        self._judge(event)
+
+    def _judge(self, event: dict[str, Any]) -> None:
+        place = f"at table {event['table']} on turn {event['turn']}"
+        if event["type"] == "refused" and self._spoiled:
+            self._spoiled, self._retried = False, True
+        elif event["type"] == "refused":
+            self._trouble.append(f"Its move {place} was refused ({event['code']}): {event['message']}")
+        elif event["type"] == "defaulted" and event["cause"] == "failed":
+            self._trouble.append(f"It gave up its move {place}: {event['reason']}.")
+        elif event["type"] == "defaulted":
+            self._trouble.append(f"It made no move {place} within {self._seconds:g} seconds.")
+        elif event["type"] != "say":
+            self._moves += 1
+
+
+def _embellished(update: dict[str, Any]) -> dict[str, Any]:
+    """An update as a later version of the hub might send it."""
+    for message in update["messages"]:
+        for part in (message, *message.get("tables", ()), *message.get("events", ())):
+            part["novelty"] = 1
+        if events := message.get("events"):
+            events.insert(1 if events[0]["type"] == "brief" else 0, {"type": "novelty"})
+    return {**update, "novelty": 1, "messages": [{"type": "novelty"}, *update["messages"]]}

@@ -1,0 +1,1 @@
+"""Plays an episode again from a turn, with something changed."""

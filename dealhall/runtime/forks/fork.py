@@ -1,0 +1,208 @@
+"""A fork: a new journal that holds one block up to a turn, and that a hub takes up as if resuming."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from dealhall.base.errors import UserError
+from dealhall.broker.halting import tokens_in
+from dealhall.broker.hub import Hub
+from dealhall.broker.pacing.turn_moves import TurnMoves
+from dealhall.broker.server import Appender, Server
+from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.plan import Plan
+from dealhall.journal.store import Journal
+from dealhall.journal.study import LoadedStudy, Study
+from dealhall.journal.transcript import FORK_MARK, INJECTED
+from dealhall.protocol import limits
+from dealhall.protocol.games import listed
+from dealhall.protocol.shapes import Move
+from dealhall.runtime.forks.consent import needs_consent
+from dealhall.runtime.forks.point import ForkPoint
+from dealhall.runtime.forks.seats import ForkSeats, Holder, Options
+from dealhall.runtime.host_options import HostOptions
+from dealhall.runtime.run import Workload, play_study, study_workload
+from dealhall.study.preflight import prepared
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Seats are named by alias."""
+
+    seat: str
+    uses: Mapping[str, str] = field(default_factory=dict)
+    options: Mapping[str, Options] = field(default_factory=dict)
+    say: str | None = None
+    table: int | None = None
+    token_budget: int | None = None
+
+
+class Fork:
+    """Building one finds every mistake, and writes nothing.
+
+    Its journal numbers episodes from 1, as every journal does. The hub, and so the agents, keep the
+    original's numbers, on which their prompts and their play may depend.
+    """
+
+    def __init__(self, point: ForkPoint, changes: Changes, agents_folder: Path) -> None:
+        self._point = point
+        self._changes = changes
+        self._offset = point.plan.first - 1
+        self._says = _says(point, changes)
+        fork_seats, holders, self._seated = ForkSeats(point, agents_folder), {}, {}
+        taken = {place.who for place in point.plan.places}
+        self.to_consent_to: dict[str, list[str]] = {}  # What the journal names, for each agent.
+        for place in point.plan.places:
+            holder = fork_seats.holder(
+                place, changes.uses.get(place.seat), changes.options.get(place.seat, {})
+            )
+            typed = changes.options.get(place.seat, {})
+            if holder.from_journal and (acts := list(needs_consent(holder.entrant, holder.options, typed))):
+                self.to_consent_to[f"{holder.entrant.name} at {place.seat}"] = acts
+            if holder.new:
+                # A block has one name for each seat, so that name must cover the moves before the fork too.
+                name = f"{place.agent} then {holder.entrant.name}"
+                name += f" at {place.seat}" * ((name, place.role) in taken)
+                self._seated[place.seat] = {
+                    "before": place.agent,
+                    "after": holder.entrant.name,
+                    "label": name,
+                }
+                holder = holder._replace(entrant=holder.entrant.model_copy(update={"name": name}))
+                taken.add(holder.entrant.who)
+            holders[place.seat] = holder
+        places = (
+            replace(p, agent=holders[p.seat].entrant.name, options=holders[p.seat].options)
+            for p in point.plan.places
+        )
+        self._plan = replace(point.plan, places=tuple(places))
+        title = f"{point.title}, forked at turn {point.turn} of episode {point.episode}"
+        self.loaded = LoadedStudy(self._study(holders), title, "fork", agents_folder)
+
+    def _study(self, holders: dict[str, Holder]) -> Study:
+        study, condition, plan = self._point.study, self._point.condition, self._plan
+        places = sorted(plan.places, key=lambda place: place.listed)
+        roster = {role: {p.agent: p.options for p in places if p.role == role} for role in condition.roster}
+        one_block = {"blocks": 1, "episodes": plan.length, "lineups": 1, "after": None, "roster": roster}
+        kinds = (prepared(holder.entrant.use) for holder in holders.values() if holder.new)
+        hub = {
+            "move_seconds": float(max([study.hub.move_seconds, *(k.move_seconds for k in kinds if k)])),
+            "token_budget": self._changes.token_budget or study.hub.token_budget,
+        }
+        return study.model_copy(
+            update={
+                "hub": study.hub.model_copy(update=hub),
+                "agents": [holder.entrant for holder in holders.values()],
+                "conditions": [condition.model_copy(update=one_block)],
+                "questions": [],
+            }
+        )
+
+    @property
+    def header(self) -> dict[str, Any]:
+        """The `fork` key of the journal's header."""
+        point, changes = self._point, self._changes
+        said = {"text": changes.say, "tables": [move["table"] for move in self._says]}
+        return {
+            "episode": self._plan.length,
+            "turn": point.turn,
+            "seat": changes.seat,
+            "seated": self._seated,
+            "said": said if self._says else None,
+            "original": {
+                "title": point.title,
+                "episode": point.episode,
+                "block": point.plan.block,
+                "digest": point.digest,
+            },
+        }
+
+    @property
+    def history(self) -> list[Entry]:
+        """The entries that the journal begins with. The records of a replaced agent are left behind."""
+        point, plan = self._point, replace(self._plan, block=1, first=1, replicate=1)
+        kept = (e for e in point.history if e.kind != Kind.RECORD or e.body["seat"] not in self._seated)
+        entries = [Entry(Kind.BLOCK, 1, plan.to_body()), *_shifted(kept, -self._offset)]
+        for seat, change in self._seated.items():
+            words = (
+                f"{change['after']} plays from turn {point.turn}. All earlier moves are {change['before']}'s."
+            )
+            entries.append(
+                Entry(
+                    Kind.RECORD,
+                    plan.length,
+                    {"seat": seat, "id": FORK_MARK, "kind": FORK_MARK, "data": words},
+                )
+            )
+        return entries
+
+    def play(self, folder: Path, hosting: HostOptions) -> bool:
+        """Play what is left of it in a claimed folder. Return False if there was nothing left."""
+        return play_study(self.loaded, folder, hosting, partial(_Renumbering, self._offset), self._workload)
+
+    def _workload(self, journal: Journal, study: Study) -> Workload:
+        point, plan, past = self._point, self._plan, study_workload(journal, study).past
+
+        def recall(episodes: range) -> list[Entry]:
+            if episodes != plan.episodes:
+                return point.handed
+            entries = journal.of_episodes(range(1, plan.length + 1))
+            return _shifted((entry for entry in entries if not _is_mark(entry)), self._offset)
+
+        built_in = {entrant.who for entrant in study.agents if entrant.built_in}
+        records = (entry.body for entry in self.history if entry.kind == Kind.RECORD)
+        paid_before = sum(tokens_in(body) for body in records if plan.place(body["seat"]).who in built_in)
+        closed: list[Plan | None] = [plan.after, plan if past.closed else None]
+        past = replace(
+            past,
+            recall=recall,
+            opened={plan.first},
+            closed={one.first for one in closed if one},
+            tokens_spent=max(0, past.tokens_spent - paid_before),
+        )
+        return Workload([plan], past, {(point.episode, point.turn, self._changes.seat): self._says})
+
+
+class _Renumbering(Server):
+    def __init__(self, offset: int, hub: Hub, writer: Appender, after_each: Any) -> None:
+        super().__init__(hub, writer, after_each)
+        self._offset = offset
+
+    def commit(self, entries: list[Entry]) -> None:
+        super().commit(_shifted(entries, -self._offset))
+
+
+def _shifted(entries: Iterable[Entry], by: int) -> list[Entry]:
+    return [entry._replace(episode=entry.episode + by) if entry.episode else entry for entry in entries]
+
+
+def _is_mark(entry: Entry) -> bool:
+    return entry.kind == Kind.RECORD and entry.body["id"] == entry.body["kind"] == FORK_MARK
+
+
+def _says(point: ForkPoint, changes: Changes) -> list[Move]:
+    seat, text = changes.seat, changes.say
+    if text is None:
+        if changes.table is not None:
+            raise UserError("--table says where a message goes. Give the message with --say.")
+        return []
+    if not text.strip() or len(text) > limits.TEXT_CHARS:
+        raise UserError(f"A message has 1 to {limits.TEXT_CHARS:,} characters, and is not blank.")
+    if not (tables := point.block.play.due.get(seat)):
+        turns = [str(turn) for turn, seats in point.due.items() if seat in seats]
+        others = f"Its turns are {listed(turns)}." if turns else "It never moved in this episode."
+        raise UserError(f"{seat} does not move in turn {point.turn}, so it cannot speak then. {others}")
+    numbers = [table.id for table in tables]
+    if changes.table is not None and changes.table not in numbers:
+        due = listed([str(number) for number in numbers], "or")
+        raise UserError(f"{seat} does not move at table {changes.table} in turn {point.turn}. Choose {due}.")
+    moves: list[Move] = [
+        {"type": "say", "table": number, "text": text, "note": INJECTED}
+        for number in numbers
+        if changes.table in (None, number)
+    ]
+    if refused := TurnMoves(point.block, seat, tables, tries=1).take(moves):
+        raise UserError(f"{seat} cannot speak in turn {point.turn}. The rules say: {refused[0]['message']}")
+    return moves

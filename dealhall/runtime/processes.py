@@ -1,0 +1,132 @@
+"""Starts programs, keeps a bounded log of what each prints, and leaves none of them behind."""
+
+import asyncio
+import os
+import re
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import cast
+
+from dealhall.protocol import BROKER_VARIABLE, TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE
+from dealhall.runtime import reaper
+
+LOG_BYTES = 8 * 2**20
+
+
+def inherited() -> dict[str, str]:
+    """The environment, without the addresses and tokens of this hub or of any other."""
+    secret = (TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE, BROKER_VARIABLE)
+    return {name: value for name, value in os.environ.items() if not name.startswith(secret)}
+
+
+class Child(asyncio.SubprocessProtocol):
+    def __init__(self, log: Path) -> None:
+        self._loop = asyncio.get_running_loop()
+        self.exited: asyncio.Future[int] = self._loop.create_future()
+        self.drained: asyncio.Future[None] = self._loop.create_future()
+        self._log = log
+        self._room = LOG_BYTES - (log.stat().st_size if log.exists() else 0)
+        self._tail = b""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.SubprocessTransport, transport)
+        self.pid = self.transport.get_pid()
+
+    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
+        data = cast(bytes, data)
+        self._tail = (self._tail + data)[-2000:]
+        if self._room > 0:
+            self._room -= len(data)
+            with suppress(OSError):  # A full disk is the journal's to report.
+                self._log.parent.mkdir(exist_ok=True)
+                with self._log.open("ab") as file:
+                    file.write(data if self._room > 0 else data + b"\n[The log is full.]\n")
+        # Reading in sips means that a program that prints without end slows only itself.
+        pipe = cast(asyncio.ReadTransport, self.transport.get_pipe_transport(fd))
+        pipe.pause_reading()
+        self._loop.call_later(0.005, pipe.resume_reading)
+
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        self.drained.set_result(None)
+
+    def process_exited(self) -> None:
+        reaper.kill_group(self.pid)
+        self.exited.set_result(cast(int, self.transport.get_returncode()))
+
+    def kill(self) -> None:
+        if not self.exited.done():
+            reaper.kill_group(self.pid)
+
+    async def ending(self) -> str:
+        """Wait for the program to end, and say how it did."""
+        status = await asyncio.shield(self.exited)
+        await asyncio.wait([self.drained], timeout=0.5)
+        how = f"It exited with status {status}"
+        if status < 0:
+            how = f"It was killed by signal {-status} ({signal.strsignal(-status)})"
+        lines = self._tail.decode(errors="replace").strip().splitlines()
+        # Node signs off with its version, some lines below the error.
+        telling = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)] or lines
+        return f"{how}. It printed: {telling[-1][-300:]}" if lines else f"{how}."
+
+
+class Processes:
+    def __init__(self) -> None:
+        self.temporary = Path(tempfile.mkdtemp(prefix="dealhall-"))  # It goes when the processes do.
+        self._mark = secrets.token_hex(16)
+        self._children: set[Child] = set()
+        self._reaper = subprocess.Popen(
+            [sys.executable, "-I", "-S", reaper.__file__, self._mark, self.temporary],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+
+    async def start(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        variables: Mapping[str, str],
+        log: Path,
+        *,
+        inherit: bool = True,
+    ) -> Child:
+        variables = {**(inherited() if inherit else {}), **variables}
+        _, child = await asyncio.get_running_loop().subprocess_exec(
+            lambda: Child(log),
+            *command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            cwd=folder,
+            env={**variables, "PYTHONUNBUFFERED": "1", reaper.MARK_VARIABLE: self._mark},
+            start_new_session=True,
+        )
+        self._children.add(child)
+        self._tell_reaper(f"+{child.pid}")
+        child.exited.add_done_callback(lambda _: self._tell_reaper(f"-{child.pid}"))
+        return child
+
+    def _tell_reaper(self, line: str) -> None:
+        assert self._reaper.stdin
+        with suppress(OSError, ValueError):
+            self._reaper.stdin.write(f"{line}\n".encode())
+
+    async def close(self) -> None:
+        for child in self._children:
+            child.kill()
+        if self._children:
+            await asyncio.wait([child.exited for child in self._children], timeout=5)
+        assert self._reaper.stdin
+        self._reaper.stdin.close()
+        self._reaper.wait()
+        for child in self._children:
+            child.transport.close()

@@ -1,0 +1,103 @@
+"""Sees one launched agent through a run: starts it, and again if it dies or must forget, or gives it up."""
+
+import asyncio
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from dealhall.base import log
+from dealhall.broker.server import Halted, Server
+from dealhall.broker.session import Session
+from dealhall.journal.plan import HubSettings
+from dealhall.journal.study import Entrant
+from dealhall.protocol import REFEREE
+from dealhall.runtime.confinement.layout import CANNOT_CONFINE
+from dealhall.runtime.confinement.sandbox import Sandboxes, obstacle
+from dealhall.runtime.processes import Child, Processes
+
+_LOOK_SECONDS = 0.25
+
+
+class _Ending(Enum):
+    DIED = auto()
+    MUST_FORGET = auto()  # Its next block is a market that it has met.
+    OUT = auto()  # For the rest of the run.
+
+
+@dataclass
+class Supervisor:
+    server: Server
+    processes: Processes
+    sandboxes: Sandboxes
+    settings: HubSettings
+    folder: Path
+    logs: Path
+
+    async def keep(self, entrant: Entrant, variables: Mapping[str, str]) -> None:
+        """Return when the agent has ended for good."""
+        hub, session, deaths = self.server.hub, self.server.hub.sessions[entrant.who], 0
+        while True:
+            try:
+                child = await self._start(entrant, variables)
+            except OSError as error:
+                self._give_up(session, "never_joined", f"It could not be started: {error.strerror}.")
+                return
+            log.info("started", agent=str(entrant.who), pid=child.pid)
+            why = await self._watch(child, session)
+            child.kill()
+            if why is _Ending.OUT or self.server.done.done():
+                return
+            hub.restarting(session)
+            if why is _Ending.MUST_FORGET and session.memory:
+                session.memory.clear()  # At once: a block that starts from here on is the next process's.
+            ending = await child.ending()
+            if self.server.done.done():
+                return
+            if entrant.confined and child.exited.result() == CANNOT_CONFINE and not obstacle():
+                raise Halted(f"The sandbox of {entrant.who} could not be made. {ending}")
+            if why is _Ending.MUST_FORGET:
+                hub.restarting(session)  # Again, in case its last hello was still on the way.
+                continue
+            hub.incident(session, "crashed", ending, self.server.now())
+            if (deaths := deaths + 1) > self.settings.restarts:
+                kind = "gave_up" if session.stream else "never_joined"
+                self._give_up(session, kind, f"It was started {deaths} times, and then left out.")
+                return
+
+    async def _start(self, entrant: Entrant, variables: Mapping[str, str]) -> Child:
+        # -P keeps a file in the study's folder, say a random.py, from shadowing a module.
+        command = entrant.command or [sys.executable, "-P", "-m", "dealhall.agents", entrant.use or ""]
+        command = [*command, *([str(entrant.capacity)] if entrant.capacity else [])]
+        log_file = self.logs / f"{entrant.who.slug}.log"
+        if entrant.confined:
+            start = self.sandboxes.start(entrant, command, variables)
+            return await self.processes.start(*start, log_file, inherit=False)
+        return await self.processes.start(command, self.folder, variables, log_file)
+
+    async def _watch(self, child: Child, session: Session) -> _Ending:
+        hub, since, awaited = self.server.hub, self.server.now(), len(self.server.hub.sessions)
+        while not session.presence.gone:
+            held_up = session.memory and session.memory.holds_up_play
+            if held_up and not session.seats:
+                return _Ending.MUST_FORGET
+            if (await asyncio.wait([child.exited], timeout=_LOOK_SECONDS / (10 if held_up else 1)))[0]:
+                return _Ending.OUT if session.presence.gone else _Ending.DIED
+            if (session.stream is None or session.restarting) and not session.cut_off:
+                # While others are still arriving, the machine is merely busy starting them all.
+                if hub.awaited < awaited:
+                    since, awaited = self.server.now(), hub.awaited
+                elif self.server.now() - since > self.settings.join_seconds:
+                    seconds = self.settings.join_seconds
+                    self._give_up(
+                        session, "never_joined", f"It did not say hello within {seconds:g} seconds."
+                    )
+        return _Ending.OUT
+
+    def _give_up(self, session: Session, kind: str, detail: str) -> None:
+        if session.who.role == REFEREE:  # Without it, every episode would be void.
+            self.server.fail(Halted(f"The referee cannot play on. {detail} See {self.logs}."))
+            return
+        self.server.hub.retire(session, kind, detail, self.server.now())
+        self.server.nudge()

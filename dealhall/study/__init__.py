@@ -1,0 +1,1 @@
+"""Reads a study file, checks its agents, and plans its line-ups."""

@@ -1,0 +1,207 @@
+"""Settles a study's [[agents]], and finds what is wrong with them before any is started."""
+
+import ast
+import inspect
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dealhall.agents.loading import load_agent, registered, split_file
+from dealhall.base.errors import UserError, suggest
+from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.journal.study import Entrant, Grants
+from dealhall.protocol import REFEREE
+from dealhall.protocol.games import Public
+from dealhall.protocol.registry import find_agent, is_built_in
+from dealhall.study.agent_files.installations import find_program
+from dealhall.study.agent_files.packages import digest
+from dealhall.study.file_format import AgentTable
+from dealhall.study.preflight import prepared
+
+_FOR_A_SERVER = ("temperature", "top_p", "top_k", "seed", "stop", "reasoning_effort")
+
+
+class AgentEntry(NamedTuple):
+    entrant: Entrant
+    options: dict[str, Any]
+    family: str  # The name that all its copies answer to.
+    key_path: KeyPath  # Of its table.
+
+
+AgentEntries = list[AgentEntry]
+
+
+def read_agents(source: TomlSource, tables: list[dict[str, Any]], game: Public, folder: Path) -> AgentEntries:
+    entries: AgentEntries = []
+    taken: set[tuple[str, str]] = set()
+    checked = [source.validate(AgentTable, raw, ("agents", index)) for index, raw in enumerate(tables)]
+    owners = {table.name.casefold(): table.owner for table in checked if table.name and table.owner}
+    for index, table in enumerate(checked):
+        key_path = ("agents", index)
+        name, how = _identify(source, key_path, table, game, folder)
+        if (agent := Entrant(name=name, role="", **how)).outside:
+            how["owner"] = (table.owner or owners.get(name.casefold(), name)).casefold()
+        if given := table.model_dump(include=set(Grants.model_fields), exclude_unset=True):
+            if agent.remote or agent.human:
+                raise source.error(
+                    (*key_path, next(iter(given))), "It is only for an agent that the run starts."
+                )
+            how["grants"] = Grants(**given)
+        check_options(source, (*key_path, "options"), how.get("use"), table.options, folder)
+        for options in table.replicates:
+            check_options(source, (*key_path, "replicates"), how.get("use"), options, folder)
+        if table.replicates:
+            how["replicates"] = table.replicates
+            if others := {len(entrant.replicates) for entrant, *_ in entries} - {0, len(table.replicates)}:
+                raise source.error(
+                    (*key_path, "replicates"),
+                    f"An earlier agent has {others.pop()} replicates, so this needs as many.",
+                )
+        if table.transport:
+            how["transport"] = source.choose(
+                (*key_path, "transport"), table.transport, ("zmq", "ws", "mqtt"), "transport"
+            )
+        usual = (kind.roles if (kind := prepared(how.get("use"))) else ()) or game.roles
+        roles = [
+            source.choose((*key_path, "roles"), role, game.roles, "role") for role in table.roles or usual
+        ]
+        copies = 1 if table.human else table.copies  # People share one name in the results.
+        for copy in range(1, copies + 1):
+            label = name if copies == 1 else f"{name}-{copy}"
+            for role in dict.fromkeys(roles):
+                if (label.casefold(), role) in taken:
+                    raise source.error((*key_path, "name"), f"There is already a {role} named {label!r}.")
+                taken.add((label.casefold(), role))
+                entries.append(
+                    AgentEntry(Entrant(name=label, role=role, **how), table.options, name, key_path)
+                )
+    return entries
+
+
+def referee_of(game: Public) -> list[Entrant]:
+    """It is launched like any agent, and is in no roster."""
+    return (
+        [Entrant(name=REFEREE, role=REFEREE, use=registered(game.referee), scripted=True)]
+        if game.referee
+        else []
+    )
+
+
+def _identify(
+    source: TomlSource, key_path: KeyPath, table: AgentTable, game: Public, folder: Path
+) -> tuple[str, dict[str, Any]]:
+    ways = [way for way in ("use", "command", "remote", "human") if getattr(table, way)]
+    if len(ways) > 1:
+        raise source.error((*key_path, ways[1]), f"Give only one of {' and '.join(ways)}.")
+    if table.human:
+        for key in table.model_fields_set & {"transport", "options", "replicates"}:
+            raise source.error((*key_path, key), "It has no meaning for people.")
+        return table.name or "people", {"human": table.copies}
+    if table.name is None and ways != ["use"]:
+        raise source.error(key_path, 'An agent needs a name, as in name = "opt2".')
+    try:
+        if table.remote:
+            return table.name or "", {"remote": True}
+        if table.command:
+            _check_command(table.command, folder)
+            return table.name or "", {"command": table.command}
+        use = (table.use or table.name or "").strip()
+        if parts := split_file(use):
+            file = parts[0].replace("\\", "/")
+            _check_class(folder / file, parts[1])
+            return table.name or parts[1], {"use": f"{file}:{parts[1]}"}
+        use = registered(use)
+        if use == game.referee or (
+            is_built_in(use) and game.name not in (load_agent(use).games or [game.name])
+        ):
+            raise UserError(f"The agent {use!r} does not play {game.name}.")
+        return table.name if table.name and table.name.casefold() != use.casefold() else use, {"use": use}
+    except UserError as mistake:
+        raise source.error((*key_path, *(ways or ["name"])), str(mistake)) from None
+
+
+def check_options(
+    source: TomlSource, key_path: KeyPath, use: str | None, options: dict[str, Any], folder: Path
+) -> None:
+    known = options_of(use, folder) if use and options else None
+    for key in options:
+        if known is not None and key not in known:
+            advice = suggest(key, known) if known else "It takes none."
+            if "request" in known and key in _FOR_A_SERVER:
+                advice = f"Put it in the request: request = {{ {key} = ... }}."
+            raise source.error((*key_path, key), f"The agent {use!r} has no option {key!r}. {advice}")
+
+
+def with_weights(
+    source: TomlSource, entrant: Entrant, options: list[dict[str, Any]], folder: Path
+) -> Entrant:
+    """Loads a built-in trained agent with each of its sets of options, and notes the files that it read."""
+    from dealhall.agents.trained.agent import Trained  # It loads NumPy.
+
+    kind = load_agent(entrant.use) if is_built_in(entrant.use) else None
+    if not (kind and issubclass(kind, Trained)):
+        return entrant
+    digests = {}
+    for given in (base | replicate for base in options for replicate in entrant.replicates or [{}]):
+        try:
+            path = kind(**given).load(entrant.role, folder)
+        except UserError as mistake:
+            raise UserError(
+                f"{source.path}: the agent {entrant.name!r} cannot play as a {entrant.role}. {mistake}"
+            ) from None
+        where = given.get("weights") or f"{entrant.use}/{path.parent.name}"
+        digests[f"{where}/{path.name}"] = digest(path)
+    return entrant.model_copy(update={"sources": digests})
+
+
+def options_of(use: str, folder: Path) -> list[str] | None:
+    """None where the source does not make it plain: a user's code never runs in the hub's process."""
+    if is_built_in(use):
+        named = kind.option_names() if (kind := prepared(use)) else None
+        return named or list(inspect.signature(load_agent(use)).parameters)
+    if not (parts := split_file(use)):
+        return None
+    for node in reversed(ast.parse((folder / parts[0]).read_bytes()).body):
+        if isinstance(node, ast.ClassDef) and node.name == parts[1] and not node.decorator_list:
+            for method in node.body:
+                if isinstance(method, ast.FunctionDef) and method.name == "__init__":
+                    given = method.args
+                    plain = not given.kwarg and not method.decorator_list
+                    return (
+                        [argument.arg for argument in (*given.args[1:], *given.kwonlyargs)] if plain else None
+                    )
+            return (
+                [] if [ast.unparse(base) for base in node.bases] in (["Agent"], ["dealhall.Agent"]) else None
+            )
+    return None
+
+
+def _check_class(path: Path, name: str) -> None:
+    if not path.is_file():
+        neighbours = [file.name for file in path.parent.glob("*.py")]
+        raise UserError(
+            f"There is no file {path}. {suggest(path.name, neighbours) if neighbours else ''}".strip()
+        )
+    try:
+        nodes = list(ast.walk(ast.parse(path.read_bytes(), str(path))))
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+    except (SyntaxError, ValueError) as error:
+        raise UserError(f"{path} is not valid Python in UTF-8: {error}.") from None
+    classes = [node.name for node in nodes if isinstance(node, ast.ClassDef)]
+    imported = [node.asname or node.name for node in nodes if isinstance(node, ast.alias)]
+    assigned = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    if not {name, "*"} & {*classes, *imported, *assigned}:
+        raise UserError(f"{path} has no class {name!r}. {suggest(name, classes)}")
+
+
+def _check_command(command: list[str], folder: Path) -> None:
+    program = command[0]
+    if any("\0" in word for word in command):
+        raise UserError("A command cannot hold a NUL character.")
+    if not find_program(program, folder):
+        advice = " Give each word as its own item of the list." if " " in program else ""
+        if ".py:" in program or find_agent(program):
+            advice = f" An SDK agent is started by: dealhall agent {program}"
+        elif interpreter := {".py": "python", ".js": "node", ".mjs": "node"}.get(Path(program).suffix):
+            advice = advice or f" Put {interpreter!r} before it."
+        raise UserError(f"There is no program {program!r} that can be run.{advice}")

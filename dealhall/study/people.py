@@ -1,0 +1,74 @@
+"""Settles what a study says of people, and finds what a live event cannot do."""
+
+from typing import Any
+
+from dealhall.agents.loading import load_agent
+from dealhall.analysis.outcomes import IDLE
+from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.journal.people import People, SurveyQuestion
+from dealhall.journal.plan import STAND_IN
+from dealhall.market.game import Game
+from dealhall.protocol.registry import built_in_agents
+from dealhall.study.agents import AgentEntries
+from dealhall.study.file_format import ConditionTable
+from dealhall.study.preflight import prepared
+from dealhall.study.rosters import Roster
+
+HUB_DEFAULTS = {"move_seconds": 90, "break_seconds": 15, "blocks_at_once": 1024}
+
+
+def read_people(
+    source: TomlSource, given: dict[str, Any] | None, game: type[Game], entries: AgentEntries
+) -> People | None:
+    if not any(entrant.human for entrant, *_ in entries):
+        if given is not None:
+            raise source.error(("people",), "No agent has human = true, so nobody could join.")
+        return None
+    if not game.stand_ins:
+        raise source.error(("agents",), f"The {game.public.name} game has no page for people to play on.")
+    for name in {entrant.name.casefold() for entrant, *_ in entries} & {STAND_IN, IDLE}:
+        raise source.error(("agents",), f"In a study with people, no agent may be named {name!r}.")
+    table = dict(given or {})
+    table["stand_in"] = _stand_ins(source, table.get("stand_in", {}), game)
+    if isinstance(raw := table.get("survey", []), list) and all(isinstance(one, dict) for one in raw):
+        table["survey"] = _survey(source, raw)
+    else:
+        raise source.error(("people", "survey"), "Start each question with [[people.survey]].")
+    return source.validate(People, table, ("people",))
+
+
+def _survey(source: TomlSource, tables: list[dict[str, Any]]) -> list[SurveyQuestion]:
+    questions: dict[str, SurveyQuestion] = {}
+    for index, raw in enumerate(tables):
+        question = source.validate(SurveyQuestion, raw, key_path := ("people", "survey", index))
+        if questions.setdefault(question.name.casefold(), question) is not question:
+            raise source.error((*key_path, "name"), f"There is already a question named {question.name!r}.")
+    return list(questions.values())
+
+
+def _stand_ins(source: TomlSource, given: object, game: type[Game]) -> dict[str, str]:
+    """They play inside the hub's process, so they must be ours, and quick."""
+    key_path, public = ("people", "stand_in"), game.public
+    able = [
+        name
+        for name in built_in_agents()
+        if given
+        and name != public.referee
+        and public.name in load_agent(name).games
+        and ((kind := prepared(name)) is None or kind.scripted)
+    ]
+    chosen = dict(game.stand_ins)
+    for role, use in given.items() if isinstance(given, dict) else ((role, given) for role in public.roles):
+        chosen[source.choose(key_path, role, public.roles, "role")] = source.choose(
+            key_path, use, able, "stand-in"
+        )
+    return chosen
+
+
+def check_condition(
+    source: TomlSource, key_path: KeyPath, table: ConditionTable, roster: Roster, entries: AgentEntries
+) -> None:
+    for key in table.model_fields_set & {"after", "lineups"}:
+        raise source.error((*key_path, key), "It has no meaning in a study with people.")
+    if not any(entrant.human and entrant.name in roster.get(entrant.role, ()) for entrant, *_ in entries):
+        raise source.error(key_path, "In a study with people, every condition needs a seat for one.")

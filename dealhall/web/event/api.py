@@ -1,0 +1,249 @@
+"""A live event's API. It gives out tokens and shows how things stand. Moves go by the protocol."""
+
+import asyncio
+import hmac
+import re
+import sys
+import tempfile
+import time
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from urllib.parse import urlsplit
+
+import segno
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from dealhall.base.errors import UserError
+from dealhall.broker.rate_limit import RateLimit
+from dealhall.broker.server import Server
+from dealhall.broker.transports import HELLO_SECONDS
+from dealhall.hosted import data
+from dealhall.hosted.host_commands import Order
+from dealhall.hosted.live_event import Conflict, LiveEvent
+from dealhall.hosted.participants import Person
+from dealhall.hosted.practice import open_practice
+from dealhall.journal.store import CannotWrite
+from dealhall.protocol.address import is_loopback
+from dealhall.protocol.codec import JSON, codec_of
+from dealhall.protocol.errors import Code, Refusal
+from dealhall.runtime.keys import Keys
+from dealhall.web.event.payloads import View, host_view, own_view, roles_for_people, room_view
+from dealhall.web.event.projector import projector_view
+from dealhall.web.event.sockets import Sockets, next_frame
+
+T = TypeVar("T")
+
+_BODY_BYTES = 2**20
+_ADDRESSES_KEPT = 10_000
+
+
+class Links(NamedTuple):
+    room: str
+    join_url: str
+    host_url: str
+    watch_url: str
+    local_only: bool
+
+
+def _one_line(text: str) -> str:
+    if any(unicodedata.category(letter) == "Cc" for letter in text.strip()):
+        raise ValueError("It must be plain text on one line")
+    return unicodedata.normalize("NFC", text.strip())
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class _Joining(_Body):
+    code: Annotated[str, Field(max_length=100)]
+    name: Annotated[str, Field(max_length=40), AfterValidator(_one_line)] = ""
+    participant: Annotated[str, Field(max_length=200), AfterValidator(_one_line)] | None = None
+    consent: bool = False
+
+
+class _Asking(_Body):
+    action: Literal["ready", "unready", "alone", "back", "quit"]
+
+
+class _Answering(_Body):
+    answers: dict[str, str | int | float | None]
+
+
+_ORDER = TypeAdapter[Order](Order)
+
+
+async def _read(request: Request, validate: Callable[[bytes], T]) -> T:
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > _BODY_BYTES:
+            raise HTTPException(413, f"A request may have {_BODY_BYTES:,} bytes.")
+    try:
+        return validate(body)
+    except ValidationError as error:
+        raise UserError(
+            Refusal.invalid(Code.BAD_FRAME, "request", error).message.removeprefix("request.")
+        ) from None
+
+
+def _bearer(request: Request) -> str:
+    return request.headers.get("authorization", "").removeprefix("Bearer ").strip()
+
+
+def _check_key(request: Request, key: str, whose: str) -> None:
+    if not hmac.compare_digest(_bearer(request).encode(), key.encode()):
+        raise HTTPException(401, f"That is not this event's {whose}.")
+
+
+class Reception:
+    def __init__(self, event: LiveEvent, keys: Keys, base: str) -> None:
+        self._event = event
+        self._keys = keys
+        self._base = base
+        room = f"{keys.room[:4]}-{keys.room[4:]}"
+        local = is_loopback(urlsplit(base).hostname or "")
+        self.links = Links(
+            room, f"{base}/?room={room}", f"{base}/host#{keys.host}", f"{base}/watch#{keys.watch}", local
+        )
+        qr = segno.make(self.links.join_url, micro=False).svg_data_uri(scale=8, border=3, light="#fff")
+        self._poster = {"room": room, "join_url": self.links.join_url, "qr": qr}
+        self._guesses: dict[str, RateLimit] = {}
+        self._practices: dict[int, Server] = {}
+        self._zipping = asyncio.Lock()
+
+    def routes(self) -> list[Route | WebSocketRoute]:
+        answers = {
+            "/api/room": (self._room, ["GET"]),
+            "/api/join": (self._join, ["POST"]),
+            "/api/me": (self._me, ["GET", "POST"]),
+            "/api/survey": (self._survey, ["POST"]),
+            "/api/host": (self._host, ["GET", "POST"]),
+            "/api/watch": (self._watch, ["GET"]),
+        }
+        return [
+            *(
+                Route(path, self._as_json(answer), methods=methods)
+                for path, (answer, methods) in answers.items()
+            ),
+            Route("/api/host/data", self._download),
+            WebSocketRoute("/practice", self._practise),
+        ]
+
+    def _as_json(self, answer: Callable[[Request], Any]) -> Callable[[Request], Any]:
+        async def respond(request: Request) -> Response:
+            if self._event.server.done.done():
+                raise HTTPException(503, "The server is stopping.")
+            try:
+                view = await answer(request)
+            except Conflict as conflict:
+                raise HTTPException(409, str(conflict)) from None
+            except CannotWrite as error:
+                self._event.server.fail(error)
+                raise HTTPException(503, "The server cannot write to its disk.") from None
+            await asyncio.sleep(0)  # The hub commits what was just done before anybody is told of it.
+            return JSONResponse(view, headers={"cache-control": "no-store"})
+
+        return respond
+
+    def _check_code(self, request: Request, code: str) -> None:
+        """An address has 30 wrong tries, then one each two seconds. With none left, a right code fails."""
+        address = request.client.host if request.client else ""
+        if address not in self._guesses and len(self._guesses) >= _ADDRESSES_KEPT:
+            del self._guesses[next(iter(self._guesses))]
+        tries = self._guesses.setdefault(address, RateLimit(0.5, 30))
+        if not tries.spend(1, time.monotonic()):
+            raise HTTPException(429, "Too many wrong codes. Wait a few seconds, and try again.")
+        plain = re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", code)).upper()
+        if not hmac.compare_digest(plain.encode(), self._keys.room.encode()):
+            raise HTTPException(404, "There is no room with that code.")
+        tries.adjust(1)
+
+    def _person(self, request: Request) -> Person:
+        if not (person := self._event.register.holder_of(_bearer(request))):
+            raise HTTPException(401, "You have not joined this event.")
+        return person
+
+    async def _room(self, request: Request) -> View:
+        self._check_code(request, request.query_params.get("code", "")[:100])
+        return room_view(self._event, self._keys.event)
+
+    async def _join(self, request: Request) -> View:
+        asked = await _read(request, _Joining.model_validate_json)
+        self._check_code(request, asked.code)
+        return {"token": self._event.join(asked.name, asked.participant or None, consent=asked.consent).token}
+
+    async def _me(self, request: Request) -> View:
+        person = self._person(request)
+        if request.method == "POST":
+            self._event.ask(person, (await _read(request, _Asking.model_validate_json)).action)
+        return own_view(self._event, person, self._keys.event)
+
+    async def _survey(self, request: Request) -> View:
+        person = self._person(request)
+        self._event.answer(person, (await _read(request, _Answering.model_validate_json)).answers)
+        return own_view(self._event, person, self._keys.event)
+
+    async def _host(self, request: Request) -> View:
+        _check_key(request, self._keys.host, "host token")
+        if request.method == "POST":
+            self._event.obey(await _read(request, _ORDER.validate_json))
+        links = {"watch_url": self.links.watch_url, "local_only": self.links.local_only}
+        return host_view(self._event, self._base) | self._poster | links
+
+    async def _watch(self, request: Request) -> View:
+        _check_key(request, self._keys.watch, "projector key")
+        return projector_view(self._event) | self._poster
+
+    async def _download(self, request: Request) -> Response:
+        _check_key(request, self._keys.host, "host token")
+        async with self._zipping:
+            with tempfile.TemporaryDirectory() as scratch:
+                target = Path(scratch, "data.zip")
+                command = sys.executable, "-P", "-m", data.__name__, self._event.folder, target
+                zipping = await asyncio.create_subprocess_exec(*command, stderr=asyncio.subprocess.PIPE)
+                _, errors = await zipping.communicate()
+                if zipping.returncode:
+                    cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
+                    raise HTTPException(500, f"The data could not be gathered: {cause}")
+                headers = {"content-disposition": 'attachment; filename="dealhall-data.zip"'}
+                return Response(target.read_bytes(), media_type="application/zip", headers=headers)
+
+    async def _practise(self, socket: WebSocket) -> None:
+        await socket.accept()
+        event, roles = self._event, roles_for_people(self._event)
+        with suppress(TimeoutError, WebSocketDisconnect, Refusal):
+            hello = await asyncio.wait_for(next_frame(socket), HELLO_SECONDS)
+            said = codec_of(hello).decode(hello) if len(hello) < 4096 else None
+            person = event.register.holder_of(str(said.get("token"))) if type(said) is dict else None
+            role = socket.query_params.get("role", roles[0])
+            if not (
+                person
+                and event.people.practice
+                and role in roles
+                and event.stage(person) in ("rules", "lobby")
+            ):
+                error = {"type": "error", "code": Code.BAD_TOKEN.value, "fatal": True}
+                await socket.send_text(
+                    JSON.encode(error | {"message": "There is no practice for you now."}).decode()
+                )
+                await socket.close()
+                return
+            if earlier := self._practices.get(person.number):
+                earlier.done.cancel()
+            self._practices[person.number] = server = open_practice(event.study, role, person.token)
+            attending = asyncio.create_task(Sockets(server).attend(socket, hello))
+            try:
+                await asyncio.wait([attending, server.done], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                if self._practices.get(person.number) is server:
+                    del self._practices[person.number]
+                await server.close()
+            await attending

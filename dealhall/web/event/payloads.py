@@ -1,0 +1,121 @@
+"""What a person, and what the host, is shown of an event."""
+
+from typing import Any
+from urllib.parse import quote
+
+from dealhall.hosted.live_event import LiveEvent
+from dealhall.hosted.markets import Market
+from dealhall.hosted.participants import Person
+from dealhall.protocol.games import public_half
+
+View = dict[str, Any]
+
+
+def roles_for_people(event: LiveEvent) -> list[str]:
+    seated = {role for condition in event.study.conditions for role in condition.seats}
+    return list(dict.fromkeys(e.role for e in event.study.agents if e.human and e.role in seated))
+
+
+def heading(event: LiveEvent) -> View:
+    return {"title": event.title, "game": event.study.game, "unit": public_half(event.study.game).unit}
+
+
+def room_view(event: LiveEvent, id: str) -> View:
+    pacings = sorted({condition.rules.get("pacing", "turns") for condition in event.study.conditions})
+    told = event.people.model_dump(
+        include={"consent", "instructions", "practice", "beliefs", "id_parameters"}
+    )
+    return (
+        heading(event)
+        | told
+        | {"event": id, "pacings": pacings, "roles": roles_for_people(event)}
+        | {"open": event.is_open, "locked": event.progress.locked and not event.progress.ended}
+    )
+
+
+def market_view(event: LiveEvent, market: Market) -> View:
+    scene, live = event.progress.scenes.get(market.number), event.block_of(market)
+    rounds, episodes = divmod(scene.episode - market.first, market.length) if scene else (0, 0)
+    clock = (live and live.clock(event.server.now())) or {}
+    idle = "finished" if event.progress.is_over(market) else "break" if live else "waiting"
+    where = {"round": rounds + 1, "rounds": market.rounds, "episode": episodes + 1, "episodes": market.length}
+    state = {"state": clock.get("phase", idle), "ms": clock.get("ms"), "of": clock.get("of")}
+    return {"number": market.number} | where | state
+
+
+def own_view(event: LiveEvent, person: Person, id: str) -> View:
+    people, progress, stage = event.people, event.progress, event.stage(person)
+    market, left = progress.market_of.get(person.number), event.lobby_seconds_left(person)
+    code, url = person.completion_code(stage, people), people.completion_url
+    # A link with no place for the code is the one for finishing, and must not be given for a time-out.
+    linked = code and url and (stage == "done" or "{code}" in url)
+    lobby = {"ready": event.waiting_count if stage == "lobby" else 0, "size": event.size}
+    own = progress.of_person[person.number]
+    return {
+        "room": room_view(event, id),
+        "number": person.number,
+        "name": person.name,
+        "stage": stage,
+        "muted": person.muted,
+        "stand_in": stage == "playing" and bool(person.away),
+        "paused": progress.paused,
+        "announcement": progress.announcement,
+        "lobby": lobby | {"start": people.start, "alone": people.alone, "ms": left and round(1000 * left)},
+        "market": market and market_view(event, market),
+        "earned": vars(own.earned),
+        "credits": {part.episode: part.credit for part in own if part.over},
+        "survey": [question.model_dump() for question in people.survey] if stage == "survey" else [],
+        "code": code,
+        "url": url.replace("{code}", quote(code, safe="")) if code and url and linked else None,
+    }
+
+
+def host_view(event: LiveEvent, base: str) -> View:
+    hub, progress = event.hub, event.progress
+    programs = (hub.sessions[entrant.who] for entrant in event.study.programs)
+    return heading(event) | {
+        "folder": str(event.folder),
+        "started": hub.started,
+        "paused": progress.paused,
+        "ended": progress.ended,
+        "locked": progress.locked,
+        "final": progress.ended and progress.played_out,
+        "size": event.size,
+        "settings": event.people.model_dump(include={"start", "alone", "fallback"}),
+        "announcement": progress.announcement,
+        "programs": [
+            {"name": m.who.agent, "role": m.who.role, "connected": bool(m.connection), "capacity": m.capacity}
+            for m in programs
+        ],
+        "people": [_person(event, person, base) for person in event.register.people.values()],
+        "markets": [_market(event, market) for market in progress.markets],
+    }
+
+
+def _person(event: LiveEvent, person: Person, base: str) -> View:
+    market, stage = event.progress.market_of.get(person.number), event.stage(person)
+    live = market and event.block_of(market)
+    place = live and next(place for place in live.block.plan.places if place.person == person.number)
+    return person.model_dump(include={"number", "name", "participant", "muted"}) | {
+        "stage": stage,
+        "present": event.seating.is_present(person),
+        "market": market and market.number,
+        "role": place and place.role,
+        "seat": place and place.seat,
+        "stand_in": bool(live and place and live.sessions[place.seat].stands_in),
+        "awaited": bool(event.seating.sessions[person.number].requests),
+        "moves": event.progress.of_person[person.number].moves,
+        "idle": stage == "playing" and person.away == "idle",
+        "code": person.completion_code(stage, event.people),
+        "rejoin_url": f"{base}/#{person.token}",
+    }
+
+
+def _market(event: LiveEvent, market: Market) -> View:
+    live = event.block_of(market)
+    stand_ins = sum(session.stands_in for session in live.sessions.values()) if live else 0
+    return market_view(event, market) | {
+        "condition": market.condition,
+        "people": market.people,
+        "stand_ins": stand_ins,
+    }

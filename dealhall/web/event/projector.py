@@ -1,0 +1,92 @@
+"""What the whole room may see of an event. Players can read it, so it tells them nothing of use."""
+
+import hashlib
+
+from dealhall.hosted.live_event import LiveEvent
+from dealhall.hosted.markets import Market
+from dealhall.hosted.progress import Scene
+from dealhall.journal.plan import STAND_IN, Place
+from dealhall.protocol.games import Public, public_half
+from dealhall.web.event.payloads import View, heading, market_view
+
+
+def projector_view(event: LiveEvent) -> View:
+    progress, game = event.progress, public_half(event.study.game)
+    standings = [
+        {"name": _name(event, who), "kind": _kind(who), "score": score}
+        | {"episodes": episodes, "total": total, "mean": total / episodes}
+        for who, episodes, total, score in progress.standings
+        if not (isinstance(who, int) and (person := event.register.people.get(who)) and person.exit)
+    ]
+    return heading(event) | {
+        "paused": progress.paused,
+        "ended": progress.ended,
+        "locked": progress.locked,
+        "announcement": progress.announcement,
+        "lobby": event.waiting_count,
+        "sides": [f"{side}s" for side in _sides(game)],
+        "markets": [
+            market_view(event, market) | _picture(event, game, market) for market in progress.markets
+        ],
+        "standings": standings,
+    }
+
+
+def _sides(game: Public) -> tuple[str, ...]:
+    return (game.alias,) if game.alias else game.roles
+
+
+def _kind(who: int | str) -> str:
+    return "person" if isinstance(who, int) else "stand_in" if who == STAND_IN else "program"
+
+
+def _name(event: LiveEvent, who: int | str) -> str:
+    if isinstance(who, str):
+        return who
+    person = event.register.people.get(who)
+    return person.name if person and not person.exit else f"Player {who}"
+
+
+def _picture(event: LiveEvent, game: Public, market: Market) -> View:
+    """Seats and tables are numbered anew for each episode, by a secret, so that no alias shows."""
+    if not (scene := event.progress.scenes.get(market.number)):
+        return {"key": f"{market.number}.0", "nodes": [], "tables": []}
+    salt, sides = f"{event.secret} {scene.episode}", _sides(game)
+    places = sorted(scene.plan.places, key=lambda p: hashlib.sha256(f"{salt} {p.seat}".encode()).digest())
+    ids = {place.seat: id for id, place in enumerate(places, start=1)}
+    # Aliases and lanes last for a round, so who held which, and at what price, is told only after it.
+    revealed = bool(scene.matched) and (
+        scene.episode == scene.plan.episodes[-1] or event.progress.is_over(market)
+    )
+
+    def node(place: Place) -> View:
+        who = place.person if place.person and place.agent != STAND_IN else place.agent
+        side = 0 if game.alias else sides.index(place.role)
+        return {"id": ids[place.seat], "side": side, "name": _name(event, who) if revealed else None}
+
+    if game.matched_word == "won":  # Teams strike no deals, and may not learn how long their foes talk.
+        won = {sides.index(place.role) for place in places if scene.matched.get(place.seat)}
+        return {
+            "key": f"{market.number}.{scene.episode}",
+            "nodes": [node(place) for place in places],
+            "tables": [],
+            "contest": {"teams": sides, "over": bool(scene.matched), "winner": min(won, default=None)},
+        }
+    tables = sorted((sorted(ids[seat] for seat in seats), number) for number, seats in scene.tables.items())
+    return {
+        "key": f"{market.number}.{scene.episode}",
+        "nodes": [node(place) for place in places],
+        "tables": [
+            {"id": id, "nodes": nodes, "moves": scene.moves[number]} | _fate(game, scene, number, revealed)
+            for id, (nodes, number) in enumerate(tables, start=1)
+        ],
+    }
+
+
+def _fate(game: Public, scene: Scene, table: int, revealed: bool) -> View:
+    if not scene.matched:
+        return {"deal": None, "matched": None, "terms": None}
+    terms, cleared = scene.matches.get(table), game.acceptance == "closes"
+    matched = bool(terms) if cleared else all(scene.matched[seat] for seat in scene.tables[table])
+    deal = matched if game.acceptance == "votes" else table in scene.deals
+    return {"deal": deal, "matched": matched, "terms": game.show_terms(terms) if terms and revealed else None}
