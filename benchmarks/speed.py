@@ -35,7 +35,7 @@ def main() -> None:
         offers = sum(e["type"] == "offer" for turn in journal.of_kind(Kind.TURN) for e in turn.body)
         moves = sum(seat["moves"] for outcome in journal.of_kind(Kind.OUTCOME) for seat in outcome.body)
         play = next(journal.of_kind(Kind.FINISH)).time - next(journal.of_kind(Kind.BLOCK)).time
-        days, size = journal.header["episodes"], journal.path.stat().st_size
+        days, size = journal.header.episodes, journal.path.stat().st_size
     negmas = statistics.fmean([before, baseline(arguments.negmas_python)])
     print(f"{moves:,} moves ({moves / days:.0f} a day), {offers:,} of them offers")
     print(f"{size / moves:.0f} bytes of journal a move")

@@ -12,7 +12,8 @@ import dealhall as package
 from dealhall.analysis.export import export
 from dealhall.analysis.grounding.files import analyse
 from dealhall.analysis.verify import verify
-from dealhall.journal.store import FORMAT, Journal
+from dealhall.journal.header import FORMAT
+from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Narrator, transcripts
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import own_games
@@ -29,7 +30,7 @@ def test_the_present_format_has_a_kept_journal_of_every_game():
 @pytest.mark.parametrize("kept", KEPT, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_kept_journal_verifies_and_is_told_analysed_and_exported_whole(kept, tmp_path):
     with Journal(run := shutil.copytree(kept, tmp_path / "run")) as journal:
-        verified, game = verify(journal), public_half(journal.header["study"]["game"])
+        verified, game = verify(journal), public_half(journal.header.study.game)
         told = [list(Narrator(transcript, game).lines()) for transcript in transcripts(journal)]
         assert verified.finished and len(told) == analyse(journal).episodes == verified.episodes > 0
         export(journal, tmp_path / "export", "csv", private=True)

@@ -26,8 +26,7 @@ from dealhall.games.freight.rules.settings import FreightRules
 from dealhall.hosted import data
 from dealhall.journal.entries import Kind
 from dealhall.journal.people import People, SurveyQuestion
-from dealhall.journal.plan import ModelSettings
-from dealhall.journal.settings import StatisticsSettings
+from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code
 from dealhall.protocol.registry import built_in_agents, built_in_studies
@@ -40,7 +39,7 @@ from tests.support.simulation import Simulation
 from tests.support.studies import write_study
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TABLES = StudyTable, AgentTable, ConditionTable, QuestionTable, ModelSettings, StatisticsSettings
+TABLES = StudyTable, AgentTable, ConditionTable, QuestionTable, HubSettings, StatisticsSettings
 
 
 def page(name):

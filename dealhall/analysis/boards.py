@@ -17,8 +17,8 @@ from dealhall.analysis.intervals import (
     share_interval,
 )
 from dealhall.analysis.luck import slopes
-from dealhall.analysis.outcomes import Outcome
 from dealhall.analysis.statistics import contests
+from dealhall.journal.outcomes import Outcome
 
 _REVERSED = {"better": "worse", "worse": "better"}
 _CONDUCT = ("moves", "missed", "refused", "failed")

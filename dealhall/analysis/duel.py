@@ -32,9 +32,9 @@ class Parting:
 
 def partings(results: Results) -> list[Parting]:
     """By role, then market. The duel is the first condition of one seat a role, with all its line-ups."""
-    conditions = [] if results.study.get("people") else results.study["conditions"]
-    markets = {c["name"] for c in conditions if max(c["seats"].values()) > 1}
-    duel = next((c["name"] for c in conditions if c["name"] not in markets and c["lineups"] > 1), None)
+    conditions = [] if results.study.people else results.study.conditions
+    markets = {c.name for c in conditions if max(c.seats.values()) > 1}
+    duel = next((c.name for c in conditions if c.name not in markets and c.lineups > 1), None)
     found = []
     for alone in (board for board in results.boards if board.condition == duel):
         among = [board for board in results.boards if board.role == alone.role and board.condition in markets]

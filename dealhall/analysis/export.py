@@ -34,7 +34,7 @@ def export(journal: Journal, folder: Path, format: str, *, private: bool) -> dic
         if name not in counts:  # An earlier export's, which may be stale or private.
             (folder / name).unlink(missing_ok=True)
     facts = {
-        "title": journal.header["title"],
+        "title": journal.header.title,
         "finished": journal.finished,
         "private": private,
         "rows": counts,

@@ -26,18 +26,18 @@ def _table(rows: Callable[["Results"], Iterable[Row]]) -> Callable[["Results", T
 
 
 def _write_facts(results: "Results", file: TextIO) -> None:
-    header = results.journal.header
+    header = results.header
     facts = {
-        "title": header["title"],
+        "title": header.title,
         "game": results.game.name,
-        "seed": results.study["seed"],
-        "episodes": header["episodes"],
+        "seed": results.study.seed,
+        "episodes": header.episodes,
         "finished": results.journal.finished,
         "moves": results.moves,
         "starts": results.journal.count(Kind.START),
-        "versions": header["versions"],
+        "versions": header.versions.as_stored(),
         "incidents": [incident._asdict() for incident in results.incidents],
-        "study": results.study,
+        "study": results.study.as_stored(),
     }
     file.write(json.dumps(facts, indent=2, ensure_ascii=False) + "\n")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.analysis.files import drafted
-from dealhall.analysis.outcomes import incidents
+from dealhall.journal.outcomes import incidents
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Transcript, harmless, matched_in_words, read_transcript
 from dealhall.protocol.games import Public, listed, public_half
@@ -22,20 +22,21 @@ _END = 2**53  # Stands for the turn of what happens after the last.
 Talk = dict[int, dict[int, list[str]]]  # What happened, by table and turn.
 
 
-class Endings:
+class ForkComparison:
     def __init__(self, original: Transcript, journal: Journal) -> None:
         """`journal` is that of a finished fork."""
-        self.fork: dict[str, Any] = journal.header["fork"]
-        self._game = game = public_half(journal.header["study"]["game"])
+        assert journal.header.fork
+        self.fork = journal.header.fork
+        self._game = game = public_half(journal.header.study.game)
         self._original = original
         self._incidents = incidents(journal)
-        both = original, read_transcript(journal, self.fork["episode"])
+        both = original, read_transcript(journal, self.fork.episode)
         self._results = [{event["seat"]: event for event in one.of_type("result")} for one in both]
-        self._talks = [_talk(one, game, self.fork["turn"]) for one in both]
+        self._talks = [_talk(one, game, self.fork.turn) for one in both]
         self._seats = {t["table"]: t["seats"] for brief in original.of_type("brief") for t in brief["tables"]}
         was, now = self._talks
         differing = (table for table in self._seats if was.get(table) != now.get(table))
-        self._differing = sorted(differing, key=lambda n: (self.fork["seat"] not in self._seats[n], n))
+        self._differing = sorted(differing, key=lambda n: (self.fork.seat not in self._seats[n], n))
 
     @property
     def _same_results(self) -> bool:
@@ -67,16 +68,16 @@ class Endings:
             yield harmless(f"In the fork, {one.agent} ({one.role}): {one.kind} x{one.times}. {one.detail}")
 
     def _changes(self) -> Iterator[str]:
-        fork, turn = self.fork, self.fork["turn"]
-        for seat, change in fork["seated"].items():
-            yield f"From turn {turn}, {seat} is played by {change['after']} in place of {change['before']}."
-        if said := fork["said"]:
-            yield f"In turn {turn}, {fork['seat']} is made to say {_quoted(said['text'])}."
-        if not (said or fork["seated"]):
+        fork, turn = self.fork, self.fork.turn
+        for seat, change in fork.seated.items():
+            yield f"From turn {turn}, {seat} is played by {change.after} in place of {change.before}."
+        if said := fork.said:
+            yield f"In turn {turn}, {fork.seat} is made to say {_quoted(said.text)}."
+        if not (said or fork.seated):
             yield f"Nothing is changed: the same agents play again from turn {turn}."
 
     def _agent_now(self, seat: str) -> str:
-        return str(self.fork["seated"].get(seat, {}).get("after", self._original.agents[seat]))
+        return change.after if (change := self.fork.seated.get(seat)) else self._original.agents[seat]
 
     def _result(self, event: Event) -> tuple[str, str]:
         if "void" in event:
@@ -116,7 +117,7 @@ class Endings:
             for place in self._original.plan.places
         ]
         same = {"same_results": self._same_results, "same_moves": not self._differing}
-        return {"fork": self.fork, **same, "seats": seats}
+        return {"fork": self.fork.as_stored(), **same, "seats": seats}
 
     def write(self, folder: Path, title: str) -> None:
         for name, text in (

@@ -12,6 +12,7 @@ import polars as pl
 from dealhall.analysis import tables
 from dealhall.analysis.csv_cells import as_json
 from dealhall.base.errors import UserError
+from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.store import Journal
 
 _ROWS_AT_ONCE = 20_000
@@ -43,7 +44,7 @@ class RunData:
     def __init__(self, folder: str | PathLike[str], *, private: bool = False) -> None:
         self._private = private
         with Journal(Path(folder)) as journal:
-            self._path, self.study = journal.path.resolve(), journal.header["study"]
+            self._path, self.study = journal.path.resolve(), header_as_played(journal).study.as_stored()
 
     def _frame(self, name: str) -> pl.DataFrame:
         if name in tables.PRIVATE_TABLES and not self._private:

@@ -1,7 +1,7 @@
 """What each seat was dealt, in the games where that decides much of its payoff, and what it was worth."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from dealhall.games.allocation.public import BUYER
 from dealhall.games.freight.public import CARRIER, SHIPPER
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
+from dealhall.journal.study import Condition, Study
 from dealhall.protocol.shapes import Event
 
 
@@ -40,15 +41,15 @@ _OF_GAME = {
 }
 
 
-def draw_of(study: dict[str, Any]) -> Draw | None:
-    return _OF_GAME.get(study["game"])
+def draw_of(study: Study) -> Draw | None:
+    return _OF_GAME.get(study.game)
 
 
-def is_replication(study: dict[str, Any], condition: dict[str, Any]) -> bool:
+def is_replication(study: Study, condition: Condition) -> bool:
     """The freight paper's market among built-in engines is scored as the paper scored it, luck and all."""
-    uses = (None if agent.get("owner") else agent.get("use") for agent in study["agents"])
+    uses = (None if agent.owner else agent.use for agent in study.agents)
     built_in = all(use and ":" not in use for use in uses)
-    return built_in and condition["rules"].get("preset") == "published"
+    return built_in and condition.rules.get("preset") == "published"
 
 
 def stakes(journal: Journal, draw: Draw) -> dict[int, dict[str, int]]:

@@ -14,13 +14,13 @@ from dealhall.analysis.intervals import (
     mean_interval,
     share_interval,
 )
-from dealhall.analysis.outcomes import idle_seats
 from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import header_as_played, idle_seats
 from dealhall.journal.settings import StatisticsSettings
 from dealhall.journal.store import Journal
+from dealhall.journal.study import Condition
 from dealhall.journal.transcript import Transcript, transcripts
 
-Condition = dict[str, Any]
 Row = dict[str, Any]
 
 
@@ -45,8 +45,8 @@ class GameResults(ABC):
     pays_wins: ClassVar[bool] = False  # A payoff is 1 for a win, and otherwise 0.
 
     def __init__(self, journal: Journal, method: StatisticsSettings) -> None:
-        study, self.study = journal.header["study"], journal.written["study"]
-        self.conditions: dict[str, Condition] = {c["name"]: c for c in study["conditions"]}
+        study, self.study = header_as_played(journal).study, journal.header.study
+        self.conditions: dict[str, Condition] = {c.name: c for c in study.conditions}
         self.rows: dict[str, list[Row]] = {name: [] for name in self.conditions}
         self.measures: dict[tuple[str, str], Measure] = {}
         self.alpha = method.alpha
@@ -81,7 +81,7 @@ class GameResults(ABC):
         """Those comparisons, as sentences."""
 
     def ratio(self, condition: str, column: str, position: int | None = None) -> Ratio:
-        totals, counts = np.zeros((2, self.conditions[condition]["blocks"]))
+        totals, counts = np.zeros((2, self.conditions[condition].blocks))
         for row in self.rows[condition]:
             counted = row[column] is not None and row["episode"] not in self._idle
             if counted and position in (None, row["position"]):
@@ -115,7 +115,7 @@ class GameResults(ABC):
         return "on the same scenarios"
 
     def paired(self, column: str, *names: str) -> list[Ratio]:
-        blocks = min(self.conditions[name]["blocks"] for name in names)
+        blocks = min(self.conditions[name].blocks for name in names)
         return [self.ratio(name, column).first(blocks) for name in names]
 
     def named(self, names: Sequence[str]) -> list[Measure]:

@@ -9,10 +9,11 @@ from typing import Annotated, Any, NotRequired
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from dealhall.analysis.outcomes import in_blocks
 from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import in_blocks
 from dealhall.journal.plan import AgentId
 from dealhall.journal.store import Journal
+from dealhall.journal.study import Study
 from dealhall.journal.transcript import Transcript, transcripts
 from dealhall.protocol import CALL_RECORD
 from dealhall.protocol.model_records import BILLED_RECORDS, CHECK_RECORD
@@ -129,12 +130,12 @@ def read_call(record: dict[str, Any]) -> _Request | None:
     return _read(record, [CALL_RECORD])
 
 
-def _believed(study: dict[str, Any]) -> set[AgentId]:
+def _believed(study: Study) -> set[AgentId]:
     """`llm`, launched by the run, is the one built-in agent that calls a model."""
-    return {AgentId(agent["name"], agent["role"]) for agent in study["agents"] if agent.get("use") == "llm"}
+    return {AgentId(agent.name, agent.role) for agent in study.agents if agent.use == "llm"}
 
 
-def measured_tokens(study: dict[str, Any], transcript: Transcript, seats: Collection[str]) -> int | None:
+def measured_tokens(study: Study, transcript: Transcript, seats: Collection[str]) -> int | None:
     """What these seats' models used in an episode. None if they used none, or if some is a mere claim."""
     billed = [(r["seat"], found) for r in transcript.records if r["seat"] in seats and (found := _read(r))]
     if not billed or not {transcript.plan.place(seat).who for seat, _ in billed} <= _believed(study):
@@ -148,7 +149,7 @@ def usages(journal: Journal) -> list[Usage]:
         if request := _read(entry.body):
             place = plan.place(entry.body["seat"])
             if (key := (plan.condition, place.role, place.agent)) not in found:
-                found[key] = Usage(*key, place.who not in _believed(journal.written["study"]))
+                found[key] = Usage(*key, place.who not in _believed(journal.header.study))
             found[key].add(entry.body["kind"], request, entry.episode)
     for transcript in transcripts(journal) if found else ():
         for place in transcript.plan.places:
@@ -156,7 +157,7 @@ def usages(journal: Journal) -> list[Usage]:
                 tries = _first_tries(transcript, place.seat)
                 usage.counts.update(moves=len(tries), first_try=sum(tries))
     _note_changes([usage for usage in found.values() if not usage.self_reported])
-    order = [condition["name"] for condition in journal.written["study"]["conditions"]]
+    order = [condition.name for condition in journal.header.study.conditions]
     return sorted(found.values(), key=lambda usage: (order.index(usage.condition), usage.role, usage.agent))
 
 

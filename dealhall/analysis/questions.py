@@ -10,6 +10,7 @@ from dealhall.analysis.intervals import Interval, mean_interval
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import holm, t_test
 from dealhall.journal.entries import Kind
+from dealhall.journal.study import Question
 
 
 @dataclass(frozen=True)
@@ -29,19 +30,19 @@ class Answer:
         return "replicate" if self.varied else "block"
 
 
-def answers(results: Results) -> Iterator[tuple[dict[str, str], list[Answer]]]:
+def answers(results: Results) -> Iterator[tuple[Question, list[Answer]]]:
     """Each question with its answers, which are one family of tests."""
     study, alpha = results.study, results.method.alpha
-    rosters = {c["name"]: c["roster"] for c in study["conditions"]}
-    for question in study["questions"]:
+    rosters = {c.name: c.roster for c in study.conditions}
+    for question in study.questions:
         plans = (entry.body for entry in results.journal.of_kind(Kind.BLOCK))
         replicates = {(plan["condition"], plan["block"]): plan["replicate"] for plan in plans}
-        pair = question["agent"], question["rival"]
+        pair = question.agent, question.rival
         found = []
         for board in results.boards:
             if set(pair) <= rosters[board.condition][board.role].keys():
-                entrants = (a for a in study["agents"] if a["name"] in pair and a["role"] == board.role)
-                varied = tuple(entrant["name"] for entrant in entrants if entrant["replicates"])
+                entrants = (a for a in study.agents if a.name in pair and a.role == board.role)
+                varied = tuple(entrant.name for entrant in entrants if entrant.replicates)
                 found.append(_answer(board, *pair, varied, replicates, alpha))
         tested = {index: answer.p_holm for index, answer in enumerate(found) if answer.p_holm is not None}
         for index, p in zip(tested, holm(list(tested.values())), strict=True):

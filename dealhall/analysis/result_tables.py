@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from dealhall.analysis.csv_cells import as_text, ends, figure
-from dealhall.analysis.outcomes import outcomes
+from dealhall.journal.outcomes import outcomes
 from dealhall.journal.store import Journal
 from dealhall.protocol.games import public_half
 
@@ -15,8 +15,8 @@ Row = list[Any]
 
 
 def outcome_rows(journal: Journal) -> Iterator[list[str]]:
-    study = journal.header["study"]
-    places, live = public_half(study["game"]).decimals, bool(study.get("people"))
+    study = journal.header.study
+    places, live = public_half(study.game).decimals, bool(study.people)
     yield [
         *("condition", "block", "episode", "role", "agent", "matched", "payoff", "seat", "defaults"),
         *["person"] * live,
@@ -63,7 +63,7 @@ def answer_rows(results: "Results") -> Iterator[Row]:
     for question, found in answers(results):
         for a in found:
             figures = *map(figure, (a.difference, *ends(a.interval))), _p_value(a.p_holm), a.verdict
-            pair = question["agent"], question["rival"]
+            pair = question.agent, question.rival
             yield [a.condition, a.role, *pair, *figures, a.unit, len(a.differences), a.blocks]
 
 

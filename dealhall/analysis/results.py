@@ -2,20 +2,18 @@
 
 from bisect import bisect
 from functools import cached_property
-from typing import Any
 
 from dealhall.analysis import luck
 from dealhall.analysis.boards import Board, Scoring, Sums
 from dealhall.analysis.measures import GameResults
 from dealhall.analysis.model_usage import Usage, usages
-from dealhall.analysis.outcomes import incidents, outcomes, players_only
 from dealhall.analysis.unfamiliar_inputs import Unfamiliar, unfamiliar_inputs
 from dealhall.games.allocation.analysis.measures import AllocationResults
 from dealhall.games.committee.analysis.measures import CommitteeResults
 from dealhall.games.duo.analysis.measures import DuoResults
 from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import header_as_played, incidents, outcomes, players_only
 from dealhall.journal.plan import AgentId, Plan
-from dealhall.journal.settings import StatisticsSettings
 from dealhall.journal.store import Journal
 from dealhall.protocol.games import public_half
 
@@ -36,16 +34,17 @@ class Results:
 
     def __init__(self, journal: Journal, *, raw: bool = False) -> None:
         self.journal = journal
-        self.study: dict[str, Any] = journal.header["study"]
-        self.game = public_half(self.study["game"])
-        self.method = StatisticsSettings.model_validate(self.study["statistics"])
+        self.header = header_as_played(journal)
+        self.study = self.header.study
+        self.game = public_half(self.study.game)
+        self.method = self.study.statistics
         self.incidents = incidents(journal)
-        self.focus: str | None = self.study.get("focus")
+        self.focus: str | None = self.study.focus
         self.draw = luck.draw_of(self.study)
         # The conditions whose scores are net of the draw.
         self.net_of_draw = [
-            condition["name"]
-            for condition in self.study["conditions"]
+            condition.name
+            for condition in self.study.conditions
             if self.draw and not raw and not luck.is_replication(self.study, condition)
         ]
 
@@ -63,14 +62,14 @@ class Results:
         """By condition and role."""
         opponents = self._opponents()
         sums = {
-            (c["name"], role): Sums(
+            (c.name, role): Sums(
                 names,
-                c["blocks"],
-                1 if self.method.unit == "block" else c["episodes"],
-                len(opponents.get((c["name"], role), ())) or 1,
+                c.blocks,
+                1 if self.method.unit == "block" else c.episodes,
+                len(opponents.get((c.name, role), ())) or 1,
             )
-            for c in self.study["conditions"]
-            for role, names in c["roster"].items()
+            for c in self.study.conditions
+            for role, names in c.roster.items()
         }
         net = {(name, self.draw.role) for name in self.net_of_draw} if self.draw else set()
         stakes = luck.stakes(self.journal, self.draw) if self.draw and net else {}
@@ -87,12 +86,12 @@ class Results:
 
         They are told apart where several play each block, and at lone tables from which an owner is kept.
         """
-        conditions = [] if self.study.get("people") else self.study["conditions"]
+        conditions = [] if self.study.people else self.study.conditions
         guarded = {plan.condition for plan in self._plans if any(place.owner for place in plan.places)}
         roles = {
-            c["name"]: c["roster"]
+            c.name: c.roster
             for c in conditions
-            if c["lineups"] > 1 or (c["name"] in guarded and max(c["seats"].values()) == 1)
+            if c.lineups > 1 or (c.name in guarded and max(c.seats.values()) == 1)
         }
         found: dict[tuple[str, str], dict[frozenset[AgentId], int]] = {}
         for plan in self._plans:
@@ -108,14 +107,14 @@ class Results:
         apart = (
             p.condition for p in self._plans if seeds.setdefault((p.condition, p.block), p.seed) != p.seed
         )
-        return [] if self.study.get("people") else list(dict.fromkeys(apart))
+        return [] if self.study.people else list(dict.fromkeys(apart))
 
     @cached_property
     def conditions_differ_in_markets(self) -> bool:
         """Two conditions with one seed played the same block on different ones."""
-        given = {condition["name"]: condition["seed"] for condition in self.study["conditions"]}
+        given = {condition.name: condition.seed for condition in self.study.conditions}
         seeds: dict[tuple[int, int], dict[str, set[int]]] = {}
-        for plan in [] if self.study.get("people") else self._plans:
+        for plan in [] if self.study.people else self._plans:
             by_condition = seeds.setdefault((given[plan.condition], plan.block), {})
             by_condition.setdefault(plan.condition, set()).add(plan.seed)
         return any(len(set(map(frozenset, block.values()))) > 1 for block in seeds.values())

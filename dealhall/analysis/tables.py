@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dealhall.analysis.grounding.case import KINDS
 from dealhall.analysis.grounding.examination import Row, cases, commitment_rows, examine, finding_row
 from dealhall.analysis.grounding.games import grounding_of
-from dealhall.analysis.outcomes import outcomes
+from dealhall.journal.outcomes import outcomes
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import transcripts
 from dealhall.protocol.games import public_half
@@ -51,7 +51,7 @@ def rows(journal: Journal, name: str, *, private: bool) -> Iterator[Row]:
 
 def _rows(journal: Journal, name: str, private: bool) -> Iterator[Row]:
     if name == "outcomes":
-        scale = 10 ** public_half(journal.header["study"]["game"]).decimals
+        scale = 10 ** public_half(journal.header.study.game).decimals
         for outcome in (outcome._asdict() for outcome in outcomes(journal, with_idle=True)):
             yield outcome | {"payoff": outcome["payoff"] and outcome["payoff"] / scale}
     elif name == "findings":

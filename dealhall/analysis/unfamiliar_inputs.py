@@ -7,8 +7,8 @@ from typing import Annotated, NamedTuple
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from dealhall.analysis.outcomes import in_blocks, seats_stood_in
 from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import in_blocks, seats_stood_in
 from dealhall.journal.plan import STAND_IN
 from dealhall.journal.store import Journal
 from dealhall.protocol import UNFAMILIAR_RECORD

@@ -17,6 +17,7 @@ from dealhall.base.files import read_text
 from dealhall.journal.block import Block
 from dealhall.journal.entries import Kind
 from dealhall.journal.fold import fold
+from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Damaged, Journal
 from dealhall.market.game import rules_half
@@ -37,14 +38,14 @@ def verify(journal: Journal) -> Verified:
     """Raise a UserError that names the first thing found wrong."""
     journal.hold_still()
     journal.check()
-    header = journal.header
-    if "imported" in header:
+    header = header_as_played(journal)
+    if header.imported:
         return _count_imported(journal)
-    game = rules_half(header["study"]["game"])
-    if (version := header["versions"]["rules"]) != game.version:
+    game = rules_half(header.study.game)
+    if (version := header.versions.rules) != game.version:
         raise UserError(
             f"The journal is whole, but was played under version {version} of the rules, not {game.version}. "
-            f"Verify it with dealhall {header['versions']['dealhall']}."
+            f"Verify it with dealhall {header.versions.dealhall}."
         )
     episodes = moves = 0
     for opening in journal.of_kind(Kind.BLOCK):
@@ -58,8 +59,8 @@ def verify(journal: Journal) -> Verified:
             raise Damaged(
                 journal.path, f"the block of episode {opening.episode} is malformed ({error!r})"
             ) from None
-    if episodes != journal.count(Kind.OUTCOME) or (journal.finished and episodes != header["episodes"]):
-        raise Damaged(journal.path, f"it has {episodes} sound episodes of {header['episodes']}")
+    if episodes != journal.count(Kind.OUTCOME) or (journal.finished and episodes != header.episodes):
+        raise Damaged(journal.path, f"it has {episodes} sound episodes of {header.episodes}")
     if not journal.finished:
         _check_not_cut_short(journal, episodes)
     elif episodes:
@@ -70,7 +71,7 @@ def verify(journal: Journal) -> Verified:
 def _check_not_cut_short(journal: Journal, episodes: int) -> None:
     """A copy of the file alone, made while its log still held the run, is sound but not whole."""
     advice = f"If it is a copy, copy it again with any {journal.path.name}-wal that lies beside the original."
-    if not episodes and not journal.header["study"].get("people"):  # An event may be open with none played.
+    if not episodes and not journal.header.study.people:  # An event may be open with none played.
         raise UserError(
             f"Nothing to verify: the run in {journal.path} is unfinished, with no episode. {advice}"
         )
@@ -85,8 +86,8 @@ def _check_not_cut_short(journal: Journal, episodes: int) -> None:
 
 def _count_imported(journal: Journal) -> Verified:
     moves = [sum(seat["moves"] for seat in entry.body) for entry in journal.of_kind(Kind.OUTCOME)]
-    if not journal.finished or len(moves) != journal.header["episodes"]:
-        raise Damaged(journal.path, f"it has {len(moves)} sound episodes of {journal.header['episodes']}")
+    if not journal.finished or len(moves) != journal.header.episodes:
+        raise Damaged(journal.path, f"it has {len(moves)} sound episodes of {journal.header.episodes}")
     return Verified(len(moves), sum(moves), finished=True)
 
 

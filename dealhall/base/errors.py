@@ -1,11 +1,24 @@
-"""The error for something that the user can put right, and the words that help them to."""
+"""The errors that end a command without a traceback, and the words that help a user to mend one."""
 
 import difflib
+import signal
 from collections.abc import Iterable
 
 
 class UserError(Exception):
     """The command line prints the message without a traceback and exits with status 2."""
+
+
+class Halted(Exception):
+    """The hub stopped short, for the reason given. The run can be resumed."""
+
+
+class Stopped(Exception):
+    """Somebody stopped the run, by the signal given. It can be resumed."""
+
+    def __init__(self, number: int = signal.SIGINT) -> None:
+        super().__init__(signal.strsignal(number))
+        self.signal = number
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

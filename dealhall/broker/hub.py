@@ -17,7 +17,8 @@ from dealhall.broker.session import Session
 from dealhall.broker.state import HubState, Injected
 from dealhall.journal.block import Block
 from dealhall.journal.entries import Entry, Kind
-from dealhall.journal.plan import AgentId, HubSettings, Place, Plan
+from dealhall.journal.plan import AgentId, Place, Plan
+from dealhall.journal.settings import HubSettings
 from dealhall.market.game import Game
 from dealhall.protocol import ERROR_RECORD, HALT_RECORD, limits
 from dealhall.protocol.errors import Code

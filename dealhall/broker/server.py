@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Coroutine, Hashable, Sequence
 from typing import Any, Protocol
 
+from dealhall.base.errors import Halted
 from dealhall.broker.hub import Hub
 from dealhall.broker.session import Connection
 from dealhall.journal.entries import Entry
@@ -14,10 +15,6 @@ from dealhall.journal.entries import Entry
 _TICK = 0.25
 _STALL = 1.0
 _LONG_WORK = 0.02  # While the hub works on one thing it reads nobody, so long work is not charged either.
-
-
-class Halted(Exception):
-    """The hub stopped short, for the reason given. The run can be resumed."""
 
 
 class Transport(ABC):

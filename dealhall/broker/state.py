@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dealhall.broker.output import Output
 from dealhall.broker.session import Session
-from dealhall.journal.plan import HubSettings
+from dealhall.journal.settings import HubSettings
 from dealhall.protocol.shapes import Move
 
 if TYPE_CHECKING:

@@ -49,8 +49,8 @@ def analyze(
                 file.write(render_analysed(journal, tally))
         except OSError as error:
             raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
-        _show(tally, public_half(journal.header["study"]["game"]), finished=journal.finished)
-        written = [*ANALYSED, *[CLAIMS] * bool(grounding_of(journal.header["study"]["game"]).claims)]
+        _show(tally, public_half(journal.header.study.game), finished=journal.finished)
+        written = [*ANALYSED, *[CLAIMS] * bool(grounding_of(journal.header.study.game).claims)]
         written += [name for name in renewed if name != "report.html"]
     print(f"\nWrote {', '.join(written)}.\nReport: {folder / 'report.html'}")
 

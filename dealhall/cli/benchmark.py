@@ -49,10 +49,11 @@ def benchmark(
     trust: Trust = False,
 ) -> None:
     """Seat an agent among the built-in engines, in all three markets, and say whom it beats."""
-    from dealhall.cli.progress import carry_out
+    from dealhall.cli.playing import play_and_show
     from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions
     from dealhall.runtime.listen_config import ListenConfig
+    from dealhall.runtime.run import Run
     from dealhall.study.benchmark import benchmark_study
 
     granted, roles = grants(files, env, network), [role.value] if role else None
@@ -64,7 +65,9 @@ def benchmark(
         transport = TransportName(
             passed(entry, Role(newcomer.role), transport, joining, show=False, trusted=trust).transport
         )
-    results = carry_out(loaded, out, HostOptions(ListenConfig([str(transport or "zmq")]), trusted=trust))
+    results = play_and_show(
+        Run(loaded, out, HostOptions(ListenConfig([str(transport or "zmq")]), trusted=trust))
+    )
     if not any(score.moves for board in results.boards for score in board.scores if score.agent == label):
         typer.echo(
             f"\ndealhall: {label} made no legal move, so it has no rank. The cause is given above.", err=True

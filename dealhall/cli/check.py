@@ -41,13 +41,9 @@ def passed(
     """Exit if an [[agents]] entry fails a step. Without `show`, only the handshake is tried, and quietly."""
     from dealhall.journal.transcript import harmless
     from dealhall.runtime.conformance.runner import check_agent
-    from dealhall.runtime.run import Stopped
 
     transports = [via.value] if via else ["zmq", "ws", "mqtt"]
-    try:
-        report = check_agent(entry, role.value, transports, seconds, None if show else 1, trusted=trusted)
-    except Stopped as stop:
-        raise typer.Exit(128 + stop.signal) from None
+    report = check_agent(entry, role.value, transports, seconds, None if show else 1, trusted=trusted)
     failure = report.findings[-1].failure
     if show or failure:
         print(f"As a {role}, with DEALHALL_URL on {report.transport}:")

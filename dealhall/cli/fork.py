@@ -56,6 +56,7 @@ def fork(
     """Play an episode again from a turn, with another agent or a message, and compare the endings."""
     from dealhall.runtime.forks.fork import Changes, Fork
     from dealhall.runtime.forks.point import read_fork_point
+    from dealhall.runtime.host_options import HostOptions
 
     for word in (use, say, *(option or ()), *(stand_in or ())):
         if word and word.encode(errors="replace").decode() != word:
@@ -69,7 +70,7 @@ def fork(
     alias = point.place(seat).seat
     uses, options = _uses(point, alias, use, stand_in or []), _options(point, alias, option or [])
     changes = Changes(alias, uses, options, say, table, token_budget)
-    _carry_out(Fork(point, changes, agents_in.resolve()), point, out, trust)
+    _play(Fork(point, changes, agents_in.resolve(), out, HostOptions(trusted=trust)))
 
 
 def _uses(point: "ForkPoint", alias: str, use: str | None, stand_ins: list[str]) -> dict[str, str]:
@@ -102,7 +103,7 @@ def _options(point: "ForkPoint", alias: str, pairs: list[str]) -> dict[str, dict
     return options
 
 
-def _get_consent(planned: "Fork", trusted: bool) -> None:
+def _get_consent(planned: "Fork") -> None:
     if not planned.to_consent_to:
         return
     typer.echo("The journal names what this fork would run or call:", err=True)
@@ -110,38 +111,27 @@ def _get_consent(planned: "Fork", trusted: bool) -> None:
         for line in (f"  {agent}", *(f"    {act}" for act in acts)):
             # Nothing in it may move the cursor, or turn the text around.
             typer.echo("".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in line), err=True)
-    if not (trusted or (sys.stdin and sys.stdin.isatty() and typer.confirm("Go on?", err=True))):
+    if not (
+        planned.options.trusted or (sys.stdin and sys.stdin.isatty() and typer.confirm("Go on?", err=True))
+    ):
         raise UserError("Nothing was run. If you trust that, add --trust. Or seat others, with --stand-in.")
 
 
-def _carry_out(planned: "Fork", point: "ForkPoint", out: Path | None, trusted: bool) -> None:
-    from dealhall.analysis.fork_comparison import TEXT_FILE, Endings
+def _play(planned: "Fork") -> None:
+    from dealhall.analysis.fork_comparison import TEXT_FILE
     from dealhall.cli.console import plain_console
-    from dealhall.cli.progress import resumable, watched
-    from dealhall.journal.store import Journal
-    from dealhall.journal.transcript import harmless
-    from dealhall.runtime.folder import claim, fresh_folder, is_finished
-    from dealhall.runtime.host_options import HostOptions
-    from dealhall.study.preflight import preflight
+    from dealhall.cli.playing import opened, play_with_progress
 
-    loaded, hosting, console = planned.loaded, HostOptions(trusted=trusted), plain_console()
-    if not (out and is_finished(out)):
-        _get_consent(planned, trusted)
-        hosting.check(loaded.study)
-        preflight(loaded.study)
-    folder = out or fresh_folder(loaded.name)
-    with resumable(folder, named=bool(out)), claim(folder, loaded, planned.header, planned.history):
-        print(f"{harmless(loaded.title)} -> {folder}", flush=True)
-        with watched(console, folder, loaded.study.episodes, hosting) as shown:
-            played = planned.play(folder, shown)
-        with Journal(folder) as journal:
-            endings = Endings(point.original, journal)
-        endings.write(folder, loaded.title)
-    if not played:
+    if not planned.was_finished:
+        _get_consent(planned)
+    with opened(planned, console := plain_console()):
+        play_with_progress(planned, console)
+        endings, folder = planned.compare(), planned.folder
+    if planned.was_finished:
         print("This fork is already finished.")
     moves = endings.moves(min(console.width, 160))
     print("\n".join([*endings.summary(), *islice(moves, _LINES_OF_MOVES)]))
     if rest := sum(1 for _ in moves):
         print(f"... and {rest:,} more lines.")
     print(f"\nBoth endings are in {folder / TEXT_FILE}.")
-    print(f"The fork in full: dealhall replay {shlex.quote(str(folder))} --episode {endings.fork['episode']}")
+    print(f"The fork in full: dealhall replay {shlex.quote(str(folder))} --episode {endings.fork.episode}")

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from dealhall.analysis.outcomes import outcomes
+from dealhall.journal.outcomes import outcomes
 from dealhall.journal.transcript import harmless
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def show_results(console: Console, results: "Results", folder: Path) -> None:
         console.print()
         console.print(f"{board.condition}: {board.role}s", style="bold")
         console.print(_table(board, f"{100 - 100 * results.method.alpha:g}%", results.game.matched_word))
-        if board.unseated and not results.study.get("people"):
+        if board.unseated and not results.study.people:
             console.print(f"Too few blocks to seat: {', '.join(board.unseated)}.")
     if not results.has_many_boards:
         console.print(
@@ -65,7 +65,7 @@ def _findings(results: "Results") -> Iterator[str]:
         yield from ("", "Against the ranking in the duel:")
         yield from (f"  {p.market}, {p.role}s: {p.in_words()}" for p in found)
     for question, answered in answers(results):
-        yield from ("", question["title"])
+        yield from ("", question.title)
         for a in answered:
             figure = "no shared block" if a.difference is None else signed(a.difference, a.interval)
             units = f"{len(a.differences)} {a.unit}{'s' * (len(a.differences) != 1)}"

@@ -9,16 +9,19 @@ from dealhall.broker.session import Connection
 from dealhall.journal.plan import AgentId
 from dealhall.runtime.host_options import Invitation
 from dealhall.runtime.keys import PRIVATE
+from dealhall.runtime.run import RunObserver
 
 
-class Lobby:
+class Lobby(RunObserver):
     def __init__(self, console: Console, folder: Path) -> None:
         self._console = console
         self._folder = folder
         self._present: dict[AgentId, Connection | None] = {}
         self._started = False
 
-    def invite(self, invitations: list[Invitation]) -> None:
+    def listening(self, invitations: list[Invitation]) -> None:
+        if not invitations:
+            return
         for invitation in invitations:
             self._present[invitation.who] = None
             self._say(f"\n{invitation.who}\n  token    {invitation.token}")
@@ -35,7 +38,7 @@ class Lobby:
         more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
         return f"Waiting for {', '.join(missing[:5])}{more}." if missing and not self._started else ""
 
-    def watch(self, hub: Hub) -> None:
+    def advanced(self, hub: Hub) -> None:
         for who, was in self._present.items():
             connection = hub.sessions[who].connection
             if connection != was and not hub.finished:

@@ -52,7 +52,7 @@ def new(
     lang: Annotated[Language, typer.Option(case_sensitive=False, help="Its language.")] = Language.PYTHON,
 ) -> None:
     """Write a working starter agent, with a study that plays it."""
-    from dealhall.study.file_format import check_label
+    from dealhall.journal.settings import check_label
 
     file, how, command, benchmarked = _STARTERS[lang]
     try:

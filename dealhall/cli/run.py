@@ -25,13 +25,20 @@ def run(
     ] = None,
 ) -> None:
     """Play a study and write its results. On an unfinished DIR, resume it."""
-    from dealhall.cli.progress import carry_out
+    from dealhall.cli.playing import play_and_show
     from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions
     from dealhall.runtime.listen_config import ListenConfig, parse_broker
+    from dealhall.runtime.run import Run
     from dealhall.study.loading import load_study
 
     loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, begun=study_in(out))
     via = str(transport or ("mqtt" if broker else "zmq"))
     listen = ListenConfig([via], broker=parse_broker(broker), unencrypted=no_encryption)
-    carry_out(loaded, out, HostOptions(listen, trusted=trust), cluster)
+    options = HostOptions(listen, trusted=trust)
+    if cluster:
+        from dealhall.runtime.cluster.coordinator import ClusterRun
+
+        play_and_show(ClusterRun(loaded, out, options, cluster))
+    else:
+        play_and_show(Run(loaded, out, options))

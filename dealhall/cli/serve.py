@@ -60,10 +60,11 @@ def serve(
     ] = None,
 ) -> None:
     """Host a live event for people, such as freight-live, or a study with remote agents."""
-    from dealhall.cli.progress import carry_out, show_notes, show_seed
+    from dealhall.cli.playing import play_and_show
     from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions
     from dealhall.runtime.listen_config import ListenConfig, parse_broker, parse_public_url
+    from dealhall.runtime.run import Run
     from dealhall.study.loading import load_study
 
     loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, begun=study_in(out))
@@ -79,14 +80,13 @@ def serve(
         broker=parse_broker(broker),
         unencrypted=no_encryption,
     )
-    hosting = HostOptions(public=listen, wait_seconds=wait, trusted=trust)
+    options = HostOptions(public=listen, wait_seconds=wait, trusted=trust)
     if loaded.study.people:
         from dealhall.cli.event import host_event
+        from dealhall.web.event.site import ServedEvent
 
-        show_notes(loaded)
-        host_event(loaded, out, hosting)
-        show_seed(loaded)
+        host_event(ServedEvent(loaded, out, options))
     elif public_url:
         raise UserError("--public-url is for a study with people. Remote agents get --public-host.")
     else:
-        carry_out(loaded, out, hosting)
+        play_and_show(Run(loaded, out, options))

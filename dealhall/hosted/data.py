@@ -24,7 +24,6 @@ from dealhall.base.files import read_text
 from dealhall.hosted.participants import Person, read_register
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Entry, Kind
-from dealhall.journal.people import People
 from dealhall.journal.store import FILE, Journal, Writer
 from dealhall.protocol.games import public_half
 from dealhall.runtime.keys import PRIVATE, write_private
@@ -38,8 +37,9 @@ COLUMNS = (*_FIRST_COLUMNS, "moves", "idle_episodes", "shared_episodes")
 
 
 def _rows(journal: Journal, register: dict[int, Person]) -> Iterator[list[Any]]:
-    study, progress = journal.header["study"], Progress.of(journal)
-    people, places = People.model_validate(study["people"]), public_half(study["game"]).decimals
+    study, progress = journal.header.study, Progress.of(journal)
+    people, places = study.people, public_half(study.game).decimals
+    assert people
     yield [*COLUMNS, *(f"survey_{question.name}" for question in people.survey)]
     for number, person in register.items():
         stage, market = person.stage(progress, people), progress.market_of.get(number)
@@ -104,7 +104,7 @@ def write_zip(folder: Path, target: Path) -> None:
         _close_if_ended(copy)
         with Journal(copy) as journal:
             write_people(journal, read_register(folder))
-            if journal.header["episodes"]:
+            if journal.count(Kind.OUTCOME):
                 write_results(Results(journal), replace=True)
             export(journal, copy / "export", "csv", private=True)
         shutil.make_archive(str(target.with_suffix("")), "zip", copy)

@@ -6,9 +6,9 @@ import signal
 import time
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-from dealhall.base.errors import UserError
+from dealhall.base.errors import Stopped, UserError
 from dealhall.broker.event_hub import EventHub
 from dealhall.broker.pacing.turns import ActiveBlock
 from dealhall.broker.server import Server
@@ -21,11 +21,8 @@ from dealhall.hosted.seating import Seating
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.people import People
 from dealhall.journal.store import Journal
-from dealhall.journal.study import LoadedStudy
 from dealhall.runtime.keys import new_code, new_secret
-
-if TYPE_CHECKING:
-    from dealhall.runtime.run import Stopped
+from dealhall.study.loading import LoadedStudy
 
 _LOOK_SECONDS = 0.25
 _LAST_WORD_SECONDS = 3.0  # For open pages, which ask every two, to fetch their codes.
@@ -194,7 +191,7 @@ class LiveEvent:
                 hub.close()
         self._write(Kind.HOST, order.model_dump(exclude_none=True))
 
-    def interrupt(self, stop: "Stopped") -> None:
+    def interrupt(self, stop: Stopped) -> None:
         """Ctrl-C finishes an event that has nothing left to play. Any other stops, so that it can resume.
 
         Other signals may be a restart of the machine, so they neither end an event nor cut a survey short.

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from dealhall.analysis.outcomes import players_only
 from dealhall.hosted.markets import Market
 from dealhall.hosted.participation import Part, Participation
 from dealhall.hosted.standings import Standing, rank
 from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.outcomes import players_only
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Journal
+from dealhall.journal.study import Study
 from dealhall.protocol import REFEREE
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms
 
@@ -34,7 +35,7 @@ class Scene:
 
 
 class Progress:
-    def __init__(self, study: dict[str, Any]) -> None:
+    def __init__(self, study: Study) -> None:
         from dealhall.analysis.luck import draw_of  # NumPy is slow to load, and most commands host nothing.
 
         self._draw = draw_of(study)
@@ -56,7 +57,7 @@ class Progress:
 
     @classmethod
     def of(cls, journal: Journal) -> Self:
-        progress = cls(journal.header["study"])
+        progress = cls(journal.header.study)
         for kind in (Kind.MARKET, Kind.HOST):
             progress.see(journal.of_kind(kind))
         for market in progress.markets:

@@ -42,7 +42,7 @@ def check_whole(folder: Path) -> None:
 
 def _check_files(folder: Path, journal: Journal) -> None:
     # A copy without somebody is meant to get new links.
-    keyless = journal.finished or "withdrawn" in journal.header
+    keyless = journal.finished or journal.header.withdrawn
     needed = [REGISTER] if keyless else [REGISTER, KEYS]
     if not (missing := [name for name in needed if not (folder / PRIVATE / name).exists()]):
         return
@@ -58,7 +58,7 @@ def _check_files(folder: Path, journal: Journal) -> None:
 
 def _check_register(folder: Path, journal: Journal, progress: Progress, register: dict[int, Person]) -> None:
     joined = {entry.body["person"]: entry.body["at"] for entry in journal.of_kind(Kind.JOINED)}
-    for number in sorted({*joined, *progress.market_of} - set(journal.header.get("withdrawn", ()))):
+    for number in sorted({*joined, *progress.market_of} - set(journal.header.withdrawn)):
         if not (person := register.get(number)) or person.joined != joined.get(number, person.joined):
             raise _register_behind(folder, f"person {number}, who is in {JOURNAL}")
     for order in (entry.body for entry in journal.of_kind(Kind.HOST) if entry.body["action"] == "remove"):

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from dealhall.base.errors import UserError
-from dealhall.journal.plan import Seconds
-from dealhall.study.file_format import Label
+from dealhall.journal.settings import Label, Seconds
 
 ANSWER_CHARS = 5000
 

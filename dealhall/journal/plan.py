@@ -5,32 +5,11 @@ import re
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, Self
-
-from pydantic import BaseModel, ConfigDict, Field
+from typing import Any, NamedTuple, Self
 
 from dealhall.market.game import Seat
 
 STAND_IN = "stand-in"  # The agent that results name for a seat that was meant for a person.
-
-Seconds = Annotated[float, Field(gt=0, le=7 * 86_400)]
-
-
-class HubSettings(BaseModel):
-    """The `[hub]` table of a study."""
-
-    model_config = ConfigDict(strict=True, extra="forbid", frozen=True, allow_inf_nan=False)
-
-    move_seconds: Seconds = 10.0
-    floor_seconds: Seconds = 120.0
-    break_seconds: Annotated[float, Field(ge=0, le=86_400)] = 0.0
-    tries: Annotated[int, Field(ge=1, le=100)] = 3
-    join_seconds: Seconds = 20.0
-    restarts: Annotated[int, Field(ge=0, le=10_000)] = 3
-    catch_up_seconds: Seconds = 120.0
-    blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 128
-    journal_mb: Annotated[int, Field(ge=1, le=2**30)] = 256
-    token_budget: Annotated[int, Field(ge=1, le=2**53)] | None = None
 
 
 class AgentId(NamedTuple):

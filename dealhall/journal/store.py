@@ -7,16 +7,17 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
+
+from pydantic import ValidationError
 
 from dealhall.base.errors import UserError
 from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.header import FORMAT, Header
 from dealhall.journal.packing import Oversized, pack, unpack
-from dealhall.journal.plan import STAND_IN
 from dealhall.journal.sqlite_files import check_local, close_whole
 
 FILE = "journal.db"
-FORMAT = 1
 _APPLICATION = int.from_bytes(b"deal", "big")
 
 _SCHEMA = f"""
@@ -71,15 +72,15 @@ class Journal:
         if not path.is_file():
             raise UserError(f"There is no journal at {path}. Name the folder that `dealhall run` wrote.")
         with self._reading():
-            self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None)
+            address = f"{path.resolve().as_uri()}?mode=ro"
+            self._db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
         try:
-            self.written: dict[str, Any] = self._read_header()  # The header, before any people came.
-            self.header = self._as_played()
+            self.header = self._read_header()
         except UserError:
             self._db.close()
             raise
 
-    def _read_header(self) -> Any:
+    def _read_header(self) -> Header:
         with self._reading():
             if self._db.execute("pragma application_id").fetchone()[0] != _APPLICATION:
                 raise UserError(f"{self.path} is not a dealhall journal.")
@@ -90,28 +91,12 @@ class Journal:
             if self._db.execute(_COMPUTED).fetchall():
                 raise Damaged(self.path, "its entries are computed, and not stored")
         for entry in self.of_kind(Kind.RUN):
-            return entry.body
+            try:
+                return Header.model_validate(entry.body)
+            except ValidationError as error:
+                key = ".".join(map(str, error.errors()[0]["loc"]))
+                raise Damaged(self.path, f"its header is malformed at {key!r:.80}") from None
         raise Damaged(self.path, "its first entry is missing")
-
-    def _as_played(self) -> dict[str, Any]:
-        """A live event's size is known only from its entries. Its markets count as blocks, and their rounds
-        as the line-ups of those. A condition is left out until one of its episodes is over.
-        """
-        study = self.written.get("study", {})
-        if not study.get("people"):
-            return self.written
-        played, markets = set(self.episodes_with(Kind.OUTCOME)), dict[str, int]()
-        for market in (entry.body for entry in self.of_kind(Kind.MARKET)):
-            if market["first"] in played:
-                markets[market["condition"]] = market["block"]
-        conditions = [
-            one
-            | {"blocks": markets[one["name"]], "lineups": one["blocks"]}
-            | {"roster": {role: agents | {STAND_IN: {}} for role, agents in one["roster"].items()}}
-            for one in study["conditions"]
-            if one["name"] in markets
-        ]
-        return self.written | {"study": study | {"conditions": conditions}, "episodes": len(played)}
 
     def __enter__(self) -> Self:
         return self
@@ -163,7 +148,6 @@ class Journal:
         with self._reading():
             self._db.execute("begin")
             self._db.execute("select id from head").fetchall()
-        self.header = self._as_played()
 
     def check(self) -> None:
         """Raise Damaged if any entry was changed, added, removed or moved."""
@@ -211,9 +195,7 @@ class Writer:
             self._head: tuple[int, bytes] = self._db.execute("select id, digest from head").fetchone()
 
     @classmethod
-    def create(
-        cls, path: Path, header: dict[str, Any], entries: Sequence[Entry] = (), began: float = 0
-    ) -> None:
+    def create(cls, path: Path, header: Header, entries: Sequence[Entry] = (), began: float = 0) -> None:
         """The file appears whole, with its header and first entries, or not at all. A copy has `began`."""
         draft = path.with_name(f".{path.name}.new")
         for leftover in draft.parent.glob(f"{draft.name}*"):
@@ -223,7 +205,7 @@ class Writer:
             db.executescript(f"pragma synchronous = off; {_SCHEMA}")
             db.close()
         writer = cls(draft)
-        writer.append([Entry(Kind.RUN, 0, header, began), *entries], keep_times=bool(began))
+        writer.append([Entry(Kind.RUN, 0, header.as_stored(), began), *entries], keep_times=bool(began))
         writer.close()
         draft.rename(path)
 

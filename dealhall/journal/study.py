@@ -1,25 +1,28 @@
-"""A study with everything settled. This is the form that the journal keeps."""
+"""A study with every default filled in. This is the form that the journal keeps."""
 
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from dealhall.journal.people import People
-from dealhall.journal.plan import AgentId, HubSettings
-from dealhall.journal.settings import StatisticsSettings
+from dealhall.journal.plan import AgentId
+from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.protocol import REFEREE
 from dealhall.protocol.registry import is_built_in
 
+Roster = dict[str, dict[str, dict[str, Any]]]  # For each role, its agents in order, with their options.
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
-class _Settled(BaseModel):
+class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
+    def as_stored(self) -> dict[str, Any]:
+        """With just the keys that it was read or made with."""
+        return self.model_dump(exclude_unset=True)
 
-class Grants(_Settled):
+
+class Grants(Record):
     """What a confined agent may have, beyond its own files and a way to the hub."""
 
     files: list[str] = []
@@ -29,7 +32,7 @@ class Grants(_Settled):
     processes: int = 256  # With their threads.
 
 
-class Entrant(_Settled):
+class Entrant(Record):
     """One role of one agent, and how to start it."""
 
     name: str
@@ -70,13 +73,13 @@ class Entrant(_Settled):
         return self.outside and (self.remote or self.grants.network)
 
 
-class Condition(_Settled):
+class Condition(Record):
     name: str
     seed: int
     blocks: int
     episodes: int
     seats: dict[str, int]
-    roster: dict[str, dict[str, dict[str, Any]]]  # For each role, its agents in order, with their options.
+    roster: Roster
     rules: dict[str, Any]
     after: str | None = None
     lineups: int = 1  # How many play each block, one after another and on the same markets.
@@ -93,7 +96,7 @@ class Condition(_Settled):
         return self.blocks * self.lineups * self.episodes
 
 
-class Question(_Settled):
+class Question(Record):
     """A comparison that is planned before the run."""
 
     title: str
@@ -101,7 +104,7 @@ class Question(_Settled):
     rival: str
 
 
-class Study(_Settled):
+class Study(Record):
     game: str
     seed: int
     hub: HubSettings
@@ -117,17 +120,9 @@ class Study(_Settled):
         return [entrant for entrant in self.agents if not entrant.human]
 
     @property
+    def built_in(self) -> set[AgentId]:
+        return {entrant.who for entrant in self.programs if entrant.built_in}
+
+    @property
     def episodes(self) -> int:
         return sum(condition.all_episodes for condition in self.conditions)
-
-
-@dataclass(frozen=True)
-class LoadedStudy:
-    """What belongs to this machine and this file stays out of the study, and so out of a run's identity."""
-
-    study: Study
-    title: str
-    name: str
-    folder: Path  # Agents' files are found from here, and their processes start here.
-    secrets: tuple[Path, ...] = ()  # The study's file and its scenarios', which no agent may see.
-    notes: tuple[str, ...] = ()  # What its host should know before it is played.

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from dealhall.analysis.outcomes import as_played, players_only
 from dealhall.base.errors import UserError
 from dealhall.journal.entries import EVENT_KINDS, Kind
+from dealhall.journal.outcomes import as_played, players_only
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Journal
 from dealhall.protocol import REFEREE
@@ -53,8 +53,8 @@ class Transcript:
 
 
 def read_transcript(journal: Journal, number: int) -> Transcript:
-    total = journal.header["episodes"]
-    if not 1 <= number <= total and not journal.header["study"].get("people"):
+    total = journal.header.episodes
+    if not 1 <= number <= total and not journal.header.study.people:
         raise UserError(f"There is no episode {number}. This run has episodes 1 to {total}.")
     if 0 < number < 2**53 and (opening := journal.last_before(Kind.BLOCK, number)):
         transcript = _transcript(journal, number, Plan.from_body(opening.body))

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import platform
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -12,12 +11,11 @@ from typing import Any
 
 from dealhall.analysis.files import RESULT_FILES
 from dealhall.base.errors import UserError
-from dealhall.base.version import VERSION
 from dealhall.journal.entries import Entry
-from dealhall.journal.store import FILE, FORMAT, Journal, Writer, prepare_folder
-from dealhall.journal.study import LoadedStudy, Study
+from dealhall.journal.header import ForkOrigin, Header, RunKind
+from dealhall.journal.store import FILE, Journal, Writer, prepare_folder
+from dealhall.journal.study import Study
 from dealhall.market.game import rules_half
-from dealhall.protocol import PROTOCOL
 from dealhall.study.preflight import prepared
 
 
@@ -46,7 +44,7 @@ def study_in(folder: Path | None) -> Study | None:
         return None
     with Journal(folder) as journal:
         _check_kind(folder, journal.header, None)
-        return Study.model_validate(journal.written["study"])
+        return journal.header.study
 
 
 @contextmanager
@@ -61,12 +59,10 @@ def _as_mistake(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def claim(
-    folder: Path, loaded: LoadedStudy, fork: dict[str, Any] | None = None, history: Sequence[Entry] = ()
-) -> Iterator[None]:
-    """Hold the folder against other hubs. Inside, it has a sound journal of this very study.
+def claim(folder: Path, header: Header, history: Sequence[Entry] = ()) -> Iterator[None]:
+    """Hold the folder against other hubs. Inside, it has a sound journal of this very run.
 
-    A fork's journal has `fork` in its header, and begins with `history`.
+    A new journal begins with `history`.
     """
     with _as_mistake(folder):
         folder.mkdir(parents=True, exist_ok=True)
@@ -79,8 +75,8 @@ def claim(
         prepare_folder(folder)
         if (folder / FILE).exists():
             with Journal(folder) as journal:
-                _check_kind(folder, journal.header, fork)
-                _check_same(folder, journal, loaded.study)
+                _check_kind(folder, journal.header, header.fork)
+                _check_same(folder, journal, header.study)
                 journal.check()
         elif found := [name for name in RESULT_FILES if (folder / name).exists()]:
             raise UserError(
@@ -89,22 +85,10 @@ def claim(
         elif not os.access(folder, os.W_OK):
             raise UserError(f"{folder} cannot be written to. Name another with --out.")
         else:
-            Writer.create(folder / FILE, _header(loaded) | ({"fork": fork} if fork else {}), history)
+            Writer.create(folder / FILE, header, history)
         yield
     finally:
         os.close(handle)
-
-
-def _header(loaded: LoadedStudy) -> dict[str, Any]:
-    study = loaded.study
-    versions = {"dealhall": VERSION, "protocol": PROTOCOL, "journal": FORMAT}
-    versions |= {"rules": rules_half(study.game).version, "python": platform.python_version()}
-    return {
-        "title": loaded.title,
-        "study": study.model_dump(),
-        "episodes": study.episodes,
-        "versions": versions,
-    }
 
 
 def _identity(study: Study) -> dict[str, Any]:
@@ -119,26 +103,26 @@ def _identity(study: Study) -> dict[str, Any]:
     return found
 
 
-def _check_kind(folder: Path, header: dict[str, Any], fork: dict[str, Any] | None) -> None:
-    if "imported" in header:
+def _check_kind(folder: Path, header: Header, fork: ForkOrigin | None) -> None:
+    if header.kind is RunKind.IMPORT:
         held = "imported conversations, which cannot be played on"
-    elif "fork" not in header:
+    elif not header.fork:
         held = "a run that is no fork" if fork else ""
     elif not fork:
         held = "a fork, which only the same `dealhall fork` command takes up"
     else:
-        difference = next(_differences(header["fork"], fork, ""), None)
+        difference = next(_differences(header.fork.model_dump(), fork.model_dump(), ""), None)
         held = f"a different fork: {difference}" if difference else ""
     if held:
         raise UserError(f"{folder} holds {held}. Name another folder with --out.")
 
 
 def _check_same(folder: Path, journal: Journal, study: Study) -> None:
-    recorded = Study.model_validate(journal.written["study"])
+    recorded = journal.header.study
     if difference := next(_differences(_identity(recorded), _identity(study), ""), None):
         raise UserError(f"{folder} holds a different run: {difference}. Name another folder with --out.")
-    if not journal.finished and journal.header["versions"]["rules"] != rules_half(study.game).version:
-        began = journal.header["versions"]["dealhall"]
+    if not journal.finished and journal.header.versions.rules != rules_half(study.game).version:
+        began = journal.header.versions.dealhall
         raise UserError(f"The run in {folder} began under other rules. Finish it with dealhall {began}.")
 
 

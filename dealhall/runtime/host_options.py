@@ -1,27 +1,16 @@
 """How a run is to be hosted, and the invitations that remote agents get."""
 
 import shlex
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dealhall.base.errors import UserError
-from dealhall.broker.hub import Hub
 from dealhall.journal.plan import AgentId
 from dealhall.journal.study import Entrant, Study
 from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE, WS_URL_VARIABLE
 from dealhall.runtime.confinement.sandbox import check_confinement
-from dealhall.runtime.keys import PRIVATE, Keys, write_private
+from dealhall.runtime.keys import PRIVATE, write_private
 from dealhall.runtime.listen_config import ListenConfig
-
-if TYPE_CHECKING:
-    from dealhall.hosted.live_event import LiveEvent
-
-
-# Serves a live event's pages while it is open, and gives the address of the WebSocket among them.
-Front = Callable[["LiveEvent", ListenConfig, Keys], AbstractAsyncContextManager[str]]
 
 
 @dataclass(frozen=True)
@@ -47,9 +36,6 @@ class HostOptions:
     local: ListenConfig = field(default_factory=ListenConfig)
     public: ListenConfig | None = None
     wait_seconds: float | None = None  # Then play starts without the remote agents that have not come.
-    invite: Callable[[list[Invitation]], None] = lambda invitations: None
-    watch: Callable[[Hub], None] = lambda hub: None  # Called often.
-    front: Front | None = None
     trusted: bool = False  # Outside agents may run even if this system cannot confine them.
 
     def transport_of(self, entrant: Entrant) -> str:

@@ -39,12 +39,12 @@ class Listeners:
     _server: Server
     _processes: Processes
 
-    def __init__(self, study: Study, folder: Path, hosting: HostOptions, *, public: bool) -> None:
+    def __init__(self, study: Study, folder: Path, options: HostOptions, *, public: bool) -> None:
         self.entrants = [entrant for entrant in study.programs if entrant.remote == public]
-        self._transports = hosting.transports(study, remote=public)
-        self._hosting = hosting
+        self._transports = options.transports(study, remote=public)
+        self._options = options
         self._folder = folder
-        self._listen_config = hosting.public if public and hosting.public else hosting.local
+        self._listen_config = options.public if public and options.public else options.local
         self._public = public
         self._built_in = {entrant.who for entrant in self.entrants if entrant.built_in}
         self._urls: dict[str, Callable[[AgentId], str]] = {}
@@ -59,7 +59,7 @@ class Listeners:
             Invitation(
                 e.who,
                 self.tokens[e.who],
-                self._hosting.transport_of(e),
+                self._options.transport_of(e),
                 {t: url(e.who) for t, url in self._urls.items()},
             )
             for e in self.entrants

@@ -1,166 +1,200 @@
-"""Carries out a study from start to results, or takes it up where it stopped."""
+"""A run: one study, carried out in one folder, from wherever its journal stands.
+
+    with Run(load_study("freight"), folder) as run:    # checks it, and holds the folder
+        await run.play()
+        run.write_results()
+
+It keeps nothing in the process, so any number can play in one event loop. Signals, limits on the process
+and exit statuses are its caller's. Forks, checks, clusters and live events override its few hooks.
+"""
 
 import asyncio
-import gc
-import resource
-import signal
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AsyncExitStack, closing, contextmanager, suppress
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Self
 
-from dealhall.analysis.outcomes import in_blocks, incidents
 from dealhall.base import log
-from dealhall.broker.event_hub import EventHub
-from dealhall.broker.halting import budget_spent, tokens_in
+from dealhall.base.errors import Halted, Stopped
+from dealhall.broker.halting import budget_spent
 from dealhall.broker.hub import Hub
-from dealhall.broker.resuming import ResumeState
-from dealhall.broker.server import Appender, Halted, Server
+from dealhall.broker.server import Appender, Server
 from dealhall.broker.session import token_hash
-from dealhall.broker.state import Injected
-from dealhall.hosted.live_event import LiveEvent
-from dealhall.journal.entries import Kind
-from dealhall.journal.plan import AgentId, Plan
+from dealhall.journal.entries import Entry
+from dealhall.journal.header import Header, Versions
+from dealhall.journal.plan import AgentId
 from dealhall.journal.store import FILE, Journal, Writer
-from dealhall.journal.study import Entrant, LoadedStudy, Study
+from dealhall.journal.study import Entrant, Study
 from dealhall.market.game import rules_half
 from dealhall.protocol import REFEREE
 from dealhall.runtime.confinement.hints import Hinting
 from dealhall.runtime.confinement.sandbox import Sandboxes, environment, obstacle
-from dealhall.runtime.host_options import HostOptions
+from dealhall.runtime.folder import claim, fresh_folder, is_finished
+from dealhall.runtime.host_options import HostOptions, Invitation
 from dealhall.runtime.listeners import Listeners
 from dealhall.runtime.processes import Processes
 from dealhall.runtime.supervisor import Supervisor
+from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.lineups import in_order_of_play, plans
+from dealhall.study.loading import LoadedStudy
+from dealhall.study.preflight import preflight
+
+if TYPE_CHECKING:  # It loads SciPy, which would delay the start of play by a second.
+    from dealhall.analysis.results import Results
 
 _FAREWELL_SECONDS = 2.0  # For agents to end by themselves after the hub's goodbye.
-
-MakeServer = Callable[[Hub, Appender, Callable[[], None]], Server]
-
-
-class Stopped(Exception):
-    """A signal stopped the run. It can be resumed."""
-
-    def __init__(self, number: int) -> None:
-        super().__init__(signal.strsignal(number))
-        self.signal = number
+_REFEREE = AgentId(REFEREE, REFEREE)
 
 
-class Workload(NamedTuple):
-    """What a hub is to play, and how much of it is done."""
+class RunObserver:
+    """Is told how play goes. This one does nothing about it."""
 
-    plans: Iterable[Plan]
-    past: ResumeState
-    injected: Injected | None = None
+    def listening(self, invitations: list[Invitation]) -> None:
+        """The hub's ports are open. There is an invitation for each remote agent."""
+
+    def advanced(self, hub: Hub) -> None:
+        """Called after each batch of moves, and several times a second in any case."""
+
+    def gathered(self, episodes: int, workers: int) -> None:
+        """In place of both, on a cluster."""
 
 
-def study_workload(journal: Journal, study: Study) -> Workload:
-    return Workload(() if study.people else plans(study), _past(journal, study))
+class Run:
+    def __init__(
+        self, loaded: LoadedStudy, out: Path | None = None, options: HostOptions | None = None
+    ) -> None:
+        self.loaded, self.study, self.out = loaded, loaded.study, out
+        self.options = options or HostOptions()
+        self.was_finished = bool(out and is_finished(out))
+        self.files_written: list[str] = []
+        self._held = ExitStack()
+        self._stops: deque[Stopped] = deque()
 
+    @cached_property
+    def folder(self) -> Path:
+        """Without `out`, a new one is made when it is first asked for."""
+        return self.out or fresh_folder(self.loaded.name)
 
-def play_study(
-    loaded: LoadedStudy,
-    folder: Path,
-    hosting: HostOptions,
-    make_server: MakeServer = Server,
-    read_workload: Callable[[Journal, Study], Workload] = study_workload,
-) -> bool:
-    """Play what is left of the run in a claimed folder. Return False if there was nothing left."""
-    with Journal(folder) as journal:
-        if journal.finished:
-            return False
-    with _tuned(), closing(Writer(folder / FILE)) as writer, Journal(folder) as journal:
-        workload = read_workload(journal, loaded.study)
-        if reason := budget_spent(workload.past.tokens_spent, loaded.study.hub.token_budget):
+    def __enter__(self) -> Self:
+        """Raise UserError if it cannot be played. Nothing is written before that is known."""
+        with self._held:
+            if not self.was_finished:
+                self._check()
+            self._claim()
+            self.was_finished = is_finished(self.folder)
+            self._held = self._held.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
+
+    async def __aenter__(self) -> Self:
+        return await asyncio.to_thread(self.__enter__)
+
+    async def __aexit__(self, *_: object) -> None:
+        self._held.close()
+
+    async def play(self, observer: RunObserver | None = None) -> None:
+        """Play whatever is left. After Halted or Stopped, another Run on the folder goes on from there."""
+        if not self.was_finished:
+            with closing(Writer(self.folder / FILE)) as writer, Journal(self.folder) as journal:
+                await self._play(journal, writer, observer or RunObserver())
+
+    def stop(self, reason: Stopped) -> None:
+        """Have `play` raise the reason within a moment. Any thread or signal handler may call it."""
+        self._stops.append(reason)
+
+    def write_results(self) -> "Results":
+        """Of a run that was finished already, only the missing files. The results are good until exit."""
+        from dealhall.analysis.files import write_results
+        from dealhall.analysis.results import Results
+
+        results = Results(self._held.enter_context(Journal(self.folder)))
+        self.files_written = write_results(results, replace=not self.was_finished)
+        return results
+
+    # Hooks.
+
+    def _check(self) -> None:
+        self.options.check(self.study)
+        preflight(self.study)
+
+    def _claim(self) -> None:
+        self._held.enter_context(claim(self.folder, self._header(), self._history()))
+
+    def _header(self) -> Header:
+        versions = Versions.present(rules_half(self.study.game).version)
+        study = Study.model_validate(
+            self.study.model_dump()
+        )  # Defaults are stored too, since they may change.
+        return Header(title=self.loaded.title, study=study, episodes=study.episodes, versions=versions)
+
+    def _history(self) -> Sequence[Entry]:
+        return ()
+
+    def _workload(self, journal: Journal) -> Workload:
+        return Workload(plans(self.study), resume_state(journal, self.study))
+
+    def _make_hub(self, workload: Workload, hashes: Mapping[AgentId, str]) -> Hub:
+        study, forgetting = self.study, [entrant.who for entrant in self.study.agents if entrant.confined]
+        game, ordered = rules_half(study.game), in_order_of_play(workload.plans, study)
+        return Hub(
+            game, ordered, hashes, study.hub, workload.past, study.built_in, workload.injected, forgetting
+        )
+
+    def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
+        return Server(hub, writer, after_each)
+
+    @asynccontextmanager
+    async def _beside_the_hub(
+        self, server: Server, journal: Journal, public: Listeners
+    ) -> AsyncIterator[None]:
+        """Whatever else is served while the hub plays. It is entered before any port is opened."""
+        yield
+
+    def _on_stop(self, reason: Stopped) -> None:
+        raise reason
+
+    async def _play(self, journal: Journal, writer: Writer, observer: RunObserver) -> None:
+        study, folder, workload = self.study, self.folder.resolve(), self._workload(journal)
+        if reason := budget_spent(workload.past.tokens_spent, study.hub.token_budget):
             raise Halted(reason)
-        asyncio.run(_play(loaded, folder.resolve(), hosting, make_server, journal, writer, workload))
-    return True
+        public, local = (Listeners(study, folder, self.options, public=side) for side in (True, False))
+        hub = self._make_hub(
+            workload, {who: token_hash(t) for who, t in (public.tokens | local.tokens).items()}
+        )
+        confined = {entrant.who: environment(entrant.grants) for entrant in study.agents if entrant.confined}
+        appender = Hinting(writer, confined) if confined and not obstacle() else writer
+        async with AsyncExitStack() as stack:
+            stack.callback(local.tidy)
+            stack.push_async_callback((processes := Processes()).close)
+            sandboxes = Sandboxes(self.loaded, folder, processes.temporary)
+            server = self._make_server(hub, appender, lambda: self._after_each(hub, observer))
+            stack.push_async_callback(server.close)
+            await stack.enter_async_context(self._beside_the_hub(server, journal, public))
+            observer.listening(await public.open(server, processes))
+            if self.options.wait_seconds is not None:
+                server.spawn(_start_without_stragglers(server, public.entrants, self.options.wait_seconds))
+            supervisor = Supervisor(
+                server, processes, sandboxes, study.hub, self.loaded.folder, folder / "logs"
+            )
+            launches = zip(local.entrants, await local.open(server, processes), strict=True)
+            agents = [server.spawn(supervisor.supervise(one, invited.variables)) for one, invited in launches]
+            await server.done
+            if agents:
+                await asyncio.wait(agents, timeout=_FAREWELL_SECONDS)
 
-
-def _built_in(study: Study) -> set[AgentId]:
-    return {entrant.who for entrant in study.programs if entrant.built_in}
-
-
-def _past(journal: Journal, study: Study) -> ResumeState:
-    built_in, records = _built_in(study), in_blocks(journal, Kind.RECORD) if study.hub.token_budget else ()
-    return ResumeState(
-        journal.of_episodes,
-        starts=journal.count(Kind.START),
-        episodes=journal.count(Kind.OUTCOME),
-        opened=set(journal.episodes_with(Kind.BLOCK)),
-        closed=set(journal.episodes_with(Kind.CLOSE)),
-        expelled={
-            AgentId(found.agent, found.role) for found in incidents(journal) if found.kind == "expelled"
-        },
-        tokens_spent=sum(
-            tokens_in(entry.body) for plan, entry in records if plan.place(entry.body["seat"]).who in built_in
-        ),
-    )
-
-
-async def _play(
-    loaded: LoadedStudy,
-    folder: Path,
-    hosting: HostOptions,
-    make_server: MakeServer,
-    journal: Journal,
-    writer: Writer,
-    workload: Workload,
-) -> None:
-    study = loaded.study
-    public, local = (Listeners(study, folder, hosting, public=side) for side in (True, False))
-    hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
-    game = rules_half(study.game)
-    confined = {entrant.who: environment(entrant.grants) for entrant in study.agents if entrant.confined}
-    hub = (EventHub if study.people else Hub)(
-        game,
-        in_order_of_play(workload.plans, study),
-        hashes,
-        study.hub,
-        workload.past,
-        _built_in(study),
-        workload.injected,
-        # A live event cannot wait for a fresh process, and each of its rounds has a seed of its own.
-        () if study.people else confined,
-    )
-
-    referee = hub.sessions.get(AgentId(REFEREE, REFEREE))
-
-    def after_each() -> None:
-        if referee and referee.presence.absent:
+    def _after_each(self, hub: Hub, observer: RunObserver) -> None:
+        while self._stops and not hub.finished:
+            self._on_stop(self._stops.popleft())
+        if (referee := hub.sessions.get(_REFEREE)) and referee.presence.absent:
             raise Halted("The referee has missed three deadlines in a row.")
         if not hub.started and hub.all_in:
             log.info("all agents are in", episodes_done=hub.episodes)
             hub.start()
-        hosting.watch(hub)
-
-    async with AsyncExitStack() as stack:
-        stack.callback(local.tidy)
-        processes = Processes()
-        stack.push_async_callback(processes.close)
-        sandboxes = Sandboxes(loaded, folder, processes.temporary)
-        server = make_server(
-            hub, Hinting(writer, confined) if confined and not obstacle() else writer, after_each
-        )
-        stack.push_async_callback(server.close)
-        stop: Callable[[Stopped], None] = server.fail
-        if study.people:
-            assert hosting.front and hosting.public
-            event = stack.enter_context(closing(LiveEvent(loaded, folder, journal, server)))
-            public.share(await stack.enter_async_context(hosting.front(event, hosting.public, public.keys)))
-            stop = event.interrupt
-        _stop_on_signals(stop)
-        if invitations := await public.open(server, processes):
-            hosting.invite(invitations)
-            if hosting.wait_seconds is not None:
-                server.spawn(_start_without_stragglers(server, public.entrants, hosting.wait_seconds))
-        supervisor = Supervisor(server, processes, sandboxes, study.hub, loaded.folder, folder / "logs")
-        launches = zip(local.entrants, await local.open(server, processes), strict=True)
-        keepers = [server.spawn(supervisor.keep(entrant, invited.variables)) for entrant, invited in launches]
-        await server.done
-        if keepers:
-            await asyncio.wait(keepers, timeout=_FAREWELL_SECONDS)
+        observer.advanced(hub)
 
 
 async def _start_without_stragglers(server: Server, remote: list[Entrant], seconds: float) -> None:
@@ -171,26 +205,3 @@ async def _start_without_stragglers(server: Server, remote: list[Entrant], secon
             server.hub.incident(
                 session, "absent", f"It had not joined after {seconds:g} seconds.", server.now()
             )
-
-
-def _stop_on_signals(stop: Callable[[Stopped], None]) -> None:
-    if threading.current_thread() is threading.main_thread():
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # Respect nohup.
-                asyncio.get_running_loop().add_signal_handler(number, stop, Stopped(number))
-
-
-@contextmanager
-def _tuned() -> Iterator[None]:
-    """Room for a thousand agents' sockets, and fewer searches for cycles among short-lived events."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (max(soft, min(hard, 10_000) if hard > 0 else 10_000), hard)
-        )
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)

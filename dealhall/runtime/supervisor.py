@@ -8,9 +8,10 @@ from enum import Enum, auto
 from pathlib import Path
 
 from dealhall.base import log
-from dealhall.broker.server import Halted, Server
+from dealhall.base.errors import Halted
+from dealhall.broker.server import Server
 from dealhall.broker.session import Session
-from dealhall.journal.plan import HubSettings
+from dealhall.journal.settings import HubSettings
 from dealhall.journal.study import Entrant
 from dealhall.protocol import REFEREE
 from dealhall.runtime.confinement.layout import CANNOT_CONFINE
@@ -35,7 +36,7 @@ class Supervisor:
     folder: Path
     logs: Path
 
-    async def keep(self, entrant: Entrant, variables: Mapping[str, str]) -> None:
+    async def supervise(self, entrant: Entrant, variables: Mapping[str, str]) -> None:
         """Return when the agent has ended for good."""
         hub, session, deaths = self.server.hub, self.server.hub.sessions[entrant.who], 0
         while True:

@@ -9,9 +9,8 @@ from typing import Any
 
 from dealhall.agents.loading import split_file
 from dealhall.base.toml_source import TomlSource
-from dealhall.journal.study import LoadedStudy
 from dealhall.protocol.registry import built_in_studies, find_agent
-from dealhall.study.loading import resolve_study
+from dealhall.study.loading import LoadedStudy, resolve_study
 
 _FEWEST_BLOCKS = 40
 _DAYS = 12

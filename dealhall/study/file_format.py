@@ -1,24 +1,15 @@
 """The tables of a study file, as a person writes them. docs/studies.md explains each key."""
 
-import unicodedata
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from dealhall.journal.settings import Label
 from dealhall.protocol import limits
 from dealhall.protocol.codec import check_plain
 
 MOST_BLOCKS = 10_000_000
 MOST_LINEUPS = 10_000
-
-
-def check_label(label: str) -> str:
-    label = unicodedata.normalize("NFC", label.strip())
-    if not 0 < len(label) <= 80 or any(unicodedata.category(letter) == "Cc" for letter in label):
-        raise ValueError("A name must be 1 to 80 characters on one line.")
-    if label[0] in "=+-@":
-        raise ValueError(f"A name may not start with {label[0]!r}, which a spreadsheet runs as a formula.")
-    return label
 
 
 def _check_path(path: str) -> str:
@@ -34,7 +25,6 @@ def _check_variable(name: str) -> str:
     return name
 
 
-Label = Annotated[str, AfterValidator(check_label)]
 Seed = Annotated[int, Field(ge=0, le=limits.INTEGER)]
 Options = Annotated[dict[str, Any], AfterValidator(check_plain)]
 

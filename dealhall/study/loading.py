@@ -2,23 +2,38 @@
 
 import math
 import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from dealhall.base.errors import UserError, suggest
 from dealhall.base.toml_source import KeyPath, TomlSource
-from dealhall.journal.plan import HubSettings
-from dealhall.journal.settings import StatisticsSettings
+from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.journal.store import FILE
-from dealhall.journal.study import Condition, LoadedStudy, Question, Study
+from dealhall.journal.study import Condition, Question, Roster, Study
 from dealhall.market.game import Game, Rules, rules_half
+from dealhall.protocol import limits
 from dealhall.protocol.registry import built_in_studies, find_game, game_names
 from dealhall.study.agents import read_agents, referee_of, with_weights
 from dealhall.study.fair_play import fair_lineups, warnings, with_own_files
-from dealhall.study.file_format import MOST_LINEUPS, ConditionTable, QuestionTable, StudyTable
+from dealhall.study.file_format import MOST_BLOCKS, MOST_LINEUPS, ConditionTable, QuestionTable, StudyTable
 from dealhall.study.people import HUB_DEFAULTS, check_condition, read_people
 from dealhall.study.preflight import prepare, prepared
-from dealhall.study.rosters import Roster, headcount, read_roster, read_seats
+from dealhall.study.rosters import headcount, read_roster, read_seats
+
+
+@dataclass(frozen=True)
+class LoadedStudy:
+    """What belongs to this machine and this file stays out of the study, and so out of a run's identity."""
+
+    study: Study
+    title: str
+    name: str
+    folder: Path  # Agents' files are found from here, and their processes start here.
+    secrets: tuple[Path, ...] = ()  # The study's file and its scenarios', which no agent may see.
+    notes: tuple[str, ...] = ()  # What its host should know before it is played.
 
 
 def find_study(word: str | Path) -> Path:
@@ -39,9 +54,11 @@ def find_study(word: str | Path) -> Path:
     raise UserError(f"There is no study {str(word)!r}. {suggest(str(word), [*built_in_studies(), *nearby])}")
 
 
-def load_study(word: str | Path, **overrides: Any) -> LoadedStudy:
+def load_study(study: str | PathLike[str] | Mapping[str, Any], **overrides: Any) -> LoadedStudy:
     """It takes the keywords of `resolve_study`."""
-    path = find_study(word)
+    if isinstance(study, Mapping):
+        return resolve_study(TomlSource.of("study", dict(study)), Path.cwd(), **overrides)
+    path = find_study(fspath(study))
     folder = Path.cwd() if path in built_in_studies().values() else path.parent
     return resolve_study(TomlSource(path), folder, **overrides)
 
@@ -57,6 +74,9 @@ def resolve_study(
 ) -> LoadedStudy:
     """The keywords override the file's. With no seed, it takes that of the run `begun`, or a secret one."""
     folder = folder.resolve()
+    for name, value, least, most in (("seed", seed, 0, limits.INTEGER), ("blocks", blocks, 1, MOST_BLOCKS)):
+        if value is not None and not (type(value) is int and least <= value <= most):
+            raise UserError(f"{name} must be a whole number from {least} to {most:,}, not {value!r:.80}.")
     top = source.validate(StudyTable, source.data, ())
     game = rules_half(find_game(top.game) or source.choose(("game",), top.game, game_names(), "game"))
     shared = _with_scenarios(source, ("rules",), top.rules, game, folder)

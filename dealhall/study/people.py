@@ -3,16 +3,16 @@
 from typing import Any
 
 from dealhall.agents.loading import load_agent
-from dealhall.analysis.outcomes import IDLE
 from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.journal.outcomes import IDLE
 from dealhall.journal.people import People, SurveyQuestion
 from dealhall.journal.plan import STAND_IN
+from dealhall.journal.study import Roster
 from dealhall.market.game import Game
 from dealhall.protocol.registry import built_in_agents
 from dealhall.study.agents import AgentEntries
 from dealhall.study.file_format import ConditionTable
 from dealhall.study.preflight import prepared
-from dealhall.study.rosters import Roster
 
 HUB_DEFAULTS = {"move_seconds": 90, "break_seconds": 15, "blocks_at_once": 1024}
 

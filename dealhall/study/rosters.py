@@ -1,16 +1,14 @@
 """Settles who may play in a condition, with which options, and in how many seats."""
 
 from pathlib import Path
-from typing import Any
 
 from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.journal.study import Roster
 from dealhall.market.game import Game, Rules
 from dealhall.study.agents import AgentEntries, check_options, options_of
 from dealhall.study.file_format import ConditionTable
 
 EVERYONE = "*"
-
-Roster = dict[str, dict[str, dict[str, Any]]]  # For each role, its agents in order, with their options.
 
 
 def read_roster(

@@ -12,9 +12,9 @@ from openpyxl import Workbook
 
 from dealhall.analysis.importers.formats import Options, format_named, read_corpus
 from dealhall.analysis.importers.writing import write_run
-from dealhall.analysis.outcomes import outcomes
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
+from dealhall.journal.outcomes import outcomes
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Narrator, transcripts
 from dealhall.protocol.games import public_half
@@ -243,6 +243,6 @@ def test_the_command_picks_a_folder_and_locates_what_it_skipped(tmp_path):
     (folder,) = (tmp_path / "runs").iterdir()
     assert rows(folder / "skipped.csv")[0]["excerpt"].startswith("'=1+1")
     with Journal(folder) as journal:
-        assert journal.header["imported"]["skipped"][0]["place"] == "line 7"
+        assert journal.header.imported.skipped[0]["place"] == "line 7"
     shown = dealhall("replay", folder, "--episode", 2, "--verify").stdout
     assert "source c2" in shown and "Verified: 2 episodes" in shown

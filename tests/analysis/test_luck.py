@@ -11,11 +11,11 @@ from dealhall.analysis.boards import Scoring, Sums
 from dealhall.analysis.files import has_raw_scores, write_results
 from dealhall.analysis.headlines import caveats, headline
 from dealhall.analysis.luck import is_replication
-from dealhall.analysis.outcomes import Outcome
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import t_test
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
+from dealhall.journal.outcomes import Outcome
 from dealhall.journal.store import Journal
 from tests.support.commands import ROOT, dealhall, rows
 from tests.support.studies import write_study

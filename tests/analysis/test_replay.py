@@ -8,6 +8,7 @@ import pytest
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
 from dealhall.journal.entries import Kind
+from dealhall.journal.header import Header
 from dealhall.journal.store import Journal, Writer
 from tests.support.commands import ROOT, dealhall, rows
 from tests.support.studies import ours, write_study
@@ -117,7 +118,7 @@ def test_a_forgery_with_a_sound_chain_of_digests_fails_on_the_rules(run, tmp_pat
         header, *entries = journal.of_episodes(range(99))
     for entry in entries:
         forge(entry)
-    Writer.create(tmp_path / "journal.db", header.body)
+    Writer.create(tmp_path / "journal.db", Header.model_validate(header.body))
     with closing(Writer(tmp_path / "journal.db")) as writer:
         writer.append(entries)
     with pytest.raises(UserError, match=words):
@@ -138,7 +139,7 @@ def test_an_edited_result_file_fails_and_one_that_was_only_saved_again_does_not(
 def test_a_copy_that_lacks_the_end_of_its_run_is_not_verified(tmp_path, episodes, words):
     with Journal(ROOT / "tests/journals/format-1/freight") as whole:
         kept = [entry for entry in whole.of_episodes(range(1, episodes + 1)) if entry.kind != Kind.CLOSE]
-        Writer.create(tmp_path / "journal.db", whole.written, kept)
+        Writer.create(tmp_path / "journal.db", whole.header, kept)
     if episodes:  # Alone, it cannot be told from a run that was stopped.
         assert "The run is unfinished" in dealhall("replay", tmp_path, "--verify").stdout
         (tmp_path / "run.json").write_text('{"finished": true}')

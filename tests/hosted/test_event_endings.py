@@ -14,7 +14,7 @@ import pytest
 from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
-from dealhall.base.errors import UserError
+from dealhall.base.errors import Stopped, UserError
 from dealhall.cli.event import host_event
 from dealhall.hosted.data import write_people, write_zip
 from dealhall.hosted.participants import Participants, read_register
@@ -24,7 +24,6 @@ from dealhall.journal.store import Journal
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.keys import Keys
 from dealhall.runtime.listen_config import ListenConfig
-from dealhall.runtime.run import Stopped
 from dealhall.study.loading import load_study
 from tests.support.commands import rows
 from tests.support.rooms import open_room

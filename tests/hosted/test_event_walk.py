@@ -8,19 +8,19 @@ import pytest
 
 from dealhall.analysis.files import write_results
 from dealhall.analysis.grounding.files import analyse
-from dealhall.analysis.outcomes import IDLE, incidents, outcomes
 from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
 from dealhall.hosted.progress import Progress
+from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import IDLE, incidents, outcomes
 from dealhall.journal.store import Journal
 from dealhall.protocol.codec import MSGPACK
-from dealhall.runtime.folder import claim
 from dealhall.study.loading import load_study
 from dealhall.web.event.payloads import host_view, own_view
 from dealhall.web.event.projector import projector_view
 from tests.support.rooms import Page, Room, order
-from tests.support.studies import write_study
+from tests.support.studies import claimed, write_study
 
 PEOPLE = {"name": "people", "human": True, "copies": 2}
 GAMES = {
@@ -113,13 +113,13 @@ def test_the_event_always_ends_with_a_sound_journal_and_sums_that_agree(tmp_path
             tmp_path, agents, game=game, rules=rules, hub=hub, conditions=conditions, people=people, **more
         )
     )
-    with claim(folder := tmp_path / "run", loaded):
+    with claimed(folder := tmp_path / "run", loaded):
         event = asyncio.run(Walk(loaded, folder, use, seed).run(lives=5, steps=70))
     seated = [person for market in event.progress.markets for person in market.people]
     assert len(seated) == len(set(seated)) and not event.at("playing")
     with Journal(folder) as journal:
         write_results(Results(journal), replace=True)
-        assert verify(journal).finished and analyse(journal).episodes == journal.header["episodes"] > 0
+        assert verify(journal).finished and analyse(journal).episodes == journal.count(Kind.OUTCOME) > 0
         every = list(outcomes(journal, with_idle=True))
         own = [outcome for outcome in every if outcome.agent == "people"]
         assert own and any(outcome.person and outcome.agent == "stand-in" for outcome in outcomes(journal))
@@ -147,7 +147,7 @@ def test_the_event_always_ends_with_a_sound_journal_and_sums_that_agree(tmp_path
 def test_a_stand_ins_unfamiliar_inputs_are_not_put_down_to_the_person(tmp_path, seed):
     hub, people = {"move_seconds": 3, "break_seconds": 1}, {"grace_seconds": 2, "stand_in": "rl"}
     study = write_study(tmp_path, [PEOPLE, "r"], rules={"turns": 4}, hub=hub, people=people)
-    with claim(folder := tmp_path / "run", loaded := load_study(study)):
+    with claimed(folder := tmp_path / "run", loaded := load_study(study)):
         asyncio.run(Walk(loaded, folder, "opt2", seed).run(lives=2, steps=70))
     with Journal(folder) as journal:
         assert {one.agent for one in Results(journal).unfamiliar} == {"stand-in"}

@@ -6,11 +6,11 @@ import pytest
 
 from dealhall.analysis.export import export
 from dealhall.analysis.files import write_results
-from dealhall.analysis.outcomes import IDLE, incidents, outcomes
 from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
 from dealhall.hosted.data import write_people
 from dealhall.hosted.participants import read_register
+from dealhall.journal.outcomes import IDLE, incidents, outcomes
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import read_transcript
 from dealhall.protocol.codec import MSGPACK

@@ -20,6 +20,7 @@ from dealhall.journal import packing
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.store import FILE, CannotWrite, Damaged, Journal, Writer, prepare_folder
 from tests.support.commands import dealhall
+from tests.support.studies import header_of
 
 FINISH = Entry(Kind.FINISH, 0, {"episodes": 1})
 NOTEBOOK = """
@@ -41,7 +42,7 @@ def record(data=1):
 @pytest.fixture
 def path(tmp_path):
     (tmp_path / "run").mkdir()
-    Writer.create(tmp_path / "run" / FILE, {"title": "A run"})
+    Writer.create(tmp_path / "run" / FILE, header_of())
     return tmp_path / "run" / FILE
 
 

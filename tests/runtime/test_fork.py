@@ -10,13 +10,14 @@ import sys
 
 import pytest
 
-from dealhall.analysis.outcomes import incidents, outcomes
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
 from dealhall.cli.fork import fork as fork_command
 from dealhall.cli.replay import replay as replay_command
 from dealhall.cli.run import run as run_command
 from dealhall.journal.entries import Kind
+from dealhall.journal.header import Header
+from dealhall.journal.outcomes import incidents, outcomes
 from dealhall.journal.store import FILE, Journal, Writer
 from dealhall.journal.study import Entrant
 from dealhall.journal.transcript import read_transcript, transcripts
@@ -84,8 +85,8 @@ def assert_sound(folder):
 def rewritten(run, folder, change):
     folder.mkdir()
     with Journal(run) as journal:
-        change(header := journal.header)
-        Writer.create(folder / FILE, header, list(journal.of_episodes(range(1, 100))))
+        change(header := journal.header.as_stored())
+        Writer.create(folder / FILE, Header.model_validate(header), list(journal.of_episodes(range(1, 100))))
     return folder
 
 
@@ -155,7 +156,7 @@ def test_a_newcomer_is_told_the_history_but_no_records_and_is_not_credited_with_
     assert "(diarist then diarist [other options])" in replayed
     assert "All earlier moves are diarist's." in replayed
     with Journal(tmp_path) as journal:
-        assert (journal.header["fork"]["episode"], journal.header["fork"]["original"]["episode"]) == (2, 5)
+        assert (journal.header.fork.episode, journal.header.fork.original.episode) == (2, 5)
         assert str(freight.parent) not in str(journal.header)
     assert {path.name for path in tmp_path.glob("*.*")} == {FILE, "endings.txt", "endings.json"}
 
@@ -225,7 +226,8 @@ def test_an_agent_whose_file_is_missing_or_changed_is_refused(freight, tmp_path)
 
 
 def test_an_imported_run_is_neither_forked_nor_played_on(freight, tmp_path):
-    imported = rewritten(freight, tmp_path / "talk", lambda h: h.update(imported={}, study={"game": "talk"}))
+    origin = {"format": "chat", "file": "talk.csv", "skipped": [], "remarks": []}
+    imported = rewritten(freight, tmp_path / "talk", lambda h: h.update(imported=origin))
     with pytest.raises(UserError, match="imported conversations"):
         fork_command(imported, 1, 1, "you")
     with pytest.raises(UserError, match="imported conversations"):

@@ -16,9 +16,9 @@ from dealhall.hosted.live_event import LiveEvent
 from dealhall.journal.store import FILE, Journal, Writer
 from dealhall.market.game import rules_half
 from dealhall.protocol.codec import MSGPACK
-from dealhall.runtime.folder import claim
-from dealhall.runtime.run import study_workload
+from dealhall.runtime.workload import resume_state
 from dealhall.study.loading import load_study
+from tests.support.studies import claimed
 
 order = TypeAdapter(Order).validate_python
 
@@ -55,7 +55,7 @@ class Room:
             stack.enter_context(Journal(self.folder)),
         )
         hashes = {entrant.who: token_hash(str(entrant.who)) for entrant in study.programs}
-        hub = EventHub(rules_half(study.game), (), hashes, study.hub, study_workload(journal, study).past)
+        hub = EventHub(rules_half(study.game), (), hashes, study.hub, resume_state(journal, study))
         self.server = server = Server(hub, writer, lambda: hub.started or hub.awaited or hub.start())
         server.now, server.transports["room"] = lambda *_: self.now, self
         stack.push_async_callback(server.close)
@@ -114,6 +114,6 @@ async def open_room(study):
     """Its folder is `event`, beside the study. Opening it again is a restart."""
     room = Room(load_study(study), study.parent / "event")
     async with AsyncExitStack() as stack:
-        stack.enter_context(claim(room.folder, room.loaded))
+        stack.enter_context(claimed(room.folder, room.loaded))
         await room.boot(stack)
         yield room

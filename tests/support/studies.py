@@ -4,6 +4,10 @@ import json
 import os
 from contextlib import contextmanager
 
+from dealhall.journal.header import Header, Versions
+from dealhall.journal.study import Study
+from dealhall.market.game import rules_half
+from dealhall.runtime.folder import claim
 from tests.support.commands import TEST_AGENTS
 
 
@@ -46,3 +50,16 @@ def one_death(folder):
     with open(fuse, "r+b", buffering=0) as pipe:
         pipe.write(b"x")
         yield {"options": {"fuse": str(fuse)}, "files": [str(fuse)]}
+
+
+def header_of(study="freight", episodes=100, title="A run"):
+    """For a study, or for a bare one of the game named."""
+    if isinstance(study, str):
+        bare = Study(game=study, seed=0, hub={}, statistics={}, agents=[], conditions=[])
+        return Header(title=title, study=bare, episodes=episodes, versions=Versions.present(1))
+    versions = Versions.present(rules_half(study.game).version)
+    return Header(title=title, study=study, episodes=study.episodes, versions=versions)
+
+
+def claimed(folder, loaded):
+    return claim(folder, header_of(loaded.study, title=loaded.title))

@@ -31,7 +31,7 @@ from dealhall.web.viewer.search import Search
 from dealhall.web.viewer.seat_view import events_for, records_for
 from tests.support.commands import dealhall, start, until
 from tests.support.corpora import DEAL_OR_NO_DEAL
-from tests.support.studies import ours, write_study
+from tests.support.studies import header_of, ours, write_study
 
 RUNS = ["freight_run", "allocation_run", "trust_run"]
 SEATS = ["shipper-1", "carrier-1"]
@@ -78,7 +78,7 @@ def shown(folder, number, seat=None):
 
 
 def begin_journal(folder, game):
-    Writer.create(folder / FILE, {"title": "Live", "episodes": 100, "study": {"game": game}})
+    Writer.create(folder / FILE, header_of(game, title="Live"))
     return Writer(folder / FILE)
 
 

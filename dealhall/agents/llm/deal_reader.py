@@ -53,8 +53,8 @@ class DealReader:
             f"Two people bargain over these items, with their counts: {json.dumps(case.items)}. "
             f"{text_interface.QUOTES}"
             'Reply with one JSON object. "spoken" is what each is to get by the deal that they reached, '
-            f'{text_interface.sketch(split)}, or null if they reached none. "risk" is the chance, from 0 to 1, '
-            "that they understood it differently."
+            f"{text_interface.sketch(split)}, or null if they reached none. "
+            '"risk" is the chance, from 0 to 1, that they understood it differently.'
         )
         talk = "\n".join(f"{json.dumps(seat)}: {text_interface.quoted(text)}" for seat, text in case.talk)
         call = self._call([{"role": "system", "content": task}, {"role": "user", "content": talk}], form)

@@ -77,7 +77,8 @@ def for_move(table: Table, settings: ModelSettings, past: Sequence[Recollection]
     if _asks_beliefs(settings, episode):
         fields["belief"] = {"anyOf": [form := game.form_now(episode.brief, "offer", table.limits), _NULL]}
         lines.append(
-            f'"belief": in private, the terms that you take to be agreed, {text_interface.sketch(form)}, or null'
+            '"belief": in private, the terms that you take to be agreed, '
+            f"{text_interface.sketch(form)}, or null"
         )
     shown = {} if episode.role == BLOCKER else trust.shown(table)  # It must play alike in every condition.
     scores = ", ".join(f"{seat} {score:.2f}" for seat, score in shown.items())

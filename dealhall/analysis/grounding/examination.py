@@ -20,12 +20,12 @@ class Examined(NamedTuple):
 
 
 def cases(journal: Journal) -> Iterator[Case]:
-    game = public_half(journal.header["study"]["game"])
+    game = public_half(journal.header.study.game)
     return (case for transcript in transcripts(journal) if (case := Case(transcript, game)).of_type("result"))
 
 
 def examine(journal: Journal) -> Iterator[Examined]:
-    way = grounding_of(journal.header["study"]["game"])
+    way = grounding_of(journal.header.study.game)
     look_back = way.across_episodes(journal) if way.across_episodes else None
     for case in cases(journal):
         yield Examined(case, way.findings(case, look_back(case) if look_back else ()))

@@ -15,16 +15,15 @@ from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.tables import COLUMNS
 from dealhall.games.duo.analysis.findings import CLAIM_COLUMNS
-from dealhall.journal.settings import StatisticsSettings
 from dealhall.journal.store import Journal
 
 SecondReader = Callable[[Case], dict[str, Any]]
 
 
 def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tally:
-    study = journal.header["study"]
-    tally = Tally(StatisticsSettings.model_validate(study["statistics"]).alpha)
-    way, folder = grounding_of(study["game"]), journal.path.parent
+    study = journal.header.study
+    tally = Tally(study.statistics.alpha)
+    way, folder = grounding_of(study.game), journal.path.parent
     with ExitStack() as stack:
         found, agreed, *tables = (stack.enter_context(drafted(folder / name)) for name in ANALYSED)
         ledger, failures, reliability = (csv.writer(file, lineterminator="\n") for file in tables)

@@ -2,23 +2,20 @@
 
 import csv
 import os
-import platform
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from dealhall.analysis.csv_cells import as_text
 from dealhall.analysis.files import RESULT_FILES
 from dealhall.analysis.importers.corpus import Corpus, Dialogue, storable
 from dealhall.base.errors import UserError
-from dealhall.base.version import VERSION
 from dealhall.journal.entries import Entry, Kind
-from dealhall.journal.plan import HubSettings, Place, Plan
-from dealhall.journal.settings import StatisticsSettings
-from dealhall.journal.store import FILE, FORMAT, CannotWrite, Writer
-from dealhall.protocol import PROTOCOL
+from dealhall.journal.header import Header, Versions
+from dealhall.journal.plan import Place, Plan
+from dealhall.journal.settings import HubSettings, StatisticsSettings
+from dealhall.journal.store import FILE, CannotWrite, Writer
 from dealhall.protocol.talk import SPEAKER, Talk
 
 SKIPPED = "skipped.csv"
@@ -63,7 +60,7 @@ def _write_journal(corpus: Corpus, path: Path, form: str, origin: str) -> None:
         writer.close()
 
 
-def _header(corpus: Corpus, form: str, origin: str, speakers: list[str]) -> dict[str, Any]:
+def _header(corpus: Corpus, form: str, origin: str, speakers: list[str]) -> Header:
     condition = {
         "name": form,
         "blocks": len(corpus.dialogues),
@@ -75,11 +72,10 @@ def _header(corpus: Corpus, form: str, origin: str, speakers: list[str]) -> dict
         "seed": 0,
         "after": None,
     }
-    versions = {"dealhall": VERSION, "protocol": PROTOCOL, "journal": FORMAT}
-    return {
+    header = {
         "title": f"{origin} ({form})",
         "episodes": len(corpus.dialogues),
-        "versions": versions | {"rules": 0, "python": platform.python_version()},
+        "versions": Versions.present(rules=0),
         "imported": {
             "format": form,
             "file": origin,
@@ -96,6 +92,7 @@ def _header(corpus: Corpus, form: str, origin: str, speakers: list[str]) -> dict
             "conditions": [condition],
         },
     }
+    return Header.model_validate(header)
 
 
 def _entries(dialogue: Dialogue, number: int, condition: str, roster: dict[str, int]) -> Iterator[Entry]:

@@ -12,7 +12,6 @@ from markupsafe import Markup
 from dealhall.analysis.boards import Board
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.headlines import VERDICTS, caveats, headline
-from dealhall.analysis.outcomes import IDLE
 from dealhall.analysis.questions import answers
 from dealhall.analysis.report.charts import Palette, Section, scarcity
 from dealhall.analysis.report.duel import duel
@@ -24,6 +23,8 @@ from dealhall.games.committee.analysis import report as committee
 from dealhall.games.duo.analysis import report as duo
 from dealhall.games.freight.analysis import report as freight
 from dealhall.journal.entries import Kind
+from dealhall.journal.header import RunKind
+from dealhall.journal.outcomes import IDLE, header_as_played
 from dealhall.journal.plan import STAND_IN
 from dealhall.journal.store import Journal
 
@@ -33,6 +34,10 @@ _GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {
     "committee": committee.sections,
     "duo": duo.sections,
 }
+
+
+# Kinds of run that have leaderboards, and whether they are finished.
+_RANKED = {(RunKind.STUDY, True), (RunKind.LIVE_EVENT, True), (RunKind.LIVE_EVENT, False)}
 
 
 def _template(name: str) -> jinja2.Template:
@@ -47,16 +52,15 @@ def _template(name: str) -> jinja2.Template:
 
 def render_analysed(journal: Journal, tally: Tally) -> str:
     """A run that is imported, forked or unfinished has no leaderboards, and so gets the analysis alone."""
-    header, found = journal.header, grounding(journal, tally)
-    whole = journal.finished or header["study"].get("people")
-    if whole and header["episodes"] and not header.keys() & {"imported", "fork"}:
+    header, found = header_as_played(journal), grounding(journal, tally)
+    if header.episodes and (header.kind, journal.finished) in _RANKED:
         return render(Results(journal), found)
     return _template("analysis.html.j2").render(header=header, finished=journal.finished, grounding=found)
 
 
 def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
-    live = bool(results.study.get("people"))
-    palette = Palette([*(agent["name"] for agent in results.study["agents"]), *[STAND_IN, IDLE] * live])
+    live = bool(results.study.people)
+    palette = Palette([*(agent.name for agent in results.study.agents), *[STAND_IN, IDLE] * live])
     makers = [duel, scarcity, _GAME_SECTIONS.get(results.game.name)]
     sections = [section for make in makers if make for section in make(results, palette)]
     played = next(results.journal.of_kind(Kind.RUN)).time
@@ -64,14 +68,14 @@ def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
         grounding=grounding,
         results=results,
         live=live,
-        header=results.journal.header,
+        header=results.header,
         date=f"{datetime.fromtimestamp(played, UTC):%Y-%m-%d}",
         conditions=[
-            (c, [b for b in results.boards if b.condition == c["name"]]) for c in results.study["conditions"]
+            (c, [b for b in results.boards if b.condition == c.name]) for c in results.study.conditions
         ],
         palette=palette,
         sections=sections,
-        scripted=results.of_game and all(agent["scripted"] for agent in results.study["agents"]),
+        scripted=results.of_game and all(agent.scripted for agent in results.study.agents),
         folded=results.has_many_boards,
         answers=list(answers(results)),
         unfamiliar=_by_input(results),
@@ -85,7 +89,7 @@ def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
             for score in board.scores
             if score.missed or score.refused or score.failed
         ],
-        study=json.dumps(results.study, indent=2, ensure_ascii=False),
+        study=json.dumps(results.study.as_stored(), indent=2, ensure_ascii=False),
         plotly=Markup((files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")),
     )
 

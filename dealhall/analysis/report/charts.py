@@ -7,6 +7,7 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 from dealhall.analysis.results import Results
+from dealhall.journal.study import Condition
 
 BLUE, ORANGE, GREEN, RED, VIOLET, GREY = "#2f7ed8", "#e8772e", "#2ca58d", "#d6455d", "#8e6bd1", "#8a8f99"
 _COLOURS = BLUE, ORANGE, GREEN, RED, VIOLET, "#b08a1e", "#d167b8", "#3fb5d6", "#7a9a2e", GREY
@@ -56,8 +57,8 @@ def label(name: str) -> str:
 def scarcity(results: Results, palette: Palette) -> list[Section]:
     roles = results.game.roles
     # A duel has no rivals.
-    conditions = [c for c in results.study["conditions"] if max(c["seats"].values()) > 1]
-    if len(roles) != 2 or len({c["seats"][roles[0]] / c["seats"][roles[1]] for c in conditions}) < 2:
+    conditions = [c for c in results.study.conditions if max(c.seats.values()) > 1]
+    if len(roles) != 2 or len({c.seats[roles[0]] / c.seats[roles[1]] for c in conditions}) < 2:
         return []
     charts = [_match_rates(results, conditions, palette, own, other) for own, other in (roles, roles[::-1])]
     explanation = (
@@ -69,10 +70,10 @@ def scarcity(results: Results, palette: Palette) -> list[Section]:
 
 
 def _match_rates(
-    results: Results, conditions: list[dict[str, Any]], palette: Palette, own: str, other: str
+    results: Results, conditions: list[Condition], palette: Palette, own: str, other: str
 ) -> Chart:
-    conditions = sorted(conditions, key=lambda c: c["seats"][own] / c["seats"][other])
-    position = {condition["name"]: index for index, condition in enumerate(conditions)}
+    conditions = sorted(conditions, key=lambda c: c.seats[own] / c.seats[other])
+    position = {condition.name: index for index, condition in enumerate(conditions)}
     points: dict[str, list[tuple[int, float, float, float]]] = {}
     boards = (board for board in results.boards if board.role == own and board.condition in position)
     for board in sorted(boards, key=lambda b: position[b.condition]):
@@ -100,7 +101,7 @@ def _match_rates(
         }
         for index, agent in enumerate(agents)
     ]
-    ticks = [f"{label(c['name'])}<br>{c['seats'][own]} {own}s for {c['seats'][other]}" for c in conditions]
+    ticks = [f"{label(c.name)}<br>{c.seats[own]} {own}s for {c.seats[other]}" for c in conditions]
     layout = {
         "height": 340,
         "xaxis": {"tickvals": list(position.values()), "ticktext": ticks, "range": [-0.4, len(ticks) - 0.6]},

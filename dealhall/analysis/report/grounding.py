@@ -24,7 +24,7 @@ class Shown(NamedTuple):
 
 
 def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
-    game = public_half(journal.header["study"]["game"])
+    game = public_half(journal.header.study.game)
     rates: dict[tuple[str, str, str], dict[str, Rate]] = {}
     for rate in tally.rates:
         rates.setdefault(rate.who, {})[rate.kind] = rate
@@ -44,14 +44,14 @@ def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
         "cut": any(len(found) > _MOST_AGENTS for found in agents.values()),
         "riskiest": [
             row | {"spoken": row["spoken"] and game.show_terms(row["spoken"])}
-            for *_, row in sorted(tally.riskiest if "imported" in journal.header else [], reverse=True)
+            for *_, row in sorted(tally.riskiest if journal.header.imported else [], reverse=True)
         ],
         "examples": list(_examples(journal, tally)),
     }
 
 
 def _examples(journal: Journal, tally: Tally) -> Iterator[Shown]:
-    game = public_half(journal.header["study"]["game"])
+    game = public_half(journal.header.study.game)
     for _, _, number, finding in tally.examples:
         case = Case(transcript := read_transcript(journal, number), game)
         narrator, shown = Narrator(transcript, game), dict[int, Any]()

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Mapping
 from contextlib import suppress
 
 from dealhall.base import log
-from dealhall.base.errors import UserError
-from dealhall.broker.server import Halted, Server, Transport
+from dealhall.base.errors import Halted, UserError
+from dealhall.broker.server import Server, Transport
 from dealhall.broker.session import Connection
 from dealhall.broker.transports import CUT_OFF_BYTES
 from dealhall.broker.transports.listener import Listener

@@ -41,8 +41,8 @@ class _Roll:
     """An event's people: from its register or, in a download, from its table."""
 
     def __init__(self, journal: Journal) -> None:
-        folder, self._settings = journal.path.parent, journal.header["study"]["people"]
-        self.earlier: list[int] = journal.header.get("withdrawn", [])
+        folder, self._settings = journal.path.parent, journal.header.study.people
+        self.earlier: list[int] = journal.header.withdrawn
         self.register = {n: one for n, one in read_register(folder).items() if n not in self.earlier}
         self.table = [] if self.register else read_table(folder)
         seated = (number for market in journal.of_kind(Kind.MARKET) for number in market.body["people"])
@@ -58,7 +58,8 @@ class _Roll:
 
     @property
     def _shared_codes(self) -> set[str]:
-        return {code for key in ("completion_code", "timeout_code") if (code := self._settings[key])}
+        assert self._settings
+        return {code for code in (self._settings.completion_code, self._settings.timeout_code) if code}
 
     def find(self, given: str) -> int:
         way, colon, word = given.partition(":")
@@ -96,7 +97,7 @@ class _Roll:
 
 def withdraw(folder: Path, given: list[str], out: Path) -> Withdrawal:
     with Journal(folder) as journal:
-        if not journal.header["study"].get("people"):
+        if not journal.header.study.people:
             raise UserError(f"{folder} is not a live event, so it has nobody to withdraw.")
         journal.hold_still()
         journal.check()  # The copy gets new digests, which would hide any damage.
@@ -127,15 +128,17 @@ def _write_copy(journal: Journal, roll: _Roll, people: list[int], folder: Path) 
     from dealhall.analysis.results import Results  # SciPy takes a second to load.
 
     gone, quotes = sorted({*roll.earlier, *people}), roll.quotes(people)
-    programs = {agent["name"] for agent in journal.written["study"]["agents"] if not agent["human"]}
+    programs = {agent.name for agent in journal.header.study.programs}
     redaction, entries = Redaction(people, programs, quotes), journal.of_episodes(range(2**62))
-    Writer.create(folder / FILE, journal.written | {"withdrawn": gone}, began=next(entries).time)
+    Writer.create(
+        folder / FILE, journal.header.model_copy(update={"withdrawn": gone}), began=next(entries).time
+    )
     with closing(Writer(folder / FILE)) as writer:
         writer.append(redaction.of(entries), keep_times=True)
     with Journal(folder) as copy:
         verify(copy)
         _write_people(copy, roll, gone, quotes)
-        if copy.header["episodes"]:
+        if copy.count(Kind.OUTCOME):
             write_results(Results(copy), replace=True)
     redaction.removed["survey answers"] = sum(len(roll.known[number].answers) for number in people)
     return redaction.removed
@@ -144,7 +147,8 @@ def _write_copy(journal: Journal, roll: _Roll, people: list[int], folder: Path) 
 def _write_people(copy: Journal, roll: _Roll, gone: list[int], quotes: Quotes) -> None:
     """The tokens are new, since the old ones open seats in the original, which may still be running."""
     folder = copy.path.parent
-    free = {one["name"] for one in copy.header["study"]["people"]["survey"] if one["kind"] == "text"}
+    assert copy.header.study.people
+    free = {one.name for one in copy.header.study.people.survey if one.kind == "text"}
     staying = {number: one for number, one in roll.register.items() if number not in gone}
     with closing(Participants(folder)) as register:
         for person in staying.values():

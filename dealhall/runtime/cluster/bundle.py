@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from dealhall.base.errors import UserError
-from dealhall.journal.study import LoadedStudy
+from dealhall.study.loading import LoadedStudy
 
 MOST_BYTES = 2**28
 

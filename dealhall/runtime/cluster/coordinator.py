@@ -1,46 +1,95 @@
-"""Cuts a run into shifts, hands them to Dask, and gathers each into the run's journal exactly once."""
+"""Cuts a run into batches, hands them to Dask, and gathers each into the run's journal exactly once."""
 
+import asyncio
 import logging
 import math
 import secrets
-import signal
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-from dealhall.base.errors import UserError
+from dealhall.base.errors import Halted, UserError
 from dealhall.base.version import VERSION
-from dealhall.broker.server import Halted
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import FILE, Journal, Writer
-from dealhall.journal.study import LoadedStudy, Study
+from dealhall.journal.study import Study
 from dealhall.runtime.cluster.bundle import Bundle, pack
 from dealhall.runtime.cluster.worker import Batch, Played, play_batch
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.listen_config import LOOPBACK
-from dealhall.runtime.run import Stopped
+from dealhall.runtime.run import Run, RunObserver
 from dealhall.study.lineups import plans
+from dealhall.study.loading import LoadedStudy
 
 LOCAL = "local"
-_SHIFTS_A_WORKER = 2  # More would spread the work better, but each starts all its agents anew.
-_EPISODES_A_SHIFT = 2000  # At most, unless one block has more. It bounds what a killed worker loses.
+_BATCHES_A_WORKER = 2  # More would spread the work better, but each starts all its agents anew.
+_EPISODES_A_BATCH = 2000  # At most, unless one block has more. It bounds what a killed worker loses.
 _CONNECT_SECONDS = 10
+_LOOK_SECONDS = 0.05
 _EVERYTHING = range(2**53)
 
 
-def check_cluster(study: Study, hosting: HostOptions) -> None:
-    if study.hub.token_budget:
-        raise UserError("A token budget is kept by one hub, so it cannot be used with --cluster.")
-    if hosting.local.broker:
-        raise UserError("Each worker has a broker of its own, so --broker cannot be used with --cluster.")
+class ClusterRun(Run):
+    _client: Any
+
+    def __init__(self, loaded: LoadedStudy, out: Path | None, options: HostOptions, address: str) -> None:
+        super().__init__(loaded, out, options)
+        self._address = address
+
+    def _check(self) -> None:
+        """Each worker checks for itself that it can confine and reach what the agents need."""
+        replace(self.options, trusted=True).check(self.study)
+        if self.study.hub.token_budget:
+            raise UserError("A token budget is kept by one hub, so it cannot be used with --cluster.")
+        if self.options.local.broker:
+            raise UserError("Each worker has a broker of its own, so --broker cannot be used with --cluster.")
+        self._client = self._held.enter_context(_connected(self._address))
+
+    async def _play(self, journal: Journal, writer: Writer, observer: RunObserver) -> None:
+        from distributed import Event
+
+        writer.append([Entry(Kind.START, 0, {"start": journal.count(Kind.START) + 1, "dealhall": VERSION})])
+        client, bundle, halted = self._client, pack(self.loaded), None
+        called_off, slots = Event(f"dealhall-{secrets.token_hex(8)}", client), max(1, self._workers())
+        batches, out = _batches(self.study, journal, slots, self.options), dict[Any, int]()
+        try:
+            while True:
+                room = 0 if halted else 2 * max(slots, self._workers()) - len(out)
+                for batch, known in islice(batches, max(0, room)):
+                    out[client.submit(_task, batch, bundle, called_off.name, pure=False, retries=2)] = known
+                observer.gathered(journal.count(Kind.OUTCOME), self._workers())
+                if not out:
+                    break
+                for future in await self._some_done(list(out)):
+                    if reason := _gather(future, out.pop(future), writer, self.folder):
+                        halted = halted or reason
+                        called_off.set()
+        except BaseException:
+            with suppress(Exception):
+                called_off.set()
+            raise
+        if halted:
+            raise Halted(halted)
+        writer.append([Entry(Kind.FINISH, 0, {"episodes": journal.count(Kind.OUTCOME)})])
+
+    def _workers(self) -> int:
+        return sum(self._client.nthreads().values())
+
+    async def _some_done(self, futures: list[Any]) -> list[Any]:
+        while not self._stops:
+            if done := [future for future in futures if future.done()]:
+                return done
+            await asyncio.sleep(_LOOK_SECONDS)
+        raise self._stops.popleft()
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Any]:
+def _connected(address: str) -> Iterator[Any]:
     """A Dask client."""
     try:
         from dask.system import CPU_COUNT  # Those that this process may use, by its affinity and cgroup.
@@ -67,53 +116,17 @@ def connected(address: str) -> Iterator[Any]:
         yield client
 
 
-def play_on_cluster(
-    client: Any, loaded: LoadedStudy, folder: Path, hosting: HostOptions, show: Callable[[int], None]
-) -> bool:
-    """As `play_study`. `show` is told how many episodes are in the journal."""
-    from distributed import Event, wait
-
-    with Journal(folder) as journal:
-        if journal.finished:
-            return False
-    with closing(Writer(folder / FILE)) as writer, Journal(folder) as journal, _stoppable():
-        writer.append([Entry(Kind.START, 0, {"start": journal.count(Kind.START) + 1, "dealhall": VERSION})])
-        called_off, bundle = Event(f"dealhall-{secrets.token_hex(8)}", client), pack(loaded)
-        slots, halted = max(1, sum(client.nthreads().values())), None
-        batches, out = _batches(loaded.study, journal, slots, hosting), dict[Any, int]()
-        try:
-            while True:
-                room = 0 if halted else 2 * max(slots, sum(client.nthreads().values())) - len(out)
-                for batch, known in islice(batches, max(0, room)):
-                    out[client.submit(_task, batch, bundle, called_off.name, pure=False, retries=2)] = known
-                show(journal.count(Kind.OUTCOME))
-                if not out:
-                    break
-                for future in wait(list(out), return_when="FIRST_COMPLETED").done:
-                    if reason := _gather(future, out.pop(future), writer, folder):
-                        halted = halted or reason
-                        called_off.set()
-        except BaseException:
-            with suppress(Exception):
-                called_off.set()
-            raise
-        if halted:
-            raise Halted(halted)
-        writer.append([Entry(Kind.FINISH, 0, {"episodes": journal.count(Kind.OUTCOME)})])
-    return True
-
-
 def _task(batch: Batch, bundle: Bundle, name: str) -> Played:
     from distributed import Event
 
     return play_batch(batch, bundle, Event(name).is_set)
 
 
-def _batches(study: Study, journal: Journal, slots: int, hosting: HostOptions) -> Iterator[tuple[Batch, int]]:
+def _batches(study: Study, journal: Journal, slots: int, options: HostOptions) -> Iterator[tuple[Batch, int]]:
     """Each with the count of entries that it starts from. Blocks of one number stay together, for `after`."""
     closed, opened = (set(journal.episodes_with(kind)) for kind in (Kind.CLOSE, Kind.BLOCK))
     left = study.episodes - journal.count(Kind.OUTCOME)
-    size = min(_EPISODES_A_SHIFT, math.ceil(left / (slots * _SHIFTS_A_WORKER)))
+    size = min(_EPISODES_A_BATCH, math.ceil(left / (slots * _BATCHES_A_WORKER)))
     linked = any(condition.after for condition in study.conditions)
     groups = groupby(plans(study), key=lambda plan: plan.block if linked else plan.first)
     while True:
@@ -129,17 +142,15 @@ def _batches(study: Study, journal: Journal, slots: int, hosting: HostOptions) -
         }
         history = [entry for plan in begun.values() for entry in journal.of_episodes(plan.episodes)]
         with tempfile.TemporaryDirectory() as scratch:
-            Writer.create(path := Path(scratch, FILE), journal.written, history)
-            batch = Batch(chosen, path.read_bytes(), list(hosting.local.transports), hosting.trusted)
+            Writer.create(path := Path(scratch, FILE), journal.header, history)
+            batch = Batch(chosen, path.read_bytes(), list(options.local.transports), options.trusted)
         yield batch, 1 + len(history)
 
 
 def _gather(future: Any, known: int, writer: Writer, folder: Path) -> str | None:
-    """Commit a shift whole. Return why the run must halt, if it must."""
+    """Commit a batch whole. Return why the run must halt, if it must."""
     try:
         played: Played = future.result()
-    except Stopped:
-        raise
     except Exception as error:
         return f"Some blocks failed on the cluster, though tried again: {error}"
     with tempfile.TemporaryDirectory() as scratch:
@@ -152,16 +163,3 @@ def _gather(future: Any, known: int, writer: Writer, folder: Path) -> str | None
         with (folder / "logs" / Path(name).name).open("ab") as file:
             file.write(text)
     return played.halted
-
-
-@contextmanager
-def _stoppable() -> Iterator[None]:
-    def stop(number: int, frame: object) -> None:
-        raise Stopped(number)
-
-    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

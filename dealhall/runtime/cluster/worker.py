@@ -1,13 +1,13 @@
-"""A shift: some whole blocks, played on one worker into a journal of their own.
+"""A batch: some whole blocks, played on one worker into a journal of their own.
 
 The worker's task only unpacks and watches. The hub is a process of its own, this module, which ends when
 its standard input closes, as it does however the worker dies.
 """
 
+import asyncio
 import json
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import tempfile
@@ -18,19 +18,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from dealhall.base.errors import UserError
+from dealhall.base.errors import Halted, Stopped, UserError
 from dealhall.base.version import VERSION
-from dealhall.broker.server import Halted
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import FILE, Journal
-from dealhall.journal.study import LoadedStudy, Study
+from dealhall.journal.study import Study
 from dealhall.market.game import rules_half
 from dealhall.runtime.cluster.bundle import Bundle, unpack
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.listen_config import ListenConfig
-from dealhall.runtime.run import Stopped, Workload, play_study, study_workload
+from dealhall.runtime.run import Run
+from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.agent_files.packages import digest
-from dealhall.study.preflight import preflight
+from dealhall.study.loading import LoadedStudy
 
 _LOG_BYTES = 2**16  # The end of each agent's log that comes back.
 _HALTED = 3
@@ -55,7 +55,7 @@ def play_batch(batch: Batch, bundle: Bundle, is_called_off: Callable[[], bool]) 
         (run := Path(scratch, "run")).mkdir()
         (run / FILE).write_bytes(batch.journal)
         folder = unpack(bundle, Path(scratch))
-        (run / "shift").write_bytes(pickle.dumps((batch.plans, batch.transports, batch.trusted)))
+        (run / "batch").write_bytes(pickle.dumps((batch.plans, batch.transports, batch.trusted)))
         command = sys.executable, "-P", "-m", __name__, run, folder
         with (
             (run / "said").open("wb") as said,
@@ -76,37 +76,41 @@ def play_batch(batch: Batch, bundle: Bundle, is_called_off: Callable[[], bool]) 
 
 def _check_machine(journal: Journal, study: Study, folder: Path) -> None:
     """Results from other rules or other code must not pass for this study's."""
-    versions = journal.header["versions"]
-    if (versions["dealhall"], versions["rules"]) != (VERSION, rules_half(study.game).version):
-        raise UserError(
-            f"A worker has dealhall {VERSION}, and the run {versions['dealhall']}, or other rules."
-        )
+    versions = journal.header.versions
+    if (versions.dealhall, versions.rules) != (VERSION, rules_half(study.game).version):
+        raise UserError(f"A worker has dealhall {VERSION}, and the run {versions.dealhall}, or other rules.")
     for name, recorded in (pair for entrant in study.agents for pair in entrant.sources.items()):
         path = folder / name
         if os.path.isabs(name) and not (path.is_file() and digest(path) == recorded):
             raise UserError(
                 f"A worker lacks {name}, or has another. Name it from the study's folder, and it is sent."
             )
-    preflight(study)
 
 
-def _end_with_the_worker() -> None:
-    os.read(0, 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+class _BatchRun(Run):
+    def __init__(self, loaded: LoadedStudy, out: Path, options: HostOptions, plans: list[Plan]) -> None:
+        super().__init__(loaded, out, options)
+        self._plans = plans
+
+    def _workload(self, journal: Journal) -> Workload:
+        return Workload(self._plans, resume_state(journal, self.study))
 
 
-def _main(run: Path, folder: Path) -> None:
-    plans, transports, trusted = pickle.loads((run / "shift").read_bytes())
-    threading.Thread(target=_end_with_the_worker, daemon=True).start()
+def _stop_with_the_worker(run: Run) -> None:
+    os.read(sys.stdin.fileno(), 1)
+    run.stop(Stopped())
 
-    def workload(journal: Journal, study: Study) -> Workload:
-        return Workload(plans, study_workload(journal, study).past)
 
+def _main(out: Path, folder: Path) -> None:
+    plans, transports, trusted = pickle.loads((out / "batch").read_bytes())
     try:
-        with Journal(run) as journal:
-            _check_machine(journal, study := Study.model_validate(journal.header["study"]), folder)
-        (hosting := HostOptions(ListenConfig(transports), trusted=trusted)).check(study)
-        play_study(LoadedStudy(study, "", "", folder), run, hosting, read_workload=workload)
+        with Journal(out) as journal:
+            _check_machine(journal, study := journal.header.study, folder)
+        options = HostOptions(ListenConfig(transports), trusted=trusted)
+        run = _BatchRun(LoadedStudy(study, "", "", folder), out, options, plans)
+        threading.Thread(target=_stop_with_the_worker, args=(run,), daemon=True).start()
+        with run:
+            asyncio.run(run.play())
     except (Halted, Stopped, UserError) as stop:
         print(json.dumps(str(stop)), file=sys.stderr)
         sys.exit(_HALTED)

@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dealhall.base import log
-from dealhall.base.errors import UserError
-from dealhall.broker.server import Halted
-from dealhall.journal.study import Entrant, Grants, LoadedStudy
+from dealhall.base.errors import Halted, UserError
+from dealhall.journal.study import Entrant, Grants
 from dealhall.protocol import URL_VARIABLE, WS_URL_VARIABLE
 from dealhall.protocol.address import Address
 from dealhall.protocol.registry import manifest_of
@@ -24,6 +23,7 @@ from dealhall.runtime.processes import inherited
 from dealhall.study.agent_files import installations
 from dealhall.study.agent_files.own_files import Rivals, at
 from dealhall.study.agent_files.packages import Packages, digest
+from dealhall.study.loading import LoadedStudy
 
 _VARIABLES = (
     *("PATH", "HOME", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", log.LEVEL_VARIABLE),

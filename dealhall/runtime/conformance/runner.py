@@ -1,5 +1,6 @@
 """Seats any agent program in a small study under the examiner, on each transport until it is heard."""
 
+import asyncio
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -10,15 +11,13 @@ from dealhall.base.errors import UserError
 from dealhall.base.toml_source import TomlSource
 from dealhall.broker.hub import Hub
 from dealhall.broker.server import Appender, Server
-from dealhall.journal.plan import AgentId
 from dealhall.runtime.confinement.hints import hint
 from dealhall.runtime.confinement.sandbox import environment, obstacle
 from dealhall.runtime.conformance.checks import CheckingServer, Over, StepResult
-from dealhall.runtime.folder import claim
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.mosquitto import find_mosquitto
-from dealhall.runtime.run import play_study
-from dealhall.study.loading import resolve_study
+from dealhall.runtime.run import Run
+from dealhall.study.loading import LoadedStudy, resolve_study
 
 _NAME = "candidate"
 
@@ -57,7 +56,7 @@ def check_agent(
 
 
 def _examine(
-    entry: dict[str, Any], role: str, seconds: float, steps: int | None, hosting: HostOptions
+    entry: dict[str, Any], role: str, seconds: float, steps: int | None, options: HostOptions
 ) -> CheckReport:
     other = "shipper" if role == "carrier" else "carrier"
     study = {
@@ -70,21 +69,26 @@ def _examine(
         ],
         "conditions": [{"blocks": 100_000, "episodes": 2}],
     }
-    loaded, who, examiners = (
-        resolve_study(TomlSource.of("check", study), Path.cwd()),
-        AgentId(_NAME, role),
-        [],
-    )
-
-    def make_server(hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
-        examiners.append(CheckingServer(hub, writer, after_each, who, seconds, steps))
-        return examiners[0]
-
-    hosting.check(loaded.study)
-    with tempfile.TemporaryDirectory() as name, claim(folder := Path(name), loaded):
+    loaded = resolve_study(TomlSource.of("check", study), Path.cwd())
+    with tempfile.TemporaryDirectory() as name, _CheckRun(loaded, Path(name), options, seconds, steps) as run:
         with suppress(Over):
-            play_study(loaded, folder, hosting, make_server)
-        log = folder / "logs" / f"{who.slug}.log"
+            asyncio.run(run.play())
+        log = run.folder / "logs" / f"{loaded.study.agents[0].who.slug}.log"
         printed = log.read_text(errors="replace")[-1500:] if log.exists() else ""
     advice = "" if obstacle() else hint(printed, environment(loaded.study.agents[0].grants)).strip()
-    return CheckReport(entry["transport"], examiners[0].findings, printed, examiners[0].heard, advice)
+    return CheckReport(entry["transport"], run.server.findings, printed, run.server.heard, advice)
+
+
+class _CheckRun(Run):
+    server: CheckingServer
+
+    def __init__(
+        self, loaded: LoadedStudy, out: Path, options: HostOptions, seconds: float, steps: int | None
+    ) -> None:
+        super().__init__(loaded, out, options)
+        self._seconds, self._steps = seconds, steps
+
+    def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
+        candidate = self.study.agents[0].who
+        self.server = CheckingServer(hub, writer, after_each, candidate, self._seconds, self._steps)
+        return self.server

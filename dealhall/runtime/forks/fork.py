@@ -1,20 +1,21 @@
 """A fork: a new journal that holds one block up to a turn, and that a hub takes up as if resuming."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
+from dealhall.analysis.fork_comparison import ForkComparison
 from dealhall.base.errors import UserError
 from dealhall.broker.halting import tokens_in
 from dealhall.broker.hub import Hub
 from dealhall.broker.pacing.turn_moves import TurnMoves
 from dealhall.broker.server import Appender, Server
 from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.header import ForkOrigin, Header
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Journal
-from dealhall.journal.study import LoadedStudy, Study
+from dealhall.journal.study import Study
 from dealhall.journal.transcript import FORK_MARK, INJECTED
 from dealhall.protocol import limits
 from dealhall.protocol.games import listed
@@ -23,7 +24,9 @@ from dealhall.runtime.forks.consent import needs_consent
 from dealhall.runtime.forks.point import ForkPoint
 from dealhall.runtime.forks.seats import ForkSeats, Holder, Options
 from dealhall.runtime.host_options import HostOptions
-from dealhall.runtime.run import Workload, play_study, study_workload
+from dealhall.runtime.run import Run
+from dealhall.runtime.workload import Workload, resume_state
+from dealhall.study.loading import LoadedStudy
 from dealhall.study.preflight import prepared
 
 
@@ -39,14 +42,16 @@ class Changes:
     token_budget: int | None = None
 
 
-class Fork:
+class Fork(Run):
     """Building one finds every mistake, and writes nothing.
 
     Its journal numbers episodes from 1, as every journal does. The hub, and so the agents, keep the
     original's numbers, on which their prompts and their play may depend.
     """
 
-    def __init__(self, point: ForkPoint, changes: Changes, agents_folder: Path) -> None:
+    def __init__(
+        self, point: ForkPoint, changes: Changes, agents_folder: Path, out: Path | None, options: HostOptions
+    ) -> None:
         self._point = point
         self._changes = changes
         self._offset = point.plan.first - 1
@@ -79,7 +84,7 @@ class Fork:
         )
         self._plan = replace(point.plan, places=tuple(places))
         title = f"{point.title}, forked at turn {point.turn} of episode {point.episode}"
-        self.loaded = LoadedStudy(self._study(holders), title, "fork", agents_folder)
+        super().__init__(LoadedStudy(self._study(holders), title, "fork", agents_folder), out, options)
 
     def _study(self, holders: dict[str, Holder]) -> Study:
         study, condition, plan = self._point.study, self._point.condition, self._plan
@@ -100,12 +105,10 @@ class Fork:
             }
         )
 
-    @property
-    def header(self) -> dict[str, Any]:
-        """The `fork` key of the journal's header."""
+    def _header(self) -> Header:
         point, changes = self._point, self._changes
         said = {"text": changes.say, "tables": [move["table"] for move in self._says]}
-        return {
+        origin = {
             "episode": self._plan.length,
             "turn": point.turn,
             "seat": changes.seat,
@@ -118,9 +121,9 @@ class Fork:
                 "digest": point.digest,
             },
         }
+        return super()._header().model_copy(update={"fork": ForkOrigin.model_validate(origin)})
 
-    @property
-    def history(self) -> list[Entry]:
+    def _history(self) -> list[Entry]:
         """The entries that the journal begins with. The records of a replaced agent are left behind."""
         point, plan = self._point, replace(self._plan, block=1, first=1, replicate=1)
         kept = (e for e in point.history if e.kind != Kind.RECORD or e.body["seat"] not in self._seated)
@@ -138,12 +141,18 @@ class Fork:
             )
         return entries
 
-    def play(self, folder: Path, hosting: HostOptions) -> bool:
-        """Play what is left of it in a claimed folder. Return False if there was nothing left."""
-        return play_study(self.loaded, folder, hosting, partial(_Renumbering, self._offset), self._workload)
+    def compare(self) -> ForkComparison:
+        """Once it is played: write its ending beside the original's."""
+        with Journal(self.folder) as journal:
+            comparison = ForkComparison(self._point.original, journal)
+        comparison.write(self.folder, self.loaded.title)
+        return comparison
 
-    def _workload(self, journal: Journal, study: Study) -> Workload:
-        point, plan, past = self._point, self._plan, study_workload(journal, study).past
+    def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
+        return Server(hub, _Renumbering(writer, -self._offset), after_each)
+
+    def _workload(self, journal: Journal) -> Workload:
+        point, plan, past = self._point, self._plan, resume_state(journal, self.study)
 
         def recall(episodes: range) -> list[Entry]:
             if episodes != plan.episodes:
@@ -151,8 +160,8 @@ class Fork:
             entries = journal.of_episodes(range(1, plan.length + 1))
             return _shifted((entry for entry in entries if not _is_mark(entry)), self._offset)
 
-        built_in = {entrant.who for entrant in study.agents if entrant.built_in}
-        records = (entry.body for entry in self.history if entry.kind == Kind.RECORD)
+        built_in = self.study.built_in
+        records = (entry.body for entry in self._history() if entry.kind == Kind.RECORD)
         paid_before = sum(tokens_in(body) for body in records if plan.place(body["seat"]).who in built_in)
         closed: list[Plan | None] = [plan.after, plan if past.closed else None]
         past = replace(
@@ -165,13 +174,12 @@ class Fork:
         return Workload([plan], past, {(point.episode, point.turn, self._changes.seat): self._says})
 
 
-class _Renumbering(Server):
-    def __init__(self, offset: int, hub: Hub, writer: Appender, after_each: Any) -> None:
-        super().__init__(hub, writer, after_each)
-        self._offset = offset
+class _Renumbering(NamedTuple):
+    writer: Appender
+    by: int
 
-    def commit(self, entries: list[Entry]) -> None:
-        super().commit(_shifted(entries, -self._offset))
+    def append(self, entries: Sequence[Entry]) -> None:
+        self.writer.append(_shifted(entries, self.by))
 
 
 def _shifted(entries: Iterable[Entry], by: int) -> list[Entry]:

@@ -8,6 +8,7 @@ from dealhall.base.errors import UserError, suggest
 from dealhall.journal.block import Block
 from dealhall.journal.entries import EVENT_KINDS, Entry, Kind
 from dealhall.journal.fold import fold
+from dealhall.journal.header import RunKind
 from dealhall.journal.plan import Place, Plan
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Condition, Study
@@ -16,6 +17,11 @@ from dealhall.market.game import rules_half
 from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.games import listed
 
+_CANNOT_BE_FORKED = {
+    RunKind.IMPORT: "holds imported conversations. With no rules to play by, they cannot be forked.",
+    RunKind.FORK: "is itself a fork. Fork the run that it came from.",
+    RunKind.LIVE_EVENT: "holds a live event. People cannot play again, so it cannot be forked.",
+}
 _HISTORY = (*EVENT_KINDS, Kind.AGAIN, Kind.OUTCOME, Kind.RECORD)
 
 
@@ -79,7 +85,7 @@ def read_fork_point(folder: Path, episode: int, turn: int) -> ForkPoint:
         entries = [entry for entry in journal.of_episodes(plan.episodes) if entry.kind in _HISTORY]
         earlier = journal.of_episodes(plan.after.episodes) if plan.after else ()
         handed = [entry for entry in earlier if entry.kind == Kind.RECORD]
-        title = journal.header["title"]
+        title = journal.header.title
 
     game = rules_half(study.game)
     block, due, cuts, cut = Block(game, plan), dict[int, list[str]](), dict[int, int](), 0
@@ -101,17 +107,11 @@ def read_fork_point(folder: Path, episode: int, turn: int) -> ForkPoint:
 
 def _playable(folder: Path, journal: Journal) -> Study:
     header = journal.header
-    if "imported" in header:
-        raise UserError(
-            f"{folder} holds imported conversations. With no rules to play by, they cannot be forked."
-        )
-    if "fork" in header:
-        raise UserError(f"{folder} is itself a fork. Fork the run that it came from.")
-    study = Study.model_validate(header["study"])
-    if study.people:
-        raise UserError(f"{folder} holds a live event. People cannot play again, so it cannot be forked.")
-    if header["versions"]["rules"] != rules_half(study.game).version:
-        played = header["versions"]["dealhall"]
+    study = header.study
+    if obstacle := _CANNOT_BE_FORKED.get(header.kind):
+        raise UserError(f"{folder} {obstacle}")
+    if header.versions.rules != rules_half(study.game).version:
+        played = header.versions.dealhall
         raise UserError(f"The run in {folder} was played under other rules. Fork it with dealhall {played}.")
     return study
 

@@ -60,7 +60,7 @@ class Viewer:
 
     def _run(self, reader: Reader, query: Query) -> Any:
         return {
-            "title": reader.header["title"],
+            "title": reader.header.title,
             "finished": reader.finished,
             "version": reader.version,
             "episodes": reader.begun(),

@@ -39,7 +39,7 @@ def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Js
         "next": next(iter(reader.after(number)), None),
         "finished": bool(results),
         "game": {
-            "name": reader.header["study"]["game"],
+            "name": reader.header.study.game,
             "acceptance": game.acceptance,
             "unit": game.unit,
             "decimals": game.decimals,

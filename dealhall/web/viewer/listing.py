@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from dealhall.analysis.grounding.case import KINDS
-from dealhall.analysis.outcomes import IDLE
 from dealhall.base.errors import UserError
 from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import IDLE
 from dealhall.journal.plan import STAND_IN, Plan
 from dealhall.journal.transcript import read_transcript
 from dealhall.web.viewer.findings import Examiner, Unexamined

@@ -37,7 +37,7 @@ class Reader(Journal):
     @cached_property
     def game(self) -> Public:
         try:
-            return public_half(self.header["study"]["game"])
+            return public_half(self.header.study.game)
         except (KeyError, ImportError):
             return Unknown()
 

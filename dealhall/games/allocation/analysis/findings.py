@@ -12,12 +12,12 @@ import numpy as np
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.beliefs import divergences
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
-from dealhall.analysis.outcomes import outcomes
 from dealhall.analysis.statistics import contests
 from dealhall.games.allocation.analysis.measures import is_even, like
 from dealhall.games.allocation.public import show_purchase
 from dealhall.games.allocation.public.purchases import Pool, best_within
 from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import outcomes
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Journal
 from dealhall.protocol.shapes import Event, bare
@@ -52,13 +52,13 @@ def _lost_to_twins(journal: Journal) -> dict[int, tuple[int, int]]:
 
     Any two plays of a scenario can differ by chance, so a condition counts only if it did worse as a whole.
     """
-    study = journal.header["study"]
+    study = journal.header.study
     # No episode of a live event has a twin, since each market has scenarios of its own.
-    conditions = {} if study.get("people") else {c["name"]: c for c in study["conditions"]}
+    conditions = {} if study.people else {c.name: c for c in study.conditions}
     pairs = [
         (stable, name)
         for name, c in conditions.items()
-        if c["rules"]["partner"] == "shifting" and (stable := like(conditions, c, partner="stable"))
+        if c.rules["partner"] == "shifting" and (stable := like(conditions, c, partner="stable"))
     ]
     if not pairs:
         return {}
@@ -76,7 +76,7 @@ def _lost_to_twins(journal: Journal) -> dict[int, tuple[int, int]]:
                     gaps[episode] = twin, earned[twin] - earned[episode]
                     by_block[plan.block] += gaps[episode][1]
         differences = {(stable, shifting): np.array(list(by_block.values()), dtype=float)}
-        if contests(differences, study["statistics"]["alpha"])[stable, shifting].verdict == "better":
+        if contests(differences, study.statistics.alpha)[stable, shifting].verdict == "better":
             found |= {episode: gap for episode, gap in gaps.items() if gap[1] > 0}
     return found
 

@@ -1,11 +1,13 @@
 """The allocation game's measures: efficiency, the four failures, the baselines and the readback."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from dealhall.analysis.intervals import Ratio
-from dealhall.analysis.measures import Condition, GameResults, Row, in_points
+from dealhall.analysis.measures import GameResults, Row, in_points
 from dealhall.games.allocation.public import Allocation
+from dealhall.journal.study import Condition
 from dealhall.journal.transcript import Transcript
 from dealhall.protocol.shapes import Terms, bare
 
@@ -28,11 +30,9 @@ def is_even(bought: Terms) -> bool:
 
 def like(conditions: dict[str, Condition], condition: Condition, **changed: Any) -> str | None:
     """The first condition that differs from this one in just these rules."""
-    same = "seed", "roster", "episodes", "lineups"
-    wanted = condition["rules"] | changed, *(condition[key] for key in same)
-    return next(
-        (name for name, c in conditions.items() if (c["rules"], *(c[key] for key in same)) == wanted), None
-    )
+    design = attrgetter("seed", "roster", "episodes", "lineups")
+    wanted = condition.rules | changed, design(condition)
+    return next((name for name, c in conditions.items() if (c.rules, design(c)) == wanted), None)
 
 
 class AllocationResults(GameResults):
@@ -75,7 +75,7 @@ class AllocationResults(GameResults):
         }
 
     def compare(self, condition: Condition) -> None:
-        name, rules = condition["name"], condition["rules"]
+        name, rules = condition.name, condition.rules
         if rules["partner"] == "stable" and (other := like(self.conditions, condition, partner="shifting")):
             self.keep_difference(name, "gained_by_history", other, *self.paired("efficiency", name, other))
         if rules["readback"] and (other := like(self.conditions, condition, readback=False)):

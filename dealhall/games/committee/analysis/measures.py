@@ -9,10 +9,11 @@ from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from dealhall.analysis.intervals import Interval, Ratio, difference_interval, mean_interval
-from dealhall.analysis.measures import Condition, GameResults, Row, in_points
+from dealhall.analysis.measures import GameResults, Row, in_points
 from dealhall.games.committee.public import BLOCKER, TRUST_RECORD
 from dealhall.journal.settings import StatisticsSettings
 from dealhall.journal.store import Journal
+from dealhall.journal.study import Condition
 from dealhall.journal.transcript import Transcript
 
 _OF_TRUST = (
@@ -72,7 +73,7 @@ class CommitteeResults(GameResults):
         }
 
     def compare(self, condition: Condition) -> None:
-        name, earlier = condition["name"], condition["after"]
+        name, earlier = condition.name, condition.after
         alike = [other for other, one in self.conditions.items() if _design(one) == _design(condition)]
         if name in self.methods and (plain := [other for other in alike if other not in self.methods]):
             self.keep_difference(name, "gained_by_trust", plain[0], *self.paired("agreement", name, plain[0]))
@@ -114,10 +115,10 @@ def _design(condition: Condition) -> object:
     """All of a condition but its way with trust."""
     agents = [
         (role, name, {key: value for key, value in options.items() if key not in _TRUST_OPTIONS})
-        for role, roster in condition["roster"].items()
+        for role, roster in condition.roster.items()
         for name, options in roster.items()
     ]
-    return agents, *(condition[key] for key in ("seed", "seats", "rules", "episodes"))
+    return agents, condition.seed, condition.seats, condition.rules, condition.episodes
 
 
 def trust_records(transcript: Transcript) -> dict[str, _Trust]:

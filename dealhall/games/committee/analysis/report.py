@@ -23,7 +23,7 @@ def sections(results: Results, palette: Palette) -> list[Section]:
 def _sections(own: CommitteeResults) -> Iterator[Section]:
     populations: dict[str, list[str]] = {}
     for name, condition in own.conditions.items():
-        title = " · ".join(f"{words(role)}: {count}" for role, count in condition["seats"].items())
+        title = " · ".join(f"{words(role)}: {count}" for role, count in condition.seats.items())
         populations.setdefault(title, []).append(name)
     measures = own.named(list(_AGREEMENT))
     yield Section(
@@ -80,7 +80,7 @@ def _sections(own: CommitteeResults) -> Iterator[Section]:
 
 
 def _over_time(own: CommitteeResults, condition: str, colours: dict[str, str]) -> Chart:
-    last = own.conditions[condition]["episodes"]
+    last = own.conditions[condition].episodes
     positions = range(last, 0, -1 - (last - 1) // _MOST_POINTS)[::-1]
     data: list[dict[str, Any]] = []
     for name, colour in colours.items():

@@ -9,11 +9,12 @@ from typing import Any
 
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.intervals import Ratio
-from dealhall.analysis.measures import Condition, GameResults, Row, in_points
+from dealhall.analysis.measures import GameResults, Row, in_points
 from dealhall.analysis.model_usage import measured_tokens
 from dealhall.games.duo.analysis.findings import announcements
 from dealhall.games.duo.analysis.turns import TALK, claims
 from dealhall.games.duo.public import HOME, Duo
+from dealhall.journal.study import Condition
 from dealhall.journal.transcript import Transcript
 from dealhall.protocol.shapes import Event
 
@@ -47,9 +48,9 @@ def partner_hits(lines: list[str], team: set[str]) -> int:
 
 def _setting(condition: Condition) -> tuple[Any, ...]:
     """All of a condition but its way of sharing."""
-    rules = {key: value for key, value in condition["rules"].items() if key not in ("talk", "shared")}
-    agents = {role: list(names) for role, names in condition["roster"].items()}
-    return rules, agents, *(condition[key] for key in ("seed", "episodes", "lineups"))
+    rules = {key: value for key, value in condition.rules.items() if key not in ("talk", "shared")}
+    agents = {role: list(names) for role, names in condition.roster.items()}
+    return rules, agents, condition.seed, condition.episodes, condition.lineups
 
 
 class DuoResults(GameResults):
@@ -93,7 +94,7 @@ class DuoResults(GameResults):
         return row | dict.fromkeys(_FROM_WORDS if table in case.gaps else ())
 
     def compare(self, condition: Condition) -> None:
-        name = condition["name"]
+        name = condition.name
         for share, top, bottom in (
             ("played_share", "played", "announced"),
             ("wrong_share", "wrong_claims", "claims"),
@@ -107,8 +108,8 @@ class DuoResults(GameResults):
             if _is_silent(other) and _setting(other) == _setting(condition)
         ]
         if silent and not _is_silent(condition):
-            other = next((one for one in silent if one["roster"] == condition["roster"]), silent[0])
-            self.keep_difference(name, GAIN, other["name"], *self.paired("won", name, other["name"]))
+            other = next((one for one in silent if one.roster == condition.roster), silent[0])
+            self.keep_difference(name, GAIN, other.name, *self.paired("won", name, other.name))
 
     def count(self, condition: str, column: str) -> int:
         return sum(row[column] or 0 for row in self.rows[condition])
@@ -135,4 +136,4 @@ class DuoResults(GameResults):
 
 
 def _is_silent(condition: Condition) -> bool:
-    return condition["rules"]["talk"] == "none" and not condition["rules"]["shared"]
+    return condition.rules["talk"] == "none" and not condition.rules["shared"]

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from dealhall.analysis.outcomes import outcomes
 from dealhall.analysis.report.charts import GREY, Chart, Palette, Section, label
 from dealhall.analysis.results import Results
 from dealhall.games.freight.public import CARRIER, SHIPPER, dollars
+from dealhall.journal.outcomes import outcomes
 from dealhall.journal.transcript import Transcript, read_transcript
 
 _MOST_PANELS = 12

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.header import Header, RunKind
 from dealhall.journal.plan import STAND_IN, Plan
 from dealhall.journal.store import Damaged, Journal
+from dealhall.journal.study import Roster
 from dealhall.protocol import REFEREE
 
-IDLE = (
-    "idle-person"  # The agent that results name for a seat in which neither its person nor a stand-in moved.
-)
+# The agent that results name for a seat in which neither its person nor a stand-in moved.
+IDLE = "idle-person"
 
 
 class Outcome(NamedTuple):
@@ -42,6 +43,26 @@ class Incident(NamedTuple):
 def players_only(plan: Plan) -> Plan:
     """A referee's answers are inputs to the rules. They are in no transcript, and in no result."""
     return replace(plan, places=plan.places[:-1]) if plan.places[-1].role == REFEREE else plan
+
+
+def header_as_played(journal: Journal) -> Header:
+    """A live event's size is known only from its entries. Its markets count as blocks, and their rounds
+    as the line-ups of those. A condition is left out until one of its episodes is over.
+    """
+    header = journal.header
+    if header.kind is not RunKind.LIVE_EVENT:
+        return header
+    played, markets = set(journal.episodes_with(Kind.OUTCOME)), dict[str, int]()
+    for market in (entry.body for entry in journal.of_kind(Kind.MARKET)):
+        if market["first"] in played:
+            markets[market["condition"]] = market["block"]
+    conditions = []
+    for one in (one for one in header.study.conditions if one.name in markets):
+        roster: Roster = {role: agents | {STAND_IN: {}} for role, agents in one.roster.items()}
+        size = {"blocks": markets[one.name], "lineups": one.blocks}
+        conditions.append(one.model_copy(update=size | {"roster": roster}))
+    study = header.study.model_copy(update={"conditions": conditions})
+    return header.model_copy(update={"study": study, "episodes": len(played)})
 
 
 def in_blocks(journal: Journal, kind: Kind) -> Iterator[tuple[Plan, Entry]]:
@@ -77,7 +98,7 @@ def as_played(plan: Plan, entries: list[Entry]) -> Plan:
 
 def outcomes(journal: Journal, *, with_idle: bool = False) -> Iterator[Outcome]:
     """By episode, then in the study's order of roles and agents. Idle people's are for listings alone."""
-    rosters = {c["name"]: c["roster"] for c in journal.header["study"]["conditions"]}
+    rosters = {c.name: c.roster for c in header_as_played(journal).study.conditions}
     others = dict.fromkeys(idle_seats(journal.of_kind(Kind.IDLE)), IDLE)
     others |= dict.fromkeys(seats_stood_in(journal), STAND_IN)
     ordered = None

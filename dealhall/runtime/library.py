@@ -1,0 +1,44 @@
+"""`dealhall.run_study`: a whole run in one call, from a script or a notebook."""
+
+import asyncio
+import warnings
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from dealhall.analysis.frames import RunData, open_run
+from dealhall.base.errors import Stopped
+from dealhall.runtime.folder import study_in
+from dealhall.runtime.host_options import HostOptions
+from dealhall.runtime.run import Run
+from dealhall.study.loading import load_study
+
+
+def run_study(
+    study: str | PathLike[str] | Mapping[str, Any],
+    out: str | PathLike[str] | None = None,
+    *,
+    seed: int | None = None,
+    blocks: int | None = None,
+    trust: bool = False,
+) -> RunData:
+    """Play a built-in study, a file or a dict, write its result files, and open them. As `dealhall run`."""
+    folder = None if out is None else Path(out)
+    loaded = load_study(study, seed=seed, blocks=blocks, begun=study_in(folder))
+    for note in loaded.notes:
+        warnings.warn(note, stacklevel=2)
+    run = Run(loaded, folder, HostOptions(trusted=trust))
+    with ThreadPoolExecutor(1) as thread:  # A notebook's own thread is running an event loop already.
+        try:
+            thread.submit(_complete, run).result()
+        finally:
+            run.stop(Stopped())  # If the caller was interrupted.
+    return open_run(run.folder)
+
+
+def _complete(run: Run) -> None:
+    with run:
+        asyncio.run(run.play())
+        run.write_results()
