@@ -1,4 +1,4 @@
-"""The list of a game's parts. docs/guides/adding-a-game.md explains each."""
+"""The list of a game's parts. The guide to adding a game explains each."""
 
 import sys
 from collections.abc import Mapping
@@ -20,6 +20,21 @@ class Manifest:
     rules: str  # A `Game`.
     agents: Mapping[str, str] = field(default_factory=dict)  # Each `Agent`, by the name that studies use.
     studies: str | None = None  # A folder of TOML files, which run by their names.
+    scenarios: str | None = None  # Reads and solves the files that a study names in `scenarios`.
+    # For its results.
+    measures: str | None = None  # What it measures beyond payoffs, with any tables of its own.
+    luck: str | None = None  # What each seat was dealt, where scores should be net of that.
+    report: str | None = None  # Its own sections of the report.
+    findings: str | None = None  # How `analyze` examines an episode.
+    importers: Mapping[str, str] = field(default_factory=dict)  # Readers of transcripts, by format.
+    # For its pages. Both are ES modules, whose folder is served with them.
+    page: str | None = None  # Where people play it.
+    panels: str | None = None  # Beside the transcript in the viewer.
+    # For its agents' authors.
+    authoring: str | None = None  # What `new`, `check` and `benchmark` use in place of their defaults.
+    is_default: bool = False  # For those commands' `--game`.
+    llm: str | None = None  # What the `llm` agent does in this game alone.
+    installers: Mapping[str, str] = field(default_factory=dict)  # For `dealhall install`, by name.
 
     @property
     def folder(self) -> Path:

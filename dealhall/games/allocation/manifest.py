@@ -14,4 +14,12 @@ MANIFEST = Manifest(
         "confuser": "agents.lapses:Confuser",
     },
     studies="studies",
+    scenarios="scenarios:SCENARIOS",
+    measures="analysis.measures:AllocationResults",
+    luck="analysis.luck:LUCK",
+    report="analysis.report:sections",
+    findings="analysis.findings:GROUNDING",
+    page="static/page.js",
+    panels="static/panels.js",
+    authoring="authoring:AUTHORING",
 )

@@ -12,4 +12,13 @@ MANIFEST = Manifest(
         "blocker": "agents.blocker:Blocker",
     },
     studies="studies",
+    scenarios="scenarios:SCENARIOS",
+    measures="analysis.measures:CommitteeResults",
+    report="analysis.report:sections",
+    findings="analysis.findings:GROUNDING",
+    importers={"llm-deliberation": "importer:IMPORTER"},
+    page="static/page.js",
+    panels="static/panels.js",
+    authoring="authoring:AUTHORING",
+    llm="agents.llm:Trusting",
 )

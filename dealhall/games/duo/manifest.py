@@ -13,4 +13,11 @@ MANIFEST = Manifest(
         "showdown": "referee.showdown:Showdown",
     },
     studies="studies",
+    measures="analysis.measures:DuoResults",
+    report="analysis.report:sections",
+    findings="analysis.findings:GROUNDING",
+    page="static/page.js",
+    panels="static/panels.js",
+    authoring="authoring:AUTHORING",
+    installers={"showdown": "referee.installing:INSTALLER"},
 )

@@ -20,4 +20,12 @@ MANIFEST = Manifest(
         "champion": "agents.champion:Champion",
     },
     studies="studies",
+    luck="analysis.luck:LUCK",
+    report="analysis.report:sections",
+    findings="analysis.findings:GROUNDING",
+    page="static/page.js",
+    panels="static/panels.js",
+    authoring="authoring:AUTHORING",
+    is_default=True,
+    llm="agents.llm:Reflexes",
 )
