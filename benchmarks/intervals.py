@@ -12,17 +12,17 @@ from functools import partial
 from itertools import groupby
 
 import numpy as np
+from dealhall.analysis.games.measures import GameResults
+from dealhall.broker.journal import Journal
 from numpy.typing import NDArray
 from playing import played
 
 from dealhall.analysis.boards import Scoring, Sums
-from dealhall.analysis.games.measures import GameResults
 from dealhall.analysis.grounding.files import analyse
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.intervals import Interval, Ratio, share_interval
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import t_test
-from dealhall.broker.journal import Journal
 
 Blocks = NDArray[np.int64]
 Figure = tuple[str, object, float, Interval]  # Its kind, which one it is, its value and its interval.

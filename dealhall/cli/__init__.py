@@ -78,11 +78,11 @@ def _options(
         log.enable(level)
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure"):  # An agent's words may be more than this terminal can show.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="dealhall")
+        app(arguments, prog_name="dealhall")
     except UserError as mistake:
         print(f"dealhall: {mistake}", file=sys.stderr)
         sys.exit(2)

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import pytest
 
-from tests.support.commands import dealhall, rows
+from tests.support.commands import dealhall, dealhall_process, rows
 from tests.support.studies import write_study
 
 FILES = [
@@ -103,5 +103,5 @@ def test_outcomes_do_not_depend_on_how_many_blocks_run_at_once(tmp_path):
 
 
 def test_verbose_logs_are_structured(tmp_path):
-    done = dealhall("--verbose", "run", write_study(tmp_path, ["r"]), "--out", tmp_path / "run")
+    done = dealhall_process("--verbose", "run", write_study(tmp_path, ["r"]), "--out", tmp_path / "run")
     assert "agent='r (carrier)'" in done.stderr

@@ -1,25 +1,52 @@
 """Runs the real `dealhall` command, and reads what it leaves."""
 
+import asyncio
 import csv
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 import time
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import pytest
+
+from dealhall.cli import main
 
 ROOT = Path(__file__).parents[2]
 COMMAND = [sys.executable, "-m", "dealhall"]
 TEST_AGENTS = Path(__file__).with_name("agents.py")
 
 
-def dealhall(*words, status=0, timeout=200, **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, words)], capture_output=True, text=True, timeout=timeout, **options
-    )
+def dealhall(*words, status=0, cwd=None, env=None, **options):
+    """In this process where it can be, which saves a second of imports. Agents are real processes anyway."""
+    other_imports = env is not None and env.get("PYTHONPATH") != os.environ.get("PYTHONPATH")
+    if options or other_imports or asyncio._get_running_loop():  # Playwright keeps one running.
+        return dealhall_process(*words, status=status, cwd=cwd, env=env, **options)
+    out, err, code, words = io.StringIO(), io.StringIO(), 0, list(map(str, words))
+    with (
+        mock.patch.dict(os.environ, env or {}, clear=env is not None),
+        chdir(cwd or "."),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            main(words)
+        except SystemExit as exit:
+            code = exit.code or 0
+    return _checked(subprocess.CompletedProcess(words, code, out.getvalue(), err.getvalue()), status)
+
+
+def dealhall_process(*words, status=0, timeout=200, **options):
+    pipes = {"capture_output": True, "text": True}
+    return _checked(subprocess.run([*COMMAND, *map(str, words)], timeout=timeout, **pipes | options), status)
+
+
+def _checked(done, status):
     assert done.returncode == status, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
