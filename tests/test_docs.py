@@ -38,7 +38,7 @@ from tests.support.hosting import Served
 from tests.support.simulation import Simulation
 from tests.support.studies import write_study
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 TABLES = StudyTable, AgentTable, ConditionTable, QuestionTable, HubSettings, StatisticsSettings
 
 
@@ -59,7 +59,7 @@ def own_words(rules, results):
 
 
 def test_the_allocation_guides_example_plays_with_and_without_a_readback(tmp_path):
-    (tmp_path / "obliging.py").write_text(blocks("docs/allocation.md", "python")[0])
+    (tmp_path / "obliging.py").write_text(blocks("docs/games/allocation.md", "python")[0])
     conditions = [
         {"name": str(on), "blocks": 2, "episodes": 2, "rules": {"readback": on}} for on in (False, True)
     ]
@@ -72,23 +72,23 @@ def test_the_allocation_guides_example_plays_with_and_without_a_readback(tmp_pat
 
 
 def test_the_committee_guides_example_plays_and_both_guides_scenarios_solve(tmp_path):
-    (tmp_path / "voter.py").write_text(blocks("docs/committee.md", "python")[0])
-    (tmp_path / "study.toml").write_text(blocks("docs/committee.md", "toml")[0])
+    (tmp_path / "voter.py").write_text(blocks("docs/games/committee.md", "python")[0])
+    (tmp_path / "study.toml").write_text(blocks("docs/games/committee.md", "toml")[0])
     dealhall("run", "study.toml", "--blocks", 1, "--out", "run", cwd=tmp_path)
     assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv")} == {"0"}
     for name, language, words in (
         ("committee", "yaml", "of 2 deals, 1 reach"),
         ("allocation", "json", "joint 18"),
     ):
-        (tmp_path / f"one.{language}").write_text(blocks(f"docs/{name}.md", language)[0])
+        (tmp_path / f"one.{language}").write_text(blocks(f"docs/games/{name}.md", language)[0])
         assert words in dealhall("solve", tmp_path / f"one.{language}").stdout
 
 
 def test_the_model_guides_studies_load_and_its_template_is_the_default(tmp_path):
-    for text in blocks("docs/models.md", "toml"):
+    for text in blocks("docs/guides/models.md", "toml"):
         (tmp_path / "study.toml").write_text(text)
         assert len(load_study(tmp_path / "study.toml").study.agents) == 2
-    assert blocks("docs/models.md", "text") == [TEMPLATE + "\n"]
+    assert blocks("docs/guides/models.md", "text") == [TEMPLATE + "\n"]
 
 
 def test_the_readmes_agent_is_the_example_and_it_plays(tmp_path):
@@ -99,21 +99,21 @@ def test_the_readmes_agent_is_the_example_and_it_plays(tmp_path):
 
 
 def test_the_agent_guides_example_plays(tmp_path):
-    (tmp_path / "stepper.py").write_text(blocks("docs/agents.md", "python")[0])
-    (tmp_path / "study.toml").write_text(blocks("docs/agents.md", "toml")[0])
+    (tmp_path / "stepper.py").write_text(blocks("docs/guides/agents.md", "python")[0])
+    (tmp_path / "study.toml").write_text(blocks("docs/guides/agents.md", "toml")[0])
     dealhall("run", "study.toml", "--blocks", 2, "--out", "run", cwd=tmp_path)
     assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv")} == {"0"}
 
 
 def test_the_agent_guides_numpy_example_plays(tmp_path):
-    (tmp_path / "conceder.py").write_text(blocks("docs/agents.md", "python")[1])
+    (tmp_path / "conceder.py").write_text(blocks("docs/guides/agents.md", "python")[1])
     run = Simulation(write_study(tmp_path, [{"use": f"{tmp_path}/conceder.py:Conceder"}, "r"])).run()
     assert run.events("match") and not run.events("refused", "defaulted")
 
 
 def test_the_study_guides_example_loads(tmp_path):
     (tmp_path / "patient.py").write_text(page("examples/patient.py"))
-    (tmp_path / "study.toml").write_text(blocks("docs/studies.md", "toml")[0])
+    (tmp_path / "study.toml").write_text(blocks("docs/reference/study-file.md", "toml")[0])
     assert [c.name for c in load_study(tmp_path / "study.toml").study.conditions] == [
         "balanced",
         "carriers_scarce",
@@ -121,7 +121,7 @@ def test_the_study_guides_example_loads(tmp_path):
 
 
 def test_the_event_guides_example_loads(tmp_path):
-    (tmp_path / "study.toml").write_text(blocks("docs/events.md", "toml")[0])
+    (tmp_path / "study.toml").write_text(blocks("docs/guides/events.md", "toml")[0])
     study = load_study(tmp_path / "study.toml").study
     assert [(c.blocks, c.episodes) for c in study.conditions] == [(1, 4)] * 2 and len(
         study.people.survey
@@ -129,7 +129,7 @@ def test_the_event_guides_example_loads(tmp_path):
 
 
 def test_the_data_frames_example_runs(allocation_run, capsys):
-    exec(blocks("docs/exports.md", "python")[0].replace("runs/first", str(allocation_run)), {})
+    exec(blocks("docs/reference/exports.md", "python")[0].replace("runs/first", str(allocation_run)), {})
     assert capsys.readouterr().out.count("shape:") == 4
 
 
@@ -166,7 +166,7 @@ def test_the_protocols_annotated_exchange_is_a_real_one_and_fits_the_schema(tmp_
 
 
 def test_the_clearinghouse_example_holds():
-    (code,) = blocks("docs/freight.md", "python")
+    (code,) = blocks("docs/games/freight.md", "python")
     assert "assert" in code
     exec(code, {})
 
@@ -175,24 +175,30 @@ def test_the_clearinghouse_example_holds():
     ("name", "words"),
     [
         (
-            "docs/studies.md",
+            "docs/reference/study-file.md",
             [*built_in_studies(), *(key for table in TABLES for key in table.model_fields)],
         ),
-        ("docs/people.md", [*People.model_fields, *SurveyQuestion.model_fields, *data.COLUMNS]),
-        ("docs/freight.md", [*FreightRules.model_fields, *agents_of("freight")]),
-        ("docs/allocation.md", [*own_words(AllocationRules, AllocationResults), *agents_of("allocation")]),
+        ("docs/reference/people.md", [*People.model_fields, *SurveyQuestion.model_fields, *data.COLUMNS]),
+        ("docs/games/freight.md", [*FreightRules.model_fields, *agents_of("freight")]),
         (
-            "docs/committee.md",
+            "docs/games/allocation.md",
+            [*own_words(AllocationRules, AllocationResults), *agents_of("allocation")],
+        ),
+        (
+            "docs/games/committee.md",
             [*own_words(CommitteeRules, CommitteeResults), *agents_of("committee"), *METHODS],
         ),
-        ("docs/models.md", [*ModelSettings.model_fields, *COUNTS]),
-        ("docs/analysis.md", [*KINDS, *FATES, *ANALYSED, CLAIMS]),
-        ("docs/duo-results.md", [*DuoResults.shares, *DuoResults.means, *CLAIM_COLUMNS]),
-        ("docs/exports.md", [*COLUMNS, *(column for table in COLUMNS.values() for column in table)]),
-        ("docs/training.md", [*NAMES, *TRAINERS]),
-        ("docs/results.md", list(RESULT_FILES)),
+        ("docs/guides/models.md", [*ModelSettings.model_fields, *COUNTS]),
+        ("docs/reference/findings.md", [*KINDS, *FATES, *ANALYSED, CLAIMS]),
+        ("docs/results/duo.md", [*DuoResults.shares, *DuoResults.means, *CLAIM_COLUMNS]),
+        (
+            "docs/reference/exports.md",
+            [*COLUMNS, *(column for table in COLUMNS.values() for column in table)],
+        ),
+        ("docs/guides/training.md", [*NAMES, *TRAINERS]),
+        ("docs/reference/result-files.md", list(RESULT_FILES)),
         ("docs/protocol.md", [*Code, *limits.STATED]),
-        ("docs/journal.md", list(Kind)),
+        ("docs/reference/journal.md", list(Kind)),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
