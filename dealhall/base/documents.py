@@ -1,4 +1,4 @@
-"""Opens JSON and YAML as people save them, and says where in one a mistake lies."""
+"""Reads JSON and YAML as people save them, and gives the types in which to describe their layout."""
 
 import json
 import math
@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, PlainValidator, model_validator
+from pydantic_core import PydanticKnownError
 
 from dealhall.base.errors import UserError, suggest
 from dealhall.base.files import read_text
-
-Model = TypeVar("Model", bound=BaseModel)
+from dealhall.base.sources import Model, Source
 
 _MOST_BYTES = 32 * 2**20
 _MOST_YAML_BYTES = 2**20  # It is parsed a hundred times more slowly.
@@ -110,6 +110,29 @@ def as_number(value: object) -> int | float | None:
     return value if type(value) is int else None
 
 
+def _number(value: object) -> int | float:
+    if (number := as_number(value)) is None:
+        raise PydanticKnownError("float_type")
+    return number
+
+
+Number = Annotated[int | float, PlainValidator(_number)]  # Also from text, as YAML's scalars are.
+
+
+class Layout(BaseModel):
+    """A map in somebody else's format. Unknown keys are passed over, and a number will do for text."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_for_empty(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
+        return {key: value for key, value in given.items() if key not in optional or value not in (None, "")}
+
+
 class Node:
     """A part of a document that knows its place."""
 
@@ -161,10 +184,6 @@ class Node:
         return {key: node.number() for key, node in self.items()}
 
     def settle(self, model: type[Model], fields: dict[str, Any]) -> Model:
-        try:
-            return model.model_validate(fields)
-        except ValidationError as error:
-            first = error.errors()[0]
-            where = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
-            cause = first["msg"].removeprefix("Value error, ").rstrip(".")
-            raise self.error(f"{f'{where}: ' if where else ''}{cause}.") from None
+        return Source(Path(f"{self._path}{f', {self._place}' if self._place else ''}")).validate(
+            model, fields
+        )

@@ -1,8 +1,11 @@
-"""Reads a text file however an editor saved it."""
+"""Reads a text file however an editor saved it, and writes a file whole or not at all."""
 
 import codecs
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 from dealhall.base.errors import UserError
 
@@ -51,3 +54,31 @@ def _encodings(data: bytearray) -> tuple[str, ...]:
     if data.count(0) > len(data) / 20:  # UTF-16 without a mark has a zero beside each Latin letter or space.
         return ("utf-16-be" if data[0::2].count(0) > data[1::2].count(0) else "utf-16-le",)
     return ("utf-8", "cp1252")
+
+
+@contextmanager
+def atomic_path(path: Path, *, private: bool = False) -> Iterator[Path]:
+    """An empty draft to fill, which takes the place of `path` only if the block ends without an error.
+
+    A `private` file is never readable by others, and is on the disk before it is put in place:
+    unlike results, secrets cannot be made again.
+    """
+    draft = path.with_name(f".{path.name}.new")
+    draft.unlink(missing_ok=True)
+    draft.touch(0o600 if private else 0o666, exist_ok=False)
+    try:
+        yield draft
+        if private:
+            with draft.open("rb") as file:
+                os.fsync(file)
+        draft.replace(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def atomic_text(path: Path, *, private: bool = False) -> Iterator[TextIO]:
+    """The draft of `atomic_path`, open for UTF-8, with line ends left as they are written."""
+    with atomic_path(path, private=private) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        yield file

@@ -1,12 +1,12 @@
 """What SQLite's write-ahead log asks of a run's files: a local disk, and folding back in at the end."""
 
-import os
 import shutil
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
 from dealhall.base.errors import UserError
+from dealhall.base.files import atomic_path
 
 # As Linux and macOS name them, less any "fuse." in front.
 _NETWORK_DISKS = frozenset(
@@ -55,18 +55,11 @@ def close_whole(db: sqlite3.Connection, path: Path, *, final: bool = False) -> N
 
 def _replace_with_copy(db: sqlite3.Connection, path: Path) -> None:
     """Readers keep the old file and its log, and SQLite leaves the name alone on closing a moved file."""
-    draft = path.with_name(f".{path.name}.whole")
-    try:
-        draft.unlink(missing_ok=True)
-        draft.touch(0o600)
+    with atomic_path(path, private=True) as draft:
         with closing(sqlite3.connect(draft, isolation_level=None)) as copy:
             db.backup(copy)
             copy.execute("pragma journal_mode = delete")
         shutil.copymode(path, draft)
-        os.replace(draft, path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
     # If we die before this, the old log is played over a copy that has the same pages already.
     for ending in ("wal", "shm"):
         Path(f"{path}-{ending}").unlink(missing_ok=True)

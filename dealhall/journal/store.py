@@ -1,17 +1,18 @@
-"""The journal: one append-only SQLite file for each run. docs/journal.md gives the format."""
+"""The journal: one append-only SQLite file for each run. The manual gives the format."""
 
 import hashlib
 import sqlite3
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Self
 
 from pydantic import ValidationError
 
 from dealhall.base.errors import UserError
+from dealhall.base.files import atomic_path
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.header import FORMAT, Header
 from dealhall.journal.packing import Oversized, pack, unpack
@@ -197,17 +198,15 @@ class Writer:
     @classmethod
     def create(cls, path: Path, header: Header, entries: Sequence[Entry] = (), began: float = 0) -> None:
         """The file appears whole, with its header and first entries, or not at all. A copy has `began`."""
-        draft = path.with_name(f".{path.name}.new")
-        for leftover in draft.parent.glob(f"{draft.name}*"):
-            leftover.unlink()
-        with cls._writing():
-            db = sqlite3.connect(draft)
-            db.executescript(f"pragma synchronous = off; {_SCHEMA}")
-            db.close()
-        writer = cls(draft)
-        writer.append([Entry(Kind.RUN, 0, header.as_stored(), began), *entries], keep_times=bool(began))
-        writer.close()
-        draft.rename(path)
+        with cls._writing(), atomic_path(path) as draft:
+            for ending in ("wal", "shm", "journal"):  # Of a draft whose writer was killed.
+                Path(f"{draft}-{ending}").unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft)) as db:
+                db.executescript(f"pragma synchronous = off; {_SCHEMA}")
+            with closing(cls(draft)) as writer:
+                writer.append(
+                    [Entry(Kind.RUN, 0, header.as_stored(), began), *entries], keep_times=bool(began)
+                )
 
     def append(self, entries: Iterable[Entry], *, keep_times: bool = False) -> None:
         """Commit all of the entries, or none."""
@@ -244,7 +243,7 @@ class Writer:
     def _writing() -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             raise CannotWrite(str(error)) from None
 
 

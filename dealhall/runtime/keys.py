@@ -10,6 +10,7 @@ import zmq
 from pydantic import BaseModel, Field, ValidationError
 
 from dealhall.base.errors import UserError
+from dealhall.base.files import atomic_text
 from dealhall.journal.plan import AgentId
 from dealhall.protocol import TOKEN_VARIABLE
 
@@ -31,14 +32,8 @@ def write_private(path: Path, text: str) -> None:
     """Whole or not at all, and never readable by others on the way."""
     path.parent.parent.mkdir(mode=0o700, exist_ok=True)
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    with open(
-        draft, "w", encoding="utf-8", newline="", opener=lambda name, flags: os.open(name, flags, 0o600)
-    ) as file:
+    with atomic_text(path, private=True) as file:
         file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 class Keys(BaseModel):

@@ -11,7 +11,7 @@ import numpy as np
 
 from dealhall.agents.trained.models import Arrays
 from dealhall.base.errors import UserError
-from dealhall.base.files import read_text
+from dealhall.base.files import atomic_path, read_text
 
 _MOST_BYTES = 2**28
 
@@ -68,7 +68,5 @@ def write_weights(folder: Path, role: str, arrays: Arrays, record: Mapping[str, 
     """The arrays appear last, and whole or not at all."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{role}.json").write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-    draft = folder / f".{role}.npz.new"
-    with draft.open("wb") as file:
+    with atomic_path(arrays_file(folder, role)) as draft, draft.open("wb") as file:
         np.savez_compressed(file, **dict[str, Any](arrays))
-    draft.replace(arrays_file(folder, role))
