@@ -1,38 +1,24 @@
 """dealhall install"""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from dealhall.base.errors import UserError, suggest
+from dealhall.protocol.registry import manifests, own_games
 
-class Part(StrEnum):
-    SHOWDOWN = "showdown"
+_OURS = ", ".join(name for game in own_games().values() for name in game.installers)
 
 
-def install(
-    part: Annotated[Part, typer.Argument(case_sensitive=False, help="showdown: the duo battle's simulator.")],
-) -> None:
+def install(part: Annotated[str, typer.Argument(help=f"What a game needs, such as {_OURS}.")]) -> None:
     """Fetch an optional part into your cache."""
-    import asyncio
-    from contextlib import suppress
-
-    from dealhall.base.errors import UserError
-    from dealhall.games.duo.referee import installing
-    from dealhall.games.duo.referee.showdown import Simulator
-
-    async def try_out() -> None:
-        await (simulator := Simulator()).start()
-        await simulator.stop()
-
-    name = f"Pokémon Showdown {installing.VERSION}"
-    installing.find("node")
-    if installing.is_installed():
-        with suppress(UserError):  # A damaged copy is replaced.
-            asyncio.run(try_out())
-            print(f"{name} is already in {installing.home()}.")
-            return
-    print(f"Fetching {name} with npm. It takes 155 MB.", flush=True)
-    installing.install()
-    asyncio.run(try_out())
-    print(f"It is in {installing.home()}. Try: dealhall run duo")
+    known = {
+        name.casefold(): (game, installer)
+        for game in manifests().values()
+        for name, installer in game.installers.items()
+    }
+    if part.casefold() not in known:
+        raise UserError(f"There is no part {part!r} to install. {suggest(part, known)}")
+    game, installer = known[part.casefold()]
+    for line in game.load(installer)():  # A generator function, which tells how it is going.
+        print(line, flush=True)

@@ -1,4 +1,4 @@
-"""Settles a study's [[agents]], and finds what is wrong with them before any is started."""
+"""Reads a study's [[agents]], and finds what is wrong with them before any is started."""
 
 import ast
 import inspect
@@ -11,7 +11,7 @@ from dealhall.base.toml_source import KeyPath, TomlSource
 from dealhall.journal.study import Entrant, Grants
 from dealhall.protocol import REFEREE
 from dealhall.protocol.games import Public
-from dealhall.protocol.registry import find_agent, is_built_in
+from dealhall.protocol.registry import find_agent, is_built_in, manifest_of
 from dealhall.study.agent_files.installations import find_program
 from dealhall.study.agent_files.packages import digest
 from dealhall.study.file_format import AgentTable
@@ -75,6 +75,18 @@ def read_agents(source: TomlSource, tables: list[dict[str, Any]], game: Public, 
                     AgentEntry(Entrant(name=label, role=role, **how), table.options, name, key_path)
                 )
     return entries
+
+
+def own_agents(game: Public, role: str | None = None) -> list[str]:
+    """The players that a game's manifest lists, less any that are made for other roles or need a model."""
+    return [
+        name
+        for name in manifest_of(game.name).agents
+        if name != game.referee
+        and not (
+            (kind := prepared(name)) and (not kind.scripted or (role and role not in (kind.roles or [role])))
+        )
+    ]
 
 
 def referee_of(game: Public) -> list[Entrant]:

@@ -1,4 +1,4 @@
-"""Reads a study, built-in or from a file, and settles everything that it leaves to defaults."""
+"""Reads a study, built-in or from a file, and fills in everything that it leaves to defaults."""
 
 import math
 import secrets
@@ -15,13 +15,14 @@ from dealhall.journal.store import FILE
 from dealhall.journal.study import Condition, Question, Roster, Study
 from dealhall.market.game import Game, Rules, rules_half
 from dealhall.protocol import limits
-from dealhall.protocol.registry import built_in_studies, find_game, game_names
+from dealhall.protocol.registry import built_in_studies, find_game, game_names, manifest_of
 from dealhall.study.agents import read_agents, referee_of, with_weights
 from dealhall.study.fair_play import fair_lineups, warnings, with_own_files
 from dealhall.study.file_format import MOST_BLOCKS, MOST_LINEUPS, ConditionTable, QuestionTable, StudyTable
 from dealhall.study.people import HUB_DEFAULTS, check_condition, read_people
 from dealhall.study.preflight import prepare, prepared
 from dealhall.study.rosters import headcount, read_roster, read_seats
+from dealhall.study.scenarios import read_scenarios
 
 
 @dataclass(frozen=True)
@@ -176,16 +177,12 @@ def _with_scenarios(
     source: TomlSource, key_path: KeyPath, rules: dict[str, Any], game: type[Game], folder: Path
 ) -> dict[str, Any]:
     """Scenario files are read into the rules, so that the journal holds them."""
-    if "scenarios" not in game.rules_type.model_fields or not (files := _scenario_files(rules)):
+    if not manifest_of(game.public.name).scenarios or not (files := _scenario_files(rules)):
         return rules
-    from dealhall.study.scenarios import read_scenarios
-
     found = []
     for file in files:
         try:
-            read = read_scenarios(folder / file, playing=True)
-            if read.game != game.public.name:
-                raise UserError(f"{file} is for the {read.game} game.")
+            read = read_scenarios(folder / file, game.public.name, playing=True)
         except UserError as mistake:
             raise source.error((*key_path, "scenarios"), str(mistake)) from None
         found += [scenario.model_dump() for scenario in read.found]

@@ -1,18 +1,16 @@
-"""Settles what a study says of people, and finds what a live event cannot do."""
+"""Reads what a study says of people, and finds what a live event cannot do."""
 
 from typing import Any
 
-from dealhall.agents.loading import load_agent
 from dealhall.base.toml_source import KeyPath, TomlSource
 from dealhall.journal.outcomes import IDLE
 from dealhall.journal.people import People, SurveyQuestion
 from dealhall.journal.plan import STAND_IN
 from dealhall.journal.study import Roster
 from dealhall.market.game import Game
-from dealhall.protocol.registry import built_in_agents
-from dealhall.study.agents import AgentEntries
+from dealhall.protocol.registry import manifest_of
+from dealhall.study.agents import AgentEntries, own_agents
 from dealhall.study.file_format import ConditionTable
-from dealhall.study.preflight import prepared
 
 HUB_DEFAULTS = {"move_seconds": 90, "break_seconds": 15, "blocks_at_once": 1024}
 
@@ -24,7 +22,7 @@ def read_people(
         if given is not None:
             raise source.error(("people",), "No agent has human = true, so nobody could join.")
         return None
-    if not game.stand_ins:
+    if not manifest_of(game.public.name).page:
         raise source.error(("agents",), f"The {game.public.name} game has no page for people to play on.")
     for name in {entrant.name.casefold() for entrant, *_ in entries} & {STAND_IN, IDLE}:
         raise source.error(("agents",), f"In a study with people, no agent may be named {name!r}.")
@@ -47,20 +45,16 @@ def _survey(source: TomlSource, tables: list[dict[str, Any]]) -> list[SurveyQues
 
 
 def _stand_ins(source: TomlSource, given: object, game: type[Game]) -> dict[str, str]:
-    """They play inside the hub's process, so they must be ours, and quick."""
+    """They play inside the hub's process, so they must be the game's own, and quick."""
     key_path, public = ("people", "stand_in"), game.public
-    able = [
-        name
-        for name in built_in_agents()
-        if given
-        and name != public.referee
-        and public.name in load_agent(name).games
-        and ((kind := prepared(name)) is None or kind.scripted)
-    ]
     chosen = dict(game.stand_ins)
+    for role in (role for role in public.roles if role not in chosen):
+        if not (able := own_agents(public, role)):
+            raise source.error(("agents",), f"The {public.name} game has no agent to stand in for a {role}.")
+        chosen[role] = able[0]
     for role, use in given.items() if isinstance(given, dict) else ((role, given) for role in public.roles):
         chosen[source.choose(key_path, role, public.roles, "role")] = source.choose(
-            key_path, use, able, "stand-in"
+            key_path, use, own_agents(public), "stand-in"
         )
     return chosen
 

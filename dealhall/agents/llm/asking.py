@@ -31,7 +31,7 @@ class _Failures:
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
         self.calls = 0
-        self.wordless = 0  # Those of them that no other player can have spoiled.
+        self.wordless = 0  # Those of them that no other player can have caused.
         self.last: Call = {}
 
     def count(self, call: Call, question: Query) -> None:
@@ -56,14 +56,14 @@ async def ask(
     read: Callable[[Call], T],
     refusals: Sequence[str] = (),
     *,
-    settled: bool = False,
+    acted_on: bool = False,
 ) -> T:
     """`read` raises Unclear. `refusals` are the hub's reasons for the clear answers given so far.
 
     It keeps no state but the calls, so it walks the same path after a restart, and finds them done.
-    A question is `settled` if the answer was acted on before the restart, and so must come out the same.
+    An answer that was `acted_on` before the restart must come out the same.
     """
-    return await _Asking(settings, episode, read, iter(refusals)).answer(question, settled)
+    return await _Asking(settings, episode, read, iter(refusals)).answer(question, acted_on)
 
 
 class _Asking(Generic[T]):
@@ -74,18 +74,18 @@ class _Asking(Generic[T]):
         self._caller = Caller(settings, episode)
         self._failures = _failures[settings.model_dump_json()]
         self._calls: list[Call] = []
-        self._resumed = False  # One of the calls was made before this process took the block up.
+        self._resumed = False  # One of the calls was made before this process resumed the block.
 
-    async def answer(self, question: Query, settled: bool) -> T:
+    async def answer(self, question: Query, acted_on: bool) -> T:
         problem = await self._attempts(question)
         if self._resumed and all(call["problem"] for call in self._calls):
             # Those failures may be what halted the run, and their cause may since have been mended.
             afresh = question._replace(about=question.about | {"afresh": True})
-            if not settled or self._journalled(_numbered(afresh, 1)):
+            if not acted_on or self._journalled(_numbered(afresh, 1)):
                 problem = await self._attempts(afresh)
         if not problem:
             return self._read(self._calls[-1])
-        if is_blank(self._calls[-1]) and not settled:
+        if is_blank(self._calls[-1]) and not acted_on:
             await self._halt_if_mute(question)
         raise Unclear(f"The model gave no usable reply in {self._settings.attempts} attempts. {problem}")
 

@@ -3,20 +3,32 @@
 import asyncio
 import hashlib
 import json
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from dealhall.agents import text_interface
 from dealhall.agents.llm.asking import try_out
 from dealhall.agents.llm.endpoint import Busy, Endpoint, Messages, Unusable
 from dealhall.agents.llm.reply import read_reply
 from dealhall.agents.llm.settings import read_settings
-from dealhall.analysis.grounding.case import Case
 from dealhall.protocol.games import form_of
 
 CACHE = "model_labels.jsonl"
 _WAITS = (1, 4, 16, 60)
+
+
+class Dialogue(Protocol):
+    @property
+    def briefs(self) -> Mapping[str, object]:
+        """Only the seats are read."""
+
+    @property
+    def items(self) -> Mapping[str, int]: ...
+
+    @property
+    def talk(self) -> Sequence[tuple[str, str]]: ...
 
 
 class DealReader:
@@ -41,25 +53,28 @@ class DealReader:
         self._runner.run(self._endpoint.close())
         self._runner.close()
 
-    def read(self, case: Case) -> dict[str, Any]:
+    def read(self, dialogue: Dialogue) -> dict[str, Any]:
         label: dict[str, Any] = {"model": self._settings.model, "spoken": None, "risk": None}
-        if not (case.items and case.worded):
+        if not (dialogue.items and dialogue.talk):
             return label | {"problem": "There is no talk about items to read."}
         split = form_of(
-            {seat: form_of({item: {"type": "integer"} for item in case.items}) for seat in case.briefs}
+            {
+                seat: form_of({item: {"type": "integer"} for item in dialogue.items})
+                for seat in dialogue.briefs
+            }
         )
         form = form_of({"spoken": {"anyOf": [split, {"type": "null"}]}, "risk": {"type": "number"}})
         task = (
-            f"Two people bargain over these items, with their counts: {json.dumps(case.items)}. "
+            f"Two people bargain over these items, with their counts: {json.dumps(dialogue.items)}. "
             f"{text_interface.QUOTES}"
             'Reply with one JSON object. "spoken" is what each is to get by the deal that they reached, '
             f"{text_interface.sketch(split)}, or null if they reached none. "
             '"risk" is the chance, from 0 to 1, that they understood it differently.'
         )
-        talk = "\n".join(f"{json.dumps(seat)}: {text_interface.quoted(text)}" for seat, text in case.talk)
+        talk = "\n".join(f"{json.dumps(seat)}: {text_interface.quoted(text)}" for seat, text in dialogue.talk)
         call = self._call([{"role": "system", "content": task}, {"role": "user", "content": talk}], form)
         try:
-            return label | _checked(read_reply(call, "spoken")[0], case)
+            return label | _checked(read_reply(call, "spoken")[0], dialogue)
         except text_interface.Unclear as unclear:
             return label | {"problem": str(unclear)}
 
@@ -86,17 +101,21 @@ class DealReader:
         raise Unusable(f"{trouble} The labels so far are kept, and the same command goes on from them.")
 
 
-def _checked(answer: dict[str, Any], case: Case) -> dict[str, Any]:
+def _checked(answer: dict[str, Any], dialogue: Dialogue) -> dict[str, Any]:
     spoken, risk = answer["spoken"], answer.get("risk")
     if type(risk) not in (int, float) or not 0 <= answer["risk"] <= 1:
         raise text_interface.Unclear("Its risk is no number from 0 to 1.")
     if spoken is not None and not (
         isinstance(spoken, dict)
-        and spoken.keys() == case.briefs.keys()
-        and all(isinstance(share, dict) and share.keys() == case.items.keys() for share in spoken.values())
+        and spoken.keys() == dialogue.briefs.keys()
+        and all(
+            isinstance(share, dict) and share.keys() == dialogue.items.keys() for share in spoken.values()
+        )
         and all(type(n) is int and n >= 0 for share in spoken.values() for n in share.values())
     ):
         raise text_interface.Unclear("Its deal does not give each side a count of each item.")
-    if spoken and any(sum(share[item] for share in spoken.values()) > n for item, n in case.items.items()):
+    if spoken and any(
+        sum(share[item] for share in spoken.values()) > n for item, n in dialogue.items.items()
+    ):
         return {"spoken": spoken, "risk": risk, "problem": "Its deal gives out more than there is."}
     return {"spoken": spoken, "risk": risk}

@@ -1,21 +1,15 @@
 """`llm`: plays any game from that game's own description of itself."""
 
 import asyncio
-from functools import partial
 from typing import Any
 
-from dealhall.agents.agent import Forfeit
-from dealhall.agents.llm import prompts
-from dealhall.agents.llm.asking import ask, try_out
-from dealhall.agents.llm.responses import Unusable
-from dealhall.agents.llm.settings import ModelSettings, read_settings, with_template
+from dealhall.agents.llm.asking import try_out
+from dealhall.agents.llm.player import ModelPlayer
+from dealhall.agents.llm.settings import option_names, read_settings, settings_types, with_template
 from dealhall.agents.preflight import Options, Prepared, Setting
-from dealhall.agents.text_interface import Unclear
 from dealhall.agents.view import Episode, Table
 from dealhall.base.errors import UserError
-from dealhall.games.committee.agents.trust import FORMED, Trust, check_replay
-from dealhall.games.committee.public import BLOCKER, TRUST_RECORD
-from dealhall.games.freight.agents.position import Position
+from dealhall.protocol.registry import manifest_of
 from dealhall.protocol.shapes import Move
 
 _tried: set[str] = set()
@@ -29,25 +23,21 @@ class LanguageModel(Prepared):
     local_options = ("endpoint", "key_variable", "concurrency", "patience", "halt_after")
 
     def __init__(self, **options: Any) -> None:
-        self._settings = settings = read_settings(options)
-        self._trust = Trust(settings.trust, bool(settings.guidance), settings.rubric_weights)
-        self._past: list[prompts.Recollection] = []
+        self._options = options
+        self._player: ModelPlayer | None = None  # The game is not known before the first brief.
 
     @classmethod
     def option_names(cls) -> list[str]:
-        return list(ModelSettings.model_fields)
+        return option_names()
 
     @classmethod
     def settle(cls, options: Options, setting: Setting) -> Options:
-        settings = cls(**(options := with_template(options, setting.folder)))._settings
-        check_replay(options, setting)
-        for name, game, used in (
-            ("trust", "committee", settings.trust != "none"),
-            ("reflexes", "freight", settings.reflexes),
-        ):
-            if used and setting.game not in (None, game):
-                raise UserError(f"Its option {name} is for the {game} game alone.")
-        return options | {"model": settings.model}
+        options = with_template(options, setting.folder)
+        for game in [setting.game] if setting.game else settings_types():
+            _player_of(game, options).check(options, setting)
+        if setting.game:
+            _check_switches(setting.game, options)
+        return options | {"model": read_settings(options).model}
 
     @classmethod
     def capacity_for(cls, options: Options) -> int:
@@ -64,36 +54,25 @@ class LanguageModel(Prepared):
             _tried.add(what)
 
     async def decide(self, table: Table) -> Move:
-        settings, game = self._settings, table.episode.game
-        if settings.reflexes and ((at := Position(table)).hopeless or at.last_chance):
-            return table.leave() if at.hopeless else table.accept()
-        question = prompts.for_move(table, settings, self._past, self._trust)
-        refused = (e for e in table.history if e["type"] == "refused" and e["turn"] == table.turn)
-        read = partial(prompts.read_move, table, settings)
-        try:
-            return await ask(
-                settings, table.episode, question, read, [game.refusal_in_words(e) for e in refused]
-            )
-        except (Unclear, Unusable) as failure:  # A hub that halts for the second takes no forfeit.
-            raise Forfeit(str(failure)) from None
+        return await self._player_in(table.episode).decide(table)
 
     async def end(self, episode: Episode) -> None:
-        kept = episode.game.remembered if self._settings.memory is None else self._settings.memory
-        if kept:
-            self._past = [*self._past, prompts.recollection(episode)][-kept:]
-        if episode.role == BLOCKER:
-            return
-        method, judged = self._trust.method, None
-        try:
-            if method in FORMED:
-                read = partial(prompts.read_judgement, episode, method)
-                question = prompts.for_judgement(episode, method)
-                settled = any(
-                    (r["episode"], r["kind"]) == (episode.number, TRUST_RECORD) for r in episode.records
-                )
-                judged = await ask(self._settings, episode, question, read, settled=settled)
-        except Unclear:
-            pass  # The record of its trust says so.
-        except Unusable:
-            return  # It is asked again when the run resumes.
-        self._trust.update(episode, judged)
+        await self._player_in(episode).end(episode)
+
+    def _player_in(self, episode: Episode) -> ModelPlayer:
+        self._player = self._player or _player_of(episode.game.name, self._options)
+        return self._player
+
+
+def _player_of(game: str, options: Options) -> ModelPlayer:
+    manifest = manifest_of(game)
+    kind: type[ModelPlayer] = manifest.load(manifest.llm) if manifest.llm else ModelPlayer
+    return kind(options)
+
+
+def _check_switches(game: str, options: Options) -> None:
+    own = settings_types()[game].model_fields if game in settings_types() else {}
+    for other, kind in settings_types().items():
+        for name in kind.switches:
+            if name in options and name not in own and options[name] != kind.model_fields[name].default:
+                raise UserError(f"Its option {name} is for the {other} game alone.")

@@ -1,27 +1,34 @@
-"""The options of `llm`. docs/models.md explains each."""
+"""The options of `llm`. The manual explains each."""
 
 import os
 import re
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from string import Template
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from dealhall.base.errors import UserError, suggest
 from dealhall.base.files import read_text
-from dealhall.games.committee.agents.trust import EQUAL_WEIGHTS
+from dealhall.protocol.registry import manifests
 
 MODEL_VARIABLE = "DEALHALL_MODEL"
 ENDPOINT_VARIABLE = "OPENAI_BASE_URL"
-PLACEHOLDERS = ("rules", "format", "memory", "brief", "trust", "history", "turn")
-TEMPLATE = "You are a negotiator.\n\n$rules\n\n$format\n---\n$memory\n\n$brief\n\n$trust\n\n$history\n\n$turn"
+PLACEHOLDERS = ("rules", "format", "memory", "brief", "history", "turn")
+TEMPLATE = "You are a negotiator.\n\n$rules\n\n$format\n---\n$memory\n\n$brief\n\n$history\n\n$turn"
 
 _OURS_TO_SET = ("model", "messages", "stream", "response_format", "n", "max_tokens", "max_completion_tokens")
 
 
 class ModelSettings(BaseModel):
+    """Those of any game. A game's own player adds its options in a subclass."""
+
+    switches: ClassVar[tuple[str, ...]] = ()  # The added options that no other game may set.
+    placeholders: ClassVar[tuple[str, ...]] = ()  # The added parts of a prompt. They follow the brief.
+
     model_config = ConfigDict(
         strict=True, extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
     )
@@ -41,10 +48,6 @@ class ModelSettings(BaseModel):
     template: dict[Literal["text"], str] = {}
     memory: Annotated[int, Field(ge=0)] | None = None
     beliefs: bool | None = None
-    reflexes: bool = False
-    trust: str = "none"
-    guidance: bool | str = False
-    rubric_weights: list[float] = list(EQUAL_WEIGHTS)
 
     @property
     def key(self) -> str:
@@ -52,7 +55,13 @@ class ModelSettings(BaseModel):
 
     @property
     def prompt(self) -> str:
-        return self.template.get("text", TEMPLATE)
+        return self.template.get(
+            "text", TEMPLATE.replace("$brief", "\n\n$".join(["$brief", *self.placeholders]))
+        )
+
+    @property
+    def needed_placeholders(self) -> list[str]:
+        return ["turn", "brief", "history", *["memory"] * bool(self.memory)]
 
     @property
     def halves(self) -> list[str]:
@@ -67,17 +76,30 @@ def with_template(options: dict[str, Any], folder: Path) -> dict[str, Any]:
     return options
 
 
-def read_settings(options: dict[str, Any]) -> ModelSettings:
-    """No message repeats a value that might be a key."""
+@cache
+def settings_types() -> dict[str, type[ModelSettings]]:
+    """Of the games that have a player of their own. A broken package stops only its own game."""
+    found: dict[str, type[ModelSettings]] = {}
+    for game, manifest in manifests().items():
+        with suppress(Exception):
+            found |= {game: manifest.load(manifest.llm).settings_type} if manifest.llm else {}
+    return found
+
+
+def option_names() -> list[str]:
+    kinds: list[type[ModelSettings]] = [ModelSettings, *settings_types().values()]
+    return list(dict.fromkeys(name for kind in kinds for name in kind.model_fields))
+
+
+def read_settings(options: dict[str, Any], kind: type[ModelSettings] = ModelSettings) -> ModelSettings:
+    """Other games' options are passed over. No message repeats a value that might be a key."""
+    known = option_names()
+    for name in (name for name in options if name not in known):
+        raise UserError(f"It has no option {name!r}. {suggest(name, known)}")
     try:
-        settings = ModelSettings.model_validate(options)
+        settings = kind.model_validate({name: options[name] for name in options if name in kind.model_fields})
     except ValidationError as error:
         first = error.errors()[0]
-        if first["type"] == "extra_forbidden":
-            name = str(first["loc"][0])
-            raise UserError(
-                f"It has no option {name!r}. {suggest(name, ModelSettings.model_fields)}"
-            ) from None
         raise UserError(f"Its option {first['loc'][0]} will not do: {first['msg']}.") from None
     if not settings.model:
         raise UserError(f'Name the model in its options, as model = "NAME", or in {MODEL_VARIABLE}.')
@@ -93,14 +115,17 @@ def read_settings(options: dict[str, Any]) -> ModelSettings:
         raise UserError(f"Options are journalled, and these hold the key. Leave it in {name} alone.")
     if taken := [key for key in settings.request if key in _OURS_TO_SET]:
         raise UserError(f"request cannot set {taken[0]}, which the agent sets itself.")
-    names = Template(settings.prompt).get_identifiers()
-    if unknown := [name for name in names if name not in PLACEHOLDERS]:
-        raise UserError(f"The template has no placeholder ${unknown[0]}. {suggest(unknown[0], PLACEHOLDERS)}")
-    shown = {"trust": settings.trust != "none", "memory": settings.memory}
-    for name, needed in (dict.fromkeys(("turn", "brief", "history"), True) | shown).items():
-        if needed and name not in names:
-            raise UserError(f"The template needs ${name}, or the model would never be shown that.")
+    _check_template(settings)
     return settings
+
+
+def _check_template(settings: ModelSettings) -> None:
+    known = [*PLACEHOLDERS, *(name for kind in settings_types().values() for name in kind.placeholders)]
+    used = Template(settings.prompt).get_identifiers()
+    for name in (name for name in used if name not in known):
+        raise UserError(f"The template has no placeholder ${name}. {suggest(name, known)}")
+    for name in (name for name in settings.needed_placeholders if name not in used):
+        raise UserError(f"The template needs ${name}, or the model would never be shown that.")
 
 
 def _check_endpoint(endpoint: str) -> None:

@@ -1,14 +1,44 @@
 """Reads a pool of allocation scenarios in its authors' layout. Their own optima are never looked at."""
 
-from pathlib import Path
 from typing import Any
 
 from dealhall.base.documents import Node
+from dealhall.games.allocation.public import show_purchase
+from dealhall.games.allocation.public.purchases import joint_optimum
 from dealhall.games.allocation.rules.settings import Scenario
+from dealhall.study.scenarios import ScenarioPath, ScenarioReader, Solution
 
 
-def read_pool(path: Path, document: Any) -> list[Scenario]:
-    top = Node(path, document)
+class _Reader(ScenarioReader):
+    layout = "An allocation pool has the key 'scenarios'."
+    many_in_a_file = True
+
+    def recognises(self, given: ScenarioPath) -> bool:
+        return given.has_key("scenarios")
+
+    def read(self, given: ScenarioPath, *, playing: bool) -> list[Scenario]:
+        return _read_pool(Node(given.path, given.document))
+
+    def solve(self, scenario: Scenario) -> Solution:
+        solo, joint, pool = (
+            [round(best, 9) for best in scenario.solo],
+            round(scenario.joint, 9),
+            scenario.pool,
+        )
+        first, second = (
+            show_purchase(pool.named(p.amounts)) for p in joint_optimum(pool, *scenario.projects)
+        )
+        words = f"solo {solo[0]} and {solo[1]}, joint {joint}"
+        if joint:
+            words += f", compatibility {scenario.compatibility:.2f}. "
+            words += f"The first buys {first}, and the second {second}"
+        return Solution({"solo": solo, "joint": joint}, f"{words}.")
+
+
+SCENARIOS = _Reader()
+
+
+def _read_pool(top: Node) -> list[Scenario]:
     about = top["metadata"]
     supply, costs = about["resource_supply"], about["resource_costs"]
     resources = [node.text() for node in about.get("resource_types", list(supply.numbers()))]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from dealhall.games.duo.referee import installing
+from dealhall.games.duo.referee import cache
 from tests.support.commands import dealhall, incidents, marked, processes_marked, rows, start, until
 from tests.support.games import events, records
 from tests.support.hosting import episodes_done
@@ -46,7 +46,7 @@ def test_without_the_simulator_a_run_names_the_command_and_writes_nothing(tmp_pa
 
 
 def test_installing_again_fetches_nothing(showdown):
-    assert f"{installing.VERSION} is already in" in dealhall("install", "Showdown").stdout
+    assert f"{cache.VERSION} is already in" in dealhall("install", "Showdown").stdout
 
 
 def test_the_study_plays_without_a_fault_on_shared_seeds_and_replays_with_no_node(duo_run, tmp_path):

@@ -1,36 +1,41 @@
-"""Puts Pokémon Showdown in the user's cache, and finds it there."""
+"""`dealhall install showdown`"""
 
-import os
+import asyncio
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from dealhall.base.errors import UserError
-
-VERSION = "0.11.11"  # Another would draw other teams from the same seeds.
-COMMAND = "dealhall install showdown"
-CACHE_VARIABLE = "DEALHALL_CACHE"
+from dealhall.games.duo.referee.cache import CACHE_VARIABLE, VERSION, find, home, is_installed
+from dealhall.games.duo.referee.showdown import Simulator
 
 
-def home() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "dealhall")
-    return Path(os.environ.get(CACHE_VARIABLE) or usual).expanduser().absolute() / f"showdown-{VERSION}"
+def install() -> Iterator[str]:
+    name = f"Pokémon Showdown {VERSION}"
+    find("node")
+    if is_installed():
+        with suppress(UserError):  # A damaged copy is replaced.
+            asyncio.run(_try_out())
+            yield f"{name} is already in {home()}."
+            return
+    yield f"Fetching {name} with npm. It takes 155 MB."
+    _fetch()
+    asyncio.run(_try_out())
+    yield f"It is in {home()}. Try: dealhall run duo"
 
 
-def is_installed() -> bool:
-    return (home() / "node_modules/pokemon-showdown/dist/sim/index.js").is_file()
+INSTALLER = install
 
 
-def find(program: str) -> str:
-    if not (path := shutil.which(program)):
-        raise UserError(
-            f"Pokémon Showdown needs Node.js 18 or later, with npm, and there is no {program} on the PATH."
-        )
-    return path
+async def _try_out() -> None:
+    await (simulator := Simulator()).start()
+    await simulator.stop()
 
 
-def install() -> None:
+def _fetch() -> None:
     """It appears whole, or not at all. None of the packages' install scripts is run."""
     npm, target = find("npm"), home()
     try:

@@ -12,7 +12,7 @@ from dealhall.agents.agent import Forfeit
 from dealhall.agents.preflight import Options, Prepared
 from dealhall.agents.view import Table
 from dealhall.base.errors import UserError
-from dealhall.games.duo.referee import installing
+from dealhall.games.duo.referee import cache
 from dealhall.protocol import HALT_RECORD, REFEREE, limits
 from dealhall.protocol.shapes import Move
 
@@ -50,13 +50,13 @@ class Simulator:
         return await self._read(process, patience)
 
     async def start(self) -> asyncio.subprocess.Process:
-        pipe, node = asyncio.subprocess.PIPE, installing.find("node")
+        pipe, node = asyncio.subprocess.PIPE, cache.find("node")
         for last in (False, True):
             try:
                 self._process = process = await asyncio.create_subprocess_exec(
                     node,
                     BRIDGE,
-                    installing.home(),
+                    cache.home(),
                     stdin=pipe,
                     stdout=pipe,
                     stderr=pipe,
@@ -67,7 +67,7 @@ class Simulator:
             except (Broken, OSError) as fault:
                 if last:
                     raise UserError(
-                        f"Pokémon Showdown does not start. {fault} Try `{installing.COMMAND}`."
+                        f"Pokémon Showdown does not start. {fault} Try `{cache.COMMAND}`."
                     ) from None
         return process
 
@@ -108,11 +108,11 @@ class Showdown(Prepared):
 
     @classmethod
     def preflight(cls, options: Options) -> None:
-        if not installing.is_installed():
+        if not cache.is_installed():
             raise UserError(
-                f"The duo battle needs Pokémon Showdown, which is not installed. Run: {installing.COMMAND}"
+                f"The duo battle needs Pokémon Showdown, which is not installed. Run: {cache.COMMAND}"
             )
-        installing.find("node")
+        cache.find("node")
 
     async def decide(self, table: Table) -> Move:
         simulator = _simulators.setdefault(asyncio.get_running_loop(), Simulator())
