@@ -15,12 +15,14 @@ from dealhall.games.freight.rules.market import FreightMarket
 from dealhall.games.freight.rules.settings import FreightRules
 from dealhall.market.game import Seat
 from dealhall.web.site import STATIC
-from tests.support.commands import node
+from tests.support.commands import ROOT, node
+
+GAMES, EPISODE = ROOT / "dealhall/games", STATIC / "play/episode.js"
 
 
 def in_node(modules, function, cases):
     """Calls a JavaScript function on each case, with the modules' exports on `page`."""
-    imports = ", ".join(f"...await import({json.dumps((STATIC / 'play' / m).as_uri())})" for m in modules)
+    imports = ", ".join(f"...await import({json.dumps(m.as_uri())})" for m in modules)
     script = f"""import {{ readFileSync }} from "node:fs";
         const page = {{ {imports} }};
         console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map({function})));"""
@@ -36,7 +38,7 @@ def test_dollars_are_read_as_typed_and_never_guessed():
     clear |= {"1250.": 125000, "0": 0, "-0": 0, "-$12.30": -1230, "− 5": -500, "19.99": 1999, "usd 7": 700}
     unclear = ["1.250", "12,5000", "0,250", "1 25", "12,50,0", "1,250,50", "1.250.50", "1250.505", "1e3"]
     unclear += ["1$2", "1.2k", "0x10", "-", ".", "--5", "5-", "900 950 0", "1,250 000", "€5", "9" * 20]
-    read = in_node(["games/freight/amounts.js"], "(text) => page.readDollars(text)", [*clear, *unclear, " "])
+    read = in_node([GAMES / "freight/static/amounts.js"], "(text) => page.readDollars(text)", [*clear, *unclear, " "])
     assert [one.get("cents") for one in read[: len(clear)]] == list(clear.values())
     assert [list(one) for one in read[len(clear) :]] == [["fault"]] * len(unclear) + [[]]
 
@@ -60,7 +62,7 @@ def test_a_purchase_earns_what_the_hub_would_pay(baseline):
             wanted.append([AllocationGame.public.payoff("buyer", facts, {}, terms), faults])
     function = """([facts, terms]) =>
         [page.earns(facts, terms), Object.values(terms).map((one) => Boolean(page.fault(facts, one)))]"""
-    assert in_node(["games/allocation/purchases.js"], function, cases) == wanted
+    assert in_node([GAMES / "allocation/static/purchases.js"], function, cases) == wanted
     assert sum(earned > 0 for earned, _ in wanted) > 100
 
 
@@ -132,7 +134,7 @@ def test_a_freight_table_allows_and_earns_what_the_hub_says():
         const worth = [page.earns(episode, table, price), page.mayAccept(episode, table, price)];
         return [page.limits(episode, table), table.theirs && [table.theirs.offer, ...worth]];
     }}"""
-    assert in_node(["episode.js", "games/freight/prices.js"], function, cases) == wanted
+    assert in_node([EPISODE, GAMES / "freight/static/prices.js"], function, cases) == wanted
 
 
 def test_the_causes_given_for_a_deals_fate_are_true(monkeypatch):
@@ -149,7 +151,7 @@ def test_the_causes_given_for_a_deals_fate_are_true(monkeypatch):
         return page.fates(episode).map((fate) => [fate.table.id, fate.causes]);
     }}"""
     said = in_node(
-        ["episode.js", "games/freight/fates.js"], function, [c for _, t in days for c in t.values()]
+        [EPISODE, GAMES / "freight/static/fates.js"], function, [c for _, t in days for c in t.values()]
     )
     seen = Counter()
     for (day, seat, ranks, pairs), fates in zip(seats, said, strict=True):
@@ -193,8 +195,8 @@ def test_a_stand_ins_move_is_not_taken_for_the_one_that_the_person_sent():
         episode.floor = "1.1";
         outbox.add(episode, [{ type: "offer", table: 1, terms: { price: 500 } }]);
         episode.add({ type: "offer", table: 1, seat: brief.seat, turn: 1, offer: 1, terms: { price } });
-        outbox.settle(episode);
+        outbox.reconcile(episode);
         outbox.floorOpened("1.2");
         return lost;
     }"""
-    assert in_node(["episode.js", "outbox.js"], function, [[brief, 500], [brief, 400]]) == [[], [500]]
+    assert in_node([EPISODE, STATIC / "play/outbox.js"], function, [[brief, 500], [brief, 400]]) == [[], [500]]

@@ -1,4 +1,4 @@
-"""Opens the site of a live event: its pages, its reception and the protocol, all on one port."""
+"""Opens the site of a live event: its pages, its API and the protocol, all on one port."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,9 +12,11 @@ from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.run import EventRun
 from dealhall.journal.store import Journal
 from dealhall.protocol.address import is_loopback, join_host
+from dealhall.protocol.registry import manifest_of
 from dealhall.runtime.listeners import Listeners
 from dealhall.web.event.api import Links, Reception
 from dealhall.web.event.sockets import Sockets
+from dealhall.web.game_files import game_routes
 from dealhall.web.site import bind, page, serving, site
 
 
@@ -46,6 +48,7 @@ class ServedEvent(EventRun):
                 page("/", "play/index.html"),
                 page("/host", "host/index.html"),
                 page("/watch", "watch/index.html"),
+                *game_routes(self.study.game, manifest_of(self.study.game)),
             )
             routes = [*pages, WebSocketRoute("/ws", attend), *reception.routes()]
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None

@@ -13,6 +13,8 @@ from starlette.routing import Route
 
 from dealhall.base.errors import UserError
 from dealhall.journal.transcript import read_transcript
+from dealhall.protocol.registry import manifests
+from dealhall.web.game_files import game_routes
 from dealhall.web.site import page, site
 from dealhall.web.viewer import listing
 from dealhall.web.viewer.episode import episode
@@ -43,7 +45,10 @@ class Viewer:
         }
         routes = [self._route(name, answer) for name, answer in answers.items()]
         redeem = Route("/api/key", self._redeem, methods=["POST"])
-        self.app = site([page("/", "view/index.html"), redeem, *routes])
+        with Reader(journal) as reader:
+            game = reader.header.study.game
+        files = game_routes(game, manifests().get(game))
+        self.app = site([page("/", "view/index.html"), redeem, *files, *routes])
 
     def _route(self, name: str, answer: Callable[[Reader, Query], Any]) -> Route:
         def endpoint(request: Request) -> Response:

@@ -47,7 +47,7 @@ function invitation({ ended, locked, qr, room, join_url: link, local_only: local
     ),
     h(
       "div",
-      { class: "door" },
+      { class: "invitation" },
       h("img", { src: qr, alt: "QR code of the link to join" }),
       h("div", null, h("p", { class: "quiet" }, "Room code"), h("p", { class: "room" }, room)),
     ),
@@ -65,7 +65,7 @@ function invitation({ ended, locked, qr, room, join_url: link, local_only: local
         h("strong", null, "This link works on this machine alone."),
         " For phones and other computers, see ",
         h("code", null, "--host"),
-        " in docs/events.md.",
+        " in docs/guides/events.md.",
       ),
   ];
 }

@@ -8,7 +8,7 @@ import { sentence, setback } from "./transcript.js";
 
 const heard = new WeakMap();
 
-/** Screen readers hear each event once, however often the block is retold. */
+/** Screen readers hear each event once, however often the block is sent again. */
 function tellNews(play, credit, unit) {
   const { seat, episode, game } = play;
   const last = heard.get(seat);

@@ -105,7 +105,7 @@ export function points(...sentences) {
   );
 }
 
-/** "carrier-2" as "Carrier 2". */
+/** "seller-2" as "Seller 2". */
 export function named(id) {
   return id.charAt(0).toUpperCase() + id.slice(1).replace(/[-_]/g, " ");
 }

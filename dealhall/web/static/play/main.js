@@ -180,7 +180,7 @@ function draw() {
     );
   redraw(page, header(), main);
   drawQuestion();
-  if (answersMoved()) inPlay().steady();
+  if (answersMoved()) inPlay().holdAnswers();
   document.title = [title, visit.room?.title ?? "dealhall"].join(" · ");
   if (main.key !== shown && !document.querySelector("dialog[open]")) {
     if (!whole) scrollTo(0, 0);

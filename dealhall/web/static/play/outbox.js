@@ -46,8 +46,8 @@ export class Outbox {
     this.#post(added);
   }
 
-  /** Strikes off whatever the episode's events have settled. */
-  settle(episode) {
+  /** Strikes off each move whose fate the episode's events tell. */
+  reconcile(episode) {
     for (const one of this.#sent.filter((sent) => sent.episode === episode.number)) {
       const table = episode.table(one.move.table);
       const since = table.made.slice(one.made);

@@ -17,8 +17,9 @@ export class Seat {
   clock = new Countdown();
   /** A sentence on a move whose fate could not be learnt. */
   doubt = null;
-  #desk = null;
-  #telling = null;
+  /** What only this page knows of the episode: drafts, lost moves, and when each button may next be used. */
+  #local = null;
+  #receiving = null;
   #played = new Set();
 
   /** `changed` asks for a redraw, and `standingChanged` for news of the person from the server. */
@@ -26,13 +27,13 @@ export class Seat {
     Object.assign(this, { changed, standingChanged });
     this.outbox = new Outbox(
       (frame) => this.wire.send(frame),
-      (move) => this.#desk.lost.set(move.table, move),
+      (move) => this.#local.lost.set(move.table, move),
     );
     this.wire = new Wire(path, token, this, { once });
   }
 
   welcome() {
-    this.#telling = null;
+    this.#receiving = null;
     this.inBlock = false;
     this.episode?.close();
     this.clock.clear();
@@ -41,7 +42,7 @@ export class Seat {
 
   messages(messages) {
     for (const message of messages) {
-      const episode = this.#telling;
+      const episode = this.#receiving;
       if (message.type === "events") for (const event of message.events) this.#event(message.episode, event);
       else if (message.type === "clock") this.clock.set(message);
       else if (message.type === "begin") this.inBlock = true;
@@ -58,7 +59,7 @@ export class Seat {
 
   pong({ clocks }, roundTrip) {
     if (clocks?.length) this.clock.set(clocks.at(-1), roundTrip / 2);
-    if (this.#telling && !this.clock.paused) this.outbox.ponged(this.#telling);
+    if (this.#receiving && !this.clock.paused) this.outbox.ponged(this.#receiving);
   }
 
   #end() {
@@ -70,35 +71,35 @@ export class Seat {
 
   #event(number, event) {
     if (event.type === "brief") this.#open(new Episode(number, event));
-    else this.#telling.add(event);
+    else this.#receiving.add(event);
     if (event.type === "brief" || event.type === "result") this.standingChanged?.();
-    if (this.#telling !== this.episode) return;
-    this.outbox.settle(this.episode);
+    if (this.#receiving !== this.episode) return;
+    this.outbox.reconcile(this.episode);
     const name = `${event.table} ${event.offer}`;
-    if (event.type === "offer" && !this.#desk.offers.has(name))
-      this.#desk.offers.set(name, this.#in(READING_MS));
+    if (event.type === "offer" && !this.#local.offers.has(name))
+      this.#local.offers.set(name, this.#in(READING_MS));
   }
 
-  /** A block is retold from its start. What was typed in the episode at hand outlasts that. */
+  /** A reconnection brings the block again from its start. What was typed in this episode outlasts that. */
   #open(episode) {
     const last = this.episode;
-    this.#telling = episode;
+    this.#receiving = episode;
     if (this.#played.has(episode.number) && episode.number !== last.number) return;
     this.#played.add(episode.number);
     this.episode = episode;
     if (episode.number === last?.number) {
-      this.#desk.held = last.tables.filter((table) => table.held).map(({ held }) => [last.turn, held]);
+      this.#local.held = last.tables.filter((table) => table.held).map(({ held }) => [last.turn, held]);
       return;
     }
     this.previous = last?.result ? last : null;
     this.doubt = this.outbox.forget() ? DOUBT : null;
-    this.#desk = {
+    this.#local = {
       drafts: new Map(),
       offers: new Map(),
       rests: new Map(),
       lost: new Map(),
       held: [],
-      steady: 0,
+      answersFrom: 0,
     };
   }
 
@@ -107,9 +108,9 @@ export class Seat {
     episode.request(request);
     this.outbox.requested(episode, request);
     // A restarted hub has forgotten the moves that it held. Those made before a refresh cannot be sent again.
-    for (const [turn, move] of this.#desk.held.splice(0)) {
+    for (const [turn, move] of this.#local.held.splice(0)) {
       const table = episode.table(move.table);
-      if (table.ask?.turn === turn && !this.sent(table)) this.#desk.lost.set(table.id, move);
+      if (table.ask?.turn === turn && !this.sent(table)) this.#local.lost.set(table.id, move);
     }
   }
 
@@ -119,15 +120,15 @@ export class Seat {
   }
 
   /** Holds back every accept and reject for a moment, as when the page has shifted under the pointer. */
-  steady() {
-    this.#desk.steady = this.#in(REST_MS);
+  holdAnswers() {
+    this.#local.answersFrom = this.#in(REST_MS);
     this.changed();
   }
 
   /** An object for what the person is typing, which lasts as long as the episode. */
   draft(name) {
-    if (!this.#desk.drafts.has(name)) this.#desk.drafts.set(name, {});
-    return this.#desk.drafts.get(name);
+    if (!this.#local.drafts.has(name)) this.#local.drafts.set(name, {});
+    return this.#local.drafts.get(name);
   }
 
   /** Our move at a table that is on its way, or that the hub holds until the turn ends. */
@@ -137,7 +138,7 @@ export class Seat {
 
   /** Our last move at a table, if it never reached the hub in time. */
   lost(table) {
-    return this.#desk.lost.get(table.id);
+    return this.#local.lost.get(table.id);
   }
 
   /** Whether a move of ours is wanted at a table. On an open floor, one always is. */
@@ -155,10 +156,10 @@ export class Seat {
     if (table.ask && !table.ask.legal.includes(type)) return false;
     const answers = type === "accept" || type === "reject";
     const offer = table.ask?.offer?.id ?? table.theirs?.offer;
-    const read = answers ? (this.#desk.offers.get(`${table.id} ${offer}`) ?? Number.POSITIVE_INFINITY) : 0;
+    const read = answers ? (this.#local.offers.get(`${table.id} ${offer}`) ?? Number.POSITIVE_INFINITY) : 0;
     return (
       performance.now() >=
-      Math.max(read, answers ? this.#desk.steady : 0, this.#desk.rests.get(table.id) ?? 0)
+      Math.max(read, answers ? this.#local.answersFrom : 0, this.#local.rests.get(table.id) ?? 0)
     );
   }
 
@@ -169,8 +170,8 @@ export class Seat {
     const typed = fields.map((name) => [name, draft[name]]);
     for (const name of fields) delete draft[name];
     for (const { table } of good) {
-      this.#desk.lost.delete(table);
-      this.#desk.rests.set(table, this.#in(REST_MS));
+      this.#local.lost.delete(table);
+      this.#local.rests.set(table, this.#in(REST_MS));
     }
     this.doubt = null;
     this.outbox.add(this.episode, good, () => {

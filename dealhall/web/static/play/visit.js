@@ -1,6 +1,6 @@
 // A person's visit to an event: how they get in, what the server says of them, and their seats.
 import { api } from "../shared/api.js";
-import { loadGame } from "./games.js";
+import { loadPart } from "../shared/game.js";
 import { Seat } from "./seat.js";
 
 const POLL_MS = 2000;
@@ -88,9 +88,14 @@ export class Visit {
     return this.#attempt(() => this.#find(code.trim()));
   }
 
+  async #loadGame({ game }) {
+    this.game = await loadPart(game, "page");
+    if (!this.game) throw new Error(`The ${game} game has no page for people to play on.`);
+  }
+
   async #find(code) {
     const room = await api(`/api/room?code=${encodeURIComponent(code)}`);
-    this.game = await loadGame(room.game);
+    await this.#loadGame(room);
     this.participant = room.id_parameters.map((name) => this.#link.get(name)).find(Boolean) ?? null;
     const pass = stored(room.event);
     // On a shared computer, another participant's link is not a way into the last one's seat.
@@ -121,7 +126,7 @@ export class Visit {
       if (error.status !== 401) throw error;
     });
     if (!me) return false;
-    this.game = await loadGame(me.room.game);
+    await this.#loadGame(me.room);
     const known = stored(me.room.event);
     this.#keep(me.room, known?.token === pass.token ? { ...known, ...pass } : pass);
     this.#take(me);

@@ -5,26 +5,28 @@ import { api, request } from "./api.js";
 const PATIENCE_MS = 8000;
 
 /**
- * The page needs `#gate`, a form with an input and an alert, `#content` and `#offline`.
+ * The page needs `#sign-in`, a form with an input and an alert, `#content` and `#offline`.
  * `show` is given each state, and never one older than the last.
  */
 export function follow(path, everyMs, show) {
-  const [gate, content, offline] = ["gate", "content", "offline"].map((id) => document.getElementById(id));
-  const input = gate.querySelector("input");
+  const [signIn, content, offline] = ["sign-in", "content", "offline"].map((id) =>
+    document.getElementById(id),
+  );
+  const input = signIn.querySelector("input");
   let token = remembered(path);
   let era = 0; // An answer from before the latest action, or the latest key, is stale.
   let timer;
 
   function ask(reason) {
     token = remembered(path, "");
-    gate.querySelector("[role=alert]").textContent = reason;
+    signIn.querySelector("[role=alert]").textContent = reason;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-    [gate.hidden, content.hidden, offline.hidden] = [false, true, true];
+    [signIn.hidden, content.hidden, offline.hidden] = [false, true, true];
     input.focus();
   }
 
   function accept(state) {
-    [gate.hidden, content.hidden, offline.hidden] = [true, false, true];
+    [signIn.hidden, content.hidden, offline.hidden] = [true, false, true];
     show(state);
   }
 
@@ -54,7 +56,7 @@ export function follow(path, everyMs, show) {
     poll();
   }
 
-  gate.addEventListener("submit", (event) => {
+  signIn.addEventListener("submit", (event) => {
     event.preventDefault();
     token = remembered(path, input.value.trim().split("#").pop());
     input.value = "";

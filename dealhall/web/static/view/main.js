@@ -2,7 +2,7 @@
 
 import { count } from "../shared/format.js";
 import { drawFinder, startFinder, tellFinder } from "./finder.js";
-import { drawPanels } from "./panels/index.js";
+import { drawPanels, loadPanels } from "./panels/index.js";
 import { byId, offer, say, show } from "./parts.js";
 import { amend, atEpisode, follow, go, place } from "./place.js";
 import { sceneOf } from "./scene.js";
@@ -32,6 +32,8 @@ async function load() {
   loading = own;
   try {
     const loaded = await ask("episode", own.query, own.abort.signal);
+    await loadPanels(loaded.game.name);
+    own.abort.signal.throwIfAborted();
     if (loaded.episode !== episode?.episode || loaded.seat !== episode.seat) examination = undefined;
     episode = loaded;
     if (!place.episode) amend({ episode: episode.episode });

@@ -64,7 +64,7 @@ function twoSides(market) {
   });
   const dots = nodes.map((node) => {
     const match = tables.find((table) => table.matched && table.nodes.includes(node.id));
-    // A shipper has at most one match, so its price has a place that no other can want.
+    // A seat on the left has at most one match, so its terms have a place that no other can want.
     const price = node.side === 0 && match?.terms;
     return h(
       "div",

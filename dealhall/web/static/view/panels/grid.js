@@ -25,7 +25,7 @@ export function whichTable({ episode, table }) {
   return episode.tables.length > 1 && h("p", { class: "quiet words" }, words);
 }
 
-/** "3" for "carrier-3", and any other name whole. */
+/** "3" for "seller-3", and any other name whole. */
 export function short(seat) {
   const [, word, number] = seat.match(/^(.*-)(\d+)$/) ?? [];
   return number ? [h("span", { class: "unseen" }, word), number] : seat;

@@ -1,26 +1,23 @@
 // The panels beside the transcript. Each has a `title`, and a `draw(scene)` that gives nothing if it has no place.
 
 import { h } from "../../shared/dom.js";
+import { loadPart } from "../../shared/game.js";
 import { byId, redraw } from "../parts.js";
 import { beliefs } from "./beliefs.js";
-import { field, health } from "./duo.js";
 import { findings } from "./findings.js";
-import { market, prices } from "./freight.js";
 import { ledger } from "./ledger.js";
 import { records } from "./records.js";
 import { seats } from "./seats.js";
 import { votes } from "./votes.js";
 import { worth } from "./worth.js";
 
-// A game with panels of its own adds a module, and a line here.
-const OF_GAME = new Map([
-  ["freight", [prices, market]],
-  ["duo", [field, health]],
-]);
-const OF_ANY_GAME = [votes, worth];
-
 const cards = new Map();
+const ofGame = new Map();
 let scene;
+
+export async function loadPanels(game) {
+  if (!ofGame.has(game)) ofGame.set(game, (await loadPart(game, "panels")) ?? [votes, worth]);
+}
 
 function cardFor(panel) {
   if (!cards.has(panel)) {
@@ -40,11 +37,11 @@ function cardFor(panel) {
 
 export function drawPanels(next) {
   scene = next;
-  const own = OF_GAME.get(scene.episode.game.name) ?? OF_ANY_GAME;
+  const own = ofGame.get(scene.episode.game.name);
   const panels = scene.episode.seat
     ? [seats, ...own, beliefs, records]
     : [findings, ...own, beliefs, ledger, seats, records];
-  if (byId("panels").firstChild !== cardFor(panels[0]).card) {
+  if (panels.some((panel, index) => byId("panels").children[index] !== cardFor(panel).card)) {
     redraw(
       byId("panels"),
       panels.map((panel) => cardFor(panel).card),

@@ -1,4 +1,4 @@
-// Who voted how on each proposal, in a game that is settled by votes.
+// Who voted how on each proposal, in a game that is decided by votes.
 
 import { h } from "../../shared/dom.js";
 import { leadsTo } from "../place.js";

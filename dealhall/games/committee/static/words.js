@@ -1,8 +1,5 @@
 // What the committee tells a party: the rules, the brief, a deal's worth, each event and the result.
-import { count, listed } from "../../../shared/format.js";
-import { facts as factList, points } from "../../controls.js";
-import { el } from "../../redraw.js";
-import { who } from "../../transcript.js";
+import { count, el, facts as factList, listed, points, who } from "/static/for-games/page.js";
 
 const AIMS = {
   general: "Support any deal that reaches your threshold and keeps your main priorities.",

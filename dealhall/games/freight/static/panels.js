@@ -1,11 +1,20 @@
 // The freight market's own panels: price paths, and every table at a glance.
 
-import { h } from "../../shared/dom.js";
-import { dollars } from "../../shared/format.js";
-import { go } from "../place.js";
-import { sideOf } from "../scene.js";
-import { chart, moments } from "./chart.js";
-import { grid, rowHead, short, whichTable } from "./grid.js";
+import {
+  chart,
+  dollars,
+  go,
+  grid,
+  h,
+  loadStyles,
+  moments,
+  rowHead,
+  short,
+  sideOf,
+  whichTable,
+} from "/static/for-games/panels.js";
+
+await loadStyles(new URL("panels.css", import.meta.url));
 
 const STATES = { matched: "matched", agreed: "only agreed", open: "open", closed: "no deal" };
 const money = (cents) => dollars(cents).replace(/\.00$/, "");
@@ -20,7 +29,7 @@ function limits({ table, seat }) {
   ].filter(Boolean);
 }
 
-export const prices = {
+const prices = {
   title: "Price paths",
   draw(scene) {
     const { episode, table } = scene;
@@ -76,7 +85,7 @@ function standings({ past, over }) {
   };
 }
 
-export const market = {
+const market = {
   title: "The market",
   draw(scene) {
     const { tables } = scene.episode;
@@ -119,3 +128,5 @@ export const market = {
     ];
   },
 };
+
+export default [prices, market];

@@ -1,19 +1,20 @@
 // The committee: parties take turns to propose a deal of several issues, and the others vote.
-import { listed } from "../../shared/format.js";
-import { button, choice, form, named } from "../controls.js";
-import { el } from "../redraw.js";
-import { chatField, setback, transcript, who } from "../transcript.js";
 import {
-  against,
-  brief,
-  lastTally,
-  line,
-  result,
-  rules,
-  score,
-  showDeal,
-  verdict,
-} from "./committee/words.js";
+  button,
+  chatField,
+  choice,
+  el,
+  form,
+  listed,
+  loadStyles,
+  named,
+  setback,
+  transcript,
+  who,
+} from "/static/for-games/page.js";
+import { against, brief, lastTally, line, result, rules, score, showDeal, verdict } from "./words.js";
+
+await loadStyles(new URL("page.css", import.meta.url));
 
 /** The proposal that is being voted on. */
 function proposal(episode) {

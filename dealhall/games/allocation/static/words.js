@@ -1,8 +1,5 @@
 // What the allocation game tells a buyer: the rules, the brief, each event and the result.
-import { count, listed } from "../../../shared/format.js";
-import { facts as factList, points } from "../../controls.js";
-import { el } from "../../redraw.js";
-import { who } from "../../transcript.js";
+import { count, el, facts as factList, listed, points, who } from "/static/for-games/page.js";
 import { buyers, number, showPlan, showPurchase } from "./plans.js";
 
 export const talks = ({ rules }) => rules.baseline === "none" || rules.baseline === "transparent";

@@ -1,4 +1,6 @@
-// Loads a game's module, games/NAME.js. Its default export has:
+// All that a game's page for people may import. These names are stable, and every other module is internal.
+//
+// The page's default export has:
 //
 //   episode               What an episode is called, such as "day".
 //   rules(room, episode)  The rules in plain words. Before play there is no episode.
@@ -13,11 +15,13 @@
 //   belief                Optional: `form(draft, episode)` is a blank form of terms, and
 //                         `read(draft, episode)` gives them, or null while it is not filled in.
 //
-// Views return elements made with `el` (redraw.js), and are called again at every change and keystroke.
-// `play` is a Play (play.js), and `episode` an Episode (episode.js). A game with plain buttons needs only
+// Views return elements made with `el`, and are called again at every change and keystroke.
+// `play` is a Play (play/play.js), and `episode` an Episode (play/episode.js). A plain button needs only
 //
 //   button("Pass", () => play.move(table, { type: "say", text: "" }), { off: !play.seat.can(table, "say") })
 
-export async function loadGame(name) {
-  return (await import(`./games/${encodeURIComponent(name)}.js`)).default;
-}
+export { button, choice, facts, field, form, named, points, problem } from "../play/controls.js";
+export { el } from "../play/redraw.js";
+export { chatField, setback, transcript, who } from "../play/transcript.js";
+export { count, dollars, listed } from "../shared/format.js";
+export { loadStyles } from "../shared/game.js";

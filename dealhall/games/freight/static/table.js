@@ -1,8 +1,15 @@
 // One freight table as a card. Its parts keep their size, so that no button slides under a finger.
-import { dollars } from "../../../shared/format.js";
-import { button, field, form, named } from "../../controls.js";
-import { el } from "../../redraw.js";
-import { chatField, setback, transcript } from "../../transcript.js";
+import {
+  button,
+  chatField,
+  dollars,
+  el,
+  field,
+  form,
+  named,
+  setback,
+  transcript,
+} from "/static/for-games/page.js";
 import { readDollars } from "./amounts.js";
 import { alreadyOffered, earns, isLegal, limits, mayAccept, selling } from "./prices.js";
 

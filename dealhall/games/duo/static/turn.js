@@ -1,8 +1,5 @@
 // The card on which a person talks, chooses or waits.
-import { count } from "../../../shared/format.js";
-import { button, form, named, problem } from "../../controls.js";
-import { el } from "../../redraw.js";
-import { chatField, setback } from "../../transcript.js";
+import { button, chatField, count, el, form, named, problem, setback } from "/static/for-games/page.js";
 import { deed, follows, same } from "./battle.js";
 import { partList, partnerParts, picked, picker } from "./picker.js";
 import { showChoice, showPart, showPlan } from "./words.js";

@@ -1,6 +1,5 @@
 // The buttons that make up a choice: a move and then its target, or a switch.
-import { button } from "../../controls.js";
-import { el } from "../../redraw.js";
+import { button, el } from "/static/for-games/page.js";
 import { deed, effectiveness, same } from "./battle.js";
 import { showEffect, showMove, showTarget } from "./words.js";
 

@@ -1,7 +1,5 @@
 // Purchases and plans: how they are typed, and how they are put in words.
-import { count, listed } from "../../../shared/format.js";
-import { field, named } from "../../controls.js";
-import { el } from "../../redraw.js";
+import { count, el, field, listed, named } from "/static/for-games/page.js";
 import { cost, fault, overdrawn } from "./purchases.js";
 
 export const buyers = (facts) => [facts.you, facts.partner];

@@ -1,8 +1,15 @@
 // The allocation game: two buyers talk, and then each commits a purchase from one pool.
-import { count } from "../../shared/format.js";
-import { button, form, named } from "../controls.js";
-import { el } from "../redraw.js";
-import { chatField, setback, transcript } from "../transcript.js";
+import {
+  button,
+  chatField,
+  count,
+  el,
+  form,
+  loadStyles,
+  named,
+  setback,
+  transcript,
+} from "/static/for-games/page.js";
 import {
   buyers,
   faults,
@@ -13,9 +20,11 @@ import {
   readPlan,
   showPlan,
   writePlan,
-} from "./allocation/plans.js";
-import { cost, earns } from "./allocation/purchases.js";
-import { brief, line, result, rules, talks } from "./allocation/words.js";
+} from "./plans.js";
+import { cost, earns } from "./purchases.js";
+import { brief, line, result, rules, talks } from "./words.js";
+
+await loadStyles(new URL("page.css", import.meta.url));
 
 const WHOLE = "Type whole numbers.";
 const worth = (facts, terms) => count(earns(facts, terms), "point");

@@ -1,7 +1,5 @@
 // Tells a freight day's result: each deal, and why it was or was not matched.
-import { count, dollars } from "../../../shared/format.js";
-import { named } from "../../controls.js";
-import { el } from "../../redraw.js";
+import { count, dollars, el, named } from "/static/for-games/page.js";
 import { fates } from "./fates.js";
 import { earns, selling, worth } from "./prices.js";
 

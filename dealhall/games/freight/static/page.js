@@ -1,13 +1,12 @@
 // The freight market, in turns or on an open floor.
-import { count, dollars } from "../../shared/format.js";
-import { button, facts, named, points } from "../controls.js";
-import { el } from "../redraw.js";
-import { who } from "../transcript.js";
-import { readDollars } from "./freight/amounts.js";
-import { selling, worth } from "./freight/prices.js";
-import { result } from "./freight/result.js";
-import { sweep } from "./freight/sweep.js";
-import { priceField, standing, tableCard } from "./freight/table.js";
+import { button, count, dollars, el, facts, loadStyles, named, points, who } from "/static/for-games/page.js";
+import { readDollars } from "./amounts.js";
+import { selling, worth } from "./prices.js";
+import { result } from "./result.js";
+import { sweep } from "./sweep.js";
+import { priceField, standing, tableCard } from "./table.js";
+
+await loadStyles(new URL("page.css", import.meta.url));
 
 const MARKS = { due: "●", tint: "✓", good: "✓", warn: "×", closed: "×" };
 

@@ -1,7 +1,5 @@
 // Offers at many tables at once: one price from a shipper, or one margin from a carrier.
-import { count, dollars } from "../../../shared/format.js";
-import { button, form } from "../../controls.js";
-import { el } from "../../redraw.js";
+import { button, count, dollars, el, form } from "/static/for-games/page.js";
 import { readDollars } from "./amounts.js";
 import { alreadyOffered, earns, isLegal, selling } from "./prices.js";
 import { outcome, priceField } from "./table.js";

@@ -1,5 +1,5 @@
 // Choices, plans and moves in plain words. A `view` has the `episode` and the `field`.
-import { named } from "../../controls.js";
+import { named } from "/static/for-games/page.js";
 
 export const AILMENTS = {
   brn: "Burned",

@@ -1,19 +1,22 @@
 // The duo battle: two partners talk over each turn of a Pokémon battle, and then each chooses alone.
-import { h } from "../../shared/dom.js";
-import { count, listed } from "../../shared/format.js";
-import { facts as factList, named, points } from "../controls.js";
-import { el } from "../redraw.js";
-import { transcript, who } from "../transcript.js";
-import { battleOf, fieldAt } from "./duo/battle.js";
-import { belief } from "./duo/belief.js";
-import { fieldCard, newsCard, teamCard } from "./duo/cards.js";
-import { turnCard } from "./duo/turn.js";
-import { plain, showChoice, showPlan } from "./duo/words.js";
+import {
+  count,
+  el,
+  facts as factList,
+  listed,
+  loadStyles,
+  named,
+  points,
+  transcript,
+  who,
+} from "/static/for-games/page.js";
+import { battleOf, fieldAt } from "./battle.js";
+import { belief } from "./belief.js";
+import { fieldCard, newsCard, teamCard } from "./cards.js";
+import { turnCard } from "./turn.js";
+import { plain, showChoice, showPlan } from "./words.js";
 
-await new Promise((done) => {
-  const href = new URL("duo/duo.css", import.meta.url);
-  document.head.append(h("link", { rel: "stylesheet", href, onload: done, onerror: done }));
-});
+await loadStyles(new URL("page.css", import.meta.url));
 
 const strong = (words) => el("strong", null, words);
 

@@ -1,6 +1,5 @@
 // What there is to see: the field, the last turn, and a team.
-import { named } from "../../controls.js";
-import { el } from "../../redraw.js";
+import { el, named } from "/static/for-games/page.js";
 import { AILMENTS, plain, STATS, showMove } from "./words.js";
 
 const badge = (words, tone = "") => words && el("span", { class: `badge ${tone}` }, words);

@@ -1,8 +1,6 @@
 // The duo battle: the field at the present step, and each Pokémon's health over the battle.
 
-import { h } from "../../shared/dom.js";
-import { chart } from "./chart.js";
-import { grid, rowHead } from "./grid.js";
+import { chart, grid, h, rowHead } from "/static/for-games/panels.js";
 
 /** Each table is told the same field, so one of each pair of events is enough. */
 function fields(events) {
@@ -10,7 +8,7 @@ function fields(events) {
   return told.filter(({ data }) => data.table === told[0].data.table);
 }
 
-export const field = {
+const field = {
   title: "Field",
   draw({ past }) {
     const now = fields(past).at(-1)?.data.field;
@@ -66,7 +64,7 @@ function paths(events, seat) {
   return [...points].map(([name, own], index) => ({ name, side: `side-${index % 6}`, points: own }));
 }
 
-export const health = {
+const health = {
   title: "Health",
   draw(scene) {
     const events = fields(scene.episode.events);
@@ -83,3 +81,5 @@ export const health = {
     });
   },
 };
+
+export default [field, health];
