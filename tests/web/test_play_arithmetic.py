@@ -38,7 +38,9 @@ def test_dollars_are_read_as_typed_and_never_guessed():
     clear |= {"1250.": 125000, "0": 0, "-0": 0, "-$12.30": -1230, "− 5": -500, "19.99": 1999, "usd 7": 700}
     unclear = ["1.250", "12,5000", "0,250", "1 25", "12,50,0", "1,250,50", "1.250.50", "1250.505", "1e3"]
     unclear += ["1$2", "1.2k", "0x10", "-", ".", "--5", "5-", "900 950 0", "1,250 000", "€5", "9" * 20]
-    read = in_node([GAMES / "freight/static/amounts.js"], "(text) => page.readDollars(text)", [*clear, *unclear, " "])
+    read = in_node(
+        [GAMES / "freight/static/amounts.js"], "(text) => page.readDollars(text)", [*clear, *unclear, " "]
+    )
     assert [one.get("cents") for one in read[: len(clear)]] == list(clear.values())
     assert [list(one) for one in read[len(clear) :]] == [["fault"]] * len(unclear) + [[]]
 
@@ -84,7 +86,7 @@ def random_day(seed, look):
     ]
     day = FreightMarket(rules, seats, seed).next_episode()
     told = {}
-    for name, role, _ in seats:
+    for name, role, *_ in seats:
         tables = [t for t in day.tables.values() if name in t.seats]
         brief = {"seat": name, "role": role, "rules": day.public_rules, "facts": day.facts(name), "turns": 4}
         brief["tables"] = [
@@ -199,4 +201,7 @@ def test_a_stand_ins_move_is_not_taken_for_the_one_that_the_person_sent():
         outbox.floorOpened("1.2");
         return lost;
     }"""
-    assert in_node([EPISODE, STATIC / "play/outbox.js"], function, [[brief, 500], [brief, 400]]) == [[], [500]]
+    assert in_node([EPISODE, STATIC / "play/outbox.js"], function, [[brief, 500], [brief, 400]]) == [
+        [],
+        [500],
+    ]
