@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,9 +11,8 @@ import yaml
 from pydantic import BaseModel, ConfigDict, PlainValidator, model_validator
 from pydantic_core import PydanticKnownError
 
-from dealhall.base.errors import UserError, suggest
+from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
-from dealhall.base.sources import Model, Source
 
 _MOST_BYTES = 32 * 2**20
 _MOST_YAML_BYTES = 2**20  # It is parsed a hundred times more slowly.
@@ -131,59 +129,3 @@ class Layout(BaseModel):
             return given
         optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
         return {key: value for key, value in given.items() if key not in optional or value not in (None, "")}
-
-
-class Node:
-    """A part of a document that knows its place."""
-
-    def __init__(self, path: Path, value: Any, place: str = "") -> None:
-        self._path = path
-        self._place = place
-        self.value = value
-
-    def error(self, message: str) -> UserError:
-        return UserError(f"{self._path}{f', {self._place}' if self._place else ''}: {message}")
-
-    def _as(self, kind: type, what: str) -> Any:
-        if not isinstance(self.value, kind):
-            raise self._is_not(what)
-        return self.value
-
-    def _is_not(self, what: str) -> UserError:
-        found = {"list": "a list", "dict": "a map"}.get(type(self.value).__name__) or f"{self.value!r:.80}"
-        return self.error(f"It must be {what}, not {'empty' if self.value is None else found}.")
-
-    def __getitem__(self, key: str) -> "Node":
-        if key not in (keys := self._as(dict, "a map")):
-            near = suggest(key, map(str, keys))
-            raise self.error(f"It has no {key!r}. {near if near.startswith('Did') else ''}".strip())
-        return self.get(key, None)
-
-    def get(self, key: str, default: Any) -> "Node":
-        value = self._as(dict, "a map").get(key)
-        return Node(self._path, default if value in (None, "") else value, f"{self._place}.{key}".lstrip("."))
-
-    def __iter__(self) -> Iterator["Node"]:
-        for index, item in enumerate(self._as(list, "a list"), start=1):
-            yield Node(self._path, item, f"{self._place}[{index}]")
-
-    def items(self) -> Iterator[tuple[str, "Node"]]:
-        return ((str(key).strip(), self.get(key, None)) for key in self._as(dict, "a map"))
-
-    def text(self) -> str:
-        if type(self.value) not in (str, int, float):
-            raise self._is_not("text")
-        return str(self.value).strip()
-
-    def number(self) -> int | float:
-        if (number := as_number(self.value)) is None:
-            raise self._is_not("a number")
-        return number
-
-    def numbers(self) -> dict[str, int | float]:
-        return {key: node.number() for key, node in self.items()}
-
-    def settle(self, model: type[Model], fields: dict[str, Any]) -> Model:
-        return Source(Path(f"{self._path}{f', {self._place}' if self._place else ''}")).validate(
-            model, fields
-        )

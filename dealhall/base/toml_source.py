@@ -27,8 +27,6 @@ _TOKEN = re.compile(
     r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*+'?|#[^\n]*+|(?P<mark>[][{}.,=\n])",
     re.DOTALL,
 )
-_STUDY_KEYS = dict.fromkeys(("game", "seed", "title"), "at the top of the file, above the first [table]")
-_STUDY_KEYS |= dict.fromkeys(("blocks", "episodes", "seats"), "under [[conditions]]")
 
 
 class TomlSource(Source):
@@ -36,7 +34,7 @@ class TomlSource(Source):
 
     _map = "a table"
 
-    def __init__(self, path: Path, belongs: Mapping[str, str] | None = _STUDY_KEYS) -> None:
+    def __init__(self, path: Path, belongs: Mapping[str, str] | None = None) -> None:
         text = read_text(path, _MOST_BYTES)
         try:
             try:

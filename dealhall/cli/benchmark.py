@@ -7,13 +7,14 @@ import typer
 
 from dealhall.cli.check import passed
 from dealhall.cli.options import (
+    DEFAULT_GAME,
     Blocks,
     Env,
     Files,
+    GameName,
     Network,
     OneRole,
     Out,
-    Role,
     Seed,
     TransportName,
     Trust,
@@ -40,6 +41,7 @@ def benchmark(
     out: Out = None,
     seed: Seed = None,
     blocks: Blocks = None,
+    game: GameName = DEFAULT_GAME,
     role: OneRole = None,
     name: Annotated[str | None, typer.Option(help="Its label in the results.")] = None,
     transport: Via = None,
@@ -48,22 +50,26 @@ def benchmark(
     network: Network = False,
     trust: Trust = False,
 ) -> None:
-    """Seat an agent among the built-in engines, in all three markets, and say whom it beats."""
+    """Seat an agent among its game's own agents, and say whom it beats."""
     from dealhall.cli.playing import play_and_show
     from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions
     from dealhall.runtime.listen_config import ListenConfig
     from dealhall.runtime.run import Run
-    from dealhall.study.benchmark import benchmark_study
+    from dealhall.study.authoring import authoring_of
+    from dealhall.study.benchmark import load_benchmark
 
-    granted, roles = grants(files, env, network), [role.value] if role else None
-    loaded = benchmark_study(use, name, roles, granted, seed=seed, blocks=blocks, begun=study_in(out))
+    authoring = authoring_of(game)
+    granted, roles = grants(files, env, network), authoring.roles_for(role)
+    loaded = load_benchmark(
+        authoring, use, name, roles, granted, seed=seed, blocks=blocks, begun=study_in(out)
+    )
     newcomer = loaded.study.agents[0]
     label = newcomer.name
     if newcomer.command:
         entry, joining = {"command": newcomer.command, **granted}, loaded.study.hub.join_seconds
         transport = TransportName(
-            passed(entry, Role(newcomer.role), transport, joining, show=False, trusted=trust).transport
+            passed(authoring, entry, newcomer.role, transport, joining, show=False, trusted=trust).transport
         )
     results = play_and_show(
         Run(loaded, out, HostOptions(ListenConfig([str(transport or "zmq")]), trusted=trust))
@@ -75,8 +81,9 @@ def benchmark(
         raise typer.Exit(1)
     level = f"{100 - 100 * results.method.alpha:g}%"
     print(f"\nHow {label} did, by paired tests on shared blocks, corrected over its own comparisons.")
+    unit = authoring.public.unit
     print(
-        f"Each figure is its mean payoff less the rival's, in dollars, with any {level} interval uncorrected."
+        f"Each figure is its mean payoff less the rival's, in {unit}, with any {level} interval uncorrected."
     )
     for board in results.boards:
         for line in _standing(board, label):

@@ -5,14 +5,26 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dealhall.cli.options import Env, Files, Network, OneRole, Role, TransportName, Trust, grants
+from dealhall.cli.options import (
+    DEFAULT_GAME,
+    Env,
+    Files,
+    GameName,
+    Network,
+    OneRole,
+    TransportName,
+    Trust,
+    grants,
+)
 
 if TYPE_CHECKING:
     from dealhall.runtime.conformance.runner import CheckReport
+    from dealhall.study.authoring import Authoring
 
 
 def check(
     command: Annotated[list[str], typer.Argument(metavar="-- COMMAND...", help="What starts the agent.")],
+    game: GameName = DEFAULT_GAME,
     role: OneRole = None,
     transport: Annotated[
         TransportName | None,
@@ -27,28 +39,39 @@ def check(
     trust: Trust = False,
 ) -> None:
     """Take any agent program through the protocol. Exits with 1 if it fails a step."""
+    from dealhall.study.authoring import authoring_of
+
+    authoring = authoring_of(game)
     via, entry = transport, {"command": command} | grants(files, env, network)
-    for each in [role] if role else list(Role):
-        via = TransportName(passed(entry, each, via, seconds, show=True, trusted=trust).transport)
+    for each in authoring.roles_for(role):
+        via = TransportName(passed(authoring, entry, each, via, seconds, show=True, trusted=trust).transport)
     print("It speaks the protocol.")
     if via != TransportName.ZMQ and not transport:
         print(f'It needs its own transport: in a study, give it transport = "{via}".')
 
 
 def passed(
-    entry: dict[str, Any], role: Role, via: TransportName | None, seconds: float, *, show: bool, trusted: bool
+    authoring: "Authoring",
+    entry: dict[str, Any],
+    role: str,
+    via: TransportName | None,
+    seconds: float,
+    *,
+    show: bool,
+    trusted: bool,
 ) -> "CheckReport":
     """Exit if an [[agents]] entry fails a step. Without `show`, only the handshake is tried, and quietly."""
     from dealhall.journal.transcript import harmless
     from dealhall.runtime.conformance.runner import check_agent
 
     transports = [via.value] if via else ["zmq", "ws", "mqtt"]
-    report = check_agent(entry, role.value, transports, seconds, None if show else 1, trusted=trusted)
-    failure = report.findings[-1].failure
+    report = check_agent(authoring, entry, role, transports, seconds, None if show else 1, trusted=trusted)
+    failure = report.steps[-1].failure
     if show or failure:
-        print(f"As a {role}, with DEALHALL_URL on {report.transport}:")
-        for finding in report.findings:
-            print(f"  {'FAIL' if finding.failure else 'ok':4}  {finding.step}")
+        article = "an" if role[0] in "aeiou" else "a"
+        print(f"As {article} {role}, with DEALHALL_URL on {report.transport}:")
+        for result in report.steps:
+            print(f"  {'FAIL' if result.failure else 'ok':4}  {result.step}")
     if failure:
         print(textwrap.indent(textwrap.fill(harmless(failure), 90), " " * 8))
         if lines := report.printed.strip().splitlines()[-15:]:

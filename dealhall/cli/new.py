@@ -1,6 +1,5 @@
 """dealhall new"""
 
-import json
 import shlex
 from enum import StrEnum
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dealhall.base.errors import UserError
-from dealhall.protocol.registry import manifest_of
+from dealhall.cli.options import DEFAULT_GAME, GameName, OneRole
 
 
 class Language(StrEnum):
@@ -17,52 +16,45 @@ class Language(StrEnum):
     JS = "js"
 
 
-# For each language: its file, its line in a study, its command for `check`, and its name for `benchmark`.
-_STARTERS = {
+# For each language: its file, its key in a study, its command for `check`, and its name for `benchmark`.
+_STARTERS: dict[Language, tuple[str, dict[str, object], str, str]] = {
     Language.PYTHON: (
         "agent.py",
-        'use = "agent.py:Negotiator"',
+        {"use": "agent.py:Negotiator"},
         "dealhall agent agent.py:Negotiator",
         "agent.py:Negotiator",
     ),
-    Language.JS: ("agent.mjs", 'command = ["node", "agent.mjs"]', "node agent.mjs", "-- node agent.mjs"),
+    Language.JS: ("agent.mjs", {"command": ["node", "agent.mjs"]}, "node agent.mjs", "-- node agent.mjs"),
 }
-_STUDY = """\
-game = "freight"
-
-[[agents]]
-name = {name}
-{how}
-
-[[agents]]
-name = "opt2"
-
-[[agents]]
-name = "rv"
-
-[[conditions]]
-name = "balanced"
-blocks = 20
-episodes = 12
-"""
 
 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="NAME", help="The agent's name, and the folder to make.")],
     lang: Annotated[Language, typer.Option(case_sensitive=False, help="Its language.")] = Language.PYTHON,
+    game: GameName = DEFAULT_GAME,
+    role: OneRole = None,
 ) -> None:
     """Write a working starter agent, with a study that plays it."""
+    import tomlkit
+
     from dealhall.journal.settings import check_label
+    from dealhall.study.authoring import authoring_of
 
     file, how, command, benchmarked = _STARTERS[lang]
     try:
         name = check_label(folder.resolve().name)
     except ValueError as error:
         raise UserError(str(error)) from None
-    name = f"my-{name}" if name.casefold() in ("opt2", "rv") else name
+    authoring = authoring_of(game)
+    tables = authoring.first_study(roles := authoring.roles_for(role))
+    if any(agent["name"].casefold() == name.casefold() for agent in tables["agents"]):
+        name = f"my-{name}"
+    study = authoring.with_newcomer(tables, {"name": name, **how}, roles)
     texts = {
-        folder / file: (manifest_of("freight").folder / "starter" / file).read_text(encoding="utf-8"),
-        folder / "study.toml": _STUDY.format(name=json.dumps(name, ensure_ascii=False), how=how),
+        folder / file: authoring.python_starter()
+        if lang == Language.PYTHON
+        else authoring.javascript_starter(),
+        folder / "study.toml": tomlkit.dumps(study),
     }
     if taken := next((path for path in texts if path.exists()), None):
         raise UserError(f"{taken} already exists. Choose another name.")
@@ -73,4 +65,8 @@ def new(
     except OSError as error:
         raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
     print(f"Wrote {' and '.join(map(str, texts))}. Next:\n\n  cd {shlex.quote(str(folder))}")
-    print(f"  dealhall run study.toml\n  dealhall check -- {command}\n  dealhall benchmark {benchmarked}")
+    flags = f"--game {authoring.game} " * (authoring.game != DEFAULT_GAME) + f"--role {roles[0]} " * bool(
+        role
+    )
+    print("  dealhall run study.toml")
+    print(f"  dealhall check {flags}-- {command}\n  dealhall benchmark {flags}{benchmarked}")

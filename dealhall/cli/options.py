@@ -9,6 +9,9 @@ import typer
 
 from dealhall.base.errors import UserError
 from dealhall.protocol import BROKER_VARIABLE, TOKEN_VARIABLE, URL_VARIABLE
+from dealhall.protocol.registry import own_games
+
+DEFAULT_GAME = next(name for name, game in own_games().items() if game.is_default)
 
 
 class TransportName(StrEnum):
@@ -22,9 +25,7 @@ class Role(StrEnum):
     CARRIER = "carrier"
 
 
-Study = Annotated[
-    str, typer.Argument(metavar="STUDY", help="A TOML file, or a built-in study such as freight.")
-]
+Study = Annotated[str, typer.Argument(metavar="STUDY", help="A TOML file, or the name of a built-in study.")]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The run's folder. By default, a new one under runs/.")
 ]
@@ -45,8 +46,10 @@ Via = Annotated[
     TransportName | None,
     typer.Option("--transport", case_sensitive=False, help="How launched agents reach the hub."),
 ]
+GameName = Annotated[str, typer.Option("--game", metavar="NAME", help="The game that it plays.")]
 OneRole = Annotated[
-    Role | None, typer.Option(case_sensitive=False, help="For an agent that plays only one role.")
+    str | None,
+    typer.Option("--role", metavar="ROLE", help="For an agent that plays only one of the game's roles."),
 ]
 Broker = Annotated[
     str | None,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from dealhall.agents.loading import load_agent, registered, split_file
 from dealhall.base.errors import UserError, suggest
-from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.base.sources import KeyPath, Source
 from dealhall.journal.study import Entrant, Grants
 from dealhall.protocol import REFEREE
 from dealhall.protocol.games import Public
@@ -30,7 +30,7 @@ class AgentEntry(NamedTuple):
 AgentEntries = list[AgentEntry]
 
 
-def read_agents(source: TomlSource, tables: list[dict[str, Any]], game: Public, folder: Path) -> AgentEntries:
+def read_agents(source: Source, tables: list[dict[str, Any]], game: Public, folder: Path) -> AgentEntries:
     entries: AgentEntries = []
     taken: set[tuple[str, str]] = set()
     checked = [source.validate(AgentTable, raw, ("agents", index)) for index, raw in enumerate(tables)]
@@ -99,7 +99,7 @@ def referee_of(game: Public) -> list[Entrant]:
 
 
 def _identify(
-    source: TomlSource, key_path: KeyPath, table: AgentTable, game: Public, folder: Path
+    source: Source, key_path: KeyPath, table: AgentTable, game: Public, folder: Path
 ) -> tuple[str, dict[str, Any]]:
     ways = [way for way in ("use", "command", "remote", "human") if getattr(table, way)]
     if len(ways) > 1:
@@ -132,7 +132,7 @@ def _identify(
 
 
 def check_options(
-    source: TomlSource, key_path: KeyPath, use: str | None, options: dict[str, Any], folder: Path
+    source: Source, key_path: KeyPath, use: str | None, options: dict[str, Any], folder: Path
 ) -> None:
     known = options_of(use, folder) if use and options else None
     for key in options:
@@ -143,9 +143,7 @@ def check_options(
             raise source.error((*key_path, key), f"The agent {use!r} has no option {key!r}. {advice}")
 
 
-def with_weights(
-    source: TomlSource, entrant: Entrant, options: list[dict[str, Any]], folder: Path
-) -> Entrant:
+def with_weights(source: Source, entrant: Entrant, options: list[dict[str, Any]], folder: Path) -> Entrant:
     """Loads a built-in trained agent with each of its sets of options, and notes the files that it read."""
     from dealhall.agents.trained.agent import Trained  # It loads NumPy.
 

@@ -1,10 +1,10 @@
-"""Settles what keeps outside agents honest: their own files, and line-ups in which none meets itself."""
+"""Works out what keeps outside agents honest: their own files, and line-ups in which none meets itself."""
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from dealhall.base.errors import UserError
-from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.base.sources import KeyPath, Source
 from dealhall.journal.study import Condition, Entrant, Study
 from dealhall.protocol.games import listed
 from dealhall.study.agent_files.own_files import OwnFiles, Rivals, find_own_files
@@ -17,12 +17,12 @@ _GUESSABLE_BELOW = 2**40
 
 
 def with_own_files(
-    source: TomlSource, entries: AgentEntries, folder: Path, secrets: Collection[Path]
+    source: Source, entries: AgentEntries, folder: Path, secrets: Collection[Path]
 ) -> tuple[AgentEntries, list[str]]:
     """Record the digests of all that each confined agent may read. Return notes for the host as well."""
     rivals = Rivals([entry.entrant for entry in entries], folder)
     found: dict[KeyPath, OwnFiles] = {}
-    settled: AgentEntries = []
+    recorded: AgentEntries = []
     notes: list[str] = []
     for entry in entries:
         if (entrant := entry.entrant).confined:
@@ -35,8 +35,8 @@ def with_own_files(
             except UserError as mistake:
                 key = "files" if entrant.grants.files else "command" if entrant.command else "use"
                 raise source.error((*entry.key_path, key), str(mistake)) from None
-        settled.append(entry._replace(entrant=entrant))
-    return settled, notes
+        recorded.append(entry._replace(entrant=entrant))
+    return recorded, notes
 
 
 def with_digests(entrant: Entrant, own: OwnFiles) -> Entrant:
@@ -56,7 +56,7 @@ def _withheld(agent: str, files: list[str]) -> Iterator[str]:
 
 
 def fair_lineups(
-    source: TomlSource, key_path: KeyPath, game: str, agents: Sequence[Entrant], condition: Condition
+    source: Source, key_path: KeyPath, game: str, agents: Sequence[Entrant], condition: Condition
 ) -> int:
     """How many line-ups play each block, once those are dropped in which an owner would meet itself."""
     lineups = Lineups(game, agents, condition)

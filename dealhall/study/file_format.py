@@ -1,4 +1,4 @@
-"""The tables of a study file, as a person writes them. docs/studies.md explains each key."""
+"""The tables of a study file, as a person writes them. The manual explains each key."""
 
 from typing import Annotated, Any
 
@@ -10,6 +10,10 @@ from dealhall.protocol.codec import check_plain
 
 MOST_BLOCKS = 10_000_000
 MOST_LINEUPS = 10_000
+WHERE_KEYS_BELONG = {
+    **dict.fromkeys(("game", "seed", "title"), "at the top of the file, above the first [table]"),
+    **dict.fromkeys(("blocks", "episodes", "seats"), "under [[conditions]]"),
+}
 
 
 def _check_path(path: str) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.base.errors import UserError, suggest
-from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.base.sources import DictSource, KeyPath, Source
+from dealhall.base.toml_source import TomlSource
 from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.journal.store import FILE
 from dealhall.journal.study import Condition, Question, Roster, Study
@@ -18,7 +19,14 @@ from dealhall.protocol import limits
 from dealhall.protocol.registry import built_in_studies, find_game, game_names, manifest_of
 from dealhall.study.agents import read_agents, referee_of, with_weights
 from dealhall.study.fair_play import fair_lineups, warnings, with_own_files
-from dealhall.study.file_format import MOST_BLOCKS, MOST_LINEUPS, ConditionTable, QuestionTable, StudyTable
+from dealhall.study.file_format import (
+    MOST_BLOCKS,
+    MOST_LINEUPS,
+    WHERE_KEYS_BELONG,
+    ConditionTable,
+    QuestionTable,
+    StudyTable,
+)
 from dealhall.study.people import HUB_DEFAULTS, check_condition, read_people
 from dealhall.study.preflight import prepare, prepared
 from dealhall.study.rosters import headcount, read_roster, read_seats
@@ -58,14 +66,16 @@ def find_study(word: str | Path) -> Path:
 def load_study(study: str | PathLike[str] | Mapping[str, Any], **overrides: Any) -> LoadedStudy:
     """It takes the keywords of `resolve_study`."""
     if isinstance(study, Mapping):
-        return resolve_study(TomlSource.of("study", dict(study)), Path.cwd(), **overrides)
+        return resolve_study(
+            DictSource(Path("study"), dict(study), WHERE_KEYS_BELONG), Path.cwd(), **overrides
+        )
     path = find_study(fspath(study))
     folder = Path.cwd() if path in built_in_studies().values() else path.parent
-    return resolve_study(TomlSource(path), folder, **overrides)
+    return resolve_study(TomlSource(path, WHERE_KEYS_BELONG), folder, **overrides)
 
 
 def resolve_study(
-    source: TomlSource,
+    source: Source,
     folder: Path,
     *,
     seed: int | None = None,
@@ -159,7 +169,7 @@ def resolve_study(
     return LoadedStudy(study, top.title or name, name, folder, hidden, (*notes, *warnings(study)))
 
 
-def _secret_files(source: TomlSource, top: StudyTable, folder: Path) -> tuple[Path, ...]:
+def _secret_files(source: Source, top: StudyTable, folder: Path) -> tuple[Path, ...]:
     tables = [top.rules, *(table.get("rules") for table in top.conditions)]
     names = [name for rules in tables if isinstance(rules, dict) for name in _scenario_files(rules)]
     return *[source.path.resolve()] * source.path.is_file(), *((folder / name).resolve() for name in names)
@@ -174,7 +184,7 @@ def _scenario_files(rules: dict[str, Any]) -> list[str]:
 
 
 def _with_scenarios(
-    source: TomlSource, key_path: KeyPath, rules: dict[str, Any], game: type[Game], folder: Path
+    source: Source, key_path: KeyPath, rules: dict[str, Any], game: type[Game], folder: Path
 ) -> dict[str, Any]:
     """Scenario files are read into the rules, so that the journal holds them."""
     if not manifest_of(game.public.name).scenarios or not (files := _scenario_files(rules)):
@@ -189,14 +199,14 @@ def _with_scenarios(
     return rules | {"scenarios": found}
 
 
-def _rules(source: TomlSource, key_path: KeyPath, given: dict[str, Any], game: type[Game]) -> Rules:
+def _rules(source: Source, key_path: KeyPath, given: dict[str, Any], game: type[Game]) -> Rules:
     rules = source.validate(game.rules_type, given, key_path)
     if given.get("scenarios") and (unused := [key for key in given if key in rules.for_drawing]):
         raise source.error(key_path, f"{unused[0]} would have no effect: the scenarios bring their own.")
     return rules
 
 
-def _lineups(source: TomlSource, key_path: KeyPath, word: str, seats: dict[str, int], roster: Roster) -> int:
+def _lineups(source: Source, key_path: KeyPath, word: str, seats: dict[str, int], roster: Roster) -> int:
     if source.choose(key_path, word, ("rotate", "all"), "way to line up") == "rotate":
         return 1
     count = math.prod(math.comb(len(agents), seats[role]) for role, agents in roster.items())
@@ -208,7 +218,7 @@ def _lineups(source: TomlSource, key_path: KeyPath, word: str, seats: dict[str, 
 
 
 def _question(
-    source: TomlSource, key_path: KeyPath, raw: dict[str, Any], conditions: list[Condition]
+    source: Source, key_path: KeyPath, raw: dict[str, Any], conditions: list[Condition]
 ) -> Question:
     table = source.validate(QuestionTable, raw, key_path)
     sides = [agents for condition in conditions for agents in condition.roster.values()]
@@ -223,7 +233,7 @@ def _question(
 
 
 def _after(
-    source: TomlSource,
+    source: Source,
     key_path: KeyPath,
     word: str | None,
     blocks: int,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.base.sources import KeyPath, Source
 from dealhall.journal.outcomes import IDLE
 from dealhall.journal.people import People, SurveyQuestion
 from dealhall.journal.plan import STAND_IN
@@ -16,7 +16,7 @@ HUB_DEFAULTS = {"move_seconds": 90, "break_seconds": 15, "blocks_at_once": 1024}
 
 
 def read_people(
-    source: TomlSource, given: dict[str, Any] | None, game: type[Game], entries: AgentEntries
+    source: Source, given: dict[str, Any] | None, game: type[Game], entries: AgentEntries
 ) -> People | None:
     if not any(entrant.human for entrant, *_ in entries):
         if given is not None:
@@ -35,7 +35,7 @@ def read_people(
     return source.validate(People, table, ("people",))
 
 
-def _survey(source: TomlSource, tables: list[dict[str, Any]]) -> list[SurveyQuestion]:
+def _survey(source: Source, tables: list[dict[str, Any]]) -> list[SurveyQuestion]:
     questions: dict[str, SurveyQuestion] = {}
     for index, raw in enumerate(tables):
         question = source.validate(SurveyQuestion, raw, key_path := ("people", "survey", index))
@@ -44,7 +44,7 @@ def _survey(source: TomlSource, tables: list[dict[str, Any]]) -> list[SurveyQues
     return list(questions.values())
 
 
-def _stand_ins(source: TomlSource, given: object, game: type[Game]) -> dict[str, str]:
+def _stand_ins(source: Source, given: object, game: type[Game]) -> dict[str, str]:
     """They play inside the hub's process, so they must be the game's own, and quick."""
     key_path, public = ("people", "stand_in"), game.public
     chosen = dict(game.stand_ins)
@@ -60,7 +60,7 @@ def _stand_ins(source: TomlSource, given: object, game: type[Game]) -> dict[str,
 
 
 def check_condition(
-    source: TomlSource, key_path: KeyPath, table: ConditionTable, roster: Roster, entries: AgentEntries
+    source: Source, key_path: KeyPath, table: ConditionTable, roster: Roster, entries: AgentEntries
 ) -> None:
     for key in table.model_fields_set & {"after", "lineups"}:
         raise source.error((*key_path, key), "It has no meaning in a study with people.")

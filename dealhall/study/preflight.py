@@ -6,7 +6,7 @@ from pathlib import Path
 from dealhall.agents.loading import load_agent
 from dealhall.agents.preflight import Options, Prepared, Setting
 from dealhall.base.errors import UserError
-from dealhall.base.toml_source import TomlSource
+from dealhall.base.sources import Source
 from dealhall.journal.study import Condition, Entrant, Study
 from dealhall.protocol import REFEREE
 from dealhall.protocol.registry import is_built_in
@@ -19,7 +19,7 @@ def prepared(use: str | None) -> type[Prepared] | None:
 
 
 def prepare(
-    source: TomlSource, entrant: Entrant, game: str, conditions: dict[str, Condition], folder: Path
+    source: Source, entrant: Entrant, game: str, conditions: dict[str, Condition], folder: Path
 ) -> Entrant:
     """Settle the agent's options in each condition's roster, and return it with what follows from them."""
     if not (kind := prepared(entrant.use)):

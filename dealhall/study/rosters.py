@@ -1,8 +1,8 @@
-"""Settles who may play in a condition, with which options, and in how many seats."""
+"""Works out who may play in a condition, with which options, and in how many seats."""
 
 from pathlib import Path
 
-from dealhall.base.toml_source import KeyPath, TomlSource
+from dealhall.base.sources import KeyPath, Source
 from dealhall.journal.study import Roster
 from dealhall.market.game import Game, Rules
 from dealhall.study.agents import AgentEntries, check_options, options_of
@@ -12,7 +12,7 @@ EVERYONE = "*"
 
 
 def read_roster(
-    source: TomlSource,
+    source: Source,
     key_path: KeyPath,
     table: ConditionTable,
     game: type[Game],
@@ -59,7 +59,7 @@ def _callable_by(entries: AgentEntries) -> list[str]:
     return [name for entry in entries for name in (entry.entrant.name, entry.family)]
 
 
-def _names(source: TomlSource, key_path: KeyPath, listed: object, known: list[str], what: str) -> list[str]:
+def _names(source: Source, key_path: KeyPath, listed: object, known: list[str], what: str) -> list[str]:
     if not isinstance(listed, list):
         raise source.error(key_path, f"It must be a list in [brackets], not {listed!r:.80}.")
     return [source.choose(key_path, word, known, what) for word in listed]
@@ -73,7 +73,7 @@ def headcount(roster: Roster, entries: AgentEntries) -> dict[str, int]:
 
 
 def read_seats(
-    source: TomlSource,
+    source: Source,
     key_path: KeyPath,
     table: ConditionTable,
     game: type[Game],

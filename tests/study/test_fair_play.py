@@ -10,7 +10,8 @@ from dealhall.base.errors import UserError
 from dealhall.hosted.markets import Market, rounds
 from dealhall.journal.block import Block
 from dealhall.market.game import rules_half
-from dealhall.study.benchmark import benchmark_study
+from dealhall.study.authoring import authoring_of
+from dealhall.study.benchmark import load_benchmark
 from dealhall.study.lineups import plans
 from dealhall.study.loading import load_study
 from tests.support.commands import dealhall, rows
@@ -56,7 +57,10 @@ def test_with_no_seed_a_run_draws_a_secret_one_and_keeps_it(tmp_path):
     first, again = (dealhall("run", study, "--out", tmp_path / "run").stdout for _ in range(2))
     seed = json.loads((tmp_path / "run/run.json").read_text())["seed"]
     assert re.findall(r"Seed: (\d+)", first + again) == [str(seed)] * 2
-    others = [load_study(study).study.seed, benchmark_study(["r"], None, None, {}).study.seed]
+    others = [
+        load_study(study).study.seed,
+        load_benchmark(authoring_of("freight"), ["r"], None, ["carrier"], {}).study.seed,
+    ]
     assert len({seed, *others}) == 3
     assert max(seed, *others) > 2**45
 

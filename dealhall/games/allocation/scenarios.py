@@ -1,12 +1,43 @@
 """Reads a pool of allocation scenarios in its authors' layout. Their own optima are never looked at."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from dealhall.base.documents import Node
+from pydantic import Field, StrictInt
+
+from dealhall.base.documents import Layout, Number
+from dealhall.base.sources import Source
 from dealhall.games.allocation.public import show_purchase
 from dealhall.games.allocation.public.purchases import joint_optimum
 from dealhall.games.allocation.rules.settings import Scenario
 from dealhall.study.scenarios import ScenarioPath, ScenarioReader, Solution
+
+
+class _Metadata(Layout):
+    resource_supply: dict[str, Number]
+    resource_costs: dict[str, Number]
+    resource_types: list[str] | None = None
+    agent_budget: Number
+    max_resource_types: Number
+
+
+class _Project(Layout):
+    name: str
+    requirements: dict[str, Number]
+    reward: Number
+
+    @property
+    def as_ours(self) -> dict[str, Any]:
+        return {"name": self.name.removeprefix("project_"), "needs": self.requirements, "reward": self.reward}
+
+
+class _Candidate(Layout):
+    candidate_id: StrictInt | str
+    agent_projects: Annotated[list[list[_Project]], Field(min_length=2, max_length=2)]
+
+
+class _File(Layout):
+    metadata: _Metadata
+    scenarios: Annotated[list[_Candidate], Field(min_length=1)]
 
 
 class _Reader(ScenarioReader):
@@ -17,7 +48,13 @@ class _Reader(ScenarioReader):
         return given.has_key("scenarios")
 
     def read(self, given: ScenarioPath, *, playing: bool) -> list[Scenario]:
-        return _read_pool(Node(given.path, given.document))
+        file = (source := Source(given.path)).validate(_File, given.document)
+        pool, scenarios = _pool(source, file.metadata), []
+        for index, one in enumerate(file.scenarios):
+            sides = [[project.as_ours for project in side] for side in one.agent_projects]
+            fields = {"id": one.candidate_id, "sides": sides, **pool}
+            scenarios.append(source.validate(Scenario, fields, ("scenarios", index)))
+        return scenarios
 
     def solve(self, scenario: Scenario) -> Solution:
         solo, joint, pool = (
@@ -35,39 +72,14 @@ class _Reader(ScenarioReader):
         return Solution({"solo": solo, "joint": joint}, f"{words}.")
 
 
+def _pool(source: Source, about: _Metadata) -> dict[str, Any]:
+    resources = list(about.resource_supply) if about.resource_types is None else about.resource_types
+    pool: dict[str, Any] = {"budget": about.agent_budget, "kinds": about.max_resource_types}
+    for key, given in (("supply", about.resource_supply), ("costs", about.resource_costs)):
+        for resource in (resource for resource in resources if resource not in given):
+            raise source.error(("metadata", f"resource_{key}"), f"It has no {resource!r}.")
+        pool[key] = {resource: given[resource] for resource in resources}
+    return pool
+
+
 SCENARIOS = _Reader()
-
-
-def _read_pool(top: Node) -> list[Scenario]:
-    about = top["metadata"]
-    supply, costs = about["resource_supply"], about["resource_costs"]
-    resources = [node.text() for node in about.get("resource_types", list(supply.numbers()))]
-    pool = {
-        "supply": {resource: supply[resource].number() for resource in resources},
-        "costs": {resource: costs[resource].number() for resource in resources},
-        "budget": about["agent_budget"].number(),
-        "kinds": about["max_resource_types"].number(),
-    }
-    if not (scenarios := [_scenario(node, pool) for node in top["scenarios"]]):
-        raise top["scenarios"].error("There are none.")
-    return scenarios
-
-
-def _scenario(node: Node, pool: dict[str, Any]) -> Scenario:
-    sides = [
-        [
-            {
-                "name": project["name"].text().removeprefix("project_"),
-                "needs": project["requirements"].numbers(),
-                "reward": project["reward"].number(),
-            }
-            for project in side
-        ]
-        for side in node["agent_projects"]
-    ]
-    if len(sides) != 2:
-        raise node["agent_projects"].error(f"It must list two agents' projects, not {len(sides)}.")
-    id = node["candidate_id"]
-    return node.settle(
-        Scenario, {"id": id.value if type(id.value) is int else id.text(), "sides": sides, **pool}
-    )

@@ -1,4 +1,4 @@
-"""Seats any agent program in a small study under the examiner, on each transport until it is heard."""
+"""Seats any agent program in a small study at a hub that checks it, on each transport until it is heard."""
 
 import asyncio
 import tempfile
@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dealhall.base.errors import UserError
-from dealhall.base.toml_source import TomlSource
+from dealhall.base.errors import Halted, UserError
+from dealhall.base.sources import ArgumentSource
 from dealhall.broker.hub import Hub
 from dealhall.broker.server import Appender, Server
 from dealhall.runtime.confinement.hints import hint
@@ -17,20 +17,23 @@ from dealhall.runtime.conformance.checks import CheckingServer, Over, StepResult
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.mosquitto import find_mosquitto
 from dealhall.runtime.run import Run
+from dealhall.study.authoring import Authoring
 from dealhall.study.loading import LoadedStudy, resolve_study
 
 _NAME = "candidate"
+_ENDLESS = 100_000  # Blocks. The last step stops the run.
 
 
 class CheckReport(NamedTuple):
     transport: str
-    findings: list[StepResult]
+    steps: list[StepResult]
     printed: str  # The last of what the program printed.
     heard: bool  # Whether anything at all came from it.
     hint: str  # What to grant it, if what it printed tells of something that it was not given.
 
 
 def check_agent(
+    authoring: Authoring,
     entry: dict[str, Any],
     role: str,
     transports: Sequence[str],
@@ -47,36 +50,32 @@ def check_agent(
                 find_mosquitto()
             except UserError:
                 continue
-        reports.append(
-            _examine(entry | {"transport": transport}, role, seconds, steps, HostOptions(trusted=trusted))
-        )
+        loaded = _study(authoring, entry | {"transport": transport}, role, seconds)
+        reports.append(_check(loaded, transport, seconds, steps, HostOptions(trusted=trusted)))
         if reports[-1].heard:
             return reports[-1]
     return reports[0]._replace(transport=", then ".join(report.transport for report in reports))
 
 
-def _examine(
-    entry: dict[str, Any], role: str, seconds: float, steps: int | None, options: HostOptions
+def _study(authoring: Authoring, entry: dict[str, Any], role: str, seconds: float) -> LoadedStudy:
+    study = authoring.with_newcomer(authoring.check_study(role), {"name": _NAME, **entry}, [role])
+    study["hub"] = {"move_seconds": seconds, "join_seconds": seconds, "restarts": 0}
+    return resolve_study(ArgumentSource(Path("check"), study), Path.cwd(), blocks=_ENDLESS)
+
+
+def _check(
+    loaded: LoadedStudy, transport: str, seconds: float, steps: int | None, options: HostOptions
 ) -> CheckReport:
-    other = "shipper" if role == "carrier" else "carrier"
-    study = {
-        "game": "freight",
-        "rules": {"lane_price_max": 2000, "volatility": 0},  # Every load is worth carrying.
-        "hub": {"move_seconds": seconds, "join_seconds": seconds, "restarts": 0},
-        "agents": [
-            {"name": _NAME, "roles": [role], **entry},
-            {"name": "r", "roles": [other], "copies": 2},
-        ],
-        "conditions": [{"blocks": 100_000, "episodes": 2}],
-    }
-    loaded = resolve_study(TomlSource.of("check", study), Path.cwd())
     with tempfile.TemporaryDirectory() as name, _CheckRun(loaded, Path(name), options, seconds, steps) as run:
-        with suppress(Over):
-            asyncio.run(run.play())
+        try:
+            with suppress(Over):
+                asyncio.run(run.play())
+        except Halted as halt:
+            raise UserError(f"The check could not go on. {halt}") from None
         log = run.folder / "logs" / f"{loaded.study.agents[0].who.slug}.log"
         printed = log.read_text(errors="replace")[-1500:] if log.exists() else ""
     advice = "" if obstacle() else hint(printed, environment(loaded.study.agents[0].grants)).strip()
-    return CheckReport(entry["transport"], run.server.findings, printed, run.server.heard, advice)
+    return CheckReport(transport, run.server.findings, printed, run.server.heard, advice)
 
 
 class _CheckRun(Run):

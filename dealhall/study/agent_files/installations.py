@@ -12,8 +12,6 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import dealhall
-
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/sys/devices/system/cpu")
 # The rest of /etc may hold passwords.
 _OF_ETC = (
@@ -34,7 +32,7 @@ def system_paths() -> list[Path]:
     etc = [path for pattern in _OF_ETC for path in Path("/etc").glob(pattern)]
     python = [*installation_of(Path(sys.executable)), *_parts(Path(sys.base_prefix)), *_own_sites()]
     linked = [line for folder in _own_sites() for line in _pth_lines(folder) if is_site(line)]
-    return [*map(Path, _SYSTEM), *etc, *python, *linked, Path(dealhall.__file__).parent]
+    return [*map(Path, _SYSTEM), *etc, *python, *linked, Path(__file__).parents[2]]
 
 
 def find_program(word: str, folder: Path) -> Path | None:

@@ -6,9 +6,10 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from dealhall.base.documents import Node, as_number, find
+from dealhall.base.documents import as_number, find
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
+from dealhall.base.sources import Source
 from dealhall.games.committee.public import BLOCKER, GENERAL, HARD_BARGAINER
 from dealhall.games.committee.rules.settings import Scenario
 
@@ -60,7 +61,7 @@ def read_folder(folder: Path, *, playing: bool) -> Scenario:
         fields["background"] = read_text(find(folder, "global_instructions.txt"), _MOST_BYTES).strip()
         opening = (cell.upper() for _, cells in _rows(find(folder, "initial_deal.txt")) for cell in cells)
         fields["opening"] = {option[:1]: option for option in opening}
-    return Node(folder, None).settle(Scenario, fields)
+    return Source(folder).validate(Scenario, fields)
 
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:

@@ -1,30 +1,9 @@
-// A freight negotiator that starts firm and gives way a little each turn. All money is in cents.
-// It needs Node 20.10 or later, and no packages.
+// The rest is the protocol. It needs Node 20.10 or later, and no packages.
 import { spawnSync } from "node:child_process";
 
-// Your strategy. `ask` is one table of the request, and `lane` is what a carrier knows of that table.
-function decide(request, ask, lane) {
-  const selling = request.role === "carrier";
-  const goingRate = selling ? lane.lane_price : request.facts.estimate;
-  const margin = selling ? 0.4 * lane.spread : -0.4 * request.facts.spread;
-  // From a margin in our favour on the first turn, to the going rate on the last.
-  const wish = goingRate + (margin * request.turns_left) / (request.turn + request.turns_left);
-  const { min, max } = ask.limits.price;
-  const price = Math.round(Math.min(max, Math.max(min ?? -Infinity, wish)));
-  if (ask.legal.includes("accept")) {
-    const theirs = ask.offer.terms.price;
-    const lastChance = request.turns_left < 2 && ask.offer.payoff > 0;
-    if (lastChance || (selling ? theirs >= price : theirs <= price)) {
-      return { type: "accept", table: ask.table, offer: ask.offer.id };
-    }
-  }
-  return { type: "offer", table: ask.table, terms: { price } };
-}
-
-// The rest is the protocol.
 const url = process.env.DEALHALL_WS_URL ?? process.env.DEALHALL_URL;
 const token = process.env.DEALHALL_TOKEN;
-const briefs = new Map(); // The present episode's, for each open block.
+const episodes = new Map(); // For each open block, the present episode's brief and its events so far.
 let socket;
 let heardAt = Date.now();
 let triedAt = 0;
@@ -38,20 +17,22 @@ function send(frame) {
   if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(frame));
 }
 
-// A hello that names no stream is retold every open block, so a reconnection needs no bookkeeping.
+// A hello that names no stream is sent every open block again, so a reconnection needs no bookkeeping.
 const hello = () => send({ type: "hello", protocol: 1, token, capacity: 32 });
 
 function answer(messages) {
   const replies = [];
   for (const message of messages) {
     if (message.type === "events") {
-      const brief = message.events.find((event) => event.type === "brief");
-      if (brief) briefs.set(message.block, brief);
+      for (const event of message.events) {
+        if (event.type === "brief") episodes.set(message.block, { brief: event, events: [] });
+        else episodes.get(message.block)?.events.push(event);
+      }
     } else if (message.type === "request") {
-      const lane = (ask) => briefs.get(message.block).tables.find((t) => t.table === ask.table).facts;
-      replies.push({ request: message.id, moves: message.tables.map((ask) => decide(message, ask, lane(ask))) });
+      const moves = message.tables.map((ask) => decide(message, ask, episodes.get(message.block)));
+      replies.push({ request: message.id, moves });
     } else if (message.type === "end") {
-      briefs.delete(message.block);
+      episodes.delete(message.block);
     }
   }
   if (replies.length) send({ type: "replies", replies });
@@ -88,5 +69,7 @@ if (!url?.startsWith("ws") || !token) {
 } else {
   // Before Node 22, WebSocket is behind a flag.
   const flags = ["--experimental-websocket", "--no-warnings"];
-  process.exit(spawnSync(process.execPath, [...flags, ...process.argv.slice(1)], { stdio: "inherit" }).status ?? 1);
+  process.exit(
+    spawnSync(process.execPath, [...flags, ...process.argv.slice(1)], { stdio: "inherit" }).status ?? 1,
+  );
 }
