@@ -5,29 +5,23 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 	$$p $(IS_RECENT) 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest -n logical --maxprocesses 8 --dist loadfile
+NEED ?= needs
 
-.PHONY: run test fuzz test-slow test-packaging test-studies test-models negmas showdown train models lint lint-js clean
+.PHONY: run test test-rest fuzz negmas showdown train models lint lint-js clean
 
 run: .venv/installed
 	$(BIN)/dealhall run freight
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 -m "not slow" --ignore tests/packaging --ignore tests/studies --ignore tests/models
+	$(PYTEST) -m "not needs"
 
-test-slow: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 -m slow
+# The tests that need more than Python, or those with one need: make test-rest NEED=browser
+test-rest: .venv/installed-dev
+	$(PYTEST) -m "$(NEED)"
 
 fuzz: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 --hypothesis-profile long tests/test_fuzz.py
-
-test-studies: .venv/installed-dev
-	$(BIN)/python -m pytest tests/studies
-
-test-models: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 tests/models
-
-test-packaging: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 tests/packaging
+	$(PYTEST) --dist load --hypothesis-profile long tests/test_fuzz.py
 
 # Optional, 620 MB: for the NegMAS example and its test, and for benchmarks/speed.py.
 negmas: .venv/made
@@ -43,7 +37,7 @@ train: .venv/installed
 showdown: .venv/installed
 	$(BIN)/dealhall install showdown
 
-# Optional: llama.cpp from conda-forge, and a model of 135 million parameters, for test-models.
+# Optional: llama.cpp from conda-forge, and a model of 135 million parameters, for the tests that need a model.
 models: .venv-llama/small.gguf
 
 .venv-llama/bin/llama-server:

@@ -1,4 +1,4 @@
-"""Real processes on all three transports at once, under faults, against the same study played in peace."""
+"""Real processes on all three transports at once, under faults, against the same study played without them."""
 
 import argparse
 import json

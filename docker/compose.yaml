@@ -1,4 +1,4 @@
-# The hub, Mosquitto, and four agents on three transports. See docs/hosting.md.
+# The hub, Mosquitto, and four agents on three transports. See docs/guides/remote-agents.md.
 # The network is internal and no port is published. That is why plain traffic and these tokens will do.
 name: dealhall
 

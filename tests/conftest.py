@@ -1,14 +1,20 @@
 """Fixtures for every test, and the rule that CI skips nothing."""
 
+import fcntl
 import os
 import signal
+import tomllib
+from functools import partial
 
 import pytest
 from hypothesis import settings
 
-from dealhall.games.duo.referee.installing import is_installed
-from tests.support.commands import dealhall, program
+from dealhall import run_study
+from dealhall.games.duo.referee.cache import is_installed
+from tests.support.commands import ROOT, program
 from tests.support.studies import ours, write_study
+
+_PYTEST = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["pytest"]["ini_options"]
 
 # The tests start hundreds of processes, which should not each compile the package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -18,6 +24,14 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
 settings.register_profile("long", deadline=None, max_examples=20_000, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    needs = {line.partition(":")[0] for line in _PYTEST["markers"]}
+    for item in items:
+        if needs & {marker.name for marker in item.iter_markers()}:
+            item.add_marker("needs")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -30,17 +44,30 @@ def pytest_runtest_makereport(item, call):
 
 
 @pytest.fixture(scope="session")
-def freight_run(tmp_path_factory):
-    """The built-in study, cut to four blocks. Tests that change it work on a copy."""
-    folder = tmp_path_factory.mktemp("freight") / "run"
-    dealhall("run", "freight", "--blocks", 4, "--out", folder)
-    return folder
+def shared_run(tmp_path_factory, worker_id):
+    """Plays a study once, whichever worker asks first. Tests that change a run work on a copy."""
+    root = tmp_path_factory.getbasetemp()
+    root = root if worker_id == "master" else root.parent
+
+    def play(name, study, blocks=None):
+        (folder := root / name).mkdir(exist_ok=True)
+        with (root / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (folder / "run/report.html").exists():
+                run_study(study(folder) if callable(study) else study, folder / "run", blocks=blocks)
+        return folder / "run"
+
+    return play
 
 
 @pytest.fixture(scope="session")
-def designed_run(tmp_path_factory):
+def freight_run(shared_run):
+    return shared_run("freight", "freight", 4)
+
+
+@pytest.fixture(scope="session")
+def designed_run(shared_run):
     """A duel beside a market, with replicates and two questions."""
-    folder = tmp_path_factory.mktemp("designed")
     agents = [
         *({"name": name, "roles": ["carrier"]} for name in ("r", "opt", "rl")),
         {"name": "opt2", "roles": ["shipper"]},
@@ -57,25 +84,18 @@ def designed_run(tmp_path_factory):
         {"name": "market", "blocks": 24, "episodes": 4},
     ]
     questions = [{"agent": "bidder", "rival": "opt2", "title": "<i>Well?</i>"}, {"agent": "RL", "rival": "r"}]
-    dealhall(
-        "run",
-        write_study(folder, agents, conditions=conditions, questions=questions),
-        "--out",
-        folder / "run",
+    return shared_run(
+        "designed", partial(write_study, agents=agents, conditions=conditions, questions=questions)
     )
-    return folder / "run"
 
 
 @pytest.fixture(scope="session")
-def allocation_run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("allocation") / "run"
-    dealhall("run", "allocation", "--blocks", 3, "--out", folder)
-    return folder
+def allocation_run(shared_run):
+    return shared_run("allocation", "allocation", 3)
 
 
 @pytest.fixture(scope="session")
-def trust_run(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("trust")
+def trust_run(shared_run):
     agents = [{"name": "general", "copies": 2}, {"name": "hard-bargainer", "copies": 2}, "blocker"]
     methods = {"none": "none", "random": "random", "scores": "beta", "replay": "replay"}
     conditions = [
@@ -88,9 +108,8 @@ def trust_run(tmp_path_factory):
         for name, method in methods.items()
     ]
     conditions[-1]["after"] = "scores"
-    study = write_study(folder, agents, game="committee", rules={"rounds": 7}, conditions=conditions)
-    dealhall("run", study, "--out", folder / "run")
-    return folder / "run"
+    top = {"game": "committee", "rules": {"rounds": 7}, "conditions": conditions}
+    return shared_run("trust", partial(write_study, agents=agents, **top))
 
 
 @pytest.fixture(scope="session")
@@ -101,7 +120,5 @@ def showdown():
 
 
 @pytest.fixture(scope="session")
-def duo_run(tmp_path_factory, showdown):
-    folder = tmp_path_factory.mktemp("duo") / "run"
-    dealhall("run", "duo", "--blocks", 4, "--out", folder)
-    return folder
+def duo_run(shared_run, showdown):
+    return shared_run("duo", "duo", 4)

@@ -73,7 +73,7 @@ def _options(
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """A messaging platform for negotiators. Start with: dealhall run freight"""
+    """A messaging platform for negotiators. Start with: dealhall new mybot"""
     if level := "info" if verbose else os.environ.get(log.LEVEL_VARIABLE):
         log.enable(level)
 

@@ -59,7 +59,7 @@ def serve(
         typer.Option(metavar="SECONDS", min=0, help="Then start without those who have not come."),
     ] = None,
 ) -> None:
-    """Host a live event for people, such as freight-live, or a study with remote agents."""
+    """Host a live event for people, or a study with remote agents."""
     from dealhall.cli.playing import play_and_show
     from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions

@@ -4,13 +4,18 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from dealhall.base.errors import UserError
-from dealhall.cli.options import Role
+
+
+class Role(StrEnum):
+    SHIPPER = "shipper"
+    CARRIER = "carrier"
 
 
 def train(

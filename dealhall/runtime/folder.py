@@ -109,7 +109,7 @@ def _check_kind(folder: Path, header: Header, fork: ForkOrigin | None) -> None:
     elif not header.fork:
         held = "a run that is no fork" if fork else ""
     elif not fork:
-        held = "a fork, which only the same `dealhall fork` command takes up"
+        held = "a fork, which only the same `dealhall fork` command resumes"
     else:
         difference = next(_differences(header.fork.model_dump(), fork.model_dump(), ""), None)
         held = f"a different fork: {difference}" if difference else ""

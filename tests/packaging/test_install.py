@@ -1,4 +1,4 @@
-"""Installs dealhall into new environments, away from the checkout. `make test-packaging` runs these."""
+"""Installs dealhall into new environments, away from the checkout."""
 
 import subprocess
 import sys

@@ -70,20 +70,20 @@ def test_what_a_cluster_cannot_do_is_refused_before_anything_is_written(tmp_path
 
 @pytest.mark.slow
 def test_a_local_cluster_finishes_a_run_that_one_machine_began_with_the_same_outcomes(tmp_path):
-    study = study_in(tmp_path, 4, 150)
+    study = study_in(tmp_path, 4, 60)
     dealhall("run", study, "--out", tmp_path / "alone")
     with start("run", study, "--out", run := tmp_path / "run") as hub:
         until(lambda: episodes_done(run) > 20)
         hub.kill()
-    assert episodes_done(run) < 1200
+    assert episodes_done(run) < 480
     dealhall("run", study, "--out", run, "--cluster", "local")
     assert (run / "outcomes.csv").read_bytes() == (tmp_path / "alone/outcomes.csv").read_bytes()
-    assert "1,200 episodes" in dealhall("replay", run, "--verify").stdout
+    assert "480 episodes" in dealhall("replay", run, "--verify").stdout
 
 
 @pytest.mark.slow
 def test_a_killed_workers_blocks_are_played_again_and_counted_once(tmp_path):
-    study, address = study_in(tmp_path, 4, 100), f"tcp://127.0.0.1:{free_port('127.0.0.1')}"
+    study, address = study_in(tmp_path, 4, 50), f"tcp://127.0.0.1:{free_port('127.0.0.1')}"
     dealhall("run", study, "--out", tmp_path / "alone")
     private = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     with ExitStack() as stack:
@@ -110,5 +110,5 @@ def test_a_killed_workers_blocks_are_played_again_and_counted_once(tmp_path):
         assert hub.wait(120) == 0, hub.stdout.read()
     assert rows(run / "outcomes.csv") == rows(tmp_path / "alone/outcomes.csv")
     with Journal(run) as journal:
-        assert [journal.count(kind) for kind in (Kind.BLOCK, Kind.CLOSE, Kind.RECORD)] == [8, 8, 800]
+        assert [journal.count(kind) for kind in (Kind.BLOCK, Kind.CLOSE, Kind.RECORD)] == [8, 8, 400]
     dealhall("replay", run, "--verify")

@@ -24,9 +24,9 @@ def test_only_built_in_agents_are_told_the_way_around_the_relay(tmp_path, transp
     async def invite():
         server, processes = Server(core.hub, core.entries), Processes()
         try:
-            doors = Listeners(core.study, tmp_path, HostOptions(ListenConfig([transport])), public=False)
+            listeners = Listeners(core.study, tmp_path, HostOptions(ListenConfig([transport])), public=False)
             found = {
-                i.who.agent: Address.parse(i.urls[transport]) for i in await doors.open(server, processes)
+                i.who.agent: Address.parse(i.urls[transport]) for i in await listeners.open(server, processes)
             }
             assert Path(found["r"].socket).is_socket()
             assert Path(found["r"].socket).parent.stat().st_mode & 0o077 == 0

@@ -70,7 +70,7 @@ def test_no_process_is_left_behind_however_the_run_ends(tmp_path, number):
     with start("run", study, "--out", tmp_path / "run", env=marked(tmp_path)) as run:
         try:
             until((tmp_path / "run/logs/spawner.carrier.log").exists)
-            assert len(processes_marked(tmp_path)) >= 7  # The hub, its warden, three agents and two strays.
+            assert len(processes_marked(tmp_path)) >= 7  # The hub, its reaper, three agents and two strays.
         finally:
             run.send_signal(number)
         output = run.communicate(timeout=30)[0]

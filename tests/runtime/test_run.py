@@ -48,14 +48,14 @@ def test_the_summary_and_comparisons_can_be_recomputed_from_the_outcomes(freight
         key = row["condition"], row["role"], row["agent"]
         days = [payoff for block in payoffs[key].values() for payoff in block]
         assert (int(row["n"]), int(row["blocks"])) == (len(days), len(payoffs[key]))
-        assert float(row["mean_payoff"]) == pytest.approx(fmean(days), abs=1e-6)
+        assert float(row["raw_mean_payoff"]) == pytest.approx(fmean(days), abs=1e-6)
         assert float(row["match_rate"]) == pytest.approx(fmean(matches[key]), abs=1e-6)
         assert float(row["ci_low"]) < float(row["mean_payoff"]) < float(row["ci_high"])
     for row in comparisons:
         own, rival = (payoffs[row["condition"], row["role"], row[side]] for side in ("agent", "rival"))
         difference = fmean(fmean(own[block]) - fmean(rival[block]) for block in own.keys() & rival.keys())
-        assert float(row["difference"]) == pytest.approx(difference, abs=1e-6)
-        assert row["verdict"] != ("worse" if difference > 0 else "better")
+        assert float(row["raw_difference"]) == pytest.approx(difference, abs=1e-6)
+        assert row["verdict"] != ("worse" if float(row["difference"]) > 0 else "better")
 
 
 def test_a_finished_run_only_gets_its_missing_files_back(freight_run, tmp_path):
@@ -64,7 +64,7 @@ def test_a_finished_run_only_gets_its_missing_files_back(freight_run, tmp_path):
         (folder / name).unlink()
     kept = (folder / "outcomes.csv").stat().st_mtime_ns
     done = dealhall("run", "FREIGHT", "--blocks", 4, "--out", folder)
-    assert "balanced: carriers" in done.stdout
+    assert "already finished" in done.stdout
     assert (folder / "outcomes.csv").stat().st_mtime_ns == kept
     assert all(
         (folder / name).read_bytes() == (freight_run / name).read_bytes() for name in ["journal.db", *FILES]

@@ -58,7 +58,7 @@ def test_a_broker_that_the_user_names_is_used_with_its_login(tmp_path, expected)
 
 @pytest.mark.parametrize("transport", ["ws", "mqtt"])
 @pytest.mark.slow
-def test_a_retelling_far_larger_than_a_frame_gets_through(tmp_path, transport):
+def test_a_history_far_larger_than_a_frame_gets_through(tmp_path, transport):
     program("mosquitto")
     with one_death(tmp_path) as keys:
         study = write_study(tmp_path, ["r", ours("Hoarder", **keys)], blocks=1, episodes=8)

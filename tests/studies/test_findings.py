@@ -1,4 +1,4 @@
-"""The larger built-in studies, through the real command. `make test-studies` runs these."""
+"""The larger built-in studies give the findings that the manual reports."""
 
 import json
 
@@ -11,7 +11,7 @@ CONDITIONS = "balanced", "carriers_scarce", "shippers_scarce"
 
 
 def play(folder, *words):
-    dealhall("run", *words, "--out", folder, timeout=900)
+    dealhall("run", *words, "--out", folder)
     facts = json.loads((folder / "run.json").read_text())
     assert facts["incidents"] == []
     return facts, {(row["condition"], row["role"], row["agent"]): row for row in rows(folder / "summary.csv")}
@@ -45,7 +45,7 @@ def test_the_champion_leads_every_rival_in_every_condition_and_role(tmp_path):
 
 
 def test_the_champion_is_strong_under_our_rules_too(tmp_path):
-    dealhall("benchmark", "champion", "--out", tmp_path, timeout=900)
+    dealhall("benchmark", "champion", "--seed", 7, "--out", tmp_path)
     own = [row for row in rows(tmp_path / "comparisons.csv") if row["agent"] == "champion"]
     assert "worse" not in {row["verdict"] for row in own}
     assert sum(row["verdict"] == "better" for row in own) > 2 / 3 * len(own)

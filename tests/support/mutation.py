@@ -1,4 +1,4 @@
-"""Strategies that spoil a sound input a little, which gets further into a parser than noise does."""
+"""Strategies that damage a sound input a little, which gets further into a parser than noise does."""
 
 import copy
 

@@ -19,5 +19,5 @@ MANIFEST = Manifest(
     page="static/page.js",
     panels="static/panels.js",
     authoring="authoring:AUTHORING",
-    installers={"showdown": "referee.installing:INSTALLER"},
+    installers={"showdown": "referee.installing:install"},
 )

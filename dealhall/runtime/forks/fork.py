@@ -1,4 +1,4 @@
-"""A fork: a new journal that holds one block up to a turn, and that a hub takes up as if resuming."""
+"""A fork: a new journal that holds one block up to a turn, which a hub then resumes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

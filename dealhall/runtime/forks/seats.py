@@ -1,4 +1,4 @@
-"""Settles who holds each seat of a fork: the agent that held it, or a newcomer."""
+"""Decides who holds each seat of a fork: the agent that held it, or a newcomer."""
 
 import os
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from dealhall.agents.loading import split_file
 from dealhall.base.errors import UserError
-from dealhall.base.toml_source import TomlSource
+from dealhall.base.sources import ArgumentSource
 from dealhall.journal.plan import Place
 from dealhall.journal.study import Entrant, Grants
 from dealhall.protocol import REFEREE
@@ -20,7 +20,7 @@ from dealhall.study.preflight import prepare, prepared
 
 Options = dict[str, Any]
 
-_SOURCE = TomlSource.of("fork", {})
+_SOURCE = ArgumentSource(Path("fork"))
 
 
 class Holder(NamedTuple):
