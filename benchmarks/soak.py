@@ -1,4 +1,4 @@
-"""Real processes on all three transports at once, under faults, against the same study played without them."""
+"""Real processes on all three transports at once, under faults, against the same study without them."""
 
 import argparse
 import json
