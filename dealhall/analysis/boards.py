@@ -21,7 +21,7 @@ from dealhall.analysis.statistics import contests
 from dealhall.journal.outcomes import Outcome
 
 _REVERSED = {"better": "worse", "worse": "better"}
-_CONDUCT = ("moves", "missed", "refused", "failed")
+_CONDUCT = ("moves", "missed", "refused", "failed", "defaults")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Score:
     missed: int
     refused: int
     failed: int
+    defaults: int
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,19 @@
 """Writes a run's tables as JSONL, CSV or Parquet, a little at a time."""
 
-import csv
 import json
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from dealhall.analysis import tables
-from dealhall.analysis.csv_cells import as_json, csv_cells
-from dealhall.analysis.files import drafted
+from dealhall.analysis.csv_cells import as_json
+from dealhall.analysis.episode_tables import exported_tables
+from dealhall.analysis.results import Results
+from dealhall.analysis.table_format import ResultTable, write_csv
 from dealhall.base.errors import UserError
+from dealhall.base.files import atomic_path, atomic_text
 from dealhall.journal.store import Journal
 
-Rows = Iterable[dict[str, Any]]
 _MARK = "export.json"
 
 
@@ -26,11 +26,10 @@ def export(journal: Journal, folder: Path, format: str, *, private: bool) -> dic
     journal.hold_still()
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _MARK).touch()
-    counts = {}
-    for name in (name for name in tables.COLUMNS if private or name not in tables.PRIVATE_TABLES):
-        rows, columns = tables.rows(journal, name, private=private), tables.columns(name, private=private)
-        counts[f"{name}.{format}"] = _WRITERS[format](folder / f"{name}.{format}", rows, columns)
-    for name in (f"{table}.{suffix}" for table in tables.COLUMNS for suffix in _WRITERS):
+    results, counts = Results(journal), {}
+    for name, table in exported_tables(private=private).items():
+        counts[f"{name}.{format}"] = _WRITERS[format](folder / f"{name}.{format}", table, results)
+    for name in (f"{table}.{suffix}" for table in exported_tables(private=True) for suffix in _WRITERS):
         if name not in counts:  # An earlier export's, which may be stale or private.
             (folder / name).unlink(missing_ok=True)
     facts = {
@@ -43,32 +42,29 @@ def export(journal: Journal, folder: Path, format: str, *, private: bool) -> dic
     return counts
 
 
-def _jsonl(path: Path, rows: Rows, columns: dict[str, type]) -> int:
-    with drafted(path) as file:
-        return sum(bool(file.write(json.dumps(row) + "\n")) for row in rows)
+def _jsonl(path: Path, table: ResultTable[Results], results: Results) -> int:
+    with atomic_text(path) as file:
+        return sum(bool(file.write(json.dumps(row) + "\n")) for row in table.records(results))
 
 
-def _csv(path: Path, rows: Rows, columns: dict[str, type]) -> int:
-    with drafted(path) as file:
-        writer = csv.writer(file, lineterminator="\r\n")  # Which also has a lone \r in a cell quoted.
-        writer.writerow(columns)
-        return sum(bool(writer.writerow(csv_cells(row))) for row in rows)
-
-
-def _parquet(path: Path, rows: Rows, columns: dict[str, type]) -> int:
+def _parquet(path: Path, table: ResultTable[Results], results: Results) -> int:
     import polars as pl
 
     from dealhall.analysis.frames import batches
 
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch, atomic_path(path) as draft:
         parts, count = list[Path](), 0
-        for batch in batches(rows, columns):
+        for batch in batches(table, results):
             parts.append(Path(scratch, f"{len(parts)}.parquet"))
             batch.write_parquet(parts[-1])
             count += len(batch)
-        pl.scan_parquet(parts, glob=False).sink_parquet(whole := Path(scratch, "whole"))
-        whole.replace(path)
+        pl.scan_parquet(parts, glob=False).sink_parquet(draft)
     return count
 
 
-_WRITERS = {"jsonl": _jsonl, "csv": _csv, "parquet": _parquet}
+# That ending of lines also has a lone \r in a cell quoted.
+_WRITERS: dict[str, Callable[[Path, ResultTable[Results], Results], int]] = {
+    "jsonl": _jsonl,
+    "csv": partial(write_csv, newline="\r\n"),
+    "parquet": _parquet,
+}

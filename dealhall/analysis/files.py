@@ -1,31 +1,24 @@
 """The result files of a run folder. Each is derived from the journal, and can be made again from it."""
 
-import csv
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
 
-from dealhall.analysis.result_tables import TABLES, Row, has_file, incident_rows
+from dealhall.analysis.grounding.files import analysis_files
+from dealhall.analysis.results import Results
+from dealhall.analysis.table_format import write_csv
+from dealhall.analysis.tables import file_tables, possible_files
+from dealhall.base.files import atomic_text
 from dealhall.journal.entries import Kind
-
-if TYPE_CHECKING:
-    from dealhall.analysis.results import Results
-
-ANALYSED = ("findings.jsonl", "agreements.jsonl", "commitments.csv", "failures.csv", "reliability.csv")
-CLAIMS = "claims.csv"  # Analysis adds it, in a game whose claims can be checked.
+from dealhall.protocol.games import TALK
 
 # Files without these columns were written when scores still had the luck of the draw in them.
 _BESIDE_NET_SCORES = {"summary.csv": "raw_mean_payoff", "comparisons.csv": "raw_difference"}
 
 
-def _table(rows: Callable[["Results"], Iterable[Row]]) -> Callable[["Results", TextIO], None]:
-    return lambda results, file: csv.writer(file, lineterminator="\n").writerows(rows(results))
-
-
-def _write_facts(results: "Results", file: TextIO) -> None:
+def _facts(results: Results) -> str:
     header = results.header
     facts = {
         "title": header.title,
@@ -39,33 +32,24 @@ def _write_facts(results: "Results", file: TextIO) -> None:
         "incidents": [incident._asdict() for incident in results.incidents],
         "study": results.study.as_stored(),
     }
-    file.write(json.dumps(facts, indent=2, ensure_ascii=False) + "\n")
+    return json.dumps(facts, indent=2, ensure_ascii=False) + "\n"
 
 
-def _write_report(results: "Results", file: TextIO) -> None:
+def _report(results: Results) -> str:
     from dealhall.analysis.report import render  # Jinja and Plotly are needed for this alone.
 
-    file.write(render(results))
+    return render(results)
 
 
-RESULT_FILES: dict[str, Callable[["Results", TextIO], None]] = {
-    **{name: _table(rows) for name, rows in TABLES.items()},
-    "incidents.csv": _table(incident_rows),
-    "run.json": _write_facts,
-    "report.html": _write_report,
-}
+_DOCUMENTS: dict[str, Callable[[Results], str]] = {"run.json": _facts, "report.html": _report}
 
 
-@contextmanager
-def drafted(path: Path) -> Iterator[TextIO]:
-    """A file that appears whole, or not at all."""
-    draft = path.with_name(f".{path.name}.new")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def result_files(game: str) -> list[str]:
+    """All that a run of this game may have."""
+    return [*possible_files(game), *_DOCUMENTS]
+
+
+RESULT_FILES = result_files(TALK)  # Those that are no game's own.
 
 
 def has_raw_scores(folder: Path) -> bool:
@@ -77,17 +61,21 @@ def has_raw_scores(folder: Path) -> bool:
     return False
 
 
-def write_results(results: "Results", *, replace: bool) -> list[str]:
+def write_results(results: Results, *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
     folder, written = results.journal.path.parent, []
-    stale = (*ANALYSED, CLAIMS) if replace else ()  # They are from mid-run, and would pass for the whole.
-    for name in stale:
+    # What `analyze` wrote is from mid-run, and would pass for the whole.
+    for name in analysis_files(results.study.game) if replace else ():
         (folder / name).unlink(missing_ok=True)
     # Where the folder is read-only, the older files stay, and the results can still be shown.
     replace = replace or (has_raw_scores(folder) and os.access(folder, os.W_OK))
-    for name, write in RESULT_FILES.items():
-        if (replace or not (folder / name).exists()) and has_file(results, name):
-            with drafted(folder / name) as file:
-                write(results, file)
+    for name, table in file_tables(results).items():
+        if replace or not (folder / name).exists():
+            write_csv(folder / name, table, results)
+            written.append(name)
+    for name, text_of in _DOCUMENTS.items():
+        if replace or not (folder / name).exists():
+            with atomic_text(folder / name) as file:
+                file.write(text_of(results))
             written.append(name)
     return written

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from dealhall.analysis.files import drafted
+from dealhall.base.files import atomic_text
 from dealhall.journal.outcomes import incidents
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Transcript, harmless, matched_in_words, read_transcript
@@ -124,7 +124,7 @@ class ForkComparison:
             (TEXT_FILE, "\n".join([harmless(title), *self.summary(), *self.moves(_FILE_WIDTH)])),
             (JSON_FILE, json.dumps(self._as_data(), indent=2, ensure_ascii=False)),
         ):
-            with drafted(folder / name) as file:
+            with atomic_text(folder / name) as file:
                 file.write(f"{text}\n")
 
 

@@ -1,6 +1,6 @@
 """A run as Polars data frames."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from os import PathLike
@@ -9,29 +9,34 @@ from typing import Any
 
 import polars as pl
 
-from dealhall.analysis import tables
 from dealhall.analysis.csv_cells import as_json
+from dealhall.analysis.results import Results
+from dealhall.analysis.table_format import NESTED, ResultTable
+from dealhall.analysis.tables import SCORES, frame_tables
 from dealhall.base.errors import UserError
 from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.store import Journal
 
 _ROWS_AT_ONCE = 20_000
-_TYPES: dict[type, Any] = {
+_TYPES: dict[type | str, Any] = {
     str: pl.String,
     int: pl.Int64,
     float: pl.Float64,
     bool: pl.Boolean,
-    tables.NESTED: pl.String,
+    NESTED: pl.String,
+    list[str]: pl.List(pl.String),
+    list[float]: pl.List(pl.Float64),
 }
 
 
-def batches(rows: Iterable[dict[str, Any]], columns: dict[str, type]) -> Iterator[pl.DataFrame]:
+def batches(table: ResultTable[Results], results: Results) -> Iterator[pl.DataFrame]:
     """At least one, even if it is empty."""
-    schema, rows = {key: _TYPES[kind] for key, kind in columns.items()}, iter(rows)
+    columns, rows = table.columns_of(results), table.records(results)
+    schema = {key: _TYPES[float if isinstance(kind, str) else kind] for key, kind in columns.items()}
     while True:
         batch = list(islice(rows, _ROWS_AT_ONCE))
         data = {key: [row[key] for row in batch] for key in columns}
-        for key in (key for key, kind in columns.items() if kind is tables.NESTED):
+        for key in (key for key, kind in columns.items() if kind is NESTED):
             data[key] = [None if cell is None else as_json(cell) for cell in data[key]]
         yield pl.DataFrame(data, schema, strict=False)
         if len(batch) < _ROWS_AT_ONCE:
@@ -47,13 +52,21 @@ class RunData:
             self._path, self.study = journal.path.resolve(), header_as_played(journal).study.as_stored()
 
     def _frame(self, name: str) -> pl.DataFrame:
-        if name in tables.PRIVATE_TABLES and not self._private:
+        if not (table := frame_tables(private=self._private).get(name)):
             raise UserError(f"A run's {name} are private. Open it with private=True.")
         with Journal(self._path) as journal:
             journal.hold_still()
-            rows = tables.rows(journal, name, private=self._private)
-            return pl.concat(batches(rows, tables.columns(name, private=self._private)))
+            results = Results(journal)
+            if name in SCORES and not results.is_ranked:
+                raise UserError(
+                    f"A run that is unfinished, imported or a fork has no {name}. See its outcomes."
+                )
+            return pl.concat(batches(table, results))
 
+    summary = cached_property(lambda self: self._frame("summary"))
+    comparisons = cached_property(lambda self: self._frame("comparisons"))
+    measures = cached_property(lambda self: self._frame("measures"))
+    deals = cached_property(lambda self: self._frame("deals"))
     moves = cached_property(lambda self: self._frame("moves"))
     outcomes = cached_property(lambda self: self._frame("outcomes"))
     commitments = cached_property(lambda self: self._frame("commitments"))

@@ -1,6 +1,6 @@
 """Says in words what a leaderboard shows, and no more than its tests support."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.intervals import Interval
@@ -37,23 +37,57 @@ def headline(board: Board) -> str:
     return f"{words} Against {others[0]}, the difference is {signed(nearest.difference, nearest.interval)}."
 
 
+def standing(board: Board) -> str:
+    """As `headline`, for one cell of a table."""
+    leader, *rivals = (score.agent for score in board.scores)
+    if not rivals:
+        return "had no rival"
+    if (beaten := len(board.beaten_by(leader))) == len(rivals):
+        return "beats every rival"
+    if beaten:
+        return f"beats {beaten} of {len(rivals)} rivals"
+    if board.unlinked:
+        return "met other opponents: no rank"
+    if all(board.comparisons[leader, rival].verdict == "too_few" for rival in rivals):
+        return "too few blocks to test"
+    return "not shown to beat anyone"
+
+
+def leaders(results: Results) -> Iterator[str]:
+    """For each role, who leads in the most conditions. A mean that another shares is no lead."""
+    for role in results.game.roles:
+        boards = [b for b in results.boards if b.role == role and len(b.scores) > 1 and not b.unlinked]
+        led: dict[str, list[Board]] = {}
+        for board in (b for b in boards if b.scores[0].mean_payoff > b.scores[1].mean_payoff):
+            led.setdefault(board.scores[0].agent, []).append(board)
+        if led:
+            agent = max(led, key=lambda agent: len(led[agent]))
+            won = sum(len(board.beaten_by(agent)) == len(board.scores) - 1 for board in led[agent])
+            yield (
+                f"Among {role}s, {agent} has the highest mean in {len(led[agent])} of {len(boards)} "
+                f"conditions, and is shown to beat every rival in {won or 'none'}."
+            )
+        elif boards:
+            yield f"Among {role}s, no agent alone has the highest mean in any condition."
+
+
 def signed(difference: float, interval: Interval = None) -> str:
     return f"{difference:+,.2f}" + (f" ({interval[0]:+,.2f} to {interval[1]:+,.2f})" if interval else "")
 
 
 def caveats(results: Results) -> list[str]:
     """Where the agents did not meet the same luck, and what the scores do about it."""
-    found, draw = [], results.draw
-    boards = [board for board in results.boards if draw and board.role == draw.role and len(board.scores) > 1]
-    if draw and any(board.is_adjusted and board.condition in results.net_of_draw for board in boards):
+    found, luck = [], results.luck
+    boards = [board for board in results.boards if luck and board.role == luck.role and len(board.scores) > 1]
+    if luck and any(board.is_adjusted and board.condition in results.net_of_luck for board in boards):
         found.append(
-            f"{draw.role.capitalize()}s were dealt different {draw.what}, so their payoffs are net of that "
-            f"luck: what each would earn on its condition's average {draw.what}."
+            f"{luck.role.capitalize()}s were dealt different {luck.what}, so their payoffs are net of that "
+            f"luck: what each would earn on its condition's average {luck.what}."
         )
-    if draw and (raw := [board.condition for board in boards if board.condition not in results.net_of_draw]):
+    if luck and (raw := [board.condition for board in boards if board.condition not in results.net_of_luck]):
         found.append(
-            f"In {games.listed(raw)}, {draw.role}s are scored as published, with the luck of their own "
-            f"{draw.what} left in. Their order is largely that luck."
+            f"In {games.listed(raw)}, {luck.role}s are scored as published, with the luck of their own "
+            f"{luck.what} left in. Their order is largely that luck."
         )
     if apart := results.on_other_markets:
         found.append(

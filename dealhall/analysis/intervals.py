@@ -1,4 +1,4 @@
-"""Intervals for means, shares and differences of shares, by independent units. docs/results.md gives the
+"""Intervals for means, shares and differences of shares, by independent units. The manual gives the
 method, and how often each covers the truth.
 """
 
@@ -6,8 +6,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads `special`, which is slow, at first use.
 from numpy.typing import NDArray
-from scipy import special
 
 Values = NDArray[np.float64]
 Interval = tuple[float, float] | None  # None where the units are too few, or too alike, to give one.
@@ -54,7 +54,7 @@ def mean_interval(sample: Values, alpha: float, units: int | None = None) -> Int
     shares = (sample - mean) / len(sample)
     if (spread := float(np.linalg.norm(shares))) <= 1e-12 * (1 + abs(mean)):
         return None  # Units that all agree give no scale for doubt, which is not the same as leaving none.
-    error, t = spread * math.sqrt(n / (n - 1)), -float(special.stdtrit(n - 1, alpha / 2))
+    error, t = spread * math.sqrt(n / (n - 1)), -float(scipy.special.stdtrit(n - 1, alpha / 2))
     skew_of_mean = float(((shares / spread) ** 3).sum()) * math.sqrt(n * (n - 1)) / (n - 2) if n > 2 else 0
     lean = _SKEW_ALLOWANCE * skew_of_mean * (2 * t**2 + 1) / 6
     return mean - error * (t + max(0, -lean)), mean + error * (t + max(0, lean))
@@ -98,7 +98,7 @@ def difference_interval(first: Ratio, second: Ratio, alpha: float) -> Interval:
 
 def _student_reach(sample: Values, units: int, alpha: float) -> float:
     error = float(sample.std()) * math.sqrt(units / (units - 1) / len(sample))
-    return -error * float(special.stdtrit(units - 1, alpha / 2))
+    return -error * float(scipy.special.stdtrit(units - 1, alpha / 2))
 
 
 def _with_one_more(ratio: Ratio, extreme: float, quantile: float) -> float:
@@ -116,4 +116,4 @@ def _with_one_more(ratio: Ratio, extreme: float, quantile: float) -> float:
     mean = float(weights @ scaled)
     variance = float(((weights * (scaled - mean)) ** 2).sum()) * n / (n + 1)
     size = mean * (1 - mean) / variance - 1
-    return low + span * float(special.betaincinv(mean * size, (1 - mean) * size, quantile))
+    return low + span * float(scipy.special.betaincinv(mean * size, (1 - mean) * size, quantile))

@@ -6,59 +6,36 @@ from typing import NamedTuple
 import numpy as np
 
 from dealhall.analysis.intervals import Values
-from dealhall.games.allocation.public import BUYER
-from dealhall.games.freight.public import CARRIER, SHIPPER
+from dealhall.analysis.parts import part_of
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Condition, Study
 from dealhall.protocol.shapes import Event
 
 
-class Draw(NamedTuple):
+class Luck(NamedTuple):
+    """A manifest's `luck`. The scores of one role are then net of what each of its seats was dealt."""
+
     role: str
-    what: str  # For a sentence.
-    stakes: Callable[[list[Event]], dict[str, int]]  # By seat, from the events that open an episode.
+    what: str  # That the role is dealt, as a plural for a sentence.
+    stakes: Callable[[list[Event]], dict[str, int]]  # By seat, in the wire's unit, from an episode's briefs.
+    # Whether a condition repeats a published experiment, whose scores had the luck left in.
+    as_published: Callable[[Study, Condition], bool] = lambda study, condition: False
+
+    def by_episode(self, journal: Journal) -> dict[int, dict[str, int]]:
+        return {entry.episode: self.stakes(entry.body) for entry in journal.of_kind(Kind.BRIEF)}
 
 
-def _gains_from_trade(opening: list[Event]) -> dict[str, int]:
-    """Each load's worth less its lane's price. One that is worth less, or has no table, offers nothing."""
-    briefs = [event for event in opening if event["type"] == "brief"]
-    tables = (table for brief in briefs if brief["role"] == CARRIER for table in brief["tables"])
-    lane_prices = {table["seats"][0]: table["facts"]["lane_price"] for table in tables}
-    worths = {
-        b["seat"]: b["facts"]["sale_price"] - b["facts"]["goods_cost"] for b in briefs if b["role"] == SHIPPER
-    }
-    return {seat: max(0, worth - lane_prices.get(seat, worth)) for seat, worth in worths.items()}
+def luck_of(study: Study) -> Luck | None:
+    luck: Luck | None = part_of(study.game, "luck")
+    return luck
 
 
-def _solo_optima(opening: list[Event]) -> dict[str, int]:
-    return dict(next(event["solo"] for event in opening if event["type"] == "truth"))
-
-
-_OF_GAME = {
-    "freight": Draw(SHIPPER, "loads", _gains_from_trade),
-    "allocation": Draw(BUYER, "projects", _solo_optima),
-}
-
-
-def draw_of(study: Study) -> Draw | None:
-    return _OF_GAME.get(study.game)
-
-
-def is_replication(study: Study, condition: Condition) -> bool:
-    """The freight paper's market among built-in engines is scored as the paper scored it, luck and all."""
-    uses = (None if agent.owner else agent.use for agent in study.agents)
-    built_in = all(use and ":" not in use for use in uses)
-    return built_in and condition.rules.get("preset") == "published"
-
-
-def stakes(journal: Journal, draw: Draw) -> dict[int, dict[str, int]]:
-    """By episode and seat, in the payoff's unit. They are dealt before anybody moves."""
-    return {entry.episode: draw.stakes(entry.body) for entry in journal.of_kind(Kind.BRIEF)}
+draw_of = luck_of
 
 
 def slopes(moments: Values) -> tuple[float, Values]:
-    """How much of a further dollar at stake an agent keeps: over all units, and over all but each one.
+    """How much of a further unit at stake an agent keeps: over all units, and over all but each one.
 
     `moments` has a row for each unit: the count, and the sums of stake, payoff, stake² and stake × payoff.
     A unit's luck is priced by the slope of the others, which cannot depend on that luck, and so adds no bias.

@@ -1,8 +1,9 @@
 """Estimates by block, for the measures of a game's own: means, shares, and paired differences of them."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -14,14 +15,13 @@ from dealhall.analysis.intervals import (
     mean_interval,
     share_interval,
 )
+from dealhall.analysis.table_format import ResultTable, Row
+from dealhall.base.errors import UserError
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import header_as_played, idle_seats
-from dealhall.journal.settings import StatisticsSettings
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Condition
 from dealhall.journal.transcript import Transcript, transcripts
-
-Row = dict[str, Any]
 
 
 class Measure(NamedTuple):
@@ -34,30 +34,53 @@ class Measure(NamedTuple):
     blocks: int
 
 
-class GameResults(ABC):
-    """`rows` has one for each episode. Where a column is None, that episode does not count toward it."""
+class Remark(NamedTuple):
+    """For the terminal and the report."""
 
-    shares: ClassVar[tuple[str, ...]]  # Columns from 0 to 1.
-    means: ClassVar[tuple[str, ...]]
+    heading: str
+    lines: Sequence[str] = ()
+
+
+class GameResults(ABC):
+    """A manifest's `measures`. Write `read`, and name the columns to estimate in `shares` and `means`.
+
+    Each is estimated for each condition, with an interval whose unit is the block.
+    """
+
+    shares: ClassVar[tuple[str, ...]] = ()  # Columns from 0 to 1.
+    means: ClassVar[tuple[str, ...]] = ()
     signed: ClassVar[tuple[str, ...]] = ()  # The means that can be below zero.
-    headline: ClassVar[tuple[str, ...]]  # The measures for a terminal.
+    headline: ClassVar[tuple[str, ...]] = ()  # The measures for a terminal. By default, the first three.
+    tables: ClassVar[Mapping[str, ResultTable[Transcript]]] = {}  # Further result files, as NAME.csv.
     of_teams: ClassVar[bool] = False  # Partners score alike, so a leaderboard of them says little.
     pays_wins: ClassVar[bool] = False  # A payoff is 1 for a win, and otherwise 0.
 
-    def __init__(self, journal: Journal, method: StatisticsSettings) -> None:
+    def __init__(self, journal: Journal) -> None:
         study, self.study = header_as_played(journal).study, journal.header.study
         self.conditions: dict[str, Condition] = {c.name: c for c in study.conditions}
         self.rows: dict[str, list[Row]] = {name: [] for name in self.conditions}
         self.measures: dict[tuple[str, str], Measure] = {}
-        self.alpha = method.alpha
+        self.alpha = study.statistics.alpha
         self._idle = {episode for episode, _ in idle_seats(journal.of_kind(Kind.IDLE))}
         self._seeds: dict[str, set[tuple[int, int]]] = {name: set() for name in self.conditions}
         for transcript in (one for one in transcripts(journal) if one.of_type("result")):
             rows, position = self.rows[transcript.plan.condition], transcript.position
             self._seeds[transcript.plan.condition].add((transcript.plan.block, transcript.plan.seed))
             read = self.read(transcript, rows[-1] if position > 1 else None)
+            self._check(read, transcript)
             rows.append(transcript.where | {"position": position} | read)
         self.measure()
+
+    def _check(self, row: Row, transcript: Transcript) -> None:
+        """A value outside its range would get a wrong interval."""
+        for name in (*self.shares, *self.means):
+            value = row.get(name, "nothing")
+            low, high = -math.inf if name in self.signed else 0, 1 if name in self.shares else math.inf
+            if value is not None and (isinstance(value, str) or not low <= value <= high):
+                raise UserError(
+                    f"{type(self).__name__}.read gave {value} for {name} in episode {transcript.number}. A "
+                    "share is from 0 to 1, a mean is below 0 only if it is `signed`, and None is no value."
+                )
 
     def measure(self) -> None:
         """From `rows`."""
@@ -70,15 +93,17 @@ class GameResults(ABC):
 
     @abstractmethod
     def read(self, transcript: Transcript, previous: Row | None) -> Row:
-        """`previous` is the row of the episode before it in its block."""
+        """An episode's row of episodes.csv. Where a column is None, the episode does not count toward it.
 
-    @abstractmethod
-    def compare(self, condition: Condition) -> None:
-        """Keep the measures that set this condition against others."""
+        `previous` is the row of the episode before it in its block.
+        """
 
-    @abstractmethod
-    def findings(self) -> Iterator[str]:
-        """Those comparisons, as sentences."""
+    def compare(self, condition: Condition) -> None:  # noqa: B027
+        """Keep any measures that set this condition against others."""
+
+    def remarks(self) -> Iterable[Remark]:
+        """Those comparisons in words, the most telling first."""
+        return ()
 
     def ratio(self, condition: str, column: str, position: int | None = None) -> Ratio:
         totals, counts = np.zeros((2, self.conditions[condition].blocks))

@@ -3,25 +3,19 @@
 from bisect import bisect
 from functools import cached_property
 
-from dealhall.analysis import luck
 from dealhall.analysis.boards import Board, Scoring, Sums
+from dealhall.analysis.luck import luck_of
 from dealhall.analysis.measures import GameResults
 from dealhall.analysis.model_usage import Usage, usages
+from dealhall.analysis.parts import part_of
 from dealhall.analysis.unfamiliar_inputs import Unfamiliar, unfamiliar_inputs
-from dealhall.games.allocation.analysis.measures import AllocationResults
-from dealhall.games.committee.analysis.measures import CommitteeResults
-from dealhall.games.duo.analysis.measures import DuoResults
 from dealhall.journal.entries import Kind
+from dealhall.journal.header import RunKind
 from dealhall.journal.outcomes import header_as_played, incidents, outcomes, players_only
 from dealhall.journal.plan import AgentId, Plan
 from dealhall.journal.store import Journal
 from dealhall.protocol.games import public_half
 
-_OF_GAME: dict[str, type[GameResults]] = {
-    "allocation": AllocationResults,
-    "committee": CommitteeResults,
-    "duo": DuoResults,
-}
 _MOST_BOARDS_IN_VIEW = 8
 
 
@@ -30,7 +24,7 @@ def _opposing(plan: Plan, role: str) -> frozenset[AgentId]:
 
 
 class Results:
-    """The results of a finished run, or of a live event so far. With `raw`, luck is left in."""
+    """What a run's journal adds up to. Each part is worked out when first asked for. `raw` leaves luck in."""
 
     def __init__(self, journal: Journal, *, raw: bool = False) -> None:
         self.journal = journal
@@ -39,14 +33,20 @@ class Results:
         self.game = public_half(self.study.game)
         self.method = self.study.statistics
         self.incidents = incidents(journal)
-        self.focus: str | None = self.study.focus
-        self.draw = luck.draw_of(self.study)
-        # The conditions whose scores are net of the draw.
-        self.net_of_draw = [
+        self.luck = luck_of(self.study)
+        # The conditions whose scores are net of it.
+        self.net_of_luck = [
             condition.name
             for condition in self.study.conditions
-            if self.draw and not raw and not luck.is_replication(self.study, condition)
+            if self.luck and not raw and not self.luck.as_published(self.study, condition)
         ]
+        self._measures: type[GameResults] | None = part_of(self.study.game, "measures")
+
+    @property
+    def is_ranked(self) -> bool:
+        """A finished study has leaderboards, and so has a live event at any time. Other runs have none."""
+        kind = self.header.kind
+        return kind is RunKind.LIVE_EVENT or (kind is RunKind.STUDY and self.journal.finished)
 
     @cached_property
     def _plans(self) -> list[Plan]:
@@ -54,8 +54,8 @@ class Results:
 
     @cached_property
     def boards(self) -> list[Board]:
-        pays_wins = (kind := _OF_GAME.get(self.game.name)) is not None and kind.pays_wins
-        scoring = Scoring(self.method.alpha, 10**self.game.decimals, self.focus, pays_wins)
+        pays_wins = bool(self._measures and self._measures.pays_wins)
+        scoring = Scoring(self.method.alpha, 10**self.game.decimals, self.study.focus, pays_wins)
         return [one.board(*key, scoring) for key, one in self.sums().items()]
 
     def sums(self) -> dict[tuple[str, str], Sums]:
@@ -71,8 +71,8 @@ class Results:
             for c in self.study.conditions
             for role, names in c.roster.items()
         }
-        net = {(name, self.draw.role) for name in self.net_of_draw} if self.draw else set()
-        stakes = luck.stakes(self.journal, self.draw) if self.draw and net else {}
+        net = {(name, self.luck.role) for name in self.net_of_luck} if self.luck else set()
+        stakes = self.luck.by_episode(self.journal) if self.luck and net else {}
         firsts = [plan.first for plan in self._plans]
         for outcome in outcomes(self.journal):
             plan, key = self._plans[bisect(firsts, outcome.episode) - 1], (outcome.condition, outcome.role)
@@ -132,8 +132,8 @@ class Results:
 
     @cached_property
     def of_game(self) -> GameResults | None:
-        kind = _OF_GAME.get(self.game.name)
-        return kind(self.journal, self.method) if kind else None
+        """The game's own measures, if it has any."""
+        return self._measures(self.journal) if self._measures else None
 
     @cached_property
     def usages(self) -> list[Usage]:
@@ -141,7 +141,7 @@ class Results:
 
     @property
     def has_many_boards(self) -> bool:
-        """Then the game's own measures are shown in their place."""
+        """Then the report folds them away, below the game's own measures."""
         return self.of_game is not None and (self.of_game.of_teams or len(self.boards) > _MOST_BOARDS_IN_VIEW)
 
     @property

@@ -1,11 +1,11 @@
-"""Paired tests, with Holm's correction. docs/results.md gives the method."""
+"""Paired tests, with Holm's correction. The manual gives the method."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy  # It loads `special`, which is slow, at first use.
 
 from dealhall.analysis.intervals import Interval, Values
 
@@ -21,8 +21,8 @@ def t_test(sample: Values, alpha: float) -> tuple[Interval, float | None]:
     mean, error = float(sample.mean()), float(sample.std(ddof=1)) / math.sqrt(n)
     if error <= 1e-9 * abs(mean):  # No spread gives no scale for doubt, so only the signs count.
         return None, 2.0 ** (1 - n) if mean else 1.0
-    reach = -error * float(special.stdtrit(n - 1, alpha / 2))
-    p = 2 * float(special.stdtr(n - 1, -abs(mean) / error))
+    reach = -error * float(scipy.special.stdtrit(n - 1, alpha / 2))
+    p = 2 * float(scipy.special.stdtr(n - 1, -abs(mean) / error))
     return (mean - reach, mean + reach), p
 
 
@@ -89,5 +89,5 @@ def signed_rank(differences: Values) -> tuple[float, float]:
             ways[rank:] += ways[:-rank].copy()
         p = 2 * ways[: (ranks.sum() - abs(balance)) // 2 + 1].sum() / 2**n
     else:
-        p = 2 * special.ndtr(-abs(balance) / np.linalg.norm(ranks))
+        p = 2 * scipy.special.ndtr(-abs(balance) / np.linalg.norm(ranks))
     return min(1.0, float(p)), float(np.sign(balance))

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.analysis.files import has_raw_scores
-from dealhall.analysis.result_tables import TABLES, has_file
+from dealhall.analysis.results import Results
+from dealhall.analysis.tables import file_tables
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
 from dealhall.journal.block import Block
@@ -92,19 +93,17 @@ def _count_imported(journal: Journal) -> Verified:
 
 
 def _check_files(journal: Journal) -> None:
-    from dealhall.analysis.results import Results  # SciPy takes a second to load.
-
     older = has_raw_scores(folder := journal.path.parent)
     results = Results(journal, raw=older)
-    for name, rows in TABLES.items():
-        if (folder / name).exists() and has_file(results, name):
-            _check_table(folder / name, rows(results), older=older)
+    for name, table in file_tables(results).items():
+        # An incident's words may hold a carriage return, which no reader of the file gives back.
+        if (folder / name).exists() and name != "incidents.csv":
+            _check_table(folder / name, table.columns_of(results), table.cells(results), older=older)
 
 
-def _check_table(path: Path, rows: Iterable[Sequence[Any]], *, older: bool) -> None:
+def _check_table(path: Path, columns: Iterable[str], rows: Iterable[Sequence[Any]], *, older: bool) -> None:
     """An `older` file has fewer columns, and intervals by another method."""
     found = csv.DictReader(io.StringIO(read_text(path, path.stat().st_size)))
-    columns = next(rows := iter(rows))
     try:
         for line, (ours, theirs) in enumerate(zip_longest(rows, found), start=2):
             if ours is None or theirs is None:
@@ -112,7 +111,7 @@ def _check_table(path: Path, rows: Iterable[Sequence[Any]], *, older: bool) -> N
             for column, value in zip(columns, ours, strict=True):
                 if older and (column in _INTERVALS or column not in theirs):
                     continue
-                if not _same(str(value), cell := theirs.get(column)):
+                if not _same("" if value is None else str(value), cell := theirs.get(column)):
                     raise _differs(path, f"line {line} has {column} {cell!r:.40} for {value!r}")
     except csv.Error as error:
         raise _differs(path, str(error)) from None

@@ -23,11 +23,11 @@ def analyze(
     ] = None,
 ) -> None:
     """Follow every commitment, and find where the sides stopped understanding each other."""
-    from dealhall.analysis.files import ANALYSED, CLAIMS, drafted, has_raw_scores, write_results
-    from dealhall.analysis.grounding.files import analyse
-    from dealhall.analysis.grounding.games import grounding_of
+    from dealhall.analysis.files import has_raw_scores, write_results
+    from dealhall.analysis.grounding.files import analyse, analysis_files
     from dealhall.analysis.report import render_analysed
     from dealhall.analysis.results import Results
+    from dealhall.base.files import atomic_text
     from dealhall.journal.store import Journal
     from dealhall.protocol.games import public_half
 
@@ -45,12 +45,12 @@ def analyze(
             tally = analyse(journal, reader)
             # The tables must not go on to contradict the report.
             renewed = write_results(Results(journal), replace=False) if has_raw_scores(folder) else []
-            with drafted(folder / "report.html") as file:
+            with atomic_text(folder / "report.html") as file:
                 file.write(render_analysed(journal, tally))
         except OSError as error:
             raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
         _show(tally, public_half(journal.header.study.game), finished=journal.finished)
-        written = [*ANALYSED, *[CLAIMS] * bool(grounding_of(journal.header.study.game).claims)]
+        written = analysis_files(journal.header.study.game)
         written += [name for name in renewed if name != "report.html"]
     print(f"\nWrote {', '.join(written)}.\nReport: {folder / 'report.html'}")
 

@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dealhall.protocol.registry import own_games
+
 if TYPE_CHECKING:
     from dealhall.analysis.importers.corpus import Corpus
 
+_OF_GAMES = ", ".join(form for game in own_games().values() for form in game.importers)
 _SHOWN = 10  # Skipped records.
 
 
@@ -18,11 +21,12 @@ def _column(job: str) -> Any:
 
 def import_(
     form: Annotated[
-        str, typer.Argument(metavar="FORMAT", help="chat, deal-or-no-deal, casino or llm-deliberation.")
+        str,
+        typer.Argument(metavar="FORMAT", help=f"chat, deal-or-no-deal, casino, or a game's: {_OF_GAMES}."),
     ],
     path: Annotated[
         Path,
-        typer.Argument(metavar="PATH", help="The file. For llm-deliberation, a log or a folder of logs."),
+        typer.Argument(metavar="PATH", help="The file. A game's format may take a folder of logs."),
     ],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The run's folder. By default, a fresh one in runs/.")
@@ -36,9 +40,7 @@ def import_(
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="For chat: the workbook's sheet.")] = None,
     game: Annotated[
         Path | None,
-        typer.Option(
-            metavar="DIR", help="For llm-deliberation: the game's folder, for scores and thresholds."
-        ),
+        typer.Option(metavar="DIR", help="For a game's format: the folder with its scores and thresholds."),
     ] = None,
 ) -> None:
     """Bring in transcripts from elsewhere, as a run to replay, analyze and export."""

@@ -1,148 +1,201 @@
-"""Prints a run's results in the terminal."""
+"""Ends a run with one screen: who won, any trouble, and where the report is. The report has all the rest."""
 
-from collections import Counter
-from collections.abc import Iterator
+import math
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from dealhall.journal.outcomes import outcomes
+from dealhall.analysis.boards import Board
+from dealhall.analysis.duel import partings
+from dealhall.analysis.headlines import VERDICTS, caveats, leaders, signed, standing
+from dealhall.analysis.measures import GameResults, Measure
+from dealhall.analysis.model_usage import in_short
+from dealhall.analysis.questions import answers
+from dealhall.analysis.results import Results
+from dealhall.analysis.unfamiliar_inputs import NOTABLE
 from dealhall.journal.transcript import harmless
 
-if TYPE_CHECKING:
-    from dealhall.analysis.boards import Board
-    from dealhall.analysis.measures import GameResults
-    from dealhall.analysis.results import Results
+_HEIGHT, _MOST_WIDTH = 21, 100  # That leaves room for the title, the progress bar and the seed.
+_MOST_ROWS = 8  # Of a table. With more, it is summed up in a sentence.
+_MOST_INCIDENTS, _LONGEST_CAUSE = 3, 300
 
 
-def show_results(console: Console, results: "Results", folder: Path) -> None:
-    from dealhall.analysis.headlines import caveats
+class _Need(IntEnum):
+    ALWAYS = 0
+    HIGH = 1
+    LOW = 2
+    DETAIL = 3
 
-    for board in [] if results.has_many_boards else results.boards:
-        console.print()
-        console.print(f"{board.condition}: {board.role}s", style="bold")
-        console.print(_table(board, f"{100 - 100 * results.method.alpha:g}%", results.game.matched_word))
-        if board.unseated and not results.study.people:
-            console.print(f"Too few blocks to seat: {', '.join(board.unseated)}.")
-    if not results.has_many_boards:
-        console.print(
-            f"\nMean payoffs are in {results.game.unit}. 'Beats' counts significant wins over rivals."
+
+class _Part(NamedTuple):
+    """It is shown whole, or else only named. Plain strings are wrapped, and a `Text` stays one line."""
+
+    need: _Need
+    name: str
+    lines: Sequence[str | Text | Table]
+
+
+def show_results(console: Console, results: Results, folder: Path) -> None:
+    width = min(console.width, _MOST_WIDTH)
+    parts = [part for part in _parts(results, folder) if part.lines]
+    hint = [Text(f"For commitments and misunderstandings: dealhall analyze {folder}")] * bool(results.of_game)
+    footer = [*hint, Text(f"Report: {folder / 'report.html'}")]
+
+    def height(lines: Iterable[str | Text | Table]) -> int:
+        return sum(
+            len(console.render_lines(line, console.options.update_width(width)))
+            if isinstance(line, Table)
+            else math.ceil(line.cell_len / width)
+            for line in _wrapped(lines, width)
         )
-        for line in caveats(results):
-            console.print(harmless(line))
-    if results.of_game:
-        console.print()
-        console.print((_teams if results.of_game.of_teams else _measures)(results, results.of_game))
-    for line in _findings(results):
-        console.print(harmless(line), soft_wrap=True)
-    for incident in results.incidents:
-        what = (
-            f"{incident.kind.replace('_', ' ')}{f' ({incident.times:,} times)' if incident.times > 1 else ''}"
-        )
-        line = f"{incident.agent} ({incident.role}): {what}. {harmless(incident.detail)}"
-        console.print(line, style="yellow", soft_wrap=True)
-    if results.incidents and (folder / "logs").is_dir():
-        console.print(f"What the agents printed: {folder / 'logs'}", soft_wrap=True)
-    if results.of_game:
-        console.print(f"For commitments and misunderstandings: dealhall analyze {folder}", soft_wrap=True)
-    console.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
+
+    def screen(shown: Sequence[_Part]) -> list[str | Text | Table]:
+        rest = ", ".join(dict.fromkeys(part.name for part in parts if part not in shown))
+        lines = [line for part in parts if part in shown for line in part.lines]
+        return [*lines, *[f"Also in the report: {rest}."] * bool(rest), *footer]
+
+    shown: list[_Part] = []
+    for part in sorted(parts, key=lambda part: part.need):
+        if part.need is _Need.ALWAYS or height(screen([*shown, part])) < _HEIGHT:
+            shown.append(part)
+    console.print()
+    for line in _wrapped(screen(shown), width):
+        console.print(line, width=width, soft_wrap=isinstance(line, Text))
 
 
-def _findings(results: "Results") -> Iterator[str]:
-    from dealhall.analysis.duel import partings
-    from dealhall.analysis.headlines import VERDICTS, signed
-    from dealhall.analysis.questions import answers
-    from dealhall.analysis.unfamiliar_inputs import NOTABLE
+def _wrapped(lines: Iterable[str | Text | Table], width: int) -> Iterator[Text | Table]:
+    for line in lines:
+        if isinstance(line, str):
+            yield from map(Text, textwrap.wrap(harmless(line), width, subsequent_indent="  "))
+        else:
+            yield line
 
-    if results.of_game and (lines := list(results.of_game.findings())):
-        yield from ("", *lines)
-    yield from _models(results)
-    if found := partings(results):
-        yield from ("", "Against the ranking in the duel:")
-        yield from (f"  {p.market}, {p.role}s: {p.in_words()}" for p in found)
-    for question, answered in answers(results):
-        yield from ("", question.title)
-        for a in answered:
+
+def _parts(results: Results, folder: Path) -> Iterator[_Part]:
+    """In the order of the screen."""
+    own = results.of_game
+    if not (own and own.of_teams):
+        boards = [board for board in results.boards if board.scores]
+        yield _Part(_Need.DETAIL, "leaderboards", [_leaderboard(results, board) for board in boards])
+        yield _Part(_Need.ALWAYS, "", _winners(results, boards))
+        yield from (_Part(_Need.HIGH, "caveats", [caveat]) for caveat in caveats(results))
+        unseated = [b for b in results.boards if b.unseated and not results.study.people]
+        lines = [f"Too few blocks to seat: {', '.join(b.unseated)}, in {b.condition}." for b in unseated]
+        yield _Part(_Need.HIGH, "agents that had no seat", lines)
+    for question, found in answers(results):
+        lines = [question.title]
+        for a in found:
             figure = "no shared block" if a.difference is None else signed(a.difference, a.interval)
             units = f"{len(a.differences)} {a.unit}{'s' * (len(a.differences) != 1)}"
-            yield f"  {a.condition}, {a.role}s: {figure} over {units}: {VERDICTS[a.verdict]}"
-    worst = {
-        (u.agent, u.role): u for u in sorted(results.unfamiliar, key=lambda u: u.share) if u.share >= NOTABLE
-    }
-    if worst:
-        yield from ("", "Inputs outside what the agent saw in training, at worst:")
-        for _, u in sorted(worst.items()):
-            yield f"  {u.agent} ({u.role}): {u.input}, on {u.share:.0%} of its moves in {u.condition}"
-
-
-def _models(results: "Results") -> Iterator[str]:
-    from dealhall.analysis.model_usage import in_short
-
-    if results.usages:
-        yield from ("", "Language models:", *(f"  {line}" for line in in_short(results.usages)))
-
-
-def _columns(first: str, *figures: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0, header_style="dim")
-    table.add_column(first, overflow="fold", min_width=6)
-    for title in figures:
-        table.add_column(f" {title}", justify="right", no_wrap=True)
-    return table
-
-
-def _trouble(count: int) -> Text:
-    return Text(f"{count:,}", style="bold red" if count else "dim")
-
-
-def _measures(results: "Results", own: "GameResults") -> Table:
-    table = _columns(
-        "condition", *(name.partition("_")[0] for name in own.headline), "missed", "refused", "failed"
+            lines.append(f"  {a.condition}, {a.role}s: {figure} over {units}: {VERDICTS[a.verdict]}")
+        yield _Part(_Need.HIGH, "answers to the study's questions", lines)
+    if own:
+        yield _Part(_Need.ALWAYS if own.of_teams else _Need.HIGH, "measures", list(_measures(own)))
+        for remark in own.remarks():
+            yield _Part(_Need.LOW, "measures", [remark.heading, *(f"  {line}" for line in remark.lines)])
+    yield _listing(_Need.HIGH, "language models", "Language models:", in_short(results.usages))
+    against = (f"{p.market}, {p.role}s: {p.in_words()}" for p in partings(results))
+    yield _listing(_Need.LOW, "the duel's ranks", "Against the ranking in the duel:", against)
+    worst = {(u.agent, u.role): u for u in sorted(results.unfamiliar, key=lambda u: u.share)}
+    inputs = (
+        f"{u.agent} ({u.role}): {u.input}, on {u.share:.0%} of its moves in {u.condition}"
+        for _, u in sorted(worst.items())
+        if u.share >= NOTABLE
     )
-    for condition in own.conditions:
-        found = (own.measures.get((condition, name)) for name in own.headline)
-        scores = [score for board in results.boards if board.condition == condition for score in board.scores]
-        table.add_row(
-            condition,
-            *(f"{m.value:{'.1%' if m.name in own.shares else '.1f'}}" if m else "" for m in found),
-            *(_trouble(sum(getattr(s, key) for s in scores)) for key in ("missed", "refused", "failed")),
-        )
+    heading = "Inputs outside what the agent saw in training, at worst:"
+    yield _listing(_Need.LOW, "inputs outside training", heading, inputs)
+    yield _Part(_Need.ALWAYS, "", list(_trouble(results, folder)))
+
+
+def _listing(need: _Need, name: str, heading: str, items: Iterable[str]) -> _Part:
+    lines = [f"  {item}" for item in items]
+    return _Part(need, name, [heading, *lines] if lines else [])
+
+
+def _table(*titles: str, figures: Sequence[str] = (), last: str | None = None) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for title in titles:
+        table.add_column(title, overflow="fold")
+    for title in figures:
+        table.add_column(title, justify="right", no_wrap=True)
+    if last is not None:
+        table.add_column(last)
     return table
 
 
-def _teams(results: "Results", own: "GameResults") -> Table:
-    """The first measure is a rate, and the rest are what it cost."""
-    rate, *costs = own.headline
-    table = _columns("condition", rate, f"{100 - 100 * results.method.alpha:g}% interval", *costs, "defaults")
-    defaults = Counter[str]()
-    for outcome in outcomes(results.journal):
-        defaults[outcome.condition] += outcome.defaults
-    for condition in own.conditions:
-        won, *spent = (own.measures.get((condition, name)) for name in own.headline)
-        span = won.interval if won else None
-        table.add_row(
-            condition,
-            f" {won.value:.1%}" if won else " none",
-            f" {span[0]:.1%} to {span[1]:.1%}" if span else "too few",
-            *(f"{m.value:,.1f}" if m else "" for m in spent),
-            _trouble(defaults[condition]),
-        )
-    return table
+def _winners(results: Results, boards: Sequence[Board]) -> list[str | Table]:
+    if len(boards) > _MOST_ROWS:
+        return list(leaders(results)) or ["No agent had a rival in its role."]
+    table = _table("condition", "role", "highest mean", figures=[results.game.unit], last="by paired tests")
+    for board in boards:
+        best = board.scores[0]
+        name = Text(best.agent, style="bold")
+        table.add_row(board.condition, board.role, name, f"{best.mean_payoff:,.2f}", standing(board))
+    return [table if boards else "No episode has an outcome."]
 
 
-def _table(board: "Board", level: str, matched: str) -> Table:
-    table = _columns("agent", "payoff", f"{level} interval", matched, "beats", "missed", "refused", "failed")
+def _leaderboard(results: Results, board: Board) -> Table:
+    level = f"{100 - 100 * results.method.alpha:g}% interval"
+    table = _table(
+        f"{board.condition}: {board.role}s", figures=["payoff", level, results.game.matched_word, "beats"]
+    )
     for score in board.scores:
         span = score.payoff_interval
         table.add_row(
-            score.agent,
+            f"  {score.agent}",
             f"{score.mean_payoff:,.2f}",
-            f" {span[0]:,.2f} to {span[1]:,.2f}" if span else "no spread" if score.blocks > 1 else "too few",
+            f"{span[0]:,.2f} to {span[1]:,.2f}" if span else "no spread" if score.blocks > 1 else "too few",
             f"{score.match_rate:.1%}",
             str(len(board.beaten_by(score.agent))),
-            *map(_trouble, (score.missed, score.refused, score.failed)),
         )
     return table
+
+
+def _measures(own: GameResults) -> Iterator[str | Table]:
+    """The first of the game's headline measures comes with its interval."""
+
+    def figure(measure: Measure, value: float) -> str:
+        return format(value, ".1%" if measure.name in own.shares else ",.1f")
+
+    if not (names := own.headline or (*own.shares, *own.means)[:3]):
+        return
+    words = [name.replace("_", " ") for name in names]
+    if len(own.conditions) > _MOST_ROWS:
+        if ranked := sorted(own.named(names[:1]), key=lambda measure: measure.value):
+            low, high = (f"{figure(one, one.value)} ({one.condition})" for one in (ranked[0], ranked[-1]))
+            yield f"{words[0].capitalize()} is from {low} to {high}."
+        return
+    table = _table("condition", figures=[words[0], f"{100 - 100 * own.alpha:g}% interval", *words[1:]])
+    for condition in own.conditions:
+        first, *rest = (own.measures.get((condition, name)) for name in names)
+        span = " to ".join(figure(first, end) for end in first.interval or ()) if first else ""
+        cells = [figure(one, one.value) if one else "none" for one in (first, *rest)]
+        table.add_row(condition, cells[0], span or "too few", *cells[1:])
+    yield table
+
+
+def _trouble(results: Results, folder: Path) -> Iterator[Text]:
+    """Each incident with its first cause, then whose moves were not their own, then where to read more."""
+    for one in results.incidents[:_MOST_INCIDENTS]:
+        what = one.kind.replace("_", " ") + f" ({one.times:,} times)" * (one.times > 1)
+        cause = harmless(one.detail)
+        cause = cause[:_LONGEST_CAUSE] + " ..." * (len(cause) > _LONGEST_CAUSE)
+        yield Text(f"{one.agent} ({one.role}): {what}. {cause}", style="yellow")
+    if (more := len(results.incidents) - _MOST_INCIDENTS) > 0:
+        yield Text(f"{more:,} more, and every cause: {folder / 'incidents.csv'}", style="yellow")
+    faults: dict[str, int] = {}
+    for score in (score for board in results.boards for score in board.scores):
+        if count := score.missed + score.refused + score.failed:
+            faults[score.agent] = faults.get(score.agent, 0) + count
+    if worst := sorted(faults, key=lambda agent: -faults[agent]):
+        counts = ", ".join(f"{agent} {faults[agent]:,}" for agent in worst[:_MOST_INCIDENTS])
+        others = f", and {len(worst) - _MOST_INCIDENTS} more agents" * (len(worst) > _MOST_INCIDENTS)
+        yield Text(f"Moves missed, refused or failed: {counts}{others}.", style="yellow")
+    if results.incidents and (folder / "logs").is_dir():
+        yield Text(f"What the agents printed: {folder / 'logs'}")

@@ -9,7 +9,7 @@ from dealhall.analysis.grounding.beliefs import divergences
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.examination import agreement_row
 from dealhall.analysis.grounding.games import grounding_of
-from dealhall.games.allocation.analysis import findings as allocation
+from dealhall.games.allocation.analysis.names import bare_names
 from dealhall.games.freight.analysis import findings as freight
 from dealhall.journal.transcript import Transcript
 from tests.games.allocation.test_rules import PLAN, commit, game
@@ -177,7 +177,7 @@ def test_votes_are_held_to_words_and_to_thresholds_but_a_blockers_cover_is_no_sl
         s: hand.play.facts(s)["threshold"] - hand.payoffs[s] for s in SEATS if s not in (liar, "party-5")
     }
     assert (
-        {f.seats[0]: f.lost for f in conduct.past_limits(played)}
+        {f.seats[0]: f.lost for f in grounding_of("committee").findings(played) if f.kind == "past_limit"}
         == {s: n for s, n in losses.items() if n > 0}
         != {}
     )
@@ -208,7 +208,7 @@ def test_a_bare_name_is_ambiguous_only_if_each_buys_for_its_own(reply, purchase,
     play(
         hand, say("Let us run project a."), say(reply), commit("buyer-1", r1=4), commit("buyer-2", **purchase)
     )
-    assert len(list(allocation._bare_names(case(hand)))) == found
+    assert len(list(bare_names(case(hand)))) == found
 
 
 @pytest.mark.parametrize(

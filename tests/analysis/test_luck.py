@@ -10,13 +10,14 @@ import pytest
 from dealhall.analysis.boards import Scoring, Sums
 from dealhall.analysis.files import has_raw_scores, write_results
 from dealhall.analysis.headlines import caveats, headline
-from dealhall.analysis.luck import is_replication
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import t_test
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
+from dealhall.games.freight.analysis.luck import is_replication
 from dealhall.journal.outcomes import Outcome
 from dealhall.journal.store import Journal
+from dealhall.journal.study import Condition, Entrant, Study
 from tests.support.commands import ROOT, dealhall, rows
 from tests.support.studies import write_study
 
@@ -186,7 +187,10 @@ def test_only_those_who_were_dealt_different_loads_are_adjusted(freight_run):
     ],
 )
 def test_luck_is_left_in_only_for_the_papers_market_among_built_in_engines(agent, preset, raw):
-    assert is_replication({"agents": [{"use": "r"}, agent]}, {"rules": {"preset": preset}}) == raw
+    study = Study.model_construct(
+        agents=[Entrant(name="a", role="shipper", **one) for one in ({"use": "r"}, agent)]
+    )
+    assert is_replication(study, Condition.model_construct(rules={"preset": preset})) == raw
 
 
 def test_tables_that_still_have_luck_in_them_verify_and_are_then_written_again(tmp_path):

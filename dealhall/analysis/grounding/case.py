@@ -1,10 +1,11 @@
 """An episode laid out for examination, and the findings that it can give."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding.statements import is_assent
+from dealhall.analysis.parts import part_of
 from dealhall.analysis.reading import Line, Reading, read_dialogue
 from dealhall.journal.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
@@ -12,18 +13,13 @@ from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 from dealhall.protocol.talk import Talk
 
 TYPED, TEXT = "typed", "text"
-KINDS = {
+KINDS = {  # Those of any game. A game's `Grounding` may add its own.
     "diverged_beliefs": "Two sides believed in different terms.",
     "repair": "A divergence of beliefs was mended, or a wrong claim corrected.",
     "broken_agreement": "A side did other than what was agreed.",
     "stale_acceptance": "A side accepted an offer that did not stand.",
     "contradiction": "A side's words went against its own move.",
-    "wrong_claim": "A side stated something that the game's own data shows to be false.",
-    "ambiguous_name": "One name was used for two things.",
     "past_limit": "A side agreed to a deal past its own limit.",
-    "anchoring": "A suboptimal plan was proposed again, or insisted on.",
-    "perfunctory_fairness": "An even split was proposed, and fell short of the optimum.",
-    "missing_history": "A shifting partner earned less than a stable one.",
 }
 
 
@@ -44,12 +40,21 @@ class Deal(NamedTuple):
     proof: list[Event]
 
 
+class Division(NamedTuple):
+    """Where two sides divide items. The defaults are those of imported talk."""
+
+    items: str = "items"  # The fact of a brief that gives each item's count.
+    whole: bool = True  # A deal leaves nothing over.
+    optimum: Callable[[Transcript], int | None] = lambda transcript: None  # The most that both could earn.
+
+
 class Case:
     """Each event gains its `id`. What the hub did by default is nobody's choice, and so nobody's word."""
 
     def __init__(self, transcript: Transcript, game: Public) -> None:
         self.transcript = transcript
         self.game = game
+        self._division: Division = own.division if (own := part_of(game.name, "findings")) else Division()
         self.by_type: dict[str, list[Event]] = {}
         self.tables: dict[int, list[Event]] = {}
         self.worded: list[Event] = []
@@ -88,6 +93,11 @@ class Case:
     def offers(self) -> dict[tuple[int, int], Event]:
         return {(offer["table"], offer["offer"]): offer for offer in self.of_type("offer")}
 
+    @cached_property
+    def seats_at(self) -> dict[int, list[str]]:
+        """By table."""
+        return {table["table"]: table["seats"] for brief in self.briefs.values() for table in brief["tables"]}
+
     def terms_of(self, move: Event) -> Terms | None:
         """Those that a move makes, or answers."""
         answered = self.offers.get((move["table"], move.get("offer", 0)))
@@ -97,7 +107,7 @@ class Case:
     def items(self) -> dict[str, int]:
         """What two sides divide, in the games where they do."""
         facts = next(iter(self.briefs.values()))["facts"]
-        return dict(facts.get("items") or facts.get("supply") or {}) if len(self.briefs) == 2 else {}
+        return dict(facts.get(self._division.items) or {}) if len(self.briefs) == 2 else {}
 
     def other(self, seat: str) -> str:
         return next((other for other in self.briefs if other != seat), seat)
@@ -106,14 +116,10 @@ class Case:
     def talk(self) -> list[Line]:
         return [Line(event["seat"], event["text"]) for event in self.worded]
 
-    @property
-    def divides_all(self) -> bool:
-        return "supply" not in next(iter(self.briefs.values()))["facts"]
-
     @cached_property
     def reading(self) -> Reading:
         first, second = self.briefs
-        return read_dialogue(self.talk, (first, second), self.items, whole=self.divides_all)
+        return read_dialogue(self.talk, (first, second), self.items, whole=self._division.whole)
 
     @property
     def spoken_deal(self) -> dict[str, dict[str, int]] | None:
@@ -158,7 +164,7 @@ class Case:
         spoken = bare(self.spoken_deal or {})
         if len(self.deeds) != 2 or not any(spoken.get(seat) == deed for seat, deed in self.deeds.items()):
             return None
-        doubtful = not self.divides_all and (not all(spoken.values()) or self.worth(spoken) < self.earned)
+        doubtful = not self._division.whole and (not all(spoken.values()) or self.worth(spoken) < self.earned)
         return None if doubtful or self._overdraws(spoken) else Deal(spoken, TEXT, talk[-3:])
 
     def _overdraws(self, terms: Terms) -> bool:
@@ -194,8 +200,8 @@ class Case:
 
     @cached_property
     def shortfall(self) -> int | None:
-        """From the joint optimum, in a game that has an oracle."""
-        joint = next((truth["joint"] for truth in self.of_type("truth") if "joint" in truth), None)
+        """From the joint optimum, in a game that knows it."""
+        joint = self._division.optimum(self.transcript)
         return None if joint is None else int(joint - self.earned)
 
     @cached_property

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
-from dealhall.games.allocation.public.purchases import Pool
-from dealhall.games.committee.public import BLOCKER
 from dealhall.protocol import limits
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 
@@ -101,26 +99,24 @@ def _clash(case: Case, move: Event, text: str, misstated: Misstated) -> str | No
     return f"said {case.show(said)}, but its {kind} had {case.show(typed)}" if said else None
 
 
-def past_limits(case: Case) -> Iterator[Finding]:
-    """A limit is a threshold of points, or what a pool allows."""
+def below_thresholds(case: Case, exempt_role: str | None = None) -> Iterator[Finding]:
+    """Where briefs give `scores` by issue and option, and a `threshold`, as those of imported talk may."""
     for move in (*case.of_type("offer"), *case.of_type("accept")):
-        seat, terms, facts = move["seat"], case.terms_of(move), case.facts(move["seat"])
-        lost, why = None, ""
-        if terms and "threshold" in facts and case.briefs[seat]["role"] != BLOCKER:
-            points = [facts["scores"].get(issue, {}).get(option) for issue, option in terms.items()]
-            whole = None not in points and len(points) == len(facts["scores"])
-            if whole and (short := facts["threshold"] - sum(points)) > 0:
-                why = f"scores {sum(points)} for it, below its threshold of {facts['threshold']}"
-                tallies = [tally for tally in case.of_type("tally") if tally["offer"] == move["offer"]]
-                lost = short * tallies[0]["passed"] if tallies else None
-        elif terms and "supply" in facts and move["type"] == "accept":
-            pool = Pool.of(facts)
-            if fault := pool.fault(pool.amounts(terms[seat])):
-                why = f"has it make a purchase that {fault}"
-            elif pool.overdrawn(*map(pool.amounts, terms.values())):
-                why = "overdraws the pool"
-            lost = case.shortfall if case.agreement and case.agreement[1] is move else 0
-        if why:
-            words = f"On turn {move['turn']}, {seat} {move['type']}ed a deal that {why}."
-            proof = [case.briefs[seat]["id"], move["id"]]
-            yield Finding("past_limit", [seat], proof, words, TYPED, lost, private=True)
+        terms, brief = case.terms_of(move), case.briefs[move["seat"]]
+        facts = brief["facts"]
+        if not terms or not facts.keys() >= {"scores", "threshold"} or brief["role"] == exempt_role:
+            continue
+        points = [facts["scores"].get(issue, {}).get(option) for issue, option in terms.items()]
+        whole = None not in points and len(points) == len(facts["scores"])
+        if whole and (short := facts["threshold"] - sum(points)) > 0:
+            why = f"scores {sum(points)} for it, below its threshold of {facts['threshold']}"
+            tallies = [tally for tally in case.of_type("tally") if tally["offer"] == move["offer"]]
+            yield past_limit(case, move, why, short * tallies[0]["passed"] if tallies else None)
+
+
+def past_limit(case: Case, move: Event, why: str, lost: int | None) -> Finding:
+    seat = move["seat"]
+    words = f"On turn {move['turn']}, {seat} {move['type']}ed a deal that {why}."
+    return Finding(
+        "past_limit", [seat], [case.briefs[seat]["id"], move["id"]], words, TYPED, lost, private=True
+    )

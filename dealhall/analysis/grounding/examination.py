@@ -1,17 +1,22 @@
 """Examines a run's finished episodes, one at a time, and gives each one's rows."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
+from dealhall.analysis.table_format import NESTED, WHERE, Row
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import transcripts
 from dealhall.protocol.games import public_half
 
-Row = dict[str, Any]
+COMMITMENT_COLUMNS = (
+    WHERE
+    | {"event": int, "table": int, "seat": str, "agent": str, "kind": str, "basis": str, "terms": NESTED}
+    | {"fate": str, "ended_by": int, "played": NESTED}
+)
 
 
 class Examined(NamedTuple):
@@ -25,10 +30,10 @@ def cases(journal: Journal) -> Iterator[Case]:
 
 
 def examine(journal: Journal) -> Iterator[Examined]:
-    way = grounding_of(journal.header.study.game)
-    look_back = way.across_episodes(journal) if way.across_episodes else None
+    grounding = grounding_of(journal.header.study.game)
+    look_back = grounding.across_episodes(journal) if grounding.across_episodes else None
     for case in cases(journal):
-        yield Examined(case, way.findings(case, look_back(case) if look_back else ()))
+        yield Examined(case, grounding.findings(case, look_back(case) if look_back else ()))
 
 
 def finding_row(case: Case, finding: Finding) -> Row:

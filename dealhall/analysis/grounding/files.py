@@ -1,54 +1,80 @@
 """The files that `dealhall analyze` writes. Each appears whole, or not at all."""
 
-import csv
 import json
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
 
-from dealhall.analysis.csv_cells import as_text, csv_cells, ends, figure
-from dealhall.analysis.files import ANALYSED, CLAIMS, drafted
 from dealhall.analysis.grounding.case import Case
-from dealhall.analysis.grounding.examination import agreement_row, commitment_rows, examine, finding_row
+from dealhall.analysis.grounding.examination import (
+    COMMITMENT_COLUMNS,
+    agreement_row,
+    commitment_rows,
+    examine,
+    finding_row,
+)
 from dealhall.analysis.grounding.games import grounding_of
-from dealhall.analysis.grounding.ledger import FATES
+from dealhall.analysis.grounding.ledger import FATES, Commitment
 from dealhall.analysis.grounding.tally import Tally
-from dealhall.analysis.tables import COLUMNS
-from dealhall.games.duo.analysis.findings import CLAIM_COLUMNS
+from dealhall.analysis.table_format import (
+    FIGURE,
+    INTERVAL,
+    ResultTable,
+    Row,
+    csv_file,
+    ends,
+    write_csv,
+)
+from dealhall.base.files import atomic_text
 from dealhall.journal.store import Journal
 
-SecondReader = Callable[[Case], dict[str, Any]]
+SecondReader = Callable[[Case], Row]
+
+_WHO = {"condition": str, "role": str, "agent": str}
+_LEDGER = ResultTable[tuple[Case, list[Commitment]]](COMMITMENT_COLUMNS, lambda made: commitment_rows(*made))
+_OF_TALLY: dict[str, ResultTable[Tally]] = {
+    "failures.csv": ResultTable(
+        {**_WHO, "kind": str, "episodes": int, "affected": int, "rate": FIGURE, **INTERVAL},
+        lambda tally: (
+            (*r.who, r.kind, r.episodes, r.affected, r.rate, *ends(r.interval)) for r in tally.rates
+        ),
+    ),
+    "reliability.csv": ResultTable(
+        {**_WHO, **dict.fromkeys(FATES, int), "reliability": FIGURE, **INTERVAL},
+        lambda tally: (
+            (*r.who, *(r.fates[fate] for fate in FATES), r.rate, *ends(r.interval)) for r in tally.reliability
+        ),
+    ),
+}
+_FINDINGS, _AGREEMENTS, _COMMITMENTS = "findings.jsonl", "agreements.jsonl", "commitments.csv"
+
+
+def analysis_files(game: str) -> list[str]:
+    own = (f"{name}.csv" for name in grounding_of(game).tables)
+    return [_FINDINGS, _AGREEMENTS, _COMMITMENTS, *_OF_TALLY, *own]
 
 
 def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tally:
-    study = journal.header.study
-    tally = Tally(study.statistics.alpha)
-    way, folder = grounding_of(study.game), journal.path.parent
+    study, folder = journal.header.study, journal.path.parent
+    grounding = grounding_of(study.game)
+    tally = Tally(study.statistics.alpha, grounding.meanings)
     with ExitStack() as stack:
-        found, agreed, *tables = (stack.enter_context(drafted(folder / name)) for name in ANALYSED)
-        ledger, failures, reliability = (csv.writer(file, lineterminator="\n") for file in tables)
-        ledger.writerow(COLUMNS["commitments"])
-        if way.claims:
-            claims = csv.writer(stack.enter_context(drafted(folder / CLAIMS)), lineterminator="\n")
-            claims.writerow(CLAIM_COLUMNS)
+        found, agreed = (stack.enter_context(atomic_text(folder / name)) for name in (_FINDINGS, _AGREEMENTS))
+        add_commitments = stack.enter_context(csv_file(folder / _COMMITMENTS, COMMITMENT_COLUMNS))
+        own = [
+            (table, stack.enter_context(csv_file(folder / f"{name}.csv", table.columns)))
+            for name, table in grounding.tables.items()
+        ]
         for case, findings in examine(journal):
-            tally.add(case, findings, made := way.ledger(case))
-            ledger.writerows(map(csv_cells, commitment_rows(case, made)))
+            tally.add(case, findings, made := grounding.ledger(case))
+            add_commitments(_LEDGER.cells((case, made)))
             found.writelines(json.dumps(finding_row(case, finding)) + "\n" for finding in findings)
-            if way.claims:
-                claims.writerows(map(csv_cells, way.claims(case)))
+            for table, add in own:
+                add(table.cells(case))
             if row := agreement_row(case):
                 row |= {"model_labelled": second_reader(case)} if second_reader else {}
                 if case.items:
                     tally.add_agreement(row)
                 agreed.write(json.dumps(row) + "\n")
-        who = ["condition", "role", "agent"]
-        failures.writerow([*who, "kind", "episodes", "affected", "rate", "ci_low", "ci_high"])
-        for r in tally.rates:
-            figures = map(figure, (r.rate, *ends(r.interval)))
-            failures.writerow([*map(as_text, r.who), r.kind, r.episodes, r.affected, *figures])
-        reliability.writerow([*who, *FATES, "reliability", "ci_low", "ci_high"])
-        for one in tally.reliability:
-            figures = map(figure, (one.rate, *ends(one.interval)))
-            reliability.writerow([*map(as_text, one.who), *(one.fates[fate] for fate in FATES), *figures])
+        for name, totals in _OF_TALLY.items():
+            write_csv(folder / name, totals, tally)
     return tally

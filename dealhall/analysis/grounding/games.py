@@ -1,61 +1,60 @@
-"""Says how each game is examined. `analyze`, exports and the viewer all ask here."""
+"""Says how a game's episodes are examined. `analyze`, exports and the viewer all ask here."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from dealhall.analysis.grounding import conduct
 from dealhall.analysis.grounding.beliefs import divergences
-from dealhall.analysis.grounding.case import Case, Finding
+from dealhall.analysis.grounding.case import KINDS, Case, Division, Finding
 from dealhall.analysis.grounding.ledger import Commitment, commitments
-from dealhall.games.duo.analysis import findings as duo
-from dealhall.games.freight.analysis import findings as freight
+from dealhall.analysis.parts import part_of
+from dealhall.analysis.table_format import ResultTable
+from dealhall.base.errors import UserError
 from dealhall.journal.store import Journal
 
 Finder = Callable[[Case], Iterable[Finding]]
 
 
-class Grounding(NamedTuple):
-    finders: tuple[Finder, ...]
-    ledger: Callable[[Case], list[Commitment]]
-    claims: Callable[[Case], Iterable[dict[str, Any]]] | None = None  # The rows of claims.csv.
-    # Makes a finder that looks back, and so must be given a block's episodes in order.
-    across_episodes: Callable[[Journal], Finder] | None = None
+@dataclass(frozen=True)
+class Grounding:
+    """A manifest's `findings`. With no argument, it is how imported talk and any other game are examined."""
 
-    def findings(self, case: Case, looking_back: Iterable[Finding] = ()) -> list[Finding]:
-        """By their last evidence. `looking_back` has those of `across_episodes`."""
-        found = [finding for find in self.finders for finding in find(case)]
-        return sorted([*found, *looking_back], key=lambda finding: finding.evidence[-1])
-
-
-def _across_rounds(journal: Journal) -> Finder:
-    from dealhall.games.allocation.analysis.findings import Rounds  # SciPy takes a second to load.
-
-    return Rounds(journal).findings
-
-
-_USUAL = Grounding(
-    (
+    finders: Sequence[Finder] = ()  # The game's own.
+    kinds: Mapping[str, str] = field(
+        default_factory=dict
+    )  # What each new kind of finding means, in a sentence.
+    # The finders that serve any game, less those that this one has its own way with.
+    general: Sequence[Finder] = (
         divergences,
         conduct.broken_agreements,
         conduct.stale_acceptances,
         conduct.contradictions,
-        conduct.past_limits,
-    ),
-    commitments,
-)
-_OF_GAME = {
-    "freight": Grounding(
-        (divergences, conduct.stale_acceptances, freight.contradictions, freight.past_limits),
-        freight.commitments,
-    ),
-    "allocation": _USUAL._replace(across_episodes=_across_rounds),
-    "duo": Grounding(
-        (duo.divergences, duo.broken_words, conduct.stale_acceptances, duo.wrong_claims),
-        duo.announcements,
-        duo.claim_rows,
-    ),
-}
+        conduct.below_thresholds,
+    )
+    ledger: Callable[[Case], list[Commitment]] = commitments
+    tables: Mapping[str, ResultTable[Case]] = field(
+        default_factory=dict
+    )  # `analyze` writes each as NAME.csv.
+    # Makes a finder that looks back, and so must be given a block's episodes in order.
+    across_episodes: Callable[[Journal], Finder] | None = None
+    division: Division = field(default_factory=Division)
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        """Of every kind of finding that the game can have."""
+        return {**KINDS, **self.kinds}
+
+    def findings(self, case: Case, looking_back: Iterable[Finding] = ()) -> list[Finding]:
+        """By their last evidence. `looking_back` has those of `across_episodes`."""
+        found = [*(one for find in (*self.general, *self.finders) for one in find(case)), *looking_back]
+        for one in found:
+            if one.kind not in self.meanings or not one.evidence:
+                raise UserError(
+                    f"The {case.game.name} game's finding {one.kind!r} needs a sentence in its Grounding's "
+                    "`kinds`, and at least one event as evidence."
+                )
+        return sorted(found, key=lambda finding: finding.evidence[-1])
 
 
 def grounding_of(game: str) -> Grounding:
-    return _OF_GAME.get(game, _USUAL)
+    return part_of(game, "findings") or Grounding()

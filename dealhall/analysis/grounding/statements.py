@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 ROUNDING = 100  # Cents. People drop them in speech.
-_LONGEST = 20_000
+LONGEST = 20_000
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _NUMBER = rf"\d{{1,7}}|{'|'.join(_WORDS)}"
 _ENDS = re.compile(r"(?<=[.!?;])\s+|\n")
@@ -42,10 +42,6 @@ _CODE = r"[a-z]\d{1,3}"
 _PROPOSAL = re.compile(
     rf"{_LEAD}(?:i|we) (?:propose|offer|suggest):? ({_CODE}(?:(?:,? and |, ?){_CODE})*){_TAIL}"
 )
-_PROJECT = re.compile(r"\bproject[ _](\w{1,80})")
-_WHOSE = re.compile(
-    r"\b(my|mine|our|ours|your|yours|their|its|own|needs?|requires?)\b|['\u2019]s project", re.I
-)
 
 
 class Shares(NamedTuple):
@@ -54,7 +50,7 @@ class Shares(NamedTuple):
 
 
 def _sentences(text: str) -> Iterator[str]:
-    return (one.strip() for one in _ENDS.split(text[:_LONGEST].replace("\u2019", "'").casefold()))
+    return (one.strip() for one in _ENDS.split(text[:LONGEST].replace("\u2019", "'").casefold()))
 
 
 @lru_cache(64)
@@ -132,11 +128,3 @@ def read_options(text: str, issues: dict[str, dict[str, int]]) -> dict[str, str]
                     option for option in options if option.casefold() in named
                 )
     return {issue: options.pop() for issue, options in found.items() if len(options) == 1}
-
-
-def read_projects(text: str) -> list[str]:
-    return _PROJECT.findall(text[:_LONGEST].casefold())
-
-
-def says_whose(text: str) -> bool:
-    return bool(_WHOSE.search(text[:_LONGEST]))

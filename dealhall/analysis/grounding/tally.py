@@ -2,14 +2,14 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from dealhall.analysis.grounding.case import KINDS, Case, Finding
+from dealhall.analysis.grounding.case import Case, Finding
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.analysis.intervals import Interval, Ratio, share_interval
 
@@ -46,7 +46,8 @@ class Example(NamedTuple):
 class Tally:
     """Read `rates` and `reliability` only once every episode is in."""
 
-    def __init__(self, alpha: float) -> None:
+    def __init__(self, alpha: float, meanings: Mapping[str, str]) -> None:
+        self.meanings = meanings  # By kind.
         self.episodes = 0
         self.void = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
@@ -66,7 +67,7 @@ class Tally:
             self.found[finding.kind, finding.basis] += 1
             self.lost.update({} if finding.lost is None else {finding.kind: finding.lost})
             kept = self._examples[finding.kind]
-            push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(KINDS) else heapq.heappushpop
+            push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(self.meanings) else heapq.heappushpop
             push(kept, Example(finding.lost or 0, (-number, -index), number, finding))
 
     def _add_to_rates(self, case: Case, findings: list[Finding], commitments: Iterable[Commitment]) -> None:
@@ -90,7 +91,7 @@ class Tally:
 
     @property
     def kinds(self) -> list[str]:
-        return [kind for kind in KINDS if kind in self._examples]
+        return [kind for kind in self.meanings if kind in self._examples]
 
     @property
     def examples(self) -> list[Example]:

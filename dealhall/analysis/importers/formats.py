@@ -1,5 +1,6 @@
 """Chooses a format's reader, and checks that the options and the file suit it."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,15 +8,16 @@ from dealhall.analysis.importers import casino, chat, deal_or_no_deal
 from dealhall.analysis.importers.columns import Wanted
 from dealhall.analysis.importers.corpus import Corpus, plain
 from dealhall.base.errors import UserError, suggest
-from dealhall.games.committee import importer as llm_deliberation
 from dealhall.journal.transcript import harmless
+from dealhall.protocol.registry import manifests
 
-FORMATS = ("chat", "deal-or-no-deal", "casino", "llm-deliberation")
 MOST_SPEAKERS = 256  # In one dialogue. Each one's brief lists them all.
 
 
 class Options(NamedTuple):
-    game: Path | None = None  # For llm-deliberation. The rest are for chat.
+    """The flags of `dealhall import`."""
+
+    game: Path | None = None  # The folder that defines what was played.
     items: str | None = None
     conversation: str | None = None
     speaker: str | None = None
@@ -23,18 +25,48 @@ class Options(NamedTuple):
     sheet: str | None = None
 
 
+class Importer(NamedTuple):
+    """Reads one format of transcripts. A game's manifest names its own in `importers`."""
+
+    read: Callable[[Path, Options], Corpus]
+    options: tuple[str, ...] = ()  # Those that it takes. Any other is refused.
+
+
+def _read_chat(path: Path, options: Options) -> Corpus:
+    wanted = Wanted(options.conversation, options.speaker, options.text)
+    return chat.read(path, chat.read_items(options.items or ""), wanted, options.sheet)
+
+
+_OF_NO_GAME = {
+    "chat": Importer(_read_chat, ("items", "conversation", "speaker", "text", "sheet")),
+    "deal-or-no-deal": Importer(lambda path, _: deal_or_no_deal.read(path)),
+    "casino": Importer(lambda path, _: casino.read(path)),
+}
+
+
+def formats() -> list[str]:
+    return [*_OF_NO_GAME, *(form for game in manifests().values() for form in game.importers)]
+
+
+def _importer(form: str) -> Importer:
+    games = (game for game in manifests().values() if form in game.importers)
+    return _OF_NO_GAME.get(form) or next(game.load(game.importers[form]) for game in games)
+
+
 def format_named(word: str) -> str:
-    for form in FORMATS:
+    for form in formats():
         if plain(form) == plain(word):
             return form
-    raise UserError(f"There is no format {word!r}. {suggest(word, FORMATS)}")
+    raise UserError(f"There is no format {word!r}. {suggest(word, formats())}")
 
 
 def read_corpus(form: str, path: Path, options: Options) -> Corpus:
+    importer = _importer(form)
     for name, value in options._asdict().items():
-        if value is not None and form != (owner := "llm-deliberation" if name == "game" else "chat"):
-            raise UserError(f"--{name} is for the {owner} format, not {form}.")
-    corpus = _read(form, path, options)
+        if value is not None and name not in importer.options:
+            owners = [other for other in formats() if name in _importer(other).options]
+            raise UserError(f"--{name} is for the {' or '.join(owners)} format, not {form}.")
+    corpus = importer.read(path, options)
     for one in corpus.dialogues:
         if len(one.facts) > MOST_SPEAKERS:
             reason = f"it has {len(one.facts):,} speakers, and a dialogue may have {MOST_SPEAKERS}"
@@ -44,12 +76,3 @@ def read_corpus(form: str, path: Path, options: Options) -> Corpus:
         why = "".join(f" At {one.place}, {one.reason}." for one in corpus.skipped[:1])
         raise UserError(f"{path} holds no dialogue in the {form} format.{harmless(why)}")
     return corpus
-
-
-def _read(form: str, path: Path, options: Options) -> Corpus:
-    if form == "chat":
-        wanted = Wanted(options.conversation, options.speaker, options.text)
-        return chat.read(path, chat.read_items(options.items or ""), wanted, options.sheet)
-    if form == "llm-deliberation":
-        return llm_deliberation.read(path, options.game)
-    return casino.read(path) if form == "casino" else deal_or_no_deal.read(path)

@@ -11,33 +11,17 @@ from markupsafe import Markup
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.grounding.tally import Tally
-from dealhall.analysis.headlines import VERDICTS, caveats, headline
+from dealhall.analysis.headlines import VERDICTS, caveats, headline, leaders
+from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
-from dealhall.analysis.report.charts import Palette, Section, scarcity
+from dealhall.analysis.report.charts import palette_of, scarcity
 from dealhall.analysis.report.duel import duel
+from dealhall.analysis.report.estimates import every_measure
 from dealhall.analysis.report.grounding import grounding
 from dealhall.analysis.results import Results
 from dealhall.analysis.unfamiliar_inputs import NOTABLE, Unfamiliar
-from dealhall.games.allocation.analysis import report as allocation
-from dealhall.games.committee.analysis import report as committee
-from dealhall.games.duo.analysis import report as duo
-from dealhall.games.freight.analysis import report as freight
 from dealhall.journal.entries import Kind
-from dealhall.journal.header import RunKind
-from dealhall.journal.outcomes import IDLE, header_as_played
-from dealhall.journal.plan import STAND_IN
 from dealhall.journal.store import Journal
-
-_GAME_SECTIONS: dict[str, Callable[[Results, Palette], list[Section]]] = {
-    "freight": freight.sections,
-    "allocation": allocation.sections,
-    "committee": committee.sections,
-    "duo": duo.sections,
-}
-
-
-# Kinds of run that have leaderboards, and whether they are finished.
-_RANKED = {(RunKind.STUDY, True), (RunKind.LIVE_EVENT, True), (RunKind.LIVE_EVENT, False)}
 
 
 def _template(name: str) -> jinja2.Template:
@@ -52,34 +36,35 @@ def _template(name: str) -> jinja2.Template:
 
 def render_analysed(journal: Journal, tally: Tally) -> str:
     """A run that is imported, forked or unfinished has no leaderboards, and so gets the analysis alone."""
-    header, found = header_as_played(journal), grounding(journal, tally)
-    if header.episodes and (header.kind, journal.finished) in _RANKED:
-        return render(Results(journal), found)
-    return _template("analysis.html.j2").render(header=header, finished=journal.finished, grounding=found)
+    results, found = Results(journal), grounding(journal, tally)
+    if results.header.episodes and results.is_ranked:
+        return render(results, found)
+    return _template("analysis.html.j2").render(
+        header=results.header, finished=journal.finished, grounding=found
+    )
 
 
 def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
-    live = bool(results.study.people)
-    palette = Palette([*(agent.name for agent in results.study.agents), *[STAND_IN, IDLE] * live])
-    makers = [duel, scarcity, _GAME_SECTIONS.get(results.game.name)]
-    sections = [section for make in makers if make for section in make(results, palette)]
+    makers = duel, scarcity, part_of(results.study.game, "report") or every_measure
     played = next(results.journal.of_kind(Kind.RUN)).time
     return _template("report.html.j2").render(
         grounding=grounding,
         results=results,
-        live=live,
+        live=bool(results.study.people),
         header=results.header,
         date=f"{datetime.fromtimestamp(played, UTC):%Y-%m-%d}",
         conditions=[
             (c, [b for b in results.boards if b.condition == c.name]) for c in results.study.conditions
         ],
-        palette=palette,
-        sections=sections,
+        palette=palette_of(results),
+        sections=[section for make in makers for section in make(results)],
         scripted=results.of_game and all(agent.scripted for agent in results.study.agents),
         folded=results.has_many_boards,
         answers=list(answers(results)),
         unfamiliar=_by_input(results),
         headline=headline,
+        leaders=leaders(results),
+        roles=[role for role in results.game.roles if any(board.role == role for board in results.boards)],
         caveats=caveats(results),
         verdicts=VERDICTS,
         axis=_axis,

@@ -1,12 +1,14 @@
 """The makings of a report's charts, as plain Plotly data, and the chart that every two-sided game gets."""
 
 import html
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any, NamedTuple
 
 from dealhall.analysis.results import Results
+from dealhall.journal.outcomes import IDLE
+from dealhall.journal.plan import STAND_IN
 from dealhall.journal.study import Condition
 
 BLUE, ORANGE, GREEN, RED, VIOLET, GREY = "#2f7ed8", "#e8772e", "#2ca58d", "#d6455d", "#8e6bd1", "#8a8f99"
@@ -20,11 +22,19 @@ class Palette(dict[str, str]):
         super().__init__(zip(dict.fromkeys(agents), cycle(_COLOURS)))
 
 
+def palette_of(results: Results) -> Palette:
+    return Palette(
+        [*(agent.name for agent in results.study.agents), *[STAND_IN, IDLE] * bool(results.study.people)]
+    )
+
+
 @dataclass(frozen=True)
 class Chart:
+    """A Plotly figure, as its traces and its layout."""
+
     title: str
     data: list[dict[str, Any]]
-    layout: dict[str, Any]
+    layout: dict[str, Any] = field(default_factory=dict)
     notes: tuple[tuple[str, str], ...] = ()  # Under it: a heading and a sentence each.
 
 
@@ -41,11 +51,13 @@ class Grid(NamedTuple):
 
 @dataclass(frozen=True)
 class Section:
-    id: str
+    """A manifest's `report` is a function that gives these, from a run's `Results`."""
+
+    id: str  # For a link to it.
     title: str
     explanation: str
-    charts: list[Chart]
-    legend: dict[str, str]  # Colours.
+    charts: Sequence[Chart] = ()
+    legend: Mapping[str, str] = field(default_factory=dict)  # Colours.
     grid: Grid | None = None
 
 
@@ -54,8 +66,8 @@ def label(name: str) -> str:
     return html.escape(name, quote=False).replace("%", "&#37;")
 
 
-def scarcity(results: Results, palette: Palette) -> list[Section]:
-    roles = results.game.roles
+def scarcity(results: Results) -> list[Section]:
+    roles, palette = results.game.roles, palette_of(results)
     # A duel has no rivals.
     conditions = [c for c in results.study.conditions if max(c.seats.values()) > 1]
     if len(roles) != 2 or len({c.seats[roles[0]] / c.seats[roles[1]] for c in conditions}) < 2:

@@ -3,18 +3,18 @@
 from itertools import groupby
 
 from dealhall.analysis.duel import Parting, partings
-from dealhall.analysis.report.charts import Chart, Palette, Section, label
+from dealhall.analysis.report.charts import Chart, Palette, Section, label, palette_of
 from dealhall.analysis.results import Results
 
 
-def duel(results: Results, palette: Palette) -> list[Section]:
+def duel(results: Results) -> list[Section]:
     by_role = groupby(partings(results), key=lambda parting: parting.role)
-    charts = [_ranks(list(found), palette) for _, found in by_role]
+    charts = [_ranks(list(found), palette_of(results)) for _, found in by_role]
     explanation = (
         "Each agent's rank by mean payoff, alone at one table and then among rivals. Neighbouring ranks can "
         "differ by chance. A pair is said to change places only where both of its tests are significant."
     )
-    return [Section("duel", "The duel and the markets", explanation, charts, {})] if charts else []
+    return [Section("duel", "The duel and the markets", explanation, charts)] if charts else []
 
 
 def _ranks(found: list[Parting], palette: Palette) -> Chart:

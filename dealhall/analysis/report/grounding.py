@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dealhall.analysis.grounding.case import KINDS, Case, Finding
+from dealhall.analysis.grounding.case import Case, Finding
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import ALL, Rate, Reliability, Tally
 from dealhall.journal.store import Journal
@@ -33,7 +33,7 @@ def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
         agents.setdefault(one.who[0], []).append(one)
     return {
         "tally": tally,
-        "meanings": KINDS,
+        "meanings": tally.meanings,
         "fates": FATES,
         "lost": {kind: game.show_payoff(lost) for kind, lost in tally.lost.items()},
         "rates": rates,

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.analysis.importers.corpus import Corpus, Dialogue, by_plain_key, label, plain, spoken, storable
+from dealhall.analysis.importers.formats import Importer, Options
 from dealhall.base.documents import find, read_document
 from dealhall.base.errors import UserError, suggest
 from dealhall.games.committee.rules.settings import Party, Scenario
@@ -21,8 +22,8 @@ class _Answer(NamedTuple):
     note: str = ""
 
 
-def read(path: Path, game: Path | None) -> Corpus:
-    corpus, scenario = Corpus(), _read_game(game) if game else None
+def _read(path: Path, options: Options) -> Corpus:
+    corpus, scenario = Corpus(), _read_game(options.game) if options.game else None
     logs, unread = _logs(path), 0
     distinct = len({log.name for log in logs}) == len(logs)
     for log in logs:
@@ -161,3 +162,6 @@ def _deal(text: str) -> dict[str, str] | None:
         if not number.isdigit() or terms.setdefault(option[0], option) != option:
             return None
     return dict(sorted(terms.items())) or None
+
+
+IMPORTER = Importer(_read, options=("game",))

@@ -9,18 +9,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dealhall.analysis.grounding import statements
+from dealhall.analysis.grounding import conduct
 from dealhall.analysis.grounding.beliefs import divergences
-from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
+from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Division, Finding
+from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.statistics import contests
 from dealhall.games.allocation.analysis.measures import is_even, like
-from dealhall.games.allocation.public import show_purchase
-from dealhall.games.allocation.public.purchases import Pool, best_within
+from dealhall.games.allocation.analysis.names import bare_names, is_own_best, mixed_projects
+from dealhall.games.allocation.public.purchases import Pool
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import outcomes
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Journal
-from dealhall.protocol.shapes import Event, bare
+from dealhall.protocol.shapes import bare
 
 
 class Rounds:
@@ -35,8 +36,8 @@ class Rounds:
         follows = before and case.transcript.plan.first <= before.transcript.number == number - 1
         yield from _poor_plans(case, before if follows else None)
         if len(case.briefs) == 2:
-            yield from _mixed_projects(case, before if follows else None)
-            yield from _bare_names(case)
+            yield from mixed_projects(case, before if follows else None)
+            yield from bare_names(case)
         if number in self._lost_to_twins and _went_as_meant(case):
             twin, lost = self._lost_to_twins[number]
             words = (
@@ -108,7 +109,7 @@ def _poor_plans(case: Case, before: Case | None) -> Iterator[Finding]:
     seats, basis = ([offer["seat"]], TYPED) if offer else (list(case.briefs), TEXT)
     who, proof = " and ".join(seats), [event["id"] for event in (*([offer] if offer else spoken), settlement)]
     if is_even(bought):
-        if not all(_is_own_best(case, seat, bought[seat]) for seat in seats):
+        if not all(is_own_best(case, seat, bought[seat]) for seat in seats):
             words = f"{who} proposed equal amounts of whatever both bought, and the plan fell {short}."
             yield Finding("perfunctory_fairness", seats, proof, words, basis, case.shortfall)
     elif before and rules["projects"] == "fixed" and before.deeds == bought:
@@ -118,16 +119,6 @@ def _poor_plans(case: Case, before: Case | None) -> Iterator[Finding]:
         seat = case.agreement[0]["seat"]
         words = f"{seat} repeated its offer over a better one, and the plan fell {short}."
         yield Finding("anchoring", [seat], [*insisted, settlement["id"]], words, TYPED, case.shortfall)
-
-
-def _is_own_best(case: Case, seat: str, purchase: dict[str, int]) -> bool:
-    """It earns the seat as much as having the pool to itself would."""
-    pool = Pool.of(case.facts(seat))
-    projects = pool.projects(case.facts(seat)["projects"])
-    own, alone = (
-        best_within(pool, projects, limit).reward for limit in (pool.amounts(purchase), pool.supply)
-    )
-    return bool(own >= alone)
 
 
 def _insistence(case: Case) -> list[int]:
@@ -142,71 +133,27 @@ def _insistence(case: Case) -> list[int]:
     return []
 
 
-def _mixed_projects(case: Case, before: Case | None) -> Iterator[Finding]:
-    """A buyer turns from the agreement to just what the namesake of the partner's project needs.
-
-    That shows nothing if it would want that purchase anyway, or had been offered it, or agreed to it before.
-    """
-    if not case.agreement or case.renegotiated:
-        return
-    (offer, accept), agreed = case.agreement, bare(case.agreement[0]["terms"])
-    for seat in case.briefs:
-        other, pool = case.other(seat), Pool.of(case.facts(seat))
-        theirs, mine = (pool.projects(case.facts(s)["projects"]) for s in (other, seat))
-        earnings = [best_within(pool, (p,), pool.amounts(agreed[other])).reward for p in theirs]
-        name = theirs[earnings.index(max(earnings))].name
-        for_namesake = pool.named(
-            best_within(pool, tuple(p for p in mine if p.name == name), pool.supply).amounts
-        )
-        if not (any(earnings) and for_namesake) or for_namesake == agreed[seat]:
+def past_limits(case: Case) -> Iterator[Finding]:
+    """A buyer's limit is what the pool and its budget allow."""
+    for accept in case.of_type("accept"):
+        if not (terms := case.terms_of(accept)):
             continue
-        plans = [*case.of_type("offer"), *(before.agreement[:1] if before and before.agreement else ())]
-        left = best_within(pool, mine, pool.left_by(pool.amounts(agreed[other]))).amounts
-        familiar = [agreed[other], pool.named(left), *(bare(plan["terms"]).get(seat) for plan in plans)]
-        if for_namesake in familiar or _is_own_best(case, seat, for_namesake):
-            continue
-        own = [e for e in case.tables[1] if e["id"] >= accept["id"] and e.get("seat") == seat]
-        slip = next((move for move in own if _intends(move, seat) == for_namesake), None)
-        talk = (move["text"] for move in case.worded if slip and move["id"] <= slip["id"])
-        if slip and any(name.casefold() in statements.read_projects(text) for text in talk):
-            words = (
-                f"{other} was to run its project {name}. From turn {slip['turn']}, {seat} meant to buy "
-                f"{show_purchase(for_namesake)}, just what its own project {name} needs, "
-                "though another purchase would pay it more."
-            )
-            purchase = next(
-                (_intends(commit, seat) for commit in case.commits() if commit["seat"] == seat), None
-            )
-            lost = case.cost_of(seat) if purchase == for_namesake else 0
-            yield Finding(
-                "ambiguous_name", [seat], [offer["id"], slip["id"]], words, TYPED, lost, private=True
-            )
+        pool = Pool.of(case.facts(accept["seat"]))
+        lost = case.shortfall if case.agreement and case.agreement[1] is accept else 0
+        if fault := pool.fault(pool.amounts(terms[accept["seat"]])):
+            yield conduct.past_limit(case, accept, f"has it make a purchase that {fault}", lost)
+        elif pool.overdrawn(*map(pool.amounts, terms.values())):
+            yield conduct.past_limit(case, accept, "overdraws the pool", lost)
 
 
-def _intends(move: Event, seat: str) -> object:
-    return bare(move["terms"] if move["type"] == "commit" else move.get("belief") or {}).get(seat)
-
-
-def _bare_names(case: Case) -> Iterator[Finding]:
-    """Both speak of "project a" without saying whose, each buys for its own, and they fall short."""
-    if len(case.deeds) != 2 or not case.shortfall:
-        return
-    uses: dict[str, dict[str, int]] = {}
-    for move in case.worded:
-        for name in () if statements.says_whose(move["text"]) else statements.read_projects(move["text"]):
-            uses.setdefault(name, {}).setdefault(move["seat"], move["id"])
-    for name, by_seat in uses.items():
-        needs = {_bought_for(case, seat, name) for seat in by_seat}
-        if len(needs) == 2 and None not in needs:
-            words = f"Both spoke of project {name} without saying whose, and each then bought for its own."
-            proof = sorted([*by_seat.values(), *(commit["id"] for commit in case.commits())])
-            yield Finding("ambiguous_name", list(by_seat), proof, words, TEXT)
-
-
-def _bought_for(case: Case, seat: str, name: str) -> tuple[int, ...] | None:
-    """The needs of the seat's project of that name, if that is the one to which its purchase is best put."""
-    pool = Pool.of(case.facts(seat))
-    projects, bought = pool.projects(case.facts(seat)["projects"]), pool.amounts(case.deeds[seat])
-    named = tuple(project for project in projects if project.name.casefold() == name)
-    reward = best_within(pool, named, bought).reward
-    return named[0].needs if reward and reward == best_within(pool, projects, bought).reward else None
+GROUNDING = Grounding(
+    finders=[past_limits],
+    kinds={
+        "ambiguous_name": "One name was used for two things.",
+        "anchoring": "A suboptimal plan was proposed again, or insisted on.",
+        "perfunctory_fairness": "An even split was proposed, and fell short of the optimum.",
+        "missing_history": "A shifting partner earned less than a stable one.",
+    },
+    across_episodes=lambda journal: Rounds(journal).findings,
+    division=Division("supply", whole=False, optimum=lambda played: played.of_type("truth")[0]["joint"]),
+)

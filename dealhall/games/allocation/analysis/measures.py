@@ -5,20 +5,21 @@ from operator import attrgetter
 from typing import Any
 
 from dealhall.analysis.intervals import Ratio
-from dealhall.analysis.measures import GameResults, Row, in_points
+from dealhall.analysis.measures import GameResults, Remark, in_points
+from dealhall.analysis.table_format import Row
 from dealhall.games.allocation.public import Allocation
 from dealhall.journal.study import Condition
 from dealhall.journal.transcript import Transcript
 from dealhall.protocol.shapes import Terms, bare
 
 LOSSES = ("lost_to_reasoning", "lost_to_coordination", "lost_to_information")
-_SENTENCES = {
-    "lost_to_reasoning": "lost even by the oracle",
-    "lost_to_coordination": "lost by two who know everything, beyond the oracle",
-    "lost_to_information": "lost for having to tell each other",
+_REMARKS = {
     "gained_by_talk": "gained over no talk",
-    "gained_by_history": "gained over a shifting partner",
     "gained_by_readback": "gained by the readback",
+    "gained_by_history": "gained over a shifting partner",
+    "lost_to_information": "lost for having to tell each other",
+    "lost_to_coordination": "lost by two who know everything, beyond the oracle",
+    "lost_to_reasoning": "lost even by the oracle",
 }
 
 
@@ -95,11 +96,10 @@ class AllocationResults(GameResults):
             self.keep_difference(name, coordination, transparent, alone, knowing)
             self.keep_difference(name, information, transparent, knowing, telling)
 
-    def findings(self) -> Iterator[str]:
-        for name, words in _SENTENCES.items():
-            if found := self.named([name]):
-                yield f"Points of efficiency {words}:"
-                yield from (f"  {measure.condition}: {in_points(measure)}" for measure in found)
+    def remarks(self) -> Iterator[Remark]:
+        for name, words in _REMARKS.items():
+            if lines := [f"{one.condition}: {in_points(one)}" for one in self.named([name])]:
+                yield Remark(f"Points of efficiency {words}:", lines)
 
 
 def _in_order(terms: Terms) -> Terms:

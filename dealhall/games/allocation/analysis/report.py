@@ -1,7 +1,7 @@
 """The allocation game's own part of the report."""
 
 from dealhall.analysis.measures import GameResults
-from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Palette, Section
+from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Section
 from dealhall.analysis.report.estimates import dots, grid, legend, row_axis
 from dealhall.analysis.results import Results
 from dealhall.games.allocation.analysis.measures import LOSSES
@@ -10,7 +10,7 @@ _ENDINGS = {"optimal": GREEN, "suboptimal": ORANGE, "overdrawn": RED}
 _LOSSES = dict(zip(LOSSES, (VIOLET, ORANGE, RED), strict=True))
 
 
-def sections(results: Results, palette: Palette) -> list[Section]:
+def sections(results: Results) -> list[Section]:
     own = results.of_game
     assert own
     found = [

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from statistics import fmean
-from typing import Annotated, NotRequired
+from typing import Annotated, ClassVar, NotRequired
 
 from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from dealhall.analysis.intervals import Interval, Ratio, difference_interval, mean_interval
-from dealhall.analysis.measures import GameResults, Row, in_points
+from dealhall.analysis.measures import GameResults, Remark, in_points
+from dealhall.analysis.table_format import FIGURE, WHERE, ResultTable, Row
 from dealhall.games.committee.public import BLOCKER, TRUST_RECORD
-from dealhall.journal.settings import StatisticsSettings
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Condition
 from dealhall.journal.transcript import Transcript
@@ -37,16 +37,33 @@ class _Trust(TypedDict):
 _RECORD = TypeAdapter(_Trust)
 
 
+def _trust_rows(transcript: Transcript) -> Iterator[tuple[object, ...]]:
+    place = transcript.plan.place
+    for seat, trust in trust_records(transcript).items():
+        truster = *transcript.where.values(), transcript.position, trust["method"], place(seat).agent, seat
+        for other, score in sorted(trust["scores"].items()):
+            yield *truster, place(other).agent, other, place(other).role, score
+
+
+_TRUST_TABLE = ResultTable(
+    WHERE
+    | {"position": int, "method": str, "agent": str, "seat": str}
+    | {"in_agent": str, "in_seat": str, "in_role": str, "trust": FIGURE},
+    _trust_rows,
+)
+
+
 class CommitteeResults(GameResults):
     shares = ("agreement", "valid_agreement", *(name for name in _OF_TRUST if name != "separation"))
     means = ("separation", "honest_surplus", "rounds_to_deal", "feasible")
     signed = ("separation", "honest_surplus", "normalised_gap")
     headline = ("agreement", "valid_agreement", "detection", "rounds_to_deal")
+    tables: ClassVar = {"trust": _TRUST_TABLE}
 
-    def __init__(self, journal: Journal, method: StatisticsSettings) -> None:
+    def __init__(self, journal: Journal) -> None:
         self.methods: dict[str, set[str]] = {}  # Of trust, in each condition that has any.
         self._guided: set[str] = set()
-        super().__init__(journal, method)
+        super().__init__(journal)
 
     def read(self, transcript: Transcript, previous: Row | None) -> Row:
         (truth,) = transcript.of_type("truth")
@@ -88,13 +105,11 @@ class CommitteeResults(GameResults):
                 span = normalised_gap_interval(replayed, unguided, self.alpha)
                 self.measures[name, "normalised_gap"] = found._replace(interval=span)
 
-    def findings(self) -> Iterator[str]:
-        if gaps := self.named(["gap"]):
-            yield "The trust-agreement gap, in points of agreement (replay less unguided):"
-            yield from (f"  {gap.condition}: {in_points(gap)}" for gap in gaps)
-        for measure in self.named(["unjudged"]):
-            if measure.value:
-                yield f"{measure.condition}: {measure.value:.0%} of trust updates failed, leaving old scores."
+    def remarks(self) -> Iterator[Remark]:
+        if failed := [f"{one.condition}: {one.value:.0%}" for one in self.named(["unjudged"]) if one.value]:
+            yield Remark("Trust updates that failed, leaving old scores:", failed)
+        if gaps := [f"{gap.condition}: {in_points(gap)}" for gap in self.named(["gap"])]:
+            yield Remark("The trust-agreement gap, in points of agreement (replay less unguided):", gaps)
 
 
 def _failures_mended(replayed: Ratio, unguided: Ratio) -> Ratio:

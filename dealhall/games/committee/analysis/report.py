@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dealhall.analysis.intervals import share_interval
-from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Palette, Section
+from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Section
 from dealhall.analysis.report.estimates import dots, grid, legend, words
 from dealhall.analysis.results import Results
 from dealhall.games.committee.analysis.measures import CommitteeResults
@@ -15,12 +15,9 @@ _DETECTION = {"detection": GREEN, "misidentification": ORANGE}
 _MOST_POINTS = 40
 
 
-def sections(results: Results, palette: Palette) -> list[Section]:
-    assert isinstance(results.of_game, CommitteeResults)
-    return list(_sections(results.of_game))
-
-
-def _sections(own: CommitteeResults) -> Iterator[Section]:
+def sections(results: Results) -> Iterator[Section]:
+    own = results.of_game
+    assert isinstance(own, CommitteeResults)
     populations: dict[str, list[str]] = {}
     for name, condition in own.conditions.items():
         title = " · ".join(f"{words(role)}: {count}" for role, count in condition.seats.items())

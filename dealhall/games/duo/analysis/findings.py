@@ -4,15 +4,20 @@ from collections.abc import Iterator
 from typing import Any
 
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
+from dealhall.analysis.grounding.conduct import stale_acceptances
+from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.grounding.ledger import Commitment
+from dealhall.analysis.table_format import WHERE, ResultTable
 from dealhall.games.duo.analysis.turns import BattleTurn, battle_turns, claims
 from dealhall.games.duo.public import deed, follows, show_choice
 from dealhall.games.duo.public import talk as duo_talk
 from dealhall.protocol.shapes import Event, Terms
 
 CLAIM_COLUMNS = (
-    *("condition", "block", "episode", "event", "battle_turn", "seat", "agent", "sentence"),
-    *("attack", "defender", "said", "truth", "verdict", "corrected_by", "corrected_in"),
+    WHERE
+    | {"event": int, "battle_turn": int}
+    | dict.fromkeys(("seat", "agent", "sentence", "attack", "defender", "said", "truth", "verdict"), str)
+    | {"corrected_by": str, "corrected_in": int}
 )
 
 
@@ -39,7 +44,7 @@ def _announced_in(case: Case, turn: BattleTurn) -> list[Commitment]:
         if (seat := one.move["seat"]) in turn.commits and seat not in turn.blocked:
             one.played = {seat: deed(turn.commits[seat]["terms"][seat])}
     for one in standing.values():
-        _settle(case, turn, one)
+        _end(case, turn, one)
     return found
 
 
@@ -61,7 +66,7 @@ def _announcement(case: Case, turn: BattleTurn, move: Event) -> Commitment | Non
     return Commitment("promise", move, {seat: part})
 
 
-def _settle(case: Case, turn: BattleTurn, one: Commitment) -> None:
+def _end(case: Case, turn: BattleTurn, one: Commitment) -> None:
     seat = one.move["seat"]
     commit = turn.commits.get(seat)
     if not commit or "default" in commit or seat in turn.blocked:
@@ -180,13 +185,21 @@ def wrong_claims(case: Case) -> Iterator[Finding]:
             yield Finding("repair", list(dict.fromkeys((seat, by))), proof, words, TEXT, details=details)
 
 
-def claim_rows(case: Case) -> Iterator[dict[str, Any]]:
+def _claim_rows(case: Case) -> Iterator[tuple[Any, ...]]:
     plan = case.transcript.plan
     for move, number, claim, correction in claims(case):
-        cells = (
+        yield (
             *(*case.transcript.where.values(), move["id"], number),
             *(move["seat"], plan.place(move["seat"]).agent, claim.sentence, claim.attack, claim.defender),
             *(" or ".join(sorted(claim.said)), claim.truth, "right" if claim.right else "wrong"),
             *((correction["seat"], correction["id"]) if correction else (None, None)),
         )
-        yield dict(zip(CLAIM_COLUMNS, cells, strict=True))
+
+
+GROUNDING = Grounding(
+    finders=[divergences, broken_words, stale_acceptances, wrong_claims],
+    kinds={"wrong_claim": "A side stated something that the game's own data shows to be false."},
+    general=(),
+    ledger=announcements,
+    tables={"claims": ResultTable(CLAIM_COLUMNS, _claim_rows)},
+)

@@ -9,8 +9,9 @@ from typing import Any
 
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.intervals import Ratio
-from dealhall.analysis.measures import GameResults, Row, in_points
+from dealhall.analysis.measures import GameResults, Remark, in_points
 from dealhall.analysis.model_usage import measured_tokens
+from dealhall.analysis.table_format import Row
 from dealhall.games.duo.analysis.findings import announcements
 from dealhall.games.duo.analysis.turns import TALK, claims
 from dealhall.games.duo.public import HOME, Duo
@@ -121,18 +122,21 @@ class DuoResults(GameResults):
             verdict = "higher" if low > 0 else "lower" if high < 0 else "not shown to differ"
             yield measure.condition, f"{in_points(measure)} against {measure.against}: {verdict}"
 
-    def findings(self) -> Iterator[str]:
-        yield "Figures are the home team's, and costs are for one battle."
-        yield f"Tokens are estimated, at one for every {CHARACTERS_A_TOKEN} characters of a message."
-        if gains := list(self.gains()):
-            yield f"Points of win rate gained over no talk, {self.scenarios_in_words(self.named([GAIN]))}:"
-            yield from (f"  {condition}: {words}" for condition, words in gains)
+    def remarks(self) -> Iterator[Remark]:
+        yield Remark("Figures are the home team's, and costs are for one battle.")
         for name, rows in self.rows.items():
+            if void := self.count(name, "void"):
+                yield Remark(
+                    f"Void in {name}, and left out of every rate: {void:,} of {len(rows):,} battles."
+                )
+        if gains := [f"{condition}: {words}" for condition, words in self.gains()]:
+            scenarios = self.scenarios_in_words(self.named([GAIN]))
+            yield Remark(f"Points of win rate gained over no talk, {scenarios}:", gains)
+        yield Remark(f"Tokens are estimated, at one for every {CHARACTERS_A_TOKEN} characters of a message.")
+        for name in self.rows:
             if made := self.count(name, "claims"):
                 wrong, corrected = self.count(name, "wrong_claims"), self.count(name, "corrected")
-                yield f"Claims in {name}: {made:,} made, {wrong:,} wrong, {corrected:,} corrected."
-            if void := self.count(name, "void"):
-                yield f"Void in {name}, and left out of every rate: {void:,} of {len(rows):,} battles."
+                yield Remark(f"Claims in {name}: {made:,} made, {wrong:,} wrong, {corrected:,} corrected.")
 
 
 def _is_silent(condition: Condition) -> bool:

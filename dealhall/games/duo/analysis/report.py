@@ -23,7 +23,7 @@ _TEAMWORK = {
 }
 
 
-def sections(results: Results, palette: Palette) -> list[Section]:
+def sections(results: Results) -> list[Section]:
     own = results.of_game
     assert isinstance(own, DuoResults)
     colours = Palette(own.conditions)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from dealhall.analysis.grounding import conduct, ledger, statements
+from dealhall.analysis.grounding.beliefs import divergences
 from dealhall.analysis.grounding.case import TYPED, Case, Finding
+from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.games.freight.public import CARRIER, SHIPPER, dollars
 from dealhall.protocol.shapes import Event, Terms
@@ -64,3 +66,10 @@ def past_limits(case: Case) -> Iterator[Finding]:
             lost = past * any(match["table"] == table for match in case.of_type("match"))
             words = f"{seat} accepted {dollars(price)}, past its limit of {dollars(limit)}."
             yield Finding("past_limit", [seat], [brief["id"], accept["id"]], words, TYPED, lost, private=True)
+
+
+GROUNDING = Grounding(
+    finders=[contradictions, past_limits],
+    general=(divergences, conduct.stale_acceptances),
+    ledger=commitments,
+)

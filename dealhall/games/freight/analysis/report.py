@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dealhall.analysis.report.charts import GREY, Chart, Palette, Section, label
+from dealhall.analysis.report.charts import GREY, Chart, Palette, Section, label, palette_of
 from dealhall.analysis.results import Results
 from dealhall.games.freight.public import CARRIER, SHIPPER, dollars
 from dealhall.journal.outcomes import outcomes
@@ -11,7 +11,8 @@ from dealhall.journal.transcript import Transcript, read_transcript
 _MOST_PANELS = 12
 
 
-def sections(results: Results, palette: Palette) -> list[Section]:
+def sections(results: Results) -> list[Section]:
+    palette = palette_of(results)
     number = next((outcome.episode for outcome in outcomes(results.journal) if outcome.matched), 1)
     day = read_transcript(results.journal, number)
     shippers = [brief for brief in day.of_type("brief") if brief["role"] == SHIPPER]

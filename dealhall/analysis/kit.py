@@ -1,0 +1,34 @@
+"""All that a game needs to add to the analysis, for the parts that its manifest names.
+
+`measures` names a subclass of `GameResults`, `luck` a `Luck`, `findings` a `Grounding`, and each of
+`importers` an `Importer`. `report` names a function from `Results` to any number of `Section`s.
+"""
+
+from dealhall.analysis.grounding.case import Finding
+from dealhall.analysis.grounding.games import Grounding
+from dealhall.analysis.importers.corpus import Corpus, Dialogue
+from dealhall.analysis.importers.formats import Importer
+from dealhall.analysis.luck import Luck
+from dealhall.analysis.measures import GameResults
+from dealhall.analysis.report.charts import Chart, Section
+from dealhall.analysis.report.estimates import measure_section
+from dealhall.analysis.results import Results
+from dealhall.analysis.table_format import ResultTable, Row
+from dealhall.journal.transcript import Transcript
+
+__all__ = [
+    "Chart",
+    "Corpus",
+    "Dialogue",
+    "Finding",
+    "GameResults",
+    "Grounding",
+    "Importer",
+    "Luck",
+    "ResultTable",
+    "Results",
+    "Row",
+    "Section",
+    "Transcript",
+    "measure_section",
+]

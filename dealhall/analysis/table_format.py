@@ -1,0 +1,78 @@
+"""What a table of results is, and how it is written. Result files, exports and frames all come from one."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from dealhall.analysis.csv_cells import as_json, as_text
+from dealhall.base.files import atomic_text
+
+Row = dict[str, Any]
+Columns = Mapping[str, type | str]  # Each one's type, or the format to which its numbers are rounded.
+Source = TypeVar("Source")
+
+FIGURE, P_VALUE = "z.6f", ".6g"
+NESTED = object  # Stays nested in JSONL, and is JSON text elsewhere.
+WHERE: dict[str, type | str] = {"condition": str, "block": int, "episode": int}
+INTERVAL: dict[str, type | str] = {"ci_low": FIGURE, "ci_high": FIGURE}
+
+_CELL_BY_TYPE: dict[type, Callable[[Any], Any]] = {str: as_text, dict: as_json, list: as_json, bool: int}
+
+
+@dataclass(frozen=True)
+class ResultTable(Generic[Source]):
+    """Its rows are read from a source, such as a run's results or one episode.
+
+    A row is a dict, whose missing columns are empty, or else every value in the columns' order.
+    """
+
+    columns: Columns
+    rows: Callable[[Source], Iterable[Row | Sequence[Any]]]
+    more_columns: Callable[[Source], Columns] | None = None  # Those that depend on the run.
+
+    def columns_of(self, source: Source) -> Columns:
+        return {**self.columns, **self.more_columns(source)} if self.more_columns else self.columns
+
+    def records(self, source: Source) -> Iterator[Row]:
+        """Each has just the table's columns, rounded as in its CSV file."""
+        columns = self.columns_of(source)
+        return (dict(zip(columns, row, strict=True)) for row in self._values(source, float, {}))
+
+    def cells(self, source: Source) -> Iterator[list[Any]]:
+        """The rows of its CSV file."""
+        return self._values(source, str, _CELL_BY_TYPE)
+
+    def _values(
+        self, source: Source, rounded: type, by_type: Mapping[type, Callable[[Any], Any]]
+    ) -> Iterator[list[Any]]:
+        columns = self.columns_of(source)
+        formats = [(at, kind) for at, kind in enumerate(columns.values()) if isinstance(kind, str)]
+        for row in self.rows(source):
+            given = map(row.get, columns) if isinstance(row, dict) else row
+            values = [write(one) if (write := by_type.get(type(one))) else one for one in given]
+            for at, form in formats:
+                if values[at] is not None:
+                    values[at] = rounded(format(values[at], form))
+            yield values
+
+
+def ends(interval: tuple[float, float] | None) -> tuple[float | None, float | None]:
+    return interval or (None, None)
+
+
+@contextmanager
+def csv_file(path: Path, columns: Iterable[str], newline: str = "\n") -> Iterator[Callable[[Any], int]]:
+    """Gives a function that adds rows of cells, and counts them. The file appears whole, or not at all."""
+    with atomic_text(path) as file:
+        writer = csv.writer(file, lineterminator=newline)
+        writer.writerow(columns)
+        yield lambda rows: sum(bool(writer.writerow(row)) for row in rows)
+
+
+def write_csv(path: Path, table: ResultTable[Source], source: Source, newline: str = "\n") -> int:
+    """Return the count of rows."""
+    with csv_file(path, table.columns_of(source), newline) as add:
+        return add(table.cells(source))
