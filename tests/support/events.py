@@ -15,7 +15,13 @@ from pathlib import Path
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
+from dealhall.runtime.host_options import HostOptions
+from dealhall.runtime.listen_config import ListenConfig
+from dealhall.runtime.run import RunObserver
+from dealhall.study.loading import load_study
+from dealhall.web.event.site import ServedEvent
 from tests.support.commands import start, until
+from tests.support.threads import in_thread
 
 
 class Refused(Exception):
@@ -24,38 +30,18 @@ class Refused(Exception):
         self.status = status
 
 
-class Event(ExitStack):
-    def __init__(self, study, *flags, folder=None, trust=None):
+class _Client(ExitStack):
+    """Uses an event's site, once `_take_links` has been told where it is."""
+
+    def __init__(self, folder, trust=None):
         super().__init__()
-        home = (
-            study.parent
-            if isinstance(study, Path)
-            else Path(self.enter_context(tempfile.TemporaryDirectory()))
-        )
-        self.folder, self.log = folder or home / "event", home / "event.log"
-        self.tls = trust and ssl.create_default_context(cafile=trust)
-        handlers = urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=self.tls)
-        self._open = urllib.request.build_opener(*handlers).open
-        self._start = lambda file: start("serve", study, "--out", self.folder, *flags, stdout=file)
-        self.boot()
+        self.folder, self.tls = folder, trust and ssl.create_default_context(cafile=trust)
+        secure = [urllib.request.HTTPSHandler(context=self.tls)] if trust else []
+        self._open = urllib.request.build_opener(urllib.request.ProxyHandler({}), *secure).open
 
-    def boot(self):
-        with self.log.open("w") as file:
-            self.process = self.enter_context(self._start(file))
-        self.callback(self.process.kill)
-        until(lambda: "room code" in self.output or self.process.poll() is not None)
-        assert self.process.poll() is None, self.output
-        self.join_url, self.host_url, self.watch_url = re.findall(r"https?://\S+", self.output)[:3]
+    def _take_links(self, *links):
+        self.join_url, self.host_url, self.watch_url = links
         self.url, _, self.room = self.join_url.partition("/?room=")
-
-    def restart(self):
-        self.process.kill()
-        self.process.wait()
-        self.boot()
-
-    @property
-    def output(self):
-        return self.log.read_text()
 
     def fetch(self, path, body=None, token=None, headers=()):
         sent = dict(headers) | ({"authorization": f"Bearer {token}"} if token else {})
@@ -99,6 +85,58 @@ class Event(ExitStack):
         self.act("end")
         until(lambda: {market["state"] for market in self.state()["markets"]} <= {"finished"}, 120)
         self.act("close")
+        self.wait_for_results()
+
+
+class EventInThread(_Client, RunObserver):
+    """For any test that needs no flags, signals or console."""
+
+    def __init__(self, study):
+        super().__init__(study.parent / "event")
+        options = HostOptions(public=ListenConfig(["ws"]))
+        self._run = self.enter_context(ServedEvent(load_study(study), self.folder, options))
+        self.url, self._playing = None, self.enter_context(in_thread(self._run.play(self)))
+        until(lambda: self.url or self._playing.done())
+        assert self.url, self._playing.exception()
+
+    def listening(self, invitations):
+        links = self._run.links
+        self._take_links(links.join_url, links.host_url, links.watch_url)
+
+    def wait_for_results(self):
+        self._playing.result(120)
+        self._run.write_results_so_far()
+
+
+class Event(_Client):
+    """`dealhall serve`, in a process of its own."""
+
+    def __init__(self, study, *flags, folder=None, trust=None, env=None):
+        super().__init__(folder, trust)
+        built_in = not isinstance(study, Path)
+        home = Path(self.enter_context(tempfile.TemporaryDirectory())) if built_in else study.parent
+        self.folder, self.log = folder or home / "event", home / "event.log"
+        self._start = lambda file: start("serve", study, "--out", self.folder, *flags, stdout=file, env=env)
+        self.boot()
+
+    def boot(self):
+        with self.log.open("w") as file:
+            self.process = self.enter_context(self._start(file))
+        self.callback(self.process.kill)
+        until(lambda: "room code" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        self._take_links(*re.findall(r"https?://\S+", self.output)[:3])
+
+    def restart(self):
+        self.process.kill()
+        self.process.wait()
+        self.boot()
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    def wait_for_results(self):
         assert self.process.wait(120) == 0, self.output
         assert "Traceback" not in self.output, self.output
 

@@ -4,12 +4,11 @@ import re
 
 from playwright.sync_api import expect
 
+from dealhall.analysis.verify import verify
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
 from tests.support.browsers import barriers
-from tests.support.commands import dealhall
-
-expect.set_options(timeout=30_000)
+from tests.support.commands import until
 
 HOSTILE = "<img src=x onerror=alert(1)> \u202eevil\x00 " + "W" * 400
 
@@ -26,9 +25,10 @@ def sees(within, text):
 
 
 def accessible(page):
-    for scheme in ("dark", "light"):
+    """Only colours differ between the schemes."""
+    for scheme, only in (("dark", ["color-contrast", "link-in-text-block"]), ("light", None)):
         page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-        assert barriers(page) == [], scheme
+        assert barriers(page, only) == [], scheme
 
 
 def join(page, name=""):
@@ -41,6 +41,23 @@ def join(page, name=""):
 def ready(page):
     button(page, "I am ready").click()
     sees(page, "You are in the lobby")
+    return page
+
+
+def seated(event, count=2):
+    """Scripted people who have been given seats and do nothing by themselves, by role."""
+    people = [event.person(plays=False) for _ in range(count)]
+    until(lambda: event.state()["started"])
+    event.act("start", fill=True)
+    until(lambda: all(person.heard("brief") and person.heard("clock") for person in people))
+    return {person.brief["role"]: person for person in people}
+
+
+def take_over(browsers, person, **options):
+    """A scripted person goes on in a browser, by their rejoin link."""
+    person.drop()
+    page = browsers.open(f"{person.event.url}/#{person.token}", **options)
+    sees(page, "You are ")
     return page
 
 
@@ -87,10 +104,9 @@ def delay_next_move(page):
 
 
 def verified_events(event):
-    """Closes the event, verifies its run, and returns every event of its turns and refusals."""
-    event.close_down()
-    dealhall("replay", event.folder, "--verify")
-    with Journal(event.folder / "journal.db") as journal:
+    """Verifies the run as it stands, and returns every event of its turns and refusals."""
+    with Journal(event.folder) as journal:
+        verify(journal)
         return [
             one for kind in (Kind.TURN, Kind.REFUSAL) for entry in journal.of_kind(kind) for one in entry.body
         ]

@@ -1,9 +1,15 @@
 import pytest
 
-from tests.support import browsers as support
+from tests.support.browsers import shared_chromium
+
+
+@pytest.fixture(scope="session")
+def lend_chromium():
+    with shared_chromium() as lend:
+        yield lend
 
 
 @pytest.fixture
-def browsers():
-    with support.browsers() as opened:
+def browsers(lend_chromium):
+    with lend_chromium() as opened:
         yield opened

@@ -1,4 +1,4 @@
-"""A real `dealhall serve` with people on real WebSockets, but no browser."""
+"""A live event with people on real WebSockets, but no browser."""
 
 import csv
 import io
@@ -14,22 +14,21 @@ from websockets.exceptions import InvalidStatus
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
 from tests.support.commands import dealhall, incidents, rows, start, until
-from tests.support.events import Event, Refused
+from tests.support.events import Event, EventInThread, Refused
 from tests.support.hosting import certificate, remote
 from tests.support.studies import write_study
-
-pytestmark = pytest.mark.slow
 
 PEOPLE = {"name": "people", "human": True}
 LONG = {"floor_seconds": 600, "move_seconds": 600, "break_seconds": 0}
 
 
-def event_of(
-    folder, *flags, agents=(PEOPLE,), pacing="open", hub=LONG, blocks=1, episodes=1, trust=None, **people
-):
+def study_of(folder, *, agents=(PEOPLE,), pacing="open", hub=LONG, blocks=1, episodes=1, **people):
     rules = {"pacing": pacing, "lane_price_max": 1000}
-    study = write_study(folder, agents, rules=rules, hub=hub, people=people, blocks=blocks, episodes=episodes)
-    return Event(study, *flags, trust=trust)
+    return write_study(folder, agents, rules=rules, hub=hub, people=people, blocks=blocks, episodes=episodes)
+
+
+def event_of(folder, **study):
+    return EventInThread(study_of(folder, **study))
 
 
 def pair(event):
@@ -156,8 +155,9 @@ def test_with_defaults_as_the_fallback_a_dropout_stalls_nobody(tmp_path):
     ]
 
 
+@pytest.mark.process
 def test_the_host_holds_the_clock_and_the_floor_and_a_restart_changes_nothing(tmp_path):
-    with event_of(tmp_path) as event:
+    with Event(study_of(tmp_path)) as event:
         shipper, carrier = pair(event)
         event.act("mute", person=shipper.number)
         shipper.send({"type": "say", "table": 1, "text": "rude"}, bid(text="ruder"))
@@ -195,12 +195,13 @@ def test_the_host_holds_the_clock_and_the_floor_and_a_restart_changes_nothing(tm
     dealhall("replay", event.folder, "--verify")
 
 
+@pytest.mark.process
 def test_the_projector_cannot_tell_a_deal_from_an_offer_until_the_bell(tmp_path):
     agents = [
         PEOPLE | {"roles": ["shipper"]},
         PEOPLE | {"name": "sellers", "roles": ["carrier"], "copies": 2},
     ]
-    with event_of(tmp_path, agents=agents, hub=LONG | {"break_seconds": 1}, episodes=2) as event:
+    with Event(study_of(tmp_path, agents=agents, hub=LONG | {"break_seconds": 1}, episodes=2)) as event:
         people = [event.person(f"Name {n}", plays=False) for n in range(3)]
         event.act("start")
         until(lambda: all(person.floor for person in people))
@@ -239,8 +240,9 @@ def test_the_projector_cannot_tell_a_deal_from_an_offer_until_the_bell(tmp_path)
     assert "1 episode " in dealhall("replay", event.folder, "--verify").stdout
 
 
+@pytest.mark.process
 def test_a_download_in_mid_play_is_of_one_moment_and_a_stop_leaves_the_results_so_far(tmp_path):
-    with event_of(tmp_path, episodes=2) as event:
+    with Event(study_of(tmp_path, episodes=2)) as event:
         shipper, carrier = pair(event)
         first = shipper.floor
         shipper.send(bid(), {"type": "leave", "table": 1})
@@ -270,8 +272,9 @@ def test_a_download_in_mid_play_is_of_one_moment_and_a_stop_leaves_the_results_s
     assert "not closed yet" in dealhall("replay", tmp_path / "unzipped", "--verify").stdout
 
 
+@pytest.mark.process
 def test_strangers_other_sites_and_guessers_are_turned_away(tmp_path):
-    with event_of(tmp_path, "--public-url", "http://localhost:1", most=1) as event:
+    with Event(study_of(tmp_path, most=1), "--public-url", "http://localhost:1") as event:
         port = json.loads((event.folder / "private/keys.json").read_text())["ports"]["ws"]
         assert event.join_url.startswith("http://localhost:1/?room=")
         event.url = f"http://127.0.0.1:{port}"
@@ -307,10 +310,13 @@ def test_strangers_other_sites_and_guessers_are_turned_away(tmp_path):
         assert person.me()["stage"] == "lobby"
 
 
+@pytest.mark.process
 def test_a_person_and_a_remote_agent_share_one_encrypted_port(tmp_path):
     agents = [PEOPLE | {"roles": ["shipper"]}, remote("guest", "carrier")]
     flags = *certificate(tmp_path), "--transport", "ws"
-    with event_of(tmp_path, *flags, agents=agents, pacing="turns", trust=flags[1], alone=True) as event:
+    with Event(
+        study_of(tmp_path, agents=agents, pacing="turns", alone=True), *flags, trust=flags[1]
+    ) as event:
         person = event.person()
         assert person.ask("alone")["market"]["state"] == "waiting"
         invitation = until(
@@ -347,6 +353,5 @@ def test_a_practice_round_is_played_apart_and_leaves_no_trace(tmp_path):
         ] == "bye"
         event.close_down()
     assert [entry.kind for entry in journalled(event.folder) if entry.episode] == []
-    assert (
-        "no results" in event.output and "0 episodes" in dealhall("replay", event.folder, "--verify").stdout
-    )
+    assert "no results" in dealhall("serve", tmp_path / "study.toml", "--out", event.folder).stdout
+    assert "0 episodes" in dealhall("replay", event.folder, "--verify").stdout

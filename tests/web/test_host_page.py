@@ -1,4 +1,4 @@
-"""The host's page, in Chromium against the real command."""
+"""The host's page, in Chromium."""
 
 import zipfile
 
@@ -7,11 +7,10 @@ from playwright.sync_api import expect
 
 from tests.support.browsers import barriers
 from tests.support.commands import until
-from tests.support.events import Event
+from tests.support.events import Event, EventInThread
 from tests.support.studies import write_study
 
-pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.browser
 
 HOSTILE = "<img src=x onerror=alert(1)>WWWWWWWWWWWW"
 PEOPLE = {"name": "people", "human": True}
@@ -21,103 +20,128 @@ def press(within, name):
     within.get_by_role("button", name=name, exact=True).click()
 
 
-def test_the_host_runs_an_event_from_the_lobby_to_its_close(browsers, tmp_path):
-    study = write_study(
-        tmp_path, [PEOPLE], blocks=3, episodes=1, hub={"move_seconds": 600, "break_seconds": 0}
-    )
-    with Event(study) as event:
-        page = browsers.open(event.host_url)
-        expect(page.get_by_text("This link works on this machine alone.")).to_be_visible()
-        expect(page.get_by_role("link", name=event.join_url)).to_be_visible()
-        expect(page.get_by_role("link", name="Open the projector")).to_have_attribute("href", event.watch_url)
-        assert "#" not in page.url
+@pytest.fixture
+def event(tmp_path):
+    hub = {"move_seconds": 600, "break_seconds": 0}
+    with EventInThread(write_study(tmp_path, [PEOPLE], blocks=3, episodes=1, hub=hub)) as event:
+        yield event
 
-        # News arrives in the middle of typing, and in the middle of a click.
-        field = page.get_by_role("textbox", name="Announce to everyone")
-        field.fill("<b>Wel")
-        ada = event.person("Ada", participant="PID-77", plays=False)
-        rude = event.person(HOSTILE, plays=False)
-        cy = event.person("Cy", plays=False)
-        event.person("Reader", ready=False)
-        expect(page.get_by_role("heading", name="3 people: 2 markets")).to_be_visible()
-        expect(page.get_by_text("1 person still reading the rules")).to_be_visible()
-        page.keyboard.type("come</b>\n")
-        until(lambda: ada.me()["announcement"] == "<b>Welcome</b>")
-        expect(page.locator("#announced")).to_contain_text("<b>Welcome</b>")
-        page.get_by_role("button", name="Mute Ada").hover()
-        page.mouse.down()
-        event.act("announce", text="")
-        with page.expect_response("**/api/host"):
-            pass
-        page.mouse.up()
-        until(lambda: ada.me()["muted"])
-        expect(page.get_by_role("button", name="Unmute Ada")).to_be_focused()
-        page.keyboard.press("Enter")
-        until(lambda: not ada.me()["muted"])
 
-        expect(page.get_by_role("rowheader", name=HOSTILE)).to_be_visible()
-        assert page.locator("#people img").count() == 0
-        assert "PID-77" not in page.content()
-        page.get_by_label("Show ids and codes").check()
-        page.get_by_label("Search people").fill("pid-7")
-        expect(page.get_by_role("rowheader")).to_have_text(["AdaId PID-77"])
-        page.get_by_label("Search people").clear()
-        page.get_by_label("Show", exact=True).select_option("Reading the rules")
-        expect(page.get_by_role("rowheader")).to_have_text(["Reader"])
-        page.get_by_label("Show", exact=True).select_option("Everyone")
+def arrive(event):
+    """Three who are ready, and one who is still reading."""
+    ada = event.person("Ada", participant="PID-77", plays=False)
+    others = [event.person(name, plays=False) for name in (HOSTILE, "Cy")]
+    event.person("Reader", ready=False)
+    return ada, *others
 
-        page.get_by_label("When someone drops out").select_option("wait")
-        page.get_by_label("People may start alone").check()
-        until(lambda: event.state()["settings"] == {"start": "host", "alone": True, "fallback": "wait"})
 
-        press(page, "Start 1 full market only")
-        expect(page.get_by_role("heading", name="1 person: 1 market")).to_be_visible()
-        press(page, "Start")
-        expect(page.locator(".market")).to_contain_text(["Round 1 of 3", "Waiting for Cy"])
-        page.get_by_role("button", name="Pause").dblclick()
-        before = until(lambda: (state := event.state())["paused"] and state["markets"])
-        press(page, "+1 min for every market")
-        press(page, "+30 s for market 2")
-        longer = pytest.approx([before[0]["ms"] + 60_000, before[1]["ms"] + 90_000], abs=2)
-        until(lambda: [market["ms"] for market in event.state()["markets"]] == longer)
-        assert barriers(page) == []
-        press(page, "Resume")
-        until(lambda: not event.state()["paused"])
+def test_news_disturbs_neither_typing_nor_a_click(browsers, event):
+    page = browsers.open(event.host_url)
+    expect(page.get_by_text("This link works on this machine alone.")).to_be_visible()
+    expect(page.get_by_role("link", name=event.join_url)).to_be_visible()
+    expect(page.get_by_role("link", name="Open the projector")).to_have_attribute("href", event.watch_url)
+    assert "#" not in page.url
 
-        page.emulate_media(color_scheme="dark")
-        page.set_viewport_size({"width": 375, "height": 667})
-        assert barriers(page) == []
-        assert rude.token not in page.content()
-        press(page, f"More about {HOSTILE}")
-        press(page, "Show rejoin link")
-        expect(page.get_by_role("dialog")).to_contain_text(f"/#{rude.token}")
-        press(page, "Seat a stand-in")
-        until(lambda: rude.me()["stand_in"])
-        assert barriers(page) == []
-        question = page.get_by_role("dialog", name=f"Remove {HOSTILE}?")
-        press(page, "Remove")
-        press(question, "Cancel")
-        assert rude.me()["stage"] == "playing"
-        press(page, "Remove")
-        press(question, "Remove")
-        until(lambda: rude.me()["stage"] == "removed")
+    field = page.get_by_role("textbox", name="Announce to everyone")
+    field.fill("<b>Wel")
+    ada, *_ = arrive(event)
+    expect(page.get_by_role("heading", name="3 people: 2 markets")).to_be_visible()
+    expect(page.get_by_text("1 person still reading the rules")).to_be_visible()
+    page.keyboard.type("come</b>\n")
+    until(lambda: ada.me()["announcement"] == "<b>Welcome</b>")
+    expect(page.locator("#announced")).to_contain_text("<b>Welcome</b>")
+    page.get_by_role("button", name="Mute Ada").hover()
+    page.mouse.down()
+    event.act("announce", text="")
+    with page.expect_response("**/api/host"):
+        pass
+    page.mouse.up()
+    until(lambda: ada.me()["muted"])
+    expect(page.get_by_role("button", name="Unmute Ada")).to_be_focused()
+    page.keyboard.press("Enter")
+    until(lambda: not ada.me()["muted"])
 
-        with page.expect_download(timeout=120_000) as download:
-            press(page, "Download the data")
-        assert download.value.suggested_filename.endswith(".zip")
-        with zipfile.ZipFile(download.value.path()) as data:
-            assert any(name.endswith("journal.db") for name in data.namelist())
 
-        press(page, "End the event")
-        assert not event.state()["ended"]
-        press(page.get_by_role("dialog"), "End the event")
-        expect(page.get_by_role("button", name="Close and write the results")).to_be_disabled()
-        for person in (ada, cy):
-            event.act("stand_in", person=person.number)
-        press(page, "Close and write the results")
-        press(page, "Close the event")
-        expect(page.get_by_role("heading", name="The event is closed")).to_be_visible()
-        until((event.folder / "outcomes.csv").exists)
+def test_people_are_searched_and_filtered_and_settings_are_changed(browsers, event):
+    arrive(event)
+    page = browsers.open(event.host_url)
+    expect(page.get_by_role("rowheader", name=HOSTILE)).to_be_visible()
+    assert page.locator("#people img").count() == 0
+    assert "PID-77" not in page.content()
+    page.get_by_label("Show ids and codes").check()
+    page.get_by_label("Search people").fill("pid-7")
+    expect(page.get_by_role("rowheader")).to_have_text(["AdaId PID-77"])
+    page.get_by_label("Search people").clear()
+    page.get_by_label("Show", exact=True).select_option("Reading the rules")
+    expect(page.get_by_role("rowheader")).to_have_text(["Reader"])
+    page.get_by_label("Show", exact=True).select_option("Everyone")
+
+    page.get_by_label("When someone drops out").select_option("wait")
+    page.get_by_label("People may start alone").check()
+    until(lambda: event.state()["settings"] == {"start": "host", "alone": True, "fallback": "wait"})
+
+
+def test_markets_are_started_paused_and_given_more_time(browsers, event):
+    arrive(event)
+    page = browsers.open(event.host_url)
+    press(page, "Start 1 full market only")
+    expect(page.get_by_role("heading", name="1 person: 1 market")).to_be_visible()
+    press(page, "Start")
+    expect(page.locator(".market")).to_contain_text(["Round 1 of 3", "Waiting for Cy"])
+    page.get_by_role("button", name="Pause").dblclick()
+    before = until(lambda: (state := event.state())["paused"] and state["markets"])
+    press(page, "+1 min for every market")
+    press(page, "+30 s for market 2")
+    longer = pytest.approx([before[0]["ms"] + 60_000, before[1]["ms"] + 90_000], abs=2)
+    until(lambda: [market["ms"] for market in event.state()["markets"]] == longer)
+    assert barriers(page) == []
+    press(page, "Resume")
+    until(lambda: not event.state()["paused"])
+
+
+def test_a_person_is_replaced_and_removed_from_a_phone(browsers, event):
+    _, rude, _ = arrive(event)
+    event.act("start")
+    page = browsers.open(event.host_url, color_scheme="dark", viewport={"width": 375, "height": 667})
+    expect(page.locator(".market")).to_have_count(2)
+    assert barriers(page) == []
+    assert rude.token not in page.content()
+    press(page, f"More about {HOSTILE}")
+    press(page, "Show rejoin link")
+    expect(page.get_by_role("dialog")).to_contain_text(f"/#{rude.token}")
+    press(page, "Seat a stand-in")
+    until(lambda: rude.me()["stand_in"])
+    assert barriers(page) == []
+    question = page.get_by_role("dialog", name=f"Remove {HOSTILE}?")
+    press(page, "Remove")
+    press(question, "Cancel")
+    assert rude.me()["stage"] == "playing"
+    press(page, "Remove")
+    press(question, "Remove")
+    until(lambda: rude.me()["stage"] == "removed")
+
+
+def test_the_data_is_downloaded_and_the_event_is_ended_and_closed(browsers, event):
+    people = arrive(event)
+    event.act("start")
+    page = browsers.open(event.host_url)
+    with page.expect_download(timeout=120_000) as download:
+        press(page, "Download the data")
+    assert download.value.suggested_filename.endswith(".zip")
+    with zipfile.ZipFile(download.value.path()) as data:
+        assert any(name.endswith("journal.db") for name in data.namelist())
+
+    press(page, "End the event")
+    assert not event.state()["ended"]
+    press(page.get_by_role("dialog"), "End the event")
+    expect(page.get_by_role("button", name="Close and write the results")).to_be_disabled()
+    for person in people:
+        event.act("stand_in", person=person.number)
+    press(page, "Close and write the results")
+    press(page, "Close the event")
+    expect(page.get_by_role("heading", name="The event is closed")).to_be_visible()
+    event.wait_for_results()
+    assert (event.folder / "outcomes.csv").exists()
 
 
 def test_the_page_asks_for_its_token_and_outlives_a_refresh_and_a_restart(browsers, tmp_path):

@@ -17,6 +17,8 @@ from dealhall.market.game import Seat
 from dealhall.web.site import STATIC
 from tests.support.commands import ROOT, node
 
+pytestmark = pytest.mark.node
+
 GAMES, EPISODE = ROOT / "dealhall/games", STATIC / "play/episode.js"
 
 

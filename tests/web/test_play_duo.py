@@ -10,12 +10,12 @@ from playwright.sync_api import expect
 
 from tests.support.browsers import PHONE
 from tests.support.commands import until
-from tests.support.events import Event
+from tests.support.events import Event, EventInThread
 from tests.support.players import accessible, button, join, ready, sees, tab_to, verified_events
 from tests.support.studies import write_study
-from tests.web.test_viewer import viewing
+from tests.support.viewers import viewing
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.browser, pytest.mark.showdown]
 
 AGENTS = [
     {"name": "people", "human": True, "copies": 2, "roles": ["home"]},
@@ -67,15 +67,15 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         blocks=1,
         episodes=1,
         rules={"swap": False, "most_turns": 2},
-        hub={"move_seconds": 600, "break_seconds": 10},
+        hub={"move_seconds": 600, "break_seconds": 3},
         people={"beliefs": True},
     )
-    with Event(study) as event:
-        phone, desk = (ready(join(browsers.open(event.join_url, **size))) for size in (PHONE, {}))
+    with EventInThread(study) as event:
+        phone, laptop = (ready(join(browsers.open(event.join_url, **size))) for size in (PHONE, {}))
         until(lambda: event.state()["started"])
         event.act("start", fill=True)
-        players = [(phone, tap), (desk, key)]
-        until(lambda: heading(phone) or heading(desk))
+        players = [(phone, tap), (laptop, key)]
+        until(lambda: heading(phone) or heading(laptop))
         (first, press_first), (second, press_second) = players if heading(phone) else players[::-1]
 
         sees(first, "Talk binds nobody.")
@@ -111,6 +111,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         assert not re.search("deal\\b|match", room.locator("#play").inner_text(), re.IGNORECASE)
         assert not re.search("referee|moves|Together", json.dumps(event.watch()))
         event.act("resume")
+        event.close_down()
         events = verified_events(event)
 
     offer = next(one for one in events if one["type"] == "offer")
@@ -149,7 +150,7 @@ def test_one_person_practises_then_starts_alone_and_no_simulator_outlives_the_se
 
 
 def test_the_viewer_shows_the_field_and_each_pokemons_health(duo_run, browsers):
-    with viewing(duo_run, "--no-open", "--episode", 1) as link:
+    with viewing(duo_run, 1) as link:
         page = browsers.open(link)
         field, health = (page.locator(f'[data-panel="{title}"]') for title in ("Field", "Health"))
         expect(field.get_by_role("cell", name="None")).not_to_have_count(0)

@@ -8,11 +8,11 @@ from playwright.sync_api import expect
 
 from tests.support.browsers import PHONE
 from tests.support.commands import rows, until
-from tests.support.events import Event
+from tests.support.events import Event, EventInThread
 from tests.support.players import accessible, button, join, ready, sees
 from tests.support.studies import write_study
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.browser
 
 AGENTS = [{"name": "people", "human": True, "roles": ["shipper"]}]
 
@@ -51,7 +51,9 @@ def test_an_idle_person_is_told_at_once_and_ctrl_c_then_leaves_final_results(bro
 def test_the_total_is_the_sum_of_what_the_page_called_earnings_and_the_rest_is_explained(browsers, tmp_path):
     agents = [{"name": "people", "human": True, "copies": 2}]
     hub = {"move_seconds": 600, "break_seconds": 0}
-    with Event(write_study(tmp_path, agents, game="allocation", blocks=1, episodes=2, hub=hub)) as event:
+    with EventInThread(
+        write_study(tmp_path, agents, game="allocation", blocks=1, episodes=2, hub=hub)
+    ) as event:
         page = ready(join(browsers.open(event.join_url, **PHONE)))
         partner = event.person(plays=False)
         event.act("start")
@@ -84,7 +86,7 @@ def test_the_total_is_the_sum_of_what_the_page_called_earnings_and_the_rest_is_e
 def test_an_episode_that_ends_before_their_turn_is_not_promised_to_them(browsers, tmp_path):
     hub = {"move_seconds": 600, "break_seconds": 0}
     agents = [*AGENTS, {"name": "carriers", "human": True, "roles": ["carrier"]}]
-    with Event(write_study(tmp_path, agents, blocks=1, episodes=2, hub=hub)) as event:
+    with EventInThread(write_study(tmp_path, agents, blocks=1, episodes=2, hub=hub)) as event:
         page = ready(join(browsers.open(event.join_url, **PHONE)))
         shipper = event.person(plays=False)
         event.act("start")
@@ -99,7 +101,7 @@ def test_an_episode_that_ends_before_their_turn_is_not_promised_to_them(browsers
 
 
 def test_the_host_locks_the_room_and_somebody_removed_is_refused_on_the_page(browsers, tmp_path):
-    with Event(study_of(tmp_path, 1)) as event:
+    with EventInThread(study_of(tmp_path, 1)) as event:
         host, screen = browsers.open(event.host_url, **PHONE), browsers.open(event.watch_url)
         inside = join(browsers.open(event.join_url))
         event.act("remove", person=event.person(participant="PID1").number)

@@ -7,11 +7,11 @@ from playwright.sync_api import expect
 
 from tests.support.browsers import PHONE
 from tests.support.commands import until
-from tests.support.events import Event
+from tests.support.events import EventInThread
 from tests.support.players import accessible, button, join, ready, sees, verified_events
 from tests.support.studies import write_study
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.browser
 
 UNHURRIED = {"move_seconds": 600, "break_seconds": 0}
 
@@ -39,7 +39,7 @@ def test_two_buyers_agree_and_commit_in_parallel_markets(browsers, tmp_path):
         hub=UNHURRIED,
         people={"beliefs": True},
     )
-    with Event(study) as event:
+    with EventInThread(study) as event:
         pages = seat_two(browsers, event)
         for page in pages:
             page.get_by_label("Plan: r1 for you").fill("11")
@@ -70,6 +70,7 @@ def test_two_buyers_agree_and_commit_in_parallel_markets(browsers, tmp_path):
             page.locator("summary").click()
             sees(page, "You both kept to the agreed plan.")
             sees(page, f"you earned {re.search(r'earn ([0-9]+) point', preview)[1]} point")
+        event.close_down()
         events = verified_events(event)
 
     beliefs = [sorted(one["belief"].values(), key=len) for one in events if one["type"] == "commit"]
@@ -91,7 +92,7 @@ def test_the_rules_in_play_are_those_of_the_buyers_own_condition(browsers, tmp_p
         hub=UNHURRIED,
         people={"alone": True},
     )
-    with Event(study) as event:
+    with EventInThread(study) as event:
         for _, words, talks in variants:
             page = ready(join(browsers.open(event.join_url, **PHONE)))
             button(page, "Start now").click()
@@ -111,7 +112,7 @@ def test_two_parties_propose_and_vote_beside_a_hard_bargainer(browsers, tmp_path
         hub=UNHURRIED,
         people={"beliefs": True},
     )
-    with Event(study) as event:
+    with EventInThread(study) as event:
         pages = desktop, phone = seat_two(browsers, event)
         for page in pages:
             sees(page.get_by_role("region", name="Your brief"), "3 of 3 votes")
@@ -152,6 +153,7 @@ def test_two_parties_propose_and_vote_beside_a_hard_bargainer(browsers, tmp_path
         play_until(lambda: all(page.get_by_text("Your completion code").is_visible() for page in pages))
         phone.locator("summary").click()
         sees(phone, "No deal passed in 3 rounds, so you earn your threshold.")
+        event.close_down()
         events = verified_events(event)
 
     assert sum(one.get("text") == "For the town." for one in events) == 6

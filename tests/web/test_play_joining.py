@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support.browsers import PHONE
 from tests.support.commands import rows, until
-from tests.support.events import Event
+from tests.support.events import EventInThread
 from tests.support.players import (
     HOSTILE,
     accessible,
@@ -15,14 +15,15 @@ from tests.support.players import (
     delay_next_move,
     join,
     ready,
+    seated,
     sees,
+    take_over,
     verified_events,
 )
 from tests.support.studies import write_study
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.browser
 
-AGENTS = [{"name": "people", "human": True, "roles": ["shipper"]}, {"name": "r", "roles": ["carrier"]}]
 SURVEY = [
     {"name": "fair", "question": "Was it fair?", "kind": "scale", "labels": ["no", "very"], "required": True},
     {"name": "aim", "question": "Your aim?", "kind": "choice", "choices": ["Price", "A match"]},
@@ -31,15 +32,20 @@ SURVEY = [
 ]
 
 
-def test_a_participant_consents_drops_out_returns_answers_and_gets_a_code(browsers, tmp_path):
-    people = {"consent": "We record your moves.", "instructions": "Be kind.", "survey": SURVEY}
-    people |= {"completion_code": "C0DE", "completion_url": "https://example.org/done?cc={code}"}
-    people |= {"grace_seconds": 1, "fallback": "stand_in", "alone": True}
-    hub = {"floor_seconds": 3000, "break_seconds": 0}
-    study = write_study(
-        tmp_path, AGENTS, blocks=1, episodes=2, people=people, hub=hub, rules={"pacing": "open"}
-    )
-    with Event(study) as event:
+def event_of(folder, episodes=1, **people):
+    agents = [{"name": "people", "human": True}]
+    hub, rules = {"floor_seconds": 3000, "break_seconds": 0}, {"pacing": "open"}
+    study = write_study(folder, agents, blocks=1, episodes=episodes, people=people, hub=hub, rules=rules)
+    return EventInThread(study)
+
+
+def leave(page):
+    button(page, "Leave").click()
+    button(page, "Leave the table").click()
+
+
+def test_a_participant_joins_only_by_consenting_and_their_id_stays_out_of_sight(browsers, tmp_path):
+    with event_of(tmp_path, consent="We record your moves.", instructions="Be kind.", alone=True) as event:
         page = browsers.open(f"{event.join_url}&PROLIFIC_PID=p-77", **PHONE)
         button(page, "I do not agree").click()
         sees(page, "You have not joined")
@@ -56,37 +62,49 @@ def test_a_participant_consents_drops_out_returns_answers_and_gets_a_code(browse
         accessible(ready(page))
         button(page, "Start now").click()
         sees(page, "Your move")
+        leave(page)
+        sees(page, "Your completion code")
+        assert event.state()["people"][0]["participant"] == "p-77"
+        assert "p-77" not in str(verified_events(event))
 
-        # The phone goes away, and the host's link brings its owner back on another device.
-        page.goto("about:blank")
-        until(lambda: event.state()["people"][0]["stand_in"])
-        [person] = event.state()["people"]
-        assert person["participant"] == "p-77"
+
+def test_the_hosts_link_brings_a_dropout_back_on_another_device(browsers, tmp_path):
+    with event_of(tmp_path, grace_seconds=0.3, fallback="stand_in") as event:
+        (shipper := seated(event)["shipper"]).drop()
+        [person] = until(lambda: [one for one in event.state()["people"] if one["stand_in"]])
         page = browsers.open(person["rejoin_url"], **PHONE)
         sees(page, "You offered")  # The stand-in did.
         assert "#" not in page.url
-        button(page, "Leave").click()
-        button(page, "Leave the table").click()
+        leave(page)
+        until(lambda: shipper.me()["stage"] == "done")
 
-        # The host hands the seat over as a move is on its way. Both days are then retold, and the page
-        # stays on the second, with what was typed.
+
+def test_a_seat_handed_over_as_a_move_is_on_its_way_comes_back_with_what_was_typed(browsers, tmp_path):
+    with event_of(tmp_path, episodes=2) as event:
+        leave(page := take_over(browsers, shipper := seated(event)["shipper"], **PHONE))
         sees(page, "Day 2 of 2")
         page.get_by_label("Your price").fill("12")
         delay_next_move(page)
         page.get_by_label("Message").fill("Still here")
         button(page, "Say").click()
-        event.act("stand_in", person=1)
+        event.act("stand_in", person=shipper.number)
         sees(page, "A stand-in has your seat")
         sees(page, "may not have counted")
         expect(button(page, "Leave")).to_be_disabled()
         accessible(page)
-        button(page, "I am back").click()
+        button(page, "I am back").click()  # Both days are sent again, and the page stays on the second.
         expect(button(page, "Leave")).to_be_enabled()
         expect(page.get_by_label("Your price")).to_have_value("12")
         sees(page, "Last day: you earned $0.00")
-        button(page, "Leave").click()
-        button(page, "Leave the table").click()
+        leave(page)
+        sees(page, "Your completion code")
 
+
+def test_the_survey_comes_before_the_code_and_its_answers_are_kept(browsers, tmp_path):
+    codes = {"completion_code": "C0DE", "completion_url": "https://example.org/done?cc={code}"}
+    with event_of(tmp_path, survey=SURVEY, alone=True, **codes) as event:
+        (person := event.person(plays=False)).ask("alone")
+        leave(page := take_over(browsers, person, **PHONE))
         button(page, "Send my answers").click()
         expect(page.get_by_role("radio", name="1")).to_be_focused()  # It is required.
         page.get_by_role("radio", name="6").check()
@@ -98,15 +116,13 @@ def test_a_participant_consents_drops_out_returns_answers_and_gets_a_code(browse
         page.reload()
         expect(page.get_by_role("link")).to_have_attribute("href", "https://example.org/done?cc=C0DE")
         accessible(page)
-        assert "p-77" not in str(verified_events(event))
-
+        event.close_down()
     [row] = rows(event.folder / "private/people.csv")
     assert [row[f"survey_{one['name']}"] for one in SURVEY] == ["6", "A match", "", "It was <b>fine</b>."]
 
 
-def test_people_who_mistype_wait_in_vain_quit_or_are_removed_are_each_told(browsers, tmp_path):
-    study = write_study(tmp_path, AGENTS, people={"lobby_seconds": 1, "timeout_code": "LATE"})
-    with Event(study) as event:
+def test_somebody_who_mistypes_the_code_and_then_waits_in_vain_is_told_each_time(browsers, tmp_path):
+    with event_of(tmp_path, lobby_seconds=1, timeout_code="LATE") as event:
         page = browsers.open(event.url)
         page.get_by_label("Room code").fill("AAAA-AAAA")
         button(page, "Continue").click()
@@ -115,25 +131,28 @@ def test_people_who_mistype_wait_in_vain_quit_or_are_removed_are_each_told(brows
         page.get_by_label("Room code").fill(f" {event.state()['room'].lower().replace('-', '')} ")
         button(page, "Continue").click()
         button(join(page), "I am ready").click()
-
-        leaver = join(browsers.open(event.join_url))
-        button(leaver, "Quit").click()
-        button(leaver, "Stay").click()
-        expect(button(leaver, "Quit")).to_be_focused()
-        button(leaver, "Quit").click()
-        accessible(leaver)
-        button(leaver, "Leave for good").click()
-        sees(leaver, re.compile("You are person 2. To have your words and answers withdrawn"))
-
-        button(leaver, "Join again").click()
-        button(leaver.get_by_role("dialog"), "Join again").click()
-        join(leaver)
-        event.act("remove", person=3)
-        sees(leaver, "The host has removed you")
-        accessible(leaver)
-
         sees(page, "LATE")
         accessible(page)
-        assert [one["stage"] for one in event.state()["people"]] == ["timed_out", "quit", "removed"]
+        assert [one["stage"] for one in event.state()["people"]] == ["timed_out"]
+
+
+def test_people_who_quit_are_removed_or_come_too_late_are_each_told(browsers, tmp_path):
+    with event_of(tmp_path) as event:
+        page = join(browsers.open(event.join_url))
+        button(page, "Quit").click()
+        button(page, "Stay").click()
+        expect(button(page, "Quit")).to_be_focused()
+        button(page, "Quit").click()
+        accessible(page)
+        button(page, "Leave for good").click()
+        sees(page, re.compile("You are person 1. To have your words and answers withdrawn"))
+
+        button(page, "Join again").click()
+        button(page.get_by_role("dialog"), "Join again").click()
+        join(page)
+        event.act("remove", person=2)
+        sees(page, "The host has removed you")
+        accessible(page)
+        assert [one["stage"] for one in event.state()["people"]] == ["quit", "removed"]
         event.act("end")
         sees(browsers.open(event.join_url), "This event is closed")

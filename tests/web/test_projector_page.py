@@ -1,4 +1,4 @@
-"""The projector, in Chromium against the real command."""
+"""The projector, in Chromium."""
 
 import re
 
@@ -7,11 +7,10 @@ from playwright.sync_api import expect
 
 from tests.support.browsers import barriers
 from tests.support.commands import until
-from tests.support.events import Event
+from tests.support.events import EventInThread
 from tests.support.studies import write_study
 
-pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.browser
 
 HOSTILE = "<img src=x onerror=alert(1)>WWWWWWWWWWWW"
 PEOPLE = {"name": "people", "human": True, "copies": 2}
@@ -42,7 +41,7 @@ def test_the_projector_goes_from_the_lobby_through_play_to_the_final_standings(b
         hub={"floor_seconds": 3, "break_seconds": 2},
         conditions=[{"seats": {"shipper": 3, "carrier": 3}, "blocks": 2, "episodes": 1}],
     )
-    with Event(study) as event:
+    with EventInThread(study) as event:
         page = browsers.open(event.watch_url, reduced_motion="reduce")
         for name in ("Ada", "Bo", HOSTILE):
             event.person(name)
@@ -85,7 +84,7 @@ def test_the_projector_goes_from_the_lobby_through_play_to_the_final_standings(b
 
 def test_many_markets_of_one_table_are_shown_a_page_at_a_time(browsers, tmp_path):
     study = write_study(tmp_path, [PEOPLE], game="allocation", episodes=1, hub={"break_seconds": 600})
-    with Event(study) as event:
+    with EventInThread(study) as event:
         for _ in range(10):
             event.person()
         until(lambda: sum(one["present"] for one in event.state()["people"]) == 10)

@@ -20,8 +20,7 @@ from dealhall.analysis.grounding.ledger import commitments
 from dealhall.base.errors import UserError
 from dealhall.journal.block import Block, public_part
 from dealhall.journal.entries import Entry, Kind
-from dealhall.journal.plan import Place, Plan
-from dealhall.journal.store import FILE, Journal, Writer
+from dealhall.journal.store import FILE, Journal
 from dealhall.journal.transcript import INJECTED, read_transcript
 from dealhall.web.viewer import listing
 from dealhall.web.viewer.episode import episode
@@ -31,14 +30,14 @@ from dealhall.web.viewer.search import Search
 from dealhall.web.viewer.seat_view import events_for, records_for
 from tests.support.commands import dealhall, start, until
 from tests.support.corpora import DEAL_OR_NO_DEAL
-from tests.support.studies import header_of, ours, write_study
+from tests.support.studies import ours, write_study
+from tests.support.viewers import SEATS, begin_journal, ending, move, opening, shown
 
 RUNS = ["freight_run", "allocation_run", "trust_run"]
-SEATS = ["shipper-1", "carrier-1"]
 
 
 @contextmanager
-def viewing(folder, *more, **options):
+def view_command(folder, *more, **options):
     """The link that the real command prints."""
     with start("view", folder, "--port", 0, *more, **options) as process:
         try:
@@ -70,40 +69,6 @@ def listed(folder, agent="", condition="", finding="", q=""):
             rows, read = rows + page["rows"], read + page["read"]
         assert read == reader.begun()
     return {row["episode"]: row for row in rows}
-
-
-def shown(folder, number, seat=None):
-    with Reader(folder) as reader:
-        return episode(reader, number, seat, Search(""))
-
-
-def begin_journal(folder, game):
-    Writer.create(folder / FILE, header_of(game, title="Live"))
-    return Writer(folder / FILE)
-
-
-def opening(number, condition, people=(7, 12)):
-    """The entries with which two people begin an episode on an open floor."""
-    places = [Place(seat, seat[:-2], "people", 0, person=n) for seat, n in zip(SEATS, people, strict=True)]
-    own = [{"sale_price": 900, "goods_cost": 100, "estimate": 500, "spread": 50}, {}]
-    lanes = [{}, {"lane_price": 400, "spread": 50, "floor": 300, "ceiling": 900}]
-    briefs = [
-        {"type": "brief", "to": [p.seat], "seat": p.seat, "role": p.role, "turns": 2}
-        | {"rules": {"accept_past_limit": False}}
-        | {"facts": facts, "tables": [{"table": 1, "seats": SEATS, "facts": lane}]}
-        for p, facts, lane in zip(places, own, lanes, strict=True)
-    ]
-    plan = Plan(condition, 1, number, 1, 0, {}, tuple(places))
-    return [Entry(Kind.BLOCK, number, plan.to_body()), Entry(Kind.BRIEF, number, briefs)]
-
-
-def move(number, seat, type, **fields):
-    return Entry(Kind.TURN, number, [{"type": type, "table": 1, "seat": seat, "turn": 1, **fields}])
-
-
-def ending(number):
-    results = [{"type": "result", "to": [s], "seat": s, "matched": False, "payoff": 0} for s in SEATS]
-    return Entry(Kind.TURN, number, [{"type": "bell", "to": SEATS, "turn": 1}, *results])
 
 
 @pytest.mark.parametrize("run", RUNS)
@@ -234,6 +199,7 @@ def test_a_forked_seat_is_not_shown_what_the_fork_wrote_in_its_name(tmp_path):
     assert (INJECTED in json.dumps(own), own["records"]) == (False, 0)
 
 
+@pytest.mark.process
 def test_the_command_serves_a_read_only_folder_to_holders_of_its_key(trust_run, tmp_path):
     (folder := tmp_path / "run").mkdir()
     shutil.copy(trust_run / FILE, folder)
@@ -241,7 +207,7 @@ def test_the_command_serves_a_read_only_folder_to_holders_of_its_key(trust_run, 
     browser = tmp_path / "browser"
     browser.write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/draft && mv {tmp_path}/draft {tmp_path}/opened\n')
     browser.chmod(0o755)
-    with viewing(folder, "--episode", 7, env=os.environ | {"BROWSER": str(browser)}) as link:
+    with view_command(folder, "--episode", 7, env=os.environ | {"BROWSER": str(browser)}) as link:
         assert link.startswith("http://127.0.0.1:")
         assert ask(link, "run")["episodes"] == 60
         for what in ("run", "choices", "episodes", "kinds", "episode", "examination", "records"):
@@ -274,8 +240,9 @@ def test_a_killed_run_is_read_where_its_log_cannot_be_indexed(tmp_path):
     assert not path.exists()
 
 
+@pytest.mark.process
 def test_ctrl_c_is_quiet_while_an_answer_is_being_worked_out(trust_run):
-    with socket.socket() as waiting, viewing(trust_run, "--no-open") as link:
+    with socket.socket() as waiting, view_command(trust_run, "--no-open") as link:
         parts = urlsplit(link)
         waiting.connect((parts.hostname, parts.port))
         key = parse_qs(parts.fragment)["key"][0]

@@ -7,10 +7,9 @@ from playwright.sync_api import expect
 
 from dealhall.journal.entries import Entry, Kind
 from tests.support.browsers import PHONE, barriers
-from tests.web.test_viewer import SEATS, begin_journal, ending, move, opening, shown, viewing
+from tests.support.viewers import SEATS, begin_journal, ending, move, opening, shown, viewing
 
-pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)  # Findings wait on SciPy, which a busy machine is slow to load.
+pytestmark = pytest.mark.browser
 
 HOSTILE = "<img src=x onerror=alert(1)>\0\u202eשמש " + "W" * 900
 
@@ -23,9 +22,9 @@ def panel(page, title):
     return page.locator(f'[data-panel="{title}"]')
 
 
-def test_a_freight_day_is_stepped_through_linked_to_and_seen_as_one_seat_saw_it(freight_run, browsers):
+def test_a_freight_day_is_stepped_through_and_linked_to(freight_run, browsers):
     events = shown(freight_run, 2)["events"]
-    with viewing(freight_run, "--no-open", "--episode", 2) as link:
+    with viewing(freight_run, 2) as link:
         page = browsers.open(link)
         expect(page.locator(".event")).to_have_count(len(events))
         matches = sum(event["data"]["type"] == "match" for event in events)
@@ -43,8 +42,12 @@ def test_a_freight_day_is_stepped_through_linked_to_and_seen_as_one_seat_saw_it(
         other = browsers.open(page.url)
         expect(current(other)).to_have_attribute("data-id", str(events[99]["id"]))
         expect(current(other)).to_be_in_viewport()
-        other.close()
 
+
+def test_one_table_and_one_seats_view_are_chosen_and_undone_by_going_back(freight_run, browsers):
+    step = str(shown(freight_run, 2)["events"][99]["id"])
+    with viewing(freight_run, 2) as link:
+        page = browsers.open(f"{link}&move={step}")
         page.get_by_role("button", name=re.compile("table 11,")).click()
         expect(page.get_by_role("combobox", name="Table")).to_have_value("11")
         expect(panel(page, "Commitment ledger")).to_contain_text("shipper-2 offered")
@@ -58,13 +61,13 @@ def test_a_freight_day_is_stepped_through_linked_to_and_seen_as_one_seat_saw_it(
         page.go_back()
         expect(page.locator("table.market button")).to_have_count(81)
         page.go_back()
-        expect(current(page)).to_have_attribute("data-id", str(events[99]["id"]))
+        expect(current(page)).to_have_attribute("data-id", step)
         page.go_forward()
         expect(page.get_by_role("combobox", name="Table")).to_have_value("11")
 
 
 def test_a_finding_is_filtered_for_and_leads_to_its_evidence(allocation_run, browsers):
-    with viewing(allocation_run, "--no-open") as link:
+    with viewing(allocation_run) as link:
         page = browsers.open(link, color_scheme="dark")
         expect(page.locator("#progress")).to_have_text("The first 40 of 288 episodes.")
         page.get_by_role("button", name="Show more").press("Enter")
@@ -98,7 +101,7 @@ def test_a_finding_is_filtered_for_and_leads_to_its_evidence(allocation_run, bro
 
 def test_a_committee_shows_its_votes_and_records_on_a_phone(trust_run, browsers):
     tallies = [e["data"] for e in shown(trust_run, 32)["events"] if e["data"]["type"] == "tally"]
-    with viewing(trust_run, "--no-open") as link:
+    with viewing(trust_run) as link:
         page = browsers.open(link, **PHONE)
         page.get_by_role("button", name="Episodes").click()
         page.get_by_role("link", name="Episode 32 ").click()
@@ -113,7 +116,7 @@ def test_a_committee_shows_its_votes_and_records_on_a_phone(trust_run, browsers)
 
 def test_a_running_event_is_followed_and_its_words_stay_text(tmp_path, browsers):
     writer = begin_journal(tmp_path, "freight")
-    with viewing(tmp_path, "--no-open") as link:
+    with viewing(tmp_path) as link:
         keyless = link.partition("#")[0]
         page = browsers.open(keyless, **PHONE)
         expect(page.get_by_role("alert")).to_contain_text("key is missing")
