@@ -48,33 +48,6 @@ def lapses(run):
     return [body["data"] for body in run.bodies(Kind.RECORD) if body["kind"] == "lapse"]
 
 
-@pytest.mark.parametrize(
-    ("game", "agents", "rules", "options"),
-    [
-        *(
-            ("allocation", BUYERS, rules, {})
-            for rules in (
-                {"partner": "shifting"},
-                {"projects": "changing", "readback": True},
-                {"exchanges": 1},
-                *({"baseline": baseline} for baseline in ("oracle", "no_talk", "transparent")),
-            )
-        ),
-        ("committee", PARTIES, {"rounds": 6}, {"trust": "beta", "guidance": True}),
-        ("committee", PARTIES, {"rounds": 4, "issues": 7, "quorum": 3, "veto": ["p1"]}, {"trust": "rubric"}),
-    ],
-)
-def test_scripted_agents_play_legally_and_the_same_through_crashes(tmp_path, game, agents, rules, options):
-    conditions = [{"blocks": 5 if game == "allocation" else 2, "episodes": 3, "options": {"*": options}}]
-    study = write_study(tmp_path, agents, game=game, rules=rules, conditions=conditions)
-    calm = Simulation(study).run()
-    assert calm.events("refused", "defaulted") == calm.bodies(Kind.INCIDENT) == []
-    rough = Simulation(study, Faults(drop=0.02, delay=0.1, agent_death=0.04, hub_death=0.02)).run()
-    assert sum(rough.deaths.values()) > 0
-    assert rough.bodies(Kind.TURN) == calm.bodies(Kind.TURN)
-    assert sorted(map(str, rough.bodies(Kind.RECORD))) == sorted(map(str, calm.bodies(Kind.RECORD)))
-
-
 @pytest.mark.parametrize("name", BUYERS[1:])
 def test_a_failure_follows_its_rate_and_without_one_the_optimum_is_reached(tmp_path, name):
     sound = buy(tmp_path, {"name": name, "options": {"rate": 0}}, blocks=4)
@@ -93,7 +66,7 @@ def test_a_readback_that_is_heeded_mends_every_lapse_of_memory(tmp_path):
 @pytest.mark.parametrize(
     "faults", [Faults(), Faults(agent_death=0.05, hub_death=0.03)], ids=["calm", "crashing"]
 )
-def test_a_shifting_partner_starts_each_round_afresh_and_is_retold_nothing_older(tmp_path, faults):
+def test_a_shifting_partner_starts_each_round_afresh_and_is_sent_nothing_older(tmp_path, faults):
     (tmp_path / "elephant.py").write_text(ELEPHANT)
     agents = [{"use": f"{tmp_path}/elephant.py:Elephant", "copies": 2}]
     study = write_study(

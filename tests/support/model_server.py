@@ -23,6 +23,8 @@ def sensible(body):
         answer |= {"reasoning": "SECRET THOUGHT", "text": "Hello.", "terms": None}
         if "accept" in legal[1]:
             answer["move"] = "accept"
+        elif "commit" in legal[1] and '"enum"' in json.dumps(form["properties"]["terms"]):
+            answer |= {"move": "commit", "terms": filled(form["properties"]["terms"])}
         elif "commit" in legal[1]:
             answer |= {
                 "move": "commit",
@@ -31,7 +33,8 @@ def sensible(body):
         elif most := re.search(r"at most \$([\d,]+\.\d\d)\.", prompt):
             answer |= {"move": "offer", "terms": {"dollars": float(most[1].replace(",", ""))}}
         else:
-            answer |= {"move": "offer", "terms": filled(form["properties"]["terms"])}
+            terms = form["properties"]["terms"]
+            answer |= {"move": "offer", "terms": filled(terms.get("anyOf", [terms])[0])}
     return json.dumps(answer)
 
 

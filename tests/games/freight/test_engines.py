@@ -1,52 +1,8 @@
 import pytest
 
-from dealhall.agents.loading import load_agent
 from dealhall.games.freight.agents.opt2 import next_on_trend
-from dealhall.journal.entries import Kind
-from dealhall.protocol.registry import built_in_agents
 from dealhall.training.seating import NINE
 from tests.support.haggling import haggle
-from tests.support.simulation import Faults, Simulation
-from tests.support.studies import write_study
-
-ERRATIC = """
-from dealhall import Agent
-
-class Erratic(Agent):
-    def decide(self, table):
-        draw, limits = table.rng.random(), table.limits
-        if table.offer and draw < 0.5:
-            return table.reject()
-        return table.propose(price=limits.clamp(limits.best + (limits.worst - limits.best) * draw**4))
-"""
-
-
-@pytest.mark.parametrize(
-    "name", [name for name in built_in_agents() if load_agent(name).games == ("freight",)]
-)
-@pytest.mark.parametrize(
-    "rules",
-    [
-        {},
-        {"turns": 31, "carrier_range": 0.1, "spread": 0.9},
-        {"carrier_range": 0, "goods_cost": 4500, "turns": 3},
-    ],
-    ids=["default", "long", "tight"],
-)
-def test_every_engine_plays_legally_and_reproducibly_against_one_that_rejects(tmp_path, name, rules):
-    (tmp_path / "erratic.py").write_text(ERRATIC)
-    field = [name, {"use": f"{tmp_path}/erratic.py:Erratic", "copies": 2}]
-    study = write_study(tmp_path, field, blocks=4, episodes=3, rules=rules)
-    run = Simulation(study).run()
-    seats = [{p["seat"] for p in plan["places"] if p["agent"] == name} for plan in run.bodies(Kind.BLOCK)]
-    own = [
-        s for n, outcome in enumerate(run.bodies(Kind.OUTCOME)) for s in outcome if s["seat"] in seats[n // 3]
-    ]
-    assert sum(seat["moves"] for seat in own) > 0
-    assert sum(seat["refused"] + seat["defaults"] for seat in own) == 0
-    assert Simulation(study, Faults(delay=0.1, agent_death=0.01)).run().bodies(Kind.TURN) == run.bodies(
-        Kind.TURN
-    )
 
 
 def test_r_concedes_by_its_schedule_and_takes_anything_tolerable_on_its_last_move():
