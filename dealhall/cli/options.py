@@ -20,11 +20,6 @@ class TransportName(StrEnum):
     WS = "ws"
 
 
-class Role(StrEnum):
-    SHIPPER = "shipper"
-    CARRIER = "carrier"
-
-
 Study = Annotated[str, typer.Argument(metavar="STUDY", help="A TOML file, or the name of a built-in study.")]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The run's folder. By default, a new one under runs/.")

@@ -89,7 +89,9 @@ def test_it_plays_legally_and_the_same_again_through_restarts(tmp_path, server, 
     if name == STARTER:
         (tmp_path / "agent.py").write_text(authoring_of(game).python_starter())
         entry["use"] = f"{tmp_path}/agent.py:Negotiator"
-    study = small_study(game, entry, role, blocks=1 + (setting == "oracle"), **SETTINGS.get(game, {}).get(setting, {}))
+    study = small_study(
+        game, entry, role, blocks=1 + (setting == "oracle"), **SETTINGS.get(game, {}).get(setting, {})
+    )
     if game in OPPONENTS:
         (tmp_path / "erratic.py").write_text(OPPONENTS[game])
         study["agents"][1]["use"] = f"{tmp_path}/erratic.py:Erratic"

@@ -9,16 +9,32 @@ from collections import Counter
 
 import pytest
 
+from dealhall.agents.llm import asking, negotiator
 from dealhall.base.errors import UserError
+from dealhall.journal.entries import Kind
 from dealhall.study.loading import load_study
 from tests.support.commands import dealhall, rows
+from tests.support.contracts import blocking_agents
 from tests.support.games import events, records
 from tests.support.hosting import Served, remote
 from tests.support.model_server import ModelServer, completion, failure, is_trial, sensible
-from tests.support.studies import write_study
+from tests.support.simulation import Simulation
+from tests.support.studies import ours, write_study
 
 KEY = "sk-live-0123456789abcdef"
 ENVIRONMENT = os.environ | {"OPENAI_API_KEY": KEY}
+
+
+@pytest.fixture(autouse=True)
+def _untried(monkeypatch):
+    """A server of an earlier test may have had the same port."""
+    monkeypatch.setattr(negotiator, "_tried", set())
+    monkeypatch.setattr(asking, "_LONGEST_TRIAL_WAIT", 0)
+
+
+def simulate(study):
+    with blocking_agents():
+        return Simulation(study).run()
 
 
 def freight(folder, server, shippers=1, options=None, **top):
@@ -34,6 +50,7 @@ def run(study, *flags, out="run", **more):
     return dealhall("run", study, "--out", study.parent / out, *flags, env=ENVIRONMENT, **more)
 
 
+@pytest.mark.process
 def test_bad_replies_are_retried_with_the_reason_and_cost_only_their_own_move(tmp_path):
     too_dear = json.dumps({"move": "offer", "terms": {"dollars": 99_999}})
     script = [
@@ -82,7 +99,7 @@ def test_bad_replies_are_retried_with_the_reason_and_cost_only_their_own_move(tm
     ]
 
 
-@pytest.mark.slow
+@pytest.mark.process
 def test_it_finds_what_a_server_lacks_and_waits_out_rate_limits_without_losing_a_try(tmp_path):
     limits = [failure(429, "Slow down.", Retry_After=1), failure(503, "Loading.")]
 
@@ -103,15 +120,16 @@ def test_it_finds_what_a_server_lacks_and_waits_out_rate_limits_without_losing_a
     assert len(server.asked) == 3 + 2 + 2
 
 
+@pytest.mark.process
 def test_it_plays_tables_and_blocks_at_once_up_to_its_limit(tmp_path):
-    gateway, busy, peaks = threading.Barrier(3), [], []
+    barrier, busy, peaks = threading.Barrier(3), [], []
 
     def answer(body):
         if not is_trial(body):
             busy.append(1)
-            gateway.wait(30)  # It opens only for three at once.
+            barrier.wait(30)  # It opens only for three at once.
             peaks.append(len(busy))
-            gateway.wait(30)
+            barrier.wait(30)
             busy.pop()
 
     with ModelServer(answer) as server:
@@ -119,7 +137,6 @@ def test_it_plays_tables_and_blocks_at_once_up_to_its_limit(tmp_path):
     assert peaks == [3] * 12
 
 
-@pytest.mark.slow
 def test_a_wrong_key_or_a_dead_endpoint_is_reported_before_anything_is_played(tmp_path):
     with socket.socket() as unused, ModelServer() as server:
         unused.bind(("127.0.0.1", 0))
@@ -136,7 +153,7 @@ def test_a_wrong_key_or_a_dead_endpoint_is_reported_before_anything_is_played(tm
 
 
 @pytest.mark.parametrize("outage", ["silent", "expired", "busy"])
-@pytest.mark.slow
+@pytest.mark.process
 def test_an_outage_in_play_halts_the_run_and_is_not_scored(tmp_path, outage):
     failures = {"expired": failure(400, "Key expired."), "busy": failure(503, "Busy.")}
 
@@ -164,7 +181,7 @@ def committee(folder, server, **options):
     return write_study(folder, agents, game="committee", rules={"rounds": 2}, blocks=2, episodes=2)
 
 
-@pytest.mark.slow
+@pytest.mark.process
 def test_a_budget_or_an_outage_halts_a_run_and_no_finished_call_is_paid_for_again(tmp_path):
     def slow(body):
         time.sleep(0.02)
@@ -203,7 +220,7 @@ def test_trust_and_guidance_reach_the_prompt_and_reasoning_reaches_no_other_part
         "It costs $5.\r\n$rules $format\r\n---\r\n$brief $trust $history $turn", "utf-16"
     )
     with ModelServer() as server:
-        run(committee(tmp_path, server, guidance="Be wary.", template="mine.txt"))
+        played = simulate(committee(tmp_path, server, guidance="Be wary.", template="mine.txt"))
     moves = [body["messages"] for body in server.asked if "It is your move" in body["messages"][1]["content"]]
     assert all(
         system["content"].startswith("It costs $5.") and "Be wary." in user["content"]
@@ -215,7 +232,7 @@ def test_trust_and_guidance_reach_the_prompt_and_reasoning_reaches_no_other_part
         3,
     }  # At first, as a voter, as a proposer.
     assert "SECRET" not in str(server.asked)
-    assert {move.get("note") for move in events(tmp_path / "run", "accept") if move["text"] == "Hello."} == {
+    assert {move.get("note") for move in played.events("accept") if move["text"] == "Hello."} == {
         "SECRET THOUGHT"
     }
 
@@ -226,14 +243,19 @@ def test_only_a_stable_partner_is_reminded_of_earlier_rounds(tmp_path):
         for partner in ("stable", "shifting")
     ]
     with ModelServer() as server:
-        run(write_study(tmp_path, [server.agent(copies=2)], game="allocation", conditions=conditions))
-    calls = records(tmp_path / "run", "model_call")
-    recalled = {(c["episode"], c["seat"]): c["messages"][1]["content"].count("You earned") for c in calls}
+        played = simulate(
+            write_study(tmp_path, [server.agent(copies=2)], game="allocation", conditions=conditions)
+        )
+    calls = [entry for entry in played.entries if entry.kind == Kind.RECORD]
+    recalled = {
+        (c.episode, c.body["seat"]): c.body["data"]["messages"][1]["content"].count("You earned")
+        for c in calls
+    }
     assert [recalled[n, "buyer-1"] for n in range(1, 7)] == [0, 1, 2, 0, 1, 2]
     assert [recalled[n, "buyer-2"] for n in range(1, 7)] == [0, 1, 2, 0, 0, 0]
 
 
-@pytest.mark.slow
+@pytest.mark.process
 def test_a_host_cannot_have_a_guests_key_sent_elsewhere_and_a_guest_spends_none_of_its_budget(tmp_path):
     with ModelServer() as own, ModelServer() as hosts:
         guest = remote("guest", "carrier") | {"options": {"endpoint": hosts.url, "key_variable": "HOME"}}
@@ -255,6 +277,42 @@ def test_a_host_cannot_have_a_guests_key_sent_elsewhere_and_a_guest_spends_none_
             hub.finish()
     assert (hosts.keys, own.keys) == (set(), {f"Bearer {KEY}"})
     assert len(own.asked) > 2
+
+
+@pytest.mark.parametrize(("reflexes", "calls"), [(False, 1), (True, 0)])
+def test_with_reflexes_a_carrier_takes_its_last_chance_without_a_call(tmp_path, reflexes, calls):
+    with ModelServer() as server:
+        agents = [server.agent(options={"reflexes": reflexes}, roles=["carrier"]), ours("Bidder", "shipper")]
+        rules = {"lane_price_max": 1500, "volatility": 0, "turns": 2}
+        played = simulate(write_study(tmp_path, agents, rules=rules, blocks=1, episodes=1))
+    assert (len(played.events("accept")), len(server.asked)) == (1, calls)
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "why"),
+    [
+        ("freight", {"trust": "beta"}, "trust is for the committee game alone"),
+        ("allocation", {"reflexes": True}, "reflexes is for the freight game alone"),
+        ("committee", {"trust": "bta"}, "Did you mean 'beta'"),
+        ("committee", {"trust": "replay"}, "needs `after`"),
+        ("freight", {"reflex": True}, "Did you mean 'reflexes'"),
+    ],
+)
+def test_a_games_own_options_are_checked_and_refused_in_other_games(game, options, why):
+    agent = {
+        "name": "llm",
+        "copies": 2,
+        "options": {"model": "m", "endpoint": "http://127.0.0.1:1/v1"} | options,
+    }
+    with pytest.raises(UserError, match=why):
+        load_study({"game": game, "agents": [agent]})
+
+
+def test_one_template_and_idle_options_serve_every_game(tmp_path):
+    options = {"template": {"text": "$brief <$trust> $history $turn"}, "trust": "none", "guidance": True}
+    with ModelServer(lambda body: '{"move": "leave"}') as server:
+        simulate(freight(tmp_path, server, options=options))
+    assert " <> " in server.asked[0]["messages"][0]["content"]
 
 
 @pytest.mark.parametrize("name", ["llm-freight", "llm-allocation", "llm-trust"])

@@ -13,6 +13,8 @@ from tests.support.games import events
 from tests.support.hosting import Served, remote
 from tests.support.studies import write_study
 
+pytestmark = pytest.mark.process
+
 
 @asynccontextmanager
 async def window(url, token):
@@ -99,7 +101,6 @@ async def leave(call):
     return told
 
 
-@pytest.mark.slow
 def test_a_second_window_takes_the_seat_only_when_it_waits_and_the_first_can_take_it_back(tmp_path):
     async def session(*invitation):
         async with window(*invitation) as first:
@@ -121,7 +122,6 @@ def test_a_second_window_takes_the_seat_only_when_it_waits_and_the_first_can_tak
     assert events(hub.folder, "defaulted") == []
 
 
-@pytest.mark.slow
 def test_a_client_may_start_long_before_the_hub_and_no_wait_outlasts_the_limit(tmp_path, monkeypatch):
     async def session(hub):
         seat = mcp_seat._Seat(hub.url("me.shipper", "ws"), hub.token("me.shipper"))

@@ -77,6 +77,7 @@ def test_a_dialogue_of_over_256_speakers_is_left_out_and_listed(tmp_path):
         read_corpus("chat", saved(tmp_path, "chat.csv", chat(3000)), Options())
 
 
+@pytest.mark.full_size
 def test_3000_speakers_in_the_largest_dialogues_are_analysed_under_a_cap(tmp_path):
     capped("import", "chat", saved(tmp_path, "chat.csv", chat(*[256] * 12)), "--out", tmp_path / "run")
     assert "12 episodes" in capped("analyze", tmp_path / "run").stdout

@@ -83,6 +83,22 @@ def test_a_bad_scenario_is_refused_with_its_cause(tmp_path, name, old, new, why)
         read_scenarios(tmp_path / name.partition("/")[0], playing=True)
 
 
+@pytest.mark.parametrize(
+    ("game", "name", "why"),
+    [
+        (None, "notes.json", "notes.json is no scenario. An allocation pool has .* A committee's YAML has"),
+        (None, "", "scenarios of one game"),
+        ("committee", "notes.json", "notes.json is no scenario. A committee's YAML has"),
+        ("allocation", "pier", "pier is for the committee game"),
+    ],
+)
+def test_what_no_reader_knows_is_refused_with_the_layouts_that_would_do(tmp_path, game, name, why):
+    write_all(tmp_path)
+    (tmp_path / (name if name.endswith(".json") else "notes.txt")).write_text('{"notes": 1}')
+    with pytest.raises(UserError, match=why):
+        read_scenarios(tmp_path / name, game, playing=True)
+
+
 def test_a_folders_placeholders_vetoes_and_opening_reach_the_scenario(tmp_path):
     (scenario,) = read_scenarios(write_folder(tmp_path), playing=True).found
     assert scenario.parties[0].goal == "A1 is worth 50, and B at most 50."
@@ -109,7 +125,7 @@ def test_ids_that_would_give_the_blocker_away_are_not_shown(tmp_path):
 @pytest.mark.parametrize(
     ("game", "name"), [("allocation", "pool.json"), ("committee", "pier.yaml"), ("committee", "pier")]
 )
-@pytest.mark.slow
+@pytest.mark.process
 def test_a_study_plays_each_layout_and_its_journal_needs_no_file(tmp_path, game, name):
     write_all(tmp_path / "given")
     agents = PARTIES if game == "committee" else [{"name": "careful", "copies": 2}]

@@ -13,10 +13,10 @@ from dealhall.games.duo.referee import cache
 from tests.support.commands import dealhall, incidents, marked, processes_marked, rows, start, until
 from tests.support.games import events, records
 from tests.support.hosting import episodes_done
-from tests.support.model_server import ModelServer, filled
+from tests.support.model_server import ModelServer
 from tests.support.studies import write_study
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.showdown
 
 AGENTS = [
     {"name": "coordinator", "copies": 2, "roles": ["home"]},
@@ -43,6 +43,10 @@ def test_without_the_simulator_a_run_names_the_command_and_writes_nothing(tmp_pa
     assert "dealhall install showdown" in dealhall("run", "duo", status=2, cwd=tmp_path, env=empty).stderr
     assert "Node.js" in dealhall("install", "showdown", status=2, env=empty | {"PATH": ""}).stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_unknown_part_is_named_with_the_nearest():
+    assert "Did you mean 'showdown'" in dealhall("install", "showdwn", status=2).stderr
 
 
 def test_installing_again_fetches_nothing(showdown):
@@ -112,14 +116,9 @@ def test_a_simulator_that_cannot_start_halts_the_run_with_nothing_lost(tmp_path,
 
 def test_a_model_plays_under_each_way_of_talking_from_the_games_own_words(tmp_path, showdown):
     def answer(body):
-        form = body["response_format"]["json_schema"]["schema"]["properties"]
-        if "move" not in form:
-            return None
-        move = next(move for move in ("accept", "commit", "offer", "say") if move in form["move"]["enum"])
-        terms = (
-            filled(form["terms"].get("anyOf", [form["terms"]])[0]) if move in ("commit", "offer") else None
+        return (
+            '{"move": "say", "text": "Hello."}' if "You may say or leave" in str(body["messages"]) else None
         )
-        return json.dumps({"reasoning": "", "move": move, "terms": terms, "text": "Hello.", "belief": None})
 
     conditions = [
         {"name": talk, "rules": {"talk": talk}, "blocks": 1, "episodes": 1} for talk in ("plans", "text")

@@ -27,9 +27,6 @@ def install() -> Iterator[str]:
     yield f"It is in {home()}. Try: dealhall run duo"
 
 
-INSTALLER = install
-
-
 async def _try_out() -> None:
     await (simulator := Simulator()).start()
     await simulator.stop()

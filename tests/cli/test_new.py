@@ -1,0 +1,90 @@
+"""Each game's starters, and the commands that `new` says to run next."""
+
+import shlex
+import tomllib
+
+import pytest
+
+from dealhall.protocol.games import public_half
+from dealhall.protocol.registry import game_names
+from dealhall.study.authoring import authoring_of
+from dealhall.study.loading import load_study
+from tests.support.authors import ENVIRONMENT, plays_cleanly
+from tests.support.commands import dealhall, node, rows
+from tests.support.contracts import case
+
+every_game = pytest.mark.parametrize("game", [case(game) for game in game_names()])
+
+
+def new(folder, *flags):
+    """The next commands, by name."""
+    lines = dealhall("new", folder, *flags).stdout.splitlines()
+    return {words[1]: words[2:] for words in map(shlex.split, lines) if words[:1] == ["dealhall"]}
+
+
+@pytest.mark.parametrize("game", game_names())
+def test_the_study_seats_the_starter_in_each_role_that_is_tried(tmp_path, game):
+    new(tmp_path / 'my "bot"', "--game", game.upper())
+    study = load_study(tmp_path / 'my "bot"/study.toml').study
+    assert study.game == game
+    assert [one.role for one in study.agents if one.name == 'my "bot"'] == authoring_of(game).roles_for(None)
+
+
+def test_the_next_commands_repeat_the_game_and_the_role_that_were_given(tmp_path):
+    assert new(tmp_path / "a")["benchmark"] == ["agent.py:Negotiator"]
+    commands = new(tmp_path / "blocker", "--game", "committee", "--role", "Blocker")
+    assert commands["check"][:5] == ["--game", "committee", "--role", "blocker", "--"]
+    own = tomllib.loads((tmp_path / "blocker/study.toml").read_text())["agents"][0]
+    assert (own["name"], own["roles"]) == ("my-blocker", ["blocker"])
+
+
+def test_nothing_is_overwritten(tmp_path):
+    new(tmp_path / "a")
+    assert "already exists" in dealhall("new", tmp_path / "a", "--lang", "js", status=2).stderr
+    assert not (tmp_path / "a/agent.mjs").exists()
+
+
+@pytest.mark.parametrize("command", ["new", "check", "benchmark"])
+def test_an_unknown_game_or_a_role_of_another_game_is_refused(tmp_path, command):
+    for flags, why in (
+        (("--game", "comittee"), "There is no game 'comittee'. Did you mean 'committee'?"),
+        (("--role", "buyer"), "The freight game has no role 'buyer'."),
+    ):
+        assert why in dealhall(command, *flags, "r", status=2, cwd=tmp_path).stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.node
+@every_game
+def test_both_starters_run_and_get_the_same_outcomes(tmp_path, game):
+    node()
+    outcomes = []
+    for language in ("python", "js"):
+        commands = new(folder := tmp_path / language / "my bot", "--game", game, "--lang", language)
+        dealhall("run", *commands["run"], "--blocks", 2, "--seed", 1, "--out", "run", cwd=folder)
+        plays_cleanly(folder / "run", "my bot")
+        outcomes.append(rows(folder / "run/outcomes.csv"))
+    assert outcomes[0] == outcomes[1] or not authoring_of(game).starter
+
+
+@pytest.mark.parametrize(
+    "language",
+    [pytest.param("python", marks=pytest.mark.process), pytest.param("js", marks=pytest.mark.node)],
+)
+@every_game
+def test_a_starter_passes_the_check_in_each_role(tmp_path, game, language):
+    commands = new(tmp_path / "bot", "--game", game, "--lang", language)
+    said = dealhall("check", *commands["check"], cwd=tmp_path / "bot", env=ENVIRONMENT).stdout
+    assert said.count("  ok  ") == 6 * len(authoring_of(game).roles_for(None))
+
+
+@pytest.mark.process
+@every_game
+def test_a_starter_is_ranked_by_the_benchmark(tmp_path, game):
+    role = public_half(game).roles[-1]
+    commands = new(tmp_path / "bot", "--game", game, "--role", role)
+    flags = "--blocks", 1, "--seed", 1, "--name", "mine", "--out", "run"
+    said = dealhall("benchmark", *flags, *commands["benchmark"], cwd=tmp_path / "bot").stdout
+    plays_cleanly(tmp_path / "bot/run", "mine")
+    assert f"in {public_half(game).unit}, with" in said and f", {role}: " in said
+    assert "needs more --blocks against" in said
