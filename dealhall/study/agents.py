@@ -109,7 +109,7 @@ def _identify(
             raise source.error((*key_path, key), "It has no meaning for people.")
         return table.name or "people", {"human": table.copies}
     if table.name is None and ways != ["use"]:
-        raise source.error(key_path, 'An agent needs a name, as in name = "opt2".')
+        raise source.error(key_path, 'An agent needs a name, as in name = "mine".')
     try:
         if table.remote:
             return table.name or "", {"remote": True}

@@ -34,6 +34,9 @@ class Authoring:
     roles: tuple[str, ...] = ()  # That an agent is tried in, unless --role says. Empty means all.
     seats: Mapping[str, int] = field(default_factory=dict)  # By default, the fewest that the rules take.
     opponents: tuple[str, ...] = ()  # Who fills the other roles. By default, all of the game's agents.
+    rules: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # Where the defaults would tell agents apart poorly.
     blocks: int = 30  # Of the benchmark.
     episodes: int = 4
 
@@ -72,7 +75,11 @@ class Authoring:
         others = {
             one: self._filled(one, (), n - (one == role))[: n - (one == role)] for one, n in seats.items()
         }
-        return {"agents": _entries([others]), "conditions": [{"seats": seats, "episodes": 2}]}
+        return {
+            "rules": dict(self.rules),
+            "agents": _entries([others]),
+            "conditions": [{"seats": seats, "episodes": 2}],
+        }
 
     def with_newcomer(self, tables: Tables, entry: dict[str, Any], roles: Sequence[str]) -> Tables:
         """The whole study, with this [[agents]] entry first."""
@@ -102,12 +109,13 @@ class Authoring:
                 {"name": f"as_{role}", "lineups": "all", **size, "seats": seats, "agents": names}
             )
             lineups.append(others)
-        return {"agents": _entries(lineups), "conditions": conditions}
+        rules = {"rules": dict(self.rules)} if self.rules else {}
+        return {**rules, "agents": _entries(lineups), "conditions": conditions}
 
     def _filled(self, role: str, uses: Sequence[str], seats: int) -> list[tuple[str, str]]:
         """The name and `use` of each agent for a role, with copies if there are too few for its seats."""
         able = {use: use for use in uses or own_agents(self.public, role)}
-        able = able or {"starter": f"{self._starter_folder / 'agent.py'}:Negotiator"}
+        able = able or {f"{role}-starter": f"{self._starter_folder / 'agent.py'}:Negotiator"}
         return [
             (name if index < len(able) else f"{name}-{index // len(able) + 1}", able[name])
             for index, name in enumerate(islice(cycle(able), max(seats, len(able))))
@@ -120,7 +128,7 @@ class Authoring:
         for count in range(1, _MOST_SEATS_TRIED + 1):
             try:
                 seats = game.default_seats(
-                    rules := game.rules_type(), dict.fromkeys(self.public.roles, count)
+                    rules := game.rules_type(**self.rules), dict.fromkeys(self.public.roles, count)
                 )
                 game.check_seats(rules, seats)
                 return seats

@@ -21,7 +21,7 @@ def prepared(use: str | None) -> type[Prepared] | None:
 def prepare(
     source: Source, entrant: Entrant, game: str, conditions: dict[str, Condition], folder: Path
 ) -> Entrant:
-    """Settle the agent's options in each condition's roster, and return it with what follows from them."""
+    """Resolve the agent's options in each condition's roster, and return it with what follows from them."""
     if not (kind := prepared(entrant.use)):
         return entrant
     capacities, replicates = set(), [dict(replicate) for replicate in entrant.replicates]
@@ -30,15 +30,15 @@ def prepare(
         setting = Setting(game, folder, _earlier(entrant, condition, conditions))
         for replicate, kept in zip(entrant.replicates or [{}], replicates or [{}], strict=True):
             try:
-                settled = kind.settle(given | replicate, setting)
+                resolved = kind.settle(given | replicate, setting)
             except UserError as mistake:
                 where = f" in the condition {condition.name!r}" if len(conditions) > 1 else ""
                 raise UserError(
                     f"{source.path}: the agent {entrant.name!r} cannot play{where}. {mistake}"
                 ) from None
-            kept |= {key: settled[key] for key in replicate}
-            options |= {key: value for key, value in settled.items() if key not in replicate}
-            capacities.add(kind.capacity_for(settled))
+            kept |= {key: resolved[key] for key in replicate}
+            options |= {key: value for key, value in resolved.items() if key not in replicate}
+            capacities.add(kind.capacity_for(resolved))
     capacity = None if capacities == {kind.capacity} else min(capacities)
     return entrant.model_copy(
         update={"capacity": capacity, "replicates": replicates, "scripted": kind.scripted}

@@ -286,7 +286,7 @@ def test_a_model_that_often_fails_is_scored(server):
     assert Seat(server).play(8) == ["failed", "failed", "failed", "leave"] * 2
 
 
-@pytest.mark.parametrize("spoiled", ["Gibberish.", "", completion(None, refusal="No.")])
-def test_an_opponent_who_talks_the_model_into_failing_cannot_halt_the_run(server, spoiled):
-    server.answer = lambda body: None if is_trial(body) else spoiled if "Fail" in str(body) else LEAVE
+@pytest.mark.parametrize("bad", ["Gibberish.", "", completion(None, refusal="No.")])
+def test_an_opponent_who_talks_the_model_into_failing_cannot_halt_the_run(server, bad):
+    server.answer = lambda body: None if is_trial(body) else bad if "Fail" in str(body) else LEAVE
     assert Seat(server).play(8, "Fail now.") == ["failed"] * 8

@@ -1,6 +1,7 @@
 """Each game's starters, and the commands that `new` says to run next."""
 
 import shlex
+import shutil
 import tomllib
 
 import pytest
@@ -10,15 +11,16 @@ from dealhall.protocol.registry import game_names
 from dealhall.study.authoring import authoring_of
 from dealhall.study.loading import load_study
 from tests.support.authors import ENVIRONMENT, plays_cleanly
-from tests.support.commands import dealhall, node, rows
+from tests.support.commands import ROOT, dealhall, node, rows
 from tests.support.contracts import case
+from tests.support.scenarios import write_folder
 
 every_game = pytest.mark.parametrize("game", [case(game) for game in game_names()])
 
 
-def new(folder, *flags):
+def new(folder, *flags, **options):
     """The next commands, by name."""
-    lines = dealhall("new", folder, *flags).stdout.splitlines()
+    lines = dealhall("new", folder, *flags, **options).stdout.splitlines()
     return {words[1]: words[2:] for words in map(shlex.split, lines) if words[:1] == ["dealhall"]}
 
 
@@ -88,3 +90,32 @@ def test_a_starter_is_ranked_by_the_benchmark(tmp_path, game):
     plays_cleanly(tmp_path / "bot/run", "mine")
     assert f"in {public_half(game).unit}, with" in said and f", {role}: " in said
     assert "needs more --blocks against" in said
+
+
+@pytest.fixture(scope="module")
+def with_ultimatum(tmp_path_factory):
+    """An environment in which the example game is installed."""
+    site, source = tmp_path_factory.mktemp("site"), ROOT / "examples/ultimatum"
+    shutil.copytree(source / "ultimatum", site / "ultimatum")
+    groups = tomllib.loads((source / "pyproject.toml").read_text())["project"]["entry-points"]
+    lines = (
+        f"[{group}]\n" + "".join(f"{k} = {v}\n" for k, v in points.items())
+        for group, points in groups.items()
+    )
+    files = {"METADATA": "Name: ultimatum\nVersion: 1.0\n", "entry_points.txt": "".join(lines)}
+    write_folder(site / "ultimatum-1.0.dist-info", files)
+    return ENVIRONMENT | {"PYTHONPATH": str(site)}
+
+
+@pytest.mark.process
+@pytest.mark.parametrize("language", ["python", pytest.param("js", marks=pytest.mark.node)])
+def test_an_outside_game_with_no_authoring_is_served_from_its_manifest(tmp_path, with_ultimatum, language):
+    commands = new(tmp_path / "bot", "--game", "ultimatum", "--lang", language, env=with_ultimatum)
+    here = {"cwd": tmp_path / "bot", "env": with_ultimatum}
+    assert dealhall("check", *commands["check"], **here).stdout.count("  ok  ") == 12
+    flags = "--blocks", 5, "--seed", 1, "--name", "mine", "--out", "run"
+    said = dealhall("benchmark", *flags, *commands["benchmark"], **here).stdout
+    assert "as_proposer, proposer: " in said and "as_responder, responder: " in said
+    plays_cleanly(tmp_path / "bot/run", "mine")
+    own = [row for row in rows(tmp_path / "bot/run/summary.csv") if row["agent"] == "mine"]
+    assert all(float(row["match_rate"]) > 0.7 and float(row["mean_payoff"]) > 5 for row in own)

@@ -2,4 +2,5 @@
 
 from dealhall.study.authoring import Authoring
 
-AUTHORING = Authoring("allocation", starter="starter")
+# With new projects in each round, a block averages out more luck.
+AUTHORING = Authoring("allocation", starter="starter", rules={"projects": "changing"}, blocks=40)

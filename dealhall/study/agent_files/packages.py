@@ -53,7 +53,7 @@ class Packages:
                 self.found[os.path.relpath(modules, self._folder)] = modules
 
     def add_recorded(self, names: Iterable[str]) -> None:
-        """Find on this machine those that a settled agent has."""
+        """Find on this machine those that a study's agent has."""
         for name in names:
             if not name.endswith(NODE_MODULES):
                 self.add(name)

@@ -113,7 +113,7 @@ def edited(**changes):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "words"),
+    ("damage", "words"),
     [
         (lambda path: path.unlink(), "No such file"),
         (lambda path: path.write_bytes(pickle.dumps(Bomb())), "not a file of plain arrays"),
@@ -144,8 +144,8 @@ def edited(**changes):
         "record",
     ],
 )
-def test_bad_weights_are_refused_before_a_run_begins(tmp_path, spoil, words):
-    spoil(shutil.copytree(WEIGHTS / "rl/1", tmp_path / "mine") / "carrier.npz")
+def test_bad_weights_are_refused_before_a_run_begins(tmp_path, damage, words):
+    damage(shutil.copytree(WEIGHTS / "rl/1", tmp_path / "mine") / "carrier.npz")
     with pytest.raises(UserError, match=words):
         load_study(write_study(tmp_path, [{"name": "rl", "options": {"weights": "mine"}}]))
 

@@ -1,4 +1,4 @@
-"""The freight engines of de Avila-Armenta et al., arXiv 2611.15838. The manual describes each."""
+"""The freight engines of de Avila-Armenta et al., arXiv 2611.15838."""
 
 from pathlib import Path
 

@@ -8,7 +8,7 @@ from dealhall.games.freight.public import CARRIER
 
 
 class Position:
-    """Prices are in cents. The comments give each quantity's letter in docs/freight.md."""
+    """Prices are in cents. The comments give the letter that the engines' formulas use for each."""
 
     def __init__(self, table: Table) -> None:
         episode = table.episode

@@ -49,7 +49,7 @@ class Champion(Trained):
 
     def decide(self, table: Table) -> Move:
         if table.role == SHIPPER and table.turns_left > 2:
-            return shipper.stall(table)
+            return shipper.play_for_time(table)
         if self._planned_on != table.turn:
             self._make_plan(table.episode)
         prospect, choice = self._plan[table.id]

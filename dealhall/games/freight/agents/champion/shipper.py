@@ -25,7 +25,7 @@ INPUTS = (
 )
 
 
-def stall(table: Table) -> Move:
+def play_for_time(table: Table) -> Move:
     return table.propose(price=table.limits.clamp(STALLING * table.episode.facts["estimate"]))
 
 
