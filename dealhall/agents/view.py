@@ -8,6 +8,7 @@ from typing import Any
 
 from dealhall.protocol.games import Facts, Public
 from dealhall.protocol.shapes import Event, Move, Terms
+from dealhall.protocol.tables import TableState
 
 _NOT_ASKED: dict[str, Any] = {"legal": [], "limits": {}}
 
@@ -32,7 +33,7 @@ class Offer:
 
 
 class Table:
-    """One conversation. docs/agents.md lists what it offers."""
+    """One conversation. The manual lists what it offers."""
 
     def __init__(self, episode: "Episode", id: int, seats: list[str], facts: Facts) -> None:
         self.episode = episode
@@ -47,8 +48,9 @@ class Table:
         self.my_offers: list[Offer] = []
         self.history: list[Event] = []
         self._ask = _NOT_ASKED
-        self._their_standing: Offer | None = None  # As the hub last confirmed it.
-        self._ending: tuple[str, Offer | None] = ("open", None)  # Likewise its status and deal.
+        # What the hub has confirmed. The attributes above also show the seat's pending move.
+        self._confirmed = TableState(episode.table_kind)
+        self._pending_offer: Offer | None = None
         self._rng: Random | None = None
 
     @property
@@ -75,19 +77,24 @@ class Table:
 
     @property
     def legal(self) -> list[str]:
-        return list(self._what_is_legal()[0])
+        game, mine, theirs = self.episode.game, self.my_offer, self.offer
+        if not game.lean:
+            return list(self._ask["legal"])
+        brief = self.episode.brief
+        return list(
+            game.what_is_legal(
+                brief, self.facts, mine.terms if mine else None, theirs.terms if theirs else None
+            )[0]
+        )
 
     @property
     def limits(self) -> Any:
-        return self._what_is_legal()[1]
-
-    def _what_is_legal(self) -> tuple[list[str], Any]:
         game, mine, theirs = self.episode.game, self.my_offer, self.offer
-        if game.lean:
-            return game.what_is_legal(
-                self.episode.brief, self.facts, mine.terms if mine else None, theirs.terms if theirs else None
-            )
-        return self._ask["legal"], game.read_limits(self.episode.role, self._ask["limits"])
+        if not game.lean:
+            return game.read_limits(self.episode.role, self._ask["limits"])
+        return game.what_is_legal(
+            self.episode.brief, self.facts, mine.terms if mine else None, theirs.terms if theirs else None
+        )[1]
 
     @property
     def error(self) -> str | None:
@@ -122,7 +129,10 @@ class Table:
     ) -> Move:
         """Terms are given as a dictionary, or by name."""
         terms = self.episode.game.make_terms({**terms, **named} if terms else named)
-        return self._worded({"type": "offer", "table": self.id, "terms": terms}, text, note, belief)
+        move = {"type": "offer", "table": self.id, "terms": terms}
+        if text is None and note is None and belief is None:
+            return move
+        return self._worded(move, text, note, belief)
 
     def accept(
         self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None
@@ -158,6 +168,34 @@ class Table:
             move["belief"] = self.episode.game.make_terms(belief) if belief else {}
         return move
 
+    def _follow(self, event: Event) -> None:
+        """Show what any event but an offer has changed, and leave the rest of a pending move in view."""
+        confirmed = self._confirmed
+        deal = confirmed.deal
+        confirmed.kind.step(confirmed, event)
+        if not confirmed.open or confirmed.deal is not deal:
+            self._show_outcome()
+        if not confirmed.kind.closed_by_a_move:  # No move is ever pending here.
+            if self.episode.seat not in confirmed.latest:
+                self.my_offer = None
+        elif event["type"] in ("refused", "defaulted") and event.get("code") != "not_due":
+            self.episode.rollback(self)
+            return
+        elif not confirmed.open:  # The last offer stays in view, to tell how the table ended.
+            return
+        if self.offer and self.offer.seat not in confirmed.standing:
+            self.offer = None
+
+    def _show_outcome(self) -> None:
+        deal = self._confirmed.deal
+        self.status = "open" if self._confirmed.open else "closed" if deal else "left"
+        self.deal = None
+        if deal:  # The very object that the agent was shown, which is nearly always the last.
+            for offer in reversed(self.my_offers if deal["seat"] == self.episode.seat else self.their_offers):
+                if offer.id == deal["offer"]:
+                    self.deal = offer
+                    break
+
     def __repr__(self) -> str:
         return f"Table({self.id}, {self.status}, offer={self.offer}, my_offer={self.my_offer})"
 
@@ -171,6 +209,7 @@ class Episode:
         record: Callable[[int, str, Any], None] = lambda episode, kind, data: None,
     ) -> None:
         self.game = game
+        self.table_kind = game.table_kind
         self.number = number
         self.brief = brief
         self.seat: str = brief["seat"]
@@ -189,7 +228,7 @@ class Episode:
         # `async with episode.paying():` around a paid call and its record lets a halting run wait for it.
         self.paying: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
         self._record = record
-        self._closes = game.acceptance == "closes"
+        self._closes = self.table_kind.closed_by_a_move
 
     def record(self, kind: str, data: Any) -> None:
         """Put private data in the journal."""
@@ -199,50 +238,30 @@ class Episode:
         me, tables = self.seat, self.tables
         for event in events:
             kind = event["type"]
-            if (table := tables.get(event.get("table"))) is None:
+            try:
+                table = tables[event["table"]]
+            except KeyError:
                 if kind == "result":
                     self.payoff, self.matched = event["payoff"], event["matched"]
                 elif kind == "tick":
                     self.turn = event["turn"]
                 continue
             table.history.append(event)
-            if kind == "offer":
-                offer = Offer(event["offer"], event["seat"], event["terms"])
-                if event["seat"] == me:
-                    table.my_offer = offer
-                    table.my_offers.append(offer)
-                else:
-                    table.offer = table._their_standing = offer
-                    table.their_offers.append(offer)
-            elif not self._closes:
-                self._see_talk(table, event)
-            elif kind == "accept":
-                offers = table.their_offers if event["seat"] == me else table.my_offers
-                table.deal = next((o for o in reversed(offers) if o.id == event["offer"]), None)
-                table.status = "closed"
-                table._ending = "closed", table.deal
-            elif kind == "leave":
-                table.status, table.deal = table._ending = "left", None
-            elif kind == "reject" and event["seat"] == me:
-                table.offer = table._their_standing = None
-            elif kind in ("refused", "defaulted") and event.get("code") != "not_due":
-                self.rollback(table)
-
-    def _see_talk(self, table: Table, event: Event) -> None:
-        """At a table that no single move closes."""
-        kind, votes = event["type"], self.game.acceptance == "votes"
-        if event.get("anew"):  # What was offered and agreed before is no longer of this moment.
-            table.offer = table._their_standing = table.my_offer = table.deal = None
-        if event.get("passed") if votes else kind == "accept":
-            offers = (*table.their_offers, *table.my_offers)
-            table.deal = next(offer for offer in offers if offer.id == event["offer"])
-            table.status = "closed" if votes else "open"
-        if (
-            "passed" in event
-            if votes
-            else kind == "accept" or (kind == "reject" and event["seat"] == self.seat)
-        ):
-            table.offer = table._their_standing = None
+            if kind != "offer":
+                table._follow(event)
+                continue
+            seat, confirmed = event["seat"], table._confirmed
+            confirmed.latest[seat] = confirmed.standing[seat] = event  # `confirmed.see`, without the call.
+            if seat != me:
+                table.offer = offer = Offer(event["offer"], seat, event["terms"])
+                table.their_offers.append(offer)
+            elif pending := table._pending_offer:  # Making another costs more than all the rest here.
+                pending.id, pending.terms, table._pending_offer = event["offer"], event["terms"], None
+                table.my_offer = pending
+                table.my_offers.append(pending)
+            else:
+                table.my_offer = offer = Offer(event["offer"], seat, event["terms"])
+                table.my_offers.append(offer)
 
     def visit(self, turn: int, ask: dict[str, Any]) -> Table:
         """The table that a request asks about, ready to be decided."""
@@ -259,7 +278,7 @@ class Episode:
             return
         kind = move["type"]
         if kind == "offer":
-            table.my_offer = Offer(0, self.seat, move["terms"])
+            table.my_offer = table._pending_offer = Offer(0, self.seat, move["terms"])
         elif kind == "accept":
             table.status, table.deal = "closed", table.offer
         elif kind == "leave":
@@ -270,6 +289,9 @@ class Episode:
     def rollback(self, table: Table) -> None:
         if not self._closes:
             return
-        table.status, table.deal = table._ending
+        table._show_outcome()
+        table._pending_offer = None
         table.my_offer = table.my_offers[-1] if table.my_offers else None
-        table.offer = table._their_standing
+        theirs = table.their_offers[-1] if table.their_offers else None
+        if table._confirmed.open:
+            table.offer = theirs if theirs and theirs.seat in table._confirmed.standing else None

@@ -1,34 +1,30 @@
-"""A table: who sits at it, which offers stand, and how each move changes that."""
+"""A table as the rules hold it: who sits at it, the numbers of its offers, and which may be answered."""
 
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.shapes import Event, Move
+from dealhall.protocol.tables import TABLE_KINDS, Acceptance, TableState
 
 
-class Table:
+class Table(TableState):
     """Offers are numbered within their table, so an id tells a seat nothing about other tables."""
 
-    __slots__ = ("deal", "ended_on", "id", "latest", "offers_made", "open", "seats", "standing")
+    __slots__ = ("id", "offers_made", "seats")
 
-    def __init__(self, id: int, seats: tuple[str, ...]) -> None:
+    def __init__(self, id: int, seats: tuple[str, ...], acceptance: Acceptance = "closes") -> None:
+        TableState.__init__(self, TABLE_KINDS[acceptance])
         self.id = id
         self.seats = seats
-        self.open = True
         self.offers_made = 0
-        self.latest: dict[str, Event] = {}  # Each seat's last offer, whether or not it stands.
-        self.standing: dict[str, Event] = {}
-        self.deal: Event | None = None  # The offer that was accepted.
-        self.ended_on = 0
 
     def named_offer(self, seat: str, move: Move) -> Event:
         """The offer that an accept or a reject names, if it stands and is somebody else's."""
-        number = move["offer"]
-        for maker, offer in self.standing.items():
-            if offer["offer"] == number:
-                if maker == seat:
-                    raise Refusal(Code.NO_SUCH_OFFER, f"Offer {number} at table {self.id} is your own.")
-                return offer
-        fate = "no longer stands" if 1 <= number <= self.offers_made else "was never made"
-        raise Refusal(Code.NO_SUCH_OFFER, f"Offer {number} at table {self.id} {fate}.")
+        number, offer = move["offer"], self.standing_offer(move)
+        if offer and offer["seat"] != seat:
+            return offer
+        gone = "no longer stands" if 1 <= number <= self.offers_made else "was never made"
+        raise Refusal(
+            Code.NO_SUCH_OFFER, f"Offer {number} at table {self.id} {'is your own' if offer else gone}."
+        )
 
     def overtaken(self, seat: str, move: Move) -> str | None:
         """On an open floor: what got here before a move, and has made it impossible."""
@@ -36,7 +32,7 @@ class Table:
             return "A deal was struck at this table first." if self.deal else "This table was left first."
         if move["type"] not in ("accept", "reject") or not 1 <= move["offer"] <= self.offers_made:
             return None
-        if any(offer["offer"] == move["offer"] for offer in self.standing.values()):
+        if self.standing_offer(move):
             return None
         newer = (
             maker for maker, offer in self.latest.items() if maker != seat and offer["offer"] > move["offer"]
@@ -45,15 +41,9 @@ class Table:
         return maker and f"A new offer from {maker} got here first, and replaced the one that you answered."
 
     def apply(self, move: Event) -> None:
-        """Bargaining between two seats. A game with votes or commits does these its own way."""
-        kind, seat = move["type"], move["seat"]
-        if kind == "offer":
+        """Carry out a checked move. An offer gets its number."""
+        if move["type"] == "offer":
             self.offers_made = move["offer"] = self.offers_made + 1
-            self.latest[seat] = self.standing[seat] = move
-        elif kind == "reject":
-            del self.standing[self.named_offer(seat, move)["seat"]]
-        elif kind == "accept" or kind == "leave":
-            self.deal = self.named_offer(seat, move) if kind == "accept" else None
-            self.open = False
-            self.ended_on = move["turn"]
-            self.standing.clear()
+        elif "offer" in move:  # A move of the same turn may have ended the offer since this was checked.
+            self.named_offer(move["seat"], move)
+        self.see(move)

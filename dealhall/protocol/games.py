@@ -5,11 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.registry import manifest_of
 from dealhall.protocol.shapes import Event, Terms
+from dealhall.protocol.tables import TABLE_KINDS, Acceptance, TableKind
 
 if TYPE_CHECKING:
     from pydantic import ValidationError
@@ -37,7 +38,7 @@ class Public(ABC):
     values_terms: ClassVar[bool] = True  # Whether `payoff` tells what an offer is worth.
     say_spends_turn: ClassVar[bool] = False
     # An accepted offer closes its table, stands agreed while the talk goes on, or has one more vote.
-    acceptance: ClassVar[Literal["closes", "agrees", "votes"]] = "closes"
+    acceptance: ClassVar[Acceptance] = "closes"
     alias: ClassVar[str | None] = None  # Where roles are secret, the word that all seats are numbered under.
     remembered: ClassVar[int] = 0  # Earlier episodes of a block that a player is meant to have in mind.
     matched_word: ClassVar[str] = "matched"  # What a result's `matched` means here.
@@ -45,6 +46,10 @@ class Public(ABC):
     lean: ClassVar[bool] = False
     unit: ClassVar[str] = "points"
     decimals: ClassVar[int] = 0  # Payoffs are whole numbers on the wire, and results show this many places.
+
+    @property
+    def table_kind(self) -> TableKind:
+        return TABLE_KINDS[self.acceptance]
 
     @abstractmethod
     def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> int:
@@ -74,7 +79,7 @@ class Public(ABC):
         return f"{payoff / 10**self.decimals:,.{self.decimals}f} {self.unit}"
 
     def show_event(self, event: Event) -> str | None:
-        """A sentence for one of the game's own events, or for a chime of its open floor."""
+        """A sentence for one of the game's own events, or for a tick of its open floor."""
         return None
 
     # The rest of the game's own description, for those who read it: language models and people.

@@ -19,7 +19,7 @@ class Seat(BaseModel):
 
 class Party(Layout):
     name: str
-    scores: dict[str, Number] = {}
+    scores: dict[str, Number] = Field(default={})
     weight: int | float = 1
 
 

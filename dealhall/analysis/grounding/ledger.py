@@ -8,6 +8,7 @@ from typing import Any
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import Case
 from dealhall.protocol.shapes import Event, bare
+from dealhall.protocol.tables import TableState
 
 FATES = ("kept", "broken", "superseded", "withdrawn", "expired", "released")
 
@@ -32,49 +33,50 @@ def commitments(case: Case) -> list[Commitment]:
 
 def _every_kind(case: Case) -> Iterator[Commitment]:
     for events in case.tables.values():
-        yield from _votes(events) if case.game.acceptance == "votes" else _bargaining(case, events)
+        yield from _offers_and_acceptances(case, events)
     if case.worded:
-        yield from _promised_votes(case) if case.game.acceptance == "votes" else ()
+        yield from _promised_votes(case) if case.game.table_kind.decided_by == "tally" else ()
         yield from _promised_shares(case) if case.items else ()
 
 
-def _bargaining(case: Case, events: list[Event]) -> list[Commitment]:
-    found: list[Commitment] = []
-    standing: dict[str, Commitment] = {}
-    agreed: list[Commitment] = []
+def _offers_and_acceptances(case: Case, events: list[Event]) -> list[Commitment]:
+    """An offer binds its maker, and whoever accepts it, for as long as it stands or is the deal."""
+    table, found = TableState(case.game.table_kind), list[Commitment]()
+    bound: dict[int, list[Commitment]] = {}  # By the id of the offer's event.
     for event in events:
-        kind = event["type"]
-        if kind == "offer":
-            if earlier := standing.get(event["seat"]):
-                earlier.end("superseded", event)
-            found.append(made := Commitment("offer", event, event["terms"]))
-            standing[event["seat"]] = made
-        elif kind in ("accept", "reject"):
-            named = next((one for one in standing.values() if one.move["offer"] == event.get("offer")), None)
-            if named:
-                standing.pop(named.move["seat"]).end("expired", event)
-            if kind == "accept":
-                found.append(acceptance := Commitment("acceptance", event, case.terms_of(event)))
-                if named:
-                    for one in (*standing.values(), *agreed):
-                        one.end("superseded", event)
-                    standing, agreed = {}, [named, acceptance]
-        elif kind in ("leave", "commit"):
-            for seat, one in standing.items():
-                walked = kind == "leave" and seat == event["seat"] and "default" not in event
-                one.end("withdrawn" if walked else "expired", event)
-            standing = {}
-    for one in agreed:
-        _settle(case, one, events)
+        if event["type"] == "offer":
+            found.append(Commitment("offer", event, event["terms"]))
+            bound[event["id"]] = found[-1:]
+        elif event["type"] == "accept":
+            found.append(Commitment("acceptance", event, case.terms_of(event)))
+            if offer := table.standing_offer(event):
+                bound[offer["id"]].append(found[-1])
+        table.see(event)
+        if event["type"] in ("leave", "commit"):  # The talk is over, even where the table stays open.
+            table.standing.clear()
+        for id in bound.keys() - {offer["id"] for offer in (*table.standing.values(), table.deal) if offer}:
+            for one in bound.pop(id):
+                one.end(_fate(one, event), event)
+    for one in bound[table.deal["id"]] if table.deal else ():
+        _hold_to_deal(case, one, events)
     return found
 
 
-def _settle(case: Case, one: Commitment, events: list[Event]) -> None:
-    seat = one.move["seat"]
-    if case.game.acceptance == "closes":
+def _fate(one: Commitment, ending: Event) -> str:
+    if ending["type"] in ("offer", "accept"):
+        return "superseded"
+    walked = ending["type"] == "leave" and ending["seat"] == one.move["seat"] and "default" not in ending
+    return "withdrawn" if walked else "expired"
+
+
+def _hold_to_deal(case: Case, one: Commitment, events: list[Event]) -> None:
+    seat, kind = one.move["seat"], case.game.table_kind
+    if kind.closed_by_a_move:
         match = next((event for event in reversed(events) if event["type"] == "match"), None)
         result = next(event for event in case.of_type("result") if event["seat"] == seat)
         one.end("kept" if match else "released", match or result)
+    elif kind.deal_is_final:
+        one.end("kept", next(event for event in events if event.get("passed")))
     elif case.of_type("commit"):
         _hold_to(case, one, dict.fromkeys(case.items, 0) | one.terms.get(seat, {}))
         if one.fate == "broken" and not case.deal:
@@ -95,19 +97,6 @@ def _hold_to(case: Case, one: Commitment, share: dict[str, int]) -> None:
         )
     else:
         one.end("expired", None)
-
-
-def _votes(events: list[Event]) -> Iterator[Commitment]:
-    open: list[Commitment] = []
-    for event in events:
-        if event["type"] == "offer":
-            open = [Commitment("offer", event, event["terms"])]
-        elif event["type"] == "accept":
-            open.append(Commitment("acceptance", event, open[0].terms))
-        elif event["type"] == "tally":
-            for one in open:
-                one.end("kept" if event["passed"] else "expired", event)
-            yield from open
 
 
 def _promised_votes(case: Case) -> Iterator[Commitment]:

@@ -1,6 +1,7 @@
 """The public half of the freight market. All money is in whole cents."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, NamedTuple
 
 from annotated_types import Interval
@@ -14,9 +15,9 @@ CARRIER = "carrier"
 LARGEST_PRICE = 10**12  # Leaves room for sums of prices below 2^53.
 
 # The moves that are legal, by the state of the counterpart's offer.
-NO_OFFER = ["offer", "leave", "say"]
-OFFER_PAST_LIMIT = ["offer", "reject", "leave", "say"]
-OFFER_WITHIN_LIMIT = ["offer", "accept", "reject", "leave", "say"]
+_NO_OFFER = ["offer", "leave", "say"]
+_OFFER_PAST_LIMIT = ["offer", "reject", "leave", "say"]
+_OFFER_WITHIN_LIMIT = ["offer", "accept", "reject", "leave", "say"]
 
 
 @strict
@@ -68,6 +69,26 @@ class PriceLimits(NamedTuple):
         return round(price if self.min is None else max(price, self.min))
 
 
+def price_range(selling: bool, facts: Mapping[str, Any], mine: Terms | None) -> tuple[int | None, int]:
+    """A bid may never fall, nor pass the load's worth. An ask may never rise, nor leave its lane's range.
+
+    `facts` are the lane's or the shipper's, and `mine` is the seat's last offer at this table.
+    """
+    if selling:
+        return facts["floor"], mine["price"] if mine else facts["ceiling"]
+    return mine["price"] if mine else None, facts["sale_price"] - facts["goods_cost"]
+
+
+def legal_moves(
+    selling: bool, low: int | None, high: int, theirs: Terms | None, past_limit: bool
+) -> list[str]:
+    """Given the seat's `price_range`, the offer that stands, and the rule `accept_past_limit`."""
+    if theirs is None:
+        return _NO_OFFER
+    within = theirs["price"] >= low if selling else theirs["price"] <= high
+    return _OFFER_WITHIN_LIMIT if within or past_limit else _OFFER_PAST_LIMIT
+
+
 def dollars(cents: int) -> str:
     return f"{'-' if cents < 0 else ''}${abs(cents) / 100:,.2f}"
 
@@ -97,17 +118,10 @@ class Freight(Public):
     def what_is_legal(
         self, brief: Event, table_facts: Facts, mine: Terms | None, theirs: Terms | None
     ) -> tuple[list[str], PriceLimits]:
-        selling, facts = brief["role"] == CARRIER, brief["facts"]
-        if selling:
-            low, high = table_facts["floor"], mine["price"] if mine else table_facts["ceiling"]
-        else:
-            low, high = mine["price"] if mine else None, facts["sale_price"] - facts["goods_cost"]
-        if theirs is None:
-            legal = NO_OFFER
-        else:
-            within = theirs["price"] >= low if selling else theirs["price"] <= high
-            legal = OFFER_WITHIN_LIMIT if within or brief["rules"]["accept_past_limit"] else OFFER_PAST_LIMIT
-        return legal, PriceLimits(low, high, selling)
+        selling = brief["role"] == CARRIER
+        low, high = price_range(selling, table_facts if selling else brief["facts"], mine)
+        legal = legal_moves(selling, low, high, theirs, brief["rules"]["accept_past_limit"])
+        return legal, tuple.__new__(PriceLimits, (low, high, selling))  # The constructor costs a call more.
 
     def show_terms(self, terms: Terms) -> str:
         return dollars(terms["price"])

@@ -68,7 +68,7 @@ class Round(Play):
         self._scenario = scenario
         self._rounds = rounds  # Of each seat, as far as it remembers.
         self._opener = opener
-        self._table = Table(1, tuple(rounds))
+        self._table = Table(1, tuple(rounds), Allocation.acceptance)
         self._bought: Terms = {}
         self._news: list[Event] = []
         self._talking = rules.baseline in ("none", "transparent")
@@ -177,16 +177,12 @@ class Round(Play):
 
     def apply(self, table: Table, move: Event) -> None:
         kind, seat = move["type"], move["seat"]
-        if kind == "accept":
-            table.deal = table.named_offer(seat, move)
-            table.standing.clear()
-        elif kind == "commit":
+        table.apply(move)
+        if kind == "commit":
             move["to"] = [seat]
             self._bought |= move["terms"]
             words = {"text": move["text"]} if "text" in move else {}
             self._news.append({"type": "locked", "table": 1, "turn": self.turn, "seat": seat, **words})
-        elif kind != "leave":
-            table.apply(move)
         if kind in ("commit", "leave"):
             self._ending = True
 
@@ -194,7 +190,7 @@ class Round(Play):
         news, self._news = self._news, []
         if len(self._bought) == len(SEATS):
             self.due = {}
-            return news + self._settle()
+            return news + self._pay_out()
         if self._ending or self.turn + 1 == self.turns:
             self._talking = False
             news += self._readback()
@@ -202,7 +198,7 @@ class Round(Play):
         self._call_next()
         return news
 
-    def _settle(self) -> list[Event]:
+    def _pay_out(self) -> list[Event]:
         pool = self._scenario.pool
         amounts = {seat: pool.amounts(self._bought[seat]) for seat in SEATS}
         overdrawn = pool.overdrawn(*amounts.values())

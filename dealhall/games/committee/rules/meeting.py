@@ -77,7 +77,7 @@ class Meeting(Play):
         self._order = order
         self._quorum = rules.quorum_of(len(parties))
         self._veto = [seat for seat, party in parties.items() if party.id in rules.veto_in(scenario)]
-        self._table = Table(1, tuple(parties))
+        self._table = Table(1, tuple(parties), Committee.acceptance)
         self._votes: dict[str, bool] = {}
         self._facts = {seat: self._brief(seat) for seat in parties}
         self.tables = {1: self._table}
@@ -166,8 +166,7 @@ class Meeting(Play):
         return {"type": "say", "table": 1, "text": ""}
 
     def apply(self, table: Table, move: Event) -> None:
-        if move["type"] == "offer":
-            table.apply(move)
+        table.apply(move)
         if move["type"] != "say":
             self._votes[move["seat"]] = move["type"] != "reject"
 
@@ -179,6 +178,7 @@ class Meeting(Play):
             return []
         if proposal:
             events.append(tally := self._tally(proposal))
+            self._table.see(tally)
             if tally["passed"]:
                 return events + self._results(proposal["terms"])
         rounds = (self.turn + 1) // 2
@@ -190,7 +190,6 @@ class Meeting(Play):
 
     def _tally(self, proposal: Event) -> Event:
         votes, self._votes = self._votes, {}
-        self._table.standing.clear()
         against = [seat for seat in self._parties if not votes[seat]]
         vetoed = [seat for seat in against if seat in self._veto]
         return {

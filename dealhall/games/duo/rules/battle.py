@@ -56,7 +56,9 @@ class Battle(Consulting):
 
     def __init__(self, rules: DuoRules, teams: list[list[str]], swapped: int, seed: int) -> None:
         self._rules = rules
-        self.tables = {number: Table(number, tuple(team)) for number, team in enumerate(teams, start=1)}
+        self.tables = {
+            number: Table(number, tuple(team), Duo.acceptance) for number, team in enumerate(teams, start=1)
+        }
         self._huddles = [Huddle(rules, table, teams[2 - number]) for number, table in self.tables.items()]
         self._huddle_of = {seat: huddle for huddle in self._huddles for seat in huddle.table.seats}
         self._seats = {

@@ -28,7 +28,7 @@ class Huddle:
     def begin(self, choices: Choices, opener: int | None) -> None:
         """With no `opener` there is no talk."""
         self._choices, self._announced = choices, {seat: [] for seat in self.table.seats}
-        self.table.standing.clear()
+        self.table.start_over()
         talks = opener is not None and self._rules.talk != "none" and choices.keys() >= set(self.table.seats)
         self.speakers = [
             self.table.seats[((opener or 0) + n) % 2] for n in range(2 * self._rules.exchanges * talks)
@@ -90,8 +90,7 @@ class Huddle:
     def apply(self, move: Event) -> None:
         kind, seat = move["type"], move["seat"]
         self.speakers = [] if kind in ("accept", "leave") else self.speakers[1:]
-        if kind in ("offer", "reject"):
-            self.table.apply(move)
+        self.table.apply(move)
         if kind == "offer" and (choice := deed(move["terms"][seat])) not in self._announced[seat]:
             self._announced[seat] = [*self._announced[seat], choice]
 

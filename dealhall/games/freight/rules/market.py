@@ -4,15 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import product
 from typing import Any, ClassVar, cast
 
-from dealhall.games.freight.public import (
-    CARRIER,
-    LARGEST_PRICE,
-    NO_OFFER,
-    OFFER_PAST_LIMIT,
-    OFFER_WITHIN_LIMIT,
-    SHIPPER,
-    Freight,
-)
+from dealhall.games.freight.public import CARRIER, LARGEST_PRICE, SHIPPER, Freight, legal_moves, price_range
 from dealhall.games.freight.rules.clearing import pay_out
 from dealhall.games.freight.rules.days import Day, draw_days
 from dealhall.games.freight.rules.pairs import can_keep_apart, kept_apart
@@ -65,8 +57,6 @@ class FreightDay(Play):
         self._day = day
         self._carriers = [seat.name for seat in carriers]
         self._loads = {seat.name: load for seat, load in zip(shippers, day.loads, strict=True)}
-        # What each shipper's load is worth to it: the most that it may pay.
-        self._worth = {s: d.shipper["sale_price"] - d.shipper["goods_cost"] for s, d in self._loads.items()}
         pairs = enumerate(product(self._loads, self._carriers), start=1)
         self.tables = {number: Table(number, pair) for number, pair in pairs if pair not in apart}
         carrying: dict[str, list[Table]] = {name: [] for name in self._carriers}
@@ -97,53 +87,44 @@ class FreightDay(Play):
 
     def ask(self, seat: str, table: Table) -> dict[str, Any]:
         shipper, carrier = table.seats
-        low, high = self._limits(seat, table)
-        offer, legal = None, NO_OFFER
-        if theirs := table.standing.get(carrier if seat == shipper else shipper):
-            price = theirs["terms"]["price"]
-            if seat == shipper:
-                payoff, within = high - price, price <= high
-            else:
-                lane = self._loads[shipper].lane
-                payoff, within = price - lane["lane_price"], price >= lane["floor"]
-            offer = {"id": theirs["offer"], "terms": theirs["terms"], "payoff": payoff}
-            legal = OFFER_WITHIN_LIMIT if within or self._rules.accept_past_limit else OFFER_PAST_LIMIT
-        limits = {"price": {"min": low, "max": high}}
-        return {"table": table.id, "legal": legal, "offer": offer, "limits": limits}
-
-    def _limits(self, seat: str, table: Table) -> tuple[int | None, int]:
-        """A bid may never fall, nor pass the load's worth. An ask may never rise, nor leave its range."""
-        shipper = table.seats[0]
-        last = table.latest.get(seat)
-        if seat == shipper:
-            return last["terms"]["price"] if last else None, self._worth[shipper]
-        lane = self._loads[shipper].lane
-        return lane["floor"], last["terms"]["price"] if last else lane["ceiling"]
+        selling, load, mine = seat == carrier, self._loads[shipper], table.latest.get(seat)
+        low, high = price_range(selling, load.lane if selling else load.shipper, mine and mine["terms"])
+        offer, terms = table.standing.get(shipper if selling else carrier), None
+        if offer:
+            terms = offer["terms"]
+            payoff = terms["price"] - load.lane["lane_price"] if selling else high - terms["price"]
+            offer = {"id": offer["offer"], "terms": terms, "payoff": payoff}
+        legal = legal_moves(selling, low, high, terms, self._rules.accept_past_limit)
+        return {
+            "table": table.id,
+            "legal": legal,
+            "offer": offer,
+            "limits": {"price": {"min": low, "max": high}},
+        }
 
     def check(self, seat: str, table: Table, move: Move) -> None:
-        kind = move["type"]
+        kind, shipper = move["type"], table.seats[0]
+        selling, load = seat != shipper, self._loads[shipper]
+        mine = table.latest[seat]["terms"] if seat in table.latest else None
+        low, high = price_range(selling, load.lane if selling else load.shipper, mine)
         if kind == "offer":
             price = (terms := move["terms"]).get("price")
             if type(price) is not int or len(terms) > 1 or price < -LARGEST_PRICE or price > LARGEST_PRICE:
                 FreightMarket.public.check_terms(terms)  # Only to say what is wrong, since it is slow.
-            low, high = self._limits(seat, table)
             if price > high or (low is not None and price < low):
-                raise Refusal(Code.OUT_OF_LIMITS, self._why_illegal(seat, table, price))
+                raise Refusal(Code.OUT_OF_LIMITS, self._why_illegal(seat, table, price, low, high))
         elif kind == "accept":
-            price = table.named_offer(seat, move)["terms"]["price"]
-            low, high = self._limits(seat, table)
-            limit = high if seat in self._loads else cast(int, low)
-            past = price > limit if seat in self._loads else price < limit
-            if past and not self._rules.accept_past_limit:
-                why = f"You cannot accept {price} cents, which is past your limit of {limit}."
+            terms = table.named_offer(seat, move)["terms"]
+            if "accept" not in legal_moves(selling, low, high, terms, self._rules.accept_past_limit):
+                limit = low if selling else high
+                why = f"You cannot accept {terms['price']} cents, which is past your limit of {limit}."
                 raise Refusal(Code.OUT_OF_LIMITS, why)
         elif kind == "reject":
             table.named_offer(seat, move)
         elif kind == "commit":
             raise Refusal(Code.NOT_ALLOWED, "The freight market has no commit: an accepted offer is a deal.")
 
-    def _why_illegal(self, seat: str, table: Table, price: int) -> str:
-        low, high = self._limits(seat, table)
+    def _why_illegal(self, seat: str, table: Table, price: int, low: int | None, high: int) -> str:
         if seat in self._loads:
             why = f"above {high}, your sale price less your goods cost"
             why = why if price > high else f"below your last bid of {low}, and a bid may never fall"
@@ -157,6 +138,8 @@ class FreightDay(Play):
 
     def default(self, seat: str, table: Table, refusal: Event | None) -> Move:
         return {"type": "leave", "table": table.id}
+
+    apply = staticmethod(Table.apply)  # type: ignore[assignment]  # As `Play.apply`, less one call a move.
 
     def end_turn(self) -> list[Event]:
         self.due = {}
