@@ -9,7 +9,7 @@ from itertools import count, product
 from pathlib import Path
 from typing import Any
 
-from dealhall.analysis.files import RESULT_FILES
+from dealhall.analysis.files import result_files
 from dealhall.base.errors import UserError
 from dealhall.journal.entries import Entry
 from dealhall.journal.header import ForkOrigin, Header, RunKind
@@ -78,7 +78,7 @@ def claim(folder: Path, header: Header, history: Sequence[Entry] = ()) -> Iterat
                 _check_kind(folder, journal.header, header.fork)
                 _check_same(folder, journal, header.study)
                 journal.check()
-        elif found := [name for name in RESULT_FILES if (folder / name).exists()]:
+        elif found := [name for name in result_files(header.study.game) if (folder / name).exists()]:
             raise UserError(
                 f"{folder} holds a {found[0]} that would be overwritten. Name another with --out."
             )
