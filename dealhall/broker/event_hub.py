@@ -1,17 +1,19 @@
 """The hub of a live event: people and stand-ins come and go, and a host holds the clock. It does no I/O."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from dealhall.broker.hub import Hub
 from dealhall.broker.output import Frames
-from dealhall.broker.pacing.floor import OpenFloor
-from dealhall.broker.pacing.turns import ActiveBlock
+from dealhall.broker.resuming import ResumeState
 from dealhall.broker.schedule import EventSchedule
-from dealhall.broker.session import Session, token_hash
+from dealhall.broker.session import Session
+from dealhall.broker.status import Trigger
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import AgentId, Place, Plan
+from dealhall.journal.settings import HubSettings
+from dealhall.market.game import Game
 from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import Move
 
@@ -19,125 +21,108 @@ from dealhall.protocol.shapes import Move
 class EventHub(Hub):
     """It has no plans until `add_market`, and finishes only after `close`."""
 
-    find_holder: Callable[[Place], Session]  # For a seat that none of the study's programs holds.
-    observe: Callable[[list[Entry]], list[Entry]]  # What it returns is committed with what it was shown.
-    _most_tables = math.inf  # No market waits for another.
+    most_tables = math.inf  # No market waits for another.
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.muted: set[Session] = set()
-        self._schedule = self._rounds = EventSchedule(self._past.closed)
+    def __init__(
+        self,
+        game: type[Game],
+        tokens: Mapping[AgentId, str],
+        settings: HubSettings,
+        past: ResumeState,
+        built_in: Collection[AgentId],
+        find_holder: Callable[[Place], Session],
+        follow: Callable[[Entry], Iterable[Entry]],
+    ) -> None:
+        """`find_holder` fills a seat that none of the study's programs holds.
 
-    @property
-    def blocks(self) -> Mapping[int, ActiveBlock]:
-        """Those in play, by first episode."""
-        return self._live
+        `follow` is shown every entry once, in the journal's order. What it returns is committed with it.
+        """
+        self._markets = EventSchedule(past.closed)
+        super().__init__(game, self._markets, tokens, settings, past, built_in)
+        self._find_holder = find_holder
+        self._follow = follow
+        self._followed = 0  # Of the entries that are not yet committed.
+        self._muted: set[Session] = set()
 
     @property
     def paused(self) -> bool:
-        return self._state.paused_at is not None
-
-    @property
-    def wake(self) -> float:
-        return self._output.wake if self.paused and not self._halting.reason else super().wake
+        return self.state.paused_at is not None
 
     def advance(self, now: float) -> tuple[list[Entry], Frames]:
-        if not self.paused or self._halting.reason:
-            entries, frames = super().advance(now)
-        else:
-            if (
-                self.started and self._to_reopen
-            ):  # After a restart, people see their tables as they left them.
-                for plan in self._rounds.startable(
-                    lambda p: p.first in self._to_reopen and self._has_room(p)
-                ):
-                    self._open(plan, self._state.time(now))
-            entries, frames = self._output.take(now)
-        return entries + self.observe(entries), frames
+        entries, frames = super().advance(now)
+        self._show(entries)
+        self._followed = 0
+        return entries, frames
 
     def write(self, kind: Kind, body: dict[str, Any]) -> None:
-        self._output.write(kind, 0, body)
+        """It has been followed when this returns."""
+        self.output.write(kind, 0, body)
+        self._show(self.output.entries)
+
+    def _show(self, entries: list[Entry]) -> None:
+        while self._followed < len(entries):
+            self._followed += 1
+            entries += self._follow(entries[self._followed - 1])
 
     def add_market(self, plans: Iterable[Plan]) -> None:
-        self._rounds.add(plans)
-        self._may_seat = self.started
+        self._markets.add(plans)
+        self.recheck_schedule()
 
-    def admit(self, who: AgentId, token: str, *, stands_in: bool = False) -> Session:
-        session = Session(who, self._state.settings.move_seconds)
-        session.walk_in, session.stands_in = True, stands_in
-        self._by_hash[token_hash(token)] = session
-        if not stands_in:
-            self.sessions[who] = session
-        return session
+    def holder(self, place: Place) -> Session:
+        return self.sessions.get(place.who) or self._find_holder(place)
 
-    def forget(self, token: str) -> None:
-        if connection := self._by_hash.pop(token_hash(token)).connection:
-            self.gateway.disconnected(connection)
+    def welcome_back(self, session: Session) -> None:
+        """A person who takes their seat again starts with a clean slate."""
+        session.misses.clear()
+        if session.status.absent:
+            session.change(Trigger.RETURN)
 
-    def _holder(self, place: Place) -> Session:
-        return self.sessions.get(place.who) or self.find_holder(place)
+    def dismiss(self, session: Session, why: str) -> None:
+        self.output.flush(session)
+        self.output.complain(session, Code.EXPELLED, why)
+        self.retire(session)
 
-    def reseat(self, live: ActiveBlock, seat: str, session: Session, now: float) -> None:
-        live.hand_over(seat, session, now)
-        self._retell(session, {live: seat}, now, restarted=False)
-        live.show_clocks(now)
-
-    def play_without(self, session: Session) -> None:
-        """Its defaults apply at once, until `Presence.came_back`."""
-        session.presence.stayed_away()
-        self._stop_waiting_for(session)
-
-    def expel(self, session: Session, why: str) -> None:
-        self._output.flush(session)
-        self.gateway.complain(session, Code.EXPELLED, why)
-        session.presence.leave()
-        self._stop_waiting_for(session)
+    def set_muted(self, session: Session, muted: bool) -> None:
+        (self._muted.add if muted else self._muted.discard)(session)
 
     def notify(self, sessions: Iterable[Session], text: str | None = None) -> None:
         for session in sessions:
-            if session.live:
-                self._output.tell(session, {"type": "notice", "text": text})
+            if session.interactive:
+                self.output.tell(session, {"type": "notice", "text": text})
 
     def pause(self, now: float) -> None:
         if not self.paused:
-            self._state.paused_at = now
-            for live in self._live.values():
-                live.show_clocks(now)
+            self.state.pause(now)
+            for active in self.blocks.values():
+                active.show_clocks(now)
 
     def resume(self, now: float) -> None:
-        lost, self._state.paused_at = now - self._state.time(now), None
-        for live in self._live.values():
-            live.put_off(lost, added=False)
-            live.show_clocks(now)
-            if isinstance(live, OpenFloor):
-                live.resume(now)
+        seconds = self.state.resume(now)
+        for active in self.blocks.values():
+            active.resume(seconds, now)
 
-    def add_time(self, live: ActiveBlock, seconds: float, now: float) -> None:
-        live.put_off(seconds, added=True)
-        live.show_clocks(now)
-
-    def last_call(self) -> None:
+    def end_early(self) -> None:
         """Every block ends with its present episode, and no more begin."""
-        self._state.last_call = True
-        self._rounds.keep_only(self._to_reopen)
+        self.state.end_early()
+        self._markets.keep_only(self.to_reopen)
 
     def end_breaks(self, now: float) -> None:
-        for live in self._live.values():
-            live.end_break(now)
+        for active in self.blocks.values():
+            active.end_break(now)
 
     def close(self) -> None:
-        self._rounds.expects_more = False
-        self._may_seat = True
+        self._markets.expect_no_more()
+        self.start()
 
     def replied(self, session: Session, frame: dict[str, Any], now: float) -> None:
-        if session.presence.gone:
+        if session.status.out:
             return
-        if session in self.muted:
+        if session in self._muted:
             for reply in frame["replies"]:
-                reply["moves"] = [move for move in map(self._hushed, reply["moves"]) if move]
+                reply["moves"] = [move for move in map(self._without_text, reply["moves"]) if move]
         super().replied(session, frame, now)
 
-    def _hushed(self, move: Move) -> Move | None:
+    def _without_text(self, move: Move) -> Move | None:
         if move["type"] != "say":
             return {key: value for key, value in move.items() if key != "text"}
-        return move | {"text": ""} if self._game.public.say_spends_turn else None
+        return move | {"text": ""} if self.game.public.say_spends_turn else None

@@ -29,19 +29,21 @@ def budget_spent(spent: int, budget: int | None) -> str | None:
 class Halting:
     """Play stands still at once. The hub then waits for the model calls under way, so that none is lost.
 
-    Only built-in agents are heeded. Any other could claim what it liked, and must not stop others' play.
+    Only built-in agents are believed. Any other could claim what it liked, and must not stop others' play.
     """
 
-    def __init__(self, output: Output, budget: int | None, spent: int, patience: float) -> None:
+    def __init__(self, output: Output, budget: int | None, spent: int, wait_seconds: float) -> None:
         self.reason: str | None = None
         self.deadline = math.inf
         self._output = output
         self._budget = budget
         self._spent = spent
-        self._patience = min(patience, _LONGEST_WAIT)
+        self._wait_seconds = min(wait_seconds, _LONGEST_WAIT)
         self._awaited: dict[str, Session] = {}
 
-    def heed(self, session: Session, record: dict[str, Any], everyone: Iterable[Session], now: float) -> None:
+    def see_record(
+        self, session: Session, record: dict[str, Any], everyone: Iterable[Session], now: float
+    ) -> None:
         self._spent += tokens_in(record)
         if self.reason:
             return
@@ -50,11 +52,11 @@ class Halting:
         else:
             self.reason = budget_spent(self._spent, self._budget)
         if self.reason:
-            self.deadline = now + self._patience
+            self.deadline = now + self._wait_seconds
             for number, one in enumerate(everyone):
                 if one.built_in and one.confirms:
                     self._awaited[id := f"halt.{number}"] = one
-                    halt = {"type": "halt", "id": id, "ms": round(1000 * self._patience)}
+                    halt = {"type": "halt", "id": id, "ms": round(1000 * self._wait_seconds)}
                     self._output.tell(one, halt, urgent=True)
 
     def replied(self, session: Session, id: str) -> None:

@@ -1,20 +1,22 @@
 """The hub's core. Frames and the time go in; journal entries and frames come out. It does no I/O."""
 
 import math
-from collections.abc import Collection, Container, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from dealhall.base.version import VERSION
-from dealhall.broker.allowance import Allowances
+from dealhall.broker.active_block import ActiveBlock
 from dealhall.broker.gateway import Gateway
 from dealhall.broker.halting import Halting
+from dealhall.broker.memory import ProcessMemory
 from dealhall.broker.output import Frames, Output
-from dealhall.broker.pacing.floor import OpenFloor
-from dealhall.broker.pacing.turns import ActiveBlock, digest
+from dealhall.broker.quota import JournalQuota
 from dealhall.broker.resuming import Catchup, ResumeState
-from dealhall.broker.schedule import Order, Schedule
-from dealhall.broker.session import Session
+from dealhall.broker.schedule import Schedule
+from dealhall.broker.seats import Seats, TimedRequest, digest
+from dealhall.broker.session import AgentKind, Session
 from dealhall.broker.state import HubState, Injected
+from dealhall.broker.status import Status, Trigger
 from dealhall.journal.block import Block
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import AgentId, Place, Plan
@@ -22,10 +24,11 @@ from dealhall.journal.settings import HubSettings
 from dealhall.market.game import Game
 from dealhall.protocol import ERROR_RECORD, HALT_RECORD, limits
 from dealhall.protocol.errors import Code
+from dealhall.protocol.shapes import Message
 
 # Half of `blocks_at_once`. With all blocks in step, the hub and the agents would wait for each other in turn.
 _TURNS_A_BATCH = 64
-_SECONDS_TO_FIND_THE_WAY_BACK = 10
+_SECONDS_TO_RECONNECT = 10
 
 
 class Hub:
@@ -35,47 +38,47 @@ class Hub:
     """
 
     # In play at once. More would add no speed, but memory, and a queue for the cores that eats allowances.
-    _most_tables: float = 10_000
+    most_tables: float = 10_000
 
     def __init__(
         self,
         game: type[Game],
-        plans: Iterable[Plan],
+        schedule: Schedule,
         tokens: Mapping[AgentId, str],
         settings: HubSettings,
         past: ResumeState,
         built_in: Collection[AgentId] = (),
         injected: Injected | None = None,
-        forgetting: Collection[AgentId] = (),
+        confined: Collection[AgentId] = (),
     ) -> None:
         """`tokens` holds the hash of each agent's token.
 
-        An agent in `forgetting` meets no market twice until the caller clears its `memory`.
+        The caller must replace the process of a `confined` agent whenever it `needs_fresh_process`.
         """
-        self.sessions = {
-            who: Session(who, settings.move_seconds, built_in=who in built_in, forgets=who in forgetting)
-            for who in tokens
-        }
+        self.game = game
+        self.output = Output()
+        self.state = HubState(settings, self.output, injected or {})
+        self.gateway = Gateway(self, self.output, game.public.name)
+        self.sessions: dict[AgentId, Session] = {}
+        self.blocks: dict[int, ActiveBlock] = {}  # Those in play, by first episode.
+        self.to_reopen = set(past.opened) - set(past.closed)  # An earlier hub left them unfinished.
+        self.memories = {who: ProcessMemory() for who in confined}
         self.episodes = past.episodes
         self.started = self.finished = False
-        self.halted: str | None = None  # Why it has stopped short. Another hub can take the run up.
-        self._game = game
+        self.halted: str | None = None  # Why it has stopped short. Another hub can resume the run.
         self._past = past
-        self._output = Output()
-        self._catchup = Catchup(past, self._output)
-        self._state = HubState(settings, self._output, past.starts + 1, ready=[], injected=injected or {})
-        self._halting = Halting(self._output, settings.token_budget, past.tokens_spent, settings.move_seconds)
-        self._allowances = Allowances(settings.journal_mb, self._output, past.recall(range(1)))
-        self._schedule: Order = Schedule(plans, past.closed)
-        self._live: dict[int, ActiveBlock] = {}
-        self._to_reopen = set(past.opened) - set(past.closed)
-        self._may_seat = False
+        self._schedule = schedule
+        self._catchup = Catchup(game, past, self.output)
+        self._halting = Halting(self.output, settings.token_budget, past.tokens_spent, settings.move_seconds)
+        self._quota = JournalQuota(settings.journal_mb, self.output, past.recall(range(1)))
+        self._forgetful: dict[int, Collection[str]] = {}  # The seats, in blocks that wait to start.
+        self._may_open = False
         self._straggler: Session | None = None
-        for who in self.sessions.keys() & past.expelled:
-            self.sessions[who].presence.leave()
-        self._by_hash = {hashed: self.sessions[who] for who, hashed in tokens.items()}
-        self.gateway = Gateway(self, self._output, self._by_hash, game.public.name, self._state.start)
-        self._output.write(Kind.START, 0, {"start": self._state.start, "dealhall": VERSION})
+        for who, hashed in tokens.items():
+            session = self.admit(who, hashed, AgentKind.BUILT_IN if who in built_in else AgentKind.OUTSIDE)
+            if who in past.expelled:
+                session.change(Trigger.RETIRE)
+        self.output.write(Kind.START, 0, {"start": past.starts + 1, "dealhall": VERSION})
 
     @property
     def awaited(self) -> int:
@@ -91,223 +94,257 @@ class Hub:
     @property
     def wake(self) -> float:
         if self._halting.reason:
-            return min(self._halting.deadline, self._output.wake)
-        if self._state.ready or self._may_seat:
+            return min(self._halting.deadline, self.output.wake)
+        if self.state.paused_at is not None:
+            return self.output.wake
+        if self.state.ready or self._may_open:
             return -math.inf
-        return min(self._state.next_deadline, self._output.wake)
+        return min(self.state.next_deadline, self.output.wake)
 
     def start(self) -> None:
-        self.started = self._may_seat = True
+        self.started = self._may_open = True
+
+    def recheck_schedule(self) -> None:
+        self._may_open = self.started
 
     def advance(self, now: float) -> tuple[list[Entry], Frames]:
         if self._halting.reason:
             if self._halting.is_over(now):
                 self.halted = self._halting.reason
-                self._output.write_repeats()
-            return self._output.take(now)
-        if now >= self._state.next_deadline:
+                self.output.write_repeats()
+        elif self.state.paused_at is None:
+            self._play(now)
+        elif self.started and self.to_reopen:  # After a restart, people see their tables as they left them.
+            for plan in self._schedule.startable(lambda p: p.first in self.to_reopen and self._has_room(p)):
+                self._open(plan, self.state.paused_at)
+        return self.output.take(now)
+
+    def _play(self, now: float) -> None:
+        if now >= self.state.next_deadline:
             self._expire(now)
-        ready, self._state.ready = self._state.ready[:_TURNS_A_BATCH], self._state.ready[_TURNS_A_BATCH:]
-        for live in ready:
-            if live.ending:
-                self._close(live)
-                continue
-            episode = live.block.episode
-            if live.step(now):
+        for first in self.state.take_ready(_TURNS_A_BATCH):
+            active = self.blocks[first]
+            episode = active.block.episode
+            if active.ending:
+                self._close(active)
+            elif active.step(now):
                 self.episodes += 1
-                self._allowances.episode_ended(live, episode)
-        if self._may_seat:
-            self._may_seat = False
+                self._quota.episode_ended(active.sessions.values(), episode)
+        if self._may_open:
+            self._may_open = False
             for plan in self._schedule.startable(self._has_room):
                 self._open(plan, now)
-            if not self._live and not self._schedule and not self.finished:
+            if not self.blocks and not self._schedule and not self.finished:
                 self._finish()
-        return self._output.take(now)
+
+    # Agents, as they come and go. See `status`.
+
+    def admit(self, who: AgentId, hashed_token: str, kind: AgentKind) -> Session:
+        session = Session(who, kind, self.state.settings.move_seconds, self._past.starts + 1)
+        self.gateway.add_token(hashed_token, session)
+        if not session.stands_in:  # Those of one role share a name.
+            self.sessions[who] = session
+        return session
 
     def incident(self, session: Session, kind: str, detail: str, now: float) -> None:
-        self._output.incident(session.who, kind, detail, now)
+        self.output.incident(session.who, kind, detail, now)
 
-    def restarting(self, session: Session) -> None:
-        """Stop an agent's clock. The caller must see to it that the agent joins again, or retire it."""
-        session.restarting, session.cut_off = True, False
-        if session.connection:
-            self.gateway.disconnected(session.connection)
-
-    def outage(self, session: Session, over: bool, now: float) -> None:
-        """Stop an agent's clock while a fault on the hub's side keeps it out of reach."""
-        if session.cut_off and over:
-            for request in session.requests.values():
-                request.live.start_clock(request, now, _SECONDS_TO_FIND_THE_WAY_BACK)
-        session.cut_off = not over
-
-    def retire(self, session: Session, kind: str, detail: str, now: float) -> None:
-        """Play on without an agent for the rest of the run."""
-        self.incident(session, kind, detail, now)
-        session.presence.leave()
-        session.restarting = False
-        self._stop_waiting_for(session)
-        self._may_seat = self.started
-
-    def joined(self, session: Session, resumed: bool, now: float) -> None:
-        self.outage(session, True, now)
-        session.presence.heard(now)
-        self._may_seat = self.started
-        self._state.shows_clocks |= session.live
+    def joined(self, session: Session, was: Status, now: float, *, resumed: bool) -> None:
+        self.recheck_schedule()
+        if session.interactive:
+            self.state.show_clocks()
+        if was is Status.CUT_OFF:
+            self._restart_clocks(session, now, _SECONDS_TO_RECONNECT)
         if resumed:
             return
         if self._halting.reason:
             self._halting.rejoined(session)
             return
-        restarted, session.restarting = session.restarting, False
-        self._retell(session, session.seats, now, restarted=restarted)
-
-    def _retell(
-        self, session: Session, seats: Mapping[ActiveBlock, str], now: float, *, restarted: bool
-    ) -> None:
         # Every request goes after all the history, so that a frame of history cannot delay an allowance.
-        to_rehearse = sum(
-            self._catchup.tell(live, Block(self._game, live.block.plan), [seat])[seat]
-            for live, seat in seats.items()
-        )
-        for live, seat in seats.items():
-            if restarted and seat in live.waiting:
-                live.start_clock(live.waiting[seat], now, self._catch_up_time(to_rehearse))
-            live.ask_again(seat, now)
-            live.show_clocks(now, seat)
+        seats = [(active, seat) for active, seat in self._seats_of(session) if active.has_history_for(seat)]
+        past_requests = sum(self._catchup.resend(active, seat) for active, seat in seats)
+        if was.restarting:
+            self._restart_clocks(session, now, self._catch_up_seconds(past_requests))
+        for active, seat in seats:
+            active.ask_again(seat, now)
+
+    def restarting(self, session: Session) -> None:
+        """Stop an agent's clock. The caller must see to it that the agent joins again, or retire it."""
+        if session.connection:
+            self.gateway.disconnected(session.connection)
+        session.change(Trigger.RESTART)
+
+    def outage(self, session: Session, now: float, *, over: bool) -> None:
+        """Stop an agent's clock while a fault on the hub's side keeps it out of reach."""
+        if over and session.status is Status.CUT_OFF:
+            self._restart_clocks(session, now, _SECONDS_TO_RECONNECT)
+        session.change(Trigger.RECOVERY if over else Trigger.OUTAGE)
+
+    def play_without(self, session: Session) -> None:
+        """Its defaults are played at once, until it returns."""
+        if not session.status.absent:
+            session.change(Trigger.STOP_WAITING)
+        for request in self._requests_of(session):
+            request.give_up("absent")
+
+    def retire(self, session: Session) -> None:
+        """Play without an agent for the rest of the run."""
+        session.change(Trigger.RETIRE)
+        self.play_without(session)
+        self.process_ended(session)
+        self.recheck_schedule()
+
+    def needs_fresh_process(self, session: Session) -> bool:
+        """Whether play waits for that, and nothing would be lost by it. See `memory`."""
+        if not (seats := self._seats_of(session)):
+            return session.who in self.memories and self.memories[session.who].holds_up_a_block
+        return all(active.parked for active, _ in seats) and any(s in one.stale_seats for one, s in seats)
+
+    def process_ended(self, session: Session) -> None:
+        """Whatever the agent is told from here on is its next process's."""
+        if memory := self.memories.get(session.who):
+            memory.clear(active.block.plan for active, _ in self._seats_of(session))
+            for active, seat in self._seats_of(session):
+                active.process_ended(seat)
+
+    def reseat(self, active: ActiveBlock, seat: str, session: Session, now: float) -> None:
+        active.hand_over(seat, session, now)
+        self._catchup.resend(active, seat)
+        active.ask_again(seat, now)
+        active.show_clocks(now)
+
+    def clocks(self, session: Session, now: float) -> list[Message]:
+        return [clock for active, seat in self._seats_of(session) if (clock := active.clock(now, seat))]
+
+    def _seats_of(self, session: Session) -> list[tuple[ActiveBlock, str]]:
+        return [(self.blocks[first], seat) for first, seat in session.seats.items()]
+
+    def _requests_of(self, session: Session) -> list[TimedRequest]:
+        return [request for one, seat in self._seats_of(session) if (request := one.seats.waiting.get(seat))]
+
+    def _restart_clocks(self, session: Session, now: float, extra_seconds: float) -> None:
+        for request in self._requests_of(session):
+            request.start_clock(now, extra_seconds)
+
+    def _catch_up_seconds(self, requests: int) -> float:
+        return min(requests * self.state.settings.move_seconds, self.state.settings.catch_up_seconds)
+
+    # What they send, and fail to.
 
     def replied(self, session: Session, frame: dict[str, Any], now: float) -> None:
         for record in frame.get("records", ()):
-            self._keep(session, record, now)
+            self._keep_record(session, record, now)
         for reply in frame["replies"]:
             id = reply["request"]
             if self._halting.reason:  # Moves are asked for again when the run resumes.
                 self._halting.replied(session, id)
             elif request := session.requests.get(id):
-                assert session.stream
-                session.stream.confirm(request.ids[id])
-                self._trim(session, request.live, reply, request.replies, now)
-                request.live.take(request, reply, now)
-            elif floor_seat := session.floor_seats.get(id):
-                self._trim(session, floor_seat.floor, reply, floor_seat.replies, now)
-                floor_seat.floor.hear(floor_seat, reply, now)
+                if not session.built_in:
+                    self._quota.trim(session, request, reply, now)
+                request.take(reply, now)
             elif id in session.late:
-                session.presence.heard(now)
+                session.return_if_allowed(now)
                 self.incident(session, "late", "It replied after the deadline.", now)
-                self.gateway.complain(session, Code.TOO_LATE, f"The deadline of request {id} has passed.")
-            elif not self._was_issued(session, id):
+                self.output.complain(session, Code.TOO_LATE, f"The deadline of request {id} has passed.")
+            elif not session.was_issued(id):
                 self.incident(session, "rubbish", "It replied to a request that was never made.", now)
-                self.gateway.complain(session, Code.UNKNOWN_REQUEST, f"There is no request {id!r}.")
+                self.output.complain(session, Code.UNKNOWN_REQUEST, f"There is no request {id!r}.")
 
-    def _trim(
-        self, session: Session, live: ActiveBlock, reply: dict[str, Any], seen: Container[bytes], now: float
-    ) -> None:
-        if not session.built_in and self._allowances.trim(session, live.block.episode, reply, seen):
-            self._out_of_room(session, now)
-
-    def _out_of_room(self, session: Session, now: float) -> None:
-        self.incident(session, "journal_full", self._allowances.refusal, now)
-        if session.warnings.spend(1, now):
-            self.gateway.complain(session, Code.JOURNAL_FULL, self._allowances.refusal)
-
-    def _was_issued(self, session: Session, id: str) -> bool:
-        start, _, count = id.partition(".")
-        if not (start.isdecimal() and count.isdecimal()):
-            return False
-        return (1, 1) <= (int(start), int(count)) <= (self._state.start, session.asked)
-
-    def _keep(self, session: Session, record: dict[str, Any], now: float) -> None:
+    def _keep_record(self, session: Session, record: dict[str, Any], now: float) -> None:
         episode = record["episode"]
-        live = next((live for live in session.seats if episode in live.block.plan.episodes), None)
-        seat = live and session.seats[live]
         receipt = {"type": "recorded", "episode": episode, "id": record["id"], "kept": True}
-        if not live or not seat or episode > live.block.episode:
-            if not self._to_reopen:  # Otherwise its block may yet be reopened, and it will be sent again.
-                self._output.tell(session, receipt | {"kept": False})
+        first = next(
+            (first for first in session.seats if first <= episode <= self.blocks[first].block.episode), 0
+        )
+        if not (active := self.blocks.get(first)):
+            if not self.to_reopen:  # Otherwise its block may yet be reopened, and it will be sent again.
+                self.output.tell(session, receipt | {"kept": False})
             return
-        body = {"seat": seat, "id": record["id"], "kind": record["kind"], "data": record["data"]}
-        if new := (key := digest([episode, body])) not in live.record_keys:
-            if not self._allowances.admits_record(session, body):
-                self._out_of_room(session, now)
-                self._output.tell(session, receipt | {"kept": False})
+        body = {
+            "seat": session.seats[first],
+            "id": record["id"],
+            "kind": record["kind"],
+            "data": record["data"],
+        }
+        if new := (key := digest([episode, body])) not in active.record_keys:
+            if not self._quota.admits_record(session, body, now):
+                self.output.tell(session, receipt | {"kept": False})
                 return
-            live.record_keys.add(key)
-            self._output.write(Kind.RECORD, episode, body)
+            active.record_keys.add(key)
+            self.output.write(Kind.RECORD, episode, body)
             if record["kind"] == ERROR_RECORD:
                 self.incident(session, "error", str(record["data"])[: limits.REASON_CHARS], now)
         if session.built_in and (new or record["kind"] == HALT_RECORD):
-            self._halting.heed(session, record, self.sessions.values(), now)
-        self._output.tell(session, receipt)
+            self._halting.see_record(session, record, self.sessions.values(), now)
+        self.output.tell(session, receipt)
+
+    def _expire(self, now: float) -> None:
+        self.state.clear_deadline()
+        for active in self.blocks.values():
+            for request in active.seats.check_deadlines(now):
+                session, allowed = request.session, f"move_seconds is {self.state.settings.move_seconds:g}"
+                self.incident(session, "missed", f"It did not answer a request in time ({allowed}).", now)
+                request.give_up("missed")
+                if not session.status.absent and session.misses.add(request.asked_at, now):
+                    self.incident(session, "absent", "It missed deadlines, and the hub stopped waiting.", now)
+                    self.play_without(session)
+
+    # Blocks, as they open and close.
+
+    def holder(self, place: Place) -> Session:
+        return self.sessions[place.who]
 
     def _has_room(self, plan: Plan) -> bool:
         return (
-            len(self._live) < self._state.settings.blocks_at_once
-            and all(self.sessions[p.who].can_take(plan) for p in plan.places if p.who in self.sessions)
-            and sum(live.block.size for live in self._live.values()) < self._most_tables
+            len(self.blocks) < self.state.settings.blocks_at_once
+            and all(self._can_take(place, plan) for place in plan.places if place.who in self.sessions)
+            and sum(active.block.size for active in self.blocks.values()) < self.most_tables
         )
 
-    def _holder(self, place: Place) -> Session:
-        return self.sessions[place.who]
+    def _can_take(self, place: Place, plan: Plan) -> bool:
+        session = self.sessions[place.who]
+        if session.status.out:
+            return True
+        if len(session.seats) >= session.capacity:
+            return False
+        if place.who not in self.memories:
+            return True
+        memory = self.memories[place.who]
+        return memory.admits(plan) and (
+            not session.seats or memory.lasts_one_episode == (place.seat in self._forgetful_seats(plan))
+        )
+
+    def _forgetful_seats(self, plan: Plan) -> Collection[str]:
+        if plan.first not in self._forgetful:
+            self._forgetful[plan.first] = Block(self.game, plan).forgetful
+        return self._forgetful[plan.first]
 
     def _open(self, plan: Plan, now: float) -> None:
-        sessions, block = {place.seat: self._holder(place) for place in plan.places}, Block(self._game, plan)
-        self._live[plan.first] = live = (OpenFloor if block.open_floor else ActiveBlock)(
-            self._state, block, sessions
-        )
-        for session in sessions.values():
-            if session.memory:
-                session.memory.meet(plan)
+        sessions, block = {place.seat: self.holder(place) for place in plan.places}, Block(self.game, plan)
+        confined = [place for place in plan.places if place.who in self.memories]
+        for place in confined:
+            self.memories[place.who].meet(plan, for_one_episode=place.seat in block.forgetful)
+        restarted = [place.seat for place in confined if place.seat in block.forgetful]
+        self.blocks[plan.first] = active = ActiveBlock(Seats(self.state, block, sessions), restarted)
         if plan.first not in self._past.opened:
-            self._output.write(Kind.BLOCK, plan.first, plan.to_body())
-        self._to_reopen.discard(plan.first)
-        to_rehearse = self._catchup.tell(live, live.block, sessions)
-        if live.block.refusals and not block.open_floor:
-            live.block.refusals = []
-            self._output.write(Kind.AGAIN, live.block.episode, None)
-        live.ask_all(now, {s: self._catch_up_time(n * sessions[s].capacity) for s, n in to_rehearse.items()})
+            self.output.write(Kind.BLOCK, plan.first, plan.to_body())
+        self.to_reopen.discard(plan.first)
+        self._forgetful.pop(plan.first, None)
+        behind = self._catchup.begin(active)
+        active.go_on(now, {s: self._catch_up_seconds(n * sessions[s].capacity) for s, n in behind.items()})
 
-    def _catch_up_time(self, requests: int) -> float:
-        settings = self._state.settings
-        return min(requests * settings.move_seconds, settings.catch_up_seconds)
-
-    def _expire(self, now: float) -> None:
-        self._state.next_deadline = math.inf
-        for live in self._live.values():
-            if live.alarm <= now:
-                live.alarm = math.inf
-                self._state.ready.append(live)
-            self._state.due_at(live.alarm)
-            for request in list(live.waiting.values()):
-                session = request.session
-                if session.restarting or session.cut_off:
-                    continue
-                if request.deadline > now:
-                    self._state.due_at(request.deadline)
-                    continue
-                allowed = f"move_seconds is {self._state.settings.move_seconds:g}"
-                self.incident(session, "missed", f"It did not answer a request in time ({allowed}).", now)
-                live.give_up(request, "missed")
-                if session.presence.missed(request.asked_at, now):
-                    self.incident(session, "absent", "It missed deadlines, and the hub stopped waiting.", now)
-                    self._stop_waiting_for(session)
-
-    def _stop_waiting_for(self, session: Session) -> None:
-        for request in dict.fromkeys(session.requests.values()):
-            request.live.give_up(request, "absent")
-
-    def _close(self, live: ActiveBlock) -> None:
-        plan = live.block.plan
-        self._output.write(Kind.CLOSE, plan.first, None if live.block.over else {"early": True})
-        del self._live[plan.first]
+    def _close(self, active: ActiveBlock) -> None:
+        plan = active.block.plan
+        self.output.write(Kind.CLOSE, plan.first, None if active.block.over else {"early": True})
+        del self.blocks[plan.first]
         self._schedule.close(plan)
-        for session in live.sessions.values():
-            del session.seats[live]
-        self._may_seat = True
+        active.seats.vacate()
+        self._may_open = True
 
     def _finish(self) -> None:
         self.finished = True
-        self._output.write_repeats()
-        self._output.write(Kind.FINISH, 0, {"episodes": self.episodes})
+        self.output.write_repeats()
+        self.output.write(Kind.FINISH, 0, {"episodes": self.episodes})
         for session in self.sessions.values():
-            self._output.flush(session)
-            if session.connection and session.stream:
-                self._output.send(session.connection, session.stream.codec.encode({"type": "bye"}))
+            self.output.flush(session)
+            self.output.send_to(session, {"type": "bye"})

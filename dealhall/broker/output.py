@@ -7,13 +7,16 @@ from dealhall.base import log
 from dealhall.broker.session import Connection, Session
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import AgentId
-from dealhall.protocol.codec import Codec
 from dealhall.protocol.errors import FATAL, Code
 
 LINGER = 0.2  # Seconds that news may wait for a request to share its frame with.
 _INCIDENT_PERIOD = 1.0
 
 Frames = list[tuple[Connection, bytes]]
+
+
+def error_frame(code: Code, message: str) -> dict[str, Any]:
+    return {"type": "error", "code": code.value, "message": message, "fatal": code in FATAL}
 
 
 class Output:
@@ -56,16 +59,20 @@ class Output:
 
     def tell(self, session: Session, message: dict[str, Any], *, urgent: bool = False) -> None:
         """Add a message to an agent's numbered stream."""
-        if session.stream and not session.presence.gone:
+        if session.stream and not session.status.out:
             session.stream.unsent.append(message)
-            (self._urgent if urgent or session.live else self._lingering)[session] = None
+            (self._urgent if urgent or session.interactive else self._lingering)[session] = None
 
     def send(self, connection: Connection, frame: bytes) -> None:
         self._frames.append((connection, frame))
 
-    def error(self, connection: Connection, codec: Codec, code: Code, message: str) -> None:
-        error = {"type": "error", "code": code.value, "message": message, "fatal": code in FATAL}
-        self.send(connection, codec.encode(error))
+    def send_to(self, session: Session, frame: dict[str, Any]) -> None:
+        """A frame outside its stream, which is lost if the agent is not connected."""
+        if session.connection and session.stream:
+            self.send(session.connection, session.stream.codec.encode(frame))
+
+    def complain(self, session: Session, code: Code, message: str) -> None:
+        self.send_to(session, error_frame(code, message))
 
     def flush(self, session: Session) -> None:
         if session.stream and session.stream.unsent:

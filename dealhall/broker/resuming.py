@@ -1,14 +1,16 @@
-"""What the journal already holds of a run, and its telling to the agents that begin a block or rejoin one."""
+"""What the journal already holds of a run, and its sending to the agents that begin a block or rejoin one."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from dealhall.broker.catchup import begin_message, past_records, retell
+from dealhall.broker.active_block import ActiveBlock
+from dealhall.broker.history import begin_message, history, past_records
 from dealhall.broker.output import Output
-from dealhall.broker.pacing.turns import ActiveBlock, digest
+from dealhall.broker.seats import Seats, digest
 from dealhall.journal.block import Block
 from dealhall.journal.entries import Entry, Kind, Recall
 from dealhall.journal.plan import AgentId, Plan
+from dealhall.market.game import Game
 
 
 @dataclass(frozen=True)
@@ -24,29 +26,41 @@ class ResumeState:
 
 @dataclass(frozen=True)
 class Catchup:
+    game: type[Game]
     past: ResumeState
     output: Output
 
-    def tell(self, live: ActiveBlock, block: Block, seats: Collection[str]) -> dict[str, int]:
-        """Begin a block for some seats, with all that they saw of it. Count each one's past requests."""
-        plan = block.plan
-        entries = self._recall(plan) if live.block is not block or plan.first in self.past.opened else []
-        earlier = self._recall(plan.after) if plan.after else []
-        told = retell(block, entries, seats)
-        live.record_keys.update(digest([e.episode, e.body]) for e in entries if e.kind == Kind.RECORD)
-        for place in (place for place in plan.places if place.seat in seats):
-            session = live.sessions[place.seat]
-            for message in (
-                begin_message(block, place.seat),
-                *past_records(block, place, earlier, handed=True),
-                *past_records(block, place, entries, handed=False),
-                *told[place.seat],
-            ):
-                self.output.tell(session, message)
-            if live.block is not block:
-                session.retellings.adjust(-sum(entry.size for entry in (*earlier, *entries)))
-        return {seat: sum(message["type"] == "past_request" for message in told[seat]) for seat in seats}
+    def begin(self, active: ActiveBlock) -> dict[str, int]:
+        """Bring a block, and all its seats, to where the journal left it. Count each one's past requests."""
+        plan = active.block.plan
+        entries = self._recall(plan) if plan.first in self.past.opened else []
+        active.record_keys.update(digest([e.episode, e.body]) for e in entries if e.kind == Kind.RECORD)
+        return _send(active.seats, active.sessions, active.block, entries, self._recall(plan.after))
 
-    def _recall(self, plan: Plan) -> list[Entry]:
+    def resend(self, active: ActiveBlock, seat: str) -> int:
+        """Begin a block anew for one seat, with all that it saw. Count its past requests."""
+        plan = active.block.plan
+        entries, handed = self._recall(plan), self._recall(plan.after)
+        active.sessions[seat].resend_limit.adjust(-sum(entry.size for entry in (*handed, *entries)))
+        return _send(active.seats, [seat], Block(self.game, plan), entries, handed)[seat]
+
+    def _recall(self, plan: Plan | None) -> list[Entry]:
+        if not plan:
+            return []
         uncommitted = (entry for entry in self.output.entries if entry.episode in plan.episodes)
         return [*self.past.recall(plan.episodes), *uncommitted]
+
+
+def _send(
+    seats: Seats, to: Collection[str], fresh: Block, entries: list[Entry], handed: list[Entry]
+) -> dict[str, int]:
+    seen = history(fresh, entries, to)
+    for place in (place for place in fresh.plan.places if place.seat in to):
+        seats.tell(
+            place.seat,
+            begin_message(fresh, place.seat),
+            *past_records(fresh, place, handed, handed=True),
+            *past_records(fresh, place, entries, handed=False),
+            *seen[place.seat],
+        )
+    return {seat: sum(message["type"] == "past_request" for message in seen[seat]) for seat in to}

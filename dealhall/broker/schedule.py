@@ -9,7 +9,7 @@ from dealhall.journal.plan import Plan
 _LOOKAHEAD = 64
 
 
-class Order(Protocol):
+class Schedule(Protocol):
     def __bool__(self) -> bool:
         """Whether any more blocks may come."""
 
@@ -19,7 +19,7 @@ class Order(Protocol):
         """Yield the plans that can start now. The caller starts each before asking for another."""
 
 
-class Schedule:
+class StudySchedule:
     """Plans are read as they are needed, so a long run holds only a few of them."""
 
     def __init__(self, plans: Iterable[Plan], closed: Iterable[int]) -> None:
@@ -49,17 +49,20 @@ class EventSchedule:
     """The markets of a live event, which join at any time. Each plays its blocks one after another."""
 
     def __init__(self, closed: Iterable[int]) -> None:
-        self.expects_more = True
+        self._expects_more = True
         self._closed = set(closed)
         self._next: list[list[Plan]] = []  # Of the markets that are between blocks.
         self._later: dict[int, list[Plan]] = {}  # Of the others, by the block in play.
 
     def __bool__(self) -> bool:
-        return self.expects_more or bool(self._next)
+        return self._expects_more or bool(self._next)
 
     def add(self, plans: Iterable[Plan]) -> None:
         if left := [plan for plan in plans if plan.first not in self._closed]:
             self._next.append(left)
+
+    def expect_no_more(self) -> None:
+        self._expects_more = False
 
     def keep_only(self, firsts: Container[int]) -> None:
         markets, self._next, self._later = self._next, [], {}

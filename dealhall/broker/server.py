@@ -13,14 +13,18 @@ from dealhall.broker.session import Connection
 from dealhall.journal.entries import Entry
 
 _TICK = 0.25
-_STALL = 1.0
+_FROZEN_SECONDS = 1.0
 _LONG_WORK = 0.02  # While the hub works on one thing it reads nobody, so long work is not charged either.
 
 
 class Transport(ABC):
     """Carries bytes, and says who sent them through `Server.receive`."""
 
-    name: str
+    def __init__(self, server: "Server", name: str) -> None:
+        """From here on the server sends through it, and will close it."""
+        self.server = server
+        self.name = name
+        server.add_transport(self)
 
     @abstractmethod
     def send(self, peer: Hashable, frame: bytes) -> None:
@@ -40,24 +44,30 @@ class Appender(Protocol):
 
 
 class RunningTime:
-    """Time for which the hub was running. A suspended or stalled hub charges nobody for the gap."""
+    """Time for which the hub was running. A suspended or frozen hub charges nobody for the gap."""
 
     def __init__(self) -> None:
         self._elapsed = 0.0
         self._last = time.monotonic()
 
-    def now(self, stall: float = _STALL) -> float:
-        """A gap of `stall` or more since the last reading is not counted."""
+    def now(self, longest: float = _FROZEN_SECONDS) -> float:
+        """A gap of `longest` or more since the last reading is not counted."""
         previous, self._last = self._last, time.monotonic()
         gap = self._last - previous
-        self._elapsed += gap if gap < stall else 0
+        self._elapsed += gap if gap < longest else 0
         return self._elapsed
 
 
 class Server:
-    def __init__(self, hub: Hub, writer: Appender, after_each: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        hub: Hub,
+        writer: Appender,
+        after_each: Callable[[], object] = lambda: None,
+        clock: RunningTime | None = None,
+    ) -> None:
         self.hub = hub
-        self.now = RunningTime().now
+        self.now = (clock or RunningTime()).now
         self.transports: dict[str, Transport] = {}
         self.done: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._writer = writer
@@ -68,6 +78,9 @@ class Server:
         self._timer_at = math.inf
         self._timer: asyncio.TimerHandle | None = None
         self.nudge()
+
+    def add_transport(self, transport: Transport) -> None:
+        self.transports[transport.name] = transport
 
     def receive(self, connection: Connection, frame: bytes) -> None:
         if not self.done.done():
@@ -84,7 +97,7 @@ class Server:
     def outage(self, connection: Connection, *, over: bool) -> None:
         """The hub's own way to an agent has failed, or is mended."""
         if session := self.hub.gateway.knows(connection):
-            self.hub.outage(session, over, self.now())
+            self.hub.outage(session, self.now(), over=over)
 
     def fail(self, error: BaseException) -> None:
         if not self.done.done():
@@ -133,7 +146,7 @@ class Server:
         elif wake < self._timer_at:
             if self._timer:
                 self._timer.cancel()
-            self._timer_at, self._timer = wake, self._loop.call_later(wake - now, self._ring)
+            self._timer_at, self._timer = wake, self._loop.call_later(wake - now, self._wake)
 
     def commit(self, entries: list[Entry]) -> None:
         self._writer.append(entries)
@@ -141,7 +154,7 @@ class Server:
     def deliver(self, connection: Connection, frame: bytes) -> None:
         self.transports[connection.transport].send(connection.peer, frame)
 
-    def _ring(self) -> None:
+    def _wake(self) -> None:
         self._timer_at = math.inf
         self.nudge()
 

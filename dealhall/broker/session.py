@@ -2,18 +2,17 @@
 
 import hashlib
 import math
-from collections.abc import Hashable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Iterable
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
 
-from dealhall.broker.memory import MarketsMet
-from dealhall.broker.presence import Presence
+from dealhall.broker.misses import Misses
 from dealhall.broker.rate_limit import RateLimit
+from dealhall.broker.status import TRANSITIONS, Status, Trigger
 from dealhall.broker.stream import Stream
-from dealhall.journal.plan import AgentId, Plan
-
-if TYPE_CHECKING:
-    from dealhall.broker.pacing.floor import FloorSeat
-    from dealhall.broker.pacing.turns import ActiveBlock, OpenRequest
+from dealhall.journal.block import Block
+from dealhall.journal.plan import AgentId
+from dealhall.protocol.codec import Codec
 
 # A frame costs one unit, and one more for each UNIT_BYTES. Being asked for moves earns units back.
 UNIT_BYTES = 4096
@@ -21,6 +20,7 @@ UNITS_A_SECOND = 2000
 UNITS_AT_ONCE = 8192
 DROPS_TO_EXPULSION = 20_000
 _LATE_IDS_KEPT = 4096
+_STREAMS_A_START = 1_000_000
 
 
 class Connection(NamedTuple):
@@ -30,53 +30,119 @@ class Connection(NamedTuple):
     peer: Hashable
 
 
+class AgentKind(Enum):
+    OUTSIDE = auto()
+    BUILT_IN = auto()  # Our own code, launched by this run. No other may halt it.
+    PERSON = auto()
+    STAND_IN = auto()  # A program in a person's seat.
+
+
+class Request(Protocol):
+    """Anything that an agent can reply to, whatever the pacing."""
+
+    block: Block
+    replies: set[bytes]  # Digests of those that would count again if taken twice.
+
+    def awaits(self, id: str) -> bool:
+        """Whether a reply to this id of it is still owed."""
+
+    def take(self, reply: dict[str, Any], now: float) -> None: ...
+
+
 def token_hash(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 class Session:
-    def __init__(
-        self, who: AgentId, move_seconds: float, *, built_in: bool = False, forgets: bool = False
-    ) -> None:
+    def __init__(self, who: AgentId, kind: AgentKind, move_seconds: float, start: int) -> None:
+        """`start` counts the hubs that have had this run. It keeps ids from repeating."""
         self.who = who
-        self.built_in = built_in  # Our own code, launched by this run. No other may halt it.
-        self.memory = MarketsMet() if forgets else None
-        self.presence = Presence(move_seconds)
+        self.kind = kind
+        self.built_in, self.stands_in = kind is AgentKind.BUILT_IN, kind is AgentKind.STAND_IN
+        self.status = Status.EXPECTED
+        self.misses = Misses(move_seconds)
         self.connection: Connection | None = None
         self.stream: Stream | None = None  # None until its first hello.
-        self.streams = 0
-        self.capacity = 1
-        self.confirms = self.lean = self.live = False
-        self.walk_in = False  # A person or a stand-in, who comes and goes while the hub runs.
-        self.stands_in = False
         self.heard_at = -math.inf
-        self.restarting = False  # Its clock is stopped while its launcher starts it again.
-        self.cut_off = False  # And likewise while the hub's own way to it is down.
-        self.seats: dict[ActiveBlock, str] = {}
-        self.asked = 0
-        self.requests: dict[str, OpenRequest] = {}  # Open ones, under each id that they were sent with.
-        self.floor_seats: dict[str, FloorSeat] = {}  # Its places on open floors, likewise.
+        # As its last hello said. `interactive` is `live` on the wire: it wants clocks, and no prompts.
+        self.capacity = 1
+        self.confirms = self.lean = self.interactive = False
+        self.seats: dict[int, str] = {}  # By the first episode of each block.
+        self.requests: dict[str, Request] = {}  # Open ones, under each id that they were sent with.
         self.late: dict[str, None] = {}  # The ids of requests that it missed, oldest first.
-        self.budget = RateLimit(UNITS_A_SECOND, UNITS_AT_ONCE)
-        self.patience = RateLimit(100, DROPS_TO_EXPULSION)
-        self.retellings = RateLimit(
-            2**19, 2**25
-        )  # In bytes of journal. A megabyte takes the hub up to 0.25 s.
-        self.warnings = RateLimit(1, 1)
-        self.expelled = False
+        self.frame_limit = RateLimit(UNITS_A_SECOND, UNITS_AT_ONCE)
+        self.drop_limit = RateLimit(100, DROPS_TO_EXPULSION)
+        self.resend_limit = RateLimit(2**19, 2**25)  # In bytes of journal. A megabyte takes up to 0.25 s.
+        self.warning_limit = RateLimit(1, 1)
+        self._start = start
+        self._streams = self._ids = 0
+
+    # Its status.
+
+    def change(self, trigger: Trigger) -> None:
+        if not (status := TRANSITIONS[self.status].get(trigger)):
+            raise RuntimeError(f"{trigger.name} cannot happen to {self.who}, which is {self.status.name}.")
+        self.status = status
+
+    def connect(self, connection: Connection, hello: dict[str, Any], now: float) -> None:
+        self.change(Trigger.HELLO)
+        self.connection, self.heard_at = connection, now
+        self.capacity, self.confirms = hello.get("capacity", 1), hello.get("confirms", False)
+        self.lean, self.interactive = hello.get("lean", False), hello.get("live", False)
+        self.return_if_allowed(now)
+
+    def disconnect(self) -> None:
+        self.change(Trigger.DISCONNECT)
+        self.connection = None
+
+    def return_if_allowed(self, now: float) -> None:
+        """It has replied, however late, or said hello."""
+        if self.status.absent and now >= self.misses.earliest_return:
+            self.change(Trigger.RETURN)
 
     @property
     def awaited(self) -> bool:
-        """It is not connected, and the hub has not given up waiting for it."""
-        return self.connection is None and not self.presence.absent and not self.walk_in
+        """People come and go while the hub runs, so it waits only for programs."""
+        return self.status.awaited and self.kind in (AgentKind.OUTSIDE, AgentKind.BUILT_IN)
 
-    def can_take(self, plan: Plan) -> bool:
-        """Whether it can start this block now."""
-        return self.presence.gone or (
-            len(self.seats) < self.capacity and (self.memory is None or self.memory.admits(plan))
-        )
+    # Its frames and requests.
 
-    def remember_late(self, id: str) -> None:
+    def new_stream(self, codec: Codec) -> Stream:
+        self._streams += 1
+        self.stream = Stream(self._start * _STREAMS_A_START + self._streams, codec)
+        return self.stream
+
+    def admits_frame(self, cost: int, now: float) -> bool:
+        self.heard_at = now
+        return self.frame_limit.spend(cost, now)
+
+    def new_id(self, request: Request | None) -> str:
+        """An id under which to send a request. With None, any reply to it is late."""
+        self._ids += 1
+        id = f"{self._start}.{self._ids}"
+        if request:
+            self.requests[id] = request
+        else:
+            self._remember_late(id)
+        return id
+
+    def close_ids(self, ids: Iterable[str], *, late: bool = False) -> None:
+        for id in ids:
+            del self.requests[id]
+            if late:
+                self._remember_late(id)
+
+    def was_issued(self, id: str) -> bool:
+        start, _, count = id.partition(".")
+        if not (start.isdecimal() and count.isdecimal()):
+            return False
+        return (1, 1) <= (int(start), int(count)) <= (self._start, self._ids)
+
+    @property
+    def owed_ids(self) -> list[str]:
+        return [id for id, request in self.requests.items() if request.awaits(id)]
+
+    def _remember_late(self, id: str) -> None:
         self.late[id] = None
         if len(self.late) > _LATE_IDS_KEPT:
             del self.late[next(iter(self.late))]

@@ -1,42 +1,54 @@
-"""What all of a hub's live blocks share: its settings, its output, and the state of its clock."""
+"""What all of a hub's blocks share: its settings, its output, and the state of its clock."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from dealhall.broker.output import Output
-from dealhall.broker.session import Session
 from dealhall.journal.settings import HubSettings
 from dealhall.protocol.shapes import Move
-
-if TYPE_CHECKING:
-    from dealhall.broker.pacing.turns import ActiveBlock
 
 # Legal moves that are made for a seat before it is asked, by episode, turn and seat.
 Injected = Mapping[tuple[int, int, str], list[Move]]
 
 
-@dataclass
 class HubState:
-    settings: HubSettings
-    output: Output
-    start: int  # How many hubs have had this run. It keeps request ids from repeating.
-    ready: list["ActiveBlock"]  # Those with nobody left to wait for.
-    next_deadline: float = math.inf  # No open request ends before this.
-    injected: Injected = field(default_factory=dict)
-    paused_at: float | None = None
-    last_call: bool = False  # Each block is to end with its present episode.
-    shows_clocks: bool = False  # Somebody has said `live`. Until then, turns need not look for who did.
+    def __init__(self, settings: HubSettings, output: Output, injected: Injected) -> None:
+        self.settings = settings
+        self.output = output
+        self.injected = injected
+        self.ready: list[int] = []  # The blocks with nobody left to wait for, by first episode.
+        self.next_deadline = math.inf  # No open request ends before this.
+        self.paused_at: float | None = None
+        self.ends_early = False  # Each block is to end with its present episode.
+        self.shows_clocks = False  # Some agent is interactive. Until then, turns need not look for which.
 
     def time(self, now: float) -> float:
         """As deadlines see it: it stands still in a pause."""
         return now if self.paused_at is None else self.paused_at
 
     def due_at(self, deadline: float) -> float:
-        self.next_deadline = min(self.next_deadline, deadline)
+        if deadline < self.next_deadline:
+            self.next_deadline = deadline
         return deadline
 
-    def new_id(self, session: Session) -> str:
-        session.asked += 1
-        return f"{self.start}.{session.asked}"
+    def clear_deadline(self) -> None:
+        """The caller then gives `due_at` every deadline that is still to come."""
+        self.next_deadline = math.inf
+
+    def take_ready(self, most: int) -> list[int]:
+        taken, self.ready = self.ready[:most], self.ready[most:]
+        return taken
+
+    def pause(self, now: float) -> None:
+        self.paused_at = self.time(now)
+
+    def resume(self, now: float) -> float:
+        """Return the length of the pause."""
+        length, self.paused_at = now - self.time(now), None
+        return length
+
+    def end_early(self) -> None:
+        self.ends_early = True
+
+    def show_clocks(self) -> None:
+        self.shows_clocks = True

@@ -7,7 +7,7 @@ from typing import Any
 from dealhall.protocol import limits
 from dealhall.protocol.codec import Codec
 
-KEPT_BYTES = 2 * limits.FRAME_BYTES  # An agent further behind than this is retold its blocks instead.
+KEPT_BYTES = 2 * limits.FRAME_BYTES  # An agent further behind than this is sent its blocks anew.
 _COMFORTABLE_BYTES = 2**20  # Larger updates are split where they can be: some clients default to this limit.
 
 
@@ -27,7 +27,7 @@ class Stream:
         self.unsent = []
         self._kept += frames
         self._kept_bytes += (size := sum(map(len, frames)))
-        self._room = max(self._room, KEPT_BYTES + size)  # However long a retelling is, it can be resumed.
+        self._room = max(self._room, KEPT_BYTES + size)  # However long a history is, it can be resumed.
         while self._kept_bytes > self._room:
             self._kept_bytes -= len(self._kept.popleft())
         return frames

@@ -19,9 +19,10 @@ from typing import Any
 from dealhall.analysis.csv_cells import as_text
 from dealhall.analysis.export import export
 from dealhall.analysis.files import write_results
+from dealhall.analysis.results import Results
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
-from dealhall.hosted.participants import Person, read_register
+from dealhall.hosted.participants import Person, read_participants
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.store import FILE, Journal, Writer
@@ -36,12 +37,12 @@ _FIRST_COLUMNS = (  # Every table has these, whichever dealhall wrote it.
 COLUMNS = (*_FIRST_COLUMNS, "moves", "idle_episodes", "shared_episodes")
 
 
-def _rows(journal: Journal, register: dict[int, Person]) -> Iterator[list[Any]]:
+def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[Any]]:
     study, progress = journal.header.study, Progress.of(journal)
     people, places = study.people, public_half(study.game).decimals
     assert people
     yield [*COLUMNS, *(f"survey_{question.name}" for question in people.survey)]
-    for number, person in register.items():
+    for number, person in participants.items():
         stage, market = person.stage(progress, people), progress.market_of.get(number)
         joined = f"{datetime.fromtimestamp(person.joined, UTC):%Y-%m-%dT%H:%M:%SZ}"
         row: list[Any] = [number, person.participant, person.name, joined, int(person.consented), stage]
@@ -61,8 +62,8 @@ def _cell(value: Any) -> Any:
     return as_text(value) if type(value) is str else value
 
 
-def write_people(journal: Journal, register: dict[int, Person]) -> None:
-    csv.writer(text := io.StringIO(), lineterminator="\r\n").writerows(_rows(journal, register))
+def write_people(journal: Journal, participants: dict[int, Person]) -> None:
+    csv.writer(text := io.StringIO(), lineterminator="\r\n").writerows(_rows(journal, participants))
     write_private(journal.path.parent / PRIVATE / TABLE, text.getvalue())
 
 
@@ -91,8 +92,6 @@ def _close_if_ended(copy: Path) -> None:
 
 def write_zip(folder: Path, target: Path) -> None:
     """Every file is made from one copy of the journal, so that their counts agree even in mid-play."""
-    from dealhall.analysis.results import Results  # SciPy takes a second to load.
-
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         copy = Path(scratch)
         with (
@@ -103,7 +102,7 @@ def write_zip(folder: Path, target: Path) -> None:
             still.execute("pragma journal_mode = delete")
         _close_if_ended(copy)
         with Journal(copy) as journal:
-            write_people(journal, read_register(folder))
+            write_people(journal, read_participants(folder))
             if journal.count(Kind.OUTCOME):
                 write_results(Results(journal), replace=True)
             export(journal, copy / "export", "csv", private=True)

@@ -1,4 +1,4 @@
-"""What a host can order. Each is journalled as it is given."""
+"""A host's commands. Each is journalled as it is given."""
 
 from typing import Annotated, Literal
 
@@ -7,40 +7,40 @@ from pydantic import BaseModel, ConfigDict, Field
 from dealhall.journal import people
 
 
-class _Order(BaseModel):
+class _Command(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class Plain(_Order):
+class Plain(_Command):
     action: Literal["pause", "resume", "lock", "unlock", "end", "close"]
 
 
-class Start(_Order):
+class Start(_Command):
     action: Literal["start"]
     fill: bool = True
 
 
-class AddTime(_Order):
+class AddTime(_Command):
     action: Literal["add_time"]
     seconds: Annotated[float, Field(ge=1, le=3600)]
     market: Annotated[int, Field(ge=1, le=10**6)] | None = None
 
 
-class Announce(_Order):
+class Announce(_Command):
     action: Literal["announce"]
     text: Annotated[str, Field(max_length=500)]
 
 
-class AboutPerson(_Order):
+class AboutPerson(_Command):
     action: Literal["mute", "unmute", "remove", "stand_in"]
     person: int
 
 
-class Change(_Order):
+class Change(_Command):
     action: Literal["settings"]
     start: people.StartRule | None = None
     alone: bool | None = None
     fallback: people.Fallback | None = None
 
 
-Order = Annotated[Plain | Start | AddTime | Announce | AboutPerson | Change, Field(discriminator="action")]
+Command = Annotated[Plain | Start | AddTime | Announce | AboutPerson | Change, Field(discriminator="action")]

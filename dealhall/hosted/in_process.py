@@ -14,20 +14,17 @@ from dealhall.protocol.codec import MSGPACK
 Inbox = asyncio.Queue[bytes]
 
 
-class Inside(Transport):
+class InProcess(Transport):
     """A stand-in is wanted within the moment, and a process takes most of a second to start."""
 
-    name = "inside"
-
     def __init__(self, server: Server) -> None:
-        self._server = server
-        server.transports[self.name] = self
+        super().__init__(server, "in process")
 
     def start(self, use: str, token: str) -> "asyncio.Task[None]":
-        return self._server.spawn(self._play(use, token))
+        return self.server.spawn(self._play(use, token))
 
     async def _play(self, use: str, token: str) -> None:
-        kind, server = load_agent(use), self._server
+        kind, server = load_agent(use), self.server
         connection = Connection(self.name, inbox := Inbox())
         client = Client(token, 1, MSGPACK, lambda frame: server.receive(connection, frame), server.now)
         dispatcher = Dispatcher(kind, client)

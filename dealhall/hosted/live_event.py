@@ -4,14 +4,16 @@ import asyncio
 import math
 import signal
 import time
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any, Literal
 
 from dealhall.base.errors import Stopped, UserError
+from dealhall.broker.active_block import ActiveBlock
 from dealhall.broker.event_hub import EventHub
-from dealhall.broker.pacing.turns import ActiveBlock
-from dealhall.broker.server import Server
+from dealhall.broker.resuming import ResumeState
+from dealhall.broker.server import Appender, RunningTime, Server
+from dealhall.broker.status import Status
 from dealhall.hosted import host_commands
 from dealhall.hosted.markets import Market, next_condition, rounds, seats_for_people, split
 from dealhall.hosted.participant_ids import looks_like, plain_id
@@ -20,11 +22,13 @@ from dealhall.hosted.progress import Progress
 from dealhall.hosted.seating import Seating
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.people import People
+from dealhall.journal.plan import AgentId
 from dealhall.journal.store import Journal
+from dealhall.market.game import rules_half
 from dealhall.runtime.keys import new_code, new_secret
 from dealhall.study.loading import LoadedStudy
 
-_LOOK_SECONDS = 0.25
+_TICK_SECONDS = 0.25
 _LAST_WORD_SECONDS = 3.0  # For open pages, which ask every two, to fetch their codes.
 
 
@@ -35,26 +39,44 @@ class Conflict(UserError):
 class LiveEvent:
     """No method waits, so each is atomic: nobody can leave between being found present and being seated."""
 
-    def __init__(self, loaded: LoadedStudy, folder: Path, journal: Journal, server: Server) -> None:
-        assert loaded.study.people and isinstance(server.hub, EventHub)
-        self.title, self.study, self.folder = loaded.title, loaded.study, folder
-        self.server, self.hub = server, server.hub
+    def __init__(
+        self,
+        loaded: LoadedStudy,
+        journal: Journal,
+        past: ResumeState,
+        tokens: Mapping[AgentId, str],
+        writer: Appender,
+        after_each: Callable[[], object],
+        clock: RunningTime | None = None,
+    ) -> None:
+        """It makes the hub and its server. `tokens` holds the hash of each program's token."""
+        self.title, self.study, self.folder = loaded.title, loaded.study, journal.path.parent.resolve()
+        assert self.study.people
         self.secret = new_secret()
-        self.waiting_count = 0  # As of the last look, since everybody in the lobby keeps asking.
+        self.waiting_count = 0  # As of the last tick, since everybody in the lobby keeps asking.
         self.closing = False  # By itself, as soon as nobody who is present needs the server.
         self._closes_at = math.inf
         self.progress = progress = Progress.of(journal)
-        self.register = Participants(folder)
-        settings = loaded.study.people.model_copy(update=progress.settings)
-        self.seating = Seating(server, self.hub, self.register, settings)
-        self.hub.observe = self._observe
+        self.participants = self.register = Participants(self.folder)
+        self.hub = EventHub(
+            rules_half(self.study.game),
+            tokens,
+            self.study.hub,
+            past,
+            self.study.built_in,
+            find_holder=lambda place: self.seating.holder(place),
+            follow=self._follow,
+        )
+        self.server = server = Server(self.hub, writer, after_each, clock)
+        settings = self.study.people.model_copy(update=progress.settings)
+        self.seating: Seating = Seating(server, self.hub, self.participants, settings)
         for market in progress.markets:
             self.hub.add_market(rounds(self.study, market))
         if progress.ended:
-            self.hub.last_call()
+            self.hub.end_early()
         if progress.paused:
             self.hub.pause(server.now())
-        server.spawn(self._keep_watch())
+        server.spawn(self._keep_ticking())
 
     @property
     def people(self) -> People:
@@ -67,21 +89,21 @@ class LiveEvent:
 
     @property
     def is_open(self) -> bool:
-        return not self.why_shut
+        return not self.why_closed
 
     @property
-    def why_shut(self) -> str | None:
+    def why_closed(self) -> str | None:
         if self.progress.ended:
             return "This event has ended."
         if self.progress.locked:
             return "The host has locked the room."
-        return "This event is full." if len(self.register.people) >= self.people.most else None
+        return "This event is full." if len(self.participants.people) >= self.people.most else None
 
     def stage(self, person: Person) -> Stage:
         return person.stage(self.progress, self.people)
 
     def at(self, stage: Stage) -> list[Person]:
-        return [person for person in self.register.people.values() if self.stage(person) == stage]
+        return [person for person in self.participants.people.values() if self.stage(person) == stage]
 
     @property
     def waiting(self) -> list[Person]:
@@ -98,9 +120,9 @@ class LiveEvent:
         return max(0, person.ready_since + limit - time.time()) if limit and person.ready_since else None
 
     def join(self, name: str, participant: str | None, *, consent: bool) -> Person:
-        known = self.register.people
-        if self.why_shut:
-            raise Conflict(self.why_shut)
+        known = self.participants.people
+        if self.why_closed:
+            raise Conflict(self.why_closed)
         if self.people.consent and not consent:
             raise UserError("You can take part only if you consent.")
         participant = participant if participant and plain_id(participant) else None
@@ -115,13 +137,13 @@ class LiveEvent:
             joined=time.time(),
             code=new_code(),
         )
-        self.register.save(person)
+        self.participants.save(person)
         self._write(Kind.JOINED, {"person": number, "at": person.joined})
         self.seating.admit(person)
         return person
 
     def _check_id(self, id: str | None) -> None:
-        ids = {one.participant: one.exit for one in self.register.people.values() if one.participant}
+        ids = {one.participant: one.exit for one in self.participants.people.values() if one.participant}
         removed = [theirs for theirs, exit in ids.items() if exit == "removed"]
         if not id and removed:
             raise Conflict(
@@ -139,8 +161,9 @@ class LiveEvent:
         """Asking twice does no harm, and nor does asking a moment too late."""
         stage = self.stage(person)
         if action in ("ready", "unready") and stage in ("rules", "lobby"):
-            person.ready_since = (person.ready_since or time.time()) if action == "ready" else None
-            self.register.save(person)
+            self.participants.set_ready(
+                person, (person.ready_since or time.time()) if action == "ready" else None
+            )
             self.waiting_count = len(self.waiting)
         elif action == "alone" and stage == "lobby":
             if not self.people.alone:
@@ -149,47 +172,44 @@ class LiveEvent:
         elif action == "back" and stage == "playing" and person.away:
             self.seating.give_back(person)
         elif action == "quit" and stage in ("rules", "lobby", "playing", "survey"):
-            self._see_out(person, "quit", "They chose to leave.")
+            self._dismiss(person, "quit", "They chose to leave.")
 
     def answer(self, person: Person, answers: dict[str, Any]) -> None:
         if (stage := self.stage(person)) == "survey":
-            person.answers = {one.name: one.read(answers.get(one.name)) for one in self.people.survey}
-            self.register.save(person)
+            read = {one.name: one.read(answers.get(one.name)) for one in self.people.survey}
+            self.participants.set_answers(person, read)
         elif stage != "done":
             raise Conflict("The survey comes after play.")
 
-    def obey(self, order: host_commands.Order) -> None:
+    def execute(self, command: host_commands.Command) -> None:
         hub, now = self.hub, self.server.now()
-        match order:
+        match command:
             case host_commands.Start():
-                if not self._seat(self.waiting, fill=order.fill):
-                    enough = "Nobody is" if order.fill else f"Fewer than {self.size} people are"
+                if not self._seat(self.waiting, fill=command.fill):
+                    enough = "Nobody is" if command.fill else f"Fewer than {self.size} people are"
                     raise Conflict(f"{enough} present and ready.")
             case host_commands.AddTime():
                 for market in self.progress.markets:
-                    if order.market in (None, market.number) and (live := self.block_of(market)):
-                        hub.add_time(live, order.seconds, now)
+                    if command.market in (None, market.number) and (active := self.block_of(market)):
+                        active.add_time(command.seconds, now)
             case host_commands.Announce():
-                hub.notify(self.seating.sessions.values(), order.text or None)
+                hub.notify(self.seating.sessions.values(), command.text or None)
             case host_commands.Change():
-                self.seating.people = self.people.model_copy(
-                    update=order.model_dump(exclude={"action"}, exclude_none=True)
-                )
+                self.seating.change_settings(command.model_dump(exclude={"action"}, exclude_none=True))
             case host_commands.AboutPerson():
-                self._deal_with(order)
+                self._execute_on_person(command)
             case host_commands.Plain(action="pause"):
                 hub.pause(now)
             case host_commands.Plain(action="resume"):
                 hub.resume(now)
             case host_commands.Plain(action="end"):
-                hub.last_call()
+                hub.end_early()
             case host_commands.Plain(action="close"):
                 if not self.may_close:
                     raise Conflict("End the event first, and let its markets finish.")
                 hub.resume(now)
-                hub.start()
                 hub.close()
-        self._write(Kind.HOST, order.model_dump(exclude_none=True))
+        self._write(Kind.HOST, command.model_dump(exclude_none=True))
 
     def interrupt(self, stop: Stopped) -> None:
         """Ctrl-C finishes an event that has nothing left to play. Any other stops, so that it can resume.
@@ -202,16 +222,16 @@ class LiveEvent:
         if by_host and progress.markets and progress.played_out and not self.closing:
             self.closing = True
             for action in ("end", "resume"):
-                self.obey(host_commands.Plain(action=action))
+                self.execute(host_commands.Plain(action=action))
             self.hub.start()
         elif self.may_close and (by_host or not self.answering):
-            self.obey(host_commands.Plain(action="close"))
+            self.execute(host_commands.Plain(action="close"))
         else:
             self.server.fail(stop)
 
     def close(self) -> None:
-        self.server.done.cancel()  # So that play stops before the register does.
-        self.register.close()
+        self.server.done.cancel()  # So that play stops before the participants' file does.
+        self.participants.close()
 
     @property
     def may_close(self) -> bool:
@@ -221,32 +241,30 @@ class LiveEvent:
         scene = self.progress.scenes.get(market.number)
         return self.hub.blocks.get(scene.plan.first) if scene else None
 
-    def _deal_with(self, order: host_commands.AboutPerson) -> None:
-        if not (person := self.register.people.get(order.person)):
-            raise UserError(f"There is no person {order.person}.")
+    def _execute_on_person(self, command: host_commands.AboutPerson) -> None:
+        if not (person := self.participants.people.get(command.person)):
+            raise UserError(f"There is no person {command.person}.")
         session = self.seating.sessions[person.number]
-        if order.action == "remove":
+        if command.action == "remove":
             if self.stage(person) in ("done", "idle", "timed_out", "quit"):
                 raise Conflict(f"Person {person.number} has finished already.")
-            self._see_out(person, "removed", "The host removed them.")
-        elif order.action == "stand_in":
+            self._dismiss(person, "removed", "The host removed them.")
+        elif command.action == "stand_in":
             if self.stage(person) != "playing":
                 raise Conflict(f"Person {person.number} has no seat.")
             self.seating.take_away(person, "replaced")
         else:
-            person.muted = order.action == "mute"
-            self.register.save(person)
-            (self.hub.muted.add if person.muted else self.hub.muted.discard)(session)
+            self.participants.set_muted(person, command.action == "mute")
+            self.hub.set_muted(session, person.muted)
             self.hub.notify([session])
 
-    def _see_out(self, person: Person, how: Literal["removed", "quit"], why: str) -> None:
+    def _dismiss(self, person: Person, how: Literal["removed", "quit"], why: str) -> None:
         session = self.seating.sessions[person.number]
         if self.stage(person) == "playing":
             self.hub.incident(session, how, why, self.server.now())
-        person.exit = how
-        self.register.save(person)
-        self.seating.settle()
-        self.hub.expel(session, "You are no longer in this event.")
+        self.participants.set_exit(person, how)
+        self.seating.assign_seats()
+        self.hub.dismiss(session, "You are no longer in this event.")
 
     def _seat(self, people: list[Person], *, fill: bool) -> list[Market]:
         markets = split(self.study, self.progress.markets, [person.number for person in people], fill=fill)
@@ -256,40 +274,41 @@ class LiveEvent:
         return markets
 
     def _write(self, kind: Kind, body: dict[str, Any]) -> None:
-        self.progress.see([Entry(kind, 0, body)])
         self.hub.write(kind, body)
         self.server.nudge()
 
-    def _observe(self, entries: list[Entry]) -> list[Entry]:
-        """Follow the play, and return the entries that say who was idle in the episodes that ended."""
-        progress, found = self.progress, []
-        for entry in (entry for entry in entries if entry.episode):
-            progress.see([entry])
-            for part in progress.people_in(entry.episode) if entry.kind == Kind.OUTCOME else ():
-                progress.see(idle := progress.of_person[part.place.person].idle_entries(part))
-                found += idle
-                if part.credit == "no_move" and not (person := self.register.people[part.place.person]).exit:
-                    self.seating.note_idle(person)
-        return found
+    def _follow(self, entry: Entry) -> list[Entry]:
+        """The one way in for entries. At an episode's end, return those that say who was idle in it."""
+        progress = self.progress
+        progress.see([entry])
+        if entry.kind == Kind.OUTCOME:
+            parts = progress.people_in(entry.episode).values()
+            return [
+                idle for part in parts for idle in progress.of_person[part.place.person].idle_entries(part)
+            ]
+        if entry.kind == Kind.IDLE:
+            part = progress.people_in(entry.episode)[entry.body["seat"]]
+            if part.credit == "no_move" and not (person := self.participants.people[part.place.person]).exit:
+                self.seating.note_idle(person)
+        return []
 
-    async def _keep_watch(self) -> None:
+    async def _keep_ticking(self) -> None:
         while not self.server.done.done():
-            self.look()
-            await asyncio.sleep(_LOOK_SECONDS)
+            self.tick()
+            await asyncio.sleep(_TICK_SECONDS)
 
-    def look(self) -> None:
+    def tick(self) -> None:
         """Do whatever has become due by the passing of time."""
         if self.people.start == "full" and not self.hub.paused:
             self._seat(self.waiting, fill=False)
         self.waiting_count = len(self.waiting)
         for person in self.at("lobby"):
             if self.lobby_seconds_left(person) == 0:
-                person.exit = "timed_out"
-                self.register.save(person)
+                self.participants.set_exit(person, "timed_out")
         playing = self.at("playing")
         for person in playing:
-            if self.seating.sessions[person.number].expelled:
-                self._see_out(person, "removed", "Their page flooded the hub.")
+            if self.seating.sessions[person.number].status is Status.EXPELLED:
+                self._dismiss(person, "removed", "Their page flooded the hub.")
         self.seating.review([person for person in playing if not person.exit])
         if self.closing:
             self._close_when_all_are_served()
@@ -301,6 +320,6 @@ class LiveEvent:
             return
         self._closes_at = min(self._closes_at, now + _LAST_WORD_SECONDS)
         # A page hangs up once it shows its code.
-        if now >= self._closes_at or not any(map(self.seating.is_present, self.register.people.values())):
+        if now >= self._closes_at or not any(map(self.seating.is_present, self.participants.people.values())):
             self.closing = False
-            self.obey(host_commands.Plain(action="close"))
+            self.execute(host_commands.Plain(action="close"))

@@ -21,6 +21,8 @@ from dealhall.runtime.keys import PRIVATE
 FILE = "people.db"
 
 Away = Literal["dropped", "idle", "replaced"]
+Exit = Literal["timed_out", "removed", "quit"]
+Answers = dict[str, str | int | float | None]
 Stage = Literal["rules", "lobby", "playing", "survey", "done", "idle", "timed_out", "removed", "quit"]
 
 
@@ -35,8 +37,8 @@ class Person(BaseModel):
     ready_since: float | None = None
     muted: bool = False
     away: Away | None = None  # Why they do not hold their seat.
-    exit: Literal["timed_out", "removed", "quit"] | None = None
-    answers: dict[str, str | int | float | None] | None = None
+    exit: Exit | None = None
+    answers: Answers | None = None
 
     def stage(self, progress: Progress, people: People) -> Stage:
         if self.exit:
@@ -57,8 +59,8 @@ class Person(BaseModel):
         return codes.get(stage)
 
 
-def read_register(folder: Path) -> dict[int, Person]:
-    """Nobody, if the folder has no register."""
+def read_participants(folder: Path) -> dict[int, Person]:
+    """Nobody, if the folder has no such file."""
     if not (path := folder / PRIVATE / FILE).exists():
         return {}
     try:
@@ -86,7 +88,7 @@ class Participants:
                 "create table if not exists people (number integer primary key, person text not null);"
                 "pragma wal_checkpoint(passive);"
             )
-        self.people = read_register(folder)
+        self.people = read_participants(folder)
         self._by_token = {token_hash(person.token): person for person in self.people.values()}
 
     def holder_of(self, token: str) -> Person | None:
@@ -97,6 +99,26 @@ class Participants:
             self._db.execute("replace into people values (?, ?)", (person.number, person.model_dump_json()))
             self._db.execute("pragma wal_checkpoint(passive)").fetchall()
         self.people[person.number] = self._by_token[token_hash(person.token)] = person
+
+    def set_ready(self, person: Person, since: float | None) -> None:
+        person.ready_since = since
+        self.save(person)
+
+    def set_muted(self, person: Person, muted: bool) -> None:
+        person.muted = muted
+        self.save(person)
+
+    def set_away(self, person: Person, why: Away | None) -> None:
+        person.away = why
+        self.save(person)
+
+    def set_exit(self, person: Person, how: Exit) -> None:
+        person.exit = how
+        self.save(person)
+
+    def set_answers(self, person: Person, answers: Answers) -> None:
+        person.answers = answers
+        self.save(person)
 
     def close(self) -> None:
         with suppress(sqlite3.Error, OSError):  # The log then stays beside the file, and nothing is lost.

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from dealhall.broker.hub import Hub
 from dealhall.broker.resuming import ResumeState
+from dealhall.broker.schedule import StudySchedule
 from dealhall.broker.server import Server
 from dealhall.broker.session import token_hash
-from dealhall.hosted.in_process import Inside
+from dealhall.hosted.in_process import InProcess
 from dealhall.journal.entries import Entry
 from dealhall.journal.plan import Place, Plan
 from dealhall.journal.study import Study
@@ -17,7 +18,7 @@ from dealhall.study.lineups import aliased
 _FLOOR_SECONDS = 60
 
 
-class _Notebook:
+class _MemoryJournal:
     """In place of a journal."""
 
     def __init__(self) -> None:
@@ -42,15 +43,21 @@ def open_practice(study: Study, role: str, token: str) -> Server:
     plan = Plan("practice", 1, 1, 1, seed, rules, aliased(study.game, places, seed))
     tokens = {place.who: secrets.token_hex(16) for place in plan.places} | {own: token}
     quicker = {"break_seconds": 0, "floor_seconds": min(study.hub.floor_seconds, _FLOOR_SECONDS)}
-    notebook = _Notebook()
+    journal = _MemoryJournal()
     hashes = {who: token_hash(token) for who, token in tokens.items()}
-    hub = Hub(game, [plan], hashes, study.hub.model_copy(update=quicker), ResumeState(notebook.recall))
+    hub = Hub(
+        game,
+        StudySchedule([plan], ()),
+        hashes,
+        study.hub.model_copy(update=quicker),
+        ResumeState(journal.recall),
+    )
 
     def after_each() -> None:
         if not hub.started and not hub.awaited:
             hub.start()
 
-    inside = Inside(server := Server(hub, notebook, after_each))
+    in_process = InProcess(server := Server(hub, journal, after_each))
     for who in tokens.keys() - {own}:
-        inside.start(study.people.stand_in.get(who.role) or str(game.public.referee), tokens[who])
+        in_process.start(study.people.stand_in.get(who.role) or str(game.public.referee), tokens[who])
     return server

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from dealhall.analysis.luck import luck_of
 from dealhall.hosted.markets import Market
 from dealhall.hosted.participation import Part, Participation
 from dealhall.hosted.standings import Standing, rank
@@ -36,9 +37,7 @@ class Scene:
 
 class Progress:
     def __init__(self, study: Study) -> None:
-        from dealhall.analysis.luck import draw_of  # NumPy is slow to load, and most commands host nothing.
-
-        self._draw = draw_of(study)
+        self._luck = luck_of(study)
         self.markets: list[Market] = []
         self.market_of: dict[int, Market] = {}  # By person.
         self.scenes: dict[int, Scene] = {}  # By market.
@@ -86,8 +85,9 @@ class Progress:
             self._standings = rank(self._ranked)
         return self._standings
 
-    def people_in(self, episode: int) -> Iterable[Part]:
-        return self._people_at[episode].values()
+    def people_in(self, episode: int) -> dict[str, Part]:
+        """By seat."""
+        return self._people_at[episode]
 
     def closing_entries(self) -> list[Entry]:
         """What the hub will write of its rounds, once the last breaks of a played-out event are over."""
@@ -134,19 +134,19 @@ class Progress:
         elif kind == Kind.IDLE:
             self._people_at[episode][body["seat"]].idle = body["cause"]
         elif kind == Kind.OUTCOME:
-            self._see_outcome(market, episode, body)
+            self._dismisscome(market, episode, body)
         elif kind == Kind.CLOSE:
             self._rank(market)
             self._closed.add(self._plans.pop(market).first)
 
     def _see_opening(self, market: int, episode: int, opening: list[Event]) -> None:
         plan, briefs = self._plans[market], [event for event in opening if event["type"] == "brief"]
-        stakes = self._draw.stakes(opening) if self._draw else {}
+        stakes = self._luck.stakes(opening) if self._luck else {}
         tables = {t["table"]: t["seats"] for one in briefs for t in one["tables"] if one["seat"] != REFEREE}
         parts = {p.seat: Part(episode, plan.condition, p, stakes.get(p.seat, 0)) for p in plan.places}
         self.scenes[market] = Scene(plan, episode, tables, parts, briefs[0]["turns"] // 2)
         self._people_at[episode] = {seat: part for seat, part in parts.items() if part.place.person}
-        for part in self.people_in(episode):
+        for part in self.people_in(episode).values():
             self.of_person[part.place.person].append(part)
 
     @staticmethod
@@ -163,7 +163,7 @@ class Progress:
             elif kind in ("tick", "bell"):
                 scene.ticks_to_half -= 1
 
-    def _see_outcome(self, market: int, episode: int, seats: list[dict[str, Any]]) -> None:
+    def _dismisscome(self, market: int, episode: int, seats: list[dict[str, Any]]) -> None:
         scene = self.scenes[market]
         scene.plan = scene.plan.with_stand_ins([seat for seat, part in scene.parts.items() if part.stood_in])
         for seat in (seat for seat in seats if seat["seat"] != REFEREE):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from dealhall.base.errors import UserError
 from dealhall.hosted.data import TABLE, read_table
-from dealhall.hosted.participants import FILE as REGISTER
-from dealhall.hosted.participants import Person, read_register
+from dealhall.hosted.participants import FILE as PARTICIPANTS
+from dealhall.hosted.participants import Person, read_participants
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import FILE as JOURNAL
@@ -19,7 +19,7 @@ _EPISODES = ("episodes", "stand_in_episodes", "idle_episodes")
 def check_has_journal(folder: Path) -> None:
     """Call it before the folder is claimed, which would begin a new journal."""
     if not (folder / JOURNAL).exists():
-        for name in (name for name in (TABLE, REGISTER) if (folder / PRIVATE / name).exists()):
+        for name in (name for name in (TABLE, PARTICIPANTS) if (folder / PRIVATE / name).exists()):
             raise UserError(
                 f"{folder} has an event's {PRIVATE}/{name}, but its {JOURNAL} is missing. {_ADVICE}"
             )
@@ -28,22 +28,22 @@ def check_has_journal(folder: Path) -> None:
 def check_whole(folder: Path) -> None:
     private = folder / PRIVATE
     with Journal(folder) as journal:
-        if journal.finished and not any((private / name).exists() for name in (TABLE, REGISTER)):
+        if journal.finished and not any((private / name).exists() for name in (TABLE, PARTICIPANTS)):
             return  # It was shared without its people, and only its results can be written.
         if journal.count(Kind.START):
             _check_files(folder, journal)
-        register, progress = read_register(folder), Progress.of(journal)
-        if register and not journal.count(Kind.START):
-            raise _journal_behind(folder, f"{PRIVATE}/{REGISTER}")
-        _check_register(folder, journal, progress, register)
+        participants, progress = read_participants(folder), Progress.of(journal)
+        if participants and not journal.count(Kind.START):
+            raise _journal_behind(folder, f"{PRIVATE}/{PARTICIPANTS}")
+        _check_participants(folder, journal, progress, participants)
         if not journal.finished:
-            _check_table(folder, progress, register)
+            _check_table(folder, progress, participants)
 
 
 def _check_files(folder: Path, journal: Journal) -> None:
     # A copy without somebody is meant to get new links.
     keyless = journal.finished or journal.header.withdrawn
-    needed = [REGISTER] if keyless else [REGISTER, KEYS]
+    needed = [PARTICIPANTS] if keyless else [PARTICIPANTS, KEYS]
     if not (missing := [name for name in needed if not (folder / PRIVATE / name).exists()]):
         return
     lacks = f"{folder} lacks {' and '.join(f'{PRIVATE}/{name}' for name in missing)}"
@@ -56,30 +56,32 @@ def _check_files(folder: Path, journal: Journal) -> None:
     raise UserError(f"{lacks}, so the event's people would lose their seats and codes.{download} {_ADVICE}")
 
 
-def _check_register(folder: Path, journal: Journal, progress: Progress, register: dict[int, Person]) -> None:
+def _check_participants(
+    folder: Path, journal: Journal, progress: Progress, participants: dict[int, Person]
+) -> None:
     joined = {entry.body["person"]: entry.body["at"] for entry in journal.of_kind(Kind.JOINED)}
     for number in sorted({*joined, *progress.market_of} - set(journal.header.withdrawn)):
-        if not (person := register.get(number)) or person.joined != joined.get(number, person.joined):
-            raise _register_behind(folder, f"person {number}, who is in {JOURNAL}")
-    for order in (entry.body for entry in journal.of_kind(Kind.HOST) if entry.body["action"] == "remove"):
-        if not ((person := register.get(order["person"])) and person.exit):
-            raise _register_behind(folder, f"the removal of person {order['person']}")
+        if not (person := participants.get(number)) or person.joined != joined.get(number, person.joined):
+            raise _participants_behind(folder, f"person {number}, who is in {JOURNAL}")
+    for command in (entry.body for entry in journal.of_kind(Kind.HOST) if entry.body["action"] == "remove"):
+        if not ((person := participants.get(command["person"])) and person.exit):
+            raise _participants_behind(folder, f"the removal of person {command['person']}")
 
 
-def _check_table(folder: Path, progress: Progress, register: dict[int, Person]) -> None:
+def _check_table(folder: Path, progress: Progress, participants: dict[int, Person]) -> None:
     """The table will be written again, and must come out no shorter."""
     for row in read_table(folder):
-        if (number := int(row["person"])) not in register:
-            raise _register_behind(folder, f"person {number}, who is in {PRIVATE}/{TABLE}")
+        if (number := int(row["person"])) not in participants:
+            raise _participants_behind(folder, f"person {number}, who is in {PRIVATE}/{TABLE}")
         listed = sum(int(row[column]) for column in _EPISODES if row.get(column, "").isdecimal())
         if listed > sum(part.over for part in progress.of_person[number]):
             raise _journal_behind(folder, f"{PRIVATE}/{TABLE}")
 
 
-def _register_behind(folder: Path, what: str) -> UserError:
+def _participants_behind(folder: Path, what: str) -> UserError:
     return UserError(
-        f"{folder / PRIVATE / REGISTER} lacks {what}. It is an older copy or another event's, or "
-        f"{REGISTER}-wal is missing. {_ADVICE}"
+        f"{folder / PRIVATE / PARTICIPANTS} lacks {what}. It is an older copy or another event's, or "
+        f"{PARTICIPANTS}-wal is missing. {_ADVICE}"
     )
 
 

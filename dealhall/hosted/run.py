@@ -1,45 +1,37 @@
 """A run with people: its hub takes seats as they come, and it keeps the table of who took part."""
 
 import json
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, closing
-from typing import TYPE_CHECKING
 
+from dealhall.analysis.files import write_results
+from dealhall.analysis.results import Results
 from dealhall.base.errors import Stopped
-from dealhall.broker.event_hub import EventHub
-from dealhall.broker.hub import Hub
-from dealhall.broker.server import Server
+from dealhall.broker.server import Appender, Server
 from dealhall.hosted.data import TABLE, write_people
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.participants import FILE as PARTICIPANTS
-from dealhall.hosted.participants import read_register
+from dealhall.hosted.participants import read_participants
 from dealhall.hosted.resuming import check_has_journal, check_whole
 from dealhall.journal.entries import Kind
 from dealhall.journal.plan import AgentId
 from dealhall.journal.store import Journal
-from dealhall.market.game import rules_half
 from dealhall.runtime.keys import PRIVATE
 from dealhall.runtime.listeners import Listeners
 from dealhall.runtime.run import Run
 from dealhall.runtime.workload import Workload
 
-if TYPE_CHECKING:
-    from dealhall.analysis.results import Results
-
 
 class EventRun(Run):
     event: LiveEvent  # While it plays.
 
-    def write_results_so_far(self) -> "Results | None":
+    def write_results_so_far(self) -> Results | None:
         """None if no episode is over. Final files stay. A server killed as it closed left earlier ones."""
-        from dealhall.analysis.files import write_results
-        from dealhall.analysis.results import Results
-
         private, stale = self.folder / PRIVATE, not self.was_finished or self._files_say_finished() is False
         journal = self._held.enter_context(Journal(self.folder))
         kept = not stale and self._files_say_finished() and (private / TABLE).exists()
         if (private / PARTICIPANTS).exists() and not kept:
-            write_people(journal, read_register(self.folder))
+            write_people(journal, read_participants(self.folder))
         if not journal.count(Kind.OUTCOME):
             return None
         write_results(results := Results(journal), replace=stale)
@@ -56,16 +48,23 @@ class EventRun(Run):
         super()._claim()
         check_whole(self.folder)
 
-    def _make_hub(self, workload: Workload, hashes: Mapping[AgentId, str]) -> Hub:
+    def _start_server(
+        self,
+        journal: Journal,
+        workload: Workload,
+        hashes: Mapping[AgentId, str],
+        writer: Appender,
+        after_each: Callable[[], None],
+    ) -> Server:
         """Markets bring their plans. None waits for a fresh process, since each round has its own seed."""
-        study = self.study
-        return EventHub(rules_half(study.game), (), hashes, study.hub, workload.past, study.built_in)
+        self.event = LiveEvent(self.loaded, journal, workload.past, hashes, writer, after_each)
+        return self.event.server
 
     @asynccontextmanager
     async def _beside_the_hub(
         self, server: Server, journal: Journal, public: Listeners
     ) -> AsyncIterator[None]:
-        with closing(LiveEvent(self.loaded, self.folder.resolve(), journal, server)) as self.event:
+        with closing(self.event):
             yield
 
     def _on_stop(self, reason: Stopped) -> None:

@@ -2,11 +2,12 @@
 
 import asyncio
 import secrets
+from typing import Any
 
 from dealhall.broker.event_hub import EventHub
 from dealhall.broker.server import Server
-from dealhall.broker.session import Session
-from dealhall.hosted.in_process import Inside
+from dealhall.broker.session import AgentKind, Session, token_hash
+from dealhall.hosted.in_process import InProcess
 from dealhall.hosted.participants import Away, Participants, Person
 from dealhall.journal.people import People
 from dealhall.journal.plan import STAND_IN, AgentId, Place
@@ -22,36 +23,38 @@ _NO_MOVE = "They made no move in an episode, which is left out of people's resul
 
 
 class Seating:
-    def __init__(self, server: Server, hub: EventHub, register: Participants, people: People) -> None:
+    def __init__(self, server: Server, hub: EventHub, participants: Participants, people: People) -> None:
         self.people = people  # With the host's changes.
         self.sessions: dict[int, Session] = {}
         self._server = server
         self._hub = hub
-        self._register = register
-        self._inside = Inside(server)
+        self._participants = participants
+        self._in_process = InProcess(server)
         self._stand_ins: dict[Session, tuple[str, asyncio.Task[None]]] = {}
         self._seen: dict[int, float] = {}  # When each person's grace period last began anew.
         self._sat_idle: set[int] = set()  # Those who let an episode go by since the last review.
-        hub.find_holder = self._holder
-        for person in register.people.values():
+        for person in participants.people.values():
             self.admit(person)
 
+    def change_settings(self, changes: dict[str, Any]) -> None:
+        self.people = self.people.model_copy(update=changes)
+
     def admit(self, person: Person) -> None:
+        who = AgentId(f"person {person.number}", "player")
         self.sessions[person.number] = session = self._hub.admit(
-            AgentId(f"person {person.number}", "player"), person.token
+            who, token_hash(person.token), AgentKind.PERSON
         )
-        if person.muted:
-            self._hub.muted.add(session)
+        self._hub.set_muted(session, person.muted)
         if person.exit in ("removed", "quit"):
-            session.presence.leave()
+            self._hub.retire(session)
         elif person.away:
-            session.presence.stayed_away()
+            self._hub.play_without(session)
 
     def is_present(self, person: Person) -> bool:
         session = self.sessions[person.number]
         return (
             bool(session.connection)
-            and not session.presence.gone
+            and not session.status.out
             and self._server.now() - session.heard_at < SILENCE
         )
 
@@ -59,13 +62,13 @@ class Seating:
         gone = person.away or person.exit
         return person.away == "replaced" or bool(gone and self.people.fallback == "stand_in")
 
-    def _holder(self, place: Place) -> Session:
-        person = self._register.people.get(place.person)
+    def holder(self, place: Place) -> Session:
+        person = self._participants.people.get(place.person)
         if person and not self._wants_stand_in(person):
             return self.sessions[person.number]
         token = secrets.token_hex(16)
-        session = self._hub.admit(AgentId(STAND_IN, place.role), token, stands_in=True)
-        self._stand_ins[session] = token, self._inside.start(self.people.stand_in[place.role], token)
+        session = self._hub.admit(AgentId(STAND_IN, place.role), token_hash(token), AgentKind.STAND_IN)
+        self._stand_ins[session] = token, self._in_process.start(self.people.stand_in[place.role], token)
         return session
 
     def note_idle(self, person: Person) -> None:
@@ -85,44 +88,40 @@ class Seating:
             )
             if person.away == "dropped" and present:
                 self.give_back(person)
-            elif not person.away and (
-                session.presence.absent or (overdue and self.people.fallback != "wait")
-            ):
+            elif not person.away and (session.status.absent or (overdue and self.people.fallback != "wait")):
                 self.take_away(person, "idle" if present else "dropped")
             elif not person.away and present and person.number in self._sat_idle:
                 self._unseat(person, "idle")
         self._sat_idle.clear()
-        self.settle()
+        self.assign_seats()
 
     def take_away(self, person: Person, why: Away) -> None:
         self._hub.incident(self.sessions[person.number], why, _WHY[why], self._server.now())
         self._unseat(person, why)
 
     def _unseat(self, person: Person, why: Away) -> None:
-        person.away = why
-        self._register.save(person)
-        self.settle()
+        self._participants.set_away(person, why)
+        self.assign_seats()
         self._hub.notify([self.sessions[person.number]])
 
     def give_back(self, person: Person) -> None:
-        person.away, session = None, self.sessions[person.number]
-        self._register.save(person)
-        session.presence.came_back()
-        self.settle()
+        self._participants.set_away(person, None)
+        self._hub.welcome_back(session := self.sessions[person.number])
+        self.assign_seats()
         self._hub.notify([session])
 
-    def settle(self) -> None:
+    def assign_seats(self) -> None:
         """Put every seat in play into the hands that should hold it, and let idle stand-ins go."""
-        for live in list(self._hub.blocks.values()):
-            for place in live.block.plan.places:
-                if not (person := self._register.people.get(place.person)):
+        for active in list(self._hub.blocks.values()):
+            for place in active.block.plan.places:
+                if not (person := self._participants.people.get(place.person)):
                     continue
-                if live.sessions[place.seat].stands_in != self._wants_stand_in(person):
-                    self._hub.reseat(live, place.seat, self._holder(place), self._server.now())
+                if active.sessions[place.seat].stands_in != self._wants_stand_in(person):
+                    self._hub.reseat(active, place.seat, self.holder(place), self._server.now())
                 if person.away or person.exit:
                     self._hub.play_without(self.sessions[person.number])
         for session in [session for session in self._stand_ins if not session.seats]:
             token, task = self._stand_ins.pop(session)
             task.cancel()
-            self._hub.forget(token)
+            self._hub.gateway.revoke_token(token_hash(token))
         self._server.nudge()

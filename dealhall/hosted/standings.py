@@ -31,15 +31,15 @@ class _Par:
 
 def rank(parts: Iterable[Part]) -> list[Standing]:
     """Best first. Somebody with no episode of their own is left out."""
-    settled = [(part, part.payoff) for part in parts if part.payoff is not None]
+    paid = [(part, part.payoff) for part in parts if part.payoff is not None]
     by_role: dict[tuple[str, str], list[tuple[int, int]]] = defaultdict(list)
-    for part, payoff in settled:
+    for part, payoff in paid:
         if part.stood_in or not part.idle:
             by_role[part.condition, part.place.role].append((part.stake, payoff))
     pars = {role: _Par(draws) for role, draws in by_role.items()}
     leads: dict[int | str, list[float]] = defaultdict(list)
     earnings: dict[int | str, list[int]] = defaultdict(list)
-    for part, payoff in settled:
+    for part, payoff in paid:
         par = pars.get((part.condition, part.place.role))
         for who, lead, earned in _leads(part, payoff, par.at(part.stake) if par else 0):
             leads[who].append(lead)

@@ -1,4 +1,4 @@
-"""Opens a venue's transports, and knows each agent's address at them."""
+"""Opens a run's transports, and knows each agent's address at them."""
 
 import shutil
 from collections.abc import Callable
@@ -34,7 +34,7 @@ _PORT_OPTIONS = {"zmq": "--zmq-port", "ws": "--port", "mqtt": "--mqtt-port"}
 
 
 class Listeners:
-    """Launched agents get doors of their own, on loopback, apart from the `public` ones of remote agents."""
+    """Launched agents get ports of their own, on loopback, apart from the `public` ones of remote agents."""
 
     _server: Server
     _processes: Processes
@@ -100,7 +100,7 @@ class Listeners:
                     f"{cause}. Choose another --host or {_PORT_OPTIONS[transport]}."
                 ) from None
 
-    def _place(self, transport: str, port: int) -> str:
+    def _address(self, transport: str, port: int) -> str:
         self.keys.ports[transport] = port
         return join_host(self._listen_config.name, port)
 
@@ -108,7 +108,7 @@ class Listeners:
         public_key, secret_key = (key.encode() for key in self.keys.curve)
         curve = self._listen_config.curve
         transport = ZeroMQ(self._server, name, self._listen_config.host, port, secret_key if curve else None)
-        url = f"tcp://{self._place('zmq', transport.port)}"
+        url = f"tcp://{self._address('zmq', transport.port)}"
         query = {"curve": z85.decode(public_key).hex()} if curve else {}
         self._urls["zmq"] = lambda who: url + self._query(who, transport.direct, **query)
 
@@ -119,12 +119,12 @@ class Listeners:
         return f"?{urlencode(fields)}" if fields else ""
 
     async def _websocket(self, name: str, port: int) -> None:
-        from dealhall.broker.transports.websocket import WebSocket
+        from dealhall.broker.transports.websocket import WebSocketPort
 
-        transport = WebSocket(
+        transport = WebSocketPort(
             self._server, name, self._listen_config.host, port, tls := self._listen_config.tls()
         )
-        url = f"{'wss' if tls else 'ws'}://{self._place('ws', transport.port)}/ws"
+        url = f"{'wss' if tls else 'ws'}://{self._address('ws', transport.port)}/ws"
         self._urls["ws"] = lambda who: url
 
     async def _mqtt(self, name: str, port: int) -> None:
@@ -133,7 +133,7 @@ class Listeners:
         listen, keys, broker = self._listen_config, self.keys, self._listen_config.broker
         prefix = (broker and broker.path) or keys.mqtt_prefix
         mosquitto.write_access(self._mosquitto_folder, prefix, keys)
-        front, least_packet = None, 0
+        relay, least_packet = None, 0
         if broker:
             scheme, place = broker.scheme, join_host(broker.host, broker.port)
             terse = all(
@@ -141,8 +141,8 @@ class Listeners:
             )
             least_packet = _SCRIPTED_PACKET_BYTES if terse else _ANY_PACKET_BYTES
         else:
-            broker, front = self._start_mosquitto(port)
-            scheme, place = "mqtts" if listen.certificate else "mqtt", self._place("mqtt", front.port)
+            broker, relay = self._start_mosquitto(port)
+            scheme, place = "mqtts" if listen.certificate else "mqtt", self._address("mqtt", relay.port)
         direct = Path(broker.socket) if broker.socket else None
         # A login that the host named serves the hub and its own agents. It is never handed to a stranger.
         shared = None
@@ -155,9 +155,7 @@ class Listeners:
         for slug in keys.tokens:
             own = replace(broker, user=mosquitto.hub_user(slug), password=keys.mqtt_password)
             addresses[slug] = replace(broker if broker.user else own, path=f"{prefix}/{slug}")
-        transport = MQTT(self._server, name, addresses, least_packet)
-        transport.front = front
-        await transport.open(_BROKER_SECONDS)
+        await MQTT(self._server, name, addresses, least_packet, relay).open(_BROKER_SECONDS)
 
     def _start_mosquitto(self, port: int) -> tuple[Address, Listener]:
         """Return where the hub reaches it, and where agents do."""
@@ -166,5 +164,5 @@ class Listeners:
         mosquitto.configure(folder, path := Path(sockets.name, "mqtt"))
         running = self._server.spawn(mosquitto.keep_running(self._processes, folder, log))
         running.add_done_callback(lambda _: sockets.cleanup())
-        front = Listener(bound, partial(mosquitto.MosquittoRelay, path), self._listen_config.tls())
-        return Address("mqtt", LOOPBACK, front.port, socket=str(path)), front
+        relay = Listener(bound, partial(mosquitto.MosquittoRelay, path), self._listen_config.tls())
+        return Address("mqtt", LOOPBACK, relay.port, socket=str(path)), relay

@@ -20,6 +20,7 @@ from dealhall.base import log
 from dealhall.base.errors import Halted, Stopped
 from dealhall.broker.halting import budget_spent
 from dealhall.broker.hub import Hub
+from dealhall.broker.schedule import StudySchedule
 from dealhall.broker.server import Appender, Server
 from dealhall.broker.session import token_hash
 from dealhall.journal.entries import Entry
@@ -137,12 +138,28 @@ class Run:
     def _workload(self, journal: Journal) -> Workload:
         return Workload(plans(self.study), resume_state(journal, self.study))
 
-    def _make_hub(self, workload: Workload, hashes: Mapping[AgentId, str]) -> Hub:
-        study, forgetting = self.study, [entrant.who for entrant in self.study.agents if entrant.confined]
-        game, ordered = rules_half(study.game), in_order_of_play(workload.plans, study)
-        return Hub(
-            game, ordered, hashes, study.hub, workload.past, study.built_in, workload.injected, forgetting
+    def _start_server(
+        self,
+        journal: Journal,
+        workload: Workload,
+        hashes: Mapping[AgentId, str],
+        writer: Appender,
+        after_each: Callable[[], None],
+    ) -> Server:
+        study, past = self.study, workload.past
+        schedule = StudySchedule(in_order_of_play(workload.plans, study), past.closed)
+        confined = [entrant.who for entrant in study.agents if entrant.confined]
+        hub = Hub(
+            rules_half(study.game),
+            schedule,
+            hashes,
+            study.hub,
+            past,
+            study.built_in,
+            workload.injected,
+            confined,
         )
+        return self._make_server(hub, writer, after_each)
 
     def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
         return Server(hub, writer, after_each)
@@ -162,16 +179,16 @@ class Run:
         if reason := budget_spent(workload.past.tokens_spent, study.hub.token_budget):
             raise Halted(reason)
         public, local = (Listeners(study, folder, self.options, public=side) for side in (True, False))
-        hub = self._make_hub(
-            workload, {who: token_hash(t) for who, t in (public.tokens | local.tokens).items()}
-        )
+        hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
         confined = {entrant.who: environment(entrant.grants) for entrant in study.agents if entrant.confined}
         appender = Hinting(writer, confined) if confined and not obstacle() else writer
         async with AsyncExitStack() as stack:
             stack.callback(local.tidy)
             stack.push_async_callback((processes := Processes()).close)
             sandboxes = Sandboxes(self.loaded, folder, processes.temporary)
-            server = self._make_server(hub, appender, lambda: self._after_each(hub, observer))
+            server: Server = self._start_server(
+                journal, workload, hashes, appender, lambda: self._after_each(server.hub, observer)
+            )
             stack.push_async_callback(server.close)
             await stack.enter_async_context(self._beside_the_hub(server, journal, public))
             observer.listening(await public.open(server, processes))
@@ -189,7 +206,7 @@ class Run:
     def _after_each(self, hub: Hub, observer: RunObserver) -> None:
         while self._stops and not hub.finished:
             self._on_stop(self._stops.popleft())
-        if (referee := hub.sessions.get(_REFEREE)) and referee.presence.absent:
+        if (referee := hub.sessions.get(_REFEREE)) and referee.status.absent:
             raise Halted("The referee has missed three deadlines in a row.")
         if not hub.started and hub.all_in:
             log.info("all agents are in", episodes_done=hub.episodes)
@@ -201,7 +218,7 @@ async def _start_without_stragglers(server: Server, remote: list[Entrant], secon
     await asyncio.sleep(seconds)
     for session in (server.hub.sessions[entrant.who] for entrant in remote):
         if session.awaited and not server.hub.started:
-            session.presence.stayed_away()
+            server.hub.play_without(session)
             server.hub.incident(
                 session, "absent", f"It had not joined after {seconds:g} seconds.", server.now()
             )

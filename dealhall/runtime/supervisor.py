@@ -11,6 +11,7 @@ from dealhall.base import log
 from dealhall.base.errors import Halted
 from dealhall.broker.server import Server
 from dealhall.broker.session import Session
+from dealhall.broker.status import Status
 from dealhall.journal.settings import HubSettings
 from dealhall.journal.study import Entrant
 from dealhall.protocol import REFEREE
@@ -18,12 +19,12 @@ from dealhall.runtime.confinement.layout import CANNOT_CONFINE
 from dealhall.runtime.confinement.sandbox import Sandboxes, obstacle
 from dealhall.runtime.processes import Child, Processes
 
-_LOOK_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 
 
 class _Ending(Enum):
     DIED = auto()
-    MUST_FORGET = auto()  # Its next block is a market that it has met.
+    MUST_FORGET = auto()  # See `broker.memory`.
     OUT = auto()  # For the rest of the run.
 
 
@@ -51,8 +52,9 @@ class Supervisor:
             if why is _Ending.OUT or self.server.done.done():
                 return
             hub.restarting(session)
-            if why is _Ending.MUST_FORGET and session.memory:
-                session.memory.clear()  # At once: a block that starts from here on is the next process's.
+            if why is _Ending.MUST_FORGET:
+                hub.process_ended(session)  # At once, so that play goes on while the next one starts.
+                self.server.nudge()
             ending = await child.ending()
             if self.server.done.done():
                 return
@@ -79,13 +81,14 @@ class Supervisor:
 
     async def _watch(self, child: Child, session: Session) -> _Ending:
         hub, since, awaited = self.server.hub, self.server.now(), len(self.server.hub.sessions)
-        while not session.presence.gone:
-            held_up = session.memory and session.memory.holds_up_play
-            if held_up and not session.seats:
+        memory = hub.memories.get(session.who)
+        while not session.status.out:
+            if hub.needs_fresh_process(session):
                 return _Ending.MUST_FORGET
-            if (await asyncio.wait([child.exited], timeout=_LOOK_SECONDS / (10 if held_up else 1)))[0]:
-                return _Ending.OUT if session.presence.gone else _Ending.DIED
-            if (session.stream is None or session.restarting) and not session.cut_off:
+            soon = memory and (memory.holds_up_a_block or memory.lasts_one_episode)
+            if (await asyncio.wait([child.exited], timeout=_POLL_SECONDS / (10 if soon else 1)))[0]:
+                return _Ending.OUT if session.status.out else _Ending.DIED
+            if session.status is Status.EXPECTED or session.status.restarting:
                 # While others are still arriving, the machine is merely busy starting them all.
                 if hub.awaited < awaited:
                     since, awaited = self.server.now(), hub.awaited
@@ -100,5 +103,6 @@ class Supervisor:
         if session.who.role == REFEREE:  # Without it, every episode would be void.
             self.server.fail(Halted(f"The referee cannot play on. {detail} See {self.logs}."))
             return
-        self.server.hub.retire(session, kind, detail, self.server.now())
+        self.server.hub.incident(session, kind, detail, self.server.now())
+        self.server.hub.retire(session)
         self.server.nudge()

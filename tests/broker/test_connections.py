@@ -20,6 +20,8 @@ from tests.support.commands import incidents, program, until
 from tests.support.hosting import Served, Visitor, certificate, remote
 from tests.support.studies import write_study
 
+pytestmark = [pytest.mark.process, pytest.mark.mosquitto]
+
 MB = 2**20
 FILES = 512  # That leaves room for 32 strangers on each port.
 SCHEMES = ["ws", "tcp", "mqtt"]
@@ -89,7 +91,7 @@ def joined(hub, scheme, slug="eve0.carrier"):
     url = hub.url(slug, scheme)
     with ExitStack() as stack:
         if scheme == "ws":
-            line = stack.enter_context(connect(url, proxy=None))
+            line = stack.enter_context(connect(url, proxy=None, max_queue=None))
             send, receive = line.send, lambda: line.recv(30)
         elif scheme == "tcp":
             line = stack.enter_context(stack.enter_context(zmq.Context()).socket(zmq.DEALER))
@@ -168,7 +170,6 @@ def test_a_zeromq_message_of_parts_without_end_is_cut_off(hub, part, token):
         assert ask() == "pong"
 
 
-@pytest.mark.slow
 def test_so_it_is_under_curve_where_the_parts_cannot_be_told_from_messages(tmp_path):
     guests = [remote("ann", "shipper"), remote("eve", "carrier")]
     with serve(tmp_path, guests, "--transport", "zmq", *certificate(tmp_path)) as hub:
@@ -189,7 +190,6 @@ def test_so_it_is_under_curve_where_the_parts_cannot_be_told_from_messages(tmp_p
     assert incidents(hub.folder) == {}
 
 
-@pytest.mark.slow
 def test_unfinished_frames_are_limited_in_all_and_the_largest_go_first(hub):
     with ExitStack() as stack, joined(hub, "ws", "eve49.carrier") as ask:
         lines = [stack.enter_context(joined(hub, "ws", f"eve{n}.carrier")).line for n in range(45)]
@@ -218,14 +218,12 @@ def test_a_frame_of_millions_of_values_is_refused_unparsed(hub, scheme):
 def test_a_connection_that_was_replaced_is_a_strangers_again(hub):
     with joined(hub, "ws", "eve20.carrier") as old, joined(hub, "ws", "eve20.carrier") as new:
         with pytest.raises(ConnectionClosed):
-            limit = time.monotonic() + 30
-            while time.monotonic() < limit:
+            for _ in range(10_000):
                 old.line.send("{}")
-                old.line.recv(30)
+                time.sleep(0.002)
         assert new() == "pong"
 
 
-@pytest.mark.slow
 def test_an_agent_that_sends_records_without_end_fills_no_disk_and_the_run_ends(tmp_path):
     guests = ["r", remote("eve", "carrier")]
     with (

@@ -186,7 +186,7 @@ def test_replies_without_effect_are_not_hoarded(bench):
     assert bench.hub.sessions[bench.shipper.who].requests["1.1"].replies == set()
 
 
-def test_a_retelling_is_charged_by_its_size(bench):
+def test_a_resent_history_is_charged_by_its_size(bench):
     for n in range(6):
         record = {"id": str(n), "episode": 1, "kind": "hoard", "data": "x" * 3_000_000}
         bench.shipper.send({"type": "replies", "replies": [], "records": [record]})
@@ -204,7 +204,7 @@ def test_a_record_that_comes_before_its_block_is_reopened_is_not_turned_away(ben
     assert bench.shipper.messages("recorded") == []
 
 
-def test_hellos_without_end_cannot_keep_the_hub_retelling(bench):
+def test_hellos_without_end_cannot_keep_the_hub_resending_history(bench):
     for _ in range(200):
         bench.shipper.hello()
     assert "rate_limited" in bench.shipper.errors
@@ -224,7 +224,7 @@ def test_a_returning_agent_gets_exactly_the_updates_that_it_missed(bench):
     assert new.request["turn"] == 2
 
 
-def test_a_fresh_hello_is_retold_the_block_with_its_records_and_gains_no_time(bench):
+def test_a_fresh_hello_is_resent_the_block_with_its_records_and_gains_no_time(bench):
     old = bench.shipper
     record = {"id": "a", "episode": 1, "kind": "memory", "data": [1]}
     for _ in range(2):

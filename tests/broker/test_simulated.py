@@ -5,6 +5,7 @@ from itertools import accumulate
 import pytest
 from pydantic import TypeAdapter
 
+from dealhall.broker.hub import Hub
 from dealhall.journal.block import Block
 from dealhall.journal.entries import Kind
 from dealhall.journal.fold import fold
@@ -85,9 +86,9 @@ def test_an_agent_is_never_given_more_blocks_than_it_has_room_for(tmp_path):
 
 
 @pytest.mark.parametrize(("room", "at_once"), [(1, 1), (9, 3), (10_000, 6)])
-def test_no_block_is_opened_while_too_many_tables_are_in_play(tmp_path, room, at_once):
+def test_no_block_is_opened_while_too_many_tables_are_in_play(tmp_path, monkeypatch, room, at_once):
     run = Simulation(write_study(tmp_path, ["r", "rv"], blocks=6, episodes=1))
-    run.hub._most_tables = room
+    monkeypatch.setattr(Hub, "most_tables", room)
     steps = ({Kind.BLOCK: 1, Kind.CLOSE: -1}.get(entry.kind, 0) for entry in run.run().entries)
     assert max(accumulate(steps)) == at_once
 

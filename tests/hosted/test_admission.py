@@ -76,7 +76,7 @@ def test_a_locked_room_admits_nobody_new_even_after_a_restart_and_its_people_com
             with pytest.raises(Conflict, match="locked"):
                 room.person(participant="new")
             assert (room_view(room.event, "")["open"], room_view(room.event, "")["locked"]) == (False, True)
-            room.open_page(room.event.register.holder_of(token))
+            room.open_page(room.event.participants.holder_of(token))
             room.act("start")
             await room.play_out()
             assert len(room.event.at("done")) == 1

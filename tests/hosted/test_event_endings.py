@@ -17,7 +17,7 @@ from dealhall.analysis.verify import verify
 from dealhall.base.errors import Stopped, UserError
 from dealhall.cli.event import host_event
 from dealhall.hosted.data import write_people, write_zip
-from dealhall.hosted.participants import Participants, read_register
+from dealhall.hosted.participants import Participants, read_participants
 from dealhall.hosted.resuming import check_whole
 from dealhall.hosted.withdrawal.copy import withdraw
 from dealhall.journal.store import Journal
@@ -25,6 +25,7 @@ from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.keys import Keys
 from dealhall.runtime.listen_config import ListenConfig
 from dealhall.study.loading import load_study
+from dealhall.web.event.site import ServedEvent
 from tests.support.commands import rows
 from tests.support.rooms import open_room
 from tests.support.studies import write_study
@@ -66,7 +67,7 @@ def is_final(folder):
 
 def write_table(folder):
     with Journal(folder) as journal:
-        write_people(journal, read_register(folder))
+        write_people(journal, read_participants(folder))
 
 
 def files(folder):
@@ -78,7 +79,7 @@ def refusal(study, folder):
     """What `serve` says of a folder, which it must leave as it is."""
     before = files(folder)
     with pytest.raises(UserError) as refused:
-        host_event(load_study(study), folder, HostOptions(public=ListenConfig()))
+        host_event(ServedEvent(load_study(study), folder, HostOptions(public=ListenConfig())))
     assert files(folder) == before
     return str(refused.value)
 
@@ -160,7 +161,7 @@ def stopped(tmp_path):
                 Keys().save(room.folder)
                 if stage == "earlier":
                     room.person()
-                    room.close_page(room.event.register.people[1])
+                    room.close_page(room.event.participants.people[1])
                 elif stage == "event":
                     await play_an_episode(room)
                     room.act("remove", person=1)
@@ -206,9 +207,11 @@ def test_an_older_copy_of_one_file_is_refused(stopped, tmp_path, source, name, t
 @pytest.mark.parametrize(
     ("change", "words"), [({"joined": 1.0}, "lacks person 1"), ({"exit": None}, "the removal of person 1")]
 )
-def test_a_register_with_other_people_or_without_a_removal_is_refused(stopped, tmp_path, change, words):
-    with closing(Participants(tmp_path / "event")) as register:
-        register.save(register.people[1].model_copy(update=change))
+def test_a_participants_file_with_other_people_or_without_a_removal_is_refused(
+    stopped, tmp_path, change, words
+):
+    with closing(Participants(tmp_path / "event")) as participants:
+        participants.save(participants.people[1].model_copy(update=change))
     assert words in refusal(stopped, tmp_path / "event")
 
 
@@ -227,7 +230,7 @@ def test_a_closed_event_gets_final_files_once_and_its_table_is_then_left_alone(s
             await room.close_down()
 
     def serve():
-        host_event(load_study(stopped), folder, HostOptions(public=ListenConfig()))
+        host_event(ServedEvent(load_study(stopped), folder, HostOptions(public=ListenConfig())))
 
     with Journal(folder := tmp_path / "event") as journal:
         write_results(Results(journal), replace=True)
@@ -253,7 +256,7 @@ def test_the_register_is_one_whole_file_though_a_reader_has_it_open(tmp_path, cl
                 reader[0].execute("begin")
             reader[0].execute("select * from people").fetchall()
             room.person(participant="A1")
-            assert room.event.register._db.execute("pragma synchronous").fetchone() == (2,)
+            assert room.event.participants._db.execute("pragma synchronous").fetchone() == (2,)
             if not closed:
                 shutil.copy(path, copy)
         if closed:
@@ -265,7 +268,7 @@ def test_the_register_is_one_whole_file_though_a_reader_has_it_open(tmp_path, cl
     copy.parent.mkdir(parents=True)
     asyncio.run(run())
     reader[0].close()
-    assert [person.participant for person in read_register(tmp_path / "copy").values()] == ["A1"]
+    assert [person.participant for person in read_participants(tmp_path / "copy").values()] == ["A1"]
 
 
 def test_an_event_of_the_first_release_resumes_and_everybody_keeps_their_code(tmp_path):
@@ -273,7 +276,7 @@ def test_an_event_of_the_first_release_resumes_and_everybody_keeps_their_code(tm
         async with open_room(home / "study.toml") as room:
             with pytest.raises(UserError, match="removed"):
                 room.person(participant="e5")
-            room.open_page(room.event.register.people[6])
+            room.open_page(room.event.participants.people[6])
             await room.play_out()
             await room.close_down()
 

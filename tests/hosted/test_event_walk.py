@@ -19,7 +19,7 @@ from dealhall.protocol.codec import MSGPACK
 from dealhall.study.loading import load_study
 from dealhall.web.event.payloads import host_view, own_view
 from dealhall.web.event.projector import projector_view
-from tests.support.rooms import Page, Room, order
+from tests.support.rooms import Page, Room, command
 from tests.support.studies import claimed, write_study
 
 PEOPLE = {"name": "people", "human": True, "copies": 2}
@@ -44,9 +44,9 @@ class Walk(Room):
 
     def step(self):
         event, draws = self.event, self.draws
-        if len(event.register.people) < 3 or draws.random() < 0.05:
+        if len(event.participants.people) < 3 or draws.random() < 0.05:
             event.ask(event.join("", None, consent=True), "ready")
-        person = draws.choice(list(event.register.people.values()))
+        person = draws.choice(list(event.participants.people.values()))
         action = draws.choice(
             ["open"] * 6 + ["close", "doze", "bid", "back", "host", "host", "host", "view", "alone"]
         )
@@ -58,7 +58,7 @@ class Walk(Room):
         elif action == "doze" and page:
             page.attentive = False
         elif action == "bid" and page:
-            for id in list(event.seating.sessions[person.number].floor_seats)[:1]:
+            for id in list(event.seating.sessions[person.number].requests)[:1]:
                 move = {"type": draws.choice(["leave", "say"]), "table": draws.randint(1, 9), "text": "Hm"}
                 page.send(MSGPACK.encode({"type": "replies", "replies": [{"request": id, "moves": [move]}]}))
         elif action in ("back", "alone"):
@@ -68,14 +68,14 @@ class Walk(Room):
         elif action == "host":
             about = [{"action": one, "person": person.number} for one in ("mute", "unmute", "stand_in")]
             fallback = draws.choice(["stand_in", "stand_in", "defaults", "wait"])
-            orders = [{"action": one} for one in ("start", "start", "pause", "resume", "resume", "resume")]
-            orders += [
+            commands = [{"action": one} for one in ("start", "start", "pause", "resume", "resume", "resume")]
+            commands += [
                 *about,
                 {"action": "add_time", "seconds": 1},
                 {"action": "settings", "fallback": fallback},
             ]
-            event.obey(
-                order(draws.choice(orders) if draws.random() < 0.97 else about[0] | {"action": "remove"})
+            event.execute(
+                command(draws.choice(commands) if draws.random() < 0.97 else about[0] | {"action": "remove"})
             )
 
     async def run(self, lives, steps):
@@ -87,14 +87,14 @@ class Walk(Room):
                         self.step()
                     await self.wait(self.draws.choice([0, 0.1, 0.5, 2]))
                 if life >= lives - 2:
-                    self.event.obey(order({"action": "end"}))
+                    self.event.execute(command({"action": "end"}))
                     await self.wait(0)
                 if life == lives - 1:
-                    self.event.obey(order({"action": "resume"}))
+                    self.event.execute(command({"action": "resume"}))
                     while not self.event.may_close:
                         assert self.now < 10_000, "the event is stuck"
                         await self.wait(1)
-                    self.event.obey(order({"action": "close"}))
+                    self.event.execute(command({"action": "close"}))
                     await self.server.done
         return self.event
 

@@ -9,7 +9,7 @@ from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
 from dealhall.hosted.data import write_people
-from dealhall.hosted.participants import read_register
+from dealhall.hosted.participants import read_participants
 from dealhall.journal.outcomes import IDLE, incidents, outcomes
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import read_transcript
@@ -44,7 +44,7 @@ def play(study, script):
     asyncio.run(run())
     with Journal(folder := study.parent / "event") as journal:
         verify(journal)
-        write_people(journal, read_register(folder))
+        write_people(journal, read_participants(folder))
     return rows(folder / "private/people.csv")
 
 
@@ -60,7 +60,7 @@ def agents_of(folder, person):
 def send(room, person, **move):
     """One move, at the person's first table."""
     session = room.event.seating.sessions[person.number]
-    reply = {"request": next(iter(session.requests or session.floor_seats)), "moves": [{"table": 1} | move]}
+    reply = {"request": next(iter(session.requests)), "moves": [{"table": 1} | move]}
     room.pages[person.number].send(MSGPACK.encode({"type": "replies", "replies": [reply]}))
 
 
@@ -177,7 +177,7 @@ def test_somebody_who_comes_back_and_buys_is_paid_for_the_episode_and_a_restart_
             assert (parts[0].over, parts.moves) == (False, 0)
 
     async def come_back(room):
-        room.open_page(room.event.register.people[1], "careful")
+        room.open_page(room.event.participants.people[1], "careful")
 
     asyncio.run(leave_it_to_a_stand_in())
     [row] = play(study, come_back)

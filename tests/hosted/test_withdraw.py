@@ -30,8 +30,6 @@ from tests.support.events import Event
 from tests.support.model_server import ModelServer, sensible
 from tests.support.studies import write_study
 
-slow = pytest.mark.slow
-
 PEOPLE = {"name": "people", "human": True}
 HUB = {"floor_seconds": 600, "move_seconds": 600, "break_seconds": 0}
 SAID = 'My aunt in "Zanzibar" keeps\nnine marmots'
@@ -92,7 +90,7 @@ def committee(tmp_path_factory):
     return found
 
 
-@slow
+@pytest.mark.process
 def test_the_copy_holds_nothing_of_theirs_and_the_results_stand(committee, tmp_path):
     original, copy = committee.folder, tmp_path / "copy"
     before = {path: path.read_bytes() for path in original.rglob("*") if path.is_file()}
@@ -112,7 +110,7 @@ def test_the_copy_holds_nothing_of_theirs_and_the_results_stand(committee, tmp_p
         assert [case.worded for case, _ in examine(journal)] == [[]]
 
 
-@slow
+@pytest.mark.process
 def test_a_download_works_and_so_does_the_copy_of_one(committee, tmp_path):
     with zipfile.ZipFile(committee.zip) as archive:
         archive.extractall(tmp_path / "download")
@@ -125,7 +123,7 @@ def test_a_download_works_and_so_does_the_copy_of_one(committee, tmp_path):
     assert (entries(second)[0].body["withdrawn"], rows(second / "private/people.csv")) == ([1, 2], [])
 
 
-@slow
+@pytest.mark.process
 def test_mistakes_name_their_cause_and_leave_nothing(committee, tmp_path):
     original, out = committee.folder, tmp_path / "out"
     damaged = shutil.copytree(original, tmp_path / "damaged")
@@ -145,7 +143,7 @@ def test_mistakes_name_their_cause_and_leave_nothing(committee, tmp_path):
     assert list(tmp_path.iterdir()) == [damaged]
 
 
-@slow
+@pytest.mark.process
 def test_a_running_floor_is_copied_and_its_copy_gives_out_no_withdrawn_number(tmp_path):
     rules = {"pacing": "open", "lane_price_max": 1000}
     study, copy = (
@@ -177,7 +175,7 @@ def test_a_running_floor_is_copied_and_its_copy_gives_out_no_withdrawn_number(tm
         assert event.person().number == unseated.number + 1
 
 
-@slow
+@pytest.mark.process
 def test_words_that_allocation_passes_on_with_a_purchase_go_too(tmp_path):
     study = write_study(tmp_path, [PEOPLE | {"copies": 2}], game="allocation", hub=HUB, blocks=1, episodes=1)
     with Event(study) as event:
@@ -222,6 +220,7 @@ def test_a_purchase_is_no_broken_agreement_if_the_talk_before_it_is_missing(with
         at | {"type": "say", "seat": "a", "text": GONE} | ({"note": WITHDRAWN} if withdrawn else {}),
         at | {"type": "commit", "seat": "a", "terms": {"a": {"r1": 1}}},
         at | {"type": "commit", "seat": "b", "terms": {"b": {"r1": 3}}},
+        {"type": "truth", "joint": None},
     ]
     case = Case(Transcript(1, None, events, []), public_half("allocation"))
     assert [finding.seats for finding in broken_agreements(case)] == ([] if withdrawn else [["b"]])

@@ -2,25 +2,24 @@
 
 import asyncio
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
+from types import SimpleNamespace
 
 from pydantic import TypeAdapter
 
 from dealhall.agents.client import Client, TurnedAway
 from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.loading import load_agent
-from dealhall.broker.event_hub import EventHub
-from dealhall.broker.server import Server
+from dealhall.broker.server import Transport
 from dealhall.broker.session import Connection, token_hash
-from dealhall.hosted.host_commands import Order
+from dealhall.hosted.host_commands import Command
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.journal.store import FILE, Journal, Writer
-from dealhall.market.game import rules_half
 from dealhall.protocol.codec import MSGPACK
 from dealhall.runtime.workload import resume_state
 from dealhall.study.loading import load_study
 from tests.support.studies import claimed
 
-order = TypeAdapter(Order).validate_python
+command = TypeAdapter(Command).validate_python
 
 
 class Page:
@@ -44,6 +43,14 @@ class Page:
                 await self.dispatcher.take(frames)
 
 
+class ToPages(Transport):
+    def send(self, page, frame):
+        page.frames.append(frame)
+
+    async def close(self):
+        return
+
+
 class Room:
     def __init__(self, loaded, folder):
         self.loaded, self.folder, self.now = loaded, folder, 0.0
@@ -55,30 +62,29 @@ class Room:
             stack.enter_context(Journal(self.folder)),
         )
         hashes = {entrant.who: token_hash(str(entrant.who)) for entrant in study.programs}
-        hub = EventHub(rules_half(study.game), (), hashes, study.hub, resume_state(journal, study))
-        self.server = server = Server(hub, writer, lambda: hub.started or hub.awaited or hub.start())
-        server.now, server.transports["room"] = lambda *_: self.now, self
-        stack.push_async_callback(server.close)
-        self.event = stack.enter_context(closing(LiveEvent(self.loaded, self.folder, journal, server)))
+        past, clock = resume_state(journal, study), SimpleNamespace(now=lambda *_: self.now)
+        self.event = LiveEvent(self.loaded, journal, past, hashes, writer, self._start_when_all_are_in, clock)
+        self.server = self.event.server
+        ToPages(self.server, "room")
+        stack.push_async_callback(self.server.close)
+        stack.callback(self.event.close)
         self.programs, self.pages = [Page(self, e.use, str(e.who)) for e in study.programs], {}
 
-    def send(self, page, frame):
-        page.frames.append(frame)
-
-    async def close(self):
-        return
+    def _start_when_all_are_in(self):
+        if not self.event.hub.started and self.event.hub.all_in:
+            self.event.hub.start()
 
     async def wait(self, seconds):
         self.now += seconds
         for page in (*self.programs, *self.pages.values()):
             await page.act()
-        self.event.look()
+        self.event.tick()
         for _ in range(6):
             await asyncio.sleep(0)
         assert not (self.server.done.done() and self.server.done.exception())
 
     def act(self, action, **more):
-        self.event.obey(order({"action": action, **more}))
+        self.event.execute(command({"action": action, **more}))
 
     def person(self, use="opt2", *, attentive=True, participant=None):
         """Somebody who is present and ready, and plays as the built-in agent would."""

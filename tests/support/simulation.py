@@ -11,6 +11,7 @@ from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.loading import load_agent
 from dealhall.broker.hub import Hub
 from dealhall.broker.resuming import ResumeState
+from dealhall.broker.schedule import StudySchedule
 from dealhall.broker.session import Connection, token_hash
 from dealhall.journal.entries import Entry, Kind
 from dealhall.market.game import rules_half
@@ -31,6 +32,8 @@ class Faults:
 class Core:
     """A hub whose journal is a list. It hands frames over only after their entries are in that list."""
 
+    built_in = confined = ()  # As far as the hub knows.
+
     def __init__(self, path):
         self.study = load_study(path).study
         self.tokens = {entrant.who: f"token of {entrant.who}" for entrant in self.study.agents}
@@ -49,7 +52,8 @@ class Core:
             recall, len(where(Kind.START)), len(where(Kind.OUTCOME)), where(Kind.BLOCK), where(Kind.CLOSE)
         )
         hashes = {who: token_hash(token) for who, token in self.tokens.items()}
-        self.hub = Hub(rules_half(self.study.game), plans(self.study), hashes, self.study.hub, past)
+        game, schedule = rules_half(self.study.game), StudySchedule(plans(self.study), past.closed)
+        self.hub = Hub(game, schedule, hashes, self.study.hub, past, self.built_in, None, self.confined)
 
     def advance(self):
         if not self.hub.started and not self.hub.awaited:

@@ -1,1 +1,38 @@
-"""The two ways in which moves are gathered: in turns, or on an open floor."""
+"""The two ways in which an episode's moves are gathered: in turns, or on an open floor."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+from dealhall.protocol.shapes import Event
+
+
+class Phase(NamedTuple):
+    """A stretch of time, as a clock shows it."""
+
+    name: str
+    ends: float
+    seconds: float
+
+
+class Pacing(Protocol):
+    """It is made from a block's `Seats`, whose requests or alarm then decide when a turn ends."""
+
+    def begin_turn(self, now: float, extra_seconds: Mapping[str, float]) -> None:
+        """`extra_seconds` are for the seats that must first catch up."""
+
+    def end_turn(self, now: float) -> list[Event]:
+        """Return what is still to be journalled and told of the turn."""
+
+    def catch_up(self, seat: str, now: float) -> None:
+        """Tell a seat that has just been sent the block's history where the present turn stands."""
+
+    def handed_over(self, seat: str) -> None:
+        """The seat has a new holder."""
+
+    def put_off(self, seconds: float, *, added: bool) -> None:
+        """The block's deadlines have moved, after a pause or for `added` time."""
+
+    def resume(self, now: float) -> None:
+        """A pause is over."""
+
+    def phase(self, seat: str | None) -> Phase: ...

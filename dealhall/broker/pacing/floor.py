@@ -1,183 +1,169 @@
-"""A block on an open floor: each move takes effect as it arrives, until the bell."""
+"""Pacing on an open floor: each move takes effect as it arrives, until the bell."""
 
-import math
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Any
 
+from dealhall.broker.pacing import Phase
 from dealhall.broker.pacing.turn_moves import check_talk, refused_event, without_nulls
-from dealhall.broker.pacing.turns import ActiveBlock, digest
-from dealhall.broker.session import Session
-from dealhall.broker.state import HubState
-from dealhall.journal.block import Block
+from dealhall.broker.seats import Seats, digest
+from dealhall.broker.session import AgentKind
 from dealhall.journal.entries import Kind
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import MALFORMED
-from dealhall.protocol.shapes import Event, Message, Move
+from dealhall.protocol.shapes import Event, Move
 
 
 class FloorSeat:
-    """One seat's place on the floor, for one episode. A reply to any of its ids counts, until the bell."""
+    """One holder's place on the floor, for one episode. A reply to any of its ids counts, until the bell."""
 
-    def __init__(self, floor: "OpenFloor", seat: str, session: Session) -> None:
-        self.floor = floor
+    def __init__(self, floor: "OpenFloor", seats: Seats, seat: str) -> None:
+        self.block = seats.block
         self.seat = seat
-        self.session = session
-        self.ids: list[str] = []
+        self.session = seats.sessions[seat]
         self.replies: set[bytes] = set()
-        self.prompt: str | None = None  # The id of its latest request, until it replies.
-        self.prompted: list[int] = []  # The tables of that request.
-        self.held: int = 0  # Replies that wait for a pause to end.
+        self._floor = floor
+        self._seats = seats
+        self._ids: list[str] = []
+        self._prompt: str | None = None  # The id of its latest request, until it replies.
+        self._prompted: list[int] = []  # The tables of that request.
+
+    def invite(self, seconds: float) -> None:
+        """The id stays the same through a reconnection, so that a reply can safely be sent again."""
+        if not self._ids:
+            self._ids.append(self.session.new_id(self))
+        message = {"type": "floor", "block": self.block.id_for(self.seat), "episode": self.block.episode}
+        self._seats.ask(self.session, message, self._ids[0], seconds)
+
+    def prompt(self, seconds: float) -> None:
+        block, seat, session = self.block, self.seat, self.session
+        tables = [t for t in block.play.due.get(seat, ()) if t.open and (seat, t.id) not in block.moved]
+        if tables and session.kind is not AgentKind.PERSON and not session.interactive:
+            self._prompt, self._prompted = session.new_id(self), [table.id for table in tables]
+            self._ids.append(self._prompt)
+            session.frame_limit.adjust(2 + 2 * len(tables))
+            request = block.request(seat, tables, session.lean) | {"type": "request"}
+            self._seats.ask(session, request, self._prompt, seconds)
+
+    def awaits(self, id: str) -> bool:
+        return id == self._prompt
+
+    def take(self, reply: dict[str, Any], now: float) -> None:
+        if self._seats.state.paused_at is not None:
+            self._floor.hold(self, reply)
+            return
+        if (key := digest(reply)) in self.replies:
+            return  # Sent twice, counted once.
+        self.replies.add(key)
+        if reply["request"] == self._prompt:
+            self._prompt = None
+        played = 0
+        for move in reply["moves"]:
+            played += self._floor.play(self.seat, without_nulls(move) | {"table": move["table"]}, now)
+        if self.session.stands_in:
+            self._seats.note_stand_in(self.seat, played)
+        for forfeit in reply.get("forfeits", ()):
+            if self._note_default(forfeit["table"], "failed", reason=forfeit["reason"]):
+                self._seats.incident(self.seat, "failed", forfeit["reason"], now)
+
+    def end_turn(self, now: float) -> None:
+        if self._prompt and [table for table in self._prompted if self._note_default(table, "missed")]:
+            words = "It did not answer a prompt within its turn of the open floor."
+            self._seats.incident(self.seat, "missed", words, now)
+        self._prompt = None
+
+    def close(self) -> None:
+        self.session.close_ids(self._ids, late=True)
+
+    def _note_default(self, table: int, cause: str, **detail: str) -> bool:
+        """Note that it failed to move at a table where it was prompted, if it still could have."""
+        block, seat = self.block, self.seat
+        if table not in self._prompted or not block.play.tables[table].open or (seat, table) in block.moved:
+            return False
+        notice = {"type": "defaulted", "table": table, "cause": cause, **detail}
+        self._seats.publish(Kind.TURN, block.move(seat, notice), urgent=True)
+        return True
 
 
-class OpenFloor(ActiveBlock):
+class OpenFloor:
     """Turns only mark the time. A program is prompted on its own turns, so it need know no other pacing."""
 
-    def __init__(self, state: HubState, block: Block, sessions: dict[str, Session]) -> None:
-        super().__init__(state, block, sessions)
-        self._stalls: dict[str, FloorSeat] = {}
-        self._held: list[tuple[FloorSeat, dict[str, Any]]] = []
+    def __init__(self, seats: Seats) -> None:
+        self._seats = seats
+        self._block = seats.block
+        self._on_floor: dict[str, FloorSeat] = {}  # Empty between episodes.
+        self._held: list[tuple[FloorSeat, dict[str, Any]]] = []  # Replies that wait for a pause to end.
+        self._held_counts = Counter[FloorSeat]()
         self._made: dict[tuple[str, int], list[Move]] = defaultdict(list)  # In this turn.
         self._refusals = Counter[str]()  # Likewise.
-        self._turn_ends = 0.0
+        self._turn_ends = self._added = 0.0
 
     @property
     def _turn_seconds(self) -> float:
-        return self._state.settings.floor_seconds / self.block.play.turns
+        return self._seats.state.settings.floor_seconds / self._block.play.turns
 
     @property
     def _bell(self) -> float:
-        return self._turn_ends + (self.block.play.turns - self.block.play.turn) * self._turn_seconds
+        return self._turn_ends + (self._block.play.turns - self._block.play.turn) * self._turn_seconds
 
-    def _phase(self, seat: str | None) -> tuple[str, float, float] | None:
-        if not self.block.in_episode:
-            return super()._phase(seat)
-        return "floor", self._bell, self._state.settings.floor_seconds
-
-    def put_off(self, seconds: float, *, added: bool) -> None:
-        super().put_off(seconds, added=added)
-        self._turn_ends += seconds
-
-    def _call(self, now: float, extra: dict[str, float] | None) -> None:
-        if self.ending:
-            super()._call(now, extra)
-            return
-        if opening := not self._stalls:
-            self._added = 0
-        self._turn_ends = (now if opening else self._turn_ends) + self._turn_seconds
-        self.alarm = self._state.due_at(self._turn_ends)
-        for seat in self.sessions:
+    def begin_turn(self, now: float, extra_seconds: Mapping[str, float]) -> None:
+        if opening := not self._on_floor:
+            self._turn_ends, self._added = now, 0
+            self._on_floor = {seat: FloorSeat(self, self._seats, seat) for seat in self._seats.sessions}
+        self._turn_ends += self._turn_seconds
+        self._seats.set_alarm(self._turn_ends)
+        for seat, floor_seat in self._on_floor.items():
             if opening:
-                self._open_stall(seat, now)
-            self._prompt(self._stalls[seat], now)
+                self.catch_up(seat, now)
+            else:
+                floor_seat.prompt(self._turn_ends - self._seats.state.time(now))
 
-    def _open_stall(self, seat: str, now: float) -> None:
-        self._stalls[seat] = floor_seat = FloorSeat(self, seat, self.sessions[seat])
-        self._invite(floor_seat, now)
-
-    def _invite(self, floor_seat: FloorSeat, now: float) -> None:
-        """The id stays the same through a reconnection, so that a reply can safely be sent again."""
-        floor = {"type": "floor", "block": self.block.id_for(floor_seat.seat), "episode": self.block.episode}
-        self._issue(
-            floor_seat,
-            floor,
-            self._bell - self._state.time(now),
-            floor_seat.ids[0] if floor_seat.ids else None,
-        )
-
-    def _issue(self, floor_seat: FloorSeat, message: Message, seconds: float, id: str | None = None) -> str:
-        if id is None:
-            floor_seat.ids.append(id := self._state.new_id(floor_seat.session))
-            floor_seat.session.floor_seats[id] = floor_seat
-        message |= {"id": id, "ms": max(0, round(1000 * seconds))}
-        self._state.output.tell(floor_seat.session, message, urgent=True)
-        return id
-
-    def _prompt(self, floor_seat: FloorSeat, now: float) -> None:
-        block, seat, session = self.block, floor_seat.seat, floor_seat.session
-        tables = [t for t in block.play.due.get(seat, ()) if t.open and (seat, t.id) not in block.moved]
-        if tables and not (session.walk_in and not session.stands_in) and not session.live:
-            request = block.request(seat, tables, session.lean) | {"type": "request"}
-            session.budget.adjust(2 + 2 * len(tables))
-            floor_seat.prompt = self._issue(floor_seat, request, self._turn_ends - self._state.time(now))
-            floor_seat.prompted = [table.id for table in tables]
-
-    def ask_again(self, seat: str, now: float) -> None:
-        if floor_seat := self._stalls.get(seat):
-            self._invite(floor_seat, now)
-            self._prompt(floor_seat, now)
-        else:
-            super().ask_again(seat, now)
-
-    def hand_over(self, seat: str, session: Session, now: float) -> None:
-        super().hand_over(seat, session, now)
-        if floor_seat := self._stalls.get(seat):
-            self._shut(floor_seat)
-            self._stalls[seat] = FloorSeat(self, seat, session)
-
-    def _shut(self, floor_seat: FloorSeat) -> None:
-        for id in floor_seat.ids:
-            del floor_seat.session.floor_seats[id]
-            floor_seat.session.remember_late(id)
-
-    def _end_turn(self, now: float) -> list[Event]:
-        for floor_seat in self._stalls.values():
-            if floor_seat.prompt and [n for n in floor_seat.prompted if self._lapse(floor_seat, n, "missed")]:
-                words = "It did not answer a prompt within its turn of the open floor."
-                self._state.output.incident(floor_seat.session.who, "missed", words, now)
-            floor_seat.prompt = None
+    def end_turn(self, now: float) -> list[Event]:
+        for floor_seat in self._on_floor.values():
+            floor_seat.end_turn(now)
         self._made.clear()
         self._refusals.clear()
-        events = self.block.tick()
-        if not self.block.in_episode:
-            for floor_seat in self._stalls.values():
-                self._shut(floor_seat)
-            self._stalls.clear()
+        events = self._block.tick()
+        if not self._block.in_episode:
+            for floor_seat in self._on_floor.values():
+                floor_seat.close()
+            self._on_floor.clear()
         return events
 
-    def _lapse(self, floor_seat: FloorSeat, table: int, cause: str, **detail: str) -> bool:
-        """Note that a seat failed to move at a table where it was prompted, if it still could have."""
-        block, seat = self.block, floor_seat.seat
-        if (
-            table not in floor_seat.prompted
-            or not block.play.tables[table].open
-            or (seat, table) in block.moved
-        ):
-            return False
-        notice = {"type": "defaulted", "table": table, "cause": cause, **detail}
-        self._publish(Kind.TURN, block.move(seat, notice), urgent=True)
-        return True
+    def catch_up(self, seat: str, now: float) -> None:
+        if floor_seat := self._on_floor.get(seat):
+            time = self._seats.state.time(now)
+            floor_seat.invite(self._bell - time)
+            floor_seat.prompt(self._turn_ends - time)
 
-    def hear(self, floor_seat: FloorSeat, reply: dict[str, Any], now: float) -> None:
-        if self._state.paused_at is not None:
-            if floor_seat.held < limits.SAYS:
-                floor_seat.held += 1
-                self._held.append((floor_seat, reply))
-            return
-        if (key := digest(reply)) in floor_seat.replies:
-            return  # Sent twice, counted once.
-        floor_seat.replies.add(key)
-        if reply["request"] == floor_seat.prompt:
-            floor_seat.prompt = None
-        played = 0
-        for move in reply["moves"]:
-            played += self._play(floor_seat, without_nulls(move) | {"table": move["table"]}, now)
-        if floor_seat.session.stands_in:
-            self._note_stand_in(floor_seat.seat, played)
-        for forfeit in reply.get("forfeits", ()):
-            if self._lapse(floor_seat, forfeit["table"], "failed", reason=forfeit["reason"]):
-                self._state.output.incident(floor_seat.session.who, "failed", forfeit["reason"], now)
+    def handed_over(self, seat: str) -> None:
+        if floor_seat := self._on_floor.get(seat):
+            floor_seat.close()
+            self._on_floor[seat] = FloorSeat(self, self._seats, seat)
+
+    def put_off(self, seconds: float, *, added: bool) -> None:
+        self._turn_ends += seconds
+        self._added += seconds * added
+
+    def hold(self, floor_seat: FloorSeat, reply: dict[str, Any]) -> None:
+        if self._held_counts[floor_seat] < limits.SAYS:
+            self._held_counts[floor_seat] += 1
+            self._held.append((floor_seat, reply))
 
     def resume(self, now: float) -> None:
         held, self._held = self._held, []
+        self._held_counts.clear()
         for floor_seat, reply in held:
-            floor_seat.held = 0
-            if self._stalls.get(floor_seat.seat) is floor_seat:
-                self.hear(floor_seat, reply, now)
+            if self._on_floor.get(floor_seat.seat) is floor_seat:
+                floor_seat.take(reply, now)
 
-    def _play(self, floor_seat: FloorSeat, move: Move, now: float) -> bool:
+    def phase(self, seat: str | None) -> Phase:
+        return Phase("floor", self._bell, self._seats.state.settings.floor_seconds + self._added)
+
+    def play(self, seat: str, move: Move, now: float) -> bool:
         """Return whether the move took effect."""
-        block, seat = self.block, floor_seat.seat
+        block = self._block
         try:
             if move["type"] == MALFORMED:
                 raise Refusal(Code.BAD_MOVE, move["message"])
@@ -186,25 +172,21 @@ class OpenFloor(ActiveBlock):
                 raise Refusal(Code.TOO_MUCH_TALK, f"A turn allows {limits.SAYS} moves at one table.")
             check_talk([*made, move])
         except Refusal as refusal:
-            self._refuse(floor_seat, move, refusal, now)
+            self._refuse(seat, move, refusal, now)
             return False
         made.append(move)
-        self._publish(Kind.TURN, block.move(seat, move), urgent=True)
+        self._seats.publish(Kind.TURN, block.move(seat, move), urgent=True)
         tables = block.play.tables
-        if (
-            not tables[move["table"]].open
-            and self.alarm < math.inf
-            and not any(t.open for t in tables.values())
-        ):
-            self.alarm = self._state.due_at(now)
+        if not tables[move["table"]].open and not any(table.open for table in tables.values()):
+            self._seats.ring_alarm_early(now)
         return True
 
-    def _refuse(self, floor_seat: FloorSeat, move: Move, refusal: Refusal, now: float) -> None:
+    def _refuse(self, seat: str, move: Move, refusal: Refusal, now: float) -> None:
         """Past a limit, a seat's refusals go untold until the next turn, lest they fill the disk."""
-        self._refusals[floor_seat.seat] += 1
+        self._refusals[seat] += 1
         if refusal.code != Code.CROSSED:
-            self._state.output.incident(floor_seat.session.who, "refused", refusal.message, now)
-        if (left := limits.FLOOR_REFUSALS - self._refusals[floor_seat.seat]) >= 0:
-            event = refused_event(floor_seat.seat, self.block.play.turn, move, refusal, left)
-            self.block.refusals.append(event)
-            self._publish(Kind.REFUSAL, [event], urgent=True)
+            self._seats.incident(seat, "refused", refusal.message, now)
+        if (left := limits.FLOOR_REFUSALS - self._refusals[seat]) >= 0:
+            event = refused_event(seat, self._block.play.turn, move, refusal, left)
+            self._block.refusals.append(event)
+            self._seats.publish(Kind.REFUSAL, [event], urgent=True)

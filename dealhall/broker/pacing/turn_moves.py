@@ -1,5 +1,6 @@
 """Gathers one seat's moves for one turn, with bounded tries at each table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from dealhall.journal.block import Block
@@ -7,7 +8,7 @@ from dealhall.market.table import Table
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import MALFORMED
-from dealhall.protocol.shapes import Event, Move
+from dealhall.protocol.shapes import Event, Message, Move
 
 
 def without_nulls(move: Move) -> Move:
@@ -40,6 +41,7 @@ class TurnMoves:
         "_strays",
         "_tries",
         "block",
+        "by_stand_in",
         "errors",
         "forfeits",
         "held",
@@ -56,15 +58,20 @@ class TurnMoves:
         self.errors: dict[int, dict[str, Any]] = {}  # The last refusal at each table.
         self.refusals: list[Event] = []
         self.forfeits: tuple[str, ...] = ()  # Their reasons.
+        self.by_stand_in: int | None = None  # How many of those held it made, if one has replied.
         self._tries = tries
         self._failures: dict[int, int] = {}
         self._repeats = 10 * limits.SAYS * len(tables)
         self._strays = tries * len(tables)  # Tries for moves that name no due table.
 
-    @property
-    def moves(self) -> int:
-        """Those held that the seat made itself."""
-        return sum(move["type"] != "defaulted" for held in self.held.values() for move in held)
+    def request(self, tables: Iterable[Table], lean: bool) -> Message:
+        message = self.block.request(self.seat, tables, lean)
+        message["type"] = "request"
+        if self.errors:
+            for ask in message["tables"]:
+                if ask["table"] in self.errors:
+                    ask["error"] = self.errors[ask["table"]]
+        return message
 
     def take(self, moves: list[Move]) -> list[Event]:
         """Hold the legal moves, and return a `refused` event for each of the others."""
@@ -96,6 +103,20 @@ class TurnMoves:
                 del due[number]
         self.refusals += refused
         return refused
+
+    def take_from_stand_in(self, moves: list[Move]) -> list[Event]:
+        before = self._count_made()
+        refused = self.take(moves)
+        self.by_stand_in = (self.by_stand_in or 0) + self._count_made() - before
+        return refused
+
+    def forfeit(self, forfeits: list[dict[str, Any]]) -> None:
+        for forfeit in forfeits:
+            if self.give_up(forfeit["table"], "failed", reason=forfeit["reason"]):
+                self.forfeits += (forfeit["reason"],)
+
+    def _count_made(self) -> int:
+        return sum(move["type"] != "defaulted" for held in self.held.values() for move in held)
 
     def _is_repeat(self, move: Move) -> bool:
         """A move that is held already, sent again in another grouping, counts once."""

@@ -18,7 +18,7 @@ _BACKLOG_SECONDS = 20
 class Laggards:
     """Finds the readers that stay far behind, to be disconnected. They can say hello again, and catch up.
 
-    Being far behind for a moment is no fault: a long retelling is sent all at once.
+    Being far behind for a moment is no fault: a long history is sent all at once.
     """
 
     def __init__(self) -> None:

@@ -15,6 +15,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from dealhall.broker.server import Server
+from dealhall.broker.session import Connection
 from dealhall.broker.transports import CUT_OFF_BYTES, FRAMES_BEFORE_HELLO, HELLO_SECONDS
 
 STRANGERS = 1024
@@ -22,6 +24,8 @@ STRANGER_BYTES = 2 * 2**20  # Above the web site's largest request.
 ALL_STRANGERS_BYTES = 32 * 2**20
 ALL_KNOWN_BYTES = 256 * 2**20
 PART_BYTES = 256  # What each part of a message counts for, besides its length. Even an empty one takes room.
+
+LAST_WORD_SECONDS = 0.2  # For the frames that are on their way when a connection is to end.
 
 _OPEN_FILES = 65_536
 _FILES_A_STRANGER = 16  # A hub may have six ports, and a relayed connection takes three files.
@@ -50,9 +54,27 @@ class _Pool:
 
     def __init__(self, each: int, together: int) -> None:
         self.callers: dict[Caller, None] = {}
-        self.each = each
-        self.together = together
-        self.held = 0
+        self._each = each
+        self._together = together
+        self._held = 0
+
+    def add(self, caller: "Caller") -> None:
+        self.callers[caller] = None
+        self._held += caller.held
+
+    def remove(self, caller: "Caller") -> None:
+        del self.callers[caller]
+        self._held -= caller.held
+
+    def grew(self, caller: "Caller", count: int) -> None:
+        self._held += count
+        if caller.held > self._each:
+            caller.cut()
+        while self._held > self._together:
+            max(self.callers, key=lambda caller: caller.held).cut()
+
+    def shrank(self, count: int) -> None:
+        self._held -= count
 
 
 class Caller(socket.socket):
@@ -61,15 +83,32 @@ class Caller(socket.socket):
     def __init__(self, accepted: socket.socket, origin: bytes, listener: "Listener") -> None:
         super().__init__(accepted.family, accepted.type, socket.IPPROTO_TCP, accepted.detach())
         self.origin = origin
-        self.transport: asyncio.Transport | None = None  # None during a TLS handshake.
-        self.opening: asyncio.Task[None] | None = None
-        self.pool: _Pool | None = None  # None once it is closed, or cut.
         self.held = 0
-        self.since = 0.0  # When it became a stranger's.
-        self.was_unsent = 0  # At the last sweep.
-        self.still_known: Callable[[], object] | None = None
+        self._transport: asyncio.Transport | None = None  # None during a TLS handshake.
+        self._opening: asyncio.Task[None] | None = None
+        self._pool: _Pool | None = None  # None once it is closed, or cut.
+        self._since = 0.0  # When it became a stranger's.
+        self._was_unsent = 0  # At the last sweep.
+        self._still_known: Callable[[], object] | None = None
         self._frames = 0
         self._listener = listener
+        self._enter(None)
+
+    @property
+    def is_open(self) -> bool:
+        return self._pool is not None
+
+    async def open(
+        self, make_protocol: Callable[["Caller"], asyncio.BaseProtocol], tls: ssl.SSLContext | None
+    ) -> None:
+        self._opening = asyncio.current_task()
+        if not self._pool:
+            self.close()
+            return
+        with suppress(OSError):
+            self._transport, _ = await asyncio.get_running_loop().connect_accepted_socket(
+                lambda: make_protocol(self), self, ssl=tls
+            )
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
         data = super().recv(_READ_BYTES, flags)
@@ -81,61 +120,84 @@ class Caller(socket.socket):
         return count
 
     def hold(self, count: int) -> None:
-        if pool := self.pool:
+        if self._pool:
             self.held += count
-            pool.held += count
-            if self.held > pool.each:
-                self.cut()
-            while pool.held > pool.together:
-                max(pool.callers, key=lambda caller: caller.held).cut()
+            self._pool.grew(self, count)
 
     def release(self, count: int) -> None:
         """The hub has taken so many bytes. The headers that TLS and WebSocket put around them go too."""
-        if pool := self.pool:
+        if self._pool:
             count = min(self.held, count + count // 16 + 64)
             self.held -= count
-            pool.held -= count
+            self._pool.shrank(count)
 
-    def heard(self, count: int, known: Callable[[], object]) -> None:
-        """The hub has taken a frame of so many bytes. `known` says whether the sender holds a token."""
-        self.release(count)
-        if self.still_known is not None:
-            return
-        if known():
-            self.admit(known)
-        elif (frames := self._frames + 1) < FRAMES_BEFORE_HELLO:
-            self._frames = frames
-        else:
-            self.cut()
+    def pass_on(self, server: Server, connection: Connection, frame: bytes, size: int) -> bool:
+        """Give the hub a frame that was held as `size` bytes. Return False if no more need be read."""
+        gateway = server.hub.gateway
+        if not (expelled := gateway.has_expelled(connection)):
+            server.receive(connection, frame)
+            if expelled := gateway.has_expelled(connection):
+                asyncio.get_running_loop().call_later(LAST_WORD_SECONDS, self.cut)
+        self.release(size)
+        if self._still_known is None:
+            self._frames += 1
+            if gateway.knows(connection):
+                self.admit(lambda: gateway.knows(connection))
+            elif self._frames >= FRAMES_BEFORE_HELLO:
+                self.cut()
+        return not expelled and self._pool is not None
 
     def admit(self, still_known: Callable[[], object]) -> None:
-        self._listener.place(self, still_known)
+        if self._leave():
+            self._enter(still_known)
 
     def start_over(self) -> None:
         """It is a stranger's again, and the newest."""
-        self._listener.place(self, None)
+        if self._leave():
+            self._enter(None)
+
+    def sweep(self, now: float) -> None:
+        if self._still_known is not None:
+            if not self._still_known():
+                self.start_over()
+            return
+        if (unsent := self.unsent) < self._was_unsent:  # A long download that is getting on.
+            self._since = now
+        self._was_unsent = unsent
+        if now - self._since > HELLO_SECONDS:
+            self.cut()
 
     def cut(self) -> None:
-        if self.pool:
-            self._listener.forget(self)
+        if self._leave():
             with suppress(OSError):
                 self.shutdown(socket.SHUT_RDWR)  # This also ends a polite close that the peer draws out.
-            if self.transport and not self.transport.is_closing():
-                self.transport.abort()
-            elif self.opening:
-                self.opening.cancel()
+            if self._transport and not self._transport.is_closing():
+                self._transport.abort()
+            elif self._opening:
+                self._opening.cancel()
 
     @property
     def unsent(self) -> int:
         with suppress(AttributeError):  # There is no transport yet, or TLS has taken it apart.
-            return self.transport.get_write_buffer_size()  # type: ignore[union-attr]
+            return self._transport.get_write_buffer_size()  # type: ignore[union-attr]
         return 0
 
     def close(self) -> None:
-        self._listener.forget(self)
+        self._leave()
         # Or its buffers would wait for the collector.
-        self.transport = self.opening = self.still_known = None
+        self._transport = self._opening = self._still_known = None
         super().close()
+
+    def _enter(self, still_known: Callable[[], object] | None) -> None:
+        self._still_known, self._since = still_known, time.monotonic()
+        self._pool = self._listener.add(self, known=still_known is not None)
+
+    def _leave(self) -> bool:
+        """Return whether it was open."""
+        pool, self._pool = self._pool, None
+        if pool:
+            self._listener.remove(self, pool)
+        return pool is not None
 
 
 class Listener:
@@ -169,44 +231,22 @@ class Listener:
                 return
             # One IPv6 customer has a whole /64.
             origin = socket.inet_pton(accepted.family, address[0].partition("%")[0])[:8]
-            caller = Caller(accepted, origin, self)
-            self._enter(caller, None)
-            self._opening.add(task := self._loop.create_task(self._open(caller)))
+            opening = Caller(accepted, origin, self).open(self._make_protocol, self._tls)
+            self._opening.add(task := self._loop.create_task(opening))
             task.add_done_callback(self._opening.discard)
 
-    async def _open(self, caller: Caller) -> None:
-        caller.opening = asyncio.current_task()
-        if not caller.pool:
-            caller.close()
-            return
-        with suppress(OSError):
-            transport, _ = await self._loop.connect_accepted_socket(
-                lambda: self._make_protocol(caller), caller, ssl=self._tls
-            )
-            caller.transport = transport
-
-    def place(self, caller: Caller, still_known: Callable[[], object] | None) -> None:
-        if caller.pool:
-            self.forget(caller)
-            self._enter(caller, still_known)
-
-    def _enter(self, caller: Caller, still_known: Callable[[], object] | None) -> None:
-        caller.still_known = still_known
-        if still_known is None:
+    def add(self, caller: Caller, *, known: bool) -> _Pool:
+        if not known:
             if len(self._strangers.callers) >= self._most_strangers:
                 most = max(self._by_origin.values(), key=len)
                 next(iter(most)).cut()
             self._by_origin.setdefault(caller.origin, {})[caller] = None
-            caller.since = time.monotonic()
-        caller.pool = pool = self._strangers if still_known is None else self._known
-        pool.callers[caller] = None
-        pool.held += caller.held
+        pool = self._known if known else self._strangers
+        pool.add(caller)
+        return pool
 
-    def forget(self, caller: Caller) -> None:
-        pool, caller.pool = caller.pool, None
-        if pool:
-            del pool.callers[caller]
-            pool.held -= caller.held
+    def remove(self, caller: Caller, pool: _Pool) -> None:
+        pool.remove(caller)
         if pool is self._strangers:
             del self._by_origin[caller.origin][caller]
             if not self._by_origin[caller.origin]:
@@ -215,16 +255,8 @@ class Listener:
     def _sweep(self) -> None:
         self._timer = self._loop.call_later(_SWEEP_SECONDS, self._sweep)
         self._loop.add_reader(self._bound, self._accept)
-        for caller in list(self._known.callers):
-            if caller.still_known and not caller.still_known():
-                caller.start_over()
-        now = time.monotonic()
-        for caller in list(self._strangers.callers):
-            if (unsent := caller.unsent) < caller.was_unsent:  # A long download that is getting on.
-                caller.since = now
-            caller.was_unsent = unsent
-            if now - caller.since > HELLO_SECONDS:
-                caller.cut()
+        for caller in [*self._known.callers, *self._strangers.callers]:
+            caller.sweep(time.monotonic())
 
     def stop_accepting(self) -> None:
         self._timer.cancel()

@@ -23,26 +23,32 @@ class MQTT(Transport):
     """
 
     def __init__(
-        self, server: Server, name: str, addresses: Mapping[str, Address], least_packet: int = 0
+        self,
+        server: Server,
+        name: str,
+        addresses: Mapping[str, Address],
+        least_packet: int,
+        relay: Listener | None,
     ) -> None:
-        """A broker must take packets of `least_packet` bytes, and is asked for its limit unless that is 0."""
-        self.name = name
-        self._server = server
+        """A broker must take packets of `least_packet` bytes, and is asked for its limit unless that is 0.
+
+        `relay` is the port in front of a private broker, which is closed with this.
+        """
+        super().__init__(server, name)
         self._addresses = addresses
         self._least_packet = least_packet
-        self.front: Listener | None = None  # Before a private broker.
+        self._relay = relay
         self._channels: dict[Hashable, Channel] = {}
         self._tasks: dict[Hashable, asyncio.Task[None]] = {}
         self._trouble: Down | None = None
-        server.transports[name] = self
 
     async def open(self, seconds: float) -> None:
         """Return when every agent's topic is being heard. A broker that is still starting gets so long."""
         ready = {peer: asyncio.Event() for peer in self._addresses}
         for peer, event in ready.items():
-            self._tasks[peer] = self._server.spawn(self._keep(peer, event))
+            self._tasks[peer] = self.server.spawn(self._listen(peer, event))
         until = asyncio.get_running_loop().time() + seconds
-        while not all(event.is_set() for event in ready.values()) and not self._server.done.done():
+        while not all(event.is_set() for event in ready.values()) and not self.server.done.done():
             trouble = self._trouble
             if asyncio.get_running_loop().time() > until or (
                 trouble and (trouble.bad_login or trouble.denied)
@@ -50,15 +56,15 @@ class MQTT(Transport):
                 address = next(iter(self._addresses.values()))
                 advice = "Is it running?"
                 if trouble and trouble.denied:
-                    advice = "Its access list must allow that: see docs/hosting.md."
+                    advice = "Its access list must allow that: see docs/guides/remote-agents.md."
                 elif trouble and trouble.bad_login:
-                    advice = "Give a login as mqtt://USER:PASSWORD@HOST, or see docs/hosting.md."
+                    advice = "Give a login as mqtt://USER:PASSWORD@HOST, or see docs/guides/remote-agents.md."
                 raise UserError(
                     f"Cannot use the MQTT broker at {address}: {trouble or 'no answer'}. {advice}"
                 )
             await asyncio.sleep(0.01)
-        if self._server.done.done():
-            self._server.done.result()
+        if self.server.done.done():
+            self.server.done.result()
 
     async def _check_limit(self, address: Address) -> None:
         """A broker hangs up on a packet over its limit, and the sender would be blamed for what followed."""
@@ -68,18 +74,18 @@ class MQTT(Transport):
                 f"agents may send more. In Mosquitto, set `max_packet_size {CUT_OFF_BYTES}`."
             )
 
-    async def _keep(self, peer: str, ready: asyncio.Event) -> None:
+    async def _listen(self, peer: str, ready: asyncio.Event) -> None:
         connection, expelled = Connection(self.name, peer), asyncio.Event()
 
         def heard(frame: bytes) -> None:
-            self._server.receive(connection, frame)
-            if self._server.hub.gateway.has_expelled(connection) and not expelled.is_set():
+            self.server.receive(connection, frame)
+            if self.server.hub.gateway.has_expelled(connection) and not expelled.is_set():
                 expelled.set()
                 asyncio.get_running_loop().call_later(0.05, self._tasks[peer].cancel)  # It is told why first.
 
         def up() -> None:
             ready.set()
-            self._server.outage(connection, over=True)
+            self.server.outage(connection, over=True)
 
         self._channels[peer] = channel = Channel(self._addresses[peer], "up", "down", heard)
         while True:
@@ -93,7 +99,7 @@ class MQTT(Transport):
                     if down.denied:
                         raise Halted(f"The MQTT broker has changed: {down}.") from None
                 self._trouble = down
-                self._server.outage(connection, over=False)
+                self.server.outage(connection, over=False)
             await asyncio.sleep(_RETRY_SECONDS)
 
     def send(self, peer: Hashable, frame: bytes) -> None:
@@ -107,5 +113,5 @@ class MQTT(Transport):
         for task in self._tasks.values():
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
-        if self.front:
-            await self.front.close(0.5)  # Agents leave when the goodbye has got through it.
+        if self._relay:
+            await self._relay.close(0.5)  # Agents leave when the goodbye has got through it.

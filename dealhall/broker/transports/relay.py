@@ -49,14 +49,14 @@ class Relay(asyncio.Protocol, ABC):
         buffer = self._buffer
         buffer += data
         try:
-            while self.caller.pool and (size := self.packet_size(buffer[self._whole : self._whole + 11])):
+            while self.caller.is_open and (size := self.packet_size(buffer[self._whole : self._whole + 11])):
                 if self._whole + size > len(buffer):
                     break
                 self._whole += size
                 self.passed(size)
         except ValueError:
             self.caller.cut()
-        if self._whole and self.caller.pool:
+        if self._whole and self.caller.is_open:
             self._forward()
 
     def _forward(self) -> None:

@@ -18,12 +18,11 @@ import zmq
 from dealhall.broker.server import Server, Transport
 from dealhall.broker.session import Connection
 from dealhall.broker.transports import CUT_OFF_BYTES, Laggards
-from dealhall.broker.transports.listener import PART_BYTES, Caller, Listener, bind_socket
+from dealhall.broker.transports.listener import LAST_WORD_SECONDS, PART_BYTES, Caller, Listener, bind_socket
 from dealhall.broker.transports.relay import Relay, socket_folder
 
 _SECONDS_A_PASS = 0.01  # Then timers and other transports get their turn, however hard anyone floods.
 _RETRY_SECONDS = 0.02
-_LAST_WORD_SECONDS = 0.2
 _NOWAIT, _MORE, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.SNDMORE), int(zmq.EVENTS), int(zmq.POLLIN)
 _GREETING = (10, 1, 53)  # Its signature, major version and rest. A peer waits for ours after each.
 _LONG = 0x02  # The flag of a part whose length has eight bytes.
@@ -34,7 +33,6 @@ class _Relay(Relay):
 
     def __init__(self, caller: Caller, transport: "ZeroMQ", peer: bytes) -> None:
         super().__init__(caller)
-        self.endpoint: str | None = None
         self._transport = transport
         self._peer = peer
         self._packets = 0
@@ -70,8 +68,6 @@ class _Relay(Relay):
 class ZeroMQ(Transport):
     def __init__(self, server: Server, name: str, host: str, port: int, curve_key: bytes | None) -> None:
         """With CURVE's secret key, any client may connect, encrypted. It is still a token that admits one."""
-        self.name = name
-        self._server = server
         self._loop = asyncio.get_running_loop()
         bound, numbers = bind_socket(host, port), count()
         self._folder = socket_folder()
@@ -96,37 +92,40 @@ class ZeroMQ(Transport):
         self._will_read = False
         self._loop.add_reader(router.fileno(), self._read)
         self._read_soon()
-        server.transports[self.name] = self
+        super().__init__(server, name)
 
     async def call_back(self, peer: bytes, relay: _Relay) -> socket.socket:
         """Have the ROUTER connect to the relay. The routing id is then ours, whatever the client asks for."""
         if self._socket.closed:
             raise ConnectionError
-        path = Path(self._folder.name, peer.decode())
+        path = self._path(peer)
         with socket.socket(socket.AF_UNIX) as waiting:
             waiting.bind(str(path))
             try:
                 waiting.listen(1)
                 waiting.setblocking(False)
-                self._relays[peer], relay.endpoint = relay, f"ipc://{path}"
+                self._relays[peer] = relay
                 self._socket.setsockopt(zmq.CONNECT_ROUTING_ID, peer)
-                self._socket.connect(relay.endpoint)
+                self._socket.connect(f"ipc://{path}")
                 self._read_soon()
                 return (await self._loop.sock_accept(waiting))[0]
             finally:
                 self._loop.remove_reader(waiting)
                 path.unlink(missing_ok=True)
 
+    def _path(self, peer: bytes) -> Path:
+        return Path(self._folder.name, peer.decode())
+
     def lost(self, peer: bytes) -> None:
         if peer in self._relays:
-            self._loop.call_later(_LAST_WORD_SECONDS, self._forget, peer)  # Its last frames may be unread.
+            self._loop.call_later(LAST_WORD_SECONDS, self._forget, peer)  # Its last frames may be unread.
 
     def _forget(self, peer: bytes) -> None:
-        relay = self._relays.pop(peer)
-        self._server.disconnected(Connection(self.name, peer))
-        if relay.endpoint and not self._socket.closed:
+        del self._relays[peer]
+        self.server.disconnected(Connection(self.name, peer))
+        if not self._socket.closed:
             with suppress(zmq.ZMQError):
-                self._socket.disconnect(relay.endpoint)
+                self._socket.disconnect(f"ipc://{self._path(peer)}")
             self._read_soon()
 
     def _read_soon(self) -> None:
@@ -148,18 +147,10 @@ class ZeroMQ(Transport):
                 frame, last = b"\xc1", router.recv(copy=False)
                 size += PART_BYTES + len(last)
             if peer[0] == 0:  # An id that ZeroMQ made up, for a built-in agent.
-                self._server.receive(Connection(self.name, peer), frame)
+                self.server.receive(Connection(self.name, peer), frame)
             elif relay := self._relays.get(peer):
-                self._relayed(Connection(self.name, peer), relay.caller, frame, size)
+                relay.caller.pass_on(self.server, Connection(self.name, peer), frame, PART_BYTES + size)
         self._read_soon()
-
-    def _relayed(self, connection: Connection, caller: Caller, frame: bytes, size: int) -> None:
-        gateway = self._server.hub.gateway
-        if not gateway.has_expelled(connection):
-            self._server.receive(connection, frame)
-            if gateway.has_expelled(connection):
-                self._loop.call_later(_LAST_WORD_SECONDS, caller.cut)
-        caller.heard(PART_BYTES + size, lambda: gateway.knows(connection))
 
     def send(self, peer: Hashable, frame: bytes) -> None:
         self._read_soon()
@@ -174,7 +165,7 @@ class ZeroMQ(Transport):
             self._backlog[peer].clear()
             self._backlog_bytes[peer] = 0
             self.cut(peer)
-            self._server.disconnected(Connection(self.name, peer))
+            self.server.disconnected(Connection(self.name, peer))
 
     def cut(self, peer: Hashable) -> None:
         if relay := self._relays.get(peer):
@@ -188,7 +179,7 @@ class ZeroMQ(Transport):
         except zmq.Again:
             return False
         except zmq.ZMQError:
-            self._server.disconnected(Connection(self.name, peer))
+            self.server.disconnected(Connection(self.name, peer))
         return True
 
     def _retry(self, peer: Hashable) -> None:

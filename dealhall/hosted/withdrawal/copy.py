@@ -13,7 +13,7 @@ from dealhall.analysis.files import write_results
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
 from dealhall.hosted.data import COLUMNS, TABLE, read_table, write_people
-from dealhall.hosted.participants import Participants, Person, read_register
+from dealhall.hosted.participants import Participants, Person, read_participants
 from dealhall.hosted.withdrawal.quotes import Quotes
 from dealhall.hosted.withdrawal.redaction import Redaction
 from dealhall.journal.entries import Kind
@@ -38,16 +38,16 @@ class _Known(NamedTuple):
 
 
 class _Roll:
-    """An event's people: from its register or, in a download, from its table."""
+    """An event's people: from its people.db or, in a download, from its table."""
 
     def __init__(self, journal: Journal) -> None:
         folder, self._settings = journal.path.parent, journal.header.study.people
         self.earlier: list[int] = journal.header.withdrawn
-        self.register = {n: one for n, one in read_register(folder).items() if n not in self.earlier}
-        self.table = [] if self.register else read_table(folder)
+        self.participants = {n: one for n, one in read_participants(folder).items() if n not in self.earlier}
+        self.table = [] if self.participants else read_table(folder)
         seated = (number for market in journal.of_kind(Kind.MARKET) for number in market.body["people"])
         self.known = dict.fromkeys([*seated, *self.earlier], _Known())
-        for number, one in self.register.items():
+        for number, one in self.participants.items():
             answers = tuple(str(answer) for answer in (one.answers or {}).values() if answer is not None)
             self.known[number] = _Known(one.name, one.participant or "", one.code, one.token, answers)
         for row in self.table:
@@ -80,7 +80,7 @@ class _Roll:
             raise UserError(
                 f"The study gives everybody the code {word!r}. Give a number or a participant id."
             )
-        if not self.register and not self.table:
+        if not self.participants and not self.table:
             raise UserError(
                 f"Nobody with the number {word!r} was seated. Ids and codes are in {PRIVATE}/{TABLE}, "
                 "which is missing or empty."
@@ -149,15 +149,17 @@ def _write_people(copy: Journal, roll: _Roll, gone: list[int], quotes: Quotes) -
     folder = copy.path.parent
     assert copy.header.study.people
     free = {one.name for one in copy.header.study.people.survey if one.kind == "text"}
-    staying = {number: one for number, one in roll.register.items() if number not in gone}
-    with closing(Participants(folder)) as register:
+    staying = {number: one for number, one in roll.participants.items() if number not in gone}
+    with closing(Participants(folder)) as participants:
         for person in staying.values():
             person.token = new_secret()
             if answers := person.answers:
                 answers |= {name: quotes.throughout(answers[name]) for name in free & answers.keys()}
-            register.save(person)
+            participants.save(person)
         for number in gone:  # This keeps the number from being given out again.
-            register.save(Person(number=number, token=new_secret(), name="", joined=0, code="", exit="quit"))
+            participants.save(
+                Person(number=number, token=new_secret(), name="", joined=0, code="", exit="quit")
+            )
     if not roll.table:
         write_people(copy, staying)
         return

@@ -10,11 +10,12 @@ from dealhall.broker.hub import Hub
 from dealhall.broker.server import Appender, Server
 from dealhall.broker.session import Connection
 from dealhall.journal.entries import Entry, Kind
-from dealhall.journal.plan import AgentId
+from dealhall.journal.plan import AgentId, Plan
 from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code, Refusal
 
 _MOVES_A_STEP = 12
+_ENDINGS = ("crashed", "never_joined")  # Kinds of incident.
 
 
 class StepResult(NamedTuple):
@@ -45,13 +46,14 @@ class CheckingServer(Server):
         self.heard = False
         self._session = hub.sessions[who]
         self._seconds = seconds
+        self._seats: dict[int, str] = {}  # The candidate's, by episode.
         self._moves = 0
         self._trouble: list[str] = []
         self._last_frame = ""
-        self._embellishing = self._spoiling = self._spoiled = self._retried = self._silent = False
-        self.spawn(self._examine(steps))
+        self._adding_unknowns = self._will_corrupt = self._corrupted = self._retried = self._silent = False
+        self.spawn(self._take_steps(steps))
 
-    async def _examine(self, count: int | None) -> None:
+    async def _take_steps(self, count: int | None) -> None:
         steps: dict[str, Callable[[], Awaitable[None]]] = {
             "handshake": self._handshake,
             "legal play": self._play,
@@ -86,21 +88,27 @@ class CheckingServer(Server):
     async def _handshake(self) -> None:
         hello = json.dumps({"type": "hello", "protocol": 1, "token": "..."})
         advice = f"It must connect to DEALHALL_URL and send {hello}, with the token in DEALHALL_TOKEN."
-        await self._until(lambda: self._session.stream, advice)
+        try:
+            await self._until(lambda: self._session.stream, advice)
+        except _Failed:
+            if (
+                not self._session.stream
+            ):  # Otherwise the trouble came after its hello, and is the next step's.
+                raise
 
     async def _play(self) -> None:
         await self._play_on("It must answer each request with one legal move for each of its tables.")
 
     async def _unknown(self) -> None:
-        self._embellishing = True
+        self._adding_unknowns = True
         await self._play_on("It must ignore the frames, messages, events and fields that it does not know.")
-        self._embellishing = False
+        self._adding_unknowns = False
 
     async def _error(self) -> None:
         advice = "One of its moves was refused on purpose. It must answer the new request that follows, "
         advice += "and go on after an error that is not fatal."
-        self._spoiling = True
-        self.hub.gateway.complain(self._session, Code.TOO_LATE, "This is a test of how you take an error.")
+        self._will_corrupt = True
+        self.hub.output.complain(self._session, Code.TOO_LATE, "This is a test of how you take an error.")
         await self._until(lambda: self._retried, advice)
         await self._play_on(advice)
 
@@ -117,9 +125,7 @@ class CheckingServer(Server):
     async def _goodbye(self) -> None:
         self._send({"type": "bye"}, self._session.connection)
         self._silent = True
-        await self._until(
-            lambda: self._session.presence.gone, "It must stop at bye.", lapse="It did not exit"
-        )
+        await self._until(lambda: self._session.status.out, "It must stop at bye.", lapse="It did not exit")
 
     def _send(self, frame: dict[str, Any], connection: Connection | None) -> None:
         if connection and self._session.stream:
@@ -129,19 +135,19 @@ class CheckingServer(Server):
         return connection == self._session.connection or not self.hub.gateway.knows(connection)
 
     def receive(self, connection: Connection, frame: bytes) -> None:
-        if connection == self._session.connection and self._spoiling:
-            frame = self._spoil(frame)
+        if connection == self._session.connection and self._will_corrupt:
+            frame = self._corrupt(frame)
         super().receive(connection, frame)
         if self._is_candidates(connection):
             self.heard, self._last_frame = True, repr(frame[:200])
 
-    def _spoil(self, data: bytes) -> bytes:
+    def _corrupt(self, data: bytes) -> bytes:
         codec = codec_of(data)
         with suppress(Refusal, LookupError, TypeError):
             frame = codec.decode(data)
             move = frame["replies"][0]["moves"][-1]
             move.update(type="spoiled")
-            self._spoiling, self._spoiled = False, True
+            self._will_corrupt, self._corrupted = False, True
             return codec.encode(frame)
         return data
 
@@ -154,31 +160,32 @@ class CheckingServer(Server):
             harmless = (Code.TOO_LATE, *([Code.HELLO_FIRST] if self._session.stream else []))
             if frame["type"] == "error" and frame["code"] not in harmless:
                 self._trouble.append(f"It sent {self._last_frame}. The hub said: {frame['message']}")
-            if self._embellishing and frame["type"] == "update":
+            if self._adding_unknowns and frame["type"] == "update":
                 self._send({"type": "novelty"}, connection)
-                data = codec_of(data).encode(_embellished(frame))
+                data = codec_of(data).encode(_with_unknowns(frame))
         super().deliver(connection, data)
 
     def commit(self, entries: list[Entry]) -> None:
         super().commit(entries)
-        agent, seat = self._session.who.agent, f"{self._session.who.role}-1"
-        for kind, _, body, *_ in entries:
-            if (
-                kind == Kind.INCIDENT
-                and body["agent"] == agent
-                and body["kind"] in ("crashed", "never_joined")
-            ):
+        who = self._session.who
+        for kind, episode, body, *_ in entries:
+            if kind == Kind.BLOCK:
+                plan = Plan.from_body(body)
+                self._seats |= {
+                    n: place.seat for place in plan.places if place.who == who for n in plan.episodes
+                }
+            elif kind == Kind.INCIDENT and body["agent"] == who.agent and body["kind"] in _ENDINGS:
                 if not (self._silent and (body["kind"] != "crashed" or "status 0" in body["detail"])):
                     self._trouble.append(body["detail"].partition(" It printed:")[0])
             elif kind in (Kind.TURN, Kind.REFUSAL) and not self._silent:
                 for event in body:
-                    if event.get("seat") == seat and "turn" in event:
+                    if "turn" in event and event.get("seat", "") == self._seats.get(episode):
                         self._judge(event)
 
     def _judge(self, event: dict[str, Any]) -> None:
         place = f"at table {event['table']} on turn {event['turn']}"
-        if event["type"] == "refused" and self._spoiled:
-            self._spoiled, self._retried = False, True
+        if event["type"] == "refused" and self._corrupted:
+            self._corrupted, self._retried = False, True
         elif event["type"] == "refused":
             self._trouble.append(f"Its move {place} was refused ({event['code']}): {event['message']}")
         elif event["type"] == "defaulted" and event["cause"] == "failed":
@@ -189,7 +196,7 @@ class CheckingServer(Server):
             self._moves += 1
 
 
-def _embellished(update: dict[str, Any]) -> dict[str, Any]:
+def _with_unknowns(update: dict[str, Any]) -> dict[str, Any]:
     """An update as a later version of the hub might send it."""
     for message in update["messages"]:
         for part in (message, *message.get("tables", ()), *message.get("events", ())):

@@ -26,7 +26,7 @@ from dealhall.broker.rate_limit import RateLimit
 from dealhall.broker.server import Server
 from dealhall.broker.transports import HELLO_SECONDS
 from dealhall.hosted import data
-from dealhall.hosted.host_commands import Order
+from dealhall.hosted.host_commands import Command
 from dealhall.hosted.live_event import Conflict, LiveEvent
 from dealhall.hosted.participants import Person
 from dealhall.hosted.practice import open_practice
@@ -78,7 +78,7 @@ class _Answering(_Body):
     answers: dict[str, str | int | float | None]
 
 
-_ORDER = TypeAdapter[Order](Order)
+_COMMAND = TypeAdapter[Command](Command)
 
 
 async def _read(request: Request, validate: Callable[[bytes], T]) -> T:
@@ -103,7 +103,7 @@ def _check_key(request: Request, key: str, whose: str) -> None:
         raise HTTPException(401, f"That is not this event's {whose}.")
 
 
-class Reception:
+class EventApi:
     def __init__(self, event: LiveEvent, keys: Keys, base: str) -> None:
         self._event = event
         self._keys = keys
@@ -114,7 +114,7 @@ class Reception:
             room, f"{base}/?room={room}", f"{base}/host#{keys.host}", f"{base}/watch#{keys.watch}", local
         )
         qr = segno.make(self.links.join_url, micro=False).svg_data_uri(scale=8, border=3, light="#fff")
-        self._poster = {"room": room, "join_url": self.links.join_url, "qr": qr}
+        self._invitation = {"room": room, "join_url": self.links.join_url, "qr": qr}
         self._guesses: dict[str, RateLimit] = {}
         self._practices: dict[int, Server] = {}
         self._zipping = asyncio.Lock()
@@ -134,7 +134,7 @@ class Reception:
                 for path, (answer, methods) in answers.items()
             ),
             Route("/api/host/data", self._download),
-            WebSocketRoute("/practice", self._practise),
+            WebSocketRoute("/practice", self._practice),
         ]
 
     def _as_json(self, answer: Callable[[Request], Any]) -> Callable[[Request], Any]:
@@ -167,7 +167,7 @@ class Reception:
         tries.adjust(1)
 
     def _person(self, request: Request) -> Person:
-        if not (person := self._event.register.holder_of(_bearer(request))):
+        if not (person := self._event.participants.holder_of(_bearer(request))):
             raise HTTPException(401, "You have not joined this event.")
         return person
 
@@ -194,13 +194,13 @@ class Reception:
     async def _host(self, request: Request) -> View:
         _check_key(request, self._keys.host, "host token")
         if request.method == "POST":
-            self._event.obey(await _read(request, _ORDER.validate_json))
+            self._event.execute(await _read(request, _COMMAND.validate_json))
         links = {"watch_url": self.links.watch_url, "local_only": self.links.local_only}
-        return host_view(self._event, self._base) | self._poster | links
+        return host_view(self._event, self._base) | self._invitation | links
 
     async def _watch(self, request: Request) -> View:
         _check_key(request, self._keys.watch, "projector key")
-        return projector_view(self._event) | self._poster
+        return projector_view(self._event) | self._invitation
 
     async def _download(self, request: Request) -> Response:
         _check_key(request, self._keys.host, "host token")
@@ -216,13 +216,13 @@ class Reception:
                 headers = {"content-disposition": 'attachment; filename="dealhall-data.zip"'}
                 return Response(target.read_bytes(), media_type="application/zip", headers=headers)
 
-    async def _practise(self, socket: WebSocket) -> None:
+    async def _practice(self, socket: WebSocket) -> None:
         await socket.accept()
         event, roles = self._event, roles_for_people(self._event)
         with suppress(TimeoutError, WebSocketDisconnect, Refusal):
             hello = await asyncio.wait_for(next_frame(socket), HELLO_SECONDS)
             said = codec_of(hello).decode(hello) if len(hello) < 4096 else None
-            person = event.register.holder_of(str(said.get("token"))) if type(said) is dict else None
+            person = event.participants.holder_of(str(said.get("token"))) if type(said) is dict else None
             role = socket.query_params.get("role", roles[0])
             if not (
                 person
@@ -247,3 +247,6 @@ class Reception:
                     del self._practices[person.number]
                 await server.close()
             await attending
+
+
+Reception = EventApi

@@ -34,10 +34,10 @@ def room_view(event: LiveEvent, id: str) -> View:
 
 
 def market_view(event: LiveEvent, market: Market) -> View:
-    scene, live = event.progress.scenes.get(market.number), event.block_of(market)
+    scene, active = event.progress.scenes.get(market.number), event.block_of(market)
     rounds, episodes = divmod(scene.episode - market.first, market.length) if scene else (0, 0)
-    clock = (live and live.clock(event.server.now())) or {}
-    idle = "finished" if event.progress.is_over(market) else "break" if live else "waiting"
+    clock = (active and active.clock(event.server.now())) or {}
+    idle = "finished" if event.progress.is_over(market) else "break" if active else "waiting"
     where = {"round": rounds + 1, "rounds": market.rounds, "episode": episodes + 1, "episodes": market.length}
     state = {"state": clock.get("phase", idle), "ms": clock.get("ms"), "of": clock.get("of")}
     return {"number": market.number} | where | state
@@ -84,26 +84,31 @@ def host_view(event: LiveEvent, base: str) -> View:
         "settings": event.people.model_dump(include={"start", "alone", "fallback"}),
         "announcement": progress.announcement,
         "programs": [
-            {"name": m.who.agent, "role": m.who.role, "connected": bool(m.connection), "capacity": m.capacity}
-            for m in programs
+            {
+                "name": one.who.agent,
+                "role": one.who.role,
+                "connected": bool(one.connection),
+                "capacity": one.capacity,
+            }
+            for one in programs
         ],
-        "people": [_person(event, person, base) for person in event.register.people.values()],
+        "people": [_person(event, person, base) for person in event.participants.people.values()],
         "markets": [_market(event, market) for market in progress.markets],
     }
 
 
 def _person(event: LiveEvent, person: Person, base: str) -> View:
     market, stage = event.progress.market_of.get(person.number), event.stage(person)
-    live = market and event.block_of(market)
-    place = live and next(place for place in live.block.plan.places if place.person == person.number)
+    active = market and event.block_of(market)
+    place = active and next(place for place in active.block.plan.places if place.person == person.number)
     return person.model_dump(include={"number", "name", "participant", "muted"}) | {
         "stage": stage,
         "present": event.seating.is_present(person),
         "market": market and market.number,
         "role": place and place.role,
         "seat": place and place.seat,
-        "stand_in": bool(live and place and live.sessions[place.seat].stands_in),
-        "awaited": bool(event.seating.sessions[person.number].requests),
+        "stand_in": bool(active and place and active.sessions[place.seat].stands_in),
+        "awaited": bool(event.seating.sessions[person.number].owed_ids),
         "moves": event.progress.of_person[person.number].moves,
         "idle": stage == "playing" and person.away == "idle",
         "code": person.completion_code(stage, event.people),
@@ -112,8 +117,8 @@ def _person(event: LiveEvent, person: Person, base: str) -> View:
 
 
 def _market(event: LiveEvent, market: Market) -> View:
-    live = event.block_of(market)
-    stand_ins = sum(session.stands_in for session in live.sessions.values()) if live else 0
+    active = event.block_of(market)
+    stand_ins = sum(session.stands_in for session in active.sessions.values()) if active else 0
     return market_view(event, market) | {
         "condition": market.condition,
         "people": market.people,

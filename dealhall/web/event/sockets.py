@@ -1,91 +1,58 @@
-"""Carries the protocol on the site's own port, as one more of the hub's transports."""
+"""Brings the site's WebSockets to the hub, so that the protocol is on the same port as the pages."""
 
 import asyncio
-from collections.abc import Hashable
 from contextlib import suppress
-from typing import cast
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from dealhall.broker.server import Server, Transport
-from dealhall.broker.session import Connection
-from dealhall.broker.transports import Laggards
+from dealhall.broker.server import Server
 from dealhall.broker.transports.listener import Caller
-from dealhall.protocol.codec import JSON, codec_of
+from dealhall.broker.transports.websocket import WebSockets
 
 
-class _Peer:
+class _SitePeer:
     def __init__(self, socket: WebSocket) -> None:
-        self.socket = socket
         self.caller: Caller = socket.state.caller
-        self.outbox = asyncio.Queue[bytes | None]()  # None closes it.
-        self.backlog = 0
-        self.tasks: list[asyncio.Task[None]] = []
+        self.queued_bytes = 0
+        self._socket = socket
+        self._outbox = asyncio.Queue[bytes | str | None]()  # None closes it.
 
-    async def write(self) -> None:
+    def write(self, frame: bytes, *, as_text: bool) -> None:
+        self._outbox.put_nowait(data := frame.decode() if as_text else frame)
+        self.queued_bytes += len(data)
+
+    def close(self) -> None:
+        self._outbox.put_nowait(None)
+
+    async def keep_sending(self) -> None:
         with suppress(WebSocketDisconnect, RuntimeError, OSError):
-            while (frame := await self.outbox.get()) is not None:
-                is_text = codec_of(frame) is JSON
-                await (self.socket.send_text(frame.decode()) if is_text else self.socket.send_bytes(frame))
-                self.backlog -= len(frame)
-            await self.socket.close()
+            while (data := await self._outbox.get()) is not None:
+                await (
+                    self._socket.send_text(data) if isinstance(data, str) else self._socket.send_bytes(data)
+                )
+                self.queued_bytes -= len(data)
+            await self._socket.close()
 
 
-class Sockets(Transport):
-    name = "public ws"
-
+class Sockets(WebSockets):
     def __init__(self, server: Server) -> None:
-        self._server = server
-        self._laggards = Laggards()
-        self._peers: set[_Peer] = set()
-        server.transports[self.name] = self
+        super().__init__(server, "public ws")
 
     async def attend(self, socket: WebSocket, first: bytes | None = None) -> None:
         """Return when an accepted socket is closed. `first` is a frame that was read from it already."""
-        self._peers.add(peer := _Peer(socket))
-        connection = Connection(self.name, peer)
-        peer.tasks = [
-            asyncio.create_task(peer.write()),
-            asyncio.create_task(self._read(connection, socket, first)),
-        ]
+        self.opened(peer := _SitePeer(socket))
+        sending = asyncio.create_task(peer.keep_sending())
         try:
-            await asyncio.wait(peer.tasks, return_when=asyncio.FIRST_COMPLETED)
-            self._server.disconnected(connection)
-            self._server.nudge()
-            await asyncio.sleep(0)  # The hub's last word to it is still to be queued.
-            peer.outbox.put_nowait(None)
-            await asyncio.wait(peer.tasks[:1], timeout=1)
+            with suppress(WebSocketDisconnect):
+                while self.received(peer, first or await next_frame(socket)):
+                    first = None
+                    await asyncio.sleep(0)  # Receiving does not yield while frames are queued.
+                await asyncio.sleep(0)  # The hub's last word to it is still to be queued.
+                peer.close()
+                await asyncio.wait([sending], timeout=1)
         finally:
-            self.cut(peer)
-            self._peers.discard(peer)
-            self._laggards.forget(peer)
-
-    async def _read(self, connection: Connection, socket: WebSocket, frame: bytes | None) -> None:
-        gateway, caller = self._server.hub.gateway, cast(_Peer, connection.peer).caller
-        with suppress(WebSocketDisconnect):
-            while not gateway.has_expelled(connection):
-                self._server.receive(connection, frame := frame or await next_frame(socket))
-                caller.heard(len(frame), lambda: gateway.knows(connection))
-                frame = None
-                await asyncio.sleep(0)  # Receiving does not yield while frames are queued.
-
-    def send(self, peer: Hashable, frame: bytes) -> None:
-        peer = cast(_Peer, peer)
-        if self._laggards.is_hopeless(peer, peer.backlog + peer.caller.unsent):
-            peer.caller.cut()
-        else:
-            peer.backlog += len(frame)
-            peer.outbox.put_nowait(frame)
-
-    def cut(self, peer: Hashable) -> None:
-        for task in cast(_Peer, peer).tasks:
-            task.cancel()
-
-    async def close(self) -> None:
-        for peer in self._peers:
-            peer.outbox.put_nowait(None)
-        if writers := [peer.tasks[0] for peer in self._peers]:
-            await asyncio.wait(writers, timeout=2)
+            sending.cancel()
+            self.lost(peer)
 
 
 async def next_frame(socket: WebSocket) -> bytes:

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dealhall.broker import allowance
-from dealhall.broker.allowance import MIB
+from dealhall.broker import quota
+from dealhall.broker.quota import MIB
 from dealhall.journal.entries import Kind
 from tests.support.bench import Bench, offer
 
@@ -75,7 +75,7 @@ def test_a_restart_gives_no_fresh_room_unless_the_limit_was_raised(tmp_path, jou
 
 @pytest.mark.parametrize("pacing", ["turns", "open"])
 def test_without_room_a_move_loses_its_note_and_then_its_text_is_refused(tmp_path, monkeypatch, pacing):
-    monkeypatch.setattr(allowance, "TEXT_RESERVE_BYTES", 50_000)
+    monkeypatch.setattr(quota, "TEXT_RESERVE_BYTES", 50_000)
     bench = bench_with(tmp_path, pacing=pacing)
     shipper, request = bench.shipper, bench.shipper.request
     assert all(record(shipper, n) for n in range(6))
@@ -99,7 +99,7 @@ def test_one_episodes_notes_are_limited_so_that_a_turn_fits_an_entry(tmp_path):
     assert all("note" in event for event in bench.events("offer"))
 
 
-def test_a_built_in_agent_has_no_limit(tmp_path):
+def test_a_built_in_agent_has_no_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(Bench, "built_in", [("ann", "shipper")])
     bench = bench_with(tmp_path)
-    bench.hub.sessions[bench.shipper.who].built_in = True
     assert all(record(bench.shipper, n) for n in range(9))

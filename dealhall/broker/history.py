@@ -1,4 +1,4 @@
-"""Retells a block from the journal, for agents that have lost their memory of it."""
+"""The messages that give a seat a block's history, from the journal, when its agent has lost track of it."""
 
 from collections.abc import Collection, Iterable
 
@@ -34,7 +34,7 @@ def events_message(block: Block, seat: str, events: list[Event]) -> Message:
     return {"type": "events", "block": block.id_for(seat), "episode": block.episode, "events": events}
 
 
-def retell(block: Block, entries: Iterable[Entry], seats: Collection[str]) -> dict[str, list[Message]]:
+def history(block: Block, entries: Iterable[Entry], seats: Collection[str]) -> dict[str, list[Message]]:
     """Fold the entries into a fresh block. Return what each of the seats saw and answered, in order."""
     told: dict[str, list[Message]] = {seat: [] for seat in seats}
     for kind, _, body, *_ in fold(block, entries):

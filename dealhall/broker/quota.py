@@ -1,15 +1,16 @@
 """Limits what one agent's words and records may add to the journal. The rules bound its bare moves."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from dealhall.broker.output import Output
-from dealhall.broker.pacing.turns import ActiveBlock, digest
-from dealhall.broker.session import Session
+from dealhall.broker.seats import digest
+from dealhall.broker.session import Request, Session
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import AgentId
 from dealhall.protocol.codec import MSGPACK
+from dealhall.protocol.errors import Code
 from dealhall.protocol.from_agent import MALFORMED
 
 MIB = 2**20
@@ -20,11 +21,11 @@ ITEM_BYTES = 256  # What the journal puts around a record or a move.
 _NO_ROOM = "You have no room left in the journal for text. Send the move without it."
 
 
-class Allowances:
+class JournalQuota:
     """Each agent has a debt, which its words and records raise and each of its finished episodes lowers."""
 
     def __init__(self, journal_mb: int, output: Output, run_entries: Iterable[Entry]) -> None:
-        self.refusal = (
+        self._refusal = (
             f"The agent is over its room in the journal: {EPISODE_BYTES // MIB} MiB an episode besides "
             f"{journal_mb} MiB (journal_mb under [hub]), and {WORDS_BYTES // MIB} MiB of text and notes in "
             "one episode. Its records and notes are not kept meanwhile, and then its text is refused."
@@ -39,17 +40,19 @@ class Allowances:
         self._debts = dict(self._written)
         self._words: dict[int, Counter[AgentId]] = {}  # By episode.
 
-    def admits_record(self, session: Session, body: dict[str, Any]) -> bool:
-        return session.built_in or self._spend(session, ITEM_BYTES + len(MSGPACK.encode(body)))
+    def admits_record(self, session: Session, body: dict[str, Any], now: float) -> bool:
+        if not (fits := session.built_in or self._spend(session, ITEM_BYTES + len(MSGPACK.encode(body)))):
+            self._report(session, now)
+        return fits
 
-    def trim(self, session: Session, episode: int, reply: dict[str, Any], seen: Container[bytes]) -> bool:
-        """Take out of a reply the words that there is no room for. Return whether there were any."""
+    def trim(self, session: Session, request: Request, reply: dict[str, Any], now: float) -> None:
+        """Take out of a reply the words that there is no room for."""
         if session.stands_in:
-            return False
-        moves = reply["moves"]
+            return
+        moves, episode = reply["moves"], request.block.episode
         worded = [place for place, move in enumerate(moves) if "text" in move or "note" in move]
-        if not worded or digest(reply) in seen:  # Sent twice, it is charged once.
-            return False
+        if not worded or digest(reply) in request.replies:  # Sent twice, it is charged once.
+            return
         trimmed = False
         for place in worded:
             move = moves[place]
@@ -59,14 +62,20 @@ class Allowances:
             elif not self._admits_words(session, episode, move.get("note"), 0):
                 del move["note"]
                 trimmed = True
-        return trimmed
+        if trimmed:
+            self._report(session, now)
 
-    def episode_ended(self, live: ActiveBlock, episode: int) -> None:
+    def episode_ended(self, sessions: Iterable[Session], episode: int) -> None:
         self._words.pop(episode, None)
         if self._debts:
-            for session in live.sessions.values():
+            for session in sessions:
                 if debt := self._debts.get(session.who):
                     self._set(session.who, max(0, debt - EPISODE_BYTES))
+
+    def _report(self, session: Session, now: float) -> None:
+        self._output.incident(session.who, "journal_full", self._refusal, now)
+        if session.warning_limit.spend(1, now):
+            self._output.complain(session, Code.JOURNAL_FULL, self._refusal)
 
     def _admits_words(self, session: Session, episode: int, words: str | None, reserve: int) -> bool:
         if words is None:
@@ -84,7 +93,7 @@ class Allowances:
         return fits
 
     def _set(self, who: AgentId, debt: int) -> None:
-        """It is journalled to the nearest MiB or so, for the next hub to take up."""
+        """It is journalled to the nearest MiB or so, for the next hub to resume from."""
         self._debts[who] = debt
         if abs(debt - self._written.get(who, 0)) >= MIB:
             self._written[who] = debt

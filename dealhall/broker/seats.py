@@ -1,0 +1,173 @@
+"""The seats of a block in play: who holds each, what they are told, and what they owe by a deadline."""
+
+import hashlib
+import math
+from abc import ABC, abstractmethod
+from typing import Any
+
+import msgspec.msgpack
+
+from dealhall.broker.history import events_message
+from dealhall.broker.session import Session
+from dealhall.broker.state import HubState
+from dealhall.journal.block import Block
+from dealhall.journal.entries import Kind
+from dealhall.protocol.shapes import Event, Message
+
+
+def digest(value: Any) -> bytes:
+    """The same in any order of keys."""
+    return hashlib.blake2b(msgspec.msgpack.encode(value, order="sorted"), digest_size=16).digest()
+
+
+class Seats:
+    """The block takes its next step when the last request in `waiting` closes, or when its alarm rings."""
+
+    def __init__(self, state: HubState, block: Block, sessions: dict[str, Session]) -> None:
+        self.state = state
+        self.block = block
+        self.sessions = sessions
+        self.waiting: dict[str, TimedRequest] = {}
+        self.alarm = math.inf
+        for seat, session in sessions.items():
+            session.seats[block.plan.first] = seat
+
+    def publish(self, kind: Kind, events: list[Event], *, urgent: bool = False) -> None:
+        """Journal the events, and tell each seat those that it may see."""
+        output = self.state.output
+        output.write(kind, self.block.episode, events)
+        for seat, seen in self.block.route(events).items():
+            if seen:
+                output.tell(self.sessions[seat], events_message(self.block, seat, seen), urgent=urgent)
+
+    def tell(self, seat: str, *messages: Message) -> None:
+        for message in messages:
+            self.state.output.tell(self.sessions[seat], message)
+
+    def ask(self, session: Session, message: Message, id: str, seconds: float) -> None:
+        message["id"], message["ms"] = id, round(1000 * seconds) if seconds > 0 else 0
+        self.state.output.tell(session, message, urgent=True)
+
+    def end_message(self, seat: str) -> Message:
+        return {"type": "end", "block": self.block.id_for(seat)}
+
+    def incident(self, seat: str, kind: str, detail: str, now: float) -> None:
+        self.state.output.incident(self.sessions[seat].who, kind, detail, now)
+
+    def note_stand_in(self, seat: str, moves: int) -> None:
+        """The rest of the seat's moves are its person's own."""
+        if self.block.plan.place(seat).person:
+            self.state.output.write(Kind.STAND_IN, self.block.episode, {"seat": seat, "moves": moves})
+
+    def step_if_all_in(self) -> None:
+        if not self.waiting:
+            self.state.ready.append(self.block.plan.first)
+
+    def set_alarm(self, time: float) -> None:
+        self.alarm = self.state.due_at(time)
+
+    def ring_alarm_early(self, now: float) -> None:
+        if self.alarm < math.inf:
+            self.set_alarm(now)
+
+    def put_off(self, seconds: float) -> None:
+        self.alarm += seconds
+        for request in self.waiting.values():
+            request.put_off(seconds)
+
+    def check_deadlines(self, now: float) -> list["TimedRequest"]:
+        """Ring the alarm if it is time, and return the requests that are overdue."""
+        if self.alarm <= now:
+            self.alarm = math.inf
+            self.state.ready.append(self.block.plan.first)
+        running = [request for request in self.waiting.values() if not request.session.status.clock_stopped]
+        self.state.due_at(min([self.alarm, *(r.deadline for r in running if r.deadline > now)]))
+        return [request for request in running if request.deadline <= now]
+
+    def hand_over(self, seat: str, session: Session, now: float) -> None:
+        first, before = self.block.plan.first, self.sessions[seat]
+        self.sessions[seat], session.seats[first] = session, before.seats.pop(first)
+        self.state.output.tell(before, self.end_message(seat), urgent=True)
+        if request := self.waiting.get(seat):
+            request.hand_over(session, now)
+
+    def vacate(self) -> None:
+        for session in self.sessions.values():
+            del session.seats[self.block.plan.first]
+
+
+class TimedRequest(ABC):
+    """What one seat owes by a deadline. Each time that it is sent it gets a new id, but no more time."""
+
+    __slots__ = ("_ids", "_seats", "asked_at", "block", "deadline", "replies", "seat", "session")
+
+    def __init__(self, seats: Seats, seat: str, now: float, extra_seconds: float) -> None:
+        self.block = seats.block
+        self.seat = seat
+        self.session = seats.sessions[seat]
+        self.replies: set[bytes] = set()
+        self._seats = seats
+        self._ids: dict[str, int] = {}  # With the number of updates sent before each.
+        self.start_clock(now, extra_seconds)
+        seats.waiting[seat] = self
+
+    @abstractmethod
+    def ask(self, now: float) -> None:
+        """Send it, for all that is still owed."""
+
+    @abstractmethod
+    def take(self, reply: dict[str, Any], now: float) -> None: ...
+
+    def awaits(self, id: str) -> bool:
+        return True
+
+    def start_clock(self, now: float, extra_seconds: float) -> None:
+        state, self.asked_at = self._seats.state, now
+        self.deadline = state.due_at(state.time(now) + state.settings.move_seconds + extra_seconds)
+
+    def put_off(self, seconds: float) -> None:
+        self.deadline += seconds
+
+    def ask_again(self, now: float) -> None:
+        """Of an agent that has lost track of it."""
+        self.session.close_ids(self._ids)
+        self._ids.clear()
+        self.ask(now)
+
+    def hand_over(self, session: Session, now: float) -> None:
+        self.session.close_ids(self._ids, late=True)
+        self._ids.clear()
+        self.session = session
+        self.start_clock(now, 0)
+
+    def give_up(self, cause: str) -> None:
+        self._close(late=True)
+
+    def _send(self, message: Message, tables: int, now: float) -> None:
+        session, seats = self.session, self._seats
+        id = session.new_id(self)
+        self._ids[id] = session.stream.seq if session.stream else 0
+        session.frame_limit.adjust(2 + 2 * tables)
+        seats.ask(session, message, id, self.deadline - seats.state.time(now))
+
+    def _confirm_updates(self, reply: dict[str, Any]) -> None:
+        """An agent that replies has had every update before the request."""
+        assert self.session.stream
+        self.session.stream.confirm(self._ids[reply["request"]])
+
+    def _close(self, *, late: bool = False) -> None:
+        self.session.close_ids(self._ids, late=late)
+        del self._seats.waiting[self.seat]
+        self._seats.step_if_all_in()
+
+
+class EndRequest(TimedRequest):
+    """Asks a seat to confirm the end of its block, so that its last records are in before it is let go."""
+
+    def ask(self, now: float) -> None:
+        self._send(self._seats.end_message(self.seat), 0, now)
+
+    def take(self, reply: dict[str, Any], now: float) -> None:
+        self._confirm_updates(reply)
+        self.session.misses.answered()
+        self._close()
