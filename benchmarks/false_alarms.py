@@ -8,11 +8,11 @@ import copy
 import math
 
 import numpy as np
-from dealhall.broker.journal import Journal
 from playing import played
 
 from dealhall.analysis.boards import Scoring
 from dealhall.analysis.results import Results
+from dealhall.journal.store import Journal
 
 POOL, STUDIES, BLOCKS, DAYS, COPIES = 10_000, 5000, 20, 3, 3
 STUDY = f"""

@@ -12,8 +12,6 @@ from functools import partial
 from itertools import groupby
 
 import numpy as np
-from dealhall.analysis.games.measures import GameResults
-from dealhall.broker.journal import Journal
 from numpy.typing import NDArray
 from playing import played
 
@@ -21,8 +19,10 @@ from dealhall.analysis.boards import Scoring, Sums
 from dealhall.analysis.grounding.files import analyse
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.intervals import Interval, Ratio, share_interval
+from dealhall.analysis.measures import GameResults
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import t_test
+from dealhall.journal.store import Journal
 
 Blocks = NDArray[np.int64]
 Figure = tuple[str, object, float, Interval]  # Its kind, which one it is, its value and its interval.
@@ -84,7 +84,9 @@ def of_game(own: GameResults) -> Callable[[Blocks], Iterator[Figure]]:
 
     def figures(blocks: Blocks) -> Iterator[Figure]:
         drawn = copy.copy(own)
-        drawn.conditions = {name: one | {"blocks": len(blocks)} for name, one in own.conditions.items()}
+        drawn.conditions = {
+            name: one.model_copy(update={"blocks": len(blocks)}) for name, one in own.conditions.items()
+        }
         drawn.rows = {
             name: [row | {"block": n} for n, block in enumerate(blocks, start=1) for row in rows[block]]
             for name, rows in by_block.items()
