@@ -120,6 +120,17 @@ def test_findings_and_ledger_are_those_of_analyze_in_whatever_order_they_are_ask
     ]
 
 
+def test_the_kinds_of_finding_on_offer_are_the_games_own(allocation_run, trust_run):
+    with Reader(allocation_run) as reader:
+        found = {finding.kind for _, findings in examine(reader) for finding in findings}
+        own = listing.choices(reader)["findings"].keys()
+    with Reader(trust_run) as reader:
+        only_its_own = found - listing.choices(reader)["findings"].keys()
+    assert found <= own and listed(allocation_run, finding=min(only_its_own))
+    with pytest.raises(UserError, match="no kind of finding"):
+        listed(trust_run, finding=min(only_its_own))
+
+
 def test_filters_combine(allocation_run):
     with Journal(allocation_run) as journal:
         wanted = [

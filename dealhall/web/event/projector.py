@@ -16,7 +16,7 @@ def projector_view(event: LiveEvent) -> View:
         {"name": _name(event, who), "kind": _kind(who), "score": score}
         | {"episodes": episodes, "total": total, "mean": total / episodes}
         for who, episodes, total, score in progress.standings
-        if not (isinstance(who, int) and (person := event.register.people.get(who)) and person.exit)
+        if not (isinstance(who, int) and (person := event.participants.people.get(who)) and person.exit)
     ]
     return heading(event) | {
         "paused": progress.paused,
@@ -43,7 +43,7 @@ def _kind(who: int | str) -> str:
 def _name(event: LiveEvent, who: int | str) -> str:
     if isinstance(who, str):
         return who
-    person = event.register.people.get(who)
+    person = event.participants.people.get(who)
     return person.name if person and not person.exit else f"Player {who}"
 
 
@@ -86,7 +86,7 @@ def _picture(event: LiveEvent, game: Public, market: Market) -> View:
 def _fate(game: Public, scene: Scene, table: int, revealed: bool) -> View:
     if not scene.matched:
         return {"deal": None, "matched": None, "terms": None}
-    terms, cleared = scene.matches.get(table), game.acceptance == "closes"
+    terms, cleared = scene.matches.get(table), game.table_kind.closed_by_a_move
     matched = bool(terms) if cleared else all(scene.matched[seat] for seat in scene.tables[table])
-    deal = matched if game.acceptance == "votes" else table in scene.deals
+    deal = matched if game.table_kind.decided_by == "tally" else table in scene.deals
     return {"deal": deal, "matched": matched, "terms": game.show_terms(terms) if terms and revealed else None}

@@ -14,7 +14,7 @@ from dealhall.journal.store import Journal
 from dealhall.protocol.address import is_loopback, join_host
 from dealhall.protocol.registry import manifest_of
 from dealhall.runtime.listeners import Listeners
-from dealhall.web.event.api import Links, Reception
+from dealhall.web.event.api import EventApi, Links
 from dealhall.web.event.sockets import Sockets
 from dealhall.web.game_files import game_routes
 from dealhall.web.site import bind, page, serving, site
@@ -38,7 +38,7 @@ class ServedEvent(EventRun):
             keys.save(event.folder)
             tls = listen.tls()
             base = listen.public_url or f"{'https' if tls else 'http'}://{join_host(listen.name, port)}"
-            reception, sockets = Reception(event, keys, base), Sockets(event.server)
+            api, sockets = EventApi(event, keys, base), Sockets(event.server)
 
             async def attend(socket: WebSocket) -> None:
                 await socket.accept()
@@ -50,10 +50,10 @@ class ServedEvent(EventRun):
                 page("/watch", "watch/index.html"),
                 *game_routes(self.study.game, manifest_of(self.study.game)),
             )
-            routes = [*pages, WebSocketRoute("/ws", attend), *reception.routes()]
+            routes = [*pages, WebSocketRoute("/ws", attend), *api.routes()]
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
             async with serving(site(routes, names), bound, tls):
-                self.links = reception.links
+                self.links = api.links
                 public.share(f"ws{base.removeprefix('http')}/ws")
                 try:
                     yield

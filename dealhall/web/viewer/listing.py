@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from dealhall.analysis.grounding.case import KINDS
+from dealhall.analysis.grounding.games import grounding_of
 from dealhall.base.errors import UserError
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import IDLE
@@ -27,10 +27,6 @@ class Filter:
     finding: str
     search: Search
 
-    def __post_init__(self) -> None:
-        if self.finding not in ("", ANY, *KINDS):
-            raise UserError(f"There is no kind of finding called {self.finding}.")
-
     def seats_agent(self, plan: Plan) -> bool:
         return not self.agent or any(self.agent in (place.agent, label(place)) for place in plan.places)
 
@@ -38,6 +34,10 @@ class Filter:
         """A stand-in, or an idle person, may be named in an episode's plan, though not in its block's."""
         seated = self.agent.startswith((STAND_IN, IDLE)) or self.seats_agent(block)
         return seated and self.condition in ("", block.condition)
+
+
+def _kinds(reader: Reader) -> dict[str, str]:
+    return grounding_of(reader.header.study.game).meanings
 
 
 def choices(reader: Reader) -> dict[str, Any]:
@@ -54,11 +54,13 @@ def choices(reader: Reader) -> dict[str, Any]:
     if reader.count(Kind.IDLE):
         agents.add((IDLE, 0, IDLE))
     names = dict.fromkeys(name for *_, name in sorted(agents))
-    return {"agents": list(names), "conditions": list(conditions), "findings": KINDS}
+    return {"agents": list(names), "conditions": list(conditions), "findings": _kinds(reader)}
 
 
 def page(reader: Reader, examiner: Examiner, wanted: Filter, after: int, limit: int = PAGE) -> dict[str, Any]:
     """Ask again with `after` as it is returned, until `done`."""
+    if wanted.finding not in ("", ANY) and wanted.finding not in _kinds(reader):
+        raise UserError(f"This game has no kind of finding called {wanted.finding}.")
     rows: list[dict[str, Any]] = []
     read = unexamined = 0
     stop = time.monotonic() + _SECONDS
