@@ -48,7 +48,8 @@ def shared_chromium():
     Playwright leaves its event loop marked as running, which would keep any other test from starting one.
     """
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program("chromium"), args=_QUIET)
+        shell = program("chromium-headless-shell")  # It takes half the processor time of the full browser.
+        chromium = playwright.chromium.launch(executable_path=shell, args=_QUIET)
         loop = asyncio.get_running_loop()
 
         @contextmanager
