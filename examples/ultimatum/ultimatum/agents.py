@@ -1,7 +1,6 @@
 """An agent to go with the game."""
 
-from dealhall import Agent
-from dealhall.agents.view import Table
+from dealhall import Agent, Table
 from dealhall.protocol.shapes import Move
 
 

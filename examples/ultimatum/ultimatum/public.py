@@ -15,7 +15,6 @@ class Ultimatum(Public):
     name = "ultimatum"
     roles = ("proposer", "responder")
     terms = Share
-    rules_half = "ultimatum.rules:UltimatumGame"
 
     def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> int:
         return int(terms["gift"] if role == "responder" else facts["pot"] - terms["gift"])
