@@ -1,45 +1,53 @@
-"""The examples in the docs run, and the docs name what the code has."""
+"""The manual's examples run, its links lead somewhere, and it names what the code has."""
 
 import json
+import os
 import re
+import shlex
+import signal
+import sys
+import tomllib
+from contextlib import chdir
+from dataclasses import fields
+from pathlib import Path
 
 import jsonschema
 import pytest
+import typer
 from websockets.sync.client import connect
 
-from dealhall.agents.llm.settings import TEMPLATE, ModelSettings
-from dealhall.agents.loading import load_agent
-from dealhall.analysis.files import ANALYSED, CLAIMS, RESULT_FILES
-from dealhall.analysis.grounding.case import KINDS
+from dealhall.agents.llm.settings import TEMPLATE, option_names
+from dealhall.analysis.deals import DEALS
+from dealhall.analysis.episode_tables import exported_tables
+from dealhall.analysis.files import result_files
+from dealhall.analysis.grounding.files import analysis_files
+from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.model_usage import COUNTS
-from dealhall.analysis.tables import COLUMNS
-from dealhall.games.allocation.analysis.measures import AllocationResults
-from dealhall.games.allocation.rules.settings import AllocationRules
+from dealhall.cli import app
 from dealhall.games.committee.agents.trust import METHODS
-from dealhall.games.committee.analysis.measures import CommitteeResults
-from dealhall.games.committee.rules.settings import CommitteeRules
 from dealhall.games.duo.analysis.findings import CLAIM_COLUMNS
-from dealhall.games.duo.analysis.measures import DuoResults
 from dealhall.games.freight.agents.features import NAMES
-from dealhall.games.freight.rules.settings import FreightRules
 from dealhall.hosted import data
 from dealhall.journal.entries import Kind
 from dealhall.journal.people import People, SurveyQuestion
 from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code
-from dealhall.protocol.registry import built_in_agents, built_in_studies
+from dealhall.protocol.manifest import Manifest
+from dealhall.protocol.registry import own_games
 from dealhall.study.file_format import AgentTable, ConditionTable, QuestionTable, StudyTable
 from dealhall.study.loading import load_study
 from dealhall.training.trainers import TRAINERS
 from tests.support.commands import ROOT, dealhall, rows
+from tests.support.events import Event
 from tests.support.hosting import Served
 from tests.support.simulation import Simulation
 from tests.support.studies import write_study
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-TABLES = StudyTable, AgentTable, ConditionTable, QuestionTable, HubSettings, StatisticsSettings
+MANUAL = sorted(str(path.relative_to(ROOT)) for path in (ROOT / "docs").rglob("*.md"))
+PAGES = ["README.md", "CHANGELOG.md", *MANUAL]
+STUDY_TABLES = StudyTable, AgentTable, ConditionTable, QuestionTable, HubSettings, StatisticsSettings
 
 
 def page(name):
@@ -50,93 +58,152 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), flags=re.DOTALL)
 
 
-def agents_of(game):
-    return [name for name in built_in_agents() if game in load_agent(name).games]
+def follow(name, folder, *, leaving_out=()):
+    """Does what a page says, in order: saves its files, runs its commands and Python, and compares output."""
+    printed = []
+    with chdir(folder):
+        for words, language, text in re.findall(r"(?s)(.*?)```(\w+)\n(.*?)```", page(name)):
+            if file := re.search(r"(?:Save this as|Replace the contents of) `(\S+)`", words):
+                Path(file[1]).write_text(text)
+            elif language == "python":
+                exec(text, {})
+            elif language == "jsonl":
+                assert Path(re.search(r"Open `(\S+)`", words)[1]).read_text() == text
+            else:
+                for program, *rest in (shlex.split(line, comments=True) for line in text.splitlines()):
+                    if program == "cd":
+                        os.chdir(*rest)
+                    elif rest[0] not in leaving_out:
+                        shorter = ["--blocks", 2] * (rest[0] in ("run", "benchmark"))
+                        printed.append(dealhall(*rest, *shorter).stdout)
+    return printed
 
 
-def own_words(rules, results):
-    return [*rules.model_fields, *results.shares, *results.means]
+def plays_cleanly(study):
+    run = Simulation(study).run()
+    return run.events("match", "settlement", "tally") and not run.events("refused", "defaulted")
 
 
-def test_the_allocation_guides_example_plays_with_and_without_a_readback(tmp_path):
-    (tmp_path / "obliging.py").write_text(blocks("docs/games/allocation.md", "python")[0])
-    conditions = [
-        {"name": str(on), "blocks": 2, "episodes": 2, "rules": {"readback": on}} for on in (False, True)
-    ]
-    study = write_study(
-        tmp_path, [{"use": "obliging.py:Obliging"}, "careful"], game="allocation", conditions=conditions
+def test_the_agent_tutorial_plays_the_starter_and_then_the_readers_strategy(tmp_path):
+    follow("docs/start/own-agent.md", tmp_path, leaving_out=("check", "benchmark"))
+    for run in ("first", "second"):
+        own = [row for row in rows(tmp_path / f"mybot/runs/{run}/summary.csv") if row["agent"] == "mybot"]
+        conduct = [(float(row["match_rate"]) > 0, row["refused"], row["failed"]) for row in own]
+        assert conduct == [(True, "0", "0")] * 2
+
+
+@pytest.mark.process
+def test_the_agent_tutorials_strategy_is_checked_and_ranked(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    assert "opt2" in follow("docs/start/own-agent.md", tmp_path, leaving_out=("run", "replay"))[-1]
+
+
+@pytest.mark.process
+def test_the_event_tutorial_seats_two_people_in_both_roles_and_ends_on_ctrl_c(tmp_path):
+    study = blocks("docs/start/live-event.md", "toml")[0]
+    quicker = study.replace("floor_seconds = 60", "floor_seconds = 2, break_seconds = 0")
+    (tmp_path / "class.toml").write_text(quicker)
+    with Event(tmp_path / "class.toml") as event:
+        people = [event.person(name) for name in ("Ana", "Bo")]
+        event.act("start")
+        event.played_out()
+        event.process.send_signal(signal.SIGINT)
+        assert event.process.wait(120) == 0, event.output
+    for person in people:
+        assert {brief["role"] for brief in person.heard("brief")} == {"shipper", "carrier"}
+    assert [row["name"] for row in rows(event.folder / "private/people.csv")] == ["Ana", "Bo"]
+    assert json.loads((event.folder / "run.json").read_text())["finished"]
+
+
+def test_the_transcripts_tutorial_reads_the_deals_that_it_shows_and_finds_broken_agreements(tmp_path):
+    printed = follow("docs/start/transcripts.md", tmp_path, leaving_out=("view",))
+    assert "0 findings" in printed[1] and "broken_agreement" in printed[-1]
+
+
+def test_the_guide_to_studies_runs_from_the_terminal_and_from_python(tmp_path):
+    follow("docs/guides/studies.md", tmp_path)
+    assert len(list(tmp_path.glob("runs/*/report.html"))) == 2
+
+
+def test_the_guide_to_analysis_replays_exports_and_forks(tmp_path):
+    follow("docs/guides/analysis.md", tmp_path)
+    assert (tmp_path / "runs/talk/export-parquet/moves.parquet").exists()
+    assert {"same_results", "same_moves"} <= set(
+        json.loads((tmp_path / "runs/what-if/endings.json").read_text())
     )
-    dealhall("run", study, "--out", tmp_path / "run")
-    assert {(row["matched"], row["defaults"]) for row in rows(tmp_path / "run/outcomes.csv")} == {("1", "0")}
-    assert "1" in {row["agreed"] for row in rows(tmp_path / "run/episodes.csv")}
 
 
-def test_the_committee_guides_example_plays_and_both_guides_scenarios_solve(tmp_path):
+def test_the_readmes_agent_is_the_example():
+    assert blocks("README.md", "python") == [page("examples/patient.py")]
+    assert {agent.name for agent in load_study(ROOT / "examples/patient.toml").study.agents} >= {"patient"}
+
+
+@pytest.mark.parametrize(
+    ("name", "agent", "rival", "study"),
+    [
+        ("README.md", "Patient", "r", {}),
+        ("docs/guides/agents.md", "Conceder", "r", {}),
+        ("docs/games/allocation.md", "Obliging", "careful", {"game": "allocation"}),
+        (
+            "docs/games/allocation.md",
+            "Obliging",
+            "careful",
+            {"game": "allocation", "rules": {"readback": True}},
+        ),
+    ],
+)
+def test_an_example_agent_plays_with_no_move_refused(tmp_path, name, agent, rival, study):
+    (tmp_path / f"{agent}.py").write_text(blocks(name, "python")[0])
+    assert plays_cleanly(write_study(tmp_path, [{"use": f"{tmp_path}/{agent}.py:{agent}"}, rival], **study))
+
+
+def test_the_committees_example_plays_in_its_study(tmp_path):
     (tmp_path / "voter.py").write_text(blocks("docs/games/committee.md", "python")[0])
     (tmp_path / "study.toml").write_text(blocks("docs/games/committee.md", "toml")[0])
     dealhall("run", "study.toml", "--blocks", 1, "--out", "run", cwd=tmp_path)
     assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv")} == {"0"}
-    for name, language, words in (
-        ("committee", "yaml", "of 2 deals, 1 reach"),
-        ("allocation", "json", "joint 18"),
-    ):
-        (tmp_path / f"one.{language}").write_text(blocks(f"docs/games/{name}.md", language)[0])
-        assert words in dealhall("solve", tmp_path / f"one.{language}").stdout
 
 
-def test_the_model_guides_studies_load_and_its_template_is_the_default(tmp_path):
-    for text in blocks("docs/guides/models.md", "toml"):
-        (tmp_path / "study.toml").write_text(text)
-        assert len(load_study(tmp_path / "study.toml").study.agents) == 2
-    assert blocks("docs/guides/models.md", "text") == [TEMPLATE + "\n"]
+@pytest.mark.parametrize(
+    ("game", "language", "words"),
+    [("committee", "yaml", "of 2 deals, 1 reach"), ("allocation", "json", "joint 18")],
+)
+def test_an_example_scenario_is_solved(tmp_path, game, language, words):
+    (tmp_path / f"one.{language}").write_text(blocks(f"docs/games/{game}.md", language)[0])
+    assert words in dealhall("solve", tmp_path / f"one.{language}").stdout
 
 
-def test_the_readmes_agent_is_the_example_and_it_plays(tmp_path):
-    assert blocks("README.md", "python") == [page("examples/patient.py")]
-    dealhall("run", "examples/patient.toml", "--blocks", 2, "--out", tmp_path, cwd=ROOT)
-    own = [row for row in rows(tmp_path / "summary.csv") if row["agent"] == "patient"]
-    assert [(int(row["moves"]) > 0, row["refused"], row["failed"]) for row in own] == [(True, "0", "0")] * 2
+def test_the_model_guides_studies_load_and_the_references_template_is_the_default():
+    studies = [load_study(tomllib.loads(text)).study for text in blocks("docs/guides/models.md", "toml")]
+    assert [len(study.agents) for study in studies] == [2, 2]
+    assert blocks("docs/reference/llm.md", "text") == [TEMPLATE + "\n"]
 
 
-def test_the_agent_guides_example_plays(tmp_path):
-    (tmp_path / "stepper.py").write_text(blocks("docs/guides/agents.md", "python")[0])
-    (tmp_path / "study.toml").write_text(blocks("docs/guides/agents.md", "toml")[0])
-    dealhall("run", "study.toml", "--blocks", 2, "--out", "run", cwd=tmp_path)
-    assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv")} == {"0"}
+def test_the_study_for_paid_participants_loads():
+    study = load_study(tomllib.loads(blocks("docs/guides/events.md", "toml")[0])).study
+    assert [(condition.blocks, condition.episodes) for condition in study.conditions] == [(1, 4)] * 2
+    assert len(study.people.survey) == 1
 
 
-def test_the_agent_guides_numpy_example_plays(tmp_path):
-    (tmp_path / "conceder.py").write_text(blocks("docs/guides/agents.md", "python")[1])
-    run = Simulation(write_study(tmp_path, [{"use": f"{tmp_path}/conceder.py:Conceder"}, "r"])).run()
-    assert run.events("match") and not run.events("refused", "defaulted")
+def test_the_guide_to_adding_a_game_quotes_the_example():
+    assert blocks("docs/guides/adding-a-game.md", "python")[0] in page(
+        "examples/ultimatum/ultimatum/manifest.py"
+    )
+    assert blocks("docs/guides/adding-a-game.md", "toml")[0] in page("examples/ultimatum/pyproject.toml")
 
 
-def test_the_study_guides_example_loads(tmp_path):
-    (tmp_path / "patient.py").write_text(page("examples/patient.py"))
-    (tmp_path / "study.toml").write_text(blocks("docs/reference/study-file.md", "toml")[0])
-    assert [c.name for c in load_study(tmp_path / "study.toml").study.conditions] == [
-        "balanced",
-        "carriers_scarce",
-    ]
-
-
-def test_the_event_guides_example_loads(tmp_path):
-    (tmp_path / "study.toml").write_text(blocks("docs/guides/events.md", "toml")[0])
-    study = load_study(tmp_path / "study.toml").study
-    assert [(c.blocks, c.episodes) for c in study.conditions] == [(1, 4)] * 2 and len(
-        study.people.survey
-    ) == 1
-
-
-def test_the_data_frames_example_runs(allocation_run, capsys):
-    exec(blocks("docs/reference/exports.md", "python")[0].replace("runs/first", str(allocation_run)), {})
-    assert capsys.readouterr().out.count("shape:") == 4
+@pytest.mark.parametrize("name", ["docs/games/freight.md", "docs/reference/findings.md"])
+def test_an_example_with_an_assertion_holds(name):
+    (code,) = blocks(name, "python")
+    assert "assert" in code
+    exec(code, {})
 
 
 def test_the_schema_has_not_drifted_from_the_types():
     assert dealhall("schema").stdout == page("docs/protocol.schema.json"), "dealhall schema > that file"
 
 
+@pytest.mark.process
 def test_the_protocols_annotated_exchange_is_a_real_one_and_fits_the_schema(tmp_path):
     (tmp_path / "study.toml").write_text(blocks("docs/protocol.md", "toml")[0])
     schema = json.loads(page("docs/protocol.schema.json"))
@@ -165,48 +232,76 @@ def test_the_protocols_annotated_exchange_is_a_real_one_and_fits_the_schema(tmp_
         hub.finish()
 
 
-def test_the_clearinghouse_example_holds():
-    (code,) = blocks("docs/games/freight.md", "python")
-    assert "assert" in code
-    exec(code, {})
+def unnamed(name, words):
+    return [word for word in words if not re.search(rf"`\[*{word}(\]*`| = )", page(name))]
 
 
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        (
-            "docs/reference/study-file.md",
-            [*built_in_studies(), *(key for table in TABLES for key in table.model_fields)],
-        ),
-        ("docs/reference/people.md", [*People.model_fields, *SurveyQuestion.model_fields, *data.COLUMNS]),
-        ("docs/games/freight.md", [*FreightRules.model_fields, *agents_of("freight")]),
-        (
-            "docs/games/allocation.md",
-            [*own_words(AllocationRules, AllocationResults), *agents_of("allocation")],
-        ),
-        (
-            "docs/games/committee.md",
-            [*own_words(CommitteeRules, CommitteeResults), *agents_of("committee"), *METHODS],
-        ),
-        ("docs/guides/models.md", [*ModelSettings.model_fields, *COUNTS]),
-        ("docs/reference/findings.md", [*KINDS, *FATES, *ANALYSED, CLAIMS]),
-        ("docs/results/duo.md", [*DuoResults.shares, *DuoResults.means, *CLAIM_COLUMNS]),
-        (
-            "docs/reference/exports.md",
-            [*COLUMNS, *(column for table in COLUMNS.values() for column in table)],
-        ),
-        ("docs/guides/training.md", [*NAMES, *TRAINERS]),
-        ("docs/reference/result-files.md", list(RESULT_FILES)),
-        ("docs/protocol.md", [*Code, *limits.STATED]),
-        ("docs/reference/journal.md", list(Kind)),
+@pytest.mark.parametrize("game", own_games())
+def test_the_manual_names_a_games_rules_agents_measures_findings_files_and_studies(game):
+    manifest = own_games()[game]
+    words = [*manifest.load(manifest.rules).rules_type.model_fields, *manifest.agents]
+    if manifest.measures:
+        words += [*(measures := manifest.load(manifest.measures)).shares, *measures.means]
+    assert unnamed(f"docs/games/{game}.md", words) == []
+    assert unnamed("docs/reference/findings.md", [*grounding_of(game).meanings, *analysis_files(game)]) == []
+    assert unnamed("docs/reference/result-files.md", result_files(game)) == []
+    studies = (manifest.folder / manifest.studies).glob("*.toml")
+    assert unnamed("docs/guides/studies.md", [path.stem for path in studies]) == []
+
+
+COVERED = {
+    "docs/reference/study-file.md": [key for table in STUDY_TABLES for key in table.model_fields],
+    "docs/reference/people.md": [*People.model_fields, *SurveyQuestion.model_fields, *data.COLUMNS],
+    "docs/reference/llm.md": [*option_names(), *COUNTS],
+    "docs/reference/findings.md": FATES,
+    "docs/reference/result-files.md": [
+        word
+        for name, table in (exported_tables(private=True) | {"deals": DEALS}).items()
+        for word in (name, *table.columns)
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_a_reference_page_names_everything_that_it_covers(name, words):
-    assert [word for word in words if not re.search(rf"`\[*{word}\]*`", page(name))] == []
+    "docs/reference/journal.md": list(Kind),
+    "docs/reference/game-parts.md": [part.name for part in fields(Manifest)][3:],  # The optional ones.
+    "docs/reference/architecture.md": [path.parent.name for path in ROOT.glob("dealhall/*/__init__.py")],
+    "docs/games/committee.md": METHODS,
+    "docs/games/duo.md": CLAIM_COLUMNS,
+    "docs/guides/training.md": [*NAMES, *TRAINERS],
+    "docs/protocol.md": [*Code, *limits.STATED],
+}
 
 
-@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", path.read_text())
-    assert [target for target in targets if not (path.parent / target).exists()] == []
+@pytest.mark.parametrize("name", COVERED)
+def test_a_page_names_everything_that_it_covers(name):
+    assert unnamed(name, COVERED[name]) == []
+
+
+def test_every_command_is_shown_and_every_option_that_is_shown_exists():
+    commands = typer.main.get_command(app).commands
+    options = {name: {o for one in command.params for o in one.opts} for name, command in commands.items()}
+    code = [line for name in PAGES for block in blocks(name, "sh") for line in block.splitlines()]
+    code += [span for name in PAGES for span in re.findall(r"`(dealhall [^`\n]+)`", page(name))]
+    shown = [found.groups() for line in code if (found := re.match(r"dealhall ([a-z]+)(.*)", line))]
+    assert {name for name, _ in shown} == set(commands)
+    assert [(n, o) for n, rest in shown for o in re.findall(r"--[\w-]+", rest) if o not in options[n]] == []
+
+
+def links(name):
+    """The file and the anchor of each link within the repository."""
+    for target in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"]+)', page(name)):
+        file, _, anchor = target.partition("#")
+        yield (ROOT / name).parent.joinpath(file).resolve() if file else ROOT / name, anchor
+
+
+def anchors(path):
+    """As GitHub makes them from headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?s)```.*?```", "", path.read_text()))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_to_a_file_and_a_heading(name):
+    assert [(f, a) for f, a in links(name) if not f.exists() or (a and a not in anchors(f))] == []
+
+
+def test_the_index_lists_every_page():
+    listed = {file for file, _ in links("docs/README.md")}
+    assert [name for name in MANUAL if ROOT / name not in listed] == ["docs/README.md"]
