@@ -1,6 +1,5 @@
 """Reads a text file however an editor saved it, and writes a file whole or not at all."""
 
-import codecs
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,30 +8,27 @@ from typing import TextIO
 
 from dealhall.base.errors import UserError
 
-_MARKS = (  # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# As chardet names them. It is held to these, since a free guess goes wrong on short files.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def read_text(path: Path, most_bytes: int) -> str:
     """The text, with no byte-order mark and with every line ending in a line feed."""
-    data = _read_bytes(path, most_bytes)
-    for encoding in _encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
-    line = data[: data.find(0)].count(b"\n") + 1
-    cause = f": line {line} has a NUL character" if 0 in data and _encodings(data)[0] == "utf-8" else ""
-    raise UserError(f"{path} is not plain text{cause}. Save it as text, in UTF-8.")
+    import chardet  # An agent's process seldom needs it.
+
+    data = read_bytes(path, most_bytes)
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    try:
+        text = data.decode(encoding or "utf-8")  # It names none for a file with many control characters.
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not plain text. Save it as text, in UTF-8.") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UserError(f"{path} is not plain text: line {line} has a NUL character. Save it as text, in UTF-8.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 
-def _read_bytes(path: Path, most_bytes: int) -> bytearray:
+def read_bytes(path: Path, most_bytes: int) -> bytearray:
     """In pieces, since a pipe has no size, and one read would set aside room for the whole limit."""
     data = bytearray()
     try:
@@ -45,15 +41,6 @@ def _read_bytes(path: Path, most_bytes: int) -> bytearray:
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     raise UserError(f"{path} is over {most_bytes:,} bytes, which is too large for this kind of file.")
-
-
-def _encodings(data: bytearray) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    if data.count(0) > len(data) / 20:  # UTF-16 without a mark has a zero beside each Latin letter or space.
-        return ("utf-16-be" if data[0::2].count(0) > data[1::2].count(0) else "utf-16-le",)
-    return ("utf-8", "cp1252")
 
 
 @contextmanager

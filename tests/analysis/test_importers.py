@@ -190,10 +190,16 @@ def test_unusual_columns_are_named_by_heading_or_number(read):
     assert len(read("chat", unusual, conversation="none", speaker="Wer", text="Satz").dialogues) == 1
 
 
-def test_stray_quotes_and_commas_lose_no_rows(read):
-    corpus = read("chat", 'chat,who,text\n1,a,"so\n1,b,make it 5"\n1,A.,well, yes\n1,b,"no" it is\n1,,hm\n')
-    assert [row[2] for row in talk(corpus)] == ['"so', 'make it 5"', "well, yes", '"no" it is']
+def test_stray_quotes_and_commas_within_a_line_lose_no_rows(read):
+    corpus = read("chat", 'chat,who,text\n1,a,"so" \n1,b,make it 5"\n1,A.,well, yes\n1,b,"no" it is\n1,,hm\n')
+    assert [row[2] for row in talk(corpus)] == ["so", 'make it 5"', "well, yes", "no it is"]
     assert (places(corpus), list(corpus.dialogues[0].facts)) == (["line 6"], ["a", "b"])
+
+
+@pytest.mark.parametrize("below", ['1,b,make it 5"', "2,a,hi", '2,a,"well, yes"'])
+def test_a_quote_that_would_swallow_the_rows_below_is_refused_with_its_line(read, below):
+    with pytest.raises(UserError, match=r"line 3: A quotation mark .* to line 4"):
+        read("chat", f'chat,who,text\n1,b,hi\n1,a,"so\n{below}\n')
 
 
 @pytest.mark.parametrize(
@@ -205,7 +211,8 @@ def test_stray_quotes_and_commas_lose_no_rows(read):
         ("chat", SAVED["csv"], {"text": "words"}, "no column for the text 'words'"),
         ("chat", SAVED["csv"], {"items": "book"}, "with its count"),
         ("chat", workbook(One=CHAT, Two=CHAT), {}, "--sheet"),
-        ("chat", b"PK\x03\x04torn", {}, "not a sound .xlsx"),
+        ("chat", workbook(One=CHAT).replace(b"workbook.xml", b"workbook.old"), {}, "not a sound .xlsx"),
+        ("chat", workbook(One=CHAT)[:500], {}, "not plain text"),
         ("casino", DEAL_OR_NO_DEAL, {}, "At line 1"),
         ("casino", "[]", {"items": "book=1"}, "--items is for the chat format"),
         ("cassino", "", {}, "Did you mean 'casino'"),

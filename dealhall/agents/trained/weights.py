@@ -11,7 +11,7 @@ import numpy as np
 
 from dealhall.agents.trained.models import Arrays
 from dealhall.base.errors import UserError
-from dealhall.base.files import atomic_path, read_text
+from dealhall.base.files import atomic_path, read_bytes
 
 _MOST_BYTES = 2**28
 
@@ -54,7 +54,7 @@ def check_record(folder: Path, role: str, engine: str) -> None:
     if not (path := folder / f"{role}.json").exists():
         return
     try:
-        record = json.loads(read_text(path, 2**20))
+        record = json.loads(read_bytes(path, 2**20))
         made_for = record.get("engine", engine), record.get("role", role)
     except (ValueError, AttributeError, RecursionError):
         raise UserError(f"{path} is not a record of training. Mend it, or delete it.") from None

@@ -1,5 +1,6 @@
 """Reads the messages of a chat table, from delimited text, a workbook or JSON."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 from dealhall.analysis.importers.columns import ONE, Columns, Wanted, find_columns
 from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, label, plain, spoken
 from dealhall.analysis.importers.json_records import json_records
-from dealhall.analysis.importers.sheets import SEPARATORS, Row, delimited_rows, is_workbook, workbook_sheets
+from dealhall.analysis.importers.sheets import SEPARATORS, Row, check_quotes, delimited_rows, is_workbook, workbook_sheets
 from dealhall.base.errors import UserError, suggest
 from dealhall.base.files import read_text
 from dealhall.journal.transcript import harmless
@@ -43,14 +44,17 @@ def read_messages(path: Path, wanted: Wanted, sheet: str | None, corpus: Corpus)
     text = read_text(path, MOST_BYTES)
     if _JSON.match(text) or path.suffix.casefold() in (".json", ".jsonl", ".ndjson"):
         return list(_from_json(text, wanted, corpus))
-    lines = [line.lstrip("\ufeff") for line in text.split("\n")]
+    lines = [line.lstrip("\ufeff") for line in io.StringIO(text)]  # Each of several joined files has a mark.
 
     def fit(separator: str) -> tuple[int, int]:
+        """The separator is the one under which a header names the columns."""
         header = _header(delimited_rows(lines, separator), wanted)
         return -len(header.missing), len(header.cells)
 
-    separator = max(SEPARATORS, key=fit)
-    return list(_from_rows(path, list(delimited_rows(lines, separator)), wanted, separator, corpus))
+    rows = list(delimited_rows(lines, separator := max(SEPARATORS, key=fit)))
+    for row in rows:
+        check_quotes(path, lines, row, separator)
+    return list(_from_rows(path, rows, wanted, separator, corpus))
 
 
 def _sheet(path: Path, wanted: Wanted, name: str | None, corpus: Corpus) -> list[Row]:
@@ -78,7 +82,7 @@ def _filled(cells: list[Any]) -> int:
 def _header(rows: Iterable[Row], wanted: Wanted) -> _Header:
     """The first of the rows that name the most of the columns."""
     best = _Header(-1, [], Columns(None, None, None, None), list(Wanted._fields))
-    for at, (_, cells) in enumerate(islice((row for row in rows if _filled(row.cells)), _HEADER_WITHIN)):
+    for at, (_, cells, _) in enumerate(islice((row for row in rows if _filled(row.cells)), _HEADER_WITHIN)):
         columns = find_columns(cells, wanted)
         missing = columns.missing(wanted)
         if missing == ["conversation"] and not wanted.conversation and _filled(cells) == 2:
@@ -125,7 +129,7 @@ def _from_rows(
         ]
         corpus.remarks.append(f"Read {listed(read)}.")
     heading, joined = [plain(name) for name in names[:width]], []
-    for place, cells in rows[header.at + 1 :]:
+    for place, cells, _ in rows[header.at + 1 :]:
         if header.at >= 0 and [plain(label(cell)) for cell in cells[:width]] == heading:
             continue
         if separator and (filled := _filled(cells)) > len(names):

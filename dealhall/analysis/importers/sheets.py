@@ -17,17 +17,11 @@ SEPARATORS = ",;\t|"
 class Row(NamedTuple):
     place: str
     cells: list[Any]
+    lines: range = range(0)  # Of a text, from 0.
 
 
 def is_workbook(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            start = file.read(4)
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-    if start == b"\xd0\xcf\x11\xe0":
-        raise UserError(f"{path} is an old or a locked workbook. Save it as .xlsx or CSV, with no password.")
-    return start == b"PK\x03\x04"
+    return path.suffix.casefold() == ".xlsx" or zipfile.is_zipfile(path)
 
 
 def workbook_sheets(path: Path) -> dict[str, list[Row]]:
@@ -44,8 +38,10 @@ def workbook_sheets(path: Path) -> dict[str, list[Row]]:
                 sheets[sheet.title] = [Row(f"row {n}", list(map(_unescaped, cells))) for n, cells in rows]
     except UserError:
         raise
+    except FileNotFoundError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise.
-        raise UserError(f"{path} is not a sound .xlsx workbook ({error}). Save it as .xlsx or CSV.") from None
+        raise UserError(f"{path} is not a sound .xlsx workbook ({error}). Save it as one, or CSV, with no password.") from None
     return sheets
 
 
@@ -54,32 +50,27 @@ def _unescaped(cell: object) -> object:
 
 
 def delimited_rows(lines: list[str], separator: str) -> Iterator[Row]:
-    """A stray quotation mark is taken as text, so that it cannot swallow the rows below."""
-    csv.field_size_limit(max(csv.field_size_limit(), 2**24))
-    at = 0
-    while at < len(lines):
-        rest = (f"{lines[index]}\n" for index in range(at, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            cells, length = next(reader), reader.line_num
-            if length > 1 and _swallows(lines[at : at + length], cells, separator):
-                raise csv.Error
-        except csv.Error:
-            cells, length = _loosely(lines[at], separator), 1
-        yield Row(f"line {at + 1}", cells)
-        at += length
+    """As a spreadsheet would read them. Each line has its line feed."""
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
+    reader, first = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+    for cells in reader:
+        yield Row(f"line {first}", cells, range(first - 1, reader.line_num))
+        first = reader.line_num + 1
 
 
-def _swallows(lines: list[str], cells: list[str], separator: str) -> bool:
-    """Whether a line inside a quoted cell begins as the cell's own row does."""
-    return bool(cells[0]) and any(
-        line.startswith(cells[0] + separator) and line.count(separator) >= len(cells) - 1
-        for line in lines[1:]
-    )
-
-
-def _loosely(line: str, separator: str) -> list[str]:
-    """Quotation marks count only where they enclose a whole cell."""
-    mark = re.escape(separator)
-    cells = re.findall(rf'(?: *"((?:[^"]|"")*)" *|([^{mark}]*)){mark}', line + separator)
-    return [quoted.replace('""', '"') or bare for quoted, bare in cells]
+def check_quotes(path: Path, lines: list[str], row: Row, separator: str) -> None:
+    """A stray quotation mark would silently turn the rows below it into one cell's text."""
+    if len(row.lines) < 2:
+        return
+    own, cells = lines[row.lines.start : row.lines.stop], row.cells
+    try:
+        list(csv.reader(own, delimiter=separator, skipinitialspace=True, strict=True))
+        like_rows = (line for line in own[1:] if line.count(separator) >= len(cells) - 1)
+        stray = bool(cells[0]) and any(line.startswith(cells[0] + separator) for line in like_rows)
+    except csv.Error:
+        stray = True
+    if stray:
+        raise UserError(
+            f"{path}, {row.place}: A quotation mark opens a cell, which runs on to line {row.lines.stop}. "
+            'If the mark is part of the text, put the cell in quotes and double the mark, as in """so".'
+        )
