@@ -24,7 +24,9 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise UserError(f"{path} is not plain text. Save it as text, in UTF-8.") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise UserError(f"{path} is not plain text: line {line} has a NUL character. Save it as text, in UTF-8.")
+        raise UserError(
+            f"{path} is not plain text: line {line} has a NUL character. Save it as text, in UTF-8."
+        )
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 

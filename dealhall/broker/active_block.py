@@ -79,7 +79,8 @@ class ActiveBlock:
                 EndRequest(self.seats, seat, now, extra_seconds.get(seat, 0)).ask(now)
             else:
                 self.seats.tell(seat, self.seats.end_message(seat))
-        self.seats.step_if_all_in()
+        if not self.seats.waiting:
+            self.seats.take_next_step()
 
     def _open_episode(self) -> None:
         block, seats = self.block, self.seats
@@ -100,7 +101,7 @@ class ActiveBlock:
         self.stale_seats.discard(seat)
         if self.parked and not self.stale_seats:
             self.parked = False
-            self.seats.step_if_all_in()
+            self.seats.take_next_step()
 
     def has_history_for(self, seat: str) -> bool:
         """A seat that is done with an episode which it must forget is not sent it again."""

@@ -60,8 +60,10 @@ class Gateway:
             codec = codec_of(data)
             frame = read_bare_replies(codec, data) or read_frame(codec.decode(data))
             if frame["type"] == "replies":
-                parts = sum(1 + len(r["moves"]) + len(r.get("forfeits", ())) for r in frame["replies"])
-                session.frame_limit.adjust(-(parts + len(frame.get("records", ()))) / _PARTS_A_UNIT)
+                parts = len(frame["replies"]) + len(frame.get("records", ()))
+                for reply in frame["replies"]:
+                    parts += len(reply["moves"]) + len(reply.get("forfeits", ()))
+                session.frame_limit.adjust(-parts / _PARTS_A_UNIT)
                 self._handler.replied(session, frame, now)
             elif frame["type"] == "hello":
                 self._admit(connection, codec, frame, now)

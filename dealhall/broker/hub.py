@@ -53,7 +53,7 @@ class Hub:
     ) -> None:
         """`tokens` holds the hash of each agent's token.
 
-        The caller must replace the process of a `confined` agent whenever it `needs_fresh_process`.
+        The caller must replace the process of a `confined` agent whenever its entry in `memories` says so.
         """
         self.game = game
         self.output = Output()
@@ -62,7 +62,7 @@ class Hub:
         self.sessions: dict[AgentId, Session] = {}
         self.blocks: dict[int, ActiveBlock] = {}  # Those in play, by first episode.
         self.to_reopen = set(past.opened) - set(past.closed)  # An earlier hub left them unfinished.
-        self.memories = {who: ProcessMemory() for who in confined}
+        self.memories = {who: ProcessMemory(game) for who in confined}
         self.episodes = past.episodes
         self.started = self.finished = False
         self.halted: str | None = None  # Why it has stopped short. Another hub can resume the run.
@@ -71,7 +71,6 @@ class Hub:
         self._catchup = Catchup(game, past, self.output)
         self._halting = Halting(self.output, settings.token_budget, past.tokens_spent, settings.move_seconds)
         self._quota = JournalQuota(settings.journal_mb, self.output, past.recall(range(1)))
-        self._forgetful: dict[int, Collection[str]] = {}  # The seats, in blocks that wait to start.
         self._may_open = False
         self._straggler: Session | None = None
         for who, hashed in tokens.items():
@@ -191,21 +190,13 @@ class Hub:
         """Play without an agent for the rest of the run."""
         session.change(Trigger.RETIRE)
         self.play_without(session)
-        self.process_ended(session)
+        if memory := self.memories.get(session.who):
+            memory.process_ended()
         self.recheck_schedule()
 
-    def needs_fresh_process(self, session: Session) -> bool:
-        """Whether play waits for that, and nothing would be lost by it. See `memory`."""
-        if not (seats := self._seats_of(session)):
-            return session.who in self.memories and self.memories[session.who].holds_up_a_block
-        return all(active.parked for active, _ in seats) and any(s in one.stale_seats for one, s in seats)
-
-    def process_ended(self, session: Session) -> None:
-        """Whatever the agent is told from here on is its next process's."""
-        if memory := self.memories.get(session.who):
-            memory.clear(active.block.plan for active, _ in self._seats_of(session))
-            for active, seat in self._seats_of(session):
-                active.process_ended(seat)
+    def keep_process(self, who: AgentId) -> None:
+        """Before play: this agent is not to be restarted, whatever it could remember."""
+        self.memories.pop(who, None)
 
     def reseat(self, active: ActiveBlock, seat: str, session: Session, now: float) -> None:
         active.hand_over(seat, session, now)
@@ -232,13 +223,14 @@ class Hub:
     # What they send, and fail to.
 
     def replied(self, session: Session, frame: dict[str, Any], now: float) -> None:
+        halting, requests = self._halting, session.requests
         for record in frame.get("records", ()):
             self._keep_record(session, record, now)
         for reply in frame["replies"]:
             id = reply["request"]
-            if self._halting.reason:  # Moves are asked for again when the run resumes.
-                self._halting.replied(session, id)
-            elif request := session.requests.get(id):
+            if halting.reason:  # Moves are asked for again when the run resumes.
+                halting.replied(session, id)
+            elif request := requests.get(id):
                 if not session.built_in:
                     self._quota.trim(session, request, reply, now)
                 request.take(reply, now)
@@ -303,33 +295,21 @@ class Hub:
 
     def _can_take(self, place: Place, plan: Plan) -> bool:
         session = self.sessions[place.who]
-        if session.status.out:
-            return True
-        if len(session.seats) >= session.capacity:
-            return False
-        if place.who not in self.memories:
-            return True
-        memory = self.memories[place.who]
-        return memory.admits(plan) and (
-            not session.seats or memory.lasts_one_episode == (place.seat in self._forgetful_seats(plan))
+        memory = self.memories.get(place.who)
+        return session.status.out or (
+            len(session.seats) < session.capacity and (not memory or memory.admits(plan, place.seat))
         )
-
-    def _forgetful_seats(self, plan: Plan) -> Collection[str]:
-        if plan.first not in self._forgetful:
-            self._forgetful[plan.first] = Block(self.game, plan).forgetful
-        return self._forgetful[plan.first]
 
     def _open(self, plan: Plan, now: float) -> None:
         sessions, block = {place.seat: self.holder(place) for place in plan.places}, Block(self.game, plan)
         confined = [place for place in plan.places if place.who in self.memories]
-        for place in confined:
-            self.memories[place.who].meet(plan, for_one_episode=place.seat in block.forgetful)
         restarted = [place.seat for place in confined if place.seat in block.forgetful]
         self.blocks[plan.first] = active = ActiveBlock(Seats(self.state, block, sessions), restarted)
+        for place in confined:
+            self.memories[place.who].opened(active, place.seat)
         if plan.first not in self._past.opened:
             self.output.write(Kind.BLOCK, plan.first, plan.to_body())
         self.to_reopen.discard(plan.first)
-        self._forgetful.pop(plan.first, None)
         behind = self._catchup.begin(active)
         active.go_on(now, {s: self._catch_up_seconds(n * sessions[s].capacity) for s, n in behind.items()})
 
@@ -339,6 +319,8 @@ class Hub:
         del self.blocks[plan.first]
         self._schedule.close(plan)
         active.seats.vacate()
+        for who in self.memories.keys() & {place.who for place in plan.places}:
+            self.memories[who].closed(active)
         self._may_open = True
 
     def _finish(self) -> None:

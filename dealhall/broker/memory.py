@@ -10,33 +10,67 @@ agent's others: those would lose their memory, and never park. A parked block ho
 other comes to park or to end, so agents cannot wait for each other in a circle.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from dealhall.broker.active_block import ActiveBlock
+from dealhall.journal.block import Block
 from dealhall.journal.plan import Plan
+from dealhall.market.game import Game
 
 
 class ProcessMemory:
-    """What an agent's present process has met."""
+    """What one agent's present process has met, and the blocks that it has in play."""
 
-    def __init__(self) -> None:
-        self.holds_up_a_block = False
-        self.lasts_one_episode = False  # As the blocks that it has in play require.
+    def __init__(self, game: type[Game]) -> None:
+        self._game = game
         self._markets: set[int | str] = set()
+        self._holds_up_a_block = False
+        self._seats: dict[ActiveBlock, str] = {}
+        self._forgetful: dict[int, Collection[str]] = {}  # The seats, in blocks that wait to start.
 
-    def admits(self, plan: Plan) -> bool:
-        known = not self._markets.isdisjoint(_markets(plan))
-        self.holds_up_a_block |= known
-        return not known
+    @property
+    def must_be_replaced(self) -> bool:
+        """Play waits for a fresh process, and nothing would be lost by ending this one."""
+        if not self._seats:
+            return self._holds_up_a_block
+        stale = any(seat in active.stale_seats for active, seat in self._seats.items())
+        return stale and all(active.parked for active in self._seats)
 
-    def meet(self, plan: Plan, *, for_one_episode: bool) -> None:
-        self._markets.update(_markets(plan))
-        self.lasts_one_episode = for_one_episode
+    @property
+    def is_short_lived(self) -> bool:
+        return self._holds_up_a_block or self._lasts_one_episode
 
-    def clear(self, in_play: Iterable[Plan]) -> None:
-        self.holds_up_a_block = False
-        self._markets = {market for plan in in_play for market in _markets(plan)}
+    @property
+    def _lasts_one_episode(self) -> bool:
+        return any(seat in active.block.forgetful for active, seat in self._seats.items())
+
+    def admits(self, plan: Plan, seat: str) -> bool:
+        if not self._markets.isdisjoint(_markets([plan])):
+            self._holds_up_a_block = True
+            return False
+        if self._seats and plan.first not in self._forgetful:
+            self._forgetful[plan.first] = Block(self._game, plan).forgetful
+        return not self._seats or self._lasts_one_episode == (seat in self._forgetful[plan.first])
+
+    def opened(self, active: ActiveBlock, seat: str) -> None:
+        self._seats[active] = seat
+        self._markets |= _markets([active.block.plan])
+        self._forgetful.pop(active.block.plan.first, None)
+
+    def closed(self, active: ActiveBlock) -> None:
+        del self._seats[active]
+
+    def process_ended(self) -> None:
+        """Whatever the agent is told from here on is its next process's."""
+        self._holds_up_a_block = False
+        self._markets = _markets(active.block.plan for active in self._seats)
+        for active, seat in self._seats.items():
+            active.process_ended(seat)
 
 
-def _markets(plan: Plan) -> list[int | str]:
+def _markets(plans: Iterable[Plan]) -> set[int | str]:
     """A study's own scenarios come round again whatever the seed."""
-    return [plan.seed, "scenarios"] if plan.rules.get("scenarios") else [plan.seed]
+    markets: set[int | str] = set()
+    for plan in plans:
+        markets |= {plan.seed, "scenarios"} if plan.rules.get("scenarios") else {plan.seed}
+    return markets

@@ -34,18 +34,19 @@ class Seats:
 
     def publish(self, kind: Kind, events: list[Event], *, urgent: bool = False) -> None:
         """Journal the events, and tell each seat those that it may see."""
-        output = self.state.output
-        output.write(kind, self.block.episode, events)
-        for seat, seen in self.block.route(events).items():
+        output, block, sessions = self.state.output, self.block, self.sessions
+        output.write(kind, block.episode, events)
+        for seat, seen in block.route(events).items():
             if seen:
-                output.tell(self.sessions[seat], events_message(self.block, seat, seen), urgent=urgent)
+                output.tell(sessions[seat], events_message(block, seat, seen), urgent=urgent)
 
     def tell(self, seat: str, *messages: Message) -> None:
         for message in messages:
             self.state.output.tell(self.sessions[seat], message)
 
     def ask(self, session: Session, message: Message, id: str, seconds: float) -> None:
-        message["id"], message["ms"] = id, round(1000 * seconds) if seconds > 0 else 0
+        """A request that holds up no step."""
+        message["id"], message["ms"] = id, max(0, round(1000 * seconds))
         self.state.output.tell(session, message, urgent=True)
 
     def end_message(self, seat: str) -> Message:
@@ -59,9 +60,8 @@ class Seats:
         if self.block.plan.place(seat).person:
             self.state.output.write(Kind.STAND_IN, self.block.episode, {"seat": seat, "moves": moves})
 
-    def step_if_all_in(self) -> None:
-        if not self.waiting:
-            self.state.ready.append(self.block.plan.first)
+    def take_next_step(self) -> None:
+        self.state.ready.append(self.block.plan.first)
 
     def set_alarm(self, time: float) -> None:
         self.alarm = self.state.due_at(time)
@@ -79,10 +79,17 @@ class Seats:
         """Ring the alarm if it is time, and return the requests that are overdue."""
         if self.alarm <= now:
             self.alarm = math.inf
-            self.state.ready.append(self.block.plan.first)
-        running = [request for request in self.waiting.values() if not request.session.status.clock_stopped]
-        self.state.due_at(min([self.alarm, *(r.deadline for r in running if r.deadline > now)]))
-        return [request for request in running if request.deadline <= now]
+            self.take_next_step()
+        self.state.due_at(self.alarm)
+        overdue = []
+        for request in self.waiting.values():
+            if request.session.status.clock_stopped:
+                continue
+            if request.deadline <= now:
+                overdue.append(request)
+            else:
+                self.state.due_at(request.deadline)
+        return overdue
 
     def hand_over(self, seat: str, session: Session, now: float) -> None:
         first, before = self.block.plan.first, self.sessions[seat]
@@ -118,8 +125,8 @@ class TimedRequest(ABC):
     @abstractmethod
     def take(self, reply: dict[str, Any], now: float) -> None: ...
 
-    def awaits(self, id: str) -> bool:
-        return True
+    def owed_ids(self) -> list[str]:
+        return list(self._ids)
 
     def start_clock(self, now: float, extra_seconds: float) -> None:
         state, self.asked_at = self._seats.state, now
@@ -135,30 +142,29 @@ class TimedRequest(ABC):
         self.ask(now)
 
     def hand_over(self, session: Session, now: float) -> None:
-        self.session.close_ids(self._ids, late=True)
+        self.session.remember_late(self._ids)
+        self.session.close_ids(self._ids)
         self._ids.clear()
         self.session = session
         self.start_clock(now, 0)
 
     def give_up(self, cause: str) -> None:
-        self._close(late=True)
+        self.session.remember_late(self._ids)
+        self._close()
 
     def _send(self, message: Message, tables: int, now: float) -> None:
-        session, seats = self.session, self._seats
-        id = session.new_id(self)
+        session, state = self.session, self._seats.state
+        message["id"] = id = session.new_id(self)
+        message["ms"] = max(0, round(1000 * (self.deadline - state.time(now))))
         self._ids[id] = session.stream.seq if session.stream else 0
         session.frame_limit.adjust(2 + 2 * tables)
-        seats.ask(session, message, id, self.deadline - seats.state.time(now))
+        state.output.tell(session, message, urgent=True)
 
-    def _confirm_updates(self, reply: dict[str, Any]) -> None:
-        """An agent that replies has had every update before the request."""
-        assert self.session.stream
-        self.session.stream.confirm(self._ids[reply["request"]])
-
-    def _close(self, *, late: bool = False) -> None:
-        self.session.close_ids(self._ids, late=late)
-        del self._seats.waiting[self.seat]
-        self._seats.step_if_all_in()
+    def _close(self) -> None:
+        self.session.close_ids(self._ids)
+        del (seats := self._seats).waiting[self.seat]
+        if not seats.waiting:
+            seats.take_next_step()
 
 
 class EndRequest(TimedRequest):
@@ -168,6 +174,5 @@ class EndRequest(TimedRequest):
         self._send(self._seats.end_message(self.seat), 0, now)
 
     def take(self, reply: dict[str, Any], now: float) -> None:
-        self._confirm_updates(reply)
         self.session.misses.answered()
         self._close()

@@ -43,8 +43,8 @@ class Request(Protocol):
     block: Block
     replies: set[bytes]  # Digests of those that would count again if taken twice.
 
-    def awaits(self, id: str) -> bool:
-        """Whether a reply to this id of it is still owed."""
+    def owed_ids(self) -> Iterable[str]:
+        """Those of its ids to which a reply is still owed."""
 
     def take(self, reply: dict[str, Any], now: float) -> None: ...
 
@@ -123,14 +123,17 @@ class Session:
         if request:
             self.requests[id] = request
         else:
-            self._remember_late(id)
+            self.remember_late([id])
         return id
 
-    def close_ids(self, ids: Iterable[str], *, late: bool = False) -> None:
+    def close_ids(self, ids: Iterable[str]) -> None:
         for id in ids:
             del self.requests[id]
-            if late:
-                self._remember_late(id)
+
+    def remember_late(self, ids: Iterable[str]) -> None:
+        self.late |= dict.fromkeys(ids)
+        while len(self.late) > _LATE_IDS_KEPT:
+            del self.late[next(iter(self.late))]
 
     def was_issued(self, id: str) -> bool:
         start, _, count = id.partition(".")
@@ -140,9 +143,4 @@ class Session:
 
     @property
     def owed_ids(self) -> list[str]:
-        return [id for id, request in self.requests.items() if request.awaits(id)]
-
-    def _remember_late(self, id: str) -> None:
-        self.late[id] = None
-        if len(self.late) > _LATE_IDS_KEPT:
-            del self.late[next(iter(self.late))]
+        return [id for request in dict.fromkeys(self.requests.values()) for id in request.owed_ids()]

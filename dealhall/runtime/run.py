@@ -14,8 +14,10 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
+from dealhall.analysis.files import write_results
+from dealhall.analysis.results import Results
 from dealhall.base import log
 from dealhall.base.errors import Halted, Stopped
 from dealhall.broker.halting import budget_spent
@@ -41,9 +43,6 @@ from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.lineups import in_order_of_play, plans
 from dealhall.study.loading import LoadedStudy
 from dealhall.study.preflight import preflight
-
-if TYPE_CHECKING:  # It loads SciPy, which would delay the start of play by a second.
-    from dealhall.analysis.results import Results
 
 _FAREWELL_SECONDS = 2.0  # For agents to end by themselves after the hub's goodbye.
 _REFEREE = AgentId(REFEREE, REFEREE)
@@ -107,11 +106,8 @@ class Run:
         """Have `play` raise the reason within a moment. Any thread or signal handler may call it."""
         self._stops.append(reason)
 
-    def write_results(self) -> "Results":
+    def write_results(self) -> Results:
         """Of a run that was finished already, only the missing files. The results are good until exit."""
-        from dealhall.analysis.files import write_results
-        from dealhall.analysis.results import Results
-
         results = Results(self._held.enter_context(Journal(self.folder)))
         self.files_written = write_results(results, replace=not self.was_finished)
         return results

@@ -53,7 +53,9 @@ class Supervisor:
                 return
             hub.restarting(session)
             if why is _Ending.MUST_FORGET:
-                hub.process_ended(session)  # At once, so that play goes on while the next one starts.
+                hub.memories[
+                    entrant.who
+                ].process_ended()  # At once, so that play goes on while the next one starts.
                 self.server.nudge()
             ending = await child.ending()
             if self.server.done.done():
@@ -83,9 +85,9 @@ class Supervisor:
         hub, since, awaited = self.server.hub, self.server.now(), len(self.server.hub.sessions)
         memory = hub.memories.get(session.who)
         while not session.status.out:
-            if hub.needs_fresh_process(session):
+            if memory and memory.must_be_replaced:
                 return _Ending.MUST_FORGET
-            soon = memory and (memory.holds_up_a_block or memory.lasts_one_episode)
+            soon = memory and memory.is_short_lived
             if (await asyncio.wait([child.exited], timeout=_POLL_SECONDS / (10 if soon else 1)))[0]:
                 return _Ending.OUT if session.status.out else _Ending.DIED
             if session.status is Status.EXPECTED or session.status.restarting:

@@ -23,7 +23,9 @@ def test_a_private_file_is_never_readable_by_others_even_over_a_leftover_draft(t
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize(
-    "text", ["", "5", "é", "café", "Zoë\n", "€5 \u2013 \u201cok\u201d", "ÀÉÎõü ñ ç", "a,b\n" * 60_000 + "1,é\n"], ids=range(8)
+    "text",
+    ["", "5", "é", "café", "Zoë\n", "€5 \u2013 \u201cok\u201d", "ÀÉÎõü ñ ç", "a,b\n" * 60_000 + "1,é\n"],
+    ids=range(8),
 )
 def test_a_file_reads_the_same_in_every_encoding_however_short_or_long(tmp_path, text, encoding):
     (path := tmp_path / "a.txt").write_bytes(text.replace("\n", "\r\n").encode(encoding))
@@ -36,7 +38,9 @@ def test_utf_16_needs_no_mark(tmp_path, encoding):
     assert read_text(path, 100) == "A1,Zoë"
 
 
-@pytest.mark.parametrize(("data", "cause"), [(b"a,b\n" * 30 + b"\0", "line 31 has a NUL"), (b"\x81\x8d", "Save it")])
+@pytest.mark.parametrize(
+    ("data", "cause"), [(b"a,b\n" * 30 + b"\0", "line 31 has a NUL"), (b"\x81\x8d", "Save it")]
+)
 def test_what_is_not_text_is_refused(tmp_path, data, cause):
     (path := tmp_path / "a.txt").write_bytes(data)
     with pytest.raises(UserError, match=f"not plain text.*{cause}"):

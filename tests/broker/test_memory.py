@@ -58,9 +58,9 @@ class Supervised(Simulation):
 
     def advance(self):
         for who in self.confined:
-            if self.hub.needs_fresh_process(session := self.hub.sessions[who]):
-                self.hub.restarting(session)
-                self.hub.process_ended(session)
+            if (memory := self.hub.memories[who]).must_be_replaced:
+                self.hub.restarting(self.hub.sessions[who])
+                memory.process_ended()
                 self._launch(who)
         frames = super().advance()
         for peer, frame in frames:
@@ -95,9 +95,9 @@ def test_two_agents_that_shift_in_each_others_blocks_never_wait_in_a_circle(tmp_
 def test_a_block_that_waits_for_a_fresh_process_goes_on_when_the_agent_is_given_up(tmp_path):
     class GivingUp(Supervised):
         def advance(self):
-            for session in self.hub.sessions.values():
-                if self.hub.needs_fresh_process(session):
-                    self.hub.retire(session)
+            for who, memory in self.hub.memories.items():
+                if memory.must_be_replaced:
+                    self.hub.retire(self.hub.sessions[who])
             return Simulation.advance(self)
 
     run = GivingUp(write_study(tmp_path, ["careful", "anchorer"], blocks=2, episodes=3, **SHIFTING)).run()

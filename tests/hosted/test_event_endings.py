@@ -248,7 +248,7 @@ def test_a_closed_event_gets_final_files_once_and_its_table_is_then_left_alone(s
 
 
 @pytest.mark.parametrize(("closed", "reading"), [(True, False), (True, True), (False, False)])
-def test_the_register_is_one_whole_file_though_a_reader_has_it_open(tmp_path, closed, reading):
+def test_the_participants_file_is_one_whole_file_though_a_reader_has_it_open(tmp_path, closed, reading):
     async def run():
         async with open_room(study_of(tmp_path)) as room:
             reader.append(sqlite3.connect(path))

@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 from dealhall.analysis.importers.columns import ONE, Columns, Wanted, find_columns
 from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, label, plain, spoken
 from dealhall.analysis.importers.json_records import json_records
-from dealhall.analysis.importers.sheets import SEPARATORS, Row, check_quotes, delimited_rows, is_workbook, workbook_sheets
+from dealhall.analysis.importers.sheets import (
+    SEPARATORS,
+    Row,
+    check_quotes,
+    delimited_rows,
+    is_workbook,
+    workbook_sheets,
+)
 from dealhall.base.errors import UserError, suggest
 from dealhall.base.files import read_text
 from dealhall.journal.transcript import harmless

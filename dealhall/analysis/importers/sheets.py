@@ -41,7 +41,9 @@ def workbook_sheets(path: Path) -> dict[str, list[Row]]:
     except FileNotFoundError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
     except Exception as error:  # openpyxl passes on whatever its ZIP and XML readers raise.
-        raise UserError(f"{path} is not a sound .xlsx workbook ({error}). Save it as one, or CSV, with no password.") from None
+        raise UserError(
+            f"{path} is not a sound .xlsx workbook ({error}). Save it as one, or CSV, with no password."
+        ) from None
     return sheets
 
 

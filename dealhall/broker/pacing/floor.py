@@ -46,8 +46,8 @@ class FloorSeat:
             request = block.request(seat, tables, session.lean) | {"type": "request"}
             self._seats.ask(session, request, self._prompt, seconds)
 
-    def awaits(self, id: str) -> bool:
-        return id == self._prompt
+    def owed_ids(self) -> list[str]:
+        return [self._prompt] if self._prompt else []
 
     def take(self, reply: dict[str, Any], now: float) -> None:
         if self._seats.state.paused_at is not None:
@@ -74,7 +74,8 @@ class FloorSeat:
         self._prompt = None
 
     def close(self) -> None:
-        self.session.close_ids(self._ids, late=True)
+        self.session.remember_late(self._ids)
+        self.session.close_ids(self._ids)
 
     def _note_default(self, table: int, cause: str, **detail: str) -> bool:
         """Note that it failed to move at a table where it was prompted, if it still could have."""

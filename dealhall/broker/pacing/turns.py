@@ -28,18 +28,19 @@ class TurnRequest(TimedRequest):
         self._send(moves.request(tables, self.session.lean), len(moves.open), now)
 
     def take(self, reply: dict[str, Any], now: float) -> None:
-        self._confirm_updates(reply)
+        session, moves = self.session, self._moves
+        assert session.stream
+        session.stream.confirm(self._ids[reply["request"]])
         if self.replies and digest(reply) in self.replies:
             return  # Sent twice, counted once.
-        moves = self._moves
-        refused = (moves.take_from_stand_in if self.session.stands_in else moves.take)(reply["moves"])
+        refused = (moves.take_from_stand_in if session.stands_in else moves.take)(reply["moves"])
         if "forfeits" in reply:
             moves.forfeit(reply["forfeits"])
         if refused:
             self.block.refusals.extend(refused)
             self._seats.publish(Kind.REFUSAL, refused, urgent=True)
         if not moves.open:
-            self.session.misses.answered()
+            session.misses.answered()
             self._close()
             return
         if refused or any(move["type"] == "say" and move["table"] in moves.open for move in reply["moves"]):
@@ -62,13 +63,14 @@ class Turns:
     def begin_turn(self, now: float, extra_seconds: Mapping[str, float]) -> None:
         seats, self._added = self._seats, 0
         block, state = seats.block, seats.state
+        tries, to_inject = state.settings.tries, state.injected
         if block.refusals:  # An earlier hub stopped in this turn. It is played again, with every try.
             block.refusals.clear()
             state.output.write(Kind.AGAIN, block.episode, None)
         for seat, tables in block.play.due.items():
             session = seats.sessions[seat]
-            self._moves[seat] = moves = TurnMoves(block, seat, tables, state.settings.tries)
-            if state.injected and (injected := state.injected.get((block.episode, block.play.turn, seat))):
+            self._moves[seat] = moves = TurnMoves(block, seat, tables, tries)
+            if to_inject and (injected := to_inject.get((block.episode, block.play.turn, seat))):
                 moves.take([dict(move) for move in injected])
                 if not moves.open:
                     continue
@@ -81,7 +83,7 @@ class Turns:
                 seats.ask(session, moves.request(tables, session.lean), session.new_id(None), 0)
             moves.give_up_all("absent")
         if not seats.waiting:
-            seats.step_if_all_in()
+            seats.take_next_step()
 
     def end_turn(self, now: float) -> list[Event]:
         seats, by_seat, self._moves = self._seats, self._moves, {}

@@ -42,6 +42,7 @@ class CheckingServer(Server):
         steps: int | None,
     ) -> None:
         super().__init__(hub, writer, after_each)
+        hub.keep_process(who)  # The steps follow one process from its hello to its exit.
         self.findings: list[StepResult] = []
         self.heard = False
         self._session = hub.sessions[who]
