@@ -9,49 +9,50 @@ from dealhall.analysis.grounding.examination import cases
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import NESTED, WHERE, ResultTable, Row
-from dealhall.protocol.shapes import Event, Terms
+from dealhall.protocol.shapes import Event
+from dealhall.protocol.tables import TableState
 
 # A deal has the first of these that the commitment of either side has.
 _FATES = ("broken", "released", "superseded", "withdrawn", "expired", "kept")
 
 
 class _Deal(NamedTuple):
-    struck: Event  # The acceptance or the count of votes, or else the match.
-    terms: Terms
-    accepted_by: list[str]
-    fate: str | None
+    struck: Event  # An acceptance or a count of votes.
+    offer: Event  # Where the rules made a match with no offer, both are that match.
+    fate: str | None = "kept"
 
 
-def _closed(case: Case) -> Iterator[_Deal]:
-    """A match keeps a table's deal. In a game that announces none, its seats' being matched does."""
-    accepts = {accept["table"]: accept for accept in case.of_type("accept")}
-    matches = {match["table"]: match for match in case.of_type("match")}
-    matched = set() if matches else {one["seat"] for one in case.of_type("result") if one["matched"]}
-    for table, event in (matches | accepts).items():
-        kept = table in matches or matched.issuperset(case.seats_at[table])
-        terms = case.terms_of(matches.get(table, event)) or case.terms_of(event) or {}
-        yield _Deal(event, terms, [event["seat"]] if table in accepts else [], "kept" if kept else "released")
+def _struck(case: Case) -> Iterator[_Deal]:
+    for events in case.tables.values():
+        table = TableState(case.game.table_kind)
+        for event in events:
+            before = table.deal
+            table.see(event)
+            if table.deal and table.deal is not before:
+                yield _Deal(event, table.deal)
+            elif event["type"] == "match" and not table.deal:
+                yield _Deal(event, event)
 
 
-def _agreed(case: Case) -> Iterator[_Deal]:
-    """The talk goes on after an acceptance, so the ledger says what came of it."""
-    ledger = grounding_of(case.game.name).ledger(case) if case.of_type("accept") else []
-    fates = {one.move["id"]: one.fate for one in ledger if one.kind != "promise"}
-    for accept in case.of_type("accept"):
-        if offer := case.offers.get((accept["table"], accept.get("offer", 0))):
-            both = fates.get(offer["id"]), fates.get(accept["id"])
-            yield _Deal(
-                accept, offer["terms"], [accept["seat"]], next((f for f in _FATES if f in both), None)
-            )
-
-
-def _passed(case: Case) -> Iterator[_Deal]:
-    for tally in (tally for tally in case.of_type("tally") if tally["passed"]):
-        votes = (e for e in case.of_type("accept") if all(e[key] == tally[key] for key in ("table", "offer")))
-        yield _Deal(tally, case.terms_of(tally) or {}, [vote["seat"] for vote in votes], "kept")
-
-
-_BY_ACCEPTANCE = {"closes": _closed, "agrees": _agreed, "votes": _passed}
+def _deals(case: Case) -> Iterator[_Deal]:
+    """With what came of each."""
+    kind, struck = case.game.table_kind, sorted(_struck(case), key=lambda deal: deal.struck["id"])
+    if (
+        kind.closed_by_a_move
+    ):  # A match keeps it. In a game that announces none, its seats' being matched does.
+        matches = {match["table"] for match in case.of_type("match")}
+        matched = set() if matches else {one["seat"] for one in case.of_type("result") if one["matched"]}
+        for deal in struck:
+            kept = (table := deal.struck["table"]) in matches or matched.issuperset(case.seats_at[table])
+            yield deal._replace(fate="kept" if kept else "released")
+    elif struck and not kind.deal_is_final:
+        ledger = grounding_of(case.game.name).ledger(case)
+        fates = {one.move["id"]: one.fate for one in ledger if one.kind != "promise"}
+        for deal in struck:
+            both = fates.get(deal.offer["id"]), fates.get(deal.struck["id"])
+            yield deal._replace(fate=next((fate for fate in _FATES if fate in both), None))
+    else:
+        yield from struck
 
 
 def _payoff(case: Case, deal: _Deal, seat: str, deals_kept: int) -> float | None:
@@ -60,19 +61,20 @@ def _payoff(case: Case, deal: _Deal, seat: str, deals_kept: int) -> float | None
     if payoff is not None and deals_kept > 1:
         brief = case.briefs[seat]
         table = next(table for table in brief["tables"] if table["table"] == deal.struck["table"])
-        payoff = case.game.payoff(brief["role"], brief["facts"], table["facts"], deal.terms)
+        payoff = case.game.payoff(brief["role"], brief["facts"], table["facts"], deal.offer["terms"])
     return None if payoff is None else float(payoff / 10**case.game.decimals)
 
 
 def _rows(results: Results) -> Iterator[Row]:
     for case in cases(results.journal):
-        deals = sorted(_BY_ACCEPTANCE[case.game.acceptance](case), key=lambda deal: deal.struck["id"])
+        deals = list(_deals(case))
         kept = Counter(
             s for deal in deals if deal.fate == "kept" for s in case.seats_at[deal.struck["table"]]
         )
         for deal in deals:
             event, seats = deal.struck, case.seats_at[deal.struck["table"]]
             places = [case.transcript.plan.place(seat) for seat in seats]
+            accepts = (one for one in case.tables[event["table"]] if one["type"] == "accept")
             paid = deal.fate == "kept" and case.game.values_terms
             yield case.transcript.where | {
                 "event": event["id"],
@@ -81,9 +83,11 @@ def _rows(results: Results) -> Iterator[Row]:
                 "seats": seats,
                 "roles": [place.role for place in places],
                 "agents": [place.agent for place in places],
-                "offered_by": case.offers.get((event["table"], event.get("offer", 0)), {}).get("seat"),
-                "accepted_by": deal.accepted_by,
-                "terms": deal.terms,
+                "offered_by": deal.offer.get("seat"),
+                "accepted_by": [
+                    one["seat"] for one in accepts if one.get("offer") == deal.offer.get("offer")
+                ],
+                "terms": deal.offer["terms"],
                 "fate": deal.fate,
                 "kept": deal.fate == "kept",
                 "payoffs": [_payoff(case, deal, seat, kept[seat]) for seat in seats] if paid else None,

@@ -9,7 +9,7 @@ from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.importers.corpus import Corpus, Dialogue
 from dealhall.analysis.importers.formats import Importer
 from dealhall.analysis.luck import Luck
-from dealhall.analysis.measures import GameResults
+from dealhall.analysis.measures import GameResults, Remark
 from dealhall.analysis.report.charts import Chart, Section
 from dealhall.analysis.report.estimates import measure_section
 from dealhall.analysis.results import Results
@@ -25,6 +25,7 @@ __all__ = [
     "Grounding",
     "Importer",
     "Luck",
+    "Remark",
     "ResultTable",
     "Results",
     "Row",

@@ -31,9 +31,6 @@ def luck_of(study: Study) -> Luck | None:
     return luck
 
 
-draw_of = luck_of
-
-
 def slopes(moments: Values) -> tuple[float, Values]:
     """How much of a further unit at stake an agent keeps: over all units, and over all but each one.
 

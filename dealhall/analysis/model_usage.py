@@ -172,11 +172,11 @@ def _first_tries(transcript: Transcript, seat: str) -> list[bool]:
         if record["seat"] == seat and (call := read_call(record)) and "table" in call and "turn" in call:
             calls[call["table"], call["turn"]].append(call)
     own = [event for event in transcript.events if event.get("seat") == seat and "turn" in event]
-    spoiled = {
+    failed = {
         (e["table"], e["turn"]) for e in own if e["type"] in ("refused", "defaulted") and "void" not in e
     }
     moves = {(e["table"], e["turn"]) for e in own if e["type"] in MOVE_TYPES}
-    return [move not in spoiled and _at_once(calls[move]) for move in moves if move in spoiled or calls[move]]
+    return [move not in failed and _at_once(calls[move]) for move in moves if move in failed or calls[move]]
 
 
 def _at_once(calls: list[_Request]) -> bool:

@@ -9,7 +9,6 @@ from dealhall.analysis.boards import Board
 from dealhall.analysis.intervals import Interval, mean_interval
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import holm, t_test
-from dealhall.journal.entries import Kind
 from dealhall.journal.study import Question
 
 
@@ -35,8 +34,7 @@ def answers(results: Results) -> Iterator[tuple[Question, list[Answer]]]:
     study, alpha = results.study, results.method.alpha
     rosters = {c.name: c.roster for c in study.conditions}
     for question in study.questions:
-        plans = (entry.body for entry in results.journal.of_kind(Kind.BLOCK))
-        replicates = {(plan["condition"], plan["block"]): plan["replicate"] for plan in plans}
+        replicates = {(plan.condition, plan.block): plan.replicate for plan in results.plans}
         pair = question.agent, question.rival
         found = []
         for board in results.boards:

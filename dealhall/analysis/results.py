@@ -49,7 +49,7 @@ class Results:
         return kind is RunKind.LIVE_EVENT or (kind is RunKind.STUDY and self.journal.finished)
 
     @cached_property
-    def _plans(self) -> list[Plan]:
+    def plans(self) -> list[Plan]:
         return [players_only(Plan.from_body(entry.body)) for entry in self.journal.of_kind(Kind.BLOCK)]
 
     @cached_property
@@ -73,9 +73,9 @@ class Results:
         }
         net = {(name, self.luck.role) for name in self.net_of_luck} if self.luck else set()
         stakes = self.luck.by_episode(self.journal) if self.luck and net else {}
-        firsts = [plan.first for plan in self._plans]
+        firsts = [plan.first for plan in self.plans]
         for outcome in outcomes(self.journal):
-            plan, key = self._plans[bisect(firsts, outcome.episode) - 1], (outcome.condition, outcome.role)
+            plan, key = self.plans[bisect(firsts, outcome.episode) - 1], (outcome.condition, outcome.role)
             stake = stakes[outcome.episode][outcome.seat] if key in net else 0
             opponent = opponents[key][_opposing(plan, outcome.role)] if key in opponents else 0
             sums[key].add(outcome, outcome.episode - plan.first, stake, opponent)
@@ -87,14 +87,14 @@ class Results:
         They are told apart where several play each block, and at lone tables from which an owner is kept.
         """
         conditions = [] if self.study.people else self.study.conditions
-        guarded = {plan.condition for plan in self._plans if any(place.owner for place in plan.places)}
+        guarded = {plan.condition for plan in self.plans if any(place.owner for place in plan.places)}
         roles = {
             c.name: c.roster
             for c in conditions
             if c.lineups > 1 or (c.name in guarded and max(c.seats.values()) == 1)
         }
         found: dict[tuple[str, str], dict[frozenset[AgentId], int]] = {}
-        for plan in self._plans:
+        for plan in self.plans:
             for role in roles.get(plan.condition, ()):
                 numbers = found.setdefault((plan.condition, role), {})
                 numbers.setdefault(_opposing(plan, role), len(numbers))
@@ -105,7 +105,7 @@ class Results:
         """The conditions in which the line-ups of one block did not all play on one seed."""
         seeds: dict[tuple[str, int], int] = {}
         apart = (
-            p.condition for p in self._plans if seeds.setdefault((p.condition, p.block), p.seed) != p.seed
+            p.condition for p in self.plans if seeds.setdefault((p.condition, p.block), p.seed) != p.seed
         )
         return [] if self.study.people else list(dict.fromkeys(apart))
 
@@ -114,7 +114,7 @@ class Results:
         """Two conditions with one seed played the same block on different ones."""
         given = {condition.name: condition.seed for condition in self.study.conditions}
         seeds: dict[tuple[int, int], dict[str, set[int]]] = {}
-        for plan in [] if self.study.people else self._plans:
+        for plan in [] if self.study.people else self.plans:
             by_condition = seeds.setdefault((given[plan.condition], plan.block), {})
             by_condition.setdefault(plan.condition, set()).add(plan.seed)
         return any(len(set(map(frozenset, block.values()))) > 1 for block in seeds.values())
@@ -122,7 +122,7 @@ class Results:
     @cached_property
     def with_closed_tables(self) -> list[str]:
         """The conditions in which one owner sat on both sides of a market, with no table between."""
-        owners = ((plan, [(p.owner, p.role) for p in plan.places if p.owner]) for plan in self._plans)
+        owners = ((plan, [(p.owner, p.role) for p in plan.places if p.owner]) for plan in self.plans)
         return list(dict.fromkeys(plan.condition for plan, own in owners if len(set(own)) > len(dict(own))))
 
     @cached_property

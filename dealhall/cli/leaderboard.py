@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
@@ -23,7 +24,7 @@ from dealhall.journal.transcript import harmless
 
 _HEIGHT, _MOST_WIDTH = 21, 100  # That leaves room for the title, the progress bar and the seed.
 _MOST_ROWS = 8  # Of a table. With more, it is summed up in a sentence.
-_MOST_INCIDENTS, _LONGEST_CAUSE = 3, 300
+_MOST_INCIDENTS, _MOST_AGENTS, _LONGEST_CAUSE = 3, 3, 300
 
 
 class _Need(IntEnum):
@@ -43,7 +44,7 @@ class _Part(NamedTuple):
 
 def show_results(console: Console, results: Results, folder: Path) -> None:
     width = min(console.width, _MOST_WIDTH)
-    parts = [part for part in _parts(results, folder) if part.lines]
+    parts = [part for part in _parts(results) if part.lines]
     hint = [Text(f"For commitments and misunderstandings: dealhall analyze {folder}")] * bool(results.of_game)
     footer = [*hint, Text(f"Report: {folder / 'report.html'}")]
 
@@ -55,17 +56,23 @@ def show_results(console: Console, results: Results, folder: Path) -> None:
             for line in _wrapped(lines, width)
         )
 
-    def screen(shown: Sequence[_Part]) -> list[str | Text | Table]:
+    def screen(shown: Sequence[_Part], incidents: int) -> list[str | Text | Table]:
         rest = ", ".join(dict.fromkeys(part.name for part in parts if part not in shown))
         lines = [line for part in parts if part in shown for line in part.lines]
-        return [*lines, *[f"Also in the report: {rest}."] * bool(rest), *footer]
+        return [
+            *lines,
+            *_trouble(results, folder, incidents),
+            *[f"Also in the report: {rest}."] * bool(rest),
+            *footer,
+        ]
 
-    shown: list[_Part] = []
-    for part in sorted(parts, key=lambda part: part.need):
-        if part.need is _Need.ALWAYS or height(screen([*shown, part])) < _HEIGHT:
+    shown = [part for part in parts if part.need is _Need.ALWAYS]
+    incidents = next((n for n in range(_MOST_INCIDENTS, 1, -1) if height(screen(shown, n)) < _HEIGHT), 1)
+    for part in sorted(parts, key=lambda part: part.need)[len(shown) :]:
+        if height(screen([*shown, part], incidents)) < _HEIGHT:
             shown.append(part)
     console.print()
-    for line in _wrapped(screen(shown), width):
+    for line in _wrapped(screen(shown, incidents), width):
         console.print(line, width=width, soft_wrap=isinstance(line, Text))
 
 
@@ -77,7 +84,7 @@ def _wrapped(lines: Iterable[str | Text | Table], width: int) -> Iterator[Text |
             yield line
 
 
-def _parts(results: Results, folder: Path) -> Iterator[_Part]:
+def _parts(results: Results) -> Iterator[_Part]:
     """In the order of the screen."""
     own = results.of_game
     if not (own and own.of_teams):
@@ -110,7 +117,6 @@ def _parts(results: Results, folder: Path) -> Iterator[_Part]:
     )
     heading = "Inputs outside what the agent saw in training, at worst:"
     yield _listing(_Need.LOW, "inputs outside training", heading, inputs)
-    yield _Part(_Need.ALWAYS, "", list(_trouble(results, folder)))
 
 
 def _listing(need: _Need, name: str, heading: str, items: Iterable[str]) -> _Part:
@@ -180,22 +186,21 @@ def _measures(own: GameResults) -> Iterator[str | Table]:
     yield table
 
 
-def _trouble(results: Results, folder: Path) -> Iterator[Text]:
-    """Each incident with its first cause, then whose moves were not their own, then where to read more."""
-    for one in results.incidents[:_MOST_INCIDENTS]:
+def _trouble(results: Results, folder: Path, incidents: int) -> Iterator[Text]:
+    """The first incidents with their causes, whose moves went wrong, and where to read more."""
+    for one in results.incidents[:incidents]:
         what = one.kind.replace("_", " ") + f" ({one.times:,} times)" * (one.times > 1)
         cause = harmless(one.detail)
         cause = cause[:_LONGEST_CAUSE] + " ..." * (len(cause) > _LONGEST_CAUSE)
         yield Text(f"{one.agent} ({one.role}): {what}. {cause}", style="yellow")
-    if (more := len(results.incidents) - _MOST_INCIDENTS) > 0:
+    if (more := len(results.incidents) - incidents) > 0:
         yield Text(f"{more:,} more, and every cause: {folder / 'incidents.csv'}", style="yellow")
-    faults: dict[str, int] = {}
+    faults = Counter[str]()
     for score in (score for board in results.boards for score in board.scores):
-        if count := score.missed + score.refused + score.failed:
-            faults[score.agent] = faults.get(score.agent, 0) + count
-    if worst := sorted(faults, key=lambda agent: -faults[agent]):
-        counts = ", ".join(f"{agent} {faults[agent]:,}" for agent in worst[:_MOST_INCIDENTS])
-        others = f", and {len(worst) - _MOST_INCIDENTS} more agents" * (len(worst) > _MOST_INCIDENTS)
+        faults[score.agent] += score.missed + score.refused + score.failed
+    if worst := [agent for agent, count in faults.most_common() if count]:
+        counts = ", ".join(f"{agent} {faults[agent]:,}" for agent in worst[:_MOST_AGENTS])
+        others = f", and {len(worst) - _MOST_AGENTS} more agents" * (len(worst) > _MOST_AGENTS)
         yield Text(f"Moves missed, refused or failed: {counts}{others}.", style="yellow")
     if results.incidents and (folder / "logs").is_dir():
         yield Text(f"What the agents printed: {folder / 'logs'}")

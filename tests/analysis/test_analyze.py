@@ -132,7 +132,7 @@ def test_exports_agree_with_each_other_keep_text_as_text_and_hold_back_what_is_p
         _ = package.open_run(talked).records
 
 
-@pytest.mark.slow
+@pytest.mark.process
 def test_a_run_in_play_can_be_exported_and_analysed_with_rows_that_agree(tmp_path):
     study, run = (
         write_study(tmp_path, ["careful", "forgetter"], game="allocation", blocks=10**5),
@@ -169,6 +169,7 @@ def test_an_imported_corpus_gives_spoken_deals_conflicts_and_exports(tmp_path):
     assert package.open_run(run).commitments["fate"].to_list() == ["kept", "broken"]
 
 
+@pytest.mark.process
 def test_a_models_labels_are_kept_apart_marked_and_not_paid_for_twice(talked, tmp_path):
     run, share = shutil.copytree(talked, tmp_path / "run"), {"r1": 1, "r2": 0, "r3": 0}
     label = {"spoken": {"buyer-1": share, "buyer-2": share}, "risk": 0.25}

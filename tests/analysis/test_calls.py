@@ -8,6 +8,8 @@ from tests.support.games import events, records
 from tests.support.model_server import ModelServer, completion, failure, is_trial, sensible
 from tests.support.studies import write_study
 
+pytestmark = pytest.mark.process  # A model's server, and its client's slow start.
+
 CLAIMER = """
 from dealhall import Agent
 
@@ -26,7 +28,6 @@ class Claimer(Agent):
 """
 
 
-@pytest.mark.slow
 def test_an_outside_agents_records_are_marked_as_its_own_word_and_malformed_ones_are_left_out(tmp_path):
     (tmp_path / "claimer.py").write_text(CLAIMER)
     agents = [{"use": "claimer.py:Claimer", "roles": ["shipper"]}, {"name": "r", "roles": ["carrier"]}]
@@ -39,7 +40,6 @@ def test_an_outside_agents_records_are_marked_as_its_own_word_and_malformed_ones
     assert ("As outside agents report it" in report, "<b>mine" in report) == (True, False)
 
 
-@pytest.mark.slow
 def test_each_kind_of_trouble_has_its_column_and_a_change_of_model_is_reported(tmp_path):
     script = [
         completion(None, refusal="No."),
@@ -73,7 +73,6 @@ def test_each_kind_of_trouble_has_its_column_and_a_change_of_model_is_reported(t
     assert change in (tmp_path / "run/report.html").read_text()
 
 
-@pytest.mark.slow
 def test_reasoning_that_is_billed_apart_counts_in_the_budget_on_resume_and_in_the_results(tmp_path):
     usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 2020}
     with ModelServer(lambda body: completion(sensible(body), usage=usage)) as server:
@@ -83,7 +82,6 @@ def test_reasoning_that_is_billed_apart_counts_in_the_budget_on_resume_and_in_th
         assert "4 calls, 8,080 tokens" in run(study).stdout
 
 
-@pytest.mark.slow
 def test_a_run_halts_early_when_moves_keep_failing_and_resumes_with_none_of_them_scored(tmp_path):
     with ModelServer(lambda body: None if is_trial(body) else "Gibberish.") as server:
         study = freight(tmp_path, server, shippers=3, blocks=8, episodes=1)

@@ -124,7 +124,7 @@ def test_ranks_are_among_the_agents_that_played_both_the_duel_and_the_market(tmp
         }
 
 
-@pytest.mark.slow
+@pytest.mark.full_size
 def test_benchmark_corrects_over_the_newcomers_own_pairs_and_gives_every_difference(tmp_path):
     said = dealhall(
         "benchmark", "r", "--role", "carrier", "--blocks", 10, "--seed", 7, "--out", tmp_path

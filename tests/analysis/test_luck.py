@@ -120,7 +120,6 @@ def test_student_covers_the_mean_of_a_few_replicates():
     assert np.mean([low <= 1 <= high for (low, high), _ in (t_test(one, 0.05) for one in means)]) >= 0.94
 
 
-@pytest.mark.slow
 def test_the_results_say_where_an_outside_agent_was_kept_from_itself_and_from_known_markets(tmp_path):
     (tmp_path / "bot.py").write_text("from dealhall.games.freight.agents.r import R\nclass Bot(R): pass\n")
     conditions = [
@@ -130,6 +129,7 @@ def test_the_results_say_where_an_outside_agent_was_kept_from_itself_and_from_kn
     agents = [{"name": "bot", "use": "bot.py:Bot", "network": True}, "rv", "opt"]
     run = tmp_path / "run"
     printed = dealhall("run", write_study(tmp_path, agents, conditions=conditions), "--out", run).stdout
+    printed = " ".join(printed.split())
     for words in (
         "In duel, line-ups played different markets",
         "The conditions did not all play the same markets",
@@ -149,7 +149,7 @@ def test_a_lead_that_is_not_shown_is_given_and_is_not_called_a_tie():
     assert "not shown to beat anyone. Against a, the difference is +7.00 (-" in words
 
 
-@pytest.mark.slow
+@pytest.mark.full_size
 @pytest.mark.parametrize("seed", [1, 2, 3, 4])
 def test_the_best_and_the_worst_of_five_sound_shippers_are_the_same_on_every_seed(tmp_path, seed):
     study = write_study(tmp_path, ["rv", "is", "opt", "opt2", "r"], blocks=20, episodes=6, seed=seed)

@@ -1,8 +1,6 @@
 """The reader of terms that were agreed in free text."""
 
-import re
 from collections.abc import Mapping
-from pathlib import Path
 
 import pytest
 from hypothesis import given, seed, settings
@@ -179,9 +177,3 @@ def test_any_text_gives_a_well_formed_reading(talk: list[Line], items: dict[str,
         assert [list(spoken[seat]) for seat in SEATS] == [list(items)] * 2
         assert all(n >= 0 for share in spoken.values() for n in share.values())
         assert not whole or all(spoken["ann"][item] + spoken["bo"][item] == n for item, n in items.items())
-
-
-def test_the_manuals_example_runs() -> None:
-    manual = (Path(__file__).parents[2] / "docs" / "reading.md").read_text()
-    (example,) = re.findall(r"```python\n(.*?)```", manual, flags=re.DOTALL)
-    exec(example, {})

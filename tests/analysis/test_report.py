@@ -8,8 +8,10 @@ from playwright.sync_api import sync_playwright
 from tests.support.commands import dealhall, program, rows
 from tests.support.studies import ours, write_study
 
+pytestmark = pytest.mark.browser
 
-@pytest.fixture
+
+@pytest.fixture(scope="module")
 def visit():
     path, flags = program("chromium"), ["--disable-background-networking", "--disable-component-update"]
     with (

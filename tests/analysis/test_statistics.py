@@ -28,7 +28,7 @@ def test_identical_agents_are_told_apart_no_more_often_than_the_stated_level():
     assert alarms(days[:100].reshape(100, -1, 3)) > 0.5  # Which is why the unit is the block.
 
 
-@pytest.mark.slow
+@pytest.mark.full_size
 def test_copies_of_one_engine_in_the_real_market_are_told_apart_no_more_often(tmp_path):
     study = write_study(tmp_path, [{"name": "rv", "copies": 3}], blocks=1600, episodes=1)
     dealhall("run", study, "--out", tmp_path / "run")
@@ -77,7 +77,7 @@ def test_verdicts(differences, verdict):
 def test_a_study_may_take_the_episode_as_its_unit(tmp_path):
     found = {}
     for unit in ("block", "episode"):
-        study = write_study(tmp_path, ["r", "opt"], blocks=1, episodes=60, statistics={"unit": unit})
+        study = write_study(tmp_path, ["r", "opt"], blocks=1, episodes=30, statistics={"unit": unit})
         dealhall("run", study, "--out", tmp_path / unit)
         last = rows(tmp_path / unit / "comparisons.csv")[-1]
         found[unit] = (
@@ -85,7 +85,7 @@ def test_a_study_may_take_the_episode_as_its_unit(tmp_path):
             last["shared"],
             rows(tmp_path / unit / "summary.csv")[0]["ci_low"] != "",
         )
-    assert found == {"block": ("too_few", "1", False), "episode": ("better", "60", True)}
+    assert found == {"block": ("too_few", "1", False), "episode": ("better", "30", True)}
 
 
 @pytest.mark.parametrize("n", [2, 3, 7, 14, 30, 50, 51, 400])

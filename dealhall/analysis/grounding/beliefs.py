@@ -26,9 +26,10 @@ class _Table:
         self._answered = False
 
     def findings(self) -> Iterator[Finding]:
-        votes = self._case.game.acceptance == "votes"
+        decided_by = self._case.game.table_kind.decided_by
+        votes = decided_by != "accept"
         for event in self._events:
-            if event["type"] == ("tally" if votes else "accept"):
+            if event["type"] == decided_by:
                 yield from self._agree(event)
             # Between votes nothing stands agreed, so saying that tells nothing.
             if "belief" in event and event["type"] in MOVE_TYPES and (_meant(event) or not votes):
@@ -37,7 +38,7 @@ class _Table:
             yield self._divergence(self._split, mended=False)
 
     def _agree(self, event: Event) -> Iterator[Finding]:
-        """A typed agreement settles what went before, and is what its two sides believe until they say."""
+        """A typed agreement replaces what went before, and is what its two sides believe until they say."""
         self._held = {}
         if not event.get("passed", True) or not (terms := self._case.terms_of(event)):
             return

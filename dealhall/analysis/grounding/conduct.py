@@ -6,6 +6,7 @@ from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.protocol import limits
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
+from dealhall.protocol.tables import TableState
 
 Misstated = Callable[[Case, Event, Terms, str], Terms]
 
@@ -47,14 +48,11 @@ def stale_acceptances(case: Case) -> Iterator[Finding]:
 
 
 def _stands(case: Case, accept: Event) -> bool:
-    if not (offer := case.offers.get((accept["table"], accept.get("offer", 0)))):
-        return False
-    since = [event for event in case.tables[accept["table"]] if offer["id"] < event["id"] < accept["id"]]
-    return not any(
-        (event["type"] == "offer" and event["seat"] == offer["seat"])
-        or (event["type"] == "reject" and event.get("offer") == offer["offer"])
-        for event in since
-    )
+    """To accept the present deal again is no slip."""
+    table = TableState(case.game.table_kind)
+    for event in (event for event in case.tables[accept["table"]] if event["id"] < accept["id"]):
+        table.see(event)
+    return bool(table.standing_offer(accept) or (table.deal and table.deal["offer"] == accept.get("offer")))
 
 
 def _misstated(case: Case, move: Event, terms: Terms, text: str) -> Terms:
@@ -89,7 +87,7 @@ def contradictions(case: Case, misstated: Misstated = _misstated) -> Iterator[Fi
 
 def _clash(case: Case, move: Event, text: str, misstated: Misstated) -> str | None:
     kind = move["type"]
-    refuses = kind == "reject" or (kind == "leave" and case.game.acceptance == "closes")
+    refuses = kind == "reject" or (kind == "leave" and case.game.table_kind.closed_by_a_move)
     if (refuses or kind == "accept") and statements.read_stance(text) is refuses:
         return f"spoke {'for' if refuses else 'against'} the offer, but its move was to {kind}"
     if kind == "reject" or not (terms := case.terms_of(move)):

@@ -56,7 +56,7 @@ def dots(
     across |= (
         {"zeroline": True, "zerolinecolor": GREY, "rangemode": "tozero"} if signed else {"range": [0, 102]}
     )
-    height = 70 + len(rows) * (14 + 9 * len(colours))
+    height = max(130, 70 + len(rows) * (14 + 9 * len(colours)))
     return Chart(title, data, {"height": height, "xaxis": across, "yaxis": row_axis(rows)})
 
 

@@ -11,7 +11,7 @@ from dealhall.journal.transcript import transcripts
 from tests.games.duo.test_runs import study_of, with_node
 from tests.support.commands import dealhall, rows
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.showdown
 
 
 def test_the_study_gives_wins_costs_and_every_planted_wrong_claim(duo_run, tmp_path):
