@@ -1,1 +1,1 @@
-"""Learning environments, and the trainers of the learned engines. docs/training.md describes both."""
+"""Learning environments, and the trainers of the learned engines. The manual describes both."""
