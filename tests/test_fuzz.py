@@ -1,4 +1,4 @@
-"""Spoilt input gives a result or a UserError, and never a traceback. `make fuzz` tries far more of it."""
+"""Damaged input gives a result or a UserError, and never a traceback. `make fuzz` tries far more of it."""
 
 import csv
 import io
@@ -50,7 +50,7 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("fuzz")
 
 
-def spoilt(sound, parse, write, odd=ODD):
+def damaged(sound, parse, write, odd=ODD):
     return scratched(sound.encode()) | reshaped(parse(sound), odd).map(lambda value: write(value).encode())
 
 
@@ -64,13 +64,15 @@ def chat():
     return text.getvalue()
 
 
-@given(st.one_of([spoilt(study, tomllib.loads, as_toml, ODD[1:]) for study in STUDIES]))
+@given(st.one_of([damaged(study, tomllib.loads, as_toml, ODD[1:]) for study in STUDIES]))
 def test_a_study(folder, data):
     with suppress(UserError):
         assert load_study(written(folder / "study.toml", data)).study.episodes > 0
 
 
-@given(spoilt(scenarios.POOL, json.loads, json.dumps), spoilt(scenarios.YAML, yaml.safe_load, yaml.safe_dump))
+@given(
+    damaged(scenarios.POOL, json.loads, json.dumps), damaged(scenarios.YAML, yaml.safe_load, yaml.safe_dump)
+)
 def test_a_scenario_file(folder, pool, committee):
     for name, data in (("pool.json", pool), ("pier.yaml", committee)):
         with suppress(UserError):
@@ -88,7 +90,7 @@ def test_a_scenario_folder(tmp_path_factory, name, data):
 @given(
     scratched(corpora.DEAL_OR_NO_DEAL.encode()),
     scratched(chat().encode()),
-    spoilt(json.dumps(corpora.casino()), json.loads, json.dumps),
+    damaged(json.dumps(corpora.casino()), json.loads, json.dumps),
 )
 def test_a_corpus(folder, deals, talk, casino):
     for form, name, data in (
@@ -104,7 +106,7 @@ def test_a_corpus(folder, deals, talk, casino):
 @given(st.sampled_from(["history1.json", "older1.json"]), st.data())
 def test_a_deliberation_log(tmp_path_factory, name, data):
     game, logs = corpora.write_deliberation(tmp_path_factory.mktemp("logs"))
-    log = written(logs / name, data.draw(spoilt((logs / name).read_text(), json.loads, json.dumps)))
+    log = written(logs / name, data.draw(damaged((logs / name).read_text(), json.loads, json.dumps)))
     with suppress(UserError):
         assert read_corpus("llm-deliberation", log, Options(game=game)).dialogues
 

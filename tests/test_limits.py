@@ -57,6 +57,7 @@ def test_a_small_file_takes_no_room_for_its_limit(tmp_path):
     assert "Deal." in dealhall("replay", tmp_path / "run", "--episode", 1).stdout
 
 
+@pytest.mark.full_size
 def test_a_workbook_is_measured_unpacked(tmp_path):
     book = zipfile.ZipFile(tmp_path / "chat.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
     with book, book.open("[Content_Types].xml", "w") as part:
@@ -78,9 +79,10 @@ def test_a_study_past_its_limits_is_refused(tmp_path, tables, words):
     assert words in capped("run", study, cwd=tmp_path, status=2).stderr
 
 
+@pytest.mark.process
 def test_a_frame_past_the_limit_is_cut_off_unread(tmp_path):
-    guests = [remote("ann", "shipper"), remote("eve", "carrier")]
-    with Served(write_study(tmp_path, guests), preexec_fn=cap) as hub:
+    outsiders = [remote("ann", "shipper"), remote("eve", "carrier")]
+    with Served(write_study(tmp_path, outsiders), preexec_fn=cap) as hub:
         frame = bytes(CAP)
         with connect(hub.url("eve.carrier", "ws"), proxy=None) as eve:
             with suppress(ConnectionClosed):

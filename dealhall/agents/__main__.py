@@ -15,6 +15,6 @@ if __name__ == "__main__":
         kind = load_agent(sys.argv[1])
         kind.capacity = int(sys.argv[2]) if sys.argv[2:] else kind.capacity
         run(kind, os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])
-    except UserError as mistake:
-        print(mistake, file=sys.stderr)
+    except UserError as error:
+        print(error, file=sys.stderr)
         sys.exit(2)

@@ -17,17 +17,17 @@ def decides_many(kind: type[Agent]) -> bool:
     return "decide_many" in nearest and nearest["decide_many"] is not vars(Agent)["decide_many"]
 
 
-async def answer_in_waves(
+async def answer_in_batches(
     kind: type[Agent], client: Client, requests: Sequence[tuple[Player, Message]]
 ) -> None:
-    """A wave has the next table of every request, so each table still sees the moves made before it."""
+    """A batch has the next table of every request, so each table still sees the moves made before it."""
     queues = [(player, request["id"], player.due(request)) for player, request in requests]
-    while wave := [(queue, table) for queue in queues if (table := next(queue[2], None))]:
-        queues = [queue for queue, _ in wave]
+    while batch := [(queue, table) for queue in queues if (table := next(queue[2], None))]:
+        queues = [queue for queue, _ in batch]
         if client.slow and client.drain:
             await client.drain()
-        decisions = _together(kind, [(player.agent, table) for (player, _, _), table in wave])
-        for index, ((player, id, _), table) in enumerate(wave):
+        decisions = _together(kind, [(player.agent, table) for (player, _, _), table in batch])
+        for index, ((player, id, _), table) in enumerate(batch):
             try:
                 player.reply(id, table, decisions[index] if decisions else player.decide(table))
             except Exception as error:

@@ -72,7 +72,7 @@ class Client:
         kind = frame["type"]
         if kind not in ("update", "pong", "welcome", "error", "bye"):
             return []
-        if frame.get("stream", 0) > self.stream:  # The hub starts afresh, and will retell every open block.
+        if frame.get("stream", 0) > self.stream:  # The hub starts afresh, and will resend every open block.
             self.stream, self._seq = frame["stream"], 0
             self._unsent.clear()
             self._sent.clear()

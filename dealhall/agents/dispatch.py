@@ -4,7 +4,7 @@ import asyncio
 import inspect
 
 from dealhall.agents.agent import Agent
-from dealhall.agents.batching import answer_in_waves, decides_many
+from dealhall.agents.batching import answer_in_batches, decides_many
 from dealhall.agents.client import Client
 from dealhall.agents.player import Player
 from dealhall.agents.spending import Spending
@@ -20,8 +20,8 @@ class Dispatcher:
         self._concurrent = any(
             map(inspect.iscoroutinefunction, (kind.decide, kind.react, kind.begin, kind.observe, kind.end))
         )
-        self._in_waves = decides_many(kind) and not self._concurrent
-        self._put_by: dict[int, tuple[Player, Message]] = {}  # Requests for the next waves, by block.
+        self._in_batches = decides_many(kind) and not self._concurrent
+        self._batched: dict[int, tuple[Player, Message]] = {}  # Requests for the next batches, by block.
         self._stream = 0
         self._spending = Spending(client)
         self._players: dict[int, Player] = {}
@@ -44,8 +44,8 @@ class Dispatcher:
             _expire_overtaken(messages)
         for message in messages:
             block, kind = message.get("block", 0), message["type"]
-            if block in self._put_by:
-                await self._answer_put_by()
+            if block in self._batched:
+                await self._answer_batched()
             if kind == "begin":
                 self._begin(block, message)
             elif kind == "halt":
@@ -53,20 +53,20 @@ class Dispatcher:
             elif self._concurrent and block in self._inboxes:
                 self._inboxes[block].put_nowait(message)
             elif player := self._players.get(block):
-                if self._in_waves and kind == "request" and not player.broken:
-                    self._put_by[block] = player, message
+                if self._in_batches and kind == "request" and not player.broken:
+                    self._batched[block] = player, message
                 else:
                     await player.handle(message)
             if kind == "end":
                 self._players.pop(block, None)
                 self._inboxes.pop(block, None)
-        if self._put_by:
-            await self._answer_put_by()
+        if self._batched:
+            await self._answer_batched()
         self._client.flush()
 
-    async def _answer_put_by(self) -> None:
-        requests, self._put_by = list(self._put_by.values()), {}
-        await answer_in_waves(self._kind, self._client, requests)
+    async def _answer_batched(self) -> None:
+        requests, self._batched = list(self._batched.values()), {}
+        await answer_in_batches(self._kind, self._client, requests)
 
     def _begin(self, block: int, message: Message) -> None:
         self._players[block] = player = Player(self._kind, self._client, message, self._spending)

@@ -40,7 +40,7 @@ class _Seat:
         # By ticket. None is used twice, so a late move cannot land on a later turn.
         self.due: dict[int, _Due] = {}
         self.episode: Episode | None = None
-        self.begun: set[int] = set()  # Episodes. A hub retells them to whoever joins again.
+        self.begun: set[int] = set()  # Episodes. A hub resends them to whoever joins again.
         self.ended: set[int] = set()
         self._url, self._token = url, token
         self._playing: asyncio.Task[None] | None = None
@@ -61,8 +61,8 @@ class _Seat:
         try:
             await play(_agent_for(self), self._url, self._token, _PATIENCE, welcomed)
             self._over = True
-        except UserError as mistake:
-            self._loss = str(mistake)
+        except UserError as error:
+            self._loss = str(error)
         finally:
             self._joined = False
             self.due.clear()

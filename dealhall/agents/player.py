@@ -88,7 +88,7 @@ class Player:
             kept = self._handed if message["handed"] else self._records
             kept.append({key: message[key] for key in ("episode", "kind", "data")})
         elif kind == "past_request":
-            await self._rehearse(message)
+            await self._replay(message)
         elif kind == "end" and "id" in message:
             self._client.reply(message["id"])
 
@@ -205,7 +205,7 @@ class Player:
         self.episode.apply_pending(table, moves[-1])
         return list(moves)
 
-    async def _rehearse(self, request: Message) -> None:
+    async def _replay(self, request: Message) -> None:
         episode = self.episode
         for ask in request["tables"]:
             episode.rollback(episode.visit(request["turn"], ask))

@@ -30,7 +30,7 @@ class Prepared(Agent):
         return None
 
     @classmethod
-    def settle(cls, options: Options, setting: Setting) -> Options:
+    def resolve_options(cls, options: Options, setting: Setting) -> Options:
         """The options as the journal is to keep them. Raise a UserError if they will not do."""
         cls(**options)
         return options

@@ -11,10 +11,10 @@ from dealhall.base.errors import UserError
 
 
 def as_guest(kind: type[Agent], pairs: Iterable[str]) -> type[Agent]:
-    """A host must never choose where a guest's key is sent, so `local_options` come from the owner alone."""
+    """A host must never choose where an owner's key is sent, so `local_options` come from the owner alone."""
     own, capacity, local = dict(map(_option, pairs)), kind.capacity, tuple[str, ...]()
     if issubclass(kind, Prepared):
-        own, local = kind.settle(own, Setting(None, Path())), kind.local_options
+        own, local = kind.resolve_options(own, Setting(None, Path())), kind.local_options
         kind.preflight(own)
         capacity = kind.capacity_for(own)
 

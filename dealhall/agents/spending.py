@@ -22,13 +22,13 @@ class Spending:
             yield
         finally:
             self._under_way -= 1
-            self._settle()
+            self._confirm_if_idle()
 
     def halt(self, id: str) -> None:
         self._halt = id
-        self._settle()
+        self._confirm_if_idle()
 
-    def _settle(self) -> None:
+    def _confirm_if_idle(self) -> None:
         if self._halt and not self._under_way:
             self._client.reply(self._halt)
         self._client.flush()

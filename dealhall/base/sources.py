@@ -32,6 +32,8 @@ _NEEDS = {
     "less_than_equal": "at most {le:,}",
 }
 _LENGTHS = {
+    "string_too_short": "It must have {min_length:,} or more characters.",
+    "string_too_long": "It may have at most {max_length:,} characters.",
     "too_short": "It must have at least {min_length:,} in it, not {actual_length}.",
     "too_long": "It may have at most {max_length:,} in it, not {actual_length}.",
 }

@@ -11,8 +11,7 @@ from pydantic_core import ErrorDetails
 
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
-from dealhall.base.sources import ArgumentSource, Source, dotted
-from dealhall.base.sources import KeyPath as KeyPath
+from dealhall.base.sources import KeyPath, Source, dotted
 
 _MOST_BYTES = 2**20
 # What word processors, chat programs and web pages put in place of quotes and spaces.
@@ -45,10 +44,6 @@ class TomlSource(Source):
             raise UserError(f"{path} is not valid TOML: {error!s:.200}.{_hint(text, str(error))}") from None
         super().__init__(path, data, belongs)
         self._lines = text.split("\n")
-
-    @classmethod
-    def of(cls, name: str, data: dict[str, Any]) -> Any:
-        return ArgumentSource(Path(name), data)
 
     def _place(self, key_path: KeyPath) -> str:
         line = self._line_of(key_path)

@@ -1,4 +1,4 @@
-"""Drives a game through one block. Live play, recovery and verification all take these same steps."""
+"""Drives a game through one block. Play, recovery and verification all take these same steps."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -76,7 +76,7 @@ class Block:
         return [*briefs, *play.opening()]
 
     def request(self, seat: str, tables: Iterable[Table], lean: bool = False) -> dict[str, Any]:
-        """What a live request and a past one have in common."""
+        """What a new request and a past one have in common."""
         play = self.play
         return {
             "block": self.id_for(seat),

@@ -1,4 +1,4 @@
-"""What the hub writes down. docs/journal.md gives the body of each kind of entry."""
+"""What the hub writes down. The manual gives the body of each kind of entry."""
 
 from collections.abc import Callable, Iterable
 from enum import StrEnum
@@ -12,7 +12,7 @@ class Kind(StrEnum):
     BRIEF = "brief"  # The events that open an episode.
     REFUSAL = "refusal"  # Refused moves, which are told without waiting for the turn's end.
     AGAIN = "again"  # A restart cut a turn short. It is asked again, and its refusals so far do not count.
-    TURN = "turn"  # The events of one turn or, on an open floor, of one move or chime.
+    TURN = "turn"  # The events of one turn or, on an open floor, of one move or tick.
     OUTCOME = "outcome"  # An episode's results and conduct, so that statistics need not read its turns.
     RECORD = "record"  # An agent's private record.
     CLOSE = "close"  # A block is over, filed under its first episode.

@@ -1,4 +1,4 @@
-"""The `[people]` table of a study, and its survey. docs/people.md explains each key."""
+"""The `[people]` table of a study, and its survey. The manual explains each key."""
 
 from typing import Annotated, Any, Literal, Self
 

@@ -1,49 +1,55 @@
 """A short cut for the frames that fast agents send: replies with offers, accepts and leaves, and no words.
 
-Parsing and validating these in one pass is several times as fast. It admits only what `from_agent` would,
-and gives the same result. Every other frame, and every error, is left to that module.
+Parsing and validating these in one pass is several times as fast. The types are made from those of
+`from_agent`, less whatever is optional or needs Python to check it, so they admit only what that module
+would, with the same result. Every other frame, and every error, is left to it.
 """
 
-from typing import Annotated, Any, Literal
+from dataclasses import asdict, is_dataclass
+from functools import reduce
+from operator import or_
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 import msgspec
-from msgspec import Meta, Struct
+from pydantic import FailFast
+from typing_extensions import is_typeddict
 
 from dealhall.protocol import limits
 from dealhall.protocol.codec import MSGPACK, Codec
+from dealhall.protocol.from_agent import Replies
+from dealhall.protocol.moves import Commit, Plain, Reject, Say
 
-_Number = Annotated[int, Meta(ge=0, le=limits.INTEGER)]
-_Term = Annotated[int, Meta(ge=-limits.INTEGER, le=limits.INTEGER)]
-_Word = Annotated[str, Meta(min_length=1, max_length=200)]
-
-
-class _Move(Struct, forbid_unknown_fields=True, tag_field="type", gc=False):
-    table: _Number
+_LEFT_OUT = (Plain, Say, Reject, Commit)  # Of any union.
 
 
-class _Offer(_Move, tag="offer"):
-    terms: Annotated[dict[_Word, _Term], Meta(max_length=1000)]
+def _bare(hint: Any, *more: tuple[str, Any, Any]) -> Any:
+    """A pydantic type as msgspec's. One with a validator cannot be made so, and fails on import."""
+    origin, parts = get_origin(hint), get_args(hint)
+    if is_typeddict(hint):
+        hints = get_type_hints(hint, include_extras=True)
+        fields = {key: _bare(one) for key, one in hints.items() if key in hint.__required_keys__}
+        tag: dict[str, Any] = (
+            {"tag_field": "type", "tag": get_args(fields.pop("type"))[0]} if "table" in fields else {}
+        )
+        return msgspec.defstruct(
+            hint.__name__, [*fields.items(), *more], forbid_unknown_fields=True, gc=False, **tag
+        )
+    if origin is Annotated:
+        bounds: list[Any] = [
+            one for field in parts[1:] if not isinstance(field, FailFast) for one in field.metadata
+        ]
+        named = {
+            key: value for one in bounds if is_dataclass(type(one)) for key, value in asdict(one).items()
+        }
+        return Annotated[_bare(parts[0]), msgspec.Meta(**named)]
+    if origin in (Union, UnionType):
+        return reduce(or_, (_bare(part) for part in parts if part not in _LEFT_OUT))
+    return origin[tuple(map(_bare, parts))] if origin in (list, dict) else hint
 
 
-class _Accept(_Move, tag="accept"):
-    offer: _Number
-
-
-class _Leave(_Move, tag="leave"):
-    pass
-
-
-class _Reply(Struct, forbid_unknown_fields=True, gc=False):
-    request: _Word
-    moves: list[_Offer | _Accept | _Leave]
-
-
-class _Replies(Struct, forbid_unknown_fields=True, gc=False):
-    type: Literal["replies"]
-    replies: list[_Reply]
-    records: Annotated[list[None], Meta(max_length=0)] | msgspec.UnsetType = msgspec.UNSET
-
-
+_NO_RECORDS = Annotated[list[None], msgspec.Meta(max_length=0)] | msgspec.UnsetType
+_Replies = _bare(Replies, ("records", _NO_RECORDS, msgspec.UNSET))
 _from_msgpack, _from_json = msgspec.msgpack.Decoder(_Replies).decode, msgspec.json.Decoder(_Replies).decode
 
 

@@ -93,7 +93,7 @@ def read_move(value: object) -> Move:
 def read_frame(value: Any) -> dict[str, Any]:
     """Validate a decoded frame.
 
-    A malformed move spoils only itself: its place in the reply is taken by
+    A malformed move costs only itself: its place in the reply is taken by
     `{"type": MALFORMED, "table": its table or None, "message": why}`.
     """
     if type(value) is not dict:

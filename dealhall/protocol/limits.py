@@ -1,4 +1,4 @@
-"""The stated limits of the wire. docs/protocol.md lists them, and the hub's welcome repeats them."""
+"""The stated limits of the wire. The manual lists them, and the hub's welcome repeats them."""
 
 FRAME_BYTES = 8 * 2**20
 FRAME_VALUES = 600_000  # Maps, lists, keys and all. Parsed, each takes up to 100 bytes.

@@ -30,7 +30,7 @@ def prepare(
         setting = Setting(game, folder, _earlier(entrant, condition, conditions))
         for replicate, kept in zip(entrant.replicates or [{}], replicates or [{}], strict=True):
             try:
-                resolved = kind.settle(given | replicate, setting)
+                resolved = kind.resolve_options(given | replicate, setting)
             except UserError as mistake:
                 where = f" in the condition {condition.name!r}" if len(conditions) > 1 else ""
                 raise UserError(

@@ -139,6 +139,7 @@ def bomb(head, piece, megabytes):
     [(b"\xdb\x80\0\0\0", b"x", 2048, "unpacks to over"), (b"\xdd\x02\0\0\0", b"\x80", 32, "values")],
     ids=["2 GiB of text", "33 million maps"],
 )
+@pytest.mark.full_size
 def test_a_bomb_is_refused_by_a_process_too_small_to_hold_it(path, head, piece, megabytes, words):
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("update entries set body = ?", [bomb(head, piece, megabytes)])

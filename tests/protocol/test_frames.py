@@ -75,13 +75,13 @@ def test_the_longest_text_and_note_fit_one_frame_in_any_script():
     assert read(MSGPACK.encode(replies(move))) == replies(move)
 
 
-def test_a_malformed_move_spoils_only_itself():
-    first, spoiled, last = read(
+def test_a_malformed_move_costs_only_itself():
+    first, malformed, last = read(
         json.dumps(replies(MOVES[0], {"table": 4, "type": "\ud800"}, MOVES[5])).encode()
     )["replies"][0]["moves"]
     assert (first, last) == (MOVES[0], MOVES[5])
-    assert (spoiled["type"], spoiled["table"]) == (MALFORMED, 4)
-    assert MSGPACK.encode(spoiled)
+    assert (malformed["type"], malformed["table"]) == (MALFORMED, 4)
+    assert MSGPACK.encode(malformed)
 
 
 def nested(depth):

@@ -31,7 +31,7 @@ class LanguageModel(Prepared):
         return option_names()
 
     @classmethod
-    def settle(cls, options: Options, setting: Setting) -> Options:
+    def resolve_options(cls, options: Options, setting: Setting) -> Options:
         options = with_template(options, setting.folder)
         for game in [setting.game] if setting.game else settings_types():
             _player_of(game, options).check(options, setting)

@@ -20,7 +20,7 @@ class Commitment:
     terms: Any
     fate: str = "expired"
     ended_by: int | None = None  # An event's id, unless time simply ran out.
-    played: Any = None  # In the duo battle, the choice that its maker went on to play.
+    played: Any = None  # In a game of hidden choices, the one that its maker went on to play.
 
     def end(self, fate: str, event: Event | None) -> None:
         self.fate, self.ended_by = fate, event["id"] if event else None

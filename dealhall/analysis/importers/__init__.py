@@ -1,1 +1,1 @@
-"""Brings other people's transcripts into a journal. docs/importing.md describes the formats."""
+"""Brings other people's transcripts into a journal. The manual describes the formats."""

@@ -98,11 +98,11 @@ def _dialogue(sides: dict[str, _View]) -> Dialogue:
             dialogue.add(seat, "leave", belief={})
         elif "disconnect" in view.ending:
             dialogue.add(seat, "leave")
-    _settle(dialogue, sides)
+    _pay_out(dialogue, sides)
     return dialogue
 
 
-def _settle(dialogue: Dialogue, sides: dict[str, _View]) -> None:
+def _pay_out(dialogue: Dialogue, sides: dict[str, _View]) -> None:
     """The game pays nothing unless the shares add up. A line's reward is its share's worth regardless."""
     entered = [move for move in dialogue.moves if move["type"] != "say"]
     flags = {word for view in sides.values() for word in view.ending.split()} & {"agree", "disagree"}

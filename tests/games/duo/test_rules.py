@@ -17,6 +17,9 @@ from dealhall.protocol.errors import Refusal
 SEATS = ["home-1", "home-2", "away-1", "away-2"]
 
 
+pytestmark = pytest.mark.showdown
+
+
 @pytest.fixture(scope="module")
 def simulator(showdown):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

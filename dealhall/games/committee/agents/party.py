@@ -51,9 +51,9 @@ class Party(Prepared):
         return [name for name, one in parameters.items() if one.kind != one.VAR_KEYWORD]
 
     @classmethod
-    def settle(cls, options: Options, setting: Setting) -> Options:
+    def resolve_options(cls, options: Options, setting: Setting) -> Options:
         check_replay(options, setting)
-        return super().settle(options, setting)
+        return super().resolve_options(options, setting)
 
     def begin(self, episode: Episode) -> None:
         facts = episode.facts
