@@ -67,7 +67,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         blocks=1,
         episodes=1,
         rules={"swap": False, "most_turns": 2},
-        hub={"move_seconds": 600, "break_seconds": 3},
+        hub={"move_seconds": 600, "break_seconds": 6},
         people={"beliefs": True},
     )
     with EventInThread(study) as event:
