@@ -71,7 +71,7 @@ class Hub:
         self._catchup = Catchup(game, past, self.output)
         self._halting = Halting(self.output, settings.token_budget, past.tokens_spent, settings.move_seconds)
         self._quota = JournalQuota(settings.journal_mb, self.output, past.recall(range(1)))
-        self._may_open = False
+        self._may_open = False  # Something has changed that could let another block start.
         self._straggler: Session | None = None
         for who, hashed in tokens.items():
             session = self.admit(who, hashed, AgentKind.BUILT_IN if who in built_in else AgentKind.OUTSIDE)

@@ -57,7 +57,7 @@ class LiveEvent:
         self.closing = False  # By itself, as soon as nobody who is present needs the server.
         self._closes_at = math.inf
         self.progress = progress = Progress.of(journal)
-        self.participants = self.register = Participants(self.folder)
+        self.participants = Participants(self.folder)
         self.hub = EventHub(
             rules_half(self.study.game),
             tokens,

@@ -247,6 +247,3 @@ class EventApi:
                     del self._practices[person.number]
                 await server.close()
             await attending
-
-
-Reception = EventApi
