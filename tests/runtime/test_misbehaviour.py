@@ -56,9 +56,9 @@ def test_each_bad_agent_costs_only_itself_and_the_results_say_what_it_did(tmp_pa
     assert found.keys() >= {("dier", "gave_up"), ("stillborn", "never_joined"), ("mute", "never_joined")}
     assert found["dier", "crashed"]["times"] == 2
     assert found["dier", "crashed"]["detail"] == "It exited with status 7. It printed: =dying words"
-    assert all(
-        words in done.stdout for words in ("no licence", "ZeroDivisionError", "above the lane's ceiling")
-    )
+    causes = (run / "incidents.csv").read_text()
+    assert all(words in causes for words in ("no licence", "ZeroDivisionError", "above the lane's ceiling"))
+    assert str(run / "incidents.csv") in done.stdout
     assert "ZeroDivisionError" in (run / "logs/raiser.carrier.log").read_text()
     assert (run / "logs/print.carrier.log").stat().st_size < LOG_BYTES + 2**20
     assert "Verified" in dealhall("replay", run, "--verify").stdout
