@@ -44,8 +44,8 @@ _HEADERS = {
 }
 
 
-def page(path: str, file: str) -> Route:
-    return Route(path, lambda request: FileResponse(STATIC / file))
+def page(path: str, folder: str) -> Route:
+    return Route(path, lambda request: FileResponse(STATIC / folder / "index.html"))
 
 
 def site(routes: Sequence[BaseRoute], names: Collection[str] | None = ()) -> ASGIApp:

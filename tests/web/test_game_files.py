@@ -10,7 +10,7 @@ import pytest
 
 from dealhall.base.errors import UserError
 from dealhall.protocol.registry import own_games
-from dealhall.web.game_files import game_routes
+from dealhall.web import game_files
 from dealhall.web.site import STATIC
 from tests.support.commands import ROOT
 from tests.support.viewers import begin_journal, viewing
@@ -49,10 +49,13 @@ def test_a_game_that_is_not_installed_has_no_parts(tmp_path):
         assert json.loads(get(link, "/games/auction")[2]) == {}
 
 
-@pytest.mark.parametrize("path", ["manifest.py", "static/../manifest.py", "static/missing.js", "static", ""])
-def test_a_page_that_is_not_in_the_static_folder_is_refused(path):
-    with pytest.raises(UserError, match=f"gives '{path}' as its page, which is not a file in .*static"):
-        game_routes("freight", replace(own_games()["freight"], page=path))
+@pytest.mark.parametrize("path", ["manifest.py", "static/../manifest.py", "static/missing.js", "static"])
+def test_a_page_that_is_not_in_the_static_folder_is_refused(path, monkeypatch):
+    monkeypatch.setattr(
+        game_files, "manifests", lambda: {"freight": replace(own_games()["freight"], page=path)}
+    )
+    with pytest.raises(UserError, match=f"page, '{path}', is not a file in .*static"):
+        game_files.game_routes("freight")
 
 
 def test_games_import_only_their_own_modules_and_the_stable_ones():

@@ -12,7 +12,6 @@ from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.run import EventRun
 from dealhall.journal.store import Journal
 from dealhall.protocol.address import is_loopback, join_host
-from dealhall.protocol.registry import manifest_of
 from dealhall.runtime.listeners import Listeners
 from dealhall.web.event.api import EventApi, Links
 from dealhall.web.event.sockets import Sockets
@@ -44,13 +43,8 @@ class ServedEvent(EventRun):
                 await socket.accept()
                 await sockets.attend(socket)
 
-            pages = (
-                page("/", "play/index.html"),
-                page("/host", "host/index.html"),
-                page("/watch", "watch/index.html"),
-                *game_routes(self.study.game, manifest_of(self.study.game)),
-            )
-            routes = [*pages, WebSocketRoute("/ws", attend), *api.routes()]
+            pages = page("/", "play"), page("/host", "host"), page("/watch", "watch")
+            routes = [*pages, *game_routes(self.study.game), WebSocketRoute("/ws", attend), *api.routes()]
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
             async with serving(site(routes, names), bound, tls):
                 self.links = api.links

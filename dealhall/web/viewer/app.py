@@ -13,7 +13,6 @@ from starlette.routing import Route
 
 from dealhall.base.errors import UserError
 from dealhall.journal.transcript import read_transcript
-from dealhall.protocol.registry import manifests
 from dealhall.web.game_files import game_routes
 from dealhall.web.site import page, site
 from dealhall.web.viewer import listing
@@ -32,8 +31,7 @@ class Viewer:
         self.key = secrets.token_urlsafe(16)
         # A browser's command line is public, so it is started with this, which buys the key just once.
         self.ticket: str | None = secrets.token_urlsafe(16)
-        self._journal = journal
-        self._examiner = Examiner()
+        self._journal, self._examiner = journal, Examiner()
         answers: dict[str, Callable[[Reader, Query], Any]] = {
             "run": self._run,
             "choices": lambda reader, query: listing.choices(reader),
@@ -46,9 +44,8 @@ class Viewer:
         routes = [self._route(name, answer) for name, answer in answers.items()]
         redeem = Route("/api/key", self._redeem, methods=["POST"])
         with Reader(journal) as reader:
-            game = reader.header.study.game
-        files = game_routes(game, manifests().get(game))
-        self.app = site([page("/", "view/index.html"), redeem, *files, *routes])
+            files = game_routes(reader.header.study.game)
+        self.app = site([page("/", "view"), redeem, *files, *routes])
 
     def _route(self, name: str, answer: Callable[[Reader, Query], Any]) -> Route:
         def endpoint(request: Request) -> Response:
@@ -72,10 +69,8 @@ class Viewer:
         }
 
     def _episodes(self, reader: Reader, query: Query) -> Any:
-        agent, condition, finding, text = (
-            query.get(key, "") for key in ("agent", "condition", "finding", "q")
-        )
-        wanted = listing.Filter(agent, condition, finding, Search(text))
+        chosen = {key: query.get(key, "") for key in ("agent", "condition", "finding")}
+        wanted = listing.Filter(**chosen, search=Search(query.get("q", "")))
         limit = min(_number(query.get("limit", "0")) or listing.PAGE, listing.PAGE)
         return listing.page(reader, self._examiner, wanted, _number(query.get("after", "0")), limit)
 

@@ -36,10 +36,6 @@ class Filter:
         return seated and self.condition in ("", block.condition)
 
 
-def _kinds(reader: Reader) -> dict[str, str]:
-    return grounding_of(reader.header.study.game).meanings
-
-
 def choices(reader: Reader) -> dict[str, Any]:
     """What there is to filter by."""
     agents: set[tuple[str, int, str]] = set()
@@ -49,17 +45,16 @@ def choices(reader: Reader) -> dict[str, Any]:
         conditions[plan.condition] = None
         for place in plan.places:
             agents |= {(place.agent, 0, place.agent), (place.agent, len(label(place)), label(place))}
-    if reader.count(Kind.STAND_IN):
-        agents.add((STAND_IN, 0, STAND_IN))
-    if reader.count(Kind.IDLE):
-        agents.add((IDLE, 0, IDLE))
+    marks = {STAND_IN: Kind.STAND_IN, IDLE: Kind.IDLE}
+    agents |= {(name, 0, name) for name, kind in marks.items() if reader.count(kind)}
     names = dict.fromkeys(name for *_, name in sorted(agents))
-    return {"agents": list(names), "conditions": list(conditions), "findings": _kinds(reader)}
+    kinds = grounding_of(reader.header.study.game).meanings
+    return {"agents": list(names), "conditions": list(conditions), "findings": kinds}
 
 
 def page(reader: Reader, examiner: Examiner, wanted: Filter, after: int, limit: int = PAGE) -> dict[str, Any]:
     """Ask again with `after` as it is returned, until `done`."""
-    if wanted.finding not in ("", ANY) and wanted.finding not in _kinds(reader):
+    if wanted.finding and wanted.finding not in (ANY, *grounding_of(reader.header.study.game).meanings):
         raise UserError(f"This game has no kind of finding called {wanted.finding}.")
     rows: list[dict[str, Any]] = []
     read = unexamined = 0

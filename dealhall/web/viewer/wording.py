@@ -13,7 +13,7 @@ MISFIT = (LookupError, TypeError, ValueError, AttributeError)
 _ENVELOPE = ("type", "to", "table", "turn", "seat", "text", "note", "belief")
 
 
-def plainly(value: Any) -> str:
+def _plainly(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=repr)
 
 
@@ -21,7 +21,7 @@ def _said(say: Callable[[Any], str], value: Any) -> str:
     try:
         return say(value)
     except MISFIT:
-        return plainly(value)
+        return _plainly(value)
 
 
 class Wording:
@@ -89,5 +89,5 @@ class Wording:
     def _unworded(event: Event) -> str:
         name = "Told to nobody" if event.get("to") == [] else event["type"].replace("_", " ").capitalize()
         whose = f" ({event['seat']})" if "seat" in event else ""
-        rest = ", ".join(f"{key} {plainly(value)}" for key, value in event.items() if key not in _ENVELOPE)
+        rest = ", ".join(f"{key} {_plainly(value)}" for key, value in event.items() if key not in _ENVELOPE)
         return f"{name}{whose}: {rest}." if rest else f"{name}{whose}."
