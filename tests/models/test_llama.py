@@ -14,6 +14,8 @@ from tests.support.commands import ROOT, dealhall, rows, until
 from tests.support.games import events, records
 from tests.support.studies import write_study
 
+pytestmark = pytest.mark.model
+
 LLAMA = ROOT / ".venv-llama"
 KEY = "a-key-for-the-tests"
 # Left alone, a model this small rambles until it is cut off. The bias has it close its strings early.

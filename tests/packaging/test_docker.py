@@ -11,6 +11,8 @@ import pytest
 from dealhall.study.loading import load_study
 from tests.support.commands import ROOT, program
 
+pytestmark = pytest.mark.packaging
+
 
 def output(*command):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, cwd=ROOT)

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.commands import ROOT, program, rows
 
+pytestmark = pytest.mark.packaging
+
 
 def wheel(folder):
     subprocess.run([sys.executable, "-m", "build", "--outdir", folder, ROOT], check=True)

@@ -43,6 +43,7 @@ def port():
 
 
 @pytest.mark.parametrize("passes", range(5))
+@pytest.mark.mosquitto
 def test_an_agent_that_sends_just_after_its_broker_dies_connects_again(tmp_path, port, passes):
     async def play():
         link = open_link(f"mqtt://127.0.0.1:{port}/p/ann", "token")
@@ -63,7 +64,7 @@ def test_an_agent_that_sends_just_after_its_broker_dies_connects_again(tmp_path,
     asyncio.run(play())
 
 
-@pytest.mark.slow
+@pytest.mark.mosquitto
 def test_a_packet_limit_that_an_agent_could_pass_is_named_before_anybody_is_blamed(tmp_path, port):
     flags = "--out", tmp_path / "run", "--transport", "mqtt", "--broker", f"mqtt://127.0.0.1:{port}"
     study = write_study(tmp_path, ["r", ours("Talker")], blocks=1, episodes=1)
@@ -76,7 +77,7 @@ def test_a_packet_limit_that_an_agent_could_pass_is_named_before_anybody_is_blam
     assert incidents(tmp_path / "run") == {}
 
 
-@pytest.mark.slow
+@pytest.mark.mosquitto
 def test_built_in_engines_play_within_mosquittos_default_limit(tmp_path, port):
     study = write_study(tmp_path, ["r"], blocks=1, episodes=1)
     with broker(tmp_path, port, "max_packet_size 2000000"):
@@ -84,6 +85,7 @@ def test_built_in_engines_play_within_mosquittos_default_limit(tmp_path, port):
     assert incidents(tmp_path / "run") == {}
 
 
+@pytest.mark.mosquitto
 def test_a_denied_subscription_is_reported_by_the_hub_and_by_an_agent(tmp_path, port):
     prefix = Path(program("mosquitto")).resolve().parents[1]
     plugins = [
@@ -109,7 +111,7 @@ def test_a_denied_subscription_is_reported_by_the_hub_and_by_an_agent(tmp_path, 
     assert "denied the subscription to p/up/r." in refusal
 
 
-@pytest.mark.slow
+@pytest.mark.mosquitto
 def test_an_access_list_that_withholds_frames_in_silence_is_suspected(tmp_path, port):
     (tmp_path / "acl").write_text("topic write #\n")
     with broker(tmp_path, port, "acl_file acl"):

@@ -68,7 +68,7 @@ def test_what_a_cluster_cannot_do_is_refused_before_anything_is_written(tmp_path
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.slow
+@pytest.mark.cluster
 def test_a_local_cluster_finishes_a_run_that_one_machine_began_with_the_same_outcomes(tmp_path):
     study = study_in(tmp_path, 4, 60)
     dealhall("run", study, "--out", tmp_path / "alone")
@@ -81,7 +81,7 @@ def test_a_local_cluster_finishes_a_run_that_one_machine_began_with_the_same_out
     assert "480 episodes" in dealhall("replay", run, "--verify").stdout
 
 
-@pytest.mark.slow
+@pytest.mark.cluster
 def test_a_killed_workers_blocks_are_played_again_and_counted_once(tmp_path):
     study, address = study_in(tmp_path, 4, 50), f"tcp://127.0.0.1:{free_port('127.0.0.1')}"
     dealhall("run", study, "--out", tmp_path / "alone")

@@ -122,6 +122,7 @@ def test_a_system_that_cannot_confine_asks_for_trust(tmp_path):
     assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv")} == {"0"}
 
 
+@pytest.mark.process
 def test_a_run_never_mixes_two_versions_of_a_file_that_an_agent_can_read(tmp_path):
     (tmp_path / "bot.py").write_text(bot("import helper; __import__('time').sleep(0.002)"))
     (helper := tmp_path / "helper.py").write_text("SHARE = 1\n")
@@ -139,6 +140,7 @@ def test_a_run_never_mixes_two_versions_of_a_file_that_an_agent_can_read(tmp_pat
     assert "data.txt has changed" in dealhall(*words, status=2).stderr
 
 
+@pytest.mark.process
 def test_an_edit_in_mid_run_does_not_reach_an_agent_that_is_started_afresh(tmp_path):
     (file := tmp_path / "bot.py").write_text(bot("print('old'); __import__('time').sleep(0.01)"))
     conditions = [{"name": name, "blocks": 10, "episodes": 5} for name in ("first", "again")]

@@ -142,7 +142,6 @@ def test_the_same_agent_reproduces_the_ending_and_the_original_is_untouched(
     assert_sound(tmp_path)
 
 
-@pytest.mark.slow
 def test_a_newcomer_is_told_the_history_but_no_records_and_is_not_credited_with_it(freight, tmp_path, capsys):
     said = fork(freight, tmp_path, 5, 4, "diarist", "--option", "word=new").stdout
     assert "is played by diarist [other options] in place of diarist" in said
@@ -234,7 +233,6 @@ def test_an_imported_run_is_neither_forked_nor_played_on(freight, tmp_path):
         run_command("freight", out=imported)
 
 
-@pytest.mark.slow
 def test_a_remote_seat_needs_a_stand_in(allocation, tmp_path):
     run = rewritten(
         allocation, tmp_path / "run", lambda h: h["study"]["agents"][1].update(use=None, remote=True)
@@ -249,7 +247,6 @@ def test_a_remote_seat_needs_a_stand_in(allocation, tmp_path):
     assert_sound(tmp_path / "fork")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("game", "turn", "seat"), [("freight", 1, "shipper-1"), ("committee", 2, None)])
 def test_elsewhere_a_say_comes_before_the_seats_own_move(request, tmp_path, game, turn, seat):
     run = request.getfixturevalue(game)
@@ -261,7 +258,6 @@ def test_elsewhere_a_say_comes_before_the_seats_own_move(request, tmp_path, game
     assert_sound(tmp_path)
 
 
-@pytest.mark.slow
 def test_an_edited_file_can_be_seated_as_a_newcomer(freight, tmp_path):
     (file := tmp_path / "diarist.py").write_text(DIARIST.replace("* 3", "* 1"))
     said = fork(freight, tmp_path / "fork", 2, 2, "diarist", "--use", f"{file}:Diarist", cwd=tmp_path).stdout
@@ -297,14 +293,13 @@ def test_nor_is_a_key_sent_to_an_endpoint_that_only_the_journal_names():
     assert not list(needs_consent(model, far, typed=far))
 
 
-@pytest.mark.slow
 def test_a_command_agent_is_started_again(tmp_path):
     command = {"name": "bot", "command": [sys.executable, "-m", "dealhall", "agent", "careful"]}
     run = play(tmp_path, ["anchorer", command], game="allocation")
     assert "move for move" in fork(run, tmp_path / "fork", 4, 2, "bot", "--use", "bot").stdout
 
 
-@pytest.mark.slow
+@pytest.mark.process
 def test_a_killed_fork_resumes_with_the_same_command(freight, tmp_path):
     shutil.copy(freight.parent / "diarist.py", tmp_path)
     command = words(freight, tmp_path / "fork", 5, 2, "diarist", "--say", "Once.")
@@ -323,7 +318,6 @@ def test_a_killed_fork_resumes_with_the_same_command(freight, tmp_path):
         assert journal.count(Kind.START) == 2
 
 
-@pytest.mark.slow
 def test_a_model_is_not_paid_again_for_calls_before_the_fork(tmp_path):
     with ModelServer() as server:
         agents = [server.agent(options={"trust": "freeform"}, roles=["general"]), "hard-bargainer"]

@@ -17,6 +17,7 @@ from tests.support.studies import ours, write_study
 
 
 @pytest.mark.parametrize("transport", ["zmq", "mqtt"])
+@pytest.mark.mosquitto
 def test_only_built_in_agents_are_told_the_way_around_the_relay(tmp_path, transport):
     program("mosquitto")
     core = Core(write_study(tmp_path, [{"name": "r", "roles": ["shipper"]}, ours("Talker")]))

@@ -24,7 +24,6 @@ BAD = [
 ]
 
 
-@pytest.mark.slow
 def test_each_bad_agent_costs_only_itself_and_the_results_say_what_it_did(tmp_path):
     hub = {"move_seconds": 2, "join_seconds": 5, "restarts": 1}
     study = write_study(tmp_path, ["r", "opt", *BAD], blocks=3, episodes=4, hub=hub)
@@ -65,6 +64,7 @@ def test_each_bad_agent_costs_only_itself_and_the_results_say_what_it_did(tmp_pa
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.process
 def test_no_process_is_left_behind_however_the_run_ends(tmp_path, number):
     study = write_study(tmp_path, ["r", ours("Spawner")], hub={"move_seconds": 600})
     with start("run", study, "--out", tmp_path / "run", env=marked(tmp_path)) as run:

@@ -46,6 +46,7 @@ def ends_undisturbed(folder, undisturbed):
     assert "Verified: 240 episodes" in dealhall("replay", folder / "run", "--verify").stdout
 
 
+@pytest.mark.process
 def test_a_run_that_is_killed_or_interrupted_again_and_again_ends_as_an_undisturbed_one(
     tmp_path, undisturbed
 ):
@@ -71,7 +72,7 @@ def test_a_launched_agent_that_dies_is_restarted_and_brought_up_to_date(tmp_path
     assert found["diesonce", "crashed"]["times"] == 1
 
 
-@pytest.mark.slow
+@pytest.mark.process
 def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, undisturbed):
     with playing(tmp_path, env=marked(tmp_path)) as process:
         everyone = processes_marked(tmp_path)
@@ -88,7 +89,8 @@ def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, und
     assert (tmp_path / "run/outcomes.csv").read_bytes() == undisturbed
 
 
-@pytest.mark.slow
+@pytest.mark.mosquitto
+@pytest.mark.process
 def test_a_broker_restart_loses_nothing_and_its_downtime_is_not_charged(tmp_path, undisturbed):
     slow_start = tmp_path / "slow-mosquitto"
     slow_start.write_text(

@@ -25,6 +25,8 @@ def hello(token, **more):
     return json.dumps({"type": "hello", "protocol": 1, "token": token, **more})
 
 
+@pytest.mark.mosquitto
+@pytest.mark.process
 def test_encrypted_guests_on_three_transports_outlive_the_hub_and_match_a_local_run(tmp_path):
     program("mosquitto")
     size = {"blocks": 9, "episodes": 10}
@@ -59,6 +61,8 @@ def test_encrypted_guests_on_three_transports_outlive_the_hub_and_match_a_local_
     assert hub.token("bo.carrier").encode() not in shared
 
 
+@pytest.mark.mosquitto
+@pytest.mark.process
 def test_a_broker_of_ones_own_can_take_the_generated_logins_as_the_compose_file_has_it(tmp_path):
     port, mosquitto = free_port("127.0.0.1"), program("mosquitto")
     settings = (
@@ -91,6 +95,8 @@ def lobby(tmp_path_factory):
         yield hub
 
 
+@pytest.mark.mosquitto
+@pytest.mark.process
 def test_over_mqtt_nobody_reads_speaks_for_or_knocks_off_another(lobby):
     def visit(slug, password=None, client_id=""):
         return Visitor(lobby.url(slug, "mqtt"), password or lobby.token(slug), client_id)
@@ -117,6 +123,8 @@ def test_over_mqtt_nobody_reads_speaks_for_or_knocks_off_another(lobby):
         assert ann.drops == []
 
 
+@pytest.mark.mosquitto
+@pytest.mark.process
 def test_over_zeromq_a_guessed_routing_id_takes_nobodys_place(lobby):
     with zmq.Context() as context, context.socket(zmq.DEALER) as ann, context.socket(zmq.DEALER) as eve:
         for dealer in (ann, eve):
@@ -130,6 +138,8 @@ def test_over_zeromq_a_guessed_routing_id_takes_nobodys_place(lobby):
         assert eve.recv_json()["code"] == "hello_first"
 
 
+@pytest.mark.mosquitto
+@pytest.mark.process
 def test_over_a_websocket_a_wrong_token_and_an_oversized_frame_touch_nobody_else(lobby):
     url = lobby.url("ann.shipper", "ws")
     with connect(url, proxy=None) as ann, connect(url, proxy=None) as eve:
@@ -147,12 +157,16 @@ def test_over_a_websocket_a_wrong_token_and_an_oversized_frame_touch_nobody_else
 
 
 @pytest.mark.parametrize("scheme", ["tcp", "ws", "mqtt"])
+@pytest.mark.mosquitto
+@pytest.mark.process
 def test_an_agent_with_a_wrong_token_is_told_so_at_once(lobby, scheme):
     agent = lobby.send_agent("r", "eve.carrier", scheme, DEALHALL_TOKEN="a guess")
     assert "token" in agent.communicate(timeout=20)[0]
     assert agent.returncode == 2
 
 
+@pytest.mark.mosquitto
+@pytest.mark.process
 def test_it_listens_on_loopback_alone_and_names_a_port_that_is_taken(lobby, tmp_path):
     ports = [Address.parse(lobby.url("ann.shipper", scheme)).port for scheme in ("ws", "tcp", "mqtt")]
     for port in ports:
@@ -180,6 +194,7 @@ def test_a_host_may_start_without_stragglers_and_the_seed_is_secret_and_kept(tmp
 
 
 @pytest.mark.parametrize("scheme", ["tcp", "ws"])
+@pytest.mark.process
 def test_a_reader_that_stalls_holds_nobody_up_and_then_gets_everything(tmp_path, scheme):
     """Its counterpart says so much that every queue on the way fills."""
     (tmp_path / "loud.py").write_text(

@@ -21,6 +21,7 @@ def expected(tmp_path_factory):
 
 
 @pytest.mark.parametrize("transport", ["ws", "mqtt"])
+@pytest.mark.mosquitto
 def test_every_transport_gives_the_same_outcomes_and_leaves_nothing_behind(tmp_path, expected, transport):
     program("mosquitto")
     study = write_study(tmp_path, FIELD, blocks=4)
@@ -30,6 +31,7 @@ def test_every_transport_gives_the_same_outcomes_and_leaves_nothing_behind(tmp_p
     assert processes_marked(tmp_path) == []
 
 
+@pytest.mark.mosquitto
 def test_a_broker_that_the_user_names_is_used_with_its_login(tmp_path, expected):
     port, password = free_port("127.0.0.1"), "p@ss word"
     subprocess.run([program("mosquitto_passwd"), "-b", "-c", tmp_path / "users", "me", password], check=True)
@@ -57,7 +59,7 @@ def test_a_broker_that_the_user_names_is_used_with_its_login(tmp_path, expected)
 
 
 @pytest.mark.parametrize("transport", ["ws", "mqtt"])
-@pytest.mark.slow
+@pytest.mark.mosquitto
 def test_a_history_far_larger_than_a_frame_gets_through(tmp_path, transport):
     program("mosquitto")
     with one_death(tmp_path) as keys:
@@ -75,7 +77,7 @@ def test_without_mosquitto_the_message_says_how_to_get_it(tmp_path):
 
 
 @pytest.mark.parametrize("transport", ["zmq", "ws", "mqtt"])
-@pytest.mark.slow
+@pytest.mark.mosquitto
 def test_a_flood_makes_nobody_else_miss_a_deadline(tmp_path, transport):
     program("mosquitto")
     command = [sys.executable, "-m", "tests.support.flooder", "30"]

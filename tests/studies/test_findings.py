@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
 from scipy.stats import spearmanr
 
 from benchmarks.published import ENGINES, PAYOFFS
 from tests.support.commands import dealhall, rows
+
+pytestmark = pytest.mark.full_size
 
 CONDITIONS = "balanced", "carriers_scarce", "shippers_scarce"
 

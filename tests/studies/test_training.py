@@ -8,6 +8,8 @@ from dealhall.training.trainers import TRAINERS
 from tests.support.commands import dealhall, rows
 from tests.test_docs import blocks
 
+pytestmark = pytest.mark.train
+
 pytest.importorskip("stable_baselines3", reason="needs the train extra: make train")
 
 
