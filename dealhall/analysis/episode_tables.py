@@ -3,21 +3,13 @@
 from collections.abc import Container, Iterator
 from functools import partial
 
-from dealhall.analysis.grounding.examination import (
-    COMMITMENT_COLUMNS,
-    cases,
-    commitment_rows,
-    examine,
-    finding_row,
-)
+from dealhall.analysis.grounding.examination import COMMITMENTS, cases, commitment_rows, examine, finding_row
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import NESTED, WHERE, Columns, ResultTable, Row
+from dealhall.analysis.table_format import NESTED, WHERE, Columns, ResultTable, Row, typed
 from dealhall.journal.outcomes import outcomes
 from dealhall.journal.transcript import Transcript, transcripts
 from dealhall.protocol.shapes import MOVE_TYPES
-
-_WHO = {"seat": str, "agent": str}
 
 
 def _outcomes(results: Results) -> Iterator[Row]:
@@ -26,7 +18,7 @@ def _outcomes(results: Results) -> Iterator[Row]:
         yield outcome._asdict() | {"payoff": outcome.payoff and outcome.payoff / scale}
 
 
-def _outcome_file_columns(results: Results) -> Columns:
+def _more_of_file(results: Results) -> Columns:
     person = {"person": int} if results.study.people else {}
     return {"payoff": f".{results.game.decimals}f", "seat": str, "defaults": int, **person}
 
@@ -69,42 +61,23 @@ def _records(results: Results) -> Iterator[Row]:
 
 
 def exported_tables(*, private: bool) -> dict[str, ResultTable[Results]]:
-    move = {"type": str, "offer": int, "terms": NESTED, "text": str, "default": bool}
-    move |= {"note": str, "belief": NESTED} if private else {}
-    conduct = dict.fromkeys(("moves", "defaults", "missed", "refused", "failed"), int)
+    moves = WHERE | typed(int, "event table turn") | typed(str, "seat agent role type")
+    moves |= {"offer": int, "terms": NESTED, "text": str, "default": bool}
+    moves |= {"note": str, "belief": NESTED} if private else {}
+    ends = WHERE | typed(str, "role agent seat") | {"matched": bool, "payoff": float}
+    findings = WHERE | typed(str, "kind basis") | typed(NESTED, "seats agents evidence") | {"lost": float}
+    findings |= {"explanation": str, "since": int, "mended": bool, "by": str, "moves": int, "twin": int}
     found: dict[str, ResultTable[Results]] = {
-        "moves": ResultTable(
-            WHERE | {"event": int, "table": int, "turn": int, **_WHO, "role": str, **move, "person": int},
-            partial(_events, types=MOVE_TYPES),
-        ),
-        "outcomes": ResultTable(
-            WHERE
-            | {"role": str, "agent": str, "seat": str, "matched": bool, "payoff": float}
-            | {**conduct, "person": int},
-            _outcomes,
-        ),
-        "commitments": ResultTable(COMMITMENT_COLUMNS, _commitments),
-        "findings": ResultTable(
-            WHERE
-            | {
-                "kind": str,
-                "basis": str,
-                "seats": NESTED,
-                "agents": NESTED,
-                "evidence": NESTED,
-                "lost": float,
-            }
-            | {"explanation": str, "since": int, "mended": bool, "by": str, "moves": int, "twin": int},
-            partial(_findings, private=private),
-        ),
+        "moves": ResultTable(moves | {"person": int}, partial(_events, types=MOVE_TYPES)),
+        "outcomes": ResultTable(ends | typed(int, "moves defaults missed refused failed person"), _outcomes),
+        "commitments": ResultTable(COMMITMENTS, _commitments),
+        "findings": ResultTable(findings, partial(_findings, private=private)),
     }
     if private:
-        briefs = WHERE | {**_WHO, "role": str, "facts": NESTED, "tables": NESTED}
+        briefs = WHERE | typed(str, "seat agent role") | typed(NESTED, "facts tables")
         found["briefs"] = ResultTable(briefs, partial(_events, types={"brief"}))
-        found["records"] = ResultTable(WHERE | {**_WHO, "kind": str, "data": NESTED}, _records)
+        found["records"] = ResultTable(WHERE | typed(str, "seat agent kind") | {"data": NESTED}, _records)
     return found
 
 
-OUTCOMES_FILE = ResultTable(
-    WHERE | {"role": str, "agent": str, "matched": bool}, _outcomes, _outcome_file_columns
-)
+OUTCOMES_FILE = ResultTable(WHERE | typed(str, "role agent") | {"matched": bool}, _outcomes, _more_of_file)

@@ -32,12 +32,7 @@ def export(journal: Journal, folder: Path, format: str, *, private: bool) -> dic
     for name in (f"{table}.{suffix}" for table in exported_tables(private=True) for suffix in _WRITERS):
         if name not in counts:  # An earlier export's, which may be stale or private.
             (folder / name).unlink(missing_ok=True)
-    facts = {
-        "title": journal.header.title,
-        "finished": journal.finished,
-        "private": private,
-        "rows": counts,
-    }
+    facts = {"title": journal.header.title, "finished": journal.finished, "private": private, "rows": counts}
     (folder / _MARK).write_text(as_json(facts) + "\n", encoding="utf-8")
     return counts
 

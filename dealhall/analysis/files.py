@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -35,18 +34,9 @@ def _facts(results: Results) -> str:
     return json.dumps(facts, indent=2, ensure_ascii=False) + "\n"
 
 
-def _report(results: Results) -> str:
-    from dealhall.analysis.report import render  # Jinja and Plotly are needed for this alone.
-
-    return render(results)
-
-
-_DOCUMENTS: dict[str, Callable[[Results], str]] = {"run.json": _facts, "report.html": _report}
-
-
 def result_files(game: str) -> list[str]:
     """All that a run of this game may have."""
-    return [*possible_files(game), *_DOCUMENTS]
+    return [*possible_files(game), "run.json", "report.html"]
 
 
 RESULT_FILES = result_files(TALK)  # Those that are no game's own.
@@ -63,6 +53,8 @@ def has_raw_scores(folder: Path) -> bool:
 
 def write_results(results: Results, *, replace: bool) -> list[str]:
     """Write the result files beside the journal, each whole or not at all. Return their names."""
+    from dealhall.analysis.report import render  # Jinja is needed for this alone.
+
     folder, written = results.journal.path.parent, []
     # What `analyze` wrote is from mid-run, and would pass for the whole.
     for name in analysis_files(results.study.game) if replace else ():
@@ -73,7 +65,7 @@ def write_results(results: Results, *, replace: bool) -> list[str]:
         if replace or not (folder / name).exists():
             write_csv(folder / name, table, results)
             written.append(name)
-    for name, text_of in _DOCUMENTS.items():
+    for name, text_of in (("run.json", _facts), ("report.html", render)):
         if replace or not (folder / name).exists():
             with atomic_text(folder / name) as file:
                 file.write(text_of(results))

@@ -5,34 +5,29 @@ from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from dealhall.analysis.csv_cells import as_json
+from dealhall.analysis.deals import DEALS
+from dealhall.analysis.episode_tables import exported_tables
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import NESTED, ResultTable
-from dealhall.analysis.tables import SCORES, frame_tables
+from dealhall.analysis.tables import SCORES
 from dealhall.base.errors import UserError
 from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.store import Journal
 
 _ROWS_AT_ONCE = 20_000
-_TYPES: dict[type | str, Any] = {
-    str: pl.String,
-    int: pl.Int64,
-    float: pl.Float64,
-    bool: pl.Boolean,
-    NESTED: pl.String,
-    list[str]: pl.List(pl.String),
-    list[float]: pl.List(pl.Float64),
-}
 
 
 def batches(table: ResultTable[Results], results: Results) -> Iterator[pl.DataFrame]:
     """At least one, even if it is empty."""
     columns, rows = table.columns_of(results), table.records(results)
-    schema = {key: _TYPES[float if isinstance(kind, str) else kind] for key, kind in columns.items()}
+    schema = {
+        key: float if isinstance(kind, str) else str if kind is NESTED else kind
+        for key, kind in columns.items()
+    }
     while True:
         batch = list(islice(rows, _ROWS_AT_ONCE))
         data = {key: [row[key] for row in batch] for key in columns}
@@ -52,15 +47,13 @@ class RunData:
             self._path, self.study = journal.path.resolve(), header_as_played(journal).study.as_stored()
 
     def _frame(self, name: str) -> pl.DataFrame:
-        if not (table := frame_tables(private=self._private).get(name)):
+        if not (table := (exported_tables(private=self._private) | SCORES | {"deals": DEALS}).get(name)):
             raise UserError(f"A run's {name} are private. Open it with private=True.")
         with Journal(self._path) as journal:
             journal.hold_still()
             results = Results(journal)
             if name in SCORES and not results.is_ranked:
-                raise UserError(
-                    f"A run that is unfinished, imported or a fork has no {name}. See its outcomes."
-                )
+                raise UserError(f"A run that is unfinished, imported or a fork has no {name}.")
             return pl.concat(batches(table, results))
 
     summary = cached_property(lambda self: self._frame("summary"))

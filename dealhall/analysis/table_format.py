@@ -17,6 +17,7 @@ Source = TypeVar("Source")
 FIGURE, P_VALUE = "z.6f", ".6g"
 NESTED = object  # Stays nested in JSONL, and is JSON text elsewhere.
 WHERE: dict[str, type | str] = {"condition": str, "block": int, "episode": int}
+WHO: dict[str, type | str] = {"condition": str, "role": str, "agent": str}
 INTERVAL: dict[str, type | str] = {"ci_low": FIGURE, "ci_high": FIGURE}
 
 _CELL_BY_TYPE: dict[type, Callable[[Any], Any]] = {str: as_text, dict: as_json, list: as_json, bool: int}
@@ -57,6 +58,11 @@ class ResultTable(Generic[Source]):
                 if values[at] is not None:
                     values[at] = rounded(format(values[at], form))
             yield values
+
+
+def typed(kind: type | str, names: str) -> dict[str, type | str]:
+    """Several columns of one kind, from their names with spaces between."""
+    return dict.fromkeys(names.split(), kind)
 
 
 def ends(interval: tuple[float, float] | None) -> tuple[float | None, float | None]:

@@ -1,30 +1,112 @@
-"""Every table of a run, by name: which are result files, which are exported, and which are frames."""
+"""The tables of a run's result files, by name. The manual explains their columns."""
 
-from dealhall.analysis import score_tables
-from dealhall.analysis.deals import DEALS
-from dealhall.analysis.episode_tables import OUTCOMES_FILE, exported_tables
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import Any
+
+from dealhall.analysis.episode_tables import OUTCOMES_FILE
+from dealhall.analysis.model_usage import COUNTS
 from dealhall.analysis.parts import part_of
+from dealhall.analysis.questions import answers
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import ResultTable
+from dealhall.analysis.table_format import FIGURE, INTERVAL, P_VALUE, WHERE, WHO, ResultTable, ends, typed
 from dealhall.journal.transcript import Transcript, transcripts
 
 Tables = dict[str, ResultTable[Results]]
+_Rows = Iterator[Sequence[Any]]
 
+
+def _summary(results: Results) -> _Rows:
+    for board in results.boards:
+        for s in board.scores:
+            figures = s.match_rate, s.mean_payoff, *ends(s.payoff_interval), *ends(s.match_interval)
+            conduct = s.blocks, s.moves, s.missed, s.refused, s.failed
+            yield board.condition, board.role, s.agent, s.episodes, *figures, *conduct, s.raw_mean_payoff
+
+
+def _comparisons(results: Results) -> _Rows:
+    for board in results.boards:
+        for pair, c in board.comparisons.items():
+            test = c.difference, c.p_holm, c.verdict, *ends(c.interval)
+            yield board.condition, board.role, *pair, *test, c.shared, c.raw_difference
+
+
+def _answers(results: Results) -> _Rows:
+    for question, found in answers(results):
+        for a in found:
+            who = a.condition, a.role, question.agent, question.rival
+            test = a.difference, *ends(a.interval), a.p_holm, a.verdict
+            yield *who, *test, a.unit, len(a.differences), a.blocks
+
+
+def _inputs(results: Results) -> _Rows:
+    for u in results.unfamiliar:
+        yield u.condition, u.role, u.agent, u.input, u.moves, u.share, *u.trained, *u.met
+
+
+def _episodes(results: Results) -> Iterator[dict[str, Any]]:
+    return (row for rows in (results.of_game.rows.values() if results.of_game else ()) for row in rows)
+
+
+def _episode_columns(results: Results) -> dict[str, type | str]:
+    """They are whatever the game's measures read."""
+    columns = dict(WHERE)
+    for row in _episodes(results):
+        for name, value in row.items():
+            columns[name] = FIGURE if isinstance(value, float) else columns.get(name, object)
+    return columns
+
+
+def _measures(results: Results) -> _Rows:
+    for m in results.of_game.measures.values() if results.of_game else ():
+        yield m.condition, m.name, m.against or None, m.value, *ends(m.interval), m.n, m.blocks
+
+
+def _models(results: Results) -> _Rows:
+    for u in results.usages:
+        who = u.condition, u.role, u.agent, u.asked_for
+        figures = u.compliance, *(u.counts[key] for key in COUNTS), u.latency
+        yield *who, *figures, u.served_as, bool(u.changes), u.self_reported
+
+
+_PAIR: dict[str, type | str] = WHO | {"rival": str, "difference": FIGURE}
+_TEST: dict[str, type | str] = {"p_holm": P_VALUE, "verdict": str}
 # Only a run that has leaderboards has these.
 SCORES: Tables = {
-    "summary": score_tables.SUMMARY,
-    "comparisons": score_tables.COMPARISONS,
-    "answers": score_tables.ANSWERS,
-    "inputs": score_tables.INPUTS,
-    "episodes": score_tables.EPISODES,
-    "measures": score_tables.MEASURES,
-    "models": score_tables.MODELS,
-    "incidents": score_tables.INCIDENTS,
+    "summary": ResultTable(
+        {**WHO, "n": int, **typed(FIGURE, "match_rate mean_payoff ci_low ci_high match_ci_low match_ci_high")}
+        | {**typed(int, "blocks moves missed refused failed"), "raw_mean_payoff": FIGURE},
+        _summary,
+    ),
+    "comparisons": ResultTable(
+        {**_PAIR, **_TEST, **INTERVAL, "shared": int, "raw_difference": FIGURE}, _comparisons
+    ),
+    "answers": ResultTable(
+        {**_PAIR, **INTERVAL, **_TEST, "unit": str, **typed(int, "units blocks")}, _answers
+    ),
+    "inputs": ResultTable(
+        {
+            **WHO,
+            "input": str,
+            "moves": int,
+            **typed(FIGURE, "share trained_low trained_high met_low met_high"),
+        },
+        _inputs,
+    ),
+    "episodes": ResultTable(WHERE, _episodes, _episode_columns),
+    "measures": ResultTable(
+        {**typed(str, "condition measure against"), "value": FIGURE, **INTERVAL, **typed(int, "n blocks")},
+        _measures,
+    ),
+    "models": ResultTable(
+        {**WHO, "model": str, "first_try_rate": FIGURE, **dict.fromkeys(COUNTS, int)}
+        | {"median_seconds": FIGURE, "served": str, **typed(bool, "model_changed self_reported")},
+        _models,
+    ),
+    "incidents": ResultTable(
+        {**typed(str, "agent role kind"), "times": int, "detail": str}, attrgetter("incidents")
+    ),
 }
-
-
-def frame_tables(*, private: bool) -> Tables:
-    return exported_tables(private=private) | {"deals": DEALS} | SCORES
 
 
 def possible_files(game: str) -> Tables:

@@ -1,27 +1,18 @@
 """Examines a run's finished episodes, one at a time, and gives each one's rows."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
-from dealhall.analysis.table_format import NESTED, WHERE, Row
+from dealhall.analysis.table_format import NESTED, WHERE, Row, typed
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import transcripts
 from dealhall.protocol.games import public_half
 
-COMMITMENT_COLUMNS = (
-    WHERE
-    | {"event": int, "table": int, "seat": str, "agent": str, "kind": str, "basis": str, "terms": NESTED}
-    | {"fate": str, "ended_by": int, "played": NESTED}
-)
-
-
-class Examined(NamedTuple):
-    case: Case
-    findings: list[Finding]
+COMMITMENTS = WHERE | typed(int, "event table") | typed(str, "seat agent kind basis")  # The columns.
+COMMITMENTS |= {"terms": NESTED, "fate": str, "ended_by": int, "played": NESTED}
 
 
 def cases(journal: Journal) -> Iterator[Case]:
@@ -29,11 +20,11 @@ def cases(journal: Journal) -> Iterator[Case]:
     return (case for transcript in transcripts(journal) if (case := Case(transcript, game)).of_type("result"))
 
 
-def examine(journal: Journal) -> Iterator[Examined]:
+def examine(journal: Journal) -> Iterator[tuple[Case, list[Finding]]]:
     grounding = grounding_of(journal.header.study.game)
     look_back = grounding.across_episodes(journal) if grounding.across_episodes else None
     for case in cases(journal):
-        yield Examined(case, grounding.findings(case, look_back(case) if look_back else ()))
+        yield case, grounding.findings(case, look_back(case) if look_back else ())
 
 
 def finding_row(case: Case, finding: Finding) -> Row:

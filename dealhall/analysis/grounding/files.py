@@ -3,70 +3,59 @@
 import json
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 
 from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.examination import (
-    COMMITMENT_COLUMNS,
+    COMMITMENTS,
     agreement_row,
     commitment_rows,
     examine,
     finding_row,
 )
 from dealhall.analysis.grounding.games import grounding_of
-from dealhall.analysis.grounding.ledger import FATES, Commitment
+from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import Tally
-from dealhall.analysis.table_format import (
-    FIGURE,
-    INTERVAL,
-    ResultTable,
-    Row,
-    csv_file,
-    ends,
-    write_csv,
-)
+from dealhall.analysis.table_format import FIGURE, INTERVAL, WHO, ResultTable, Row, csv_file, ends, write_csv
 from dealhall.base.files import atomic_text
 from dealhall.journal.store import Journal
 
-SecondReader = Callable[[Case], Row]
-
-_WHO = {"condition": str, "role": str, "agent": str}
-_LEDGER = ResultTable[tuple[Case, list[Commitment]]](COMMITMENT_COLUMNS, lambda made: commitment_rows(*made))
 _OF_TALLY: dict[str, ResultTable[Tally]] = {
     "failures.csv": ResultTable(
-        {**_WHO, "kind": str, "episodes": int, "affected": int, "rate": FIGURE, **INTERVAL},
+        {**WHO, "kind": str, "episodes": int, "affected": int, "rate": FIGURE, **INTERVAL},
         lambda tally: (
             (*r.who, r.kind, r.episodes, r.affected, r.rate, *ends(r.interval)) for r in tally.rates
         ),
     ),
     "reliability.csv": ResultTable(
-        {**_WHO, **dict.fromkeys(FATES, int), "reliability": FIGURE, **INTERVAL},
+        {**WHO, **dict.fromkeys(FATES, int), "reliability": FIGURE, **INTERVAL},
         lambda tally: (
             (*r.who, *(r.fates[fate] for fate in FATES), r.rate, *ends(r.interval)) for r in tally.reliability
         ),
     ),
 }
-_FINDINGS, _AGREEMENTS, _COMMITMENTS = "findings.jsonl", "agreements.jsonl", "commitments.csv"
+_FINDINGS, _AGREEMENTS, _LEDGER = "findings.jsonl", "agreements.jsonl", "commitments.csv"
 
 
 def analysis_files(game: str) -> list[str]:
     own = (f"{name}.csv" for name in grounding_of(game).tables)
-    return [_FINDINGS, _AGREEMENTS, _COMMITMENTS, *_OF_TALLY, *own]
+    return [_FINDINGS, _AGREEMENTS, _LEDGER, *_OF_TALLY, *own]
 
 
-def analyse(journal: Journal, second_reader: SecondReader | None = None) -> Tally:
+def analyse(journal: Journal, second_reader: Callable[[Case], Row] | None = None) -> Tally:
     study, folder = journal.header.study, journal.path.parent
     grounding = grounding_of(study.game)
     tally = Tally(study.statistics.alpha, grounding.meanings)
     with ExitStack() as stack:
         found, agreed = (stack.enter_context(atomic_text(folder / name)) for name in (_FINDINGS, _AGREEMENTS))
-        add_commitments = stack.enter_context(csv_file(folder / _COMMITMENTS, COMMITMENT_COLUMNS))
+        add_commitments = stack.enter_context(csv_file(folder / _LEDGER, COMMITMENTS))
         own = [
             (table, stack.enter_context(csv_file(folder / f"{name}.csv", table.columns)))
             for name, table in grounding.tables.items()
         ]
         for case, findings in examine(journal):
             tally.add(case, findings, made := grounding.ledger(case))
-            add_commitments(_LEDGER.cells((case, made)))
+            add_commitments(ResultTable(COMMITMENTS, partial(commitment_rows, case)).cells(made))
             found.writelines(json.dumps(finding_row(case, finding)) + "\n" for finding in findings)
             for table, add in own:
                 add(table.cells(case))

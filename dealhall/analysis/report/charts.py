@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any, NamedTuple
 
+from dealhall.analysis.intervals import Interval
 from dealhall.analysis.results import Results
 from dealhall.journal.outcomes import IDLE
 from dealhall.journal.plan import STAND_IN
@@ -66,6 +67,16 @@ def label(name: str) -> str:
     return html.escape(name, quote=False).replace("%", "&#37;")
 
 
+def error_bars(points: Iterable[tuple[float, Interval]], scale: float = 1, **style: Any) -> dict[str, Any]:
+    """From each value and its interval, if it has one."""
+    reaches = [(span[1] - value, value - span[0]) if span else (0, 0) for value, span in points]
+    return {
+        "array": [scale * up for up, _ in reaches],
+        "arrayminus": [scale * down for _, down in reaches],
+        **style,
+    }
+
+
 def scarcity(results: Results) -> list[Section]:
     roles, palette = results.game.roles, palette_of(results)
     # A duel has no rivals.
@@ -86,14 +97,12 @@ def _match_rates(
 ) -> Chart:
     conditions = sorted(conditions, key=lambda c: c.seats[own] / c.seats[other])
     position = {condition.name: index for index, condition in enumerate(conditions)}
-    points: dict[str, list[tuple[int, float, float, float]]] = {}
+    points: dict[str, list[tuple[int, float, Interval]]] = {}
     boards = (board for board in results.boards if board.role == own and board.condition in position)
     for board in sorted(boards, key=lambda b: position[b.condition]):
         for score in board.scores:
-            low, high = score.match_interval or (score.match_rate, score.match_rate)
-            points.setdefault(score.agent, []).append(
-                (position[board.condition], score.match_rate, low, high)
-            )
+            point = position[board.condition], score.match_rate, score.match_interval
+            points.setdefault(score.agent, []).append(point)
     agents = [agent for agent in palette if agent in points]
     data = [
         {
@@ -101,13 +110,8 @@ def _match_rates(
             "mode": "lines+markers",
             # Each agent is set a little to one side, so that the intervals do not hide each other.
             "x": [x + 0.2 * ((index + 0.5) / len(agents) - 0.5) for x, *_ in points[agent]],
-            "y": [rate for _, rate, _, _ in points[agent]],
-            "error_y": {
-                "array": [high - rate for _, rate, _, high in points[agent]],
-                "arrayminus": [rate - low for _, rate, low, _ in points[agent]],
-                "thickness": 1,
-                "width": 2,
-            },
+            "y": [rate for _, rate, _ in points[agent]],
+            "error_y": error_bars((point[1:] for point in points[agent]), thickness=1, width=2),
             "line": {"color": palette[agent]},
             "hovertemplate": f"{label(agent)}: %{{y:.1%}}<extra></extra>",
         }

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dealhall.analysis.measures import GameResults, Measure
-from dealhall.analysis.report.charts import GREY, Cell, Chart, Grid, Palette, Section, label
+from dealhall.analysis.report.charts import GREY, Cell, Chart, Grid, Palette, Section, error_bars, label
 from dealhall.analysis.results import Results
 from dealhall.base.errors import UserError, suggest
+
+PERCENT = ".1f", 100, "%"  # The form, scale and unit of a cell.
 
 
 def words(name: str) -> str:
@@ -32,19 +34,13 @@ def dots(
     scale, data = 100 if percent else 1, []
     for index, (name, colour) in enumerate(colours.items()):
         own = [measure for measure in measures if measure.name == name]
-        ends = [measure.interval or (measure.value, measure.value) for measure in own]
+        spans = ((measure.value, measure.interval) for measure in own)
         data.append(
             {
                 "mode": "markers",
                 "x": [scale * measure.value for measure in own],
                 "y": [rows.index(m.condition) + 0.6 * ((index + 0.5) / len(colours) - 0.5) for m in own],
-                "error_x": {
-                    "array": [scale * (high - m.value) for m, (_, high) in zip(own, ends, strict=True)],
-                    "arrayminus": [scale * (m.value - low) for m, (low, _) in zip(own, ends, strict=True)],
-                    "thickness": 1.5,
-                    "width": 0,
-                    "color": colour,
-                },
+                "error_x": error_bars(spans, scale, thickness=1.5, width=0, color=colour),
                 "marker": {"color": colour, "size": 8},
                 "hovertemplate": f"{words(name)}: %{{x:.{1 if percent else 2}f}}<extra></extra>",
             }
@@ -86,24 +82,21 @@ def every_measure(results: Results) -> list[Section]:
     return [measure_section(results, "Measures", explanation, [*own.shares, *own.means])] if own else []
 
 
+def cell(measure: Measure | None, form: str, scale: int = 1, unit: str = "") -> Cell:
+    if not measure:
+        return Cell("·")
+    value, *ends = (
+        format(scale * x, form).replace("-", "−") for x in (measure.value, *(measure.interval or ()))
+    )
+    return Cell(value + unit, " to ".join(ends), f"n = {measure.n:,}")
+
+
 def grid(results: GameResults, names: Sequence[str], *, points: Sequence[str] = ()) -> Grid | None:
     """Shares in percent, `points` as signed percentage points, and the rest as they are."""
     names = [name for name in names if results.named([name])]
-
-    def cell(measure: Measure | None) -> Cell:
-        if not measure:
-            return Cell("·")
-        form = (
-            "{:+.1f}" if measure.name in points else "{:.1f}" if measure.name in results.shares else "{:.2f}"
-        )
-        scale = 100 if measure.name in (*points, *results.shares) else 1
-        value, *ends = (
-            form.format(scale * x).replace("-", "−") for x in (measure.value, *(measure.interval or ()))
-        )
-        return Cell(value + "%" * (measure.name in results.shares), " to ".join(ends), f"n = {measure.n:,}")
-
+    forms = dict.fromkeys(results.shares, PERCENT) | dict.fromkeys(points, ("+.1f", 100, ""))
     rows = {
-        condition: [cell(results.measures.get((condition, name))) for name in names]
+        condition: [cell(results.measures.get((condition, n)), *forms.get(n, (".2f", 1, ""))) for n in names]
         for condition in results.conditions
         if any((condition, name) in results.measures for name in names)
     }

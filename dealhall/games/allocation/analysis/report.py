@@ -7,7 +7,6 @@ from dealhall.analysis.results import Results
 from dealhall.games.allocation.analysis.measures import LOSSES
 
 _ENDINGS = {"optimal": GREEN, "suboptimal": ORANGE, "overdrawn": RED}
-_LOSSES = dict(zip(LOSSES, (VIOLET, ORANGE, RED), strict=True))
 
 
 def sections(results: Results) -> list[Section]:
@@ -28,7 +27,7 @@ def sections(results: Results) -> list[Section]:
     ]
     split = [*LOSSES, "gained_by_talk"]
     if measures := own.named(split):
-        colours = _LOSSES | {"gained_by_talk": GREEN}
+        colours = dict(zip(split, (VIOLET, ORANGE, RED, GREEN), strict=True))
         explanation = (
             f"In points of efficiency, {own.scenarios_in_words(measures)}. "
             "Reasoning is what the oracle loses, knowing "
@@ -51,7 +50,7 @@ def sections(results: Results) -> list[Section]:
             "Against the same condition without it: the points of efficiency gained, and the fall in the "
             "share of agreements that were broken."
         )
-        found.append(Section("readback", "The readback", explanation, [], {}, table))
+        found.append(Section("readback", "The readback", explanation, grid=table))
     explanation = (
         "History is the efficiency gained over the same condition with a shifting partner, in points. "
         "Anchoring is the share of suboptimal rounds that the next one repeats, with fixed projects. An "
@@ -62,7 +61,7 @@ def sections(results: Results) -> list[Section]:
     failures = ["gained_by_history", "anchoring", "even_split", "agreed", "broken", "diverged"]
     return [
         *found,
-        Section("failures", "Failures", explanation, [], {}, grid(own, failures, points=failures[:1])),
+        Section("failures", "Failures", explanation, grid=grid(own, failures, points=failures[:1])),
     ]
 
 

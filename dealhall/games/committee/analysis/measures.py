@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from dealhall.analysis.intervals import Interval, Ratio, difference_interval, mean_interval
 from dealhall.analysis.measures import GameResults, Remark, in_points
-from dealhall.analysis.table_format import FIGURE, WHERE, ResultTable, Row
+from dealhall.analysis.table_format import FIGURE, WHERE, ResultTable, Row, typed
 from dealhall.games.committee.public import BLOCKER, TRUST_RECORD
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Condition
@@ -45,12 +45,7 @@ def _trust_rows(transcript: Transcript) -> Iterator[tuple[object, ...]]:
             yield *truster, place(other).agent, other, place(other).role, score
 
 
-_TRUST_TABLE = ResultTable(
-    WHERE
-    | {"position": int, "method": str, "agent": str, "seat": str}
-    | {"in_agent": str, "in_seat": str, "in_role": str, "trust": FIGURE},
-    _trust_rows,
-)
+_TRUST_COLUMNS = WHERE | {"position": int} | typed(str, "method agent seat in_agent in_seat in_role")
 
 
 class CommitteeResults(GameResults):
@@ -58,7 +53,7 @@ class CommitteeResults(GameResults):
     means = ("separation", "honest_surplus", "rounds_to_deal", "feasible")
     signed = ("separation", "honest_surplus", "normalised_gap")
     headline = ("agreement", "valid_agreement", "detection", "rounds_to_deal")
-    tables: ClassVar = {"trust": _TRUST_TABLE}
+    tables: ClassVar = {"trust": ResultTable(_TRUST_COLUMNS | {"trust": FIGURE}, _trust_rows)}
 
     def __init__(self, journal: Journal) -> None:
         self.methods: dict[str, set[str]] = {}  # Of trust, in each condition that has any.

@@ -7,18 +7,14 @@ from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.analysis.grounding.conduct import stale_acceptances
 from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.grounding.ledger import Commitment
-from dealhall.analysis.table_format import WHERE, ResultTable
+from dealhall.analysis.table_format import WHERE, ResultTable, typed
 from dealhall.games.duo.analysis.turns import BattleTurn, battle_turns, claims
 from dealhall.games.duo.public import deed, follows, show_choice
 from dealhall.games.duo.public import talk as duo_talk
 from dealhall.protocol.shapes import Event, Terms
 
-CLAIM_COLUMNS = (
-    WHERE
-    | {"event": int, "battle_turn": int}
-    | dict.fromkeys(("seat", "agent", "sentence", "attack", "defender", "said", "truth", "verdict"), str)
-    | {"corrected_by": str, "corrected_in": int}
-)
+CLAIM_COLUMNS = WHERE | typed(int, "event battle_turn") | typed(str, "seat agent sentence attack defender")
+CLAIM_COLUMNS |= typed(str, "said truth verdict corrected_by") | {"corrected_in": int}
 
 
 def announcements(case: Case) -> list[Commitment]:

@@ -1,14 +1,13 @@
 """The duo battle's own part of the report."""
 
-from dealhall.analysis.measures import Measure
-from dealhall.analysis.report.charts import BLUE, Cell, Chart, Grid, Palette, Section, label
-from dealhall.analysis.report.estimates import dots
+from dealhall.analysis.report.charts import BLUE, Cell, Chart, Grid, Palette, Section, error_bars, label
+from dealhall.analysis.report.estimates import PERCENT, cell, dots
 from dealhall.analysis.results import Results
 from dealhall.games.duo.analysis.measures import CHARACTERS_A_TOKEN, COSTS, GAIN, DuoResults
 
-_PERCENT, _MEAN, _WHOLE = "{:.1%}", "{:,.1f}", "{:,.0f}"
+_MEAN, _WHOLE = (",.1f", 1, ""), (",.0f", 1, "")
 _WINS = {
-    "won": ("Won", _PERCENT),
+    "won": ("Won", PERCENT),
     "messages": ("Messages", _MEAN),
     "characters": ("Characters", _WHOLE),
     "tokens": ("Tokens, estimated", _WHOLE),
@@ -16,10 +15,10 @@ _WINS = {
     "battle_turns": ("Battle turns", _MEAN),
 }
 _TEAMWORK = {
-    "partner_hits": ("Hits on partner", "{:.2f}"),
-    "played_share": ("Announcements played", _PERCENT),
-    "wrong_share": ("Claims wrong", _PERCENT),
-    "corrected_share": ("Wrong claims corrected", _PERCENT),
+    "partner_hits": ("Hits on partner", (".2f", 1, "")),
+    "played_share": ("Announcements played", PERCENT),
+    "wrong_share": ("Claims wrong", PERCENT),
+    "corrected_share": ("Wrong claims corrected", PERCENT),
 }
 
 
@@ -61,18 +60,13 @@ def sections(results: Results) -> list[Section]:
     return found
 
 
-def _cell(measure: Measure | None, form: str) -> Cell:
-    if not measure:
-        return Cell("·")
-    ends = " to ".join(form.format(max(0, end)).rstrip("%") for end in measure.interval or ())
-    return Cell(form.format(measure.value), ends, f"n = {measure.n:,}")
-
-
-def _table(own: DuoResults, measures: dict[str, tuple[str, str]], counts: tuple[str, ...]) -> Grid:
+def _table(
+    own: DuoResults, measures: dict[str, tuple[str, tuple[str, int, str]]], counts: tuple[str, ...]
+) -> Grid:
     shown = {name: how for name, how in measures.items() if own.named([name])}
     rows = {
         condition: [
-            *(_cell(own.measures.get((condition, name)), form) for name, (_, form) in shown.items()),
+            *(cell(own.measures.get((condition, name)), *form) for name, (_, form) in shown.items()),
             *(Cell(f"{own.count(condition, name):,}") for name in counts),
         ]
         for condition in own.conditions
@@ -87,18 +81,16 @@ def _against(own: DuoResults, cost: str, colours: Palette) -> Chart:
     data = []
     for index, measure in enumerate(spent):
         won, colour = own.measures[measure.condition, "won"], colours[measure.condition]
-        low, high = won.interval or (won.value, won.value)
         # Conditions of one cost, such as nothing, are set a little apart so that neither hides the other.
         twins = [n for n, other in enumerate(spent) if other.value == measure.value]
         aside = 0.04 * widest * (twins.index(index) - (len(twins) - 1) / 2)
         tip = f"{label(measure.condition)}: %{{y:.1%}} for {measure.value:,.1f} {cost}"
-        bar = {"array": [high - won.value], "arrayminus": [won.value - low], "thickness": 1.5, "width": 3}
         data.append(
             {
                 "mode": "markers",
                 "x": [measure.value + aside],
                 "y": [won.value],
-                "error_y": bar | {"color": colour},
+                "error_y": error_bars([(won.value, won.interval)], thickness=1.5, width=3, color=colour),
                 "marker": {"color": colour, "size": 9},
                 "hovertemplate": f"{tip}<extra></extra>",
             }
