@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from dealhall import run_study
 from dealhall.games.duo.referee.cache import is_installed
+from dealhall.runtime.confinement.sandbox import obstacle
 from tests.support.commands import ROOT, program
 from tests.support.studies import ours, write_study
 
@@ -37,6 +38,8 @@ def pytest_collection_modifyitems(items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
+    if report.failed and "cannot confine" in str(call.excinfo and call.excinfo.value) and obstacle():
+        report.outcome, report.longrepr = "skipped", (str(item.path), 0, f"Cannot confine: {obstacle()}")
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI, where everything must be installed: {report.longrepr}"

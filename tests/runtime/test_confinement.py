@@ -10,6 +10,7 @@ import pytest
 
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
+from dealhall.runtime.confinement.sandbox import obstacle
 from tests.support.commands import COMMAND, ROOT, dealhall, incidents, program, rows, start, until
 from tests.support.hosting import episodes_done
 from tests.support.studies import write_study
@@ -34,6 +35,8 @@ def got(run):
 
 def probe(folder, before=(), **grants):
     """The names of the tries that worked."""
+    if cause := obstacle():
+        pytest.skip(f"This system cannot confine: {cause}")
     shutil.copy(ROOT / "tests/support/prober.py", folder)
     for name, text in {"rival.py": LEAVER, "data.txt": "numbers", ".env": "KEY=1"}.items():
         (folder / name).write_text(text)
@@ -62,7 +65,11 @@ def probe(folder, before=(), **grants):
     return {name for name, result in got(folder / "run").items() if result}
 
 
-@pytest.mark.parametrize("privileged", [True, False], ids=["as the tests' user", "with no privileges"])
+@pytest.mark.parametrize(
+    "privileged",
+    [True, pytest.param(False, marks=pytest.mark.process)],
+    ids=["as the tests' user", "with no privileges"],
+)
 def test_an_agent_has_its_own_file_and_a_scratch_folder_and_nothing_else(tmp_path, privileged):
     before = [] if privileged else [program("unshare"), *AS_A_USER]
     worked = probe(tmp_path, before, memory_gib=1.0, processes=40)
@@ -97,6 +104,7 @@ def test_a_failure_that_confinement_caused_names_the_key_to_set(tmp_path):
     assert 'files = ["data.txt"]' in done.stderr
 
 
+@pytest.mark.process
 def test_processes_that_together_pass_the_memory_limit_end_only_their_agent(tmp_path):
     child = "import time; held = b'x' * 200 * 2**20; time.sleep(30)"
     line = (
@@ -110,6 +118,7 @@ def test_processes_that_together_pass_the_memory_limit_end_only_their_agent(tmp_
     assert {row["defaults"] for row in rows(tmp_path / "run/outcomes.csv") if row["agent"] == "r"} == {"0"}
 
 
+@pytest.mark.process
 def test_a_system_that_cannot_confine_asks_for_trust(tmp_path):
     (tmp_path / "bot.py").write_text(LEAVER)
     study = write_study(tmp_path, ["r", carrier("bot", "bot.py:Bot")], blocks=1, episodes=1)

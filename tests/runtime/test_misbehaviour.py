@@ -9,6 +9,8 @@ from dealhall.runtime.processes import LOG_BYTES
 from tests.support.commands import ROOT, dealhall, incidents, marked, processes_marked, rows, start, until
 from tests.support.studies import ours, write_study
 
+pytestmark = pytest.mark.process
+
 ROGUE = str(ROOT / "tests/support/rogue.py")
 
 
@@ -64,7 +66,6 @@ def test_each_bad_agent_costs_only_itself_and_the_results_say_what_it_did(tmp_pa
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
-@pytest.mark.process
 def test_no_process_is_left_behind_however_the_run_ends(tmp_path, number):
     study = write_study(tmp_path, ["r", ours("Spawner")], hub={"move_seconds": 600})
     with start("run", study, "--out", tmp_path / "run", env=marked(tmp_path)) as run:

@@ -15,6 +15,8 @@ from tests.support.commands import dealhall, incidents, marked, processes_marked
 from tests.support.hosting import episodes_done
 from tests.support.studies import one_death, ours, write_study
 
+pytestmark = pytest.mark.process
+
 
 def study_in(folder, **keys):
     field = ["opt", ours("Remembering", "shipper"), ours("DiesOnce", **keys)]
@@ -46,7 +48,6 @@ def ends_undisturbed(folder, undisturbed):
     assert "Verified: 240 episodes" in dealhall("replay", folder / "run", "--verify").stdout
 
 
-@pytest.mark.process
 def test_a_run_that_is_killed_or_interrupted_again_and_again_ends_as_an_undisturbed_one(
     tmp_path, undisturbed
 ):
@@ -72,7 +73,6 @@ def test_a_launched_agent_that_dies_is_restarted_and_brought_up_to_date(tmp_path
     assert found["diesonce", "crashed"]["times"] == 1
 
 
-@pytest.mark.process
 def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, undisturbed):
     with playing(tmp_path, env=marked(tmp_path)) as process:
         everyone = processes_marked(tmp_path)
@@ -90,7 +90,6 @@ def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, und
 
 
 @pytest.mark.mosquitto
-@pytest.mark.process
 def test_a_broker_restart_loses_nothing_and_its_downtime_is_not_charged(tmp_path, undisturbed):
     slow_start = tmp_path / "slow-mosquitto"
     slow_start.write_text(
