@@ -96,7 +96,7 @@ def _messages(settings: ModelSettings, parts: dict[str, str]) -> Messages:
 
 
 def _asks_beliefs(settings: ModelSettings, episode: Episode) -> bool:
-    return episode.game.acceptance == "agrees" if settings.beliefs is None else settings.beliefs
+    return not episode.game.table_kind.deal_is_final if settings.beliefs is None else settings.beliefs
 
 
 def read_move(table: Table, settings: ModelSettings, call: Call) -> Move:
