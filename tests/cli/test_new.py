@@ -87,7 +87,7 @@ def test_a_starter_is_ranked_by_the_benchmark(tmp_path, game):
     commands = new(tmp_path / "bot", "--game", game, "--role", role)
     flags = "--blocks", 1, "--seed", 1, "--name", "mine", "--out", "run"
     said = dealhall("benchmark", *flags, *commands["benchmark"], cwd=tmp_path / "bot").stdout
-    plays_cleanly(tmp_path / "bot/run", "mine")
+    assert "missed, refused or failed" not in said
     assert f"in {public_half(game).unit}, with" in said and f", {role}: " in said
     assert "needs more --blocks against" in said
 
