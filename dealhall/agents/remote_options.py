@@ -10,7 +10,7 @@ from dealhall.agents.preflight import Options, Prepared, Setting
 from dealhall.base.errors import UserError
 
 
-def as_guest(kind: type[Agent], pairs: Iterable[str]) -> type[Agent]:
+def with_own_options(kind: type[Agent], pairs: Iterable[str]) -> type[Agent]:
     """A host must never choose where an owner's key is sent, so `local_options` come from the owner alone."""
     own, capacity, local = dict(map(_option, pairs)), kind.capacity, tuple[str, ...]()
     if issubclass(kind, Prepared):

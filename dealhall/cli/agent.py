@@ -27,11 +27,11 @@ def agent(
     """Play at a hub, with the token in DEALHALL_TOKEN, until its run is over."""
     from dealhall.agents.connect import run
     from dealhall.agents.loading import load_agent
-    from dealhall.agents.remote_options import as_guest
+    from dealhall.agents.remote_options import with_own_options
 
     kind = load_agent(use)
     connect, token = invitation(connect)
-    kind = as_guest(kind, option or [])
+    kind = with_own_options(kind, option or [])
     log.enable("warning")
     run(
         kind,

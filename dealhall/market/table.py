@@ -47,3 +47,8 @@ class Table(TableState):
         elif "offer" in move:  # A move of the same turn may have ended the offer since this was checked.
             self.named_offer(move["seat"], move)
         self.see(move)
+
+
+def as_asked(offer: Event, payoff: int) -> Event:
+    """A standing offer as a request shows it, with what it is worth to the seat that is asked."""
+    return {"id": offer["offer"], "terms": offer["terms"], "payoff": payoff}

@@ -11,6 +11,7 @@ from dealhall.analysis.csv_cells import as_text
 from dealhall.analysis.files import RESULT_FILES
 from dealhall.analysis.importers.corpus import Corpus, Dialogue, storable
 from dealhall.base.errors import UserError
+from dealhall.base.files import atomic_text
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.header import Header, Versions
 from dealhall.journal.plan import Place, Plan
@@ -36,7 +37,7 @@ def write_run(corpus: Corpus, folder: Path, form: str, origin: str) -> None:
             check_free(folder)
             Path(drafts, FILE).rename(folder / FILE)
         if corpus.skipped:
-            with (folder / SKIPPED).open("w", encoding="utf-8", newline="") as file:
+            with atomic_text(folder / SKIPPED) as file:
                 rows = [("place", "reason", "excerpt"), *(map(as_text, one) for one in corpus.skipped)]
                 csv.writer(file, lineterminator="\n").writerows(rows)
     except (OSError, CannotWrite) as error:

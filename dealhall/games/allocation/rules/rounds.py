@@ -9,7 +9,7 @@ from dealhall.games.allocation.rules.generator import check_reachable, draw_scen
 from dealhall.games.allocation.rules.settings import AllocationRules, Scenario
 from dealhall.market.game import Game, Play, Seat
 from dealhall.market.seeds import Draws, derive
-from dealhall.market.table import Table
+from dealhall.market.table import Table, as_asked
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts, listed
 from dealhall.protocol.shapes import Event, Move, Terms
@@ -122,19 +122,9 @@ class Round(Play):
         return ["say", "offer", *answers, *([] if self._rules.readback else ["commit"]), "leave"]
 
     def ask(self, seat: str, table: Table) -> dict[str, Any]:
-        offer = next((offer for maker, offer in table.standing.items() if maker != seat), None)
-        if offer and self._talking:
-            offer = {
-                "id": offer["offer"],
-                "terms": offer["terms"],
-                "payoff": self._payoff(seat, offer["terms"]),
-            }
-        return {
-            "table": 1,
-            "legal": self._legal(seat),
-            "offer": offer if self._talking else None,
-            "limits": {},
-        }
+        offer = next((o for maker, o in table.standing.items() if maker != seat and self._talking), None)
+        offer = offer and as_asked(offer, self._payoff(seat, offer["terms"]))
+        return {"table": 1, "legal": self._legal(seat), "offer": offer, "limits": {}}
 
     def _payoff(self, seat: str, terms: Terms) -> int:
         return AllocationGame.public.payoff(BUYER, self.facts(seat), {}, terms)

@@ -10,7 +10,7 @@ from dealhall.games.committee.rules.generator import draw_scenario, party_ids
 from dealhall.games.committee.rules.settings import CommitteeRules, Party, Scenario
 from dealhall.market.game import Game, Play, Seat
 from dealhall.market.seeds import Draws, derive
-from dealhall.market.table import Table
+from dealhall.market.table import Table, as_asked
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts, listed
 from dealhall.protocol.shapes import Event, Move, Terms
@@ -130,11 +130,7 @@ class Meeting(Play):
     def ask(self, seat: str, table: Table) -> dict[str, Any]:
         if not (proposal := self._proposal):
             return {"table": 1, "legal": ["offer", "say"], "offer": None, "limits": {}}
-        offer = {
-            "id": proposal["offer"],
-            "terms": proposal["terms"],
-            "payoff": self._score(seat, proposal["terms"]),
-        }
+        offer = as_asked(proposal, self._score(seat, proposal["terms"]))
         return {"table": 1, "legal": ["accept", "reject", "say"], "offer": offer, "limits": {}}
 
     def check(self, seat: str, table: Table, move: Move) -> None:

@@ -12,7 +12,7 @@ from dealhall.games.duo.rules.simulator import PLAYERS, Answer, Option, Player, 
 from dealhall.market.game import Game, Play, Seat
 from dealhall.market.referee import Consulting, Refereed, void
 from dealhall.market.seeds import derive
-from dealhall.market.table import Table
+from dealhall.market.table import Table, as_asked
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts
 from dealhall.protocol.shapes import Event, Move
@@ -107,7 +107,7 @@ class Battle(Consulting):
         return {
             "table": table.id,
             "legal": huddle.legal(seat) if huddle.speakers else ["commit"],
-            "offer": offer and {"id": offer["offer"], "terms": offer["terms"], "payoff": 0},
+            "offer": offer and as_asked(offer, 0),
             "limits": {
                 "choices": self._choices(seat),
                 "partner_choices": huddle.known_of_partner(seat),
