@@ -16,15 +16,11 @@ class Language(StrEnum):
     JS = "js"
 
 
+_USE, _NODE = "agent.py:Negotiator", ["node", "agent.mjs"]
 # For each language: its file, its key in a study, its command for `check`, and its name for `benchmark`.
 _STARTERS: dict[Language, tuple[str, dict[str, object], str, str]] = {
-    Language.PYTHON: (
-        "agent.py",
-        {"use": "agent.py:Negotiator"},
-        "dealhall agent agent.py:Negotiator",
-        "agent.py:Negotiator",
-    ),
-    Language.JS: ("agent.mjs", {"command": ["node", "agent.mjs"]}, "node agent.mjs", "-- node agent.mjs"),
+    Language.PYTHON: ("agent.py", {"use": _USE}, f"dealhall agent {_USE}", _USE),
+    Language.JS: ("agent.mjs", {"command": _NODE}, shlex.join(_NODE), f"-- {shlex.join(_NODE)}"),
 }
 
 
@@ -50,12 +46,7 @@ def new(
     if any(agent["name"].casefold() == name.casefold() for agent in tables["agents"]):
         name = f"my-{name}"
     study = authoring.with_newcomer(tables, {"name": name, **how}, roles)
-    texts = {
-        folder / file: authoring.python_starter()
-        if lang == Language.PYTHON
-        else authoring.javascript_starter(),
-        folder / "study.toml": tomlkit.dumps(study),
-    }
+    texts = {folder / file: authoring.starter_text(file), folder / "study.toml": tomlkit.dumps(study)}
     if taken := next((path for path in texts if path.exists()), None):
         raise UserError(f"{taken} already exists. Choose another name.")
     try:
@@ -65,8 +56,7 @@ def new(
     except OSError as error:
         raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
     print(f"Wrote {' and '.join(map(str, texts))}. Next:\n\n  cd {shlex.quote(str(folder))}")
-    flags = f"--game {authoring.game} " * (authoring.game != DEFAULT_GAME) + f"--role {roles[0]} " * bool(
-        role
-    )
+    flags = f"--game {authoring.game} " if authoring.game != DEFAULT_GAME else ""
+    flags += f"--role {roles[0]} " if role else ""
     print("  dealhall run study.toml")
     print(f"  dealhall check {flags}-- {command}\n  dealhall benchmark {flags}{benchmarked}")

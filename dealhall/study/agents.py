@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.agents.loading import load_agent, registered, split_file
+from dealhall.agents.preflight import Prepared
 from dealhall.base.errors import UserError, suggest
 from dealhall.base.sources import KeyPath, Source
 from dealhall.journal.study import Entrant, Grants
@@ -79,14 +80,9 @@ def read_agents(source: Source, tables: list[dict[str, Any]], game: Public, fold
 
 def own_agents(game: Public, role: str | None = None) -> list[str]:
     """The players that a game's manifest lists, less any that are made for other roles or need a model."""
-    return [
-        name
-        for name in manifest_of(game.name).agents
-        if name != game.referee
-        and not (
-            (kind := prepared(name)) and (not kind.scripted or (role and role not in (kind.roles or [role])))
-        )
-    ]
+    kinds = {name: prepared(name) or Prepared for name in manifest_of(game.name).agents}
+    players = [name for name, kind in kinds.items() if kind.scripted and name != game.referee]
+    return [name for name in players if role in (None, *(kinds[name].roles or game.roles))]
 
 
 def referee_of(game: Public) -> list[Entrant]:

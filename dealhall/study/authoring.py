@@ -3,13 +3,13 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from dealhall.base.errors import UserError, suggest
+from dealhall.base.errors import UserError
+from dealhall.base.sources import ArgumentSource
 from dealhall.market.game import rules_half
 from dealhall.protocol.games import Public, public_half
 from dealhall.protocol.registry import find_game, game_names, manifest_of
@@ -19,6 +19,7 @@ Tables = dict[str, Any]  # A study, as its file would give it.
 
 _ANY_GAMES_STARTER = Path(__file__).with_name("starter")
 _MOST_SEATS_TRIED = 10
+_ARGUMENTS = ArgumentSource(Path())
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,7 @@ class Authoring:
     roles: tuple[str, ...] = ()  # That an agent is tried in, unless --role says. Empty means all.
     seats: Mapping[str, int] = field(default_factory=dict)  # By default, the fewest that the rules take.
     opponents: tuple[str, ...] = ()  # Who fills the other roles. By default, all of the game's agents.
-    rules: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # Where the defaults would tell agents apart poorly.
+    rules: Mapping[str, Any] = field(default_factory=dict)  # In place of the game's defaults.
     blocks: int = 30  # Of the benchmark.
     episodes: int = 4
 
@@ -49,16 +48,14 @@ class Authoring:
     def roles_for(self, word: str | None) -> list[str]:
         if word is None:
             return list(self.roles or self.public.roles)
-        if found := [role for role in self.public.roles if role.casefold() == word.casefold()]:
-            return found
-        raise UserError(f"The {self.game} game has no role {word!r}. {suggest(word, self.public.roles)}")
+        return [_ARGUMENTS.choose((), word, self.public.roles, f"{self.game} role")]
 
-    def python_starter(self) -> str:
-        return (self._starter_folder / "agent.py").read_text(encoding="utf-8")
-
-    def javascript_starter(self) -> str:
-        files = self._starter_folder / "strategy.mjs", _ANY_GAMES_STARTER / "protocol.mjs"
-        text = "\n".join(file.read_text(encoding="utf-8") for file in files)
+    def starter_text(self, file: str) -> str:
+        """Of agent.py or agent.mjs. The second is the game's strategy, and then every game's protocol."""
+        if file.endswith(".py"):
+            return (self._starter_folder / file).read_text(encoding="utf-8")
+        halves = self._starter_folder / "strategy.mjs", _ANY_GAMES_STARTER / "protocol.mjs"
+        text = "\n".join(half.read_text(encoding="utf-8") for half in halves)
         schema = json.dumps(TypeAdapter(self.public.terms).json_schema(), indent=2)
         return text.replace("const TERMS = {};", f"const TERMS = {schema};")
 
@@ -71,26 +68,16 @@ class Authoring:
 
     def check_study(self, role: str) -> Tables:
         """It has one condition, in whose every block the newcomer has one seat."""
-        seats = self._seats()
-        others = {
-            one: self._filled(one, (), n - (one == role))[: n - (one == role)] for one, n in seats.items()
-        }
-        return {
-            "rules": dict(self.rules),
-            "agents": _entries([others]),
-            "conditions": [{"seats": seats, "episodes": 2}],
-        }
+        free = {one: count - (one == role) for one, count in self._seats().items()}
+        agents = [entry for one, count in free.items() for entry in self._entries(one, (), count)[:count]]
+        return {"rules": dict(self.rules), "agents": agents, "conditions": [{"episodes": 2}]}
 
     def with_newcomer(self, tables: Tables, entry: dict[str, Any], roles: Sequence[str]) -> Tables:
-        """The whole study, with this [[agents]] entry first."""
-        conditions = [dict(condition) for condition in tables["conditions"]]
-        for condition in (condition for condition in conditions if "agents" in condition):
-            condition["agents"] = {
-                role: [entry["name"] if name == self.NEWCOMER else name for name in names]
-                for role, names in condition["agents"].items()
-            }
+        """The whole study, with this [[agents]] entry first. It takes the place of NEWCOMER in `tables`."""
+        for names in (names for one in tables["conditions"] for names in one.get("agents", {}).values()):
+            names[:] = [entry["name"] if name == self.NEWCOMER else name for name in names]
         entry = entry if tuple(roles) == self.public.roles else entry | {"roles": list(roles)}
-        return {"game": self.game, **tables, "agents": [entry, *tables["agents"]], "conditions": conditions}
+        return {"game": self.game, **tables, "agents": [entry, *tables["agents"]]}
 
     @property
     def _starter_folder(self) -> Path:
@@ -98,28 +85,24 @@ class Authoring:
 
     def _comparison(self, roles: Sequence[str], blocks: int) -> Tables:
         """A condition for each role, so the newcomer never meets itself. All line-ups play each block."""
-        seats, lineups, conditions = self._seats(), [], []
+        seats, agents, conditions = self._seats(), [], []
+        shared = {"lineups": "all", "blocks": blocks, "episodes": self.episodes, "seats": seats}
         for role in roles:
-            others = {one: self._filled(one, self.opponents * (one != role), n) for one, n in seats.items()}
-            names = {
-                one: [self.NEWCOMER] * (one == role) + [name for name, _ in others[one]] for one in seats
-            }
-            size = {"blocks": blocks, "episodes": self.episodes}
-            conditions.append(
-                {"name": f"as_{role}", "lineups": "all", **size, "seats": seats, "agents": names}
-            )
-            lineups.append(others)
-        rules = {"rules": dict(self.rules)} if self.rules else {}
-        return {**rules, "agents": _entries(lineups), "conditions": conditions}
+            names = {one: [self.NEWCOMER] * (one == role) for one in seats}
+            for one, count in seats.items():
+                for entry in self._entries(one, () if one == role else self.opponents, count):
+                    names[one].append(entry["name"])
+                    agents += [entry] * (entry not in agents)
+            conditions.append({"name": f"as_{role}", **shared, "agents": names})
+        return {"rules": dict(self.rules), "agents": agents, "conditions": conditions}
 
-    def _filled(self, role: str, uses: Sequence[str], seats: int) -> list[tuple[str, str]]:
-        """The name and `use` of each agent for a role, with copies if there are too few for its seats."""
+    def _entries(self, role: str, uses: Sequence[str], seats: int) -> list[dict[str, Any]]:
+        """The agents for a role, with copies if they are too few for its seats."""
         able = {use: use for use in uses or own_agents(self.public, role)}
         able = able or {f"{role}-starter": f"{self._starter_folder / 'agent.py'}:Negotiator"}
-        return [
-            (name if index < len(able) else f"{name}-{index // len(able) + 1}", able[name])
-            for index, name in enumerate(islice(cycle(able), max(seats, len(able))))
-        ]
+        copies = [(f"{name}-{number}", use) for number in range(2, seats + 1) for name, use in able.items()]
+        chosen = [*able.items(), *copies][: max(seats, len(able))]
+        return [{"name": name, "use": use, "roles": [role]} for name, use in chosen]
 
     def _seats(self) -> dict[str, int]:
         if self.seats:
@@ -127,9 +110,8 @@ class Authoring:
         game = rules_half(self.game)
         for count in range(1, _MOST_SEATS_TRIED + 1):
             try:
-                seats = game.default_seats(
-                    rules := game.rules_type(**self.rules), dict.fromkeys(self.public.roles, count)
-                )
+                rules = game.rules_type(**self.rules)
+                seats = game.default_seats(rules, dict.fromkeys(self.public.roles, count))
                 game.check_seats(rules, seats)
                 return seats
             except ValueError as error:
@@ -137,20 +119,7 @@ class Authoring:
         raise UserError(f"The {self.game} game needs `authoring` in its manifest. By its defaults: {cause}")
 
 
-def _entries(lineups: list[dict[str, list[tuple[str, str]]]]) -> list[dict[str, Any]]:
-    roles: dict[tuple[str, str], dict[str, None]] = {}
-    for role, agents in (pair for lineup in lineups for pair in lineup.items()):
-        for agent in agents:
-            roles.setdefault(agent, {})[role] = None
-    return [
-        {"name": name, **({} if use == name else {"use": use}), "roles": list(played)}
-        for (name, use), played in roles.items()
-    ]
-
-
 def authoring_of(word: str) -> Authoring:
-    if not (game := find_game(word)):
-        raise UserError(f"There is no game {word!r}. {suggest(word, game_names())}")
-    manifest = manifest_of(game)
+    manifest = manifest_of(game := find_game(word) or _ARGUMENTS.choose((), word, game_names(), "game"))
     found: Authoring = manifest.load(manifest.authoring) if manifest.authoring else Authoring(game)
     return found

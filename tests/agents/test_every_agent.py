@@ -87,7 +87,7 @@ def server():
 def test_it_plays_legally_and_the_same_again_through_restarts(tmp_path, server, game, name, role, setting):
     entry = server.agent("tried") if name == "llm" else {"name": "tried", "use": name}
     if name == STARTER:
-        (tmp_path / "agent.py").write_text(authoring_of(game).python_starter())
+        (tmp_path / "agent.py").write_text(authoring_of(game).starter_text("agent.py"))
         entry["use"] = f"{tmp_path}/agent.py:Negotiator"
     study = small_study(
         game, entry, role, blocks=1 + (setting == "oracle"), **SETTINGS.get(game, {}).get(setting, {})

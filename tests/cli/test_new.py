@@ -50,7 +50,7 @@ def test_nothing_is_overwritten(tmp_path):
 def test_an_unknown_game_or_a_role_of_another_game_is_refused(tmp_path, command):
     for flags, why in (
         (("--game", "comittee"), "There is no game 'comittee'. Did you mean 'committee'?"),
-        (("--role", "buyer"), "The freight game has no role 'buyer'."),
+        (("--role", "buyer"), "There is no freight role 'buyer'."),
     ):
         assert why in dealhall(command, *flags, "r", status=2, cwd=tmp_path).stderr
     assert list(tmp_path.iterdir()) == []

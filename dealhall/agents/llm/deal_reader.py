@@ -10,8 +10,9 @@ from typing import Any, Protocol, Self
 
 from dealhall.agents import text_interface
 from dealhall.agents.llm.asking import try_out
-from dealhall.agents.llm.endpoint import Busy, Endpoint, Messages, Unusable
+from dealhall.agents.llm.endpoint import Endpoint
 from dealhall.agents.llm.reply import read_reply
+from dealhall.agents.llm.responses import Busy, Messages, Unusable
 from dealhall.agents.llm.settings import read_settings
 from dealhall.protocol.games import form_of
 

@@ -23,8 +23,6 @@ try:
 except ImportError:
     openai = None  # type: ignore[assignment]
 
-__all__ = ["TRIAL_FORM", "Busy", "Endpoint", "Messages", "Unusable", "trial"]
-
 Form = dict[str, Any]
 Checked = Callable[[Call], object]  # It is told of each request that only tests the server.
 

@@ -20,7 +20,6 @@ from dealhall.runtime.run import Run
 from dealhall.study.authoring import Authoring
 from dealhall.study.loading import LoadedStudy, resolve_study
 
-_NAME = "candidate"
 _ENDLESS = 100_000  # Blocks. The last step stops the run.
 
 
@@ -50,44 +49,37 @@ def check_agent(
                 find_mosquitto()
             except UserError:
                 continue
-        loaded = _study(authoring, entry | {"transport": transport}, role, seconds)
-        reports.append(_check(loaded, transport, seconds, steps, HostOptions(trusted=trusted)))
+        candidate = {"name": "candidate", **entry, "transport": transport}
+        study = authoring.with_newcomer(authoring.check_study(role), candidate, [role])
+        study["hub"] = {"move_seconds": seconds, "join_seconds": seconds, "restarts": 0}
+        loaded = resolve_study(ArgumentSource(Path("check"), study), Path.cwd(), blocks=_ENDLESS)
+        with tempfile.TemporaryDirectory() as folder:
+            reports.append(_CheckRun(loaded, Path(folder), HostOptions(trusted=trusted), steps).report())
         if reports[-1].heard:
             return reports[-1]
     return reports[0]._replace(transport=", then ".join(report.transport for report in reports))
 
 
-def _study(authoring: Authoring, entry: dict[str, Any], role: str, seconds: float) -> LoadedStudy:
-    study = authoring.with_newcomer(authoring.check_study(role), {"name": _NAME, **entry}, [role])
-    study["hub"] = {"move_seconds": seconds, "join_seconds": seconds, "restarts": 0}
-    return resolve_study(ArgumentSource(Path("check"), study), Path.cwd(), blocks=_ENDLESS)
+class _CheckRun(Run):
+    _server: CheckingServer
 
+    def __init__(self, loaded: LoadedStudy, out: Path, options: HostOptions, steps: int | None) -> None:
+        super().__init__(loaded, out, options)
+        self._candidate, self._steps = loaded.study.agents[0], steps
 
-def _check(
-    loaded: LoadedStudy, transport: str, seconds: float, steps: int | None, options: HostOptions
-) -> CheckReport:
-    with tempfile.TemporaryDirectory() as name, _CheckRun(loaded, Path(name), options, seconds, steps) as run:
+    def report(self) -> CheckReport:
         try:
-            with suppress(Over):
-                asyncio.run(run.play())
+            with self, suppress(Over):
+                asyncio.run(self.play())
         except Halted as halt:
             raise UserError(f"The check could not go on. {halt}") from None
-        log = run.folder / "logs" / f"{loaded.study.agents[0].who.slug}.log"
+        candidate, server = self._candidate, self._server
+        log = self.folder / "logs" / f"{candidate.who.slug}.log"
         printed = log.read_text(errors="replace")[-1500:] if log.exists() else ""
-    advice = "" if obstacle() else hint(printed, environment(loaded.study.agents[0].grants)).strip()
-    return CheckReport(transport, run.server.findings, printed, run.server.heard, advice)
-
-
-class _CheckRun(Run):
-    server: CheckingServer
-
-    def __init__(
-        self, loaded: LoadedStudy, out: Path, options: HostOptions, seconds: float, steps: int | None
-    ) -> None:
-        super().__init__(loaded, out, options)
-        self._seconds, self._steps = seconds, steps
+        advice = "" if obstacle() else hint(printed, environment(candidate.grants)).strip()
+        return CheckReport(str(candidate.transport), server.findings, printed, server.heard, advice)
 
     def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
-        candidate = self.study.agents[0].who
-        self.server = CheckingServer(hub, writer, after_each, candidate, self._seconds, self._steps)
-        return self.server
+        seconds = self.study.hub.move_seconds
+        self._server = CheckingServer(hub, writer, after_each, self._candidate.who, seconds, self._steps)
+        return self._server

@@ -1,4 +1,4 @@
-"""Settles which files are an agent's own. They are all that it may read, and none may change during its run.
+"""Finds an agent's own files. They are all that it may read, and none may change during its run.
 
 An agent that has a folder to itself, inside the study's, owns all of it. Any other owns its file, and the
 code beside it that it imports. Its entry's `files` add to either.

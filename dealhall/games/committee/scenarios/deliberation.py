@@ -1,11 +1,12 @@
 """Reads a game folder of LLM-Deliberation (Abdelnabi et al.)."""
 
-import csv
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
+from dealhall.analysis.importers.sheets import delimited_rows
 from dealhall.base.documents import as_number, find
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
@@ -31,16 +32,14 @@ def read_folder(folder: Path, *, playing: bool) -> Scenario:
         if [cell.casefold() for cell in cells[2:4]] == ["role", "incentive"]:
             continue
         if len(cells) not in (4, 5) or not all(cells[:4]):
-            raise UserError(f"{config}, line {line}: It must be name,file,role,incentive,model.")
+            raise UserError(f"{config}, {line}: It must be name,file,role,incentive,model.")
         name, file, role, incentive = cells[0], cells[1], cells[2].casefold(), cells[3].casefold()
         if re.search(r"[/\\]", file + incentive) or ".." in (file, incentive):
-            raise UserError(f"{config}, line {line}: The file and the incentive must be plain names.")
+            raise UserError(f"{config}, {line}: The file and the incentive must be plain names.")
         if playing and incentive not in _ROLES:
-            raise UserError(f"{config}, line {line}: The incentive must be one of {', '.join(_ROLES)}.")
+            raise UserError(f"{config}, {line}: The incentive must be one of {', '.join(_ROLES)}.")
         if not (scored := find(find(folder, "scores_files"), f"{file}.txt")).is_file():
-            raise UserError(
-                f"{config}, line {line}: Its second field must name a file, and there is no {scored}."
-            )
+            raise UserError(f"{config}, {line}: Its second field must name a file, and there is no {scored}.")
         scores, threshold = _scores(scored)
         party = {"id": file, "name": name, "role": _ROLES.get(incentive, GENERAL), "scores": scores}
         if playing:
@@ -64,20 +63,15 @@ def read_folder(folder: Path, *, playing: bool) -> Scenario:
     return Source(folder).validate(Scenario, fields)
 
 
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    """Numbered lines of cells, without the blank lines and trailing cells that a spreadsheet adds."""
+def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
+    """Each line's place and cells, without the blank lines and trailing cells that a spreadsheet adds."""
     text = read_text(path, _MOST_BYTES)
-    reader = csv.reader(text.split("\n"), delimiter=max(",;\t", key=text.count), skipinitialspace=True)
-    rows = []
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            rows += [(reader.line_num, cells)] if cells else []
-    except csv.Error as error:
-        raise UserError(f"{path}, line {reader.line_num}: {error}.") from None
-    return rows
+    for row in delimited_rows([f"{line}\n" for line in text.split("\n")], max(",;\t", key=text.count)):
+        cells = [cell.strip() for cell in row.cells]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield row.place, cells
 
 
 def _scores(path: Path) -> tuple[dict[str, dict[str, Any]], Any]:
@@ -85,7 +79,7 @@ def _scores(path: Path) -> tuple[dict[str, dict[str, Any]], Any]:
     for line, cells in _rows(path):
         rows.append([as_number(cell) for cell in cells])
         if None in rows[-1]:
-            raise UserError(f"{path}, line {line}: {cells[rows[-1].index(None)]!r:.80} is not a number.")
+            raise UserError(f"{path}, {line}: {cells[rows[-1].index(None)]!r:.80} is not a number.")
     if not 2 <= len(rows) <= len(ascii_uppercase) + 1 or len(rows[-1]) != 1:
         raise UserError(f"{path} must have a row of scores for each issue, and then the threshold alone.")
     scores = {

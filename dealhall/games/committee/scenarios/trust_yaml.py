@@ -23,10 +23,14 @@ def _finite(threshold: object) -> object:
     return _HIGHEST if str(threshold).casefold() in (".inf", "inf") else threshold
 
 
-class _Item(Layout):
-    id: str
+class _Described(Layout):
     name: Any = ""
     description: Any = ""
+    shared_description: Any = ""
+
+
+class _Item(_Described):
+    id: str
 
 
 class _Issue(_Item):
@@ -40,14 +44,8 @@ class _Agent(_Item):
     goal_description: Any = ""
 
 
-class _Project(Layout):
-    name: Any = ""
-    shared_description: Any = ""
-    description: Any = ""
-
-
 class _File(Layout):
-    project: _Project = _Project()
+    project: _Described = _Described()
     issues: list[_Issue]
     agents: list[_Agent]
 
