@@ -106,6 +106,7 @@ def test_its_run_is_verified_analysed_exported_and_forked(run, installed, tmp_pa
 
 
 @pytest.mark.browser
+@pytest.mark.process
 def test_the_viewer_shows_its_panel(run, installed, browsers):
     with Journal(run) as journal, viewer(browsers, run, installed) as page:
         gift, pot = gift_and_pot(journal, 1)
@@ -114,6 +115,7 @@ def test_the_viewer_shows_its_panel(run, installed, browsers):
 
 
 @pytest.mark.browser
+@pytest.mark.process
 def test_a_person_plays_both_roles_on_its_page(installed, browsers, tmp_path):
     with Event("ultimatum-live", "--seed", 1, folder=tmp_path / "event", env=installed) as event:
         page, earned = ready(join(browsers.open(event.join_url, **PHONE))), {}
@@ -138,6 +140,7 @@ def test_a_person_plays_both_roles_on_its_page(installed, browsers, tmp_path):
 
 
 @pytest.mark.browser
+@pytest.mark.process
 def test_a_game_with_no_manifest_registers_its_public_half_and_gets_the_defaults(browsers, tmp_path):
     left_out = shutil.ignore_patterns("manifest.py", "analysis.py", "static")
     source = shutil.copytree(EXAMPLE, tmp_path / "source", ignore=left_out)

@@ -65,6 +65,7 @@ def test_the_study_plays_without_a_fault_on_shared_seeds_and_replays_with_no_nod
     assert openings == openings[:8] * 4 and len({str(lines) for lines in openings}) == 8
 
 
+@pytest.mark.process
 def test_killing_the_simulator_or_the_hub_changes_no_outcome_and_leaves_no_node_behind(tmp_path, showdown):
     study = study_of(tmp_path, blocks=3, hub={"blocks_at_once": 2})
     dealhall("run", study, "--out", tmp_path / "calm")
