@@ -34,9 +34,9 @@ class Transport(ABC):
         """Close one peer's connection, where the transport can."""
         return
 
-    @abstractmethod
     async def close(self) -> None:
         """Send what can be sent at once, then let go of everything."""
+        return
 
 
 class Appender(Protocol):

@@ -42,13 +42,13 @@ def train(
         left = [one for one in roles if arrays_file(folder, one) not in taken]
         advice = f"Train the other role with --role {left[0]}, or name" if left else "Name"
         raise UserError(f"{taken[0]} would be overwritten. {advice} another folder with --out.")
-    make = trainer(engine)
+    train_role = trainer(engine)
     _claim(folder)
     for one in roles:
         with _bar(f"Training {engine} as a {one}") as progress:
-            made = make(job := Job(engine, str(one), seed, scale, progress))
-        write_weights(folder, one, made.arrays, made.record(job))
-        for name, scores in made.scores.items():
+            trained = train_role(job := Job(engine, str(one), seed, scale, progress))
+        write_weights(folder, one, trained.arrays, trained.record(job))
+        for name, scores in trained.scores.items():
             print(f"  {name}: {', '.join(f'{key} {value:g}' for key, value in scores.items())}")
     print(f"\nThe weights are in {folder}. To play them, add this to a study in this folder:\n")
     print(f'[[agents]]\nname = "my-{engine}"\nuse = "{engine}"')

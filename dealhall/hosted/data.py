@@ -23,6 +23,7 @@ from dealhall.analysis.results import Results
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
 from dealhall.hosted.participants import Person, read_participants
+from dealhall.hosted.participation import PAID
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.store import FILE, Journal, Writer
@@ -48,11 +49,8 @@ def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[An
         row: list[Any] = [number, person.participant, person.name, joined, int(person.consented), stage]
         row += [person.completion_code(stage, people), market and market.number, market and market.condition]
         own = progress.of_person[number]
-        play = [
-            own.earned.episodes,
-            len(own.payoffs("stand_in")),
-            f"{own.earned.total / 10**places:.{places}f}",
-        ]
+        paid = own.payoffs(*PAID)
+        play = [len(paid), len(own.payoffs("stand_in")), f"{sum(paid) / 10**places:.{places}f}"]
         play += [own.moves, len(own.payoffs("no_move", "no_turn")), len(own.payoffs("shared"))]
         answers = [(person.answers or {}).get(question.name) for question in people.survey]
         yield [*map(_cell, row), *play, *map(_cell, answers)]
@@ -95,11 +93,11 @@ def write_zip(folder: Path, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         copy = Path(scratch)
         with (
-            closing(sqlite3.connect(f"{(folder / FILE).resolve().as_uri()}?mode=ro", uri=True)) as live,
-            closing(sqlite3.connect(copy / FILE)) as still,
+            closing(sqlite3.connect(f"{(folder / FILE).resolve().as_uri()}?mode=ro", uri=True)) as original,
+            closing(sqlite3.connect(copy / FILE)) as backup,
         ):
-            live.backup(still)
-            still.execute("pragma journal_mode = delete")
+            original.backup(backup)
+            backup.execute("pragma journal_mode = delete")
         _close_if_ended(copy)
         with Journal(copy) as journal:
             write_people(journal, read_participants(folder))

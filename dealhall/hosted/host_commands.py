@@ -2,41 +2,41 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from dealhall.journal import people
 
 
-class _Command(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
+class StrictBody(BaseModel, strict=True, extra="forbid"):
+    """The body of a request from a page."""
 
 
-class Plain(_Command):
+class Plain(StrictBody):
     action: Literal["pause", "resume", "lock", "unlock", "end", "close"]
 
 
-class Start(_Command):
+class Start(StrictBody):
     action: Literal["start"]
     fill: bool = True
 
 
-class AddTime(_Command):
+class AddTime(StrictBody):
     action: Literal["add_time"]
     seconds: Annotated[float, Field(ge=1, le=3600)]
     market: Annotated[int, Field(ge=1, le=10**6)] | None = None
 
 
-class Announce(_Command):
+class Announce(StrictBody):
     action: Literal["announce"]
     text: Annotated[str, Field(max_length=500)]
 
 
-class AboutPerson(_Command):
+class AboutPerson(StrictBody):
     action: Literal["mute", "unmute", "remove", "stand_in"]
     person: int
 
 
-class Change(_Command):
+class Change(StrictBody):
     action: Literal["settings"]
     start: people.StartRule | None = None
     alone: bool | None = None

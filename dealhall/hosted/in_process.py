@@ -37,6 +37,3 @@ class InProcess(Transport):
 
     def send(self, peer: Hashable, frame: bytes) -> None:
         cast(Inbox, peer).put_nowait(frame)
-
-    async def close(self) -> None:
-        return

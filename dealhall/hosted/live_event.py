@@ -88,10 +88,6 @@ class LiveEvent:
         return len(seats_for_people(self.study, next_condition(self.study, len(self.progress.markets))))
 
     @property
-    def is_open(self) -> bool:
-        return not self.why_closed
-
-    @property
     def why_closed(self) -> str | None:
         if self.progress.ended:
             return "This event has ended."
@@ -161,9 +157,8 @@ class LiveEvent:
         """Asking twice does no harm, and nor does asking a moment too late."""
         stage = self.stage(person)
         if action in ("ready", "unready") and stage in ("rules", "lobby"):
-            self.participants.set_ready(
-                person, (person.ready_since or time.time()) if action == "ready" else None
-            )
+            since = (person.ready_since or time.time()) if action == "ready" else None
+            self.participants.update(person, ready_since=since)
             self.waiting_count = len(self.waiting)
         elif action == "alone" and stage == "lobby":
             if not self.people.alone:
@@ -177,7 +172,7 @@ class LiveEvent:
     def answer(self, person: Person, answers: dict[str, Any]) -> None:
         if (stage := self.stage(person)) == "survey":
             read = {one.name: one.read(answers.get(one.name)) for one in self.people.survey}
-            self.participants.set_answers(person, read)
+            self.participants.update(person, answers=read)
         elif stage != "done":
             raise Conflict("The survey comes after play.")
 
@@ -254,7 +249,7 @@ class LiveEvent:
                 raise Conflict(f"Person {person.number} has no seat.")
             self.seating.take_away(person, "replaced")
         else:
-            self.participants.set_muted(person, command.action == "mute")
+            self.participants.update(person, muted=command.action == "mute")
             self.hub.set_muted(session, person.muted)
             self.hub.notify([session])
 
@@ -262,7 +257,7 @@ class LiveEvent:
         session = self.seating.sessions[person.number]
         if self.stage(person) == "playing":
             self.hub.incident(session, how, why, self.server.now())
-        self.participants.set_exit(person, how)
+        self.participants.update(person, exit=how)
         self.seating.assign_seats()
         self.hub.dismiss(session, "You are no longer in this event.")
 
@@ -282,12 +277,12 @@ class LiveEvent:
         progress = self.progress
         progress.see([entry])
         if entry.kind == Kind.OUTCOME:
-            parts = progress.people_in(entry.episode).values()
+            parts = progress.people_in[entry.episode].values()
             return [
                 idle for part in parts for idle in progress.of_person[part.place.person].idle_entries(part)
             ]
         if entry.kind == Kind.IDLE:
-            part = progress.people_in(entry.episode)[entry.body["seat"]]
+            part = progress.people_in[entry.episode][entry.body["seat"]]
             if part.credit == "no_move" and not (person := self.participants.people[part.place.person]).exit:
                 self.seating.note_idle(person)
         return []
@@ -304,7 +299,7 @@ class LiveEvent:
         self.waiting_count = len(self.waiting)
         for person in self.at("lobby"):
             if self.lobby_seconds_left(person) == 0:
-                self.participants.set_exit(person, "timed_out")
+                self.participants.update(person, exit="timed_out")
         playing = self.at("playing")
         for person in playing:
             if self.seating.sessions[person.number].status is Status.EXPELLED:

@@ -61,10 +61,9 @@ def split(study: Study, earlier: Sequence[Market], waiting: Sequence[int], *, fi
     for group in groups:
         condition = next_condition(study, len(markets))
         block, first = len(markets) // len(study.conditions) + 1, markets[-1].episodes.stop if markets else 1
+        number = len(markets) + 1
         markets.append(
-            Market(
-                len(markets) + 1, condition.name, block, first, condition.blocks, condition.episodes, group
-            )
+            Market(number, condition.name, block, first, condition.blocks, condition.episodes, group)
         )
     return markets[len(earlier) :]
 
@@ -84,13 +83,13 @@ def rounds(study: Study, market: Market) -> Iterator[Plan]:
     condition = next(one for one in study.conditions if one.name == market.condition)
     seats = seats_for_people(study, condition)
     replicate = (market.block - 1) % max(len(entrant.replicates) or 1 for entrant in study.agents)
-    seating = Placing(study.agents, condition)
+    placing = Placing(study.agents, condition)
     taken = Counter[str]()  # Seats so far in each role, so that its programs take turns.
     for index, first in enumerate(market.firsts):
         # Every market has days of its own, or neighbours in a room could tell each other what is coming.
         seed = derive(condition.seed, "market", market.number, index)
-        shift = index if study.people.rotate else 0
-        people = [(*seats[(at + shift) % len(seats)], person) for at, person in enumerate(market.people)]
+        offset = index if study.people.rotate else 0
+        people = [(*seats[(at + offset) % len(seats)], person) for at, person in enumerate(market.people)]
         places: list[Place] = []
         for role, count in condition.seats.items():
             roster = list(condition.roster[role])
@@ -99,7 +98,7 @@ def rounds(study: Study, market: Market) -> Iterator[Plan]:
             for _ in range(min(len(programs), count - len(here))):
                 entrant = programs[(market.block - 1 + taken[role]) % len(programs)]
                 taken[role] += 1
-                here.append(seating.place(entrant, replicate))
+                here.append(placing.place(entrant, replicate))
             places += here + [Place("", role, STAND_IN, len(roster))] * (count - len(here))
         seated = aliased(study.game, _without_self_play(study.game, condition, places, seed), seed)
         yield Plan(

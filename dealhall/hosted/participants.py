@@ -26,7 +26,7 @@ Answers = dict[str, str | int | float | None]
 Stage = Literal["rules", "lobby", "playing", "survey", "done", "idle", "timed_out", "removed", "quit"]
 
 
-class Person(BaseModel):
+class Person(BaseModel, validate_assignment=True):
     number: int
     token: str
     name: str
@@ -100,24 +100,10 @@ class Participants:
             self._db.execute("pragma wal_checkpoint(passive)").fetchall()
         self.people[person.number] = self._by_token[token_hash(person.token)] = person
 
-    def set_ready(self, person: Person, since: float | None) -> None:
-        person.ready_since = since
-        self.save(person)
-
-    def set_muted(self, person: Person, muted: bool) -> None:
-        person.muted = muted
-        self.save(person)
-
-    def set_away(self, person: Person, why: Away | None) -> None:
-        person.away = why
-        self.save(person)
-
-    def set_exit(self, person: Person, how: Exit) -> None:
-        person.exit = how
-        self.save(person)
-
-    def set_answers(self, person: Person, answers: Answers) -> None:
-        person.answers = answers
+    def update(self, person: Person, **changes: object) -> None:
+        """The one way in which a person changes. Pydantic checks each field's name and value."""
+        for field, value in changes.items():
+            setattr(person, field, value)
         self.save(person)
 
     def close(self) -> None:

@@ -38,16 +38,19 @@ class Part:
             return "shared" if self.moves else "stand_in"
         return self.idle or "own"
 
+    def note_move(self) -> None:
+        self.seat_moves += 1
+
+    def note_idle(self, cause: Idleness | None) -> None:
+        self.idle = cause
+
+    def finish(self, payoff: int | None, *, had_turn: bool) -> None:
+        self.over, self.payoff, self.had_turn = True, payoff, had_turn
+
     def note_stand_in(self, moves: int | None) -> None:
         self.stood_in = True
         known = self.stand_in_moves
         self.stand_in_moves = None if moves is None or known is None else known + moves
-
-
-@dataclass
-class Earned:
-    episodes: int = 0
-    total: int = 0
 
 
 class Participation(list[Part]):
@@ -56,11 +59,6 @@ class Participation(list[Part]):
     @property
     def moves(self) -> int:
         return sum(part.moves for part in self)
-
-    @property
-    def earned(self) -> Earned:
-        payoffs = self.payoffs(*PAID)
-        return Earned(len(payoffs), sum(payoffs))
 
     def payoffs(self, *credits: Credit) -> list[int]:
         return [part.payoff for part in self if part.payoff is not None and part.credit in credits]

@@ -34,6 +34,27 @@ class Scene:
     matches: dict[int, Terms] = field(default_factory=dict)
     matched: dict[str, bool] = field(default_factory=dict)  # By seat. Empty until it is over.
 
+    def see_turn(self, events: list[Event]) -> None:
+        for event in events:
+            if (kind := event["type"]) in MOVE_TYPES:
+                self.moves[event["table"]] += 1
+                if "default" not in event and (part := self.parts.get(event["seat"])):
+                    part.note_move()
+            if kind == "accept":
+                self.deals.add(event["table"])
+            elif kind == "match":
+                self.matches[event["table"]] = event["terms"]
+            elif kind in ("tick", "bell"):
+                self.ticks_to_half -= 1
+
+    def see_outcome(self, seats: list[dict[str, Any]]) -> None:
+        self.plan = self.plan.with_stand_ins([seat for seat, part in self.parts.items() if part.stood_in])
+        for seat in (seat for seat in seats if seat["seat"] != REFEREE):
+            self.matched[seat["seat"]] = bool(seat["matched"])
+            # An open floor asks nobody. There, a chance is a floor that stayed open for over half its time.
+            had_turn = bool(seat["defaults"]) or self.ticks_to_half < 0
+            self.parts[seat["seat"]].finish(seat["payoff"], had_turn=had_turn)
+
 
 class Progress:
     def __init__(self, study: Study) -> None:
@@ -49,7 +70,7 @@ class Progress:
         self._ranked: list[Part] = []
         self._unranked: dict[int, list[Part]] = defaultdict(list)  # By market.
         self._standings: list[Standing] | None = None
-        self._people_at: dict[int, dict[str, Part]] = {}  # By episode and seat.
+        self.people_in: dict[int, dict[str, Part]] = {}  # By episode and seat.
         self._plans: dict[int, Plan] = {}  # Each market's open one.
         self._closed: set[int] = set()
         self._market_at: dict[int, Market] = {}  # By episode.
@@ -84,10 +105,6 @@ class Progress:
         if self._standings is None:
             self._standings = rank(self._ranked)
         return self._standings
-
-    def people_in(self, episode: int) -> dict[str, Part]:
-        """By seat."""
-        return self._people_at[episode]
 
     def closing_entries(self) -> list[Entry]:
         """What the hub will write of its rounds, once the last breaks of a played-out event are over."""
@@ -124,17 +141,17 @@ class Progress:
 
     def _see_play(self, market: int, kind: Kind, episode: int, body: Any) -> None:
         if kind == Kind.TURN:
-            self._see_turn(self.scenes[market], body)
+            self.scenes[market].see_turn(body)
         elif kind == Kind.BLOCK:
             self._plans[market] = players_only(Plan.from_body(body))
         elif kind == Kind.BRIEF:
             self._see_opening(market, episode, body)
         elif kind == Kind.STAND_IN:
-            self._people_at[episode][body["seat"]].note_stand_in(body.get("moves"))
+            self.people_in[episode][body["seat"]].note_stand_in(body.get("moves"))
         elif kind == Kind.IDLE:
-            self._people_at[episode][body["seat"]].idle = body["cause"]
+            self.people_in[episode][body["seat"]].note_idle(body["cause"])
         elif kind == Kind.OUTCOME:
-            self._dismisscome(market, episode, body)
+            self._see_outcome(market, episode, body)
         elif kind == Kind.CLOSE:
             self._rank(market)
             self._closed.add(self._plans.pop(market).first)
@@ -145,34 +162,14 @@ class Progress:
         tables = {t["table"]: t["seats"] for one in briefs for t in one["tables"] if one["seat"] != REFEREE}
         parts = {p.seat: Part(episode, plan.condition, p, stakes.get(p.seat, 0)) for p in plan.places}
         self.scenes[market] = Scene(plan, episode, tables, parts, briefs[0]["turns"] // 2)
-        self._people_at[episode] = {seat: part for seat, part in parts.items() if part.place.person}
-        for part in self.people_in(episode).values():
+        self.people_in[episode] = {seat: part for seat, part in parts.items() if part.place.person}
+        for part in self.people_in[episode].values():
             self.of_person[part.place.person].append(part)
 
-    @staticmethod
-    def _see_turn(scene: Scene, events: list[Event]) -> None:
-        for event in events:
-            if (kind := event["type"]) in MOVE_TYPES:
-                scene.moves[event["table"]] += 1
-                if "default" not in event and (part := scene.parts.get(event["seat"])):
-                    part.seat_moves += 1
-            if kind == "accept":
-                scene.deals.add(event["table"])
-            elif kind == "match":
-                scene.matches[event["table"]] = event["terms"]
-            elif kind in ("tick", "bell"):
-                scene.ticks_to_half -= 1
-
-    def _dismisscome(self, market: int, episode: int, seats: list[dict[str, Any]]) -> None:
+    def _see_outcome(self, market: int, episode: int, seats: list[dict[str, Any]]) -> None:
         scene = self.scenes[market]
-        scene.plan = scene.plan.with_stand_ins([seat for seat, part in scene.parts.items() if part.stood_in])
-        for seat in (seat for seat in seats if seat["seat"] != REFEREE):
-            scene.matched[seat["seat"]] = bool(seat["matched"])
-            part = scene.parts[seat["seat"]]
-            part.over, part.payoff = True, seat["payoff"]
-            # An open floor asks nobody. There, a chance is a floor that stayed open for over half its time.
-            part.had_turn = bool(seat["defaults"]) or scene.ticks_to_half < 0
-            self._unranked[market].append(part)
+        scene.see_outcome(seats)
+        self._unranked[market] += (scene.parts[seat] for seat in scene.matched)
         if episode == scene.plan.episodes[-1]:
             self._rank(market)
 

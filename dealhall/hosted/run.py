@@ -1,8 +1,7 @@
 """A run with people: its hub takes seats as they come, and it keeps the table of who took part."""
 
 import json
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, closing
+from collections.abc import Callable, Mapping
 
 from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
@@ -17,12 +16,13 @@ from dealhall.journal.entries import Kind
 from dealhall.journal.plan import AgentId
 from dealhall.journal.store import Journal
 from dealhall.runtime.keys import PRIVATE
-from dealhall.runtime.listeners import Listeners
 from dealhall.runtime.run import Run
 from dealhall.runtime.workload import Workload
 
 
 class EventRun(Run):
+    """A subclass lets people reach `event` in `_beside_the_hub`, and closes it afterwards."""
+
     event: LiveEvent  # While it plays.
 
     def write_results_so_far(self) -> Results | None:
@@ -59,13 +59,6 @@ class EventRun(Run):
         """Markets bring their plans. None waits for a fresh process, since each round has its own seed."""
         self.event = LiveEvent(self.loaded, journal, workload.past, hashes, writer, after_each)
         return self.event.server
-
-    @asynccontextmanager
-    async def _beside_the_hub(
-        self, server: Server, journal: Journal, public: Listeners
-    ) -> AsyncIterator[None]:
-        with closing(self.event):
-            yield
 
     def _on_stop(self, reason: Stopped) -> None:
         self.event.interrupt(reason)

@@ -100,12 +100,12 @@ class Seating:
         self._unseat(person, why)
 
     def _unseat(self, person: Person, why: Away) -> None:
-        self._participants.set_away(person, why)
+        self._participants.update(person, away=why)
         self.assign_seats()
         self._hub.notify([self.sessions[person.number]])
 
     def give_back(self, person: Person) -> None:
-        self._participants.set_away(person, None)
+        self._participants.update(person, away=None)
         self._hub.welcome_back(session := self.sessions[person.number])
         self.assign_seats()
         self._hub.notify([session])

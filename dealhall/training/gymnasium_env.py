@@ -8,23 +8,11 @@ from numpy.typing import ArrayLike
 
 from dealhall.agents.agent import Agent
 from dealhall.base.errors import UserError
-from dealhall.training.learner import Learner, Observation, action_space, observation_space
-from dealhall.training.local import LocalBlock
-from dealhall.training.seating import (
-    HAND_BUILT,
-    OTHER_ROLE,
-    Maker,
-    known_role,
-    makers,
-    next_choice,
-    no_rendering,
-    seat,
-    settled_rules,
-    whole,
-)
+from dealhall.training.learner import Learner, LearnersMarket, Observation, action_space, observation_space
+from dealhall.training.seating import HAND_BUILT, OTHER_ROLE, Maker, known_role, makers
 
 
-class FreightEnv(gymnasium.Env[Observation, Any]):
+class FreightEnv(LearnersMarket, gymnasium.Env[Observation, Any]):
     """An episode is a day, and a step is one choice at one table. The reward is the day's payoff in dollars.
 
     Override `reward` to pay for something else, and `line_up` to draw other agents for each block.
@@ -39,13 +27,12 @@ class FreightEnv(gymnasium.Env[Observation, Any]):
         days: int = 12,
         render_mode: str | None = None,
     ) -> None:
-        no_rendering(render_mode)
-        self.role, self.days, self.rules = known_role(role), whole("days", days, 1), settled_rules(rules)
+        super().__init__(rules, days, render_mode)
+        self.role = known_role(role)
         self.rivals, self.counterparts = makers(rivals), makers(counterparts)
         if not counterparts:
             raise UserError("The learner needs at least one counterpart.")
         self.observation_space, self.action_space = observation_space(self.rules), action_space()
-        self._local: LocalBlock | None = None
 
     def line_up(self) -> tuple[Learner, list[Agent], list[Agent]]:
         """The learner, its whole side and the other side, in roster order. Draw from `self.np_random`."""
@@ -60,26 +47,21 @@ class FreightEnv(gymnasium.Env[Observation, Any]):
     ) -> tuple[Observation, dict[str, Any]]:
         """Go on to the next day on which the learner has a choice. A seed starts a new block."""
         super().reset(seed=seed)
-        self._local = next_choice(self._local if seed is None else None, self._new_block)
+        self._next_day(new_block=seed is not None)
         return self._learner.observation(), {}
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        if not (self._local and self._local.waiting):
-            raise gymnasium.error.ResetNeeded("No day is open. Call reset().")
-        self._learner.move(self._local, self._learner.choice(action))
-        self._local.play_on()
-        if self._local.waiting:
+        local = self._block_in_play()
+        self._learner.move(local, self._learner.choice(action))
+        local.play_on()
+        if local.waiting:
             return self._learner.observation(), 0.0, False, False, {}
         outcome = self._learner.outcome()
         return self._learner.observation(), self.reward(outcome), True, False, outcome
 
-    def render(self) -> None:
-        """With no `render_mode`, nothing is drawn."""
-
-    def _new_block(self) -> LocalBlock:
+    def _new_rosters(self) -> dict[str, list[Agent]]:
         self._learner, own, other = self.line_up()
-        rosters = {self.role: own, OTHER_ROLE[self.role]: other}
-        return seat(rosters, self.rules, int(self.np_random.integers(2**53)), self.days)
+        return {self.role: own, OTHER_ROLE[self.role]: other}
 
 
 gymnasium.register("dealhall/Freight-v1", f"{__name__}:FreightEnv")

@@ -21,7 +21,7 @@ from dealhall.games.freight.public import CARRIER, SHIPPER
 from dealhall.games.freight.rules.market import FreightDay
 from dealhall.market.seeds import Draws
 from dealhall.market.table import Table
-from dealhall.training.job import Job, Made, versions
+from dealhall.training.job import Job, Trained, versions
 from dealhall.training.local import LocalBlock
 from dealhall.training.seating import NINE, makers, seat, settled_rules
 
@@ -32,9 +32,8 @@ SIZES = ((10, 10), (10, 8), (8, 10))  # For three blocks in four. The rest have 
 LAYERS = (64, 64)
 EPOCHS = 40
 
-Rows = dict[
-    str, list[tuple[list[float], list[bool]]]
-]  # By role: inputs, and whether each price would be kept.
+# By role: inputs, and whether each price would be kept.
+Rows = dict[str, list[tuple[list[float], list[bool]]]]
 
 
 class Pupil(Champion):
@@ -99,7 +98,7 @@ class Hindsight:
 
     def _wins_tie(self, table: Table, price: int, turn: int) -> bool:
         mine = Table(table.id, table.seats)
-        mine.deal, mine.ended_on = {"terms": {"price": price}}, turn
+        mine.close({"terms": {"price": price}}, turn)
         return mine in self._matches(self._tables | {mine.id: mine})
 
 
@@ -140,7 +139,7 @@ def fit(inputs: Any, kept: Any, seed: int) -> tuple[Any, Arrays]:
 
 
 @lru_cache(maxsize=1)
-def _train_both(job: Job) -> dict[str, Made]:
+def _train_both(job: Job) -> dict[str, Trained]:
     arrays: dict[str, Arrays] = {}
     made = {}
     rounds = [job.share_of(blocks, least=3) for blocks in BLOCKS]
@@ -163,10 +162,10 @@ def _train_both(job: Job) -> dict[str, Made]:
                 "brier_of_base_rates": round(float(guess), 4),
             }
             method = {"blocks": rounds, "days": DAYS, "layers": LAYERS, "epochs": EPOCHS}
-            made[role] = Made(arrays[role], method, {"kept": scores}, versions("scikit-learn"))
+            made[role] = Trained(arrays[role], method, {"kept": scores}, versions("scikit-learn"))
     return made
 
 
-def train(job: Job) -> Made:
+def train(job: Job) -> Trained:
     """The two roles learn in the same markets, so asking for the second costs nothing more."""
     return _train_both(replace(job, role="both"))[job.role]

@@ -29,7 +29,7 @@ class Job:
         return max(least, math.ceil(full * self.scale))
 
 
-class Made(NamedTuple):
+class Trained(NamedTuple):
     arrays: Arrays
     method: dict[str, Any]
     scores: dict[str, dict[str, float]]

@@ -1,10 +1,13 @@
-"""A seat whose choices come from outside, as both environments present it."""
+"""What both environments share: a seat whose choices come from outside, and the days that it plays."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
+from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
@@ -17,8 +20,11 @@ from dealhall.games.freight.agents.position import Position
 from dealhall.games.freight.agents.rl import aim_at
 from dealhall.protocol.shapes import Move
 from dealhall.training.local import WAIT, LocalBlock
+from dealhall.training.seating import seat, settled_rules
 
 Observation = NDArray[np.float32]
+
+_MOST_IDLE_DAYS = 1000
 
 
 class Learner(Agent):
@@ -78,6 +84,51 @@ class Learner(Agent):
             "closed": any(table.deal for table in tables),
             "utility": sum((Position(table).utility(price) for table, price in kept), 0.0),
         }
+
+
+class LearnersMarket(ABC):
+    """Plays on from one choice of a learner's to the next, and seats a new block whenever one is over."""
+
+    np_random: np.random.Generator
+
+    def __init__(self, rules: Mapping[str, Any] | None, days: int, render_mode: str | None) -> None:
+        if render_mode is not None:
+            raise UserError(
+                f"The market has no picture, so render_mode must be None, not {render_mode!r:.80}."
+            )
+        self.rules, self.days = settled_rules(rules), whole_number("days", days, 1)
+        self._local: LocalBlock | None = None
+
+    def render(self) -> None:
+        """With no `render_mode`, nothing is drawn."""
+        return
+
+    @abstractmethod
+    def _new_rosters(self) -> dict[str, list[Agent]]:
+        """Fresh agents for a block, by role."""
+
+    def _next_day(self, *, new_block: bool) -> None:
+        """Play on to a day on which some seat waits. A block that was left in mid-day is given up."""
+        local = None if new_block else self._local
+        for _ in range(_MOST_IDLE_DAYS):
+            if local is None or local.block.in_episode or local.block.over:
+                local = seat(self._new_rosters(), self.rules, int(self.np_random.integers(2**53)), self.days)
+            local.open_episode()
+            if local.waiting:
+                self._local = local
+                return
+        raise UserError(f"Under these rules, no learner had anything to choose in {_MOST_IDLE_DAYS} days.")
+
+    def _block_in_play(self) -> LocalBlock:
+        if not (self._local and self._local.waiting):
+            raise ResetNeeded("No day is open. Call reset().")
+        return self._local
+
+
+def whole_number(name: str, value: int, least: int) -> int:
+    if not isinstance(value, Integral) or value < least:
+        raise UserError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
 
 
 def action_space() -> Box:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box
 from gymnasium.utils.seeding import np_random
 from numpy.typing import ArrayLike
@@ -12,23 +11,20 @@ from pettingzoo import ParallelEnv
 from dealhall.agents.agent import Agent
 from dealhall.base.errors import UserError
 from dealhall.games.freight.public import CARRIER, SHIPPER
-from dealhall.training.learner import Learner, Observation, action_space, observation_space
-from dealhall.training.local import LocalBlock
-from dealhall.training.seating import (
-    Maker,
-    known_role,
-    makers,
-    next_choice,
-    no_rendering,
-    seat,
-    settled_rules,
-    whole,
+from dealhall.training.learner import (
+    Learner,
+    LearnersMarket,
+    Observation,
+    action_space,
+    observation_space,
+    whole_number,
 )
+from dealhall.training.seating import Maker, known_role, makers
 
 Infos = dict[str, dict[str, Any]]
 
 
-class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
+class FreightParallelEnv(LearnersMarket, ParallelEnv):  # type: ignore[misc]
     """An episode is a day. In a step, each learner whose move it is chooses at its next table.
 
     One table a step keeps the observations exactly those of a tournament, where a seat's move at one table
@@ -47,8 +43,11 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
         days: int = 12,
         render_mode: str | None = None,
     ) -> None:
-        no_rendering(render_mode)
-        counts = {SHIPPER: whole("shippers", shippers, 0), CARRIER: whole("carriers", carriers, 0)}
+        super().__init__(rules, days, render_mode)
+        counts = {
+            SHIPPER: whole_number("shippers", shippers, 0),
+            CARRIER: whole_number("carriers", carriers, 0),
+        }
         if not isinstance(others, Mapping | None):
             raise UserError("others must give a list of agents for a role, as in {'carrier': ['opt']}.")
         given = {known_role(role): makers(agents) for role, agents in (others or {}).items()}
@@ -56,7 +55,6 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
         self._roles = {f"{role}_{n}": role for role, count in counts.items() for n in range(count)}
         if not self._roles or not all(counts[role] or self._others[role] for role in counts):
             raise UserError("The market needs a learner, and a seat in each role.")
-        self.rules, self.days = settled_rules(rules), whole("days", days, 1)
         self.possible_agents = list(self._roles)
         self.agents: list[str] = []
         self.observation_spaces: dict[str, Box] = {
@@ -64,7 +62,6 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
         }
         self.action_spaces = {name: action_space() for name in self._roles}
         self.np_random, _ = np_random()
-        self._local: LocalBlock | None = None
 
     def observation_space(self, agent: str) -> Box:
         return self.observation_spaces[agent]
@@ -79,43 +76,36 @@ class FreightParallelEnv(ParallelEnv):  # type: ignore[misc]
         """Go on to the next day on which a learner has a choice. A seed starts a new block."""
         if seed is not None:
             self.np_random, _ = np_random(seed)
-        self._local = next_choice(self._local if seed is None else None, self._new_block)
+        self._next_day(new_block=seed is not None)
         self.agents = list(self.possible_agents)
-        return self._observations(), self._infos()
+        return self._observations(), self._infos(over=False)
 
     def step(
         self, actions: Mapping[str, ArrayLike]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
-        if not (self._local and self._local.waiting):
-            raise ResetNeeded("No day is open. Call reset().")
+        local = self._block_in_play()
         due = {name: learner for name, learner in self._learners.items() if learner.due}
         if missing := [name for name in due if name not in actions]:
             raise UserError(f"There is no action for {missing[0]}, which is due.")
         for learner, move in [(learner, learner.choice(actions[name])) for name, learner in due.items()]:
-            learner.move(self._local, move)
-        self._local.play_on()
-        infos, over = self._infos(), not self._local.waiting
+            learner.move(local, move)
+        local.play_on()
+        infos = self._infos(over := not local.waiting)
         rewards = {name: self.reward(name, info) if over else 0.0 for name, info in infos.items()}
         self.agents = [] if over else self.agents
         return self._observations(), rewards, dict.fromkeys(infos, over), dict.fromkeys(infos, False), infos
 
-    def render(self) -> None:
-        """With no `render_mode`, nothing is drawn."""
-
-    def _new_block(self) -> LocalBlock:
+    def _new_rosters(self) -> dict[str, list[Agent]]:
         self._learners = {name: Learner() for name in self._roles}
-        rosters: dict[str, list[Agent]] = {
-            role: [make() for make in own] for role, own in self._others.items()
-        }
+        rosters = {role: [make() for make in own] for role, own in self._others.items()}
         for name, role in self._roles.items():
             rosters[role].append(self._learners[name])
-        return seat(rosters, self.rules, int(self.np_random.integers(2**53)), self.days)
+        return rosters
 
     def _observations(self) -> dict[str, Observation]:
         return {name: learner.observation() for name, learner in self._learners.items()}
 
-    def _infos(self) -> Infos:
-        over = not (self._local and self._local.waiting)
+    def _infos(self, over: bool) -> Infos:
         return {
             name: {"due": one.due} | (one.outcome() if over else {}) for name, one in self._learners.items()
         }

@@ -19,7 +19,7 @@ from dealhall.base.errors import UserError
 from dealhall.games.freight.agents.features import NAMES
 from dealhall.market.seeds import derive
 from dealhall.training.gymnasium_env import FreightEnv
-from dealhall.training.job import Job, Made, versions
+from dealhall.training.job import Job, Trained, versions
 from dealhall.training.learner import action_space
 from dealhall.training.seating import known_role
 from dealhall.training.settings import AmongRivals, FullMarket, LoneTable
@@ -120,14 +120,14 @@ def learn(job: Job) -> tuple[PPO, InputRange]:
     return model.learn(decisions, callback=inputs), inputs
 
 
-def train(job: Job) -> Made:
+def train(job: Job) -> Trained:
     model, inputs = learn(job)
     arrays, draws = policy_arrays(model, inputs), np.random.default_rng(job.derive("random"))
     policies: dict[str, Callable[[Any], Any]] = {
         "trained": Network(arrays, "policy"),
         "random": lambda seen: draws.random(),
     }
-    return Made(
+    return Trained(
         arrays,
         {"setting": SETTINGS[job.engine].__name__, "decisions": model.num_timesteps}
         | {"environments": ENVIRONMENTS, **PARAMETERS},

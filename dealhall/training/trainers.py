@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 
 from dealhall.base.errors import UserError, suggest
-from dealhall.training.job import Job, Made
+from dealhall.training.job import Job, Trained
 
 TRAINERS = {
     "ml": "trees",
@@ -22,9 +22,9 @@ def trainable(word: str) -> str:
     return engine
 
 
-def trainer(engine: str) -> Callable[[Job], Made]:
+def trainer(engine: str) -> Callable[[Job], Trained]:
     try:
-        train: Callable[[Job], Made] = resolve_name(f"{__package__}.{TRAINERS[engine]}:train")
+        train: Callable[[Job], Trained] = resolve_name(f"{__package__}.{TRAINERS[engine]}:train")
     except ModuleNotFoundError as error:
         raise UserError(
             f"Training needs {(error.name or '').partition('.')[0]}, which is not installed. "

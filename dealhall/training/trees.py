@@ -17,7 +17,7 @@ from dealhall.games.freight.agents.opt2 import OPT2
 from dealhall.games.freight.agents.position import Position
 from dealhall.market.seeds import Draws
 from dealhall.protocol.shapes import Move
-from dealhall.training.job import Job, Made, versions
+from dealhall.training.job import Job, Trained, versions
 from dealhall.training.seating import HAND_BUILT, OTHER_ROLE, PUBLISHED, makers, seat, settled_rules
 
 BLOCKS = {"ml": 164, "ml2": 200}  # The paper gives ML's data only as about 18% fewer rows than ML2's.
@@ -89,7 +89,7 @@ def tree_arrays(model: Any, name: str) -> Arrays:
     return {f"{name}.{key}": array for key, array in arrays.items()}
 
 
-def train(job: Job) -> Made:
+def train(job: Job) -> Trained:
     data = watch_teacher(job)
     parts = ("offer", "accept") if job.engine == "ml2" else ("offer",)
     seen = np.concatenate([data[part].inputs[~data[part].held_out] for part in parts])
@@ -99,7 +99,7 @@ def train(job: Job) -> Made:
         arrays |= tree_arrays(model, part)
         scores[part] = {"rows": len(data[part].targets), "rounds": model.n_iter_} | _score(model, data[part])
     method = {"teacher": "opt2", "blocks": job.share_of(BLOCKS[job.engine], least=5), "days": DAYS}
-    return Made(arrays, method | PARAMETERS, scores, versions("scikit-learn"))
+    return Trained(arrays, method | PARAMETERS, scores, versions("scikit-learn"))
 
 
 def _score(model: Any, rows: Rows) -> dict[str, float]:

@@ -140,7 +140,7 @@ def test_the_event_always_ends_with_a_sound_journal_and_sums_that_agree(tmp_path
             ]
         assert [part.seat_moves for part in parts] == [o.moves for o in every if o.person == person]
         assert parts == recalled[person] and all(part.moves >= 0 for part in parts)
-        assert parts.moves or not parts.earned.episodes
+        assert parts.moves or not parts.payoffs("own", "shared")
 
 
 @pytest.mark.parametrize("seed", [0, 2])

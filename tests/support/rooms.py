@@ -47,9 +47,6 @@ class ToPages(Transport):
     def send(self, page, frame):
         page.frames.append(frame)
 
-    async def close(self):
-        return
-
 
 class Room:
     def __init__(self, loaded, folder):

@@ -150,6 +150,12 @@ def test_the_full_market_shows_the_whole_range_of_the_outlook():
     assert (outlooks.min(), outlooks.max()) == (0, 1)
 
 
+@pytest.mark.parametrize(("kind", "action"), [(FreightEnv, 0.5), (FreightParallelEnv, {})])
+def test_a_step_before_any_reset_is_refused(kind, action):
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        kind().step(action)
+
+
 @pytest.mark.parametrize(
     ("attempt", "words"),
     [
@@ -167,7 +173,7 @@ def test_the_full_market_shows_the_whole_range_of_the_outlook():
         (lambda: next(days(FreightEnv(), np.nan)), "one number from 0 to 1"),
         (lambda: next(days(FreightEnv(), [0.1, 0.2])), "one number from 0 to 1"),
         (lambda: FreightEnv(rivals=[Deployed()]), "its name or its class"),
-        (lambda: FreightEnv(rules="published"), "a dictionary"),
+        (lambda: FreightEnv(rules="published"), "must be a dict"),
         (lambda: FreightEnv(days=1.5), "days must be a whole number"),
         (lambda: FreightParallelEnv(others=["carrier"]), "for a role"),
         (lambda: FreightParallelEnv(2, 0), "a seat in each role"),

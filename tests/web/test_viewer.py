@@ -92,6 +92,11 @@ def test_a_seat_is_shown_what_the_hub_routed_to_it_and_only_its_own_private_fiel
             assert {record["seat"] for record in records_for(transcript, seat)} <= {seat}
 
 
+def test_a_match_is_told_in_words_that_suit_any_game(freight_run):
+    matches = [event for event in shown(freight_run, 1)["events"] if event["data"]["type"] == "match"]
+    assert matches and all(event["words"].startswith("Matched at $") for event in matches)
+
+
 def test_a_shipper_is_shown_nothing_of_its_rivals(freight_run):
     page = shown(freight_run, 1, "shipper-1")
     assert len(page["tables"]) == 9

@@ -87,9 +87,8 @@ class Turns:
 
     def end_turn(self, now: float) -> list[Event]:
         seats, by_seat, self._moves = self._seats, self._moves, {}
-        for (
-            refusal
-        ) in seats.block.refusals:  # Only now, since a turn that a restart cuts short does not count.
+        # Only now, since a turn that a restart cuts short does not count.
+        for refusal in seats.block.refusals:
             seats.incident(refusal["seat"], "refused", refusal["message"], now)
         held = {}
         for seat, moves in by_seat.items():

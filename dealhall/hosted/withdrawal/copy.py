@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from dealhall.analysis.csv_cells import as_text
 from dealhall.analysis.files import write_results
+from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
 from dealhall.hosted.data import COLUMNS, TABLE, read_table, write_people
@@ -29,7 +30,7 @@ class Withdrawal(NamedTuple):
     unnamed: list[int]  # Those whose names the folder does not hold, so that none could be looked for.
 
 
-class _Known(NamedTuple):
+class _Details(NamedTuple):
     name: str = ""
     participant: str = ""
     code: str = ""
@@ -37,7 +38,7 @@ class _Known(NamedTuple):
     answers: tuple[str, ...] = ()
 
 
-class _Roll:
+class _Directory:
     """An event's people: from its people.db or, in a download, from its table."""
 
     def __init__(self, journal: Journal) -> None:
@@ -46,15 +47,15 @@ class _Roll:
         self.participants = {n: one for n, one in read_participants(folder).items() if n not in self.earlier}
         self.table = [] if self.participants else read_table(folder)
         seated = (number for market in journal.of_kind(Kind.MARKET) for number in market.body["people"])
-        self.known = dict.fromkeys([*seated, *self.earlier], _Known())
+        self.known = dict.fromkeys([*seated, *self.earlier], _Details())
         for number, one in self.participants.items():
             answers = tuple(str(answer) for answer in (one.answers or {}).values() if answer is not None)
-            self.known[number] = _Known(one.name, one.participant or "", one.code, one.token, answers)
+            self.known[number] = _Details(one.name, one.participant or "", one.code, one.token, answers)
         for row in self.table:
             cells = {key: cell[1:] if as_text(cell[1:]) == cell else cell for key, cell in row.items()}
             code = "" if cells["code"] in self._shared_codes else cells["code"].removeprefix("LOBBY-")
             answers = tuple(cell for key, cell in cells.items() if key not in COLUMNS and cell)
-            self.known[int(row["person"])] = _Known(cells["name"], cells["participant"], code, "", answers)
+            self.known[int(row["person"])] = _Details(cells["name"], cells["participant"], code, "", answers)
 
     @property
     def _shared_codes(self) -> set[str]:
@@ -101,19 +102,21 @@ def withdraw(folder: Path, given: list[str], out: Path) -> Withdrawal:
             raise UserError(f"{folder} is not a live event, so it has nobody to withdraw.")
         journal.hold_still()
         journal.check()  # The copy gets new digests, which would hide any damage.
-        roll = _Roll(journal)
-        people = sorted({roll.find(one) for one in given})
+        directory = _Directory(journal)
+        people = sorted({directory.find(one) for one in given})
         try:
             _check_target(journal.path.parent, out)
             (target := out.resolve()).parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=target.parent, prefix=".withdraw-") as scratch:
                 (draft := Path(scratch, "copy")).mkdir()
-                removed = _write_copy(journal, roll, people, draft)
+                removed = _write_copy(journal, directory, people, draft)
                 draft.rename(target)
         except (OSError, CannotWrite) as error:
             cause = getattr(error, "strerror", None) or error
             raise UserError(f"Cannot write {out}: {cause}. Name another folder with --out.") from None
-    unnamed = [number for number in people if not roll.known[number].name and number not in roll.earlier]
+    unnamed = [
+        number for number in people if not directory.known[number].name and number not in directory.earlier
+    ]
     return Withdrawal(people, +removed, unnamed)
 
 
@@ -124,10 +127,8 @@ def _check_target(folder: Path, out: Path) -> None:
         raise UserError(f"{out} is there already, and is not an empty folder. Name a new one with --out.")
 
 
-def _write_copy(journal: Journal, roll: _Roll, people: list[int], folder: Path) -> Counter[str]:
-    from dealhall.analysis.results import Results  # SciPy takes a second to load.
-
-    gone, quotes = sorted({*roll.earlier, *people}), roll.quotes(people)
+def _write_copy(journal: Journal, directory: _Directory, people: list[int], folder: Path) -> Counter[str]:
+    gone, quotes = sorted({*directory.earlier, *people}), directory.quotes(people)
     programs = {agent.name for agent in journal.header.study.programs}
     redaction, entries = Redaction(people, programs, quotes), journal.of_episodes(range(2**62))
     Writer.create(
@@ -137,35 +138,34 @@ def _write_copy(journal: Journal, roll: _Roll, people: list[int], folder: Path) 
         writer.append(redaction.of(entries), keep_times=True)
     with Journal(folder) as copy:
         verify(copy)
-        _write_people(copy, roll, gone, quotes)
+        _write_people(copy, directory, gone, quotes)
         if copy.count(Kind.OUTCOME):
             write_results(Results(copy), replace=True)
-    redaction.removed["survey answers"] = sum(len(roll.known[number].answers) for number in people)
+    redaction.removed["survey answers"] = sum(len(directory.known[number].answers) for number in people)
     return redaction.removed
 
 
-def _write_people(copy: Journal, roll: _Roll, gone: list[int], quotes: Quotes) -> None:
+def _write_people(copy: Journal, directory: _Directory, gone: list[int], quotes: Quotes) -> None:
     """The tokens are new, since the old ones open seats in the original, which may still be running."""
     folder = copy.path.parent
     assert copy.header.study.people
     free = {one.name for one in copy.header.study.people.survey if one.kind == "text"}
-    staying = {number: one for number, one in roll.participants.items() if number not in gone}
+    staying = {number: one for number, one in directory.participants.items() if number not in gone}
     with closing(Participants(folder)) as participants:
         for person in staying.values():
-            person.token = new_secret()
             if answers := person.answers:
                 answers |= {name: quotes.throughout(answers[name]) for name in free & answers.keys()}
-            participants.save(person)
+            participants.update(person, token=new_secret())
         for number in gone:  # This keeps the number from being given out again.
             participants.save(
                 Person(number=number, token=new_secret(), name="", joined=0, code="", exit="quit")
             )
-    if not roll.table:
+    if not directory.table:
         write_people(copy, staying)
         return
-    table = csv.DictWriter(text := io.StringIO(), list(roll.table[0]), lineterminator="\r\n")
+    table = csv.DictWriter(text := io.StringIO(), list(directory.table[0]), lineterminator="\r\n")
     table.writeheader()
-    for row in (row for row in roll.table if int(row["person"]) not in gone):
+    for row in (row for row in directory.table if int(row["person"]) not in gone):
         worded = {f"survey_{name}" for name in free} & row.keys()
         table.writerow(row | {column: quotes.without(row[column]) for column in worded})
     write_private(folder / PRIVATE / TABLE, text.getvalue())

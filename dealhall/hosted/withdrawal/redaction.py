@@ -20,7 +20,6 @@ _ERRORS = "errors of those who heard them"  # A content filter's may quote a cut
 
 class _Round:
     def __init__(self, plan: Plan, people: Collection[int]) -> None:
-        self.seats = {place.seat for place in plan.places}
         self.agents = {place.seat: place.agent for place in plan.places}
         self.theirs = {place.seat for place in plan.places if place.person in people}
         self.tables: dict[int, list[str]] = {}
@@ -72,7 +71,7 @@ class Redaction:
                 else:
                     if event["seat"] in round.hearers:
                         self._blank(event, "reason", _ERRORS)
-                    self._anothers(event)
+                    self._someone_elses(event)
                 said[event["seat"]] = event.get("text", "")
             elif event.get("text"):  # The game passes on the words of the seat's move.
                 event["text"] = said[event["seat"]]
@@ -93,7 +92,7 @@ class Redaction:
         if event["type"] in MOVE_TYPES and (text or believed or note != written):
             event["note"] = WITHDRAWN
 
-    def _anothers(self, event: Event) -> None:
+    def _someone_elses(self, event: Event) -> None:
         note = event.get("note", "")
         marked = note.endswith(WITHDRAWN)
         if note:
@@ -113,7 +112,7 @@ class Redaction:
             if record["seat"] in round.hearers:  # A prompt cuts, joins and escapes what it quotes.
                 self._blank(data, "messages", "prompts of models that heard them")
                 self._blank(data, "error", _ERRORS)
-        cleaned = self._quotes.throughout(data, round.seats)  # A person may have been named like a seat.
+        cleaned = self._quotes.throughout(data, round.agents)  # A person may have been named like a seat.
         cleaned = cleaned | kept if kept else cleaned
         self.removed["quotations and mentions by others"] += cleaned != data
         record["data"] = cleaned

@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 import segno
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -22,22 +22,23 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from dealhall.base.errors import UserError
+from dealhall.broker.output import error_frame
 from dealhall.broker.rate_limit import RateLimit
 from dealhall.broker.server import Server
 from dealhall.broker.transports import HELLO_SECONDS
 from dealhall.hosted import data
-from dealhall.hosted.host_commands import Command
+from dealhall.hosted.host_commands import Command, StrictBody
 from dealhall.hosted.live_event import Conflict, LiveEvent
 from dealhall.hosted.participants import Person
 from dealhall.hosted.practice import open_practice
 from dealhall.journal.store import CannotWrite
 from dealhall.protocol.address import is_loopback
-from dealhall.protocol.codec import JSON, codec_of
+from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.runtime.keys import Keys
 from dealhall.web.event.payloads import View, host_view, own_view, roles_for_people, room_view
 from dealhall.web.event.projector import projector_view
-from dealhall.web.event.sockets import Sockets, next_frame
+from dealhall.web.event.sockets import SiteSockets, next_frame
 
 T = TypeVar("T")
 
@@ -59,22 +60,18 @@ def _one_line(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip())
 
 
-class _Body(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid")
-
-
-class _Joining(_Body):
+class _Joining(StrictBody):
     code: Annotated[str, Field(max_length=100)]
     name: Annotated[str, Field(max_length=40), AfterValidator(_one_line)] = ""
     participant: Annotated[str, Field(max_length=200), AfterValidator(_one_line)] | None = None
     consent: bool = False
 
 
-class _Asking(_Body):
+class _Asking(StrictBody):
     action: Literal["ready", "unready", "alone", "back", "quit"]
 
 
-class _Answering(_Body):
+class _Answering(StrictBody):
     answers: dict[str, str | int | float | None]
 
 
@@ -120,24 +117,18 @@ class EventApi:
         self._zipping = asyncio.Lock()
 
     def routes(self) -> list[Route | WebSocketRoute]:
-        answers = {
-            "/api/room": (self._room, ["GET"]),
-            "/api/join": (self._join, ["POST"]),
-            "/api/me": (self._me, ["GET", "POST"]),
-            "/api/survey": (self._survey, ["POST"]),
-            "/api/host": (self._host, ["GET", "POST"]),
-            "/api/watch": (self._watch, ["GET"]),
-        }
         return [
-            *(
-                Route(path, self._as_json(answer), methods=methods)
-                for path, (answer, methods) in answers.items()
-            ),
+            self._json_route("/api/room", self._room, "GET"),
+            self._json_route("/api/join", self._join, "POST"),
+            self._json_route("/api/me", self._me, "GET", "POST"),
+            self._json_route("/api/survey", self._survey, "POST"),
+            self._json_route("/api/host", self._host, "GET", "POST"),
+            self._json_route("/api/watch", self._watch, "GET"),
             Route("/api/host/data", self._download),
             WebSocketRoute("/practice", self._practice),
         ]
 
-    def _as_json(self, answer: Callable[[Request], Any]) -> Callable[[Request], Any]:
+    def _json_route(self, path: str, answer: Callable[[Request], Any], *methods: str) -> Route:
         async def respond(request: Request) -> Response:
             if self._event.server.done.done():
                 raise HTTPException(503, "The server is stopping.")
@@ -151,7 +142,7 @@ class EventApi:
             await asyncio.sleep(0)  # The hub commits what was just done before anybody is told of it.
             return JSONResponse(view, headers={"cache-control": "no-store"})
 
-        return respond
+        return Route(path, respond, methods=methods)
 
     def _check_code(self, request: Request, code: str) -> None:
         """An address has 30 wrong tries, then one each two seconds. With none left, a right code fails."""
@@ -224,26 +215,19 @@ class EventApi:
             said = codec_of(hello).decode(hello) if len(hello) < 4096 else None
             person = event.participants.holder_of(str(said.get("token"))) if type(said) is dict else None
             role = socket.query_params.get("role", roles[0])
-            if not (
-                person
-                and event.people.practice
-                and role in roles
-                and event.stage(person) in ("rules", "lobby")
-            ):
-                error = {"type": "error", "code": Code.BAD_TOKEN.value, "fatal": True}
-                await socket.send_text(
-                    JSON.encode(error | {"message": "There is no practice for you now."}).decode()
-                )
+            waiting = person and event.stage(person) in ("rules", "lobby")
+            if not (person and waiting and event.people.practice and role in roles):
+                await socket.send_json(error_frame(Code.BAD_TOKEN, "There is no practice for you now."))
                 await socket.close()
                 return
             if earlier := self._practices.get(person.number):
                 earlier.done.cancel()
             self._practices[person.number] = server = open_practice(event.study, role, person.token)
-            attending = asyncio.create_task(Sockets(server).attend(socket, hello))
+            serving = asyncio.create_task(SiteSockets(server).serve(socket, hello))
             try:
-                await asyncio.wait([attending, server.done], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([serving, server.done], return_when=asyncio.FIRST_COMPLETED)
             finally:
                 if self._practices.get(person.number) is server:
                     del self._practices[person.number]
                 await server.close()
-            await attending
+            await serving

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.markets import Market
 from dealhall.hosted.participants import Person
+from dealhall.hosted.participation import PAID
 from dealhall.protocol.games import public_half
 
 View = dict[str, Any]
@@ -16,8 +17,14 @@ def roles_for_people(event: LiveEvent) -> list[str]:
     return list(dict.fromkeys(e.role for e in event.study.agents if e.human and e.role in seated))
 
 
-def heading(event: LiveEvent) -> View:
+def _heading(event: LiveEvent) -> View:
     return {"title": event.title, "game": event.study.game, "unit": public_half(event.study.game).unit}
+
+
+def overview(event: LiveEvent) -> View:
+    """What both the host and the projector show."""
+    shown = "paused", "ended", "locked", "announcement"
+    return _heading(event) | {key: getattr(event.progress, key) for key in shown}
 
 
 def room_view(event: LiveEvent, id: str) -> View:
@@ -26,10 +33,10 @@ def room_view(event: LiveEvent, id: str) -> View:
         include={"consent", "instructions", "practice", "beliefs", "id_parameters"}
     )
     return (
-        heading(event)
+        _heading(event)
         | told
         | {"event": id, "pacings": pacings, "roles": roles_for_people(event)}
-        | {"open": event.is_open, "locked": event.progress.locked and not event.progress.ended}
+        | {"open": not event.why_closed, "locked": event.progress.locked and not event.progress.ended}
     )
 
 
@@ -51,6 +58,7 @@ def own_view(event: LiveEvent, person: Person, id: str) -> View:
     linked = code and url and (stage == "done" or "{code}" in url)
     lobby = {"ready": event.waiting_count if stage == "lobby" else 0, "size": event.size}
     own = progress.of_person[person.number]
+    paid = own.payoffs(*PAID)
     return {
         "room": room_view(event, id),
         "number": person.number,
@@ -62,7 +70,7 @@ def own_view(event: LiveEvent, person: Person, id: str) -> View:
         "announcement": progress.announcement,
         "lobby": lobby | {"start": people.start, "alone": people.alone, "ms": left and round(1000 * left)},
         "market": market and market_view(event, market),
-        "earned": vars(own.earned),
+        "earned": {"episodes": len(paid), "total": sum(paid)},
         "credits": {part.episode: part.credit for part in own if part.over},
         "survey": [question.model_dump() for question in people.survey] if stage == "survey" else [],
         "code": code,
@@ -73,16 +81,12 @@ def own_view(event: LiveEvent, person: Person, id: str) -> View:
 def host_view(event: LiveEvent, base: str) -> View:
     hub, progress = event.hub, event.progress
     programs = (hub.sessions[entrant.who] for entrant in event.study.programs)
-    return heading(event) | {
+    return overview(event) | {
         "folder": str(event.folder),
         "started": hub.started,
-        "paused": progress.paused,
-        "ended": progress.ended,
-        "locked": progress.locked,
         "final": progress.ended and progress.played_out,
         "size": event.size,
         "settings": event.people.model_dump(include={"start", "alone", "fallback"}),
-        "announcement": progress.announcement,
         "programs": [
             {
                 "name": one.who.agent,

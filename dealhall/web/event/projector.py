@@ -7,7 +7,7 @@ from dealhall.hosted.markets import Market
 from dealhall.hosted.progress import Scene
 from dealhall.journal.plan import STAND_IN, Place
 from dealhall.protocol.games import Public, public_half
-from dealhall.web.event.payloads import View, heading, market_view
+from dealhall.web.event.payloads import View, market_view, overview
 
 
 def projector_view(event: LiveEvent) -> View:
@@ -18,11 +18,7 @@ def projector_view(event: LiveEvent) -> View:
         for who, episodes, total, score in progress.standings
         if not (isinstance(who, int) and (person := event.participants.people.get(who)) and person.exit)
     ]
-    return heading(event) | {
-        "paused": progress.paused,
-        "ended": progress.ended,
-        "locked": progress.locked,
-        "announcement": progress.announcement,
+    return overview(event) | {
         "lobby": event.waiting_count,
         "sides": [f"{side}s" for side in _sides(game)],
         "markets": [
@@ -64,23 +60,25 @@ def _picture(event: LiveEvent, game: Public, market: Market) -> View:
         side = 0 if game.alias else sides.index(place.role)
         return {"id": ids[place.seat], "side": side, "name": _name(event, who) if revealed else None}
 
-    if game.matched_word == "won":  # Teams strike no deals, and may not learn how long their foes talk.
+    picture = {"key": f"{market.number}.{scene.episode}", "nodes": [node(place) for place in places]}
+    if len(sides) == 2 and _sides_never_meet(scene):
+        # They are teams, which strike no deals, and may not learn how long their foes talk.
         won = {sides.index(place.role) for place in places if scene.matched.get(place.seat)}
-        return {
-            "key": f"{market.number}.{scene.episode}",
-            "nodes": [node(place) for place in places],
-            "tables": [],
-            "contest": {"teams": sides, "over": bool(scene.matched), "winner": min(won, default=None)},
-        }
+        contest = {"teams": sides, "over": bool(scene.matched), "winner": min(won, default=None)}
+        return picture | {"tables": [], "contest": contest}
     tables = sorted((sorted(ids[seat] for seat in seats), number) for number, seats in scene.tables.items())
-    return {
-        "key": f"{market.number}.{scene.episode}",
-        "nodes": [node(place) for place in places],
+    return picture | {
         "tables": [
             {"id": id, "nodes": nodes, "moves": scene.moves[number]} | _fate(game, scene, number, revealed)
             for id, (nodes, number) in enumerate(tables, start=1)
         ],
     }
+
+
+def _sides_never_meet(scene: Scene) -> bool:
+    roles = {place.seat: place.role for place in scene.plan.places}
+    sides_at = [{roles[seat] for seat in seats if seat in roles} for seats in scene.tables.values()]
+    return max(map(len, sides_at), default=0) == 1
 
 
 def _fate(game: Public, scene: Scene, table: int, revealed: bool) -> View:

@@ -34,11 +34,15 @@ class _SitePeer:
             await self._socket.close()
 
 
-class Sockets(WebSockets):
+class SiteSockets(WebSockets):
     def __init__(self, server: Server) -> None:
         super().__init__(server, "public ws")
 
-    async def attend(self, socket: WebSocket, first: bytes | None = None) -> None:
+    async def accept(self, socket: WebSocket) -> None:
+        await socket.accept()
+        await self.serve(socket)
+
+    async def serve(self, socket: WebSocket, first: bytes | None = None) -> None:
         """Return when an accepted socket is closed. `first` is a frame that was read from it already."""
         self.opened(peer := _SitePeer(socket))
         sending = asyncio.create_task(peer.keep_sending())

@@ -71,8 +71,6 @@ class Wording:
             return event["seat"], f"{CAUSES.get(event['cause'], event['cause'])}{reason}"
         if kind == "result":
             return event["seat"], self._result(event)
-        if kind == "match":
-            return None, f"Matched by the clearinghouse at {self.terms(event['terms'])}."
         return None, _said(lambda event: self._game.show_event(event) or self._unworded(event), event)
 
     def _result(self, event: Event) -> str:
@@ -85,8 +83,9 @@ class Wording:
         lost = f" Not kept: table{'s' * (len(released) > 1)} {listed(released)}." if released else ""
         return f"{words} ({self.outcome(event)}).{lost}"
 
-    @staticmethod
-    def _unworded(event: Event) -> str:
+    def _unworded(self, event: Event) -> str:
+        if event["type"] == "match":
+            return f"Matched at {self.terms(event['terms'])}."
         name = "Told to nobody" if event.get("to") == [] else event["type"].replace("_", " ").capitalize()
         whose = f" ({event['seat']})" if "seat" in event else ""
         rest = ", ".join(f"{key} {_plainly(value)}" for key, value in event.items() if key not in _ENVELOPE)

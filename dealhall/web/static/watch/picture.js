@@ -103,7 +103,7 @@ function twoTeams({ nodes, contest: { teams, over, winner } }) {
       }),
   );
   const verdict = winner === null ? "No winner" : `${teams[winner]} won`;
-  const top = h("div", { class: `top ${winner === null ? "" : "good"}` }, over ? verdict : "In battle");
+  const top = h("div", { class: `top ${winner === null ? "" : "good"}` }, over ? verdict : "In play");
   return h("div", { class: "field round-table", style: { "--most": 6 } }, top, seats);
 }
 
