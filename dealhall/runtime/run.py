@@ -1,6 +1,6 @@
 """A run: one study, carried out in one folder, from wherever its journal stands.
 
-    with Run(load_study("freight"), folder) as run:    # checks it, and holds the folder
+    with Run(load_study(path), folder) as run:    # checks it, and holds the folder
         await run.play()
         run.write_results()
 

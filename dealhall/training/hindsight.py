@@ -23,7 +23,7 @@ from dealhall.market.seeds import Draws
 from dealhall.market.table import Table
 from dealhall.training.job import Job, Trained, versions
 from dealhall.training.local import LocalBlock
-from dealhall.training.seating import NINE, makers, seat, settled_rules
+from dealhall.training.seating import NINE, makers, rules_with_defaults, seat
 
 ROLES = SHIPPER, CARRIER
 BLOCKS = (100, 300, 900)  # In each round. A round plays by the last one's networks, and then fits new ones.
@@ -106,7 +106,7 @@ def _play_block(seed: int, arrays: dict[str, Arrays], rows: Rows) -> None:
     draws = Draws(seed, "setting")
     usual = draws.fraction() < 0.75
     sizes = SIZES[draws.index(len(SIZES))] if usual else (1 + draws.index(10), 1 + draws.index(10))
-    rules = settled_rules({"preset": "published" if draws.fraction() < 0.6 else "default"})
+    rules = rules_with_defaults({"preset": "published" if draws.fraction() < 0.6 else "default"})
     rosters: dict[str, list[Agent]] = {}
     for role, size in zip(ROLES, sizes, strict=True):
         rivals = sorted(draws.shuffled(range(len(NINE)))[: size - 1])

@@ -20,7 +20,7 @@ from dealhall.games.freight.agents.position import Position
 from dealhall.games.freight.agents.rl import aim_at
 from dealhall.protocol.shapes import Move
 from dealhall.training.local import WAIT, LocalBlock
-from dealhall.training.seating import seat, settled_rules
+from dealhall.training.seating import rules_with_defaults, seat
 
 Observation = NDArray[np.float32]
 
@@ -96,7 +96,7 @@ class LearnersMarket(ABC):
             raise UserError(
                 f"The market has no picture, so render_mode must be None, not {render_mode!r:.80}."
             )
-        self.rules, self.days = settled_rules(rules), whole_number("days", days, 1)
+        self.rules, self.days = rules_with_defaults(rules), whole_number("days", days, 1)
         self._local: LocalBlock | None = None
 
     def render(self) -> None:

@@ -35,7 +35,7 @@ def known_role(role: str) -> str:
     return role
 
 
-def settled_rules(rules: Mapping[str, Any] | None) -> dict[str, Any]:
+def rules_with_defaults(rules: Mapping[str, Any] | None) -> dict[str, Any]:
     given = dict(rules) if isinstance(rules, Mapping) else rules
     return DictSource(Path("rules")).validate(FreightRules, {} if given is None else given).model_dump()
 

@@ -18,7 +18,7 @@ from dealhall.games.freight.agents.position import Position
 from dealhall.market.seeds import Draws
 from dealhall.protocol.shapes import Move
 from dealhall.training.job import Job, Trained, versions
-from dealhall.training.seating import HAND_BUILT, OTHER_ROLE, PUBLISHED, makers, seat, settled_rules
+from dealhall.training.seating import HAND_BUILT, OTHER_ROLE, PUBLISHED, makers, rules_with_defaults, seat
 
 BLOCKS = {"ml": 164, "ml2": 200}  # The paper gives ML's data only as about 18% fewer rows than ML2's.
 DAYS = 30
@@ -46,7 +46,7 @@ class _Teacher(OPT2):
 
 
 def watch_teacher(job: Job) -> dict[str, Rows]:
-    blocks, rules = job.share_of(BLOCKS[job.engine], least=5), settled_rules(PUBLISHED)
+    blocks, rules = job.share_of(BLOCKS[job.engine], least=5), rules_with_defaults(PUBLISHED)
     held_out = set(Draws(job.derive("held out")).shuffled(range(blocks))[: round(blocks / 5)])
     rows: dict[str, list[tuple[list[float], float, bool]]] = {"offer": [], "accept": []}
 

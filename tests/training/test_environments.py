@@ -18,7 +18,7 @@ from dealhall.study.lineups import plans
 from dealhall.training.gymnasium_env import FreightEnv
 from dealhall.training.local import LocalBlock
 from dealhall.training.pettingzoo_env import FreightParallelEnv
-from dealhall.training.seating import NINE, OTHER_ROLE, makers, seat, settled_rules
+from dealhall.training.seating import NINE, OTHER_ROLE, makers, rules_with_defaults, seat
 from dealhall.training.settings import AmongRivals, FullMarket, LoneTable
 from tests.support.commands import TEST_AGENTS
 from tests.support.simulation import Simulation
@@ -78,7 +78,7 @@ class Deployed(Engine):
 
 
 def deploy(rosters, seed):
-    local = seat(rosters, settled_rules({}), int(np.random.default_rng(seed).integers(2**53)), 12)
+    local = seat(rosters, rules_with_defaults({}), int(np.random.default_rng(seed).integers(2**53)), 12)
     while not local.block.over:
         local.open_episode()
 

@@ -9,7 +9,7 @@ from dealhall.games.freight.agents import WEIGHTS
 from dealhall.games.freight.agents.champion import Champion
 from dealhall.training import hindsight, trees
 from dealhall.training.job import Job
-from dealhall.training.seating import NINE, OTHER_ROLE, PUBLISHED, makers, seat, settled_rules
+from dealhall.training.seating import NINE, OTHER_ROLE, PUBLISHED, makers, rules_with_defaults, seat
 
 
 def test_our_trees_give_scikit_learns_predictions():
@@ -34,7 +34,7 @@ def test_hindsight_foretells_which_of_the_champions_own_deals_is_kept(role):
     pupil = hindsight.Pupil(role, read_arrays(WEIGHTS / f"champion/1/{role}.npz"))
     rosters = {r: [make() for make in makers(NINE[2:])] for r in OTHER_ROLE}
     rosters[role].append(pupil)
-    local, right = seat(rosters, settled_rules(PUBLISHED), 3, 20), 0
+    local, right = seat(rosters, rules_with_defaults(PUBLISHED), 3, 20), 0
     me = next(name for name, agent in local.agents.items() if isinstance(agent, Champion))
     while not local.block.over:
         local.open_episode()

@@ -144,6 +144,7 @@ def test_the_data_is_downloaded_and_the_event_is_ended_and_closed(browsers, even
     assert (event.folder / "outcomes.csv").exists()
 
 
+@pytest.mark.process
 def test_the_page_asks_for_its_token_and_outlives_a_refresh_and_a_restart(browsers, tmp_path):
     study = write_study(tmp_path, [PEOPLE, {"name": "late", "remote": True, "roles": ["carrier"]}])
     with Event(study) as event:

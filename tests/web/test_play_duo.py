@@ -130,6 +130,7 @@ def simulators(parent):
     return [child for child in children if b"showdown.cjs" in (child / "cmdline").read_bytes()]
 
 
+@pytest.mark.process
 def test_one_person_practises_then_starts_alone_and_no_simulator_outlives_the_server(showdown, browsers):
     with Event("duo-live") as event:
         page = join(browsers.open(event.join_url))

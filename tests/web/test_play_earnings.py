@@ -25,6 +25,7 @@ def study_of(folder, episodes, **hub):
     )
 
 
+@pytest.mark.process
 def test_an_idle_person_is_told_at_once_and_ctrl_c_then_leaves_final_results(browsers, tmp_path):
     with Event(study_of(tmp_path, 2, floor_seconds=1, break_seconds=3)) as event:
         page = join(browsers.open(event.join_url, **PHONE))

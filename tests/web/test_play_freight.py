@@ -201,6 +201,7 @@ def test_a_double_click_accepts_once_with_the_belief_as_it_was_typed(browsers, f
     assert [one["belief"] for one in of_type(verified_events(event), "accept")] == [{"price": 100400}]
 
 
+@pytest.mark.process
 def test_a_draft_outlasts_a_restart_and_the_result_says_why_a_deal_was_not_kept(browsers, tmp_path):
     with Event(floor_study(tmp_path, [PEOPLE, {"name": "r", "roles": ["shipper"]}], 2)) as event:
         people = seated(event)
@@ -283,6 +284,7 @@ def test_a_practice_day_is_played_and_explained(browsers, tmp_path):
         sees(page, "You are in the lobby")
 
 
+@pytest.mark.process
 def test_a_move_is_held_until_all_are_in_which_a_refresh_shows_and_a_restart_forgets(browsers, tmp_path):
     with Event(turns_study(tmp_path)) as event:
         first, second, _ = start_alone(page := browsers.open(event.join_url))

@@ -5,13 +5,13 @@ import pytest
 
 from dealhall.games.freight.agents.champion import Champion
 from dealhall.games.freight.agents.champion.portfolio import Deal, best_portfolio
-from dealhall.training.seating import NINE, OTHER_ROLE, PUBLISHED, makers, seat, settled_rules
+from dealhall.training.seating import NINE, OTHER_ROLE, PUBLISHED, makers, rules_with_defaults, seat
 
 
 def moves_alone(role, **rules):
     """With no rival of its own, nothing but the champion's own brief and visits differs between the rules."""
     rosters = {role: [Champion()], OTHER_ROLE[role]: [make() for make in makers(NINE)]}
-    local, moves = seat(rosters, settled_rules(PUBLISHED | rules), 6, 8), []
+    local, moves = seat(rosters, rules_with_defaults(PUBLISHED | rules), 6, 8), []
     while not local.block.over:
         local.open_episode()
         moves += [table.history for table in local.views[f"{role}-1"].tables.values()]
@@ -35,7 +35,10 @@ def test_it_keeps_to_the_papers_moves_and_never_closes_at_a_loss(role):
     moves = [event for history in moves_alone(role) for event in history if event.get("seat") == f"{role}-1"]
     assert {move["type"] for move in moves} <= {"offer", "accept", "leave"}
     local = seat(
-        {r: [*(make() for make in makers(NINE[:4])), Champion()] for r in OTHER_ROLE}, settled_rules({}), 2, 8
+        {r: [*(make() for make in makers(NINE[:4])), Champion()] for r in OTHER_ROLE},
+        rules_with_defaults({}),
+        2,
+        8,
     )
     own = next(s for s, agent in local.agents.items() if isinstance(agent, Champion) and s.startswith(role))
     while not local.block.over:

@@ -16,7 +16,7 @@ from dealhall.games.freight.agents.features import NAMES, OUTLOOK
 from dealhall.games.freight.agents.rl import RL, RL2, RL2Fixed
 from dealhall.journal.entries import Kind
 from dealhall.study.loading import load_study
-from dealhall.training.seating import PUBLISHED, makers, seat, settled_rules
+from dealhall.training.seating import PUBLISHED, makers, rules_with_defaults, seat
 from dealhall.training.trainers import TRAINERS
 from tests.support.commands import dealhall
 from tests.support.haggling import haggle
@@ -57,7 +57,10 @@ def test_the_twelve_features_are_the_published_ones():
 def test_rl2_alone_is_blind_to_its_other_tables_unless_an_option_says_otherwise(kind, option, blind):
     others = [make() for make in makers(["r", "rv", "opt", "is"])]
     seat(
-        {"carrier": [spy := spied(kind, blind=option)], "shipper": others}, settled_rules(PUBLISHED), 1, 1
+        {"carrier": [spy := spied(kind, blind=option)], "shipper": others},
+        rules_with_defaults(PUBLISHED),
+        1,
+        1,
     ).open_episode()
     assert ({seen[OUTLOOK] for seen in spy.seen} == {0.5}) == blind
 
