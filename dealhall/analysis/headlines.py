@@ -64,15 +64,15 @@ def leaders(results: Results) -> Iterator[str]:
             agent = max(led, key=lambda agent: len(led[agent]))
             won = sum(len(board.beaten_by(agent)) == len(board.scores) - 1 for board in led[agent])
             yield (
-                f"Among {role}s, {agent} has the highest mean in {len(led[agent])} of {len(boards)} "
-                f"conditions, and is shown to beat every rival in {won or 'none'}."
+                f"Among {role.replace('_', ' ')}s, {agent} has the highest mean in {len(led[agent])} of {len(boards)} "
+                f"condition{'s' * (len(boards) > 1)}, and is shown to beat every rival in {won or 'none'}."
             )
         elif boards:
-            yield f"Among {role}s, no agent alone has the highest mean in any condition."
+            yield f"Among {role.replace('_', ' ')}s, no agent alone has the highest mean in any condition."
 
 
 def signed(difference: float, interval: Interval = None) -> str:
-    return f"{difference:+,.2f}" + (f" ({interval[0]:+,.2f} to {interval[1]:+,.2f})" if interval else "")
+    return f"{difference:+z,.2f}" + (f" ({interval[0]:+z,.2f} to {interval[1]:+z,.2f})" if interval else "")
 
 
 def caveats(results: Results) -> list[str]:

@@ -72,6 +72,8 @@ def passed(
         print(f"As {article} {role}, with DEALHALL_URL on {report.transport}:")
         for result in report.steps:
             print(f"  {'FAIL' if result.failure else 'ok':4}  {result.step}")
+        for note in report.notes:
+            print(f"Note: {harmless(note)} Here, give it as an option: --files or --env.")
     if failure:
         print(textwrap.indent(textwrap.fill(harmless(failure), 90), " " * 8))
         if lines := report.printed.strip().splitlines()[-15:]:

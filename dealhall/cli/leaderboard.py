@@ -95,6 +95,7 @@ def _parts(results: Results) -> Iterator[_Part]:
         unseated = [b for b in results.boards if b.unseated and not results.study.people]
         lines = [f"Too few blocks to seat: {', '.join(b.unseated)}, in {b.condition}." for b in unseated]
         yield _Part(_Need.HIGH, "agents that had no seat", lines)
+    yield _Part(_Need.HIGH, "leaderboards", list(_own_agents(results)))
     for question, found in answers(results):
         lines = [question.title]
         for a in found:
@@ -142,8 +143,22 @@ def _winners(results: Results, boards: Sequence[Board]) -> list[str | Table]:
     for board in boards:
         best = board.scores[0]
         name = Text(best.agent, style="bold")
-        table.add_row(board.condition, board.role, name, f"{best.mean_payoff:,.2f}", standing(board))
+        table.add_row(board.condition, board.role, name, f"{best.mean_payoff:z,.2f}", standing(board))
     return [table if boards else "No episode has an outcome."]
+
+
+def _own_agents(results: Results) -> Iterator[str]:
+    """Where each outside agent stands, if there are few of them."""
+    names = list(dict.fromkeys(entrant.name for entrant in results.study.agents if entrant.owner))
+    for name in names if len(names) <= _MOST_AGENTS else ():
+        places = [
+            f"{rank} of {len(board.scores)} as {board.role} in {board.condition}"
+            for board in results.boards
+            for rank, score in enumerate(board.scores, start=1)
+            if score.agent == name
+        ]
+        if places:
+            yield f"By mean payoff, {name} is {'; '.join(places[:4])}{'; and more' * (len(places) > 4)}."
 
 
 def _leaderboard(results: Results, board: Board) -> Table:
@@ -155,8 +170,8 @@ def _leaderboard(results: Results, board: Board) -> Table:
         span = score.payoff_interval
         table.add_row(
             f"  {score.agent}",
-            f"{score.mean_payoff:,.2f}",
-            f"{span[0]:,.2f} to {span[1]:,.2f}" if span else "no spread" if score.blocks > 1 else "too few",
+            f"{score.mean_payoff:z,.2f}",
+            f"{span[0]:z,.2f} to {span[1]:z,.2f}" if span else "no spread" if score.blocks > 1 else "too few",
             f"{score.match_rate:.1%}",
             str(len(board.beaten_by(score.agent))),
         )

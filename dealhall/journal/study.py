@@ -44,6 +44,7 @@ class Entrant(Record):
     transport: str | None = None
     sources: dict[str, Digest] = {}  # The SHA-256 of each file of code or data that it plays from.
     packages: dict[str, str] = {}  # Likewise, of the code of each installed package that it imports.
+    variables: dict[str, str] = {}  # Likewise, of each setting that it is given in its environment.
     owner: str | None = None  # Of an outside agent.
     grants: Grants = Grants()
     replicates: list[dict[str, Any]] = []  # Options, which blocks take in turn.

@@ -18,6 +18,8 @@ from dealhall.journal.study import Study
 from dealhall.market.game import rules_half
 from dealhall.study.preflight import prepared
 
+_DIGESTS = {"sources": "", "packages": "the package ", "variables": "the variable "}
+
 
 def fresh_folder(name: str) -> Path:
     stem = f"{name}-{datetime.now():%Y%m%d-%H%M%S}"
@@ -131,14 +133,14 @@ def _changes(there: dict[str, str], here: dict[str, str], kind: str) -> Iterator
     yield from (
         f"{kind}{name} has changed since" for name in there if here.get(name) not in (None, there[name])
     )
-    yield from (f"{kind}{name} is no longer among its agent's files" for name in there if name not in here)
-    yield from (f"{kind}{name} was not among its agent's files then" for name in here if name not in there)
+    yield from (f"{kind}{name} is no longer given to its agent" for name in there if name not in here)
+    yield from (f"{kind}{name} was not given to its agent then" for name in here if name not in there)
 
 
 def _differences(there: Any, here: Any, place: str) -> Iterator[str]:
     if isinstance(there, dict) and isinstance(here, dict):
-        if place.endswith((".sources", ".packages")):
-            yield from _changes(there, here, "the package " * place.endswith(".packages"))
+        if (kind := _DIGESTS.get(place.rpartition("].")[2])) is not None:
+            yield from _changes(there, here, kind)
         for key in {**there, **here}:
             yield from _differences(there.get(key), here.get(key), f"{place}.{key}")
     elif isinstance(there, list) and isinstance(here, list):

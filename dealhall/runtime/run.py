@@ -32,8 +32,8 @@ from dealhall.journal.store import FILE, Journal, Writer
 from dealhall.journal.study import Entrant, Study
 from dealhall.market.game import rules_half
 from dealhall.protocol import REFEREE
-from dealhall.runtime.confinement.hints import Hinting
-from dealhall.runtime.confinement.sandbox import Sandboxes, environment, obstacle
+from dealhall.runtime.confinement.hints import ConfinedWriter
+from dealhall.runtime.confinement.sandbox import Sandboxes
 from dealhall.runtime.folder import claim, fresh_folder, is_finished
 from dealhall.runtime.host_options import HostOptions, Invitation
 from dealhall.runtime.listeners import Listeners
@@ -176,12 +176,11 @@ class Run:
             raise Halted(reason)
         public, local = (Listeners(study, folder, self.options, public=side) for side in (True, False))
         hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
-        confined = {entrant.who: environment(entrant.grants) for entrant in study.agents if entrant.confined}
-        appender = Hinting(writer, confined) if confined and not obstacle() else writer
         async with AsyncExitStack() as stack:
             stack.callback(local.tidy)
             stack.push_async_callback((processes := Processes()).close)
             sandboxes = Sandboxes(self.loaded, folder, processes.temporary)
+            appender = ConfinedWriter(writer, sandboxes, study.agents)
             server: Server = self._start_server(
                 journal, workload, hashes, appender, lambda: self._after_each(server.hub, observer)
             )

@@ -53,9 +53,8 @@ class Supervisor:
                 return
             hub.restarting(session)
             if why is _Ending.MUST_FORGET:
-                hub.memories[
-                    entrant.who
-                ].process_ended()  # At once, so that play goes on while the next one starts.
+                # At once, so that play goes on while the next one starts.
+                hub.memories[entrant.who].process_ended()
                 self.server.nudge()
             ending = await child.ending()
             if self.server.done.done():
@@ -68,7 +67,9 @@ class Supervisor:
             hub.incident(session, "crashed", ending, self.server.now())
             if (deaths := deaths + 1) > self.settings.restarts:
                 kind = "gave_up" if session.stream else "never_joined"
-                self._give_up(session, kind, f"It was started {deaths} times, and then left out.")
+                self._give_up(
+                    session, kind, f"It was started {deaths} time{'s' * (deaths > 1)}, and left out."
+                )
                 return
 
     async def _start(self, entrant: Entrant, variables: Mapping[str, str]) -> Child:

@@ -1,12 +1,14 @@
 """Works out what keeps outside agents honest: their own files, and line-ups in which none meets itself."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from dealhall.base.errors import UserError
 from dealhall.base.sources import KeyPath, Source
-from dealhall.journal.study import Condition, Entrant, Study
+from dealhall.journal.study import Condition, Entrant, Grants, Study
 from dealhall.protocol.games import listed
+from dealhall.study.agent_files import variables
 from dealhall.study.agent_files.own_files import OwnFiles, Rivals, find_own_files
 from dealhall.study.agent_files.packages import digest
 from dealhall.study.agents import AgentEntries
@@ -14,10 +16,14 @@ from dealhall.study.file_format import MOST_LINEUPS
 from dealhall.study.rotation import Lineups
 
 _GUESSABLE_BELOW = 2**40
+_BEFORE_CONFINEMENT = (
+    "This run began under dealhall 0.1, and goes on by its rules: an agent may meet itself, and a remote "
+    "one may meet a market twice. For a fair ranking, begin it again."
+)
 
 
 def with_own_files(
-    source: Source, entries: AgentEntries, folder: Path, secrets: Collection[Path]
+    source: Source, entries: AgentEntries, folder: Path, secrets: Collection[Path], begun: Study | None
 ) -> tuple[AgentEntries, list[str]]:
     """Record the digests of all that each confined agent may read. Return notes for the host as well."""
     rivals = Rivals([entry.entrant for entry in entries], folder)
@@ -30,29 +36,48 @@ def with_own_files(
                 if entry.key_path not in found:
                     barred = {*secrets, *rivals.files_barred_to(entrant.owner)}
                     found[entry.key_path] = find_own_files(entrant, folder, barred)
-                    notes += _withheld(entry.family, found[entry.key_path].withheld)
+                    notes += _withheld(entry.family, found[entry.key_path], entrant.grants.env)
                 entrant = with_digests(entrant, found[entry.key_path])
             except UserError as mistake:
                 key = "files" if entrant.grants.files else "command" if entrant.command else "use"
                 raise source.error((*entry.key_path, key), str(mistake)) from None
         recorded.append(entry._replace(entrant=entrant))
+    if begun and any(one.outside and not one.owner for one in begun.agents):
+        return _as_before_confinement(recorded, begun, notes), [_BEFORE_CONFINEMENT]
     return recorded, notes
+
+
+def _as_before_confinement(entries: AgentEntries, begun: Study, lacks: list[str]) -> AgentEntries:
+    """A run of dealhall 0.1 goes on by its own line-ups, if its agents are sure to be what they were."""
+    known = {name for entrant in begun.agents for name in entrant.sources}
+    unknown = [name for entry in entries for name in entry.entrant.sources if name not in known]
+    if lacks or unknown or any(entry.entrant.grants != Grants() for entry in entries):
+        cause = f"did not record {unknown[0]}" if unknown else "gave them all of your files and variables"
+        raise UserError(
+            f"That folder holds a run of dealhall 0.1, which {cause}, so its agents may not be the same now. "
+            "Go on with that version, or name another folder with --out. Other commands read it as it is."
+        )
+    return [
+        one._replace(entrant=one.entrant.model_copy(update={"owner": None, "packages": {}}))
+        for one in entries
+    ]
 
 
 def with_digests(entrant: Entrant, own: OwnFiles) -> Entrant:
     sources, packages = (
         {name: digest(path) for name, path in of.items()} for of in (own.files, own.packages)
     )
-    return entrant.model_copy(update={"sources": sources, "packages": packages})
+    settings = variables.digests(entrant.grants.env)
+    return entrant.model_copy(update={"sources": sources, "packages": packages, "variables": settings})
 
 
-def _withheld(agent: str, files: list[str]) -> Iterator[str]:
-    """An agent that does without a file that it cannot open would otherwise play worse in silence."""
-    if files:
-        yield (
-            f"The code of {agent} names {listed(files[:5])}, which it may not read. "
-            f'If it should, add files = ["{files[0]}"] to its entry.'
-        )
+def _withheld(agent: str, own: OwnFiles, granted: Collection[str]) -> Iterator[str]:
+    for key, names in (("files", own.withheld), ("env", variables.withheld(own.variables, granted))):
+        if names:
+            yield (
+                f"The code of {agent} names {listed(names[:5])}, which it may not read. "
+                f"If it should, add {key} = {json.dumps(names[:5], ensure_ascii=False)} to its entry."
+            )
 
 
 def fair_lineups(

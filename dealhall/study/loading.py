@@ -94,9 +94,7 @@ def resolve_study(
     _rules(source, ("rules",), shared, game)
     entries = read_agents(source, top.agents, game.public, folder)
     hidden = _secret_files(source, top, folder)
-    entries, notes = with_own_files(source, entries, folder, hidden)
-    if begun and not any(one.owner for one in begun.agents):  # Its blocks were planned without owners.
-        entries = [one._replace(entrant=one.entrant.model_copy(update={"owner": None})) for one in entries]
+    entries, notes = with_own_files(source, entries, folder, hidden, begun)
     people = read_people(source, top.people, game, entries)
     # Programs play 30 blocks of 12 episodes unless told otherwise. People play one episode in each role.
     usual = {"blocks": len({e.role for e, *_ in entries if e.human}), "episodes": 1} if people else {}

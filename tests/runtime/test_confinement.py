@@ -1,5 +1,6 @@
 """What an outside agent can and cannot reach, tried by real agents in real sandboxes."""
 
+import asyncio
 import os
 import shutil
 import socket
@@ -8,9 +9,12 @@ import sys
 
 import pytest
 
+from dealhall import Halted, open_run
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
 from dealhall.runtime.confinement.sandbox import obstacle
+from dealhall.runtime.run import Run, RunObserver
+from dealhall.study.loading import load_study
 from tests.support.commands import COMMAND, ROOT, dealhall, incidents, program, rows, start, until
 from tests.support.hosting import episodes_done
 from tests.support.studies import write_study
@@ -160,3 +164,33 @@ def test_an_edit_in_mid_run_does_not_reach_an_agent_that_is_started_afresh(tmp_p
         assert episodes_done(tmp_path / "run") < 50
         assert process.wait(60) == 0
     assert set(log.read_text().split()) == {"old"}
+
+
+def test_a_change_to_a_file_too_large_to_copy_halts_the_run_before_any_move_made_from_it(tmp_path):
+    with (weights := tmp_path / "weights.bin").open("wb") as file:
+        file.write(b"A")
+        file.truncate(2**26 + 1)
+    (tmp_path / "bot.py").write_text(LEAVER.replace("leave()", "leave(note=open('weights.bin').read(1))"))
+    entry = carrier("bot", "bot.py:Bot", files=["weights.bin"])
+
+    class Trainer(RunObserver):
+        def advanced(self, hub):
+            if hub.episodes >= 2:
+                with weights.open("r+b") as file:
+                    file.write(b"B")
+
+    study = load_study(write_study(tmp_path, ["r", entry], blocks=1, episodes=20))
+    with Run(study, tmp_path / "run") as run, pytest.raises(Halted, match=r"weights\.bin has changed"):
+        asyncio.run(run.play(Trainer()))
+    assert set(open_run(tmp_path / "run", private=True).moves["note"].drop_nulls()) == {"A"}
+
+
+def test_a_granted_setting_may_not_change_within_a_run_but_a_key_may(tmp_path):
+    (tmp_path / "bot.py").write_text(LEAVER)
+    entry = carrier("bot", "bot.py:Bot", env=["GREED", "MY_API_KEY"])
+    words = "run", write_study(tmp_path, ["r", entry], blocks=1), "--out", tmp_path / "run"
+    dealhall(*words, env=os.environ | {"GREED": "1", "MY_API_KEY": "old"})
+    dealhall(*words, env=os.environ | {"GREED": "1", "MY_API_KEY": "new"})
+    assert (
+        "the variable GREED has changed" in dealhall(*words, env=os.environ | {"GREED": "2"}, status=2).stderr
+    )

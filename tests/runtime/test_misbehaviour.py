@@ -15,7 +15,7 @@ ROGUE = str(ROOT / "tests/support/rogue.py")
 
 
 def command(name, *words):
-    return {"name": name, "command": [sys.executable, *words], "roles": ["carrier"], "env": ["TEST_MARK"]}
+    return {"name": name, "command": [sys.executable, *words], "roles": ["carrier"], "env": ["TEST_TOKEN"]}
 
 
 BAD = [

@@ -76,11 +76,11 @@ def until(condition, seconds=60):
 
 
 def processes_marked(mark):
-    """The ids of living processes that inherited TEST_MARK=mark."""
+    """The ids of living processes that inherited TEST_TOKEN=mark."""
     found = []
     for path in Path("/proc").glob("[0-9]*/environ"):
         try:
-            if f"TEST_MARK={mark}".encode() in path.read_bytes().split(b"\0"):
+            if f"TEST_TOKEN={mark}".encode() in path.read_bytes().split(b"\0"):
                 found.append(int(path.parent.name))
         except OSError:
             continue
@@ -90,7 +90,7 @@ def processes_marked(mark):
 def marked(mark):
     if not Path("/proc/self/environ").exists():
         pytest.skip("finding processes needs /proc")
-    return {**os.environ, "TEST_MARK": str(mark)}
+    return {**os.environ, "TEST_TOKEN": str(mark)}
 
 
 def program(name):

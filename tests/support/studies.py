@@ -38,7 +38,7 @@ def ours(kind, role="carrier", **more):
         "name": kind.lower(),
         "use": f"{TEST_AGENTS}:{kind}",
         "roles": [role],
-        "env": ["TEST_MARK"],
+        "env": ["TEST_TOKEN"],
         **more,
     }
 

@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from dealhall.broker.server import Appender
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import AgentId
+from dealhall.journal.study import Entrant
+from dealhall.runtime.confinement.sandbox import Sandboxes, environment, obstacle
 
 FAILURES = ("crashed", "failed", "error")  # Kinds of incident.
 GRANTS = "Outside agents run confined. If one lacked something, grant it with files, env or network."
@@ -31,19 +33,22 @@ _HINTS = {
 }
 
 
-class Hinting:
-    """Journals entries, with a hint added to each incident that confinement may explain."""
+class ConfinedWriter:
+    """Journals only while agents' files are unchanged, and adds hints to incidents."""
 
-    def __init__(self, writer: Appender, given: Mapping[AgentId, Collection[str]]) -> None:
-        """`given` has the variables of each confined agent."""
+    def __init__(self, writer: Appender, sandboxes: Sandboxes, entrants: Sequence[Entrant]) -> None:
         self._writer = writer
-        self._given = given
+        self._sandboxes = sandboxes
+        self._given = {
+            one.who: environment(one.grants) for one in entrants if one.confined and not obstacle()
+        }
 
     def append(self, entries: Sequence[Entry]) -> None:
+        self._sandboxes.check_files()
         for body in (entry.body for entry in entries if entry.kind is Kind.INCIDENT):
             given = self._given.get(AgentId(body["agent"], body["role"]))
-            if given is not None and body["kind"] in FAILURES:
-                body["detail"] += hint(body["detail"], given)
+            if given is not None and body["kind"] in FAILURES and (advice := hint(body["detail"], given)):
+                body["detail"] = f"{body['detail'].rstrip('.')}.{advice}"
         self._writer.append(entries)
 
 

@@ -7,12 +7,12 @@ import site
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from dealhall.base import log
 from dealhall.base.errors import Halted, UserError
 from dealhall.journal.study import Entrant, Grants
 from dealhall.protocol import URL_VARIABLE, WS_URL_VARIABLE
@@ -23,16 +23,12 @@ from dealhall.runtime.processes import inherited
 from dealhall.study.agent_files import installations
 from dealhall.study.agent_files.own_files import Rivals, at
 from dealhall.study.agent_files.packages import Packages, digest
+from dealhall.study.agent_files.variables import GIVEN_TO_ALL
 from dealhall.study.loading import LoadedStudy
 
-_VARIABLES = (
-    *("PATH", "HOME", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "TZ", "LD_LIBRARY_PATH", log.LEVEL_VARIABLE),
-    *("PYTHONPATH", "PYTHONHASHSEED", "PYTHONUTF8", "VIRTUAL_ENV"),
-    *("PYENV_ROOT", "PYENV_VERSION", "JAVA_HOME"),
-    *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"),
-)
 _MOST_THREADS = 8  # Numerical libraries start one for each core, and reserve memory for it.
 _LARGEST_COPY = 2**26
+_FEW_FILES = 50
 _ENTER = (sys.executable, "-P", "-m", "dealhall.runtime.confinement.enter")
 
 
@@ -43,7 +39,7 @@ class Launch(NamedTuple):
 
 
 def environment(grants: Grants) -> dict[str, str]:
-    names = {*_VARIABLES, *grants.env}
+    names = {*GIVEN_TO_ALL, *grants.env}
     usual = {"PYTHONUSERBASE": site.getuserbase()}
     if (os.cpu_count() or 1) > _MOST_THREADS:
         usual["OMP_NUM_THREADS"] = str(_MOST_THREADS)
@@ -83,8 +79,7 @@ def check_confinement(entrants: Sequence[Entrant]) -> None:
 class Sandboxes:
     """Agents' files are copied, so that an author who edits on cannot change an agent in mid-run.
 
-    What is too large to copy is checked at every start instead, and so is everything on a system that
-    cannot confine.
+    What is too large to copy is watched instead, and so is everything on a system that cannot confine.
     """
 
     def __init__(self, loaded: LoadedStudy, run: Path, temporary: Path) -> None:
@@ -92,6 +87,8 @@ class Sandboxes:
         self._run = run
         self._temporary = temporary
         self._rivals = Rivals(loaded.study.agents, loaded.folder)
+        self._uncopied: dict[Path, str] = {}
+        self._next_check = 0.0
         self._prepared = {e.who: self._prepare(e) for e in loaded.study.agents if e.confined}
 
     def _prepare(self, entrant: Entrant) -> tuple[Layout, dict[Path, str]]:
@@ -103,7 +100,7 @@ class Sandboxes:
         for name, recorded in entrant.sources.items():
             path, copy = at(folder, name), self._temporary / recorded
             if obstacle() or not os.path.isfile(path) or path.stat().st_size > _LARGEST_COPY:
-                watched[copy := path] = recorded
+                self._uncopied[copy := path] = watched[path] = recorded
             elif not copy.exists():
                 shutil.copyfile(path, copy)
                 copy.chmod(0o555)
@@ -131,6 +128,16 @@ class Sandboxes:
             empty="",
         )
         return layout, watched
+
+    def check_files(self) -> None:
+        """Call it before each commit, so that no move made from a changed file is kept.
+
+        With so many files that this would take over a twentieth of the hub's time, it skips some calls.
+        """
+        if self._uncopied and (began := time.monotonic()) >= self._next_check:
+            for path, recorded in self._uncopied.items():
+                _check_unchanged(path, recorded, path)
+            self._next_check = began + 20 * (time.monotonic() - began) * (len(self._uncopied) > _FEW_FILES)
 
     def start(self, entrant: Entrant, command: list[str], variables: Mapping[str, str]) -> Launch:
         """`variables` give the hub's addresses."""

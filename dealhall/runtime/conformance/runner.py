@@ -29,6 +29,7 @@ class CheckReport(NamedTuple):
     printed: str  # The last of what the program printed.
     heard: bool  # Whether anything at all came from it.
     hint: str  # What to grant it, if what it printed tells of something that it was not given.
+    notes: Sequence[str]  # What its code names, and it was not given.
 
 
 def check_agent(
@@ -77,7 +78,9 @@ class _CheckRun(Run):
         log = self.folder / "logs" / f"{candidate.who.slug}.log"
         printed = log.read_text(errors="replace")[-1500:] if log.exists() else ""
         advice = "" if obstacle() else hint(printed, environment(candidate.grants)).strip()
-        return CheckReport(str(candidate.transport), server.findings, printed, server.heard, advice)
+        return CheckReport(
+            str(candidate.transport), server.findings, printed, server.heard, advice, self.loaded.notes
+        )
 
     def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
         seconds = self.study.hub.move_seconds

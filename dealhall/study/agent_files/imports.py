@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,12 +28,14 @@ CODE_SUFFIXES = {
 }
 _MOST_BYTES = 2**22  # A larger file is a bundle or data, and is not searched.
 _WORD = re.compile(r"[\w.@+/-]+")
+_VARIABLE = re.compile(r"(?:(?i:\b(?:environ|getenv|env))\W{1,4}(?:get\W{1,3})?|\$\{?)([A-Za-z_]\w*)")
 _QUOTED = re.compile(r"""["'`]([^"'`\n\0]{1,200})["'`]""")
 
 
 class Uses(NamedTuple):
     modules: list[str]  # Python's, by their dotted names, with leading dots where they are relative.
-    words: list[str]  # Any of them may name a file.
+    words: list[str]  # Any of them may name a file, or be a pattern for some.
+    variables: Sequence[str] = ()  # Of the environment.
 
 
 def read_uses(file: Path) -> Uses:
@@ -42,10 +44,12 @@ def read_uses(file: Path) -> Uses:
             return Uses([], [])
     except OSError as error:
         raise UserError(f"Cannot read {file}: {error.strerror}.") from None
+    variables = _VARIABLE.findall(text := source.decode(errors="replace"))
     if file.suffix.casefold() == ".py" or re.match(rb"#!.*python", source):
-        return python_uses(source)
-    text = source.decode(errors="replace")
-    return Uses([], [*_QUOTED.findall(text), *(word for word in _WORD.findall(text) if "." in word)])
+        return python_uses(source)._replace(variables=variables)
+    return Uses(
+        [], [*_QUOTED.findall(text), *(word for word in _WORD.findall(text) if "." in word)], variables
+    )
 
 
 def python_uses(source: bytes | str) -> Uses:
@@ -64,6 +68,9 @@ def python_uses(source: bytes | str) -> Uses:
         elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("import_module", "__import__")):
             names = (one.value for one in node.args[:1] if isinstance(one, ast.Constant))
             uses.modules.extend(name for name in names if isinstance(name, str))
+        elif isinstance(node, ast.JoinedStr):
+            pattern = "".join(str(p.value) if isinstance(p, ast.Constant) else "*" for p in node.values)
+            uses.words.extend([pattern] * _is_pathlike(pattern))
         elif isinstance(node, ast.Constant) and isinstance(word := node.value, str) and _is_pathlike(word):
             uses.words.append(word)
     return uses

@@ -1,14 +1,15 @@
 """Finds an agent's own files. They are all that it may read, and none may change during its run.
 
-An agent that has a folder to itself, inside the study's, owns all of it. Any other owns its file, and the
-code beside it that it imports. Its entry's `files` add to either.
+An agent that has a folder to itself, inside the study's, owns all of it and nothing else. Any other owns
+its file, and the code beside it that it imports. Its entry's `files` add to either.
 """
 
 import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import pairwise
+from glob import iglob
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,12 +22,17 @@ from dealhall.study.agent_files import imports, installations
 from dealhall.study.agent_files.packages import NODE_MODULES, Packages
 
 MOST_FILES = 20_000
+_NAME = re.compile(r".*\w.*")
+_PATTERN = re.compile(r"[\w./-]*/[^/]*|[^/]*\.\w+")  # In one named folder, or with a suffix.
+_MOST_MATCHES = 20  # Of a pattern, to name in a note.
+_INSIDE_A_PROJECT = ("src", "lib", "bin", "dist", "build")
 
 
 class OwnFiles(NamedTuple):
     files: dict[str, Path]  # By their names in the journal: from the study's folder, unless named in full.
     packages: dict[str, Path]  # Installed ones that its code imports.
-    withheld: list[str]  # Files beside it that its code names, and that it will not find.
+    withheld: list[str]  # Files and folders beside it that its code names, and that it will not find.
+    variables: list[str]  # Those that its code looks for.
 
 
 def at(folder: Path, name: str) -> Path:
@@ -68,8 +74,12 @@ class Rivals:
 
 def _folder_to_itself(start: Path, others: Collection[Path], folder: Path) -> Path | None:
     home = start if os.path.isdir(start) else start.parent
-    inside = home != folder and home.is_relative_to(folder)
-    return home if inside and not any(other.is_relative_to(home) for other in others) else None
+    found = None
+    while folder in home.parents and not any(other.is_relative_to(home) for other in others):
+        found, home = home, home.parent
+        if found.name not in _INSIDE_A_PROJECT and not os.path.exists(found / "__init__.py"):
+            break
+    return found
 
 
 def find_own_files(entrant: Entrant, folder: Path, barred: Collection[Path]) -> OwnFiles:
@@ -77,8 +87,7 @@ def find_own_files(entrant: Entrant, folder: Path, barred: Collection[Path]) -> 
     search, command = _Search(entrant, folder, barred), entrant.command or []
     for file in _starting_files(entrant, folder):
         search.take(file)
-        if home := _folder_to_itself(file, barred, folder):
-            search.take(home)
+        search.take(_folder_to_itself(file, barred, folder) or file)
     for name in entrant.grants.files:
         if not os.path.exists(path := at(folder, name)):
             raise UserError(f"There is no file or folder {path}.")
@@ -101,8 +110,10 @@ def find_own_files(entrant: Entrant, folder: Path, barred: Collection[Path]) -> 
         str(path) if any(map(path.is_relative_to, in_full)) else os.path.relpath(path, folder): path
         for path in sorted(search.files)
     }
-    withheld = sorted(os.path.relpath(path, folder) for path in search.named - search.files)
-    return OwnFiles(files, dict(sorted(search.packages.found.items())), withheld)
+    visible = {place for file in search.files for place in (file, *file.parents)}
+    withheld = [path for path in search.named - visible if search.named.isdisjoint(path.parents)]
+    names = sorted(os.path.relpath(path, folder) for path in withheld)
+    return OwnFiles(files, dict(sorted(search.packages.found.items())), names, sorted(search.variables))
 
 
 class _Search:
@@ -111,7 +122,12 @@ class _Search:
         self.named: set[Path] = set()
         self._barred = {*barred, *(Path(os.path.realpath(path)) for path in barred)}
         self._unread: list[Path] = []
-        self._homes = [*(file.parent for file in _starting_files(entrant, folder)), folder]
+        self.variables: set[str] = set()
+        starts = _starting_files(entrant, folder)
+        self._homes = [*(file.parent for file in starts), folder]
+        self._takes_neighbours = not (
+            starts and all(_folder_to_itself(one, barred, folder) for one in starts)
+        )
         self.packages = Packages(entrant, folder, lambda path: path in self.files or self._is_barred(path))
 
     def take(self, path: Path) -> None:
@@ -150,7 +166,20 @@ class _Search:
         is_code = target.suffix == path.suffix and (target.is_file() or (target / "__init__.py").is_file())
         is_beside = any(map(path.is_relative_to, self._homes))
         if is_code and is_beside and not self._is_barred(path) and not self._is_barred(target):
-            self.take(path)
+            (self.take if self._takes_neighbours else self.named.add)(path)
+
+    def _note_named(self, word: str, folder: Path) -> None:
+        """An agent that does without a file that it cannot open would otherwise play worse in silence."""
+        if os.path.isabs(word) or not (_PATTERN if re.search(r"[*?[]", word) else _NAME).fullmatch(word):
+            return
+        for path in (at(folder, name) for name in islice(iglob(word, root_dir=folder), _MOST_MATCHES)):
+            if not (
+                path in (folder, *folder.parents)
+                or self._is_barred(path)
+                or _is_in_a_run(path)
+                or _is_study(path)
+            ):
+                self.named.add(path)
 
     def follow_all(self) -> None:
         while self._unread:
@@ -159,12 +188,12 @@ class _Search:
                 continue
             uses, folders = imports.read_uses(file), list(dict.fromkeys([file.parent, *self._homes]))
             self.follow_modules(uses.modules, folders)
+            self.variables.update(uses.variables)
             for word in dict.fromkeys(uses.words):
                 for path in imports.code_named(word, file, folders):
                     self._offer(path)
-                for path in (at(folder, word) for folder in folders if not os.path.isabs(word)):
-                    if os.path.isfile(path) and not self._is_barred(path) and not _is_in_a_run(path):
-                        self.named.add(path)
+                for folder in folders:
+                    self._note_named(word, folder)
             if file.suffix in imports.NODE_SUFFIXES:
                 self.packages.add_for_node(file, uses.words)
                 # The nearest says how a file is read.
@@ -182,7 +211,7 @@ class _Search:
 
 
 def _is_in_a_run(path: Path) -> bool:
-    return any(os.path.exists(folder / FILE) for folder in path.parents)
+    return any(os.path.exists(folder / FILE) for folder in (path, *path.parents))
 
 
 def _is_study(path: Path) -> bool:
