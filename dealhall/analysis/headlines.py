@@ -64,8 +64,9 @@ def leaders(results: Results) -> Iterator[str]:
             agent = max(led, key=lambda agent: len(led[agent]))
             won = sum(len(board.beaten_by(agent)) == len(board.scores) - 1 for board in led[agent])
             yield (
-                f"Among {role.replace('_', ' ')}s, {agent} has the highest mean in {len(led[agent])} of {len(boards)} "
-                f"condition{'s' * (len(boards) > 1)}, and is shown to beat every rival in {won or 'none'}."
+                f"Among {role.replace('_', ' ')}s, {agent} has the highest mean in {len(led[agent])} of "
+                f"{len(boards)} condition{'s' * (len(boards) > 1)}, "
+                f"and is shown to beat every rival in {won or 'none'}."
             )
         elif boards:
             yield f"Among {role.replace('_', ' ')}s, no agent alone has the highest mean in any condition."

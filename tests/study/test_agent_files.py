@@ -28,7 +28,7 @@ def study_with(folder, texts, *uses, begun=None, **keys):
         ("os.environ.get('GREED', 0)", 'env = ["GREED"]'),
         ("os.getenv('GREED')", 'env = ["GREED"]'),
         (
-            "print('Well, *.', '.', '..', f'{a}', f'{a}z', 'study.toml', os.environ['PATH'], os.getenv('UNSET'))",
+            "print('Well, *.', '.', '..', f'{a}', f'{a}z', 'study.toml', os.getenv('PATH'), getenv('NO'))",
             None,
         ),
     ],
