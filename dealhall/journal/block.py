@@ -15,6 +15,16 @@ _CONDUCT = ("moves", "defaults", "missed", "refused", "failed")
 _COUNTED_AS = {"missed": "missed", "absent": "missed", "failed": "failed"}
 
 
+class _LeanAsks(dict[int, dict[str, Any]]):
+    """All lean requests share these, so none may be changed."""
+
+    def __missing__(self, table: int) -> dict[str, Any]:
+        return self.setdefault(table, {"table": table})
+
+
+_LEAN_ASKS = _LeanAsks()
+
+
 def public_part(event: Event) -> Event:
     return {key: value for key, value in event.items() if key not in PRIVATE}
 
@@ -85,7 +95,7 @@ class Block:
             "turn": play.turn,
             "turns_left": play.turns - play.turn,
             "facts": play.facts(seat),
-            "tables": [{"table": table.id} for table in tables]
+            "tables": [_LEAN_ASKS[table.id] for table in tables]
             if lean and self.public.lean
             else [play.ask(seat, table) for table in tables],
         }

@@ -42,11 +42,14 @@ class Table(TableState):
 
     def apply(self, move: Event) -> None:
         """Carry out a checked move. An offer gets its number."""
+        seat = move["seat"]
         if move["type"] == "offer":
             self.offers_made = move["offer"] = self.offers_made + 1
-        elif "offer" in move:  # A move of the same turn may have ended the offer since this was checked.
-            self.named_offer(move["seat"], move)
-        self.see(move)
+            self.latest[seat] = self.standing[seat] = move  # As `see`, less a call on four moves in five.
+            return
+        if "offer" in move:  # A move of the same turn may have ended the offer since this was checked.
+            self.named_offer(seat, move)
+        self.kind.step(self, move)
 
 
 def as_asked(offer: Event, payoff: int) -> Event:

@@ -68,9 +68,10 @@ class TurnMoves:
         message = self.block.request(self.seat, tables, lean)
         message["type"] = "request"
         if self.errors:
-            for ask in message["tables"]:
-                if ask["table"] in self.errors:
-                    ask["error"] = self.errors[ask["table"]]
+            message["tables"] = [
+                ask | {"error": self.errors[ask["table"]]} if ask["table"] in self.errors else ask
+                for ask in message["tables"]
+            ]
         return message
 
     def take(self, moves: list[Move]) -> list[Event]:

@@ -105,7 +105,8 @@ class FreightDay(Play):
     def check(self, seat: str, table: Table, move: Move) -> None:
         kind, shipper = move["type"], table.seats[0]
         selling, load = seat != shipper, self._loads[shipper]
-        mine = table.latest[seat]["terms"] if seat in table.latest else None
+        # Only a new offer is bound by the last, which is slow to fetch with thousands of tables in play.
+        mine = table.latest[seat]["terms"] if kind == "offer" and seat in table.latest else None
         low, high = price_range(selling, load.lane if selling else load.shipper, mine)
         if kind == "offer":
             price = (terms := move["terms"]).get("price")
