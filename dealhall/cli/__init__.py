@@ -1,5 +1,6 @@
 """The `dealhall` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -29,6 +30,8 @@ from dealhall.cli import (
     view,
     withdraw,
 )
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Events are short-lived, and hold no cycles.
 
 app = typer.Typer(
     add_completion=False,
@@ -81,6 +84,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure"):  # An agent's words may be more than this terminal can show.
         sys.stdout.reconfigure(errors="backslashreplace")
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         app(arguments, prog_name="dealhall")
     except UserError as mistake:

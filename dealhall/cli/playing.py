@@ -1,7 +1,6 @@
 """Plays a run at the terminal: its signals, its progress bar, and word of why it stopped."""
 
 import asyncio
-import gc
 import resource
 import shlex
 import signal
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
     from dealhall.analysis.results import Results
 
 _OPEN_FILES = 10_000  # Room for a thousand agents' sockets.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Events are short-lived, and hold no cycles.
 
 
 def play_and_show(run: Run) -> "Results":
@@ -85,8 +83,6 @@ def play(run: Run, observer: RunObserver) -> None:
             resource.RLIMIT_NOFILE, (max(soft, min(hard, _OPEN_FILES) if hard > 0 else _OPEN_FILES), hard)
         )
     with ExitStack() as undo:
-        undo.callback(gc.set_threshold, *gc.get_threshold())
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # Respect nohup.
                 undo.callback(signal.signal, number, signal.signal(number, lambda n, _: run.stop(Stopped(n))))
