@@ -5,7 +5,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 	$$p $(IS_RECENT) 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-PYTEST := $(BIN)/python -m pytest -n logical --maxprocesses 8 --dist loadfile
+PYTEST := $(BIN)/python -m pytest -n logical --maxprocesses 8 --dist worksteal
 NEED ?= needs
 
 .PHONY: run test test-rest fuzz negmas showdown train models lint lint-js clean
@@ -21,7 +21,7 @@ test-rest: .venv/installed-dev
 	$(PYTEST) -m "$(NEED)"
 
 fuzz: .venv/installed-dev
-	$(PYTEST) --dist load --hypothesis-profile long tests/test_fuzz.py
+	$(PYTEST) --hypothesis-profile long tests/test_fuzz.py
 
 # Optional, 620 MB: for the NegMAS example and its test, and for benchmarks/speed.py.
 negmas: .venv/made

@@ -5,6 +5,7 @@ import os
 import signal
 import tomllib
 from functools import partial
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
@@ -33,6 +34,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if needs & {marker.name for marker in item.iter_markers()}:
             item.add_marker("needs")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("train") and not find_spec("stable_baselines3"):
+        pytest.skip("The train extra is not installed: make train")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -73,8 +73,9 @@ def test_the_package_exports_what_the_manual_declares():
     assert {name for module, name in API if module == "dealhall"} == set(package.__all__)
 
 
-@pytest.mark.parametrize(("module", "name"), API)
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [pytest.param(*one, marks=[pytest.mark.train] * one[0].endswith(".ppo")) for one in API],
+)
 def test_every_name_of_the_public_api_exists(module, name):
-    if module == "dealhall.training.ppo":
-        pytest.importorskip("stable_baselines3", reason="needs the train extra: make train")
     assert resolve_name(f"{module}:{name}") is not None

@@ -10,8 +10,6 @@ from tests.test_docs import blocks
 
 pytestmark = pytest.mark.train
 
-pytest.importorskip("stable_baselines3", reason="needs the train extra: make train")
-
 
 def plays_cleanly(folder, agents):
     (folder / "study.toml").write_text(f'game = "freight"\n[[agents]]\nname = "opt"\n{agents}')

@@ -1,21 +1,25 @@
 """Short trainings with Stable-Baselines3."""
 
+from importlib import import_module
+
 import numpy as np
 import pytest
-
-pytest.importorskip("stable_baselines3", reason="needs the train extra: make train")
-
 from gymnasium.wrappers import RescaleAction, TransformObservation
-from stable_baselines3 import PPO
 
 from dealhall.agents.trained.models import Network
 from dealhall.base.errors import UserError
-from dealhall.training import ppo
 from dealhall.training.gymnasium_env import FreightEnv
 from dealhall.training.job import Job
 
+pytestmark = pytest.mark.train
 
-def test_a_short_training_learns_and_our_network_gives_stable_baselines_actions():
+
+@pytest.fixture
+def ppo():
+    return import_module("dealhall.training.ppo")
+
+
+def test_a_short_training_learns_and_our_network_gives_stable_baselines_actions(ppo):
     job = Job("rl", "carrier", 1, 0.013)
     model, inputs = ppo.learn(job)
     arrays = ppo.policy_arrays(model, inputs)
@@ -28,8 +32,9 @@ def test_a_short_training_learns_and_our_network_gives_stable_baselines_actions(
     assert ppo.evaluate(job, ours)["reward"] > ppo.evaluate(job, lambda seen: 0.0)["reward"] + 0.1
 
 
-def test_a_policy_that_would_play_differently_is_not_saved(tmp_path):
+def test_a_policy_that_would_play_differently_is_not_saved(tmp_path, ppo):
     import torch
+    from stable_baselines3 import PPO
 
     model = PPO("MlpPolicy", FreightEnv(), policy_kwargs={"activation_fn": torch.nn.ReLU})
     with pytest.raises(UserError, match="tanh"):
