@@ -125,6 +125,7 @@ def test_the_guide_to_studies_runs_from_the_terminal_and_from_python(tmp_path):
     assert len(list(tmp_path.glob("runs/*/report.html"))) == 2
 
 
+@pytest.mark.full_size
 def test_the_guide_to_analysis_replays_exports_and_forks(tmp_path):
     follow("docs/guides/analysis.md", tmp_path)
     assert (tmp_path / "runs/talk/export-parquet/moves.parquet").exists()

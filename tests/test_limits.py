@@ -39,6 +39,7 @@ def one_thread(monkeypatch):
         ("import deal-or-no-deal", "data.txt"),
     ],
 )
+@pytest.mark.process
 def test_a_file_past_its_limit_is_refused(tmp_path, command, name):
     with (tmp_path / name).open("wb") as file:
         file.truncate(2**32)
@@ -46,11 +47,13 @@ def test_a_file_past_its_limit_is_refused(tmp_path, command, name):
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
+@pytest.mark.process
 def test_a_file_without_end_is_refused(tmp_path):
     (tmp_path / "study.toml").symlink_to("/dev/zero")
     assert "too large" in capped("run", "study.toml", cwd=tmp_path, status=2).stderr
 
 
+@pytest.mark.process
 def test_a_small_file_takes_no_room_for_its_limit(tmp_path):
     (tmp_path / "chat.csv").write_text("conversation,speaker,text\nc1,Ana,Hello\nc1,Bo,Deal.\n")
     capped("import", "chat", "chat.csv", "--out", "run", cwd=tmp_path)
@@ -74,6 +77,7 @@ def test_a_workbook_is_measured_unpacked(tmp_path):
         ({"conditions": [{"seats": {"shipper": 20, "carrier": 20}, "lineups": "all"}]}, "line-ups"),
     ],
 )
+@pytest.mark.process
 def test_a_study_past_its_limits_is_refused(tmp_path, tables, words):
     study = write_study(tmp_path, [{"name": "r", "copies": 40}], **tables)
     assert words in capped("run", study, cwd=tmp_path, status=2).stderr

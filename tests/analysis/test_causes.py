@@ -58,6 +58,7 @@ def test_each_cause_is_named_where_it_was_planted_and_no_other_is(tmp_path, buye
     assert named.keys() == {(kind, True)} and named[kind, True] >= 10
 
 
+@pytest.mark.full_size
 def test_history_is_missed_by_buyers_who_use_only_what_they_heard_in_an_earlier_round(tmp_path):
     (tmp_path / "slow.py").write_text(SLOW)
     agents = [{"name": "slow", "use": "slow.py:Slow", "copies": 2}]

@@ -8,6 +8,7 @@ from tests.support.authors import plays_cleanly
 from tests.support.commands import ROOT, TEST_AGENTS, dealhall, program, rows
 
 
+@pytest.mark.full_size
 def test_it_says_whom_an_agent_beats(tmp_path):
     flags = "--game", "allocation", "--seed", 7, "--blocks", 12, "--out", tmp_path
     said = dealhall("benchmark", "Anchorer", *flags).stdout

@@ -99,7 +99,7 @@ class Walk(Room):
         return self.event
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.full_size)])
 @pytest.mark.parametrize("name", GAMES)
 def test_the_event_always_ends_with_a_sound_journal_and_sums_that_agree(tmp_path, name, seed):
     game, use, agents, rules, seats = GAMES[name]

@@ -83,6 +83,7 @@ def test_an_agent_has_its_own_file_and_a_scratch_folder_and_nothing_else(tmp_pat
     assert not list(tmp_path.rglob("new.txt"))
 
 
+@pytest.mark.process
 def test_its_entry_grants_more_but_a_granted_folder_holds_back_runs_studies_and_rivals(tmp_path):
     assert probe(tmp_path, files=["."], env=["HOSTS_KEY"], network=True) == {
         *("prober.py", "scratch", "100 MiB", "10 processes"),

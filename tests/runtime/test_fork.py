@@ -293,6 +293,7 @@ def test_nor_is_a_key_sent_to_an_endpoint_that_only_the_journal_names():
     assert not list(needs_consent(model, far, typed=far))
 
 
+@pytest.mark.process
 def test_a_command_agent_is_started_again(tmp_path):
     command = {"name": "bot", "command": [sys.executable, "-m", "dealhall", "agent", "careful"]}
     run = play(tmp_path, ["anchorer", command], game="allocation")
@@ -318,6 +319,7 @@ def test_a_killed_fork_resumes_with_the_same_command(freight, tmp_path):
         assert journal.count(Kind.START) == 2
 
 
+@pytest.mark.process
 def test_a_model_is_not_paid_again_for_calls_before_the_fork(tmp_path):
     with ModelServer() as server:
         agents = [server.agent(options={"trust": "freeform"}, roles=["general"]), "hard-bargainer"]

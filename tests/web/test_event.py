@@ -54,6 +54,7 @@ def journalled(folder):
         return [entry for kind in Kind for entry in journal.of_kind(kind)]
 
 
+@pytest.mark.full_size
 def test_only_those_who_are_present_and_ready_are_seated_and_a_long_wait_has_its_own_code(tmp_path):
     with event_of(tmp_path, lobby_seconds=3, completion_code="DONE", timeout_code="LATE") as event:
         here, reading, gone = event.person(plays=False), event.person(ready=False), event.person()
