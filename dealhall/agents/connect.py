@@ -35,10 +35,16 @@ async def play(
         silent_since = reconnected_at = time.monotonic()
         while not client.finished:
             frames = await link.receive(QUIET)
-            await dispatcher.take(frames)
-            if on_joining and client.welcome:
-                on_joining(client.welcome)
-                on_joining = None
+            greeted = 0
+            while on_joining and greeted < len(
+                frames
+            ):  # It may raise, and then nothing must have been played.
+                await dispatcher.take([frames[greeted]])
+                greeted += 1
+                if client.welcome:
+                    on_joining(client.welcome)
+                    on_joining = None
+            await dispatcher.take(frames[greeted:])
             now = time.monotonic()
             if frames:
                 silent_since, warned = now, False

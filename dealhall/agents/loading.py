@@ -9,7 +9,7 @@ from typing import Any
 from dealhall.agents.agent import Agent
 from dealhall.base.errors import UserError, suggest
 from dealhall.protocol import limits
-from dealhall.protocol.registry import agent_names, agent_target, find_agent
+from dealhall.protocol.registry import agent_names, agent_target, find_agent, short_name
 
 
 def split_file(use: str) -> tuple[str, str] | None:
@@ -22,10 +22,10 @@ def split_file(use: str) -> tuple[str, str] | None:
     return None
 
 
-def registered(use: str) -> str:
-    if name := find_agent(use):
+def registered(use: str, game: str | None = None) -> str:
+    if name := find_agent(use, game):
         return name
-    advice = suggest(use, agent_names())
+    advice = suggest(use, list(dict.fromkeys(map(short_name, agent_names()))))
     raise UserError(f'There is no agent called {use!r}. {advice} Your own is named as "file.py:Class".')
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -80,21 +81,29 @@ class Table:
         game, mine, theirs = self.episode.game, self.my_offer, self.offer
         if not game.lean:
             return list(self._ask["legal"])
-        brief = self.episode.brief
+        brief, turn = self.episode.brief, self.episode.turn
         return list(
             game.what_is_legal(
-                brief, self.facts, mine.terms if mine else None, theirs.terms if theirs else None
+                brief, self.facts, mine.terms if mine else None, theirs.terms if theirs else None, turn
             )[0]
         )
 
     @property
     def limits(self) -> Any:
-        game, mine, theirs = self.episode.game, self.my_offer, self.offer
+        game, mine, theirs = (episode := self.episode).game, self.my_offer, self.offer
         if not game.lean:
-            return game.read_limits(self.episode.role, self._ask["limits"])
+            return game.read_limits(episode.role, self._ask["limits"])
         return game.what_is_legal(
-            self.episode.brief, self.facts, mine.terms if mine else None, theirs.terms if theirs else None
+            episode.brief,
+            self.facts,
+            mine.terms if mine else None,
+            theirs.terms if theirs else None,
+            episode.turn,
         )[1]
+
+    @property
+    def points(self) -> Any:
+        return self.episode.points
 
     @property
     def error(self) -> str | None:
@@ -108,13 +117,15 @@ class Table:
             self._rng = Random((self.episode.seed << 64) + (self.id << 32) + self.episode.turn)
         return self._rng
 
-    def payoff(self, offer: Offer | Terms | None = None, /, **terms: Any) -> int:
-        """What the seat earns if an offer, or some terms, are carried out."""
+    def payoff(self, offer: Offer | Terms | None = None, /, **terms: Any) -> Any:
+        """What the seat earns if an offer, or some terms, are agreed now and carried out."""
         episode = self.episode
         if offer is not None:
             terms = offer.terms if isinstance(offer, Offer) else offer
         elif not terms:
             raise ValueError("There is no offer to value. Check `table.offer` first.")
+        if episode.game.delay_costs:
+            return episode.game.payoff_on_turn(episode.brief, self.facts, terms, episode.turn)
         return episode.game.payoff(episode.role, episode.facts, self.facts, terms)
 
     def propose(
@@ -221,7 +232,7 @@ class Episode:
         self.tables = {t["table"]: Table(self, t["table"], t["seats"], t["facts"]) for t in brief["tables"]}
         self.turn = 0
         self.deadline = math.inf  # Of the present request, by `time.monotonic`.
-        self.payoff: int | None = None
+        self.payoff: float | None = None
         self.matched: bool | None = None
         self.records: Sequence[dict[str, Any]] = ()  # Its own from this block, given back on a restart.
         self.handed: Sequence[dict[str, Any]] = ()  # Its records from the block that this one comes `after`.
@@ -229,6 +240,11 @@ class Episode:
         self.paying: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
         self._record = record
         self._closes = self.table_kind.closed_by_a_move
+
+    @cached_property
+    def points(self) -> Any:
+        """In a game with issues and points: the best terms, and terms near any payoff."""
+        return self.game.points(self.facts)
 
     def record(self, kind: str, data: Any) -> None:
         """Put private data in the journal."""
@@ -279,7 +295,7 @@ class Episode:
         kind = move["type"]
         if kind == "offer":
             table.my_offer = table._pending_offer = Offer(0, self.seat, move["terms"])
-        elif kind == "accept":
+        elif kind == "accept" and len(table.seats) == 2:  # Among more, others may have yet to accept.
             table.status, table.deal = "closed", table.offer
         elif kind == "leave":
             table.status = "left"

@@ -20,7 +20,8 @@ def _outcomes(results: Results) -> Iterator[Row]:
 
 def _more_of_file(results: Results) -> Columns:
     person = {"person": int} if results.study.people else {}
-    return {"payoff": f".{results.game.decimals}f", "seat": str, "defaults": int, **person}
+    payoff = ".15g" if results.game.fractional else f".{results.game.decimals}f"
+    return {"payoff": payoff, "seat": str, "defaults": int, **person}
 
 
 def _findings(results: Results, *, private: bool) -> Iterator[Row]:

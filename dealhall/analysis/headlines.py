@@ -55,7 +55,7 @@ def standing(board: Board) -> str:
 
 def leaders(results: Results) -> Iterator[str]:
     """For each role, who leads in the most conditions. A mean that another shares is no lead."""
-    for role in results.game.roles:
+    for role in results.study.roles:
         boards = [b for b in results.boards if b.role == role and len(b.scores) > 1 and not b.unlinked]
         led: dict[str, list[Board]] = {}
         for board in (b for b in boards if b.scores[0].mean_payoff > b.scores[1].mean_payoff):

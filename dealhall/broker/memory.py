@@ -45,7 +45,7 @@ class ProcessMemory:
         return any(seat in active.block.forgetful for active, seat in self._seats.items())
 
     def admits(self, plan: Plan, seat: str) -> bool:
-        if not self._markets.isdisjoint(_markets([plan])):
+        if not self._markets.isdisjoint(self._markets_of([plan])):
             self._holds_up_a_block = True
             return False
         if self._seats and plan.first not in self._forgetful:
@@ -54,7 +54,7 @@ class ProcessMemory:
 
     def opened(self, active: ActiveBlock, seat: str) -> None:
         self._seats[active] = seat
-        self._markets |= _markets([active.block.plan])
+        self._markets |= self._markets_of([active.block.plan])
         self._forgetful.pop(active.block.plan.first, None)
 
     def closed(self, active: ActiveBlock) -> None:
@@ -63,14 +63,9 @@ class ProcessMemory:
     def process_ended(self) -> None:
         """Whatever the agent is told from here on is its next process's."""
         self._holds_up_a_block = False
-        self._markets = _markets(active.block.plan for active in self._seats)
+        self._markets = self._markets_of(active.block.plan for active in self._seats)
         for active, seat in self._seats.items():
             active.process_ended(seat)
 
-
-def _markets(plans: Iterable[Plan]) -> set[int | str]:
-    """A study's own scenarios come round again whatever the seed."""
-    markets: set[int | str] = set()
-    for plan in plans:
-        markets |= {plan.seed, "scenarios"} if plan.rules.get("scenarios") else {plan.seed}
-    return markets
+    def _markets_of(self, plans: Iterable[Plan]) -> set[int | str]:
+        return {market for plan in plans for market in self._game.memorable(plan.rules, plan.seed)}

@@ -94,7 +94,7 @@ class Block:
             "role": self.roles[seat],
             "turn": play.turn,
             "turns_left": play.turns - play.turn,
-            "facts": play.facts(seat),
+            "facts": play.repeated_facts(seat),
             "tables": [_LEAN_ASKS[table.id] for table in tables]
             if lean and self.public.lean
             else [play.ask(seat, table) for table in tables],

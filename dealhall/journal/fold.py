@@ -55,7 +55,7 @@ def fold(block: Block, entries: Iterable[Entry]) -> Iterator[Entry]:
 
 
 def _as_sent(event: Event) -> Move:
-    added = ("seat", "turn", "to", "offer") if event["type"] == "offer" else ("seat", "turn", "to")
+    added = ("seat", "turn", "to", "offer") if event["type"] == "offer" else ("seat", "turn", "to", "waiting")
     return {key: value for key, value in event.items() if key not in added}
 
 

@@ -8,7 +8,7 @@ from dealhall.base.version import VERSION
 from dealhall.journal.study import Record, Study
 from dealhall.protocol import PROTOCOL
 
-FORMAT = 1
+FORMAT = 2  # It differs from 1 only for a study with scenarios, so other runs are still written as 1.
 
 
 class RunKind(StrEnum):
@@ -26,9 +26,9 @@ class Versions(Record):
     python: str
 
     @classmethod
-    def present(cls, rules: int) -> Self:
-        python = platform.python_version()
-        return cls(dealhall=VERSION, protocol=PROTOCOL, journal=FORMAT, rules=rules, python=python)
+    def present(cls, rules: int, *, scenarios: bool = False) -> Self:
+        python, journal = platform.python_version(), FORMAT if scenarios else 1
+        return cls(dealhall=VERSION, protocol=PROTOCOL, journal=journal, rules=rules, python=python)
 
 
 class SeatChange(Record):

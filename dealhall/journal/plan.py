@@ -12,6 +12,11 @@ from dealhall.market.game import Seat
 STAND_IN = "stand-in"  # The agent that results name for a seat that was meant for a person.
 
 
+def _safe(name: str) -> str:
+    plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
+    return plain if plain == name else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+
+
 class AgentId(NamedTuple):
     """One role of one agent: the holder of a token."""
 
@@ -21,10 +26,7 @@ class AgentId(NamedTuple):
     @property
     def slug(self) -> str:
         """A name for its files and its MQTT topics that is safe whatever the agent is called."""
-        plain = re.sub(r"[^A-Za-z0-9_-]", "_", self.agent)
-        if plain != self.agent:
-            plain += "-" + hashlib.sha256(self.agent.encode()).hexdigest()[:6]
-        return f"{plain}.{self.role}"
+        return f"{_safe(self.agent)}.{_safe(self.role)}"
 
     def __str__(self) -> str:
         return f"{self.agent} ({self.role})"

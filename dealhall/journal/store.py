@@ -16,6 +16,7 @@ from dealhall.base.files import atomic_path
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.header import FORMAT, Header
 from dealhall.journal.packing import Oversized, pack, unpack
+from dealhall.journal.sharing import Sharing
 from dealhall.journal.sqlite_files import check_local, close_whole
 
 FILE = "journal.db"
@@ -23,7 +24,6 @@ _APPLICATION = int.from_bytes(b"deal", "big")
 
 _SCHEMA = f"""
 pragma application_id = {_APPLICATION};
-pragma user_version = {FORMAT};
 create table entries (
     id integer primary key, kind text not null, episode integer not null,
     time integer not null, body blob not null, digest blob not null
@@ -80,6 +80,7 @@ class Journal:
         except UserError:
             self._db.close()
             raise
+        self._sharing = Sharing(self.header)
 
     def _read_header(self) -> Header:
         with self._reading():
@@ -140,6 +141,8 @@ class Journal:
             query = f"select kind, episode, body, time from entries where {where}"
             for kind, episode, stored, ms in self._db.execute(query, values):
                 body, size = unpack(stored)
+                if kind != Kind.RUN and kind in self._sharing.kinds:
+                    self._sharing.restore(Kind(kind), body)
                 yield Entry(Kind(kind), episode, body, ms / 1000, size)
 
     def hold_still(self) -> None:
@@ -187,8 +190,13 @@ class Journal:
 class Writer:
     """Appends to a journal. The caller sees to it that there is only one writer."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, header: Header | None = None) -> None:
+        """The header is given only for a file that does not hold it yet."""
         self._path = path
+        if header is None:
+            with Journal(path) as journal:
+                header = journal.header
+        self._sharing = Sharing(header)
         with self._writing():
             self._db = sqlite3.connect(path, isolation_level=None)
             # With a write-ahead log, a commit survives a killed process without waiting for the disk.
@@ -202,8 +210,10 @@ class Writer:
             for ending in ("wal", "shm", "journal"):  # Of a draft whose writer was killed.
                 Path(f"{draft}-{ending}").unlink(missing_ok=True)
             with closing(sqlite3.connect(draft)) as db:
-                db.executescript(f"pragma synchronous = off; {_SCHEMA}")
-            with closing(cls(draft)) as writer:
+                db.executescript(
+                    f"pragma synchronous = off; pragma user_version = {header.versions.journal}; {_SCHEMA}"
+                )
+            with closing(cls(draft, header)) as writer:
                 writer.append(
                     [Entry(Kind.RUN, 0, header.as_stored(), began), *entries], keep_times=bool(began)
                 )
@@ -216,7 +226,7 @@ class Writer:
             if keep_times:
                 ms = round(1000 * seconds)
             try:
-                packed = pack(body)
+                packed = pack(self._sharing.as_stored(kind, body) if kind in self._sharing.kinds else body)
             except Oversized as limit:
                 raise UserError(f"The {kind} of episode {episode} is too large: {limit}.") from None
             digest = _chain(digest, id, kind, episode, ms, packed)

@@ -85,6 +85,7 @@ class Condition(Record):
     after: str | None = None
     lineups: int = 1  # How many play each block, one after another and on the same markets.
     self_play: bool = False  # An owner's seats may share a table, though it is ranked against others.
+    no_mirror: bool = False  # A line-up with one agent in every seat is left out.
 
     def has(self, entrant: Entrant) -> bool:
         return entrant.name in self.roster.get(entrant.role, ())
@@ -115,6 +116,11 @@ class Study(Record):
     questions: list[Question] = []
     people: People | None = None  # With them, the study is a live event.
     focus: str | None = None  # The agent that it is about, whose comparisons are a family of their own.
+
+    @property
+    def roles(self) -> list[str]:
+        """Those that have a seat in any condition."""
+        return list(dict.fromkeys(role for condition in self.conditions for role in condition.seats))
 
     @property
     def programs(self) -> list[Entrant]:

@@ -55,6 +55,10 @@ class Play(ABC):
     def facts(self, seat: str) -> Facts:
         """What a seat privately knows of the whole episode."""
 
+    def repeated_facts(self, seat: str) -> Facts:
+        """Those that every request repeats, for agents that keep no state."""
+        return self.facts(seat)
+
     def table_facts(self, seat: str, table: Table) -> Facts:
         return {}
 
@@ -89,12 +93,29 @@ class Game(ABC):
     open_floor: bool = False
     # The built-in agent that fills an empty seat of each role. A game without them cannot seat people.
     stand_ins: ClassVar[Mapping[str, str]] = {}
+    # Unless a study says otherwise, every line-up plays each block, which is one episode. People play once.
+    round_robin: ClassVar[bool] = False
 
     @abstractmethod
     def __init__(self, rules: Any, seats: Sequence[Seat], seed: int) -> None: ...
 
     @abstractmethod
     def next_episode(self) -> Play: ...
+
+    @classmethod
+    def by_case(cls, rules: Any) -> Sequence[tuple[str, Rules]]:
+        """The named parts of these rules that must be scored apart. Each becomes a condition."""
+        return [("", rules)]
+
+    @classmethod
+    def with_roles(cls, all_rules: Sequence[Any]) -> tuple[Sequence[str], Sequence[Rules]]:
+        """The roles of a study whose conditions have these rules, and the rules as they are to be played."""
+        return cls.public.roles, all_rules
+
+    @classmethod
+    def memorable(cls, rules: Mapping[str, Any], seed: int) -> set[int | str]:
+        """Labels for what a block reveals. No process of an outside agent plays two blocks that share one."""
+        return {seed, "scenarios"} if rules.get("scenarios") else {seed}
 
     @classmethod
     def default_seats(cls, rules: Any, agents: Mapping[str, int]) -> dict[str, int]:

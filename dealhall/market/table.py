@@ -52,6 +52,6 @@ class Table(TableState):
         self.kind.step(self, move)
 
 
-def as_asked(offer: Event, payoff: int) -> Event:
+def as_asked(offer: Event, payoff: float) -> Event:
     """A standing offer as a request shows it, with what it is worth to the seat that is asked."""
     return {"id": offer["offer"], "terms": offer["terms"], "payoff": payoff}

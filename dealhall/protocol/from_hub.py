@@ -38,6 +38,7 @@ class Moved(TypedDict):
     offer: NotRequired[int]
     terms: NotRequired[Terms]
     text: NotRequired[str]
+    waiting: NotRequired[list[str]]  # On an accept that is not yet a deal: the seats that must also accept.
 
 
 class Refused(TypedDict):
@@ -78,7 +79,7 @@ class Result(TypedDict):
     type: Literal["result"]
     seat: str
     matched: bool | None  # Both are null if the episode is `void`, for the reason given.
-    payoff: int | None
+    payoff: int | float | None
     void: NotRequired[str]
     released: NotRequired[list[int]]
 
@@ -134,7 +135,7 @@ class Events(TypedDict):
 class StandingOffer(TypedDict):
     id: int
     terms: Terms
-    payoff: int
+    payoff: int | float
 
 
 class Why(TypedDict):

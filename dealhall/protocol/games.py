@@ -46,14 +46,24 @@ class Public(ABC):
     lean: ClassVar[bool] = False
     unit: ClassVar[str] = "points"
     decimals: ClassVar[int] = 0  # Payoffs are whole numbers on the wire, and results show this many places.
+    fractional: ClassVar[bool] = False  # Instead, they are any number, in the unit itself.
+    delay_costs: ClassVar[bool] = False  # What terms pay depends on the turn: see `payoff_on_turn`.
 
     @property
     def table_kind(self) -> TableKind:
         return TABLE_KINDS[self.acceptance]
 
     @abstractmethod
-    def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> int:
+    def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> float:
         """What a seat with this brief earns if these terms are carried out."""
+
+    def payoff_on_turn(self, brief: Event, table_facts: Facts, terms: Terms, turn: int) -> float:
+        """With `delay_costs` set: the payoff of terms that are agreed on this turn."""
+        return self.payoff(brief["role"], brief["facts"], table_facts, terms)
+
+    def points(self, facts: Facts) -> Any:
+        """What an agent gets as `table.points`, to search a seat's payoffs with."""
+        raise AttributeError(f"The {self.name} game has no table.points. Use table.payoff.")
 
     def make_terms(self, terms: Terms) -> Terms:
         """Terms as an agent's author wrote them, in the form that the wire wants."""
@@ -64,7 +74,7 @@ class Public(ABC):
         return limits
 
     def what_is_legal(
-        self, brief: Event, table_facts: Facts, mine: Terms | None, theirs: Terms | None
+        self, brief: Event, table_facts: Facts, mine: Terms | None, theirs: Terms | None, turn: int
     ) -> tuple[list[str], Any]:
         """With `lean` set: the legal moves and the limits, from a seat's last offer and the standing one."""
         raise NotImplementedError
@@ -75,7 +85,7 @@ class Public(ABC):
     def show_facts(self, facts: Facts) -> str:
         return self.show_terms(facts)
 
-    def show_payoff(self, payoff: int) -> str:
+    def show_payoff(self, payoff: Any) -> str:
         return f"{payoff / 10**self.decimals:,.{self.decimals}f} {self.unit}"
 
     def show_event(self, event: Event) -> str | None:

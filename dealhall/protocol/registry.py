@@ -80,8 +80,20 @@ def agent_names() -> list[str]:
     return list(built_in_agents() | _entry_points("dealhall.agents"))
 
 
-def find_agent(word: str) -> str | None:
-    return _spelling(word, list(_own_agents())) or _spelling(word, agent_names())
+def short_name(agent: str) -> str:
+    """A game may register an agent as "game.name", and so leave the name free for other games' agents."""
+    game, dot, name = agent.partition(".")
+    return name if dot and is_built_in(agent) and find_game(game) == game else agent
+
+
+def find_agent(word: str, game: str | None = None) -> str | None:
+    """A short name means the given game's agent, or else one registered as just that, or else any game's."""
+    known = game and find_game(game)
+    if known and (own := _spelling(f"{known}.{word.strip()}", list(manifest_of(known).agents))):
+        return own
+    if found := _spelling(word, list(_own_agents())) or _spelling(word, agent_names()):
+        return found
+    return next((name for name in built_in_agents() if _spelling(word, [short_name(name)])), None)
 
 
 def agent_target(name: str) -> str:

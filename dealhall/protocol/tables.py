@@ -8,6 +8,8 @@ kind, which a game names in `Public.acceptance`:
     agrees   the deal; talk goes on    the offer lapses   -                -
     votes    a vote for                a vote against     -                the offer lapses, or is the deal
 
+Where a table closes only when all its seats agree, the rules mark each earlier accept with who is `waiting`.
+
 Whether a move is legal is for the rules to say. Here, one that names no standing offer changes nothing,
 since imported talk has such moves.
 """
@@ -74,7 +76,7 @@ class Closes(TableKind):
 
     def step(self, table: TableState, event: Event) -> None:
         kind = event["type"]
-        if kind == "accept" and (offer := table.standing_offer(event)):
+        if kind == "accept" and "waiting" not in event and (offer := table.standing_offer(event)):
             table.close(offer, event["turn"])
         elif kind == "leave":
             table.close(None, event["turn"])

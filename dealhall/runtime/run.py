@@ -122,7 +122,8 @@ class Run:
         self._held.enter_context(claim(self.folder, self._header(), self._history()))
 
     def _header(self) -> Header:
-        versions = Versions.present(rules_half(self.study.game).version)
+        scenarios = any(condition.rules.get("scenarios") for condition in self.study.conditions)
+        versions = Versions.present(rules_half(self.study.game).version, scenarios=scenarios)
         study = Study.model_validate(
             self.study.model_dump()
         )  # Defaults are stored too, since they may change.

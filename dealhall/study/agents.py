@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from dealhall.base.sources import KeyPath, Source
 from dealhall.journal.study import Entrant, Grants
 from dealhall.protocol import REFEREE
 from dealhall.protocol.games import Public
-from dealhall.protocol.registry import find_agent, is_built_in, manifest_of
+from dealhall.protocol.registry import find_agent, is_built_in, manifest_of, short_name
 from dealhall.study.agent_files.installations import find_program
 from dealhall.study.agent_files.packages import digest
 from dealhall.study.file_format import AgentTable
@@ -31,7 +32,9 @@ class AgentEntry(NamedTuple):
 AgentEntries = list[AgentEntry]
 
 
-def read_agents(source: Source, tables: list[dict[str, Any]], game: Public, folder: Path) -> AgentEntries:
+def read_agents(
+    source: Source, tables: list[dict[str, Any]], game: Public, roles: Sequence[str], folder: Path
+) -> AgentEntries:
     entries: AgentEntries = []
     taken: set[tuple[str, str]] = set()
     checked = [source.validate(AgentTable, raw, ("agents", index)) for index, raw in enumerate(tables)]
@@ -61,14 +64,12 @@ def read_agents(source: Source, tables: list[dict[str, Any]], game: Public, fold
             how["transport"] = source.choose(
                 (*key_path, "transport"), table.transport, ("zmq", "ws", "mqtt"), "transport"
             )
-        usual = (kind.roles if (kind := prepared(how.get("use"))) else ()) or game.roles
-        roles = [
-            source.choose((*key_path, "roles"), role, game.roles, "role") for role in table.roles or usual
-        ]
+        usual = (kind.roles if (kind := prepared(how.get("use"))) else ()) or roles
+        played = [source.choose((*key_path, "roles"), role, roles, "role") for role in table.roles or usual]
         copies = 1 if table.human else table.copies  # People share one name in the results.
         for copy in range(1, copies + 1):
             label = name if copies == 1 else f"{name}-{copy}"
-            for role in dict.fromkeys(roles):
+            for role in dict.fromkeys(played):
                 if (label.casefold(), role) in taken:
                     raise source.error((*key_path, "name"), f"There is already a {role} named {label!r}.")
                 taken.add((label.casefold(), role))
@@ -82,7 +83,7 @@ def own_agents(game: Public, role: str | None = None) -> list[str]:
     """The players that a game's manifest lists, less any that are made for other roles or need a model."""
     kinds = {name: prepared(name) or Prepared for name in manifest_of(game.name).agents}
     players = [name for name, kind in kinds.items() if kind.scripted and name != game.referee]
-    return [name for name in players if role in (None, *(kinds[name].roles or game.roles))]
+    return [name for name in players if not role or role in (kinds[name].roles or [role])]
 
 
 def referee_of(game: Public) -> list[Entrant]:
@@ -117,12 +118,13 @@ def _identify(
             file = parts[0].replace("\\", "/")
             _check_class(folder / file, parts[1])
             return table.name or parts[1], {"use": f"{file}:{parts[1]}"}
-        use = registered(use)
+        use = registered(use, game.name)
         if use == game.referee or (
             is_built_in(use) and game.name not in (load_agent(use).games or [game.name])
         ):
             raise UserError(f"The agent {use!r} does not play {game.name}.")
-        return table.name if table.name and table.name.casefold() != use.casefold() else use, {"use": use}
+        name = short_name(use)
+        return table.name if table.name and table.name.casefold() != name.casefold() else name, {"use": use}
     except UserError as mistake:
         raise source.error((*key_path, *(ways or ["name"])), str(mistake)) from None
 

@@ -12,7 +12,7 @@ from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
 from dealhall.market.game import rules_half
 from dealhall.protocol.games import Public, public_half
-from dealhall.protocol.registry import find_game, game_names, manifest_of
+from dealhall.protocol.registry import find_game, game_names, manifest_of, short_name
 from dealhall.study.agents import own_agents
 
 Tables = dict[str, Any]  # A study, as its file would give it.
@@ -98,7 +98,7 @@ class Authoring:
 
     def _entries(self, role: str, uses: Sequence[str], seats: int) -> list[dict[str, Any]]:
         """The agents for a role, with copies if they are too few for its seats."""
-        able = {use: use for use in uses or own_agents(self.public, role)}
+        able = {short_name(use): use for use in uses or own_agents(self.public, role)}
         able = able or {f"{role}-starter": f"{self._starter_folder / 'agent.py'}:Negotiator"}
         copies = [(f"{name}-{number}", use) for number in range(2, seats + 1) for name, use in able.items()]
         chosen = [*able.items(), *copies][: max(seats, len(able))]

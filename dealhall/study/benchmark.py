@@ -8,7 +8,7 @@ from typing import Any
 
 from dealhall.agents.loading import split_file
 from dealhall.base.sources import ArgumentSource
-from dealhall.protocol.registry import find_agent
+from dealhall.protocol.registry import find_agent, short_name
 from dealhall.study.authoring import Authoring
 from dealhall.study.loading import LoadedStudy, resolve_study
 
@@ -31,7 +31,8 @@ def load_benchmark(
         files = [word for word in words[1:] if Path(word).is_file()]
         newcomer, label = {"command": list(words)}, Path((files or words)[0]).stem
     else:
-        newcomer, label = {"use": words[0]}, find_agent(words[0]) or (split_file(words[0]) or words)[-1]
+        found = find_agent(words[0], authoring.game)
+        newcomer, label = {"use": words[0]}, short_name(found or (split_file(words[0]) or words)[-1])
     taken = any(agent["name"].casefold() == label.casefold() for agent in tables["agents"])
     label = name or (f"{label}-again" if taken else label)
     study = authoring.with_newcomer(

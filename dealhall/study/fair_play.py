@@ -85,7 +85,7 @@ def fair_lineups(
 ) -> int:
     """How many line-ups play each block, once those are dropped in which an owner would meet itself."""
     lineups = Lineups(game, agents, condition)
-    if not lineups.seating.apart:
+    if not lineups.leaves_some_out:
         return condition.lineups
     unseated, fair = {entrant.who: entrant for entrant in agents if condition.has(entrant)}, 0
     for step in filter(lineups.is_fair, range(min(lineups.period, MOST_LINEUPS))):

@@ -7,6 +7,7 @@ from itertools import accumulate, chain, count, groupby
 
 from dealhall.journal.plan import Place, Plan
 from dealhall.journal.study import Condition, Study
+from dealhall.market.game import rules_half
 from dealhall.market.seeds import Draws, derive
 from dealhall.protocol import REFEREE
 from dealhall.protocol.games import public_half
@@ -90,7 +91,8 @@ def plans(study: Study) -> Iterator[Plan]:
 
 def in_order_of_play(planned: Iterable[Plan], study: Study) -> Iterator[Plan]:
     """A confined agent is started afresh before it meets a market again. That is rare if many blocks are
-    played in one condition and line-up before the same blocks are played in the next.
+    played in one condition and line-up before the same blocks are played in the next. Where the conditions
+    are cases, it is rare if one line-up plays them all before the next does.
     """
     if not any(entrant.confined for entrant in study.agents):
         yield from planned
@@ -98,10 +100,12 @@ def in_order_of_play(planned: Iterable[Plan], study: Study) -> Iterator[Plan]:
     at_once = max(1, _PLANS_SORTED_AT_ONCE // sum(condition.lineups for condition in study.conditions))
     order = {condition.name: (index, condition) for index, condition in enumerate(study.conditions)}
 
-    def condition_and_lineup(plan: Plan) -> tuple[int, int]:
+    def place_in_batch(plan: Plan) -> tuple[int, ...]:
         index, condition = order[plan.condition]
-        return index, (plan.first - first[index]) // plan.length % condition.lineups
+        lineup = (plan.first - first[index]) // plan.length % condition.lineups
+        return (plan.block, lineup, index) if are_cases else (index, lineup)
 
+    are_cases = rules_half(study.game).round_robin and any(c.rules.get("scenarios") for c in study.conditions)
     first = list(accumulate((condition.all_episodes for condition in study.conditions), initial=1))
     for _, batch in groupby(planned, key=lambda plan: (plan.block - 1) // at_once):
-        yield from sorted(batch, key=condition_and_lineup)
+        yield from sorted(batch, key=place_in_batch)

@@ -1,6 +1,5 @@
 """Reads a study, built-in or from a file, and fills in everything that it leaves to defaults."""
 
-import math
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,24 +12,22 @@ from dealhall.base.sources import DictSource, KeyPath, Source
 from dealhall.base.toml_source import TomlSource
 from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.journal.store import FILE
-from dealhall.journal.study import Condition, Question, Roster, Study
-from dealhall.market.game import Game, Rules, rules_half
+from dealhall.journal.study import Condition, Question, Study
+from dealhall.market.game import rules_half
 from dealhall.protocol import limits
-from dealhall.protocol.registry import built_in_studies, find_game, game_names, manifest_of
+from dealhall.protocol.registry import built_in_studies, find_game, game_names
 from dealhall.study.agents import read_agents, referee_of, with_weights
-from dealhall.study.fair_play import fair_lineups, warnings, with_own_files
+from dealhall.study.conditions import ConditionReader
+from dealhall.study.drafts import read_drafts, secret_files
+from dealhall.study.fair_play import warnings, with_own_files
 from dealhall.study.file_format import (
     MOST_BLOCKS,
-    MOST_LINEUPS,
     WHERE_KEYS_BELONG,
-    ConditionTable,
     QuestionTable,
     StudyTable,
 )
-from dealhall.study.people import HUB_DEFAULTS, check_condition, read_people
+from dealhall.study.people import HUB_DEFAULTS, read_people
 from dealhall.study.preflight import prepare, prepared
-from dealhall.study.rosters import headcount, read_roster, read_seats
-from dealhall.study.scenarios import read_scenarios
 
 
 @dataclass(frozen=True)
@@ -90,55 +87,18 @@ def resolve_study(
             raise UserError(f"{name} must be a whole number from {least} to {most:,}, not {value!r:.80}.")
     top = source.validate(StudyTable, source.data, ())
     game = rules_half(find_game(top.game) or source.choose(("game",), top.game, game_names(), "game"))
-    shared = _with_scenarios(source, ("rules",), top.rules, game, folder)
-    _rules(source, ("rules",), shared, game)
-    entries = read_agents(source, top.agents, game.public, folder)
-    hidden = _secret_files(source, top, folder)
+    roles, drafts = read_drafts(source, top, game, folder)
+    entries = read_agents(source, top.agents, game.public, roles, folder)
+    hidden = secret_files(source, top, folder)
     entries, notes = with_own_files(source, entries, folder, hidden, begun)
-    people = read_people(source, top.people, game, entries)
-    # Programs play 30 blocks of 12 episodes unless told otherwise. People play one episode in each role.
-    usual = {"blocks": len({e.role for e, *_ in entries if e.human}), "episodes": 1} if people else {}
+    people = read_people(source, top.people, game, roles, entries)
     seed = top.seed if seed is None else seed
     if seed is None:
         seed = begun.seed if begun else secrets.randbits(53)
-
+    reader = ConditionReader(source, game, roles, entries, folder)
     conditions: dict[str, Condition] = {}
-    for index, raw in enumerate(top.conditions or [{}]):
-        key_path = ("conditions", index) if top.conditions else ()
-        table = source.validate(ConditionTable, usual | raw, key_path)
-        if table.name.casefold() in map(str.casefold, conditions):
-            raise source.error((*key_path, "name"), f"There is already a condition named {table.name!r}.")
-        own = _with_scenarios(source, (*key_path, "rules"), table.rules, game, folder)
-        rules = _rules(source, (*key_path, "rules"), shared | own, game)
-        roster = read_roster(source, key_path, table, game, entries, folder)
-        seats = read_seats(
-            source,
-            (*key_path, "seats") if key_path else ("agents",),
-            table,
-            game,
-            rules,
-            headcount(roster, entries),
-        )
-        roster = {role: roster[role] for role in seats}
-        if people:
-            check_condition(source, key_path, table, roster, entries)
-        condition = Condition(
-            name=table.name,
-            seed=seed if table.seed is None else table.seed,
-            blocks=blocks or table.blocks,
-            episodes=table.episodes,
-            seats=seats,
-            lineups=_lineups(source, (*key_path, "lineups"), table.lineups, seats, roster),
-            roster=roster,
-            rules=rules.model_dump(),
-            self_play=table.self_play,
-        )
-        lineups = condition.lineups
-        if not people:
-            entrants = [entry.entrant for entry in entries]
-            lineups = fair_lineups(source, key_path or ("agents",), game.public.name, entrants, condition)
-        after = _after(source, (*key_path, "after"), table.after, condition.blocks, lineups, conditions)
-        conditions[table.name] = condition.model_copy(update={"lineups": lineups, "after": after})
+    for draft in drafts:
+        conditions[draft.name] = reader.read(draft, seed, blocks, conditions)
     agents = [
         with_weights(source, prepare(source, entrant, game.public.name, conditions, folder), options, folder)
         for entrant, *_ in entries
@@ -167,54 +127,6 @@ def resolve_study(
     return LoadedStudy(study, top.title or name, name, folder, hidden, (*notes, *warnings(study)))
 
 
-def _secret_files(source: Source, top: StudyTable, folder: Path) -> tuple[Path, ...]:
-    tables = [top.rules, *(table.get("rules") for table in top.conditions)]
-    names = [name for rules in tables if isinstance(rules, dict) for name in _scenario_files(rules)]
-    return *[source.path.resolve()] * source.path.is_file(), *((folder / name).resolve() for name in names)
-
-
-def _scenario_files(rules: dict[str, Any]) -> list[str]:
-    named = rules.get("scenarios")
-    files = [named] if isinstance(named, str) else named
-    if isinstance(files, list) and all(isinstance(file, str) and "\0" not in file for file in files):
-        return [file.replace("\\", "/") for file in files]
-    return []
-
-
-def _with_scenarios(
-    source: Source, key_path: KeyPath, rules: dict[str, Any], game: type[Game], folder: Path
-) -> dict[str, Any]:
-    """Scenario files are read into the rules, so that the journal holds them."""
-    if not manifest_of(game.public.name).scenarios or not (files := _scenario_files(rules)):
-        return rules
-    found = []
-    for file in files:
-        try:
-            read = read_scenarios(folder / file, game.public.name, playing=True)
-        except UserError as mistake:
-            raise source.error((*key_path, "scenarios"), str(mistake)) from None
-        found += [scenario.model_dump() for scenario in read.found]
-    return rules | {"scenarios": found}
-
-
-def _rules(source: Source, key_path: KeyPath, given: dict[str, Any], game: type[Game]) -> Rules:
-    rules = source.validate(game.rules_type, given, key_path)
-    if given.get("scenarios") and (unused := [key for key in given if key in rules.for_drawing]):
-        raise source.error(key_path, f"{unused[0]} would have no effect: the scenarios bring their own.")
-    return rules
-
-
-def _lineups(source: Source, key_path: KeyPath, word: str, seats: dict[str, int], roster: Roster) -> int:
-    if source.choose(key_path, word, ("rotate", "all"), "way to line up") == "rotate":
-        return 1
-    count = math.prod(math.comb(len(agents), seats[role]) for role, agents in roster.items())
-    if count > MOST_LINEUPS:
-        raise source.error(
-            key_path, f"There are {count:,} line-ups, and at most {MOST_LINEUPS:,} can play each block."
-        )
-    return count
-
-
 def _question(
     source: Source, key_path: KeyPath, raw: dict[str, Any], conditions: list[Condition]
 ) -> Question:
@@ -228,26 +140,3 @@ def _question(
             f"The rival must be another agent that shares a role and a condition with {agent!r}.",
         )
     return Question(title=table.title or f"Does {agent} earn more than {rival}?", agent=agent, rival=rival)
-
-
-def _after(
-    source: Source,
-    key_path: KeyPath,
-    word: str | None,
-    blocks: int,
-    lineups: int,
-    earlier: dict[str, Condition],
-) -> str | None:
-    if word is None:
-        return None
-    other = earlier[source.choose(key_path, word, earlier, "earlier condition")]
-    if other.blocks < blocks:
-        raise source.error(
-            key_path, f"{other.name!r} has only {other.blocks} blocks for these {blocks} to follow."
-        )
-    if other.lineups != lineups:
-        raise source.error(
-            key_path,
-            f"{other.name!r} plays each block with {other.lineups} line-ups, and this with {lineups}.",
-        )
-    return other.name

@@ -1,5 +1,6 @@
 """Reads what a study says of people, and finds what a live event cannot do."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dealhall.base.sources import KeyPath, Source
@@ -8,7 +9,7 @@ from dealhall.journal.people import People, SurveyQuestion
 from dealhall.journal.plan import STAND_IN
 from dealhall.journal.study import Roster
 from dealhall.market.game import Game
-from dealhall.protocol.registry import manifest_of
+from dealhall.protocol.registry import manifest_of, short_name
 from dealhall.study.agents import AgentEntries, own_agents
 from dealhall.study.file_format import ConditionTable
 
@@ -16,7 +17,11 @@ HUB_DEFAULTS = {"move_seconds": 90, "break_seconds": 15, "blocks_at_once": 1024}
 
 
 def read_people(
-    source: Source, given: dict[str, Any] | None, game: type[Game], entries: AgentEntries
+    source: Source,
+    given: dict[str, Any] | None,
+    game: type[Game],
+    roles: Sequence[str],
+    entries: AgentEntries,
 ) -> People | None:
     if not any(entrant.human for entrant, *_ in entries):
         if given is not None:
@@ -27,7 +32,7 @@ def read_people(
     for name in {entrant.name.casefold() for entrant, *_ in entries} & {STAND_IN, IDLE}:
         raise source.error(("agents",), f"In a study with people, no agent may be named {name!r}.")
     table = dict(given or {})
-    table["stand_in"] = _stand_ins(source, table.get("stand_in", {}), game)
+    table["stand_in"] = _stand_ins(source, table.get("stand_in", {}), game, roles)
     if isinstance(raw := table.get("survey", []), list) and all(isinstance(one, dict) for one in raw):
         table["survey"] = _survey(source, raw)
     else:
@@ -44,18 +49,18 @@ def _survey(source: Source, tables: list[dict[str, Any]]) -> list[SurveyQuestion
     return list(questions.values())
 
 
-def _stand_ins(source: Source, given: object, game: type[Game]) -> dict[str, str]:
+def _stand_ins(source: Source, given: object, game: type[Game], roles: Sequence[str]) -> dict[str, str]:
     """They play inside the hub's process, so they must be the game's own, and quick."""
     key_path, public = ("people", "stand_in"), game.public
     chosen = dict(game.stand_ins)
-    for role in (role for role in public.roles if role not in chosen):
+    for role in (role for role in roles if role not in chosen):
         if not (able := own_agents(public, role)):
             raise source.error(("agents",), f"The {public.name} game has no agent to stand in for a {role}.")
         chosen[role] = able[0]
-    for role, use in given.items() if isinstance(given, dict) else ((role, given) for role in public.roles):
-        chosen[source.choose(key_path, role, public.roles, "role")] = source.choose(
-            key_path, use, own_agents(public), "stand-in"
-        )
+    for role, use in given.items() if isinstance(given, dict) else ((role, given) for role in roles):
+        by_name = {short_name(name): name for name in own_agents(public)}
+        role = source.choose(key_path, role, roles, "role")
+        chosen[role] = by_name[source.choose(key_path, use, by_name, "stand-in")]
     return chosen
 
 

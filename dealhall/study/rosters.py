@@ -1,5 +1,6 @@
 """Works out who may play in a condition, with which options, and in how many seats."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from dealhall.base.sources import KeyPath, Source
@@ -15,11 +16,11 @@ def read_roster(
     source: Source,
     key_path: KeyPath,
     table: ConditionTable,
-    game: type[Game],
+    roles: Sequence[str],
     entries: AgentEntries,
     folder: Path,
 ) -> Roster:
-    roles, names = game.public.roles, _callable_by(entries)
+    names = _callable_by(entries)
     here = (*key_path, "agents")
     chosen = dict.fromkeys(roles, names)
     if isinstance(table.agents, list):

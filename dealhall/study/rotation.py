@@ -73,7 +73,7 @@ class Placing:
 
 
 class Lineups:
-    """A condition's line-ups in the order of play, less any in which an owner would have to meet itself."""
+    """A condition's line-ups in the order of play, less any in which an agent must not meet itself."""
 
     def __init__(self, game: str, agents: Sequence[Entrant], condition: Condition) -> None:
         self.seating = Placing(agents, condition)
@@ -86,6 +86,8 @@ class Lineups:
             Rotation(len(names), condition.seats[role], Draws(condition.seed, "line-ups", role))
             for role, names in condition.roster.items()
         ]
+        self._no_mirror = condition.no_mirror
+        self.leaves_some_out = bool(self.seating.apart) or condition.no_mirror
         self.period = math.prod(rotation.size for rotation in self._rotations)
         self._fair_steps: list[int] = []
         self._more_fair_steps = filter(self.is_fair, count())
@@ -100,10 +102,13 @@ class Lineups:
         return chosen
 
     def is_fair(self, step: int) -> bool:
-        return self._game.can_keep_apart([self.seating.place(e, 0).as_seat() for e in self.at_step(step)])
+        entrants = self.at_step(step)
+        if self._no_mirror and len({entrant.name for entrant in entrants}) == 1:
+            return False
+        return self._game.can_keep_apart([self.seating.place(e, 0).as_seat() for e in entrants])
 
     def __getitem__(self, index: int) -> list[Entrant]:
-        if not self.seating.apart:
+        if not self.leaves_some_out:
             return self.at_step(index)
         self._fair_steps += islice(self._more_fair_steps, max(0, index + 1 - len(self._fair_steps)))
         return self.at_step(self._fair_steps[index])

@@ -190,7 +190,7 @@ class Case:
     def show(self, terms: Terms) -> str:
         return self.game.show_terms(terms) if terms else "no deal"
 
-    def worth(self, terms: Terms) -> int:
+    def worth(self, terms: Terms) -> float:
         """To all seats together."""
         return sum(self.game.payoff(b["role"], b["facts"], {}, terms) for b in self.briefs.values())
 

@@ -64,7 +64,7 @@ def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
         unfamiliar=_by_input(results),
         headline=headline,
         leaders=leaders(results),
-        roles=[role for role in results.game.roles if any(board.role == role for board in results.boards)],
+        roles=[role for role in results.study.roles if any(board.role == role for board in results.boards)],
         caveats=caveats(results),
         verdicts=VERDICTS,
         axis=_axis,

@@ -78,10 +78,14 @@ def error_bars(points: Iterable[tuple[float, Interval]], scale: float = 1, **sty
 
 
 def scarcity(results: Results) -> list[Section]:
-    roles, palette = results.game.roles, palette_of(results)
+    roles, palette = results.study.roles, palette_of(results)
     # A duel has no rivals.
     conditions = [c for c in results.study.conditions if max(c.seats.values()) > 1]
-    if len(roles) != 2 or len({c.seats[roles[0]] / c.seats[roles[1]] for c in conditions}) < 2:
+    if (
+        len(roles) != 2
+        or len(results.game.roles) != 2
+        or len({c.seats[roles[0]] / c.seats[roles[1]] for c in conditions}) < 2
+    ):
         return []
     charts = [_match_rates(results, conditions, palette, own, other) for own, other in (roles, roles[::-1])]
     explanation = (

@@ -116,7 +116,7 @@ class Freight(Public):
         return terms
 
     def what_is_legal(
-        self, brief: Event, table_facts: Facts, mine: Terms | None, theirs: Terms | None
+        self, brief: Event, table_facts: Facts, mine: Terms | None, theirs: Terms | None, turn: int
     ) -> tuple[list[str], PriceLimits]:
         selling = brief["role"] == CARRIER
         low, high = price_range(selling, table_facts if selling else brief["facts"], mine)

@@ -107,7 +107,7 @@ class ForkSeats:
 
     def _read(self, table: dict[str, Any], role: str, options: Options) -> Entrant:
         tables = [table | {"roles": [role], "options": options}]
-        entrant = read_agents(_SOURCE, tables, self._game, self._folder)[0].entrant
+        entrant = read_agents(_SOURCE, tables, self._game, [role], self._folder)[0].entrant
         if not entrant.confined:
             return entrant
         barred = Rivals([*self._point.study.agents, entrant], self._folder).files_barred_to(entrant.owner)

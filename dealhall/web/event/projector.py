@@ -20,7 +20,7 @@ def projector_view(event: LiveEvent) -> View:
     ]
     return overview(event) | {
         "lobby": event.waiting_count,
-        "sides": [f"{side}s" for side in _sides(game)],
+        "sides": [f"{side}s" for side in _sides(event, game)],
         "markets": [
             market_view(event, market) | _picture(event, game, market) for market in progress.markets
         ],
@@ -28,8 +28,8 @@ def projector_view(event: LiveEvent) -> View:
     }
 
 
-def _sides(game: Public) -> tuple[str, ...]:
-    return (game.alias,) if game.alias else game.roles
+def _sides(event: LiveEvent, game: Public) -> list[str]:
+    return [game.alias] if game.alias else event.study.roles
 
 
 def _kind(who: int | str) -> str:
@@ -47,7 +47,7 @@ def _picture(event: LiveEvent, game: Public, market: Market) -> View:
     """Seats and tables are numbered anew for each episode, by a secret, so that no alias shows."""
     if not (scene := event.progress.scenes.get(market.number)):
         return {"key": f"{market.number}.0", "nodes": [], "tables": []}
-    salt, sides = f"{event.secret} {scene.episode}", _sides(game)
+    salt, sides = f"{event.secret} {scene.episode}", _sides(event, game)
     places = sorted(scene.plan.places, key=lambda p: hashlib.sha256(f"{salt} {p.seat}".encode()).digest())
     ids = {place.seat: id for id, place in enumerate(places, start=1)}
     # Aliases and lanes last for a round, so who held which, and at what price, is told only after it.

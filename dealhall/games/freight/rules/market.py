@@ -7,9 +7,9 @@ from typing import Any, ClassVar, cast
 from dealhall.games.freight.public import CARRIER, LARGEST_PRICE, SHIPPER, Freight, legal_moves, price_range
 from dealhall.games.freight.rules.clearing import pay_out
 from dealhall.games.freight.rules.days import Day, draw_days
-from dealhall.games.freight.rules.pairs import can_keep_apart, kept_apart
 from dealhall.games.freight.rules.settings import FreightRules
 from dealhall.market.game import Game, Play, Seat
+from dealhall.market.pairs import can_keep_apart, kept_apart
 from dealhall.market.table import Table
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts

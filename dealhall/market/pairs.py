@@ -1,4 +1,4 @@
-"""Which shippers and carriers have no table: one owner's, and as many of everybody else's."""
+"""Which seats of a two-sided market have no table: one owner's, and as many of everybody else's."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,23 +7,23 @@ from dealhall.market.game import Seat
 from dealhall.market.seeds import Draws
 
 
-def can_keep_apart(shippers: Sequence[Seat], carriers: Sequence[Seat]) -> bool:
+def can_keep_apart(left: Sequence[Seat], right: Sequence[Seat]) -> bool:
     """An owner with over half of a side would compete for too few counterparts, whatever else is closed."""
-    shipping, carrying = (Counter(seat.owner for seat in side if seat.owner) for side in (shippers, carriers))
+    on_left, on_right = (Counter(seat.owner for seat in side if seat.owner) for side in (left, right))
     return all(
-        2 * shipping[owner] <= len(shippers) and 2 * carrying[owner] <= len(carriers)
-        for owner in shipping.keys() & carrying.keys()
+        2 * on_left[owner] <= len(left) and 2 * on_right[owner] <= len(right)
+        for owner in on_left.keys() & on_right.keys()
     )
 
 
-def kept_apart(shippers: Sequence[Seat], carriers: Sequence[Seat], seed: int) -> set[tuple[str, str]]:
+def kept_apart(left: Sequence[Seat], right: Sequence[Seat], seed: int) -> set[tuple[str, str]]:
     """Having fewer counterparts is a handicap, so the other seats of a side lose as many, by lot."""
-    owned = [seat for seat in shippers if seat.owner]
-    pairs = {(s.name, c.name) for s in owned for c in carriers if s.owner == c.owner}
+    owned = [seat for seat in left if seat.owner]
+    pairs = {(a.name, b.name) for a in owned for b in right if a.owner == b.owner}
     if not pairs:
         return pairs
     draws, lost = Draws(seed, "kept apart"), Counter(name for pair in pairs for name in pair)
-    sides = [[seat.name for seat in side] for side in (shippers, carriers)]
+    sides = [[seat.name for seat in side] for side in (left, right)]
     owed = [max(lost[name] for name in side) for side in sides]
     for level in range(1, max(owed) + 1):
         for index, side in enumerate(sides):

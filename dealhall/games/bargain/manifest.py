@@ -1,0 +1,15 @@
+"""The parts of the bargain game."""
+
+from dealhall.protocol.manifest import Manifest
+
+MANIFEST = Manifest(
+    "dealhall.games.bargain",
+    public="public:Bargain",
+    rules="rules.bargaining:BargainGame",
+    agents={
+        "bargain.boulware": "agents.timed:Boulware",
+        "bargain.linear": "agents.timed:Linear",
+        "bargain.conceder": "agents.timed:Conceder",
+        "bargain.hardliner": "agents.timed:Hardliner",
+    },
+)

@@ -1,0 +1,1 @@
+"""The rules half of the bargain game."""
