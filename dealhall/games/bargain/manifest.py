@@ -6,6 +6,7 @@ MANIFEST = Manifest(
     "dealhall.games.bargain",
     public="public:Bargain",
     rules="rules.bargaining:BargainGame",
+    scenarios="scenarios:SCENARIOS",
     agents={
         "bargain.boulware": "agents.timed:Boulware",
         "bargain.linear": "agents.timed:Linear",
