@@ -22,7 +22,7 @@ def solve(
     solved = [(one.id, reader.solve(one)) for one in scenarios]
     if not as_json:
         for id, solution in solved:
-            print(harmless(f"{id}: {solution.words}"))
+            print(harmless(f"{id}:"), "\n  ".join(map(harmless, solution.words.split("\n"))))
     elif len(solved) == 1 and not reader.many_in_a_file:
         print(json.dumps(solved[0][1].figures))
     else:

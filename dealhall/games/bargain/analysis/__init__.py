@@ -1,0 +1,1 @@
+"""What the bargain game adds to analysis."""
