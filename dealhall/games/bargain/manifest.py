@@ -8,9 +8,13 @@ MANIFEST = Manifest(
     rules="rules.bargaining:BargainGame",
     scenarios="scenarios:SCENARIOS",
     agents={
+        "bargain.frequency": "agents.frequency:Frequency",  # The first stands in for people.
         "bargain.boulware": "agents.timed:Boulware",
         "bargain.linear": "agents.timed:Linear",
         "bargain.conceder": "agents.timed:Conceder",
         "bargain.hardliner": "agents.timed:Hardliner",
+        "bargain.tit_for_tat": "agents.tit_for_tat:TitForTat",
+        "bargain.micro": "agents.micro:Micro",
+        "bargain.champion": "agents.champion:Champion",
     },
 )
