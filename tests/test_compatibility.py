@@ -23,8 +23,9 @@ from tests.support.commands import ROOT, dealhall, rows
 KEPT = sorted((ROOT / "tests/journals").glob("format-*/*"))
 
 
-def test_the_present_format_has_a_kept_journal_of_every_game():
-    assert {path.name for path in KEPT if path.parent.name == f"format-{FORMAT}"} >= set(own_games())
+def test_every_format_and_every_game_has_a_kept_journal():
+    assert {path.name for path in KEPT} >= set(own_games())
+    assert {path.parent.name for path in KEPT} == {f"format-{number + 1}" for number in range(FORMAT)}
 
 
 @pytest.mark.parametrize("kept", KEPT, ids=lambda path: f"{path.parent.name}/{path.name}")

@@ -65,7 +65,9 @@ class ConditionReader:
             usual = {"blocks": 1 if self.game.round_robin else len(peoples_roles), "episodes": 1}
         elif self.game.round_robin:
             usual = {"episodes": 1}
-            few = len(seats) == 2 or math.prod(map(len, roster.values())) <= MOST_LINEUPS
+            few = len(seats) == 2 or (
+                len(seats) == 3 and math.prod(map(len, roster.values())) <= MOST_LINEUPS
+            )
             if max(seats.values()) == 1 and few and "lineups" not in table.model_fields_set:
                 usual |= {"lineups": "all", "blocks": _ROUND_ROBIN_BLOCKS}
         return table.model_copy(update={key: usual[key] for key in usual.keys() - table.model_fields_set})

@@ -29,3 +29,4 @@ send(json.dumps({"type": "hello", "protocol": 1, "token": token}).encode())
 stop = time.monotonic() + float(sys.argv[1])
 while time.monotonic() < stop:
     send(b'{"type": "ping"}')
+    send(b"{")  # It counts elevenfold. On a busy machine the hub cannot read pings as fast as it allows them.
