@@ -7,6 +7,7 @@ from dealhall.broker.history import begin_message
 from dealhall.broker.pacing import Pacing, Phase
 from dealhall.broker.pacing.floor import OpenFloor
 from dealhall.broker.pacing.turns import Turns
+from dealhall.broker.reading import Reading
 from dealhall.broker.seats import EndRequest, Seats
 from dealhall.broker.session import Session
 from dealhall.broker.status import Status
@@ -26,6 +27,7 @@ class ActiveBlock:
         self.ending = False
         self.parked = False  # Between episodes, until `stale_seats` is empty.
         self.stale_seats: set[str] = set()  # Those whose process could remember the last episode.
+        self.reading: Reading | None = None  # From an episode's briefs to its first turn.
         self._state = seats.state
         self._pacing: Pacing = (OpenFloor if self.block.open_floor else Turns)(seats)
         self._restarted_seats = restarted_seats
@@ -35,7 +37,10 @@ class ActiveBlock:
     def step(self, now: float) -> bool:
         """End the turn or the wait, and go on to the next. Return whether that ended an episode."""
         block, state, ended = self.block, self._state, False
-        if block.in_episode:
+        if self.reading:
+            self.reading.end()
+            self.reading = None
+        elif block.in_episode:
             self.seats.publish(Kind.TURN, events := self._pacing.end_turn(now))
             if ended := not block.in_episode:
                 state.output.write(Kind.OUTCOME, block.episode, block.outcome(events))
@@ -51,7 +56,9 @@ class ActiveBlock:
         """`extra_seconds` are for the seats that must first catch up."""
         if not self.block.in_episode:
             self._between_episodes(now, extra_seconds)
-        if self.block.in_episode:
+        if self.reading:
+            self.reading.begin(now)
+        elif self.block.in_episode:
             self._pacing.begin_turn(now, extra_seconds)
         if self._state.shows_clocks:
             self.show_clocks(now)
@@ -96,6 +103,7 @@ class ActiveBlock:
         for seat, session in self.sessions.items():
             if session.stands_in:
                 seats.note_stand_in(seat, 0)
+        self.reading = Reading.of(seats)
 
     def process_ended(self, seat: str) -> None:
         self.stale_seats.discard(seat)
@@ -110,6 +118,8 @@ class ActiveBlock:
     def ask_again(self, seat: str, now: float) -> None:
         """Tell a seat that has just been sent the block's history how things stand."""
         self._pacing.catch_up(seat, now)
+        if self.reading:
+            self.reading.ask(seat, now)
         if request := self.seats.waiting.get(seat):
             request.ask_again(now)
         elif self.ending:
@@ -124,7 +134,9 @@ class ActiveBlock:
     # The clock.
 
     def clock(self, now: float, seat: str | None = None) -> Message | None:
-        if self.block.in_episode:
+        if self.reading:
+            phase = self.reading.phase
+        elif self.block.in_episode:
             phase = self._pacing.phase(seat)
         elif self._break_seconds is not None:
             phase = Phase(
@@ -155,7 +167,7 @@ class ActiveBlock:
 
     def _put_off(self, seconds: float, now: float, *, added: bool) -> None:
         self.seats.put_off(seconds)
-        self._pacing.put_off(seconds, added=added)
+        (self.reading or self._pacing).put_off(seconds, added=added)
         self.show_clocks(now)
 
     def end_break(self, now: float) -> None:

@@ -185,6 +185,9 @@ class Hub:
             session.change(Trigger.STOP_WAITING)
         for request in self._requests_of(session):
             request.give_up("absent")
+        for active, seat in self._seats_of(session):
+            if active.reading:
+                active.reading.stop_waiting(seat)
 
     def retire(self, session: Session) -> None:
         """Play without an agent for the rest of the run."""

@@ -19,6 +19,7 @@ class HubState:
         self.ready: list[int] = []  # The blocks with nobody left to wait for, by first episode.
         self.next_deadline = math.inf  # No open request ends before this.
         self.paused_at: float | None = None
+        self.reading_seconds = 0.0  # The longest that an episode waits for its people to read their briefs.
         self.ends_early = False  # Each block is to end with its present episode.
         self.shows_clocks = False  # Some agent is interactive. Until then, turns need not look for which.
 

@@ -26,6 +26,11 @@ class AddTime(StrictBody):
     market: Annotated[int, Field(ge=1, le=10**6)] | None = None
 
 
+class EndReading(StrictBody):
+    action: Literal["end_reading"]
+    market: Annotated[int, Field(ge=1, le=10**6)] | None = None
+
+
 class Announce(StrictBody):
     action: Literal["announce"]
     text: Annotated[str, Field(max_length=500)]
@@ -40,7 +45,10 @@ class Change(StrictBody):
     action: Literal["settings"]
     start: people.StartRule | None = None
     alone: bool | None = None
+    show_names: bool | None = None
     fallback: people.Fallback | None = None
 
 
-Command = Annotated[Plain | Start | AddTime | Announce | AboutPerson | Change, Field(discriminator="action")]
+Command = Annotated[
+    Plain | Start | AddTime | EndReading | Announce | AboutPerson | Change, Field(discriminator="action")
+]

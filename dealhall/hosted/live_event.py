@@ -67,6 +67,7 @@ class LiveEvent:
             find_holder=lambda place: self.seating.holder(place),
             follow=self._follow,
         )
+        self.hub.state.reading_seconds = self.study.people.reading_seconds
         self.server = server = Server(self.hub, writer, after_each, clock)
         settings = self.study.people.model_copy(update=progress.settings)
         self.seating: Seating = Seating(server, self.hub, self.participants, settings)
@@ -184,9 +185,12 @@ class LiveEvent:
                     enough = "Nobody is" if command.fill else f"Fewer than {self.size} people are"
                     raise Conflict(f"{enough} present and ready.")
             case host_commands.AddTime():
-                for market in self.progress.markets:
-                    if command.market in (None, market.number) and (active := self.block_of(market)):
-                        active.add_time(command.seconds, now)
+                for active in self._blocks_of(command.market):
+                    active.add_time(command.seconds, now)
+            case host_commands.EndReading():
+                for active in self._blocks_of(command.market):
+                    if active.reading:
+                        active.reading.mark_ready(active.sessions, "host")
             case host_commands.Announce():
                 hub.notify(self.seating.sessions.values(), command.text or None)
             case host_commands.Change():
@@ -235,6 +239,11 @@ class LiveEvent:
     def block_of(self, market: Market) -> ActiveBlock | None:
         scene = self.progress.scenes.get(market.number)
         return self.hub.blocks.get(scene.plan.first) if scene else None
+
+    def _blocks_of(self, number: int | None) -> list[ActiveBlock]:
+        """Of one market, or of all."""
+        markets = (market for market in self.progress.markets if number in (None, market.number))
+        return list(filter(None, map(self.block_of, markets)))
 
     def _execute_on_person(self, command: host_commands.AboutPerson) -> None:
         if not (person := self.participants.people.get(command.person)):

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dealhall.broker.hub import Hub
 from dealhall.broker.resuming import ResumeState
@@ -16,6 +17,7 @@ from dealhall.market.game import rules_half
 from dealhall.study.lineups import aliased
 
 _FLOOR_SECONDS = 60
+_SHARE_OF_A_LONG_FLOOR = 0.2
 
 
 class _MemoryJournal:
@@ -40,9 +42,12 @@ def open_practice(study: Study, role: str, token: str) -> Server:
     rules = {key: value for key, value in condition.rules.items() if key not in dropped}
     places = [Place("", r, f"practice-{n}", n) for r, count in condition.seats.items() for n in range(count)]
     own = next(place.who for place in places if place.role == role)
+    places = [replace(place, person=int(place.who == own)) for place in places]
     plan = Plan("practice", 1, 1, 1, seed, rules, aliased(study.game, places, seed))
     tokens = {place.who: secrets.token_hex(16) for place in plan.places} | {own: token}
-    quicker = {"break_seconds": 0, "floor_seconds": min(study.hub.floor_seconds, _FLOOR_SECONDS)}
+    full = study.hub.floor_seconds
+    floor = min(full, max(_FLOOR_SECONDS, _SHARE_OF_A_LONG_FLOOR * full))
+    quicker = {"break_seconds": 0, "floor_seconds": floor}
     journal = _MemoryJournal()
     hashes = {who: token_hash(token) for who, token in tokens.items()}
     hub = Hub(
@@ -52,6 +57,7 @@ def open_practice(study: Study, role: str, token: str) -> Server:
         study.hub.model_copy(update=quicker),
         ResumeState(journal.recall),
     )
+    hub.state.reading_seconds = study.people.reading_seconds
 
     def after_each() -> None:
         if not hub.started and not hub.awaited:

@@ -10,6 +10,7 @@ class Kind(StrEnum):
     START = "start"  # A hub took up the run.
     BLOCK = "block"  # A block's plan, filed under its first episode.
     BRIEF = "brief"  # The events that open an episode.
+    READY = "ready"  # A person has read their brief, or play no longer waits for that.
     REFUSAL = "refusal"  # Refused moves, which are told without waiting for the turn's end.
     AGAIN = "again"  # A restart cut a turn short. It is asked again, and its refusals so far do not count.
     TURN = "turn"  # The events of one turn or, on an open floor, of one move or tick.

@@ -71,6 +71,8 @@ class People(_Table):
     rotate: bool = True
     most: Annotated[int, Field(ge=1, le=10_000)] = 1000
     lobby_seconds: Seconds | None = None
+    reading_seconds: Annotated[float, Field(ge=0, le=86_400)] = 0.0
+    show_names: bool = True
     grace_seconds: Seconds = 30.0
     fallback: Fallback = "stand_in"
     stand_in: dict[str, str] = {}  # A built-in agent for each role. A file may give one for all.

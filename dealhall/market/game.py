@@ -93,6 +93,9 @@ class Game(ABC):
     open_floor: bool = False
     # The built-in agent that fills an empty seat of each role. A game without them cannot seat people.
     stand_ins: ClassVar[Mapping[str, str]] = {}
+    # Its own defaults for the `[people]` and `[hub]` tables of a live event.
+    people_defaults: ClassVar[Mapping[str, Any]] = {}
+    event_hub_defaults: ClassVar[Mapping[str, Any]] = {}
     # Unless a study says otherwise, every line-up plays each block, which is one episode. People play once.
     round_robin: ClassVar[bool] = False
 

@@ -214,12 +214,22 @@ class Floor(TypedDict):
     ms: int
 
 
+class Read(TypedDict):
+    """For a person: play waits up to `ms` for a reply to `id`, with no moves, that says they are ready."""
+
+    type: Literal["read"]
+    id: str
+    block: int
+    episode: int
+    ms: int
+
+
 class Clock(TypedDict):
     """For a `live` agent: `ms` are left `of` the present phase."""
 
     type: Literal["clock"]
     block: int
-    phase: Literal["turn", "floor", "break"]
+    phase: Literal["reading", "turn", "floor", "break"]
     ms: int
     of: int
     paused: bool
@@ -233,7 +243,18 @@ class Notice(TypedDict):
 
 
 Message = Annotated[
-    Begin | PastRecord | Events | Request | PastRequest | Recorded | End | Halt | Floor | Clock | Notice,
+    Begin
+    | PastRecord
+    | Events
+    | Request
+    | PastRequest
+    | Recorded
+    | End
+    | Halt
+    | Floor
+    | Read
+    | Clock
+    | Notice,
     Field(discriminator="type"),
 ]
 

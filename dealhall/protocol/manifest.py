@@ -30,6 +30,7 @@ class Manifest:
     # For its pages. Both are ES modules, whose folder is served with them.
     page: str | None = None  # Where people play it.
     panels: str | None = None  # Beside the transcript in the viewer.
+    debrief: str | None = None  # The projector's slides, once nobody is still to play what they reveal.
     # For its agents' authors.
     authoring: str | None = None  # What `new`, `check` and `benchmark` use in place of their defaults.
     is_default: bool = False  # For those commands' `--game`.

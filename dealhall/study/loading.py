@@ -106,7 +106,7 @@ def resolve_study(
     ]
     agents += referee_of(game.public)
     needed = max((kind.move_seconds for entrant in agents if (kind := prepared(entrant.use))), default=0)
-    hub: dict[str, Any] = dict(HUB_DEFAULTS) if people else {}
+    hub: dict[str, Any] = {**HUB_DEFAULTS, **game.event_hub_defaults} if people else {}
     hub |= ({"move_seconds": needed} if needed > hub.get("move_seconds", 0) else {}) | top.hub
     study = Study(
         game=game.public.name,

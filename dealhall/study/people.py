@@ -31,7 +31,7 @@ def read_people(
         raise source.error(("agents",), f"The {game.public.name} game has no page for people to play on.")
     for name in {entrant.name.casefold() for entrant, *_ in entries} & {STAND_IN, IDLE}:
         raise source.error(("agents",), f"In a study with people, no agent may be named {name!r}.")
-    table = dict(given or {})
+    table = {**game.people_defaults, **(given or {})}
     table["stand_in"] = _stand_ins(source, table.get("stand_in", {}), game, roles)
     if isinstance(raw := table.get("survey", []), list) and all(isinstance(one, dict) for one in raw):
         table["survey"] = _survey(source, raw)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from itertools import count, product
+from types import MappingProxyType
 from typing import Any
 
 from dealhall.games.bargain.public import Bargain
@@ -22,6 +23,9 @@ class BargainGame(Game):
     rules_type = BargainRules
     version = 1
     round_robin = True
+    # Somebody who changed sides would know the points of both.
+    people_defaults = MappingProxyType({"reading_seconds": 900, "rotate": False})
+    event_hub_defaults = MappingProxyType({"move_seconds": 300, "floor_seconds": 1200})
 
     def __init__(self, rules: BargainRules, seats: Sequence[Seat], seed: int) -> None:
         self._rules = rules
