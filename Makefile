@@ -23,10 +23,11 @@ test-rest: .venv/installed-dev
 fuzz: .venv/installed-dev
 	$(PYTEST) --hypothesis-profile long tests/test_fuzz.py
 
-# Optional, 620 MB: for the NegMAS example and its test, and for benchmarks/speed.py.
+# Optional, 800 MB: NegMAS and ports of ANAC agents, for the example, its tests and the benchmarks.
 negmas: .venv/made
 	$(BIN)/python -m venv .venv-negmas
-	.venv-negmas/bin/pip install --quiet --disable-pip-version-check negmas==0.16.0 --editable .
+	.venv-negmas/bin/pip install --quiet --disable-pip-version-check negmas==0.16.0 \
+		negmas-genius-agents==0.3.0 negmas-negolog==0.3.0 --editable .
 
 # Optional, and large: PyTorch and the rest of what `dealhall train` needs.
 train: .venv/installed

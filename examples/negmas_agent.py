@@ -1,14 +1,16 @@
-"""Seats a stock NegMAS negotiator in the freight market. See negmas.toml.
+"""Seats a stock NegMAS negotiator in freight or in bargain. See negmas.toml and negmas-bargain.toml.
 
 NegMAS is AGPL and large, so this runs as a `command`, in the environment that `make negmas` sets up.
-The version is pinned because a negotiator can be driven from outside only through private calls.
+The version is pinned because freight drives a negotiator through private calls.
 """
 
 import os
 import random
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
+import negmas_bargain
 import numpy as np
 from negmas import ResponseType, SAOMechanism, make_issue
 from negmas.preferences import LinearAdditiveUtilityFunction
@@ -21,7 +23,7 @@ from dealhall.agents.connect import run
 STEPS = 40  # Prices on the grid. Many negotiators fail on a continuous issue, or concede one step a turn.
 
 
-class Talk:
+class FreightTalk:
     """One negotiator at one table, in a mechanism that is never stepped. Outcome n is worth n / STEPS."""
 
     def __init__(self, kind: Any, table: Table) -> None:
@@ -67,19 +69,41 @@ class Talk:
 
 
 class NegMAS(Agent):
-    def __init__(self, negotiator: str = "negmas.sao:AspirationNegotiator") -> None:
-        self.kind = resolve_name(negotiator)
+    """`settings` are the negotiator's own arguments. `grid` and `discounted` are for bargain."""
+
+    games = ("freight", "bargain")
+
+    def __init__(
+        self,
+        negotiator: str = "negmas.sao:AspirationNegotiator",
+        settings: dict[str, Any] | None = None,
+        grid: int = 100,
+        discounted: bool = False,
+    ) -> None:
+        if type(grid) is not int or grid < 1:
+            raise ValueError(f"grid must be a whole number above 0, not {grid!r:.80}.")
+        self.kind = partial(resolve_name(negotiator), **settings or {})
+        self.grid, self.discounted = grid, discounted
 
     def begin(self, episode: Episode) -> None:
-        self.talks: dict[int, Talk] = {}
+        self.talks: dict[int, Any] = {}
 
     def decide(self, table: Table) -> Any:
         seed = table.rng.getrandbits(32)  # NegMAS draws from the global generators.
         random.seed(seed)
         np.random.seed(seed)
         if table.id not in self.talks:
-            self.talks[table.id] = Talk(self.kind, table)
+            self.talks[table.id] = (
+                negmas_bargain.Talk(self.kind(), table, self.grid, self.discounted, seed)
+                if table.episode.game.name == "bargain"
+                else FreightTalk(self.kind, table)
+            )
         return self.talks[table.id].respond(table)
+
+    def end(self, episode: Episode) -> None:
+        if episode.game.name == "bargain":
+            for talk in self.talks.values():
+                talk.end()
 
 
 if __name__ == "__main__":
