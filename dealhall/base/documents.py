@@ -14,7 +14,7 @@ from pydantic_core import PydanticKnownError
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
 
-_MOST_BYTES = 32 * 2**20
+MOST_BYTES = 32 * 2**20
 _MOST_YAML_BYTES = 2**20  # It is parsed a hundred times more slowly.
 _DEEPEST = 64
 _NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)([eE][-+]?\d{1,2})?", re.ASCII)
@@ -74,7 +74,7 @@ def _bounded(path: Path, document: Any, most_values: int) -> Any:
 
 
 def read_document(path: Path) -> Any:
-    text = read_text(path, _MOST_BYTES)
+    text = read_text(path, MOST_BYTES)
     is_json = path.suffix.casefold() == ".json"
     try:
         try:

@@ -18,8 +18,10 @@ _MOST_BYTES = 2**20
 _TYPESET = str.maketrans("\u201c\u201d\u2018\u2019\u00a0\u202f\u2212", "\"\"''  -", "\u200b\ufeff")
 # Parts of a dotted key, and brackets within brackets. tomllib's cost is the square of the first.
 _DEEPEST = 16
-_HEADER = re.compile(r"\s*+(\[\[?)([\w.\-\s\"']++)\]\]?\s*+(#.*)?$")
-_KEY = re.compile(r"([\w.\-\s\"']++)=")
+_PART = re.compile(r"""[\w-]++|"(?:\\.|[^"\\])*+"|'[^']*+'""")
+_DOTTED = rf"(?:{_PART.pattern}|[.\s])++"
+_HEADER = re.compile(rf"\s*+(\[\[?)({_DOTTED})\]\]?\s*+(#.*)?$")
+_KEY = re.compile(rf"({_DOTTED})=")
 # Strings and comments, each of which matches even if it is never closed, and the marks that give structure.
 _TOKEN = re.compile(
     r'"""(?:\\.?|[^\\])*?(?:"{3,5}|\Z)|"(?:\\[^\n]|[^"\\\n])*+"?'
@@ -43,7 +45,7 @@ class TomlSource(Source):
         except ValueError as error:
             raise UserError(f"{path} is not valid TOML: {error!s:.200}.{_hint(text, str(error))}") from None
         super().__init__(path, data, belongs)
-        self._lines = text.split("\n")
+        self._lines = _TOKEN.sub(_without_long_text, text).split("\n")
 
     def _place(self, key_path: KeyPath) -> str:
         line = self._line_of(key_path)
@@ -70,8 +72,15 @@ class TomlSource(Source):
                 lines.setdefault(table, number)
                 lines.setdefault((first,), number)
             elif key := _KEY.match(line):
-                lines.setdefault((*table, *_parts(key[1])), number)
+                parts = _parts(key[1])
+                for length in range(1, len(parts) + 1):
+                    lines.setdefault((*table, *parts[:length]), number)
         return next((lines[key_path[:n]] for n in range(len(key_path), 0, -1) if key_path[:n] in lines), None)
+
+
+def _without_long_text(token: re.Match[str]) -> str:
+    """The lines of a story may look like keys and headers."""
+    return token[0] if "\n" not in token[0] else "\n" * token[0].count("\n")
 
 
 def _parse(path: Path, text: str) -> dict[str, Any]:
@@ -105,11 +114,15 @@ def _hint(text: str, error: str) -> str:
     elif re.search(r"=\s*[-$]?\d+[,%\s]", line):
         advice = "Write a number as plain digits, with a point for any decimals."
     elif "twice" in error or "overwrite" in error:
-        advice = "It is given twice. Each agent or condition starts with double brackets: [[agents]]."
+        advice = "It is given twice."
+        if re.search(r"^\s*\[+(agents|conditions)\b", text, re.MULTILINE):
+            advice += " Each agent or condition starts with double brackets: [[agents]]."
+    elif re.match(r"(\[+[\w.-]++|[\w.-]++(?=.*=))( +\w|[^\w\s=\]\"'])|[\[\w.-]*[^\x00-\x7f].*[]=]", line):
+        advice = 'A name with spaces, accents or signs goes in quotes, as in [table."Two words"].'
     else:
         advice = "A setting is written as key = value."
     return f"\n  {line[:120]!r}\n{advice}"
 
 
 def _parts(key: str) -> list[str]:
-    return [part.strip().strip("\"'") for part in key.split(".")]
+    return [part[1:-1] if part[0] in "\"'" else part for part in _PART.findall(key)]

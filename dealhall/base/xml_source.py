@@ -8,7 +8,7 @@ from dealhall.base.documents import as_number
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
 
-_MOST_BYTES = 8 * 2**20
+MOST_BYTES = 8 * 2**20
 _DEEPEST = 64
 
 
@@ -41,7 +41,7 @@ class Element:
 
 def read_xml(path: Path) -> Element:
     """Its root. Text between tags is dropped."""
-    text = read_text(path, _MOST_BYTES)
+    text = read_text(path, MOST_BYTES)
     skipped = text.count("\n", 0, len(text) - len(text.lstrip()))
     parser, stack = expat.ParserCreate(), [Element(path, 0, "", {})]
 

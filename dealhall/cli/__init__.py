@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -84,6 +85,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure"):  # An agent's words may be more than this terminal can show.
         sys.stdout.reconfigure(errors="backslashreplace")
+    warnings.formatwarning = lambda message, *_, **__: f"dealhall: {message}\n"
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
         app(arguments, prog_name="dealhall")

@@ -9,7 +9,7 @@ from dealhall.base.sources import KeyPath, Source
 from dealhall.market.game import Game, Rules
 from dealhall.protocol.registry import manifest_of
 from dealhall.study.file_format import ConditionTable, StudyTable
-from dealhall.study.scenarios import read_scenarios
+from dealhall.study.scenarios import read_scenarios, scenario_files
 
 _LONGEST_CASE = 70
 
@@ -63,10 +63,11 @@ def _labels(cases: Sequence[str]) -> list[str]:
     return list(labels.values())
 
 
-def secret_files(source: Source, top: StudyTable, folder: Path) -> tuple[Path, ...]:
+def secret_files(source: Source, top: StudyTable, game: str, folder: Path) -> tuple[Path, ...]:
     tables = [top.rules, *(table.get("rules") for table in top.conditions)]
     names = [name for rules in tables if isinstance(rules, dict) for name in _scenario_files(rules)]
-    return *[source.path.resolve()] * source.path.is_file(), *((folder / name).resolve() for name in names)
+    files = [file.resolve() for name in names for file in scenario_files(Path(name), game, folder)]
+    return *[source.path.resolve()] * source.path.is_file(), *files
 
 
 def _scenario_files(rules: dict[str, Any]) -> list[str]:
@@ -86,7 +87,7 @@ def _with_scenarios(
     found = []
     for file in files:
         try:
-            read = read_scenarios(folder / file, game.public.name, playing=True)
+            read = read_scenarios(Path(file), game.public.name, playing=True, folder=folder)
         except UserError as mistake:
             raise source.error((*key_path, "scenarios"), str(mistake)) from None
         found += [scenario.model_dump() for scenario in read.found]

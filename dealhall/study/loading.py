@@ -28,6 +28,7 @@ from dealhall.study.file_format import (
 )
 from dealhall.study.people import HUB_DEFAULTS, read_people
 from dealhall.study.preflight import prepare, prepared
+from dealhall.study.scenarios import refuse_as_study
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,14 @@ def load_study(study: str | PathLike[str] | Mapping[str, Any], **overrides: Any)
         return resolve_study(
             DictSource(Path("study"), dict(study), WHERE_KEYS_BELONG), Path.cwd(), **overrides
         )
-    path = find_study(fspath(study))
-    folder = Path.cwd() if path in built_in_studies().values() else path.parent
-    return resolve_study(TomlSource(path, WHERE_KEYS_BELONG), folder, **overrides)
+    try:
+        path = find_study(fspath(study))
+        folder = Path.cwd() if path in built_in_studies().values() else path.parent
+        return resolve_study(TomlSource(path, WHERE_KEYS_BELONG), folder, **overrides)
+    except UserError:
+        if str(study).casefold() not in built_in_studies():
+            refuse_as_study(Path(study))
+        raise
 
 
 def resolve_study(
@@ -89,7 +95,7 @@ def resolve_study(
     game = rules_half(find_game(top.game) or source.choose(("game",), top.game, game_names(), "game"))
     roles, drafts = read_drafts(source, top, game, folder)
     entries = read_agents(source, top.agents, game.public, roles, folder)
-    hidden = secret_files(source, top, folder)
+    hidden = secret_files(source, top, game.public.name, folder)
     entries, notes = with_own_files(source, entries, folder, hidden, begun)
     people = read_people(source, top.people, game, roles, entries)
     seed = top.seed if seed is None else seed

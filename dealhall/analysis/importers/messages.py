@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 from dealhall.analysis.importers.columns import ONE, Columns, Wanted, find_columns
 from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, label, plain, spoken
 from dealhall.analysis.importers.json_records import json_records
-from dealhall.analysis.importers.sheets import (
+from dealhall.base.errors import UserError, suggest
+from dealhall.base.files import read_text
+from dealhall.base.sheets import (
     SEPARATORS,
     Row,
     check_quotes,
@@ -19,8 +21,6 @@ from dealhall.analysis.importers.sheets import (
     is_workbook,
     workbook_sheets,
 )
-from dealhall.base.errors import UserError, suggest
-from dealhall.base.files import read_text
 from dealhall.journal.transcript import harmless
 from dealhall.protocol.games import listed
 
@@ -65,7 +65,7 @@ def read_messages(path: Path, wanted: Wanted, sheet: str | None, corpus: Corpus)
 
 
 def _sheet(path: Path, wanted: Wanted, name: str | None, corpus: Corpus) -> list[Row]:
-    sheets = workbook_sheets(path)
+    sheets = workbook_sheets(path, MOST_BYTES)
     if name:
         for title, rows in sheets.items():
             if title.strip().casefold() == name.strip().casefold():

@@ -6,10 +6,10 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-from dealhall.analysis.importers.sheets import delimited_rows
 from dealhall.base.documents import as_number, find
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
+from dealhall.base.sheets import delimited_rows
 from dealhall.base.sources import Source
 from dealhall.games.committee.public import BLOCKER, GENERAL, HARD_BARGAINER
 from dealhall.games.committee.rules.settings import Scenario

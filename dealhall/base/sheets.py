@@ -5,13 +5,14 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dealhall.analysis.importers.corpus import MOST_BYTES
 from dealhall.base.errors import UserError
 
 SEPARATORS = ",;\t|"
+_LONGEST_CELL = 2**29
 
 
 class Row(NamedTuple):
@@ -24,18 +25,19 @@ def is_workbook(path: Path) -> bool:
     return path.suffix.casefold() == ".xlsx" or zipfile.is_zipfile(path)
 
 
-def workbook_sheets(path: Path) -> dict[str, list[Row]]:
+@contextmanager
+def open_workbook(path: Path, most_bytes: int) -> Iterator[Any]:
+    """Its sheets are parsed as they are read, so a flaw may come to light anywhere in the block."""
     from openpyxl import load_workbook
 
-    sheets = {}
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > MOST_BYTES:
-                raise UserError(f"{path} unpacks to over {MOST_BYTES:,} bytes, which is too large to import.")
-            for sheet in load_workbook(file, read_only=True, data_only=True).worksheets:
+            if sum(part.file_size for part in zipfile.ZipFile(file).infolist()) > most_bytes:
+                raise UserError(f"{path} unpacks to over {most_bytes:,} bytes, which is too large to import.")
+            workbook = load_workbook(file, read_only=True, data_only=True)
+            for sheet in workbook.worksheets:
                 sheet.reset_dimensions()  # Some programs record a wrong size, which would cut rows off.
-                rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-                sheets[sheet.title] = [Row(f"row {n}", list(map(_unescaped, cells))) for n, cells in rows]
+            yield workbook
     except UserError:
         raise
     except FileNotFoundError as error:
@@ -44,16 +46,24 @@ def workbook_sheets(path: Path) -> dict[str, list[Row]]:
         raise UserError(
             f"{path} is not a sound .xlsx workbook ({error}). Save it as one, or CSV, with no password."
         ) from None
+
+
+def workbook_sheets(path: Path, most_bytes: int) -> dict[str, list[Row]]:
+    sheets = {}
+    with open_workbook(path, most_bytes) as workbook:
+        for sheet in workbook.worksheets:
+            rows = enumerate(sheet.iter_rows(values_only=True), start=1)
+            sheets[sheet.title] = [Row(f"row {n}", list(map(unescaped, cells))) for n, cells in rows]
     return sheets
 
 
-def _unescaped(cell: object) -> object:
+def unescaped(cell: object) -> object:
     return re.sub("_x000D_\n?|\r\n", "\n", cell) if isinstance(cell, str) else cell
 
 
 def delimited_rows(lines: list[str], separator: str) -> Iterator[Row]:
     """As a spreadsheet would read them. Each line has its line feed."""
-    csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     reader, first = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
     for cells in reader:
         yield Row(f"line {first}", cells, range(first - 1, reader.line_num))
