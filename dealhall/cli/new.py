@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from dealhall.base.errors import UserError
-from dealhall.cli.options import DEFAULT_GAME, GameName, OneRole
+from dealhall.cli.options import DEFAULT_GAME, OneRole
+from dealhall.protocol.games import listed
+from dealhall.protocol.registry import find_game, manifests
 
 
 class Language(StrEnum):
@@ -16,6 +18,7 @@ class Language(StrEnum):
     JS = "js"
 
 
+_CASE_FILES = ("case.toml", "study.toml", "class.toml")
 _USE, _NODE = "agent.py:Negotiator", ["node", "agent.mjs"]
 # For each language: its file, its key in a study, its command for `check`, and its name for `benchmark`.
 _STARTERS: dict[Language, tuple[str, dict[str, object], str, str]] = {
@@ -25,12 +28,39 @@ _STARTERS: dict[Language, tuple[str, dict[str, object], str, str]] = {
 
 
 def new(
-    folder: Annotated[Path, typer.Argument(metavar="NAME", help="The agent's name, and the folder to make.")],
-    lang: Annotated[Language, typer.Option(case_sensitive=False, help="Its language.")] = Language.PYTHON,
-    game: GameName = DEFAULT_GAME,
+    folder: Annotated[Path, typer.Argument(metavar="NAME", help="Its name, and the folder to make.")],
+    lang: Annotated[
+        Language | None, typer.Option(case_sensitive=False, help="The agent's language. By default, python.")
+    ] = None,
+    game: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"Its game. By default, an agent's is {DEFAULT_GAME}.")
+    ] = None,
     role: OneRole = None,
+    case: Annotated[bool, typer.Option("--case", help="Write a case to negotiate, not an agent.")] = False,
 ) -> None:
-    """Write a working starter agent, with a study that plays it."""
+    """Write a working starter agent, or a case, with a study that plays it."""
+    if not case:
+        _new_agent(folder, lang or Language.PYTHON, DEFAULT_GAME if game is None else game, role)
+    elif lang or role:
+        raise UserError("--lang and --role are for an agent. Leave them out with --case.")
+    else:
+        _new_case(folder, game)
+
+
+def _new_case(folder: Path, word: str | None) -> None:
+    starters = {name: one.folder / one.case_starter for name, one in manifests().items() if one.case_starter}
+    game = next(iter(starters), None) if word is None else find_game(word)
+    if game not in starters:
+        raise UserError(f"--case is for the {listed(list(starters), 'or')} game, not {word!r}.")
+    _write(
+        folder, {folder / file: (starters[game] / file).read_text(encoding="utf-8") for file in _CASE_FILES}
+    )
+    print("  dealhall solve case.toml    # Check the case after you edit it, and see its best deals.")
+    print("  dealhall run study.toml     # Let programs play it.")
+    print("  dealhall serve class.toml   # Host it for a class.")
+
+
+def _new_agent(folder: Path, lang: Language, game: str, role: str | None) -> None:
     import tomlkit
 
     from dealhall.journal.settings import check_label
@@ -47,6 +77,14 @@ def new(
         name = f"my-{name}"
     study = authoring.with_newcomer(tables, {"name": name, **how}, roles)
     texts = {folder / file: authoring.starter_text(file), folder / "study.toml": tomlkit.dumps(study)}
+    _write(folder, texts)
+    flags = f"--game {authoring.game} " if authoring.game != DEFAULT_GAME else ""
+    flags += f"--role {roles[0]} " if role else ""
+    print("  dealhall run study.toml")
+    print(f"  dealhall check {flags}-- {command}\n  dealhall benchmark {flags}{benchmarked}")
+
+
+def _write(folder: Path, texts: dict[Path, str]) -> None:
     if taken := next((path for path in texts if path.exists()), None):
         raise UserError(f"{taken} already exists. Choose another name.")
     try:
@@ -55,8 +93,4 @@ def new(
             path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
-    print(f"Wrote {' and '.join(map(str, texts))}. Next:\n\n  cd {shlex.quote(str(folder))}")
-    flags = f"--game {authoring.game} " if authoring.game != DEFAULT_GAME else ""
-    flags += f"--role {roles[0]} " if role else ""
-    print("  dealhall run study.toml")
-    print(f"  dealhall check {flags}-- {command}\n  dealhall benchmark {flags}{benchmarked}")
+    print(f"Wrote {listed(list(map(str, texts)))}. Next:\n\n  cd {shlex.quote(str(folder))}")

@@ -21,6 +21,7 @@ class Manifest:
     agents: Mapping[str, str] = field(default_factory=dict)  # Each `Agent`, by the name that studies use.
     studies: str | None = None  # A folder of TOML files, which run by their names.
     scenarios: str | None = None  # Reads and solves the files that a study names in `scenarios`.
+    case_starter: str | None = None  # A folder with a case.toml, study.toml and class.toml, for `new --case`.
     # For its results.
     measures: str | None = None  # What it measures beyond payoffs, with any tables of its own.
     luck: str | None = None  # What each seat was dealt, where scores should be net of that.

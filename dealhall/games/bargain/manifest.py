@@ -6,7 +6,9 @@ MANIFEST = Manifest(
     "dealhall.games.bargain",
     public="public:Bargain",
     rules="rules.bargaining:BargainGame",
+    studies="studies",
     scenarios="scenarios:SCENARIOS",
+    case_starter="case_starter",
     agents={
         "bargain.frequency": "agents.frequency:Frequency",  # The first stands in for people.
         "bargain.boulware": "agents.timed:Boulware",
