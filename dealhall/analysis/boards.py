@@ -16,6 +16,7 @@ from dealhall.analysis.intervals import (
     mean_interval,
     share_interval,
 )
+from dealhall.analysis.labels import USUAL_PLACES, places_for
 from dealhall.analysis.luck import slopes
 from dealhall.analysis.statistics import contests
 from dealhall.journal.outcomes import Outcome
@@ -67,6 +68,7 @@ class Board:
     by_block: dict[tuple[str, str], Values]  # Each ordered pair's difference, or NaN where either sat out.
     uneven_opponents: bool = False  # Some line-ups were left out, so the agents did not all face the same.
     unlinked: bool = False  # Nor does any chain of opponents link them, as with two agents in both roles.
+    places: int = USUAL_PLACES  # The decimals with which its payoffs are shown.
 
     def beaten_by(self, agent: str) -> list[str]:
         rivals = (score.agent for score in self.scores if score.agent != agent)
@@ -75,7 +77,8 @@ class Board:
     @property
     def is_adjusted(self) -> bool:
         """Some agent's score is not the plain mean of its payoffs."""
-        return any(abs(score.mean_payoff - score.raw_mean_payoff) >= 0.005 for score in self.scores)
+        visible = 0.5 / 10**self.places
+        return any(abs(score.mean_payoff - score.raw_mean_payoff) >= visible for score in self.scores)
 
 
 class Scoring(NamedTuple):
@@ -83,6 +86,7 @@ class Scoring(NamedTuple):
     scale: int  # Of the wire's unit, to a dollar or a point.
     focus: str | None = None  # Its comparisons are a family of their own.
     pays_wins: bool = False  # A payoff is 1 or 0, and so its mean is a share.
+    fractional: bool = False  # A payoff is any number, however small.
 
 
 class Sums:
@@ -128,9 +132,9 @@ class Sums:
             by_block[b, a] = -by_block[a, b]
         scores.sort(key=lambda score: -score.mean_payoff)
         ordered = {(a, b): comparisons[a, b] for a in names for b in names if a != b}
-        return Board(
-            condition, role, scores, ordered, unseated, by_block, payoffs.uneven_opponents, payoffs.unlinked
-        )
+        places = places_for(s.raw_mean_payoff for s in scores) if scoring.fractional else USUAL_PLACES
+        opponents = payoffs.uneven_opponents, payoffs.unlinked
+        return Board(condition, role, scores, ordered, unseated, by_block, *opponents, places)
 
     def _score(self, agent: str, column: int, payoffs: "_Payoffs", scoring: Scoring) -> Score:
         raw, sample = payoffs.raw(column), payoffs.level(column)

@@ -6,6 +6,7 @@ from itertools import permutations
 from dealhall.analysis.boards import Board
 from dealhall.analysis.headlines import listed
 from dealhall.analysis.results import Results
+from dealhall.journal.study import Condition
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,19 @@ class Parting:
 
 
 def partings(results: Results) -> list[Parting]:
-    """By role, then market. The duel is the first condition of one seat a role, with all its line-ups."""
-    conditions = [] if results.study.people else results.study.conditions
+    """By case, role and market. A market is set only against a duel on its own case."""
+    cases: dict[str | None, list[Condition]] = {}
+    for condition in [] if results.study.people else results.study.conditions:
+        cases.setdefault(results.labels.settings[condition.name].case, []).append(condition)
+    return [parting for conditions in cases.values() for parting in _partings(results, conditions)]
+
+
+def _partings(results: Results, conditions: list[Condition]) -> list[Parting]:
+    """The duel is the first condition of one seat a role, with all its line-ups."""
     markets = {c.name for c in conditions if max(c.seats.values()) > 1}
     duel = next((c.name for c in conditions if c.name not in markets and c.lineups > 1), None)
     found = []
-    for alone in (board for board in results.boards if board.condition == duel):
+    for alone in (board for board in results.boards if board.condition == duel and not board.unlinked):
         among = [board for board in results.boards if board.role == alone.role and board.condition in markets]
         # Ranks can be compared only within one field: the agents that played in all of them.
         fields = [{score.agent for score in board.scores} for board in among]

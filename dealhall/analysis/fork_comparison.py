@@ -11,7 +11,7 @@ from typing import Any
 from dealhall.base.files import atomic_text
 from dealhall.journal.outcomes import incidents
 from dealhall.journal.store import Journal
-from dealhall.journal.transcript import Transcript, harmless, matched_in_words, read_transcript
+from dealhall.journal.transcript import Transcript, harmless, match_in_words, matched_in_words, read_transcript, waiting_in_words
 from dealhall.protocol.games import Public, listed, public_half
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
@@ -142,11 +142,11 @@ def _talk(transcript: Transcript, game: Public, first_turn: int) -> Talk:
         if kind in MOVE_TYPES:
             terms = event.get("terms") or offers.get((event["table"], event.get("offer")))
             words = [event["seat"], "passes" if kind == "say" and not event["text"] else f"{kind}s"]
-            words += [game.show_terms(terms)] if terms else []
+            words += [game.show_terms(terms) + waiting_in_words(event)] if terms else []
             words += [_quoted(event["text"])] if event.get("text") else []
             told = " ".join(words + ["(by default)"] * ("default" in event))
         elif kind == "match":
-            turn, told = _END, f"Matched at {game.show_terms(event['terms'])}."
+            turn, told = _END, f"{match_in_words(game)} {game.show_terms(event['terms'])}."
         else:
             told = game.show_event(event) or kind
         talk[event["table"]][turn].append(harmless(told))

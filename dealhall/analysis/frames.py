@@ -13,8 +13,8 @@ from dealhall.analysis.deals import DEALS
 from dealhall.analysis.episode_tables import exported_tables
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import NESTED, ResultTable
-from dealhall.analysis.tables import SCORES
-from dealhall.base.errors import UserError
+from dealhall.analysis.tables import SCORES, own_tables
+from dealhall.base.errors import UserError, suggest
 from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.store import Journal
 
@@ -46,26 +46,32 @@ class RunData:
         with Journal(Path(folder)) as journal:
             self._path, self.study = journal.path.resolve(), header_as_played(journal).study.as_stored()
 
-    def _frame(self, name: str) -> pl.DataFrame:
-        if not (table := (exported_tables(private=self._private) | SCORES | {"deals": DEALS}).get(name)):
+    def table(self, name: str) -> pl.DataFrame:
+        """Any frame by its name, such as one of a game's own result files."""
+        scores = SCORES | own_tables(self.study["game"])
+        tables = exported_tables(private=self._private) | scores | {"deals": DEALS}
+        if name in exported_tables(private=True) and name not in tables:
             raise UserError(f"A run's {name} are private. Open it with private=True.")
+        if not (table := tables.get(name)):
+            raise UserError(f"A run of {self.study['game']} has no table {name!r}. {suggest(name, tables)}")
         with Journal(self._path) as journal:
             journal.hold_still()
             results = Results(journal)
-            if name in SCORES and not results.is_ranked:
+            if name in scores and not results.is_ranked:
                 raise UserError(f"A run that is unfinished, imported or a fork has no {name}.")
             return pl.concat(batches(table, results))
 
-    summary = cached_property(lambda self: self._frame("summary"))
-    comparisons = cached_property(lambda self: self._frame("comparisons"))
-    measures = cached_property(lambda self: self._frame("measures"))
-    deals = cached_property(lambda self: self._frame("deals"))
-    moves = cached_property(lambda self: self._frame("moves"))
-    outcomes = cached_property(lambda self: self._frame("outcomes"))
-    commitments = cached_property(lambda self: self._frame("commitments"))
-    findings = cached_property(lambda self: self._frame("findings"))
-    briefs = cached_property(lambda self: self._frame("briefs"))
-    records = cached_property(lambda self: self._frame("records"))
+    summary = cached_property(lambda self: self.table("summary"))
+    comparisons = cached_property(lambda self: self.table("comparisons"))
+    overall = cached_property(lambda self: self.table("overall"))
+    measures = cached_property(lambda self: self.table("measures"))
+    deals = cached_property(lambda self: self.table("deals"))
+    moves = cached_property(lambda self: self.table("moves"))
+    outcomes = cached_property(lambda self: self.table("outcomes"))
+    commitments = cached_property(lambda self: self.table("commitments"))
+    findings = cached_property(lambda self: self.table("findings"))
+    briefs = cached_property(lambda self: self.table("briefs"))
+    records = cached_property(lambda self: self.table("records"))
 
 
 def open_run(folder: str | PathLike[str], *, private: bool = False) -> RunData:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.intervals import Interval
+from dealhall.analysis.labels import USUAL_PLACES
+from dealhall.analysis.overall import Overall
 from dealhall.analysis.results import Results
 from dealhall.protocol import games
 
@@ -14,6 +16,7 @@ VERDICTS = {
     "tie": "not shown to differ",
     "too_few": "too few to test",
 }
+_MOST_NAMED = 6
 
 
 def headline(board: Board) -> str:
@@ -34,7 +37,7 @@ def headline(board: Board) -> str:
     nearest = board.comparisons[leader, others[0]]
     if nearest.difference is None:
         return words
-    return f"{words} Against {others[0]}, the difference is {signed(nearest.difference, nearest.interval)}."
+    return f"{words} Against {others[0]}, the difference is {signed(nearest.difference, nearest.interval, board.places)}."
 
 
 def standing(board: Board) -> str:
@@ -64,16 +67,34 @@ def leaders(results: Results) -> Iterator[str]:
             agent = max(led, key=lambda agent: len(led[agent]))
             won = sum(len(board.beaten_by(agent)) == len(board.scores) - 1 for board in led[agent])
             yield (
-                f"Among {role.replace('_', ' ')}s, {agent} has the highest mean in {len(led[agent])} of "
+                f"Among {results.labels.players(role)}, {agent} has the highest mean in {len(led[agent])} of "
                 f"{len(boards)} condition{'s' * (len(boards) > 1)}, "
                 f"and is shown to beat every rival in {won or 'none'}."
             )
         elif boards:
-            yield f"Among {role.replace('_', ' ')}s, no agent alone has the highest mean in any condition."
+            yield f"Among {results.labels.players(role)}, no agent alone has the highest mean in any condition."
 
 
-def signed(difference: float, interval: Interval = None) -> str:
-    return f"{difference:+z,.2f}" + (f" ({interval[0]:+z,.2f} to {interval[1]:+z,.2f})" if interval else "")
+def signed(difference: float, interval: Interval = None, places: int = USUAL_PLACES) -> str:
+    value, *ends = (f"{one:+z,.{places}f}" for one in (difference, *(interval or ())))
+    return value + (f" ({' to '.join(ends)})" if ends else "")
+
+
+def overall_scope(overall: Overall) -> str:
+    """What its intervals and tests speak of."""
+    if overall.unit == "case":
+        return "Intervals and tests count each case once, and so speak of other cases like these."
+    return "Intervals and tests count blocks of this one case, and say nothing of any other."
+
+
+def overall_caveats(overall: Overall) -> Iterator[str]:
+    if overall.groups > 1:
+        yield "Agents that share no side cannot be compared, and so are ranked apart."
+    if overall.adjusted:
+        yield (
+            f"The scores of {_some(overall.adjusted, 'agents')} allow for the sides and cases that they did "
+            "not play, by how the other agents did there."
+        )
 
 
 def caveats(results: Results) -> list[str]:
@@ -92,7 +113,7 @@ def caveats(results: Results) -> list[str]:
         )
     if apart := results.on_other_markets:
         found.append(
-            f"In {games.listed(apart)}, line-ups played different markets, so that no outside agent met one "
+            f"In {_some(apart, 'conditions')}, line-ups played different markets, so that no outside agent met one "
             "twice. The tests hold, but need more blocks."
         )
     if results.conditions_differ_in_markets:
@@ -102,26 +123,35 @@ def caveats(results: Results) -> list[str]:
         )
     if closed := results.with_closed_tables:
         found.append(
-            f"In {games.listed(closed)}, an outside agent had no table with itself or its owner's others. "
+            f"In {_some(closed, 'conditions')}, an outside agent had no table with itself or its owner's others. "
             "Its rivals lost tables by lot, to match."
         )
     if uneven := _conditions(b for b in results.boards if b.uneven_opponents and not b.unlinked):
+        owners = "no outside agent faced itself or its owner's others"
+        if any(condition.no_mirror for condition in results.study.conditions):
+            guarded = any(entrant.owner for entrant in results.study.agents)
+            owners = "no agent faced only itself" + ", and no outside agent its owner's others" * guarded
         found.append(
-            f"In {uneven}, no outside agent faced itself or its owner's others. A pair is compared against "
+            f"In {uneven}, {owners}. A pair is compared against "
             "the opponents that both faced, and mean payoffs allow for the rest."
         )
     if unlinked := _conditions(board for board in results.boards if board.unlinked):
         found.append(
             f"In {unlinked}, the agents faced different opponents, with too few in common to allow for "
-            "that. Their mean payoffs do not rank them. Add an agent that all can face."
+            "that. Their mean payoffs do not rank them. "
+            + ("The overall score sets both sides together." if results.scale else "Add an agent that all can face.")
         )
     return found
 
 
 def _conditions(boards: Iterable[Board]) -> str:
     names = list(dict.fromkeys(board.condition for board in boards))
-    return games.listed(names) if names else ""
+    return _some(names, "conditions") if names else ""
+
+
+def _some(names: list[str], plural: str) -> str:
+    return f"{len(names):,} {plural}" if len(names) > _MOST_NAMED else games.listed(names)
 
 
 def listed(names: list[str], word: str) -> str:
-    return f"{len(names)} rivals" if len(names) > 6 else games.listed(names, word)
+    return f"{len(names)} rivals" if len(names) > _MOST_NAMED else games.listed(names, word)

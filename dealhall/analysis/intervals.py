@@ -71,6 +71,13 @@ def share_interval(share: Ratio, alpha: float) -> Interval:
     return _with_one_more(share, 0, alpha / 2), _with_one_more(share, 1, 1 - alpha / 2)
 
 
+def bounded_interval(sample: Values, alpha: float) -> tuple[float, float]:
+    """Gaffke's bounds for a mean of scores from 0 to 1. Units that all agree leave doubt, and so does one."""
+    ratio, least, most = Ratio(sample, np.ones(len(sample))), min(0, sample.min()), max(1, sample.max())
+    low, high = _with_one_more(ratio, least, alpha / 2), _with_one_more(ratio, most, 1 - alpha / 2)
+    return min(low, ratio.value), max(high, ratio.value)
+
+
 def count_interval(count: Ratio, alpha: float) -> Interval:
     """For a mean of what cannot be below zero, and may be rare."""
     span = mean_interval(count.by_unit, alpha, count.units)

@@ -1,7 +1,7 @@
 """All that a game needs to add to the analysis, for the parts that its manifest names.
 
-`measures` names a subclass of `GameResults`, `luck` a `Luck`, `findings` a `Grounding`, and each of
-`importers` an `Importer`. `report` names a function from `Results` to any number of `Section`s.
+`measures` names a subclass of `GameResults`, `luck` a `Luck`, `scale` a `Scale`, `findings` a `Grounding`,
+and each of `importers` an `Importer`. `report` names a function from `Results` to any number of `Section`s.
 """
 
 from dealhall.analysis.grounding.case import Finding
@@ -13,6 +13,7 @@ from dealhall.analysis.measures import GameResults, Remark
 from dealhall.analysis.report.charts import Chart, Section
 from dealhall.analysis.report.estimates import measure_section
 from dealhall.analysis.results import Results
+from dealhall.analysis.scale import Scale, Setting
 from dealhall.analysis.table_format import ResultTable, Row
 from dealhall.journal.transcript import Transcript
 
@@ -29,7 +30,9 @@ __all__ = [
     "ResultTable",
     "Results",
     "Row",
+    "Scale",
     "Section",
+    "Setting",
     "Transcript",
     "measure_section",
 ]

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -52,6 +52,7 @@ class GameResults(ABC):
     signed: ClassVar[tuple[str, ...]] = ()  # The means that can be below zero.
     headline: ClassVar[tuple[str, ...]] = ()  # The measures for a terminal. By default, the first three.
     tables: ClassVar[Mapping[str, ResultTable[Transcript]]] = {}  # Further result files, as NAME.csv.
+    summaries: ClassVar[Mapping[str, ResultTable[Any]]] = {}  # Likewise, with rows made from this object.
     of_teams: ClassVar[bool] = False  # Partners score alike, so a leaderboard of them says little.
     pays_wins: ClassVar[bool] = False  # A payoff is 1 for a win, and otherwise 0.
 

@@ -23,6 +23,7 @@ class Answer:
     interval: Interval
     p_holm: float | None
     verdict: str
+    places: int  # The decimals with which it is shown.
 
     @property
     def unit(self) -> str:
@@ -75,4 +76,5 @@ def _answer(
         student if varied else mean_interval(sample, alpha),  # A replicate's mean of blocks has little skew.
         p,
         "too_few",
+        board.places,
     )

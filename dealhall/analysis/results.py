@@ -1,13 +1,17 @@
 """Turns a run's outcomes into leaderboards and comparisons."""
 
 from bisect import bisect
+from collections.abc import Iterator
 from functools import cached_property
 
 from dealhall.analysis.boards import Board, Scoring, Sums
+from dealhall.analysis.labels import USUAL_PLACES, Labels, places_for
 from dealhall.analysis.luck import luck_of
 from dealhall.analysis.measures import GameResults
 from dealhall.analysis.model_usage import Usage, usages
+from dealhall.analysis.overall import Overall, Played, overall_of
 from dealhall.analysis.parts import part_of
+from dealhall.analysis.scale import Scale
 from dealhall.analysis.unfamiliar_inputs import Unfamiliar, unfamiliar_inputs
 from dealhall.journal.entries import Kind
 from dealhall.journal.header import RunKind
@@ -41,6 +45,8 @@ class Results:
             if self.luck and not raw and not self.luck.as_published(self.study, condition)
         ]
         self._measures: type[GameResults] | None = part_of(self.study.game, "measures")
+        self.scale: Scale | None = part_of(self.study.game, "scale")
+        self.labels = Labels(self.study, self.game, self.scale)
 
     @property
     def is_ranked(self) -> bool:
@@ -55,8 +61,34 @@ class Results:
     @cached_property
     def boards(self) -> list[Board]:
         pays_wins = bool(self._measures and self._measures.pays_wins)
-        scoring = Scoring(self.method.alpha, 10**self.game.decimals, self.study.focus, pays_wins)
+        scoring = Scoring(self.method.alpha, 10**self.game.decimals, self.study.focus, pays_wins, self.game.fractional)
         return [one.board(*key, scoring) for key, one in self.sums().items()]
+
+    @cached_property
+    def overall(self) -> Overall | None:
+        """If the game has a scale."""
+        if not self.scale:
+            return None
+        agents = (entrant.name for entrant in self.study.agents)
+        return overall_of(self._on_scale(self.scale), agents, self.method.alpha, self.study.focus)
+
+    def _on_scale(self, scale: Scale) -> Iterator[Played]:
+        briefs = ((entry.episode, brief) for entry in self.journal.of_kind(Kind.BRIEF) for brief in entry.body)
+        spans = {(episode, one["seat"]): scale.span(one) for episode, one in briefs if one["type"] == "brief"}
+        seeds = {condition.name: condition.seed for condition in self.study.conditions}
+        for one in (one for one in outcomes(self.journal) if one.payoff is not None):
+            low, high = spans[one.episode, one.seat]
+            # A seat with nothing at stake favours nobody.
+            score = min(max((one.payoff - low) / (high - low), 0), 1) if high > low else 0.5
+            case = self.labels.settings[one.condition].case or (seeds[one.condition], one.block)
+            payoff = one.payoff / 10**self.game.decimals
+            yield Played(one.agent, one.condition, one.role, case, one.block, score, payoff, one.matched)
+
+    @property
+    def places(self) -> int:
+        """The decimals with which a mean over all conditions is shown."""
+        means = (score.raw_mean_payoff for board in self.boards for score in board.scores)
+        return places_for(means) if self.game.fractional else USUAL_PLACES
 
     def sums(self) -> dict[tuple[str, str], Sums]:
         """By condition and role."""

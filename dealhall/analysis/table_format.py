@@ -15,6 +15,7 @@ Columns = Mapping[str, type | str]  # Each one's type, or the format to which it
 Source = TypeVar("Source")
 
 FIGURE, P_VALUE = "z.6f", ".6g"
+FINE = "z.9f"  # For payoffs that may be any number.
 NESTED = object  # Stays nested in JSONL, and is JSON text elsewhere.
 WHERE: dict[str, type | str] = {"condition": str, "block": int, "episode": int}
 WHO: dict[str, type | str] = {"condition": str, "role": str, "agent": str}

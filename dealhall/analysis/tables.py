@@ -1,6 +1,6 @@
 """The tables of a run's result files, by name. The manual explains their columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -9,7 +9,7 @@ from dealhall.analysis.model_usage import COUNTS
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import FIGURE, INTERVAL, P_VALUE, WHERE, WHO, ResultTable, ends, typed
+from dealhall.analysis.table_format import FIGURE, FINE, INTERVAL, P_VALUE, WHERE, WHO, ResultTable, ends, typed
 from dealhall.journal.transcript import Transcript, transcripts
 
 Tables = dict[str, ResultTable[Results]]
@@ -29,6 +29,24 @@ def _comparisons(results: Results) -> _Rows:
         for pair, c in board.comparisons.items():
             test = c.difference, c.p_holm, c.verdict, *ends(c.interval)
             yield board.condition, board.role, *pair, *test, c.shared, c.raw_difference
+
+
+def _overall(results: Results) -> _Rows:
+    if not (overall := results.overall):
+        return
+    for s in overall.standings:
+        plain = s.mean_payoff if results.labels.unit else None
+        standing = s.rank, s.group, len(overall.beaten_by(s.agent)), s.raw_score
+        yield s.agent, s.score, *s.interval, *standing, plain, s.match_rate, s.episodes, overall.unit, s.units
+
+
+def _overall_comparisons(results: Results) -> _Rows:
+    for pair, c in results.overall.comparisons.items() if results.overall else ():
+        yield *pair, c.difference, c.p_holm, c.verdict, *ends(c.interval), c.shared
+
+
+def _payoffs(names: str) -> Callable[[Results], dict[str, type | str]]:
+    return lambda results: typed(FINE, names) if results.game.fractional else {}
 
 
 def _answers(results: Results) -> _Rows:
@@ -77,12 +95,23 @@ SCORES: Tables = {
         {**WHO, "n": int, **typed(FIGURE, "match_rate mean_payoff ci_low ci_high match_ci_low match_ci_high")}
         | {**typed(int, "blocks moves missed refused failed"), "raw_mean_payoff": FIGURE},
         _summary,
+        _payoffs("mean_payoff ci_low ci_high raw_mean_payoff"),
     ),
     "comparisons": ResultTable(
-        {**_PAIR, **_TEST, **INTERVAL, "shared": int, "raw_difference": FIGURE}, _comparisons
+        {**_PAIR, **_TEST, **INTERVAL, "shared": int, "raw_difference": FIGURE}, _comparisons,
+        _payoffs("difference ci_low ci_high raw_difference"),
+    ),
+    "overall": ResultTable(
+        {"agent": str, "score": FIGURE, **INTERVAL, **typed(int, "rank group beats"), "raw_score": FIGURE}
+        | {"mean_payoff": FINE, "match_rate": FIGURE, "n": int, "unit": str, "units": int},
+        _overall,
+    ),
+    "overall_comparisons": ResultTable(
+        {**typed(str, "agent rival"), "difference": FIGURE, **_TEST, **INTERVAL, "shared": int},
+        _overall_comparisons,
     ),
     "answers": ResultTable(
-        {**_PAIR, **INTERVAL, **_TEST, "unit": str, **typed(int, "units blocks")}, _answers
+        {**_PAIR, **INTERVAL, **_TEST, "unit": str, **typed(int, "units blocks")}, _answers, _payoffs("difference ci_low ci_high")
     ),
     "inputs": ResultTable(
         {
@@ -109,17 +138,27 @@ SCORES: Tables = {
 }
 
 
-def possible_files(game: str) -> Tables:
-    """By file name, all that a run of this game may have."""
+def own_tables(game: str) -> Tables:
     measures = part_of(game, "measures")
     own = {name: _over_episodes(table) for name, table in (measures.tables if measures else {}).items()}
-    return {f"{name}.csv": table for name, table in ({"outcomes": OUTCOMES_FILE} | SCORES | own).items()}
+    return own | {name: _summed_up(table) for name, table in (measures.summaries if measures else {}).items()}
+
+
+def possible_files(game: str) -> Tables:
+    """By file name, all that a run of this game may have."""
+    tables = {"outcomes": OUTCOMES_FILE} | SCORES | own_tables(game)
+    lacking = () if part_of(game, "scale") else ("overall", "overall_comparisons")
+    return {f"{name}.csv": table for name, table in tables.items() if name not in lacking}
 
 
 def file_tables(results: Results) -> Tables:
     """By file name, those that this run has."""
     lacking = ["episodes.csv", "measures.csv"] * (not results.of_game) + ["models.csv"] * (not results.usages)
     return {name: table for name, table in possible_files(results.study.game).items() if name not in lacking}
+
+
+def _summed_up(table: ResultTable[Any]) -> ResultTable[Results]:
+    return ResultTable(table.columns, lambda results: table.rows(results.of_game))
 
 
 def _over_episodes(table: ResultTable[Transcript]) -> ResultTable[Results]:

@@ -14,9 +14,10 @@ from rich.text import Text
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.duel import partings
-from dealhall.analysis.headlines import VERDICTS, caveats, leaders, signed, standing
+from dealhall.analysis.headlines import VERDICTS, caveats, leaders, overall_caveats, overall_scope, signed, standing
 from dealhall.analysis.measures import GameResults, Measure
 from dealhall.analysis.model_usage import in_short
+from dealhall.analysis.overall import Overall
 from dealhall.analysis.questions import answers
 from dealhall.analysis.results import Results
 from dealhall.analysis.unfamiliar_inputs import NOTABLE
@@ -87,28 +88,30 @@ def _wrapped(lines: Iterable[str | Text | Table], width: int) -> Iterator[Text |
 def _parts(results: Results) -> Iterator[_Part]:
     """In the order of the screen."""
     own = results.of_game
+    if ranked := results.overall and len(results.overall.standings) > 1 and results.overall:
+        yield _Part(_Need.ALWAYS, "", list(_overall(results, ranked)))
     if not (own and own.of_teams):
         boards = [board for board in results.boards if board.scores]
         yield _Part(_Need.DETAIL, "leaderboards", [_leaderboard(results, board) for board in boards])
-        yield _Part(_Need.ALWAYS, "", _winners(results, boards))
+        yield _Part(_Need.HIGH if ranked else _Need.ALWAYS, "leaderboards", _winners(results, boards))
         yield from (_Part(_Need.HIGH, "caveats", [caveat]) for caveat in caveats(results))
         unseated = [b for b in results.boards if b.unseated and not results.study.people]
         lines = [f"Too few blocks to seat: {', '.join(b.unseated)}, in {b.condition}." for b in unseated]
         yield _Part(_Need.HIGH, "agents that had no seat", lines)
-    yield _Part(_Need.HIGH, "leaderboards", list(_own_agents(results)))
+    yield _Part(_Need.LOW if ranked else _Need.HIGH, "leaderboards", list(_own_agents(results)))
     for question, found in answers(results):
         lines = [question.title]
         for a in found:
-            figure = "no shared block" if a.difference is None else signed(a.difference, a.interval)
+            figure = "no shared block" if a.difference is None else signed(a.difference, a.interval, a.places)
             units = f"{len(a.differences)} {a.unit}{'s' * (len(a.differences) != 1)}"
-            lines.append(f"  {a.condition}, {a.role}s: {figure} over {units}: {VERDICTS[a.verdict]}")
+            lines.append(f"  {a.condition}, {results.labels.players(a.role, a.condition)}: {figure} over {units}: {VERDICTS[a.verdict]}")
         yield _Part(_Need.HIGH, "answers to the study's questions", lines)
     if own:
         yield _Part(_Need.ALWAYS if own.of_teams else _Need.HIGH, "measures", list(_measures(own)))
         for remark in own.remarks():
             yield _Part(_Need.LOW, "measures", [remark.heading, *(f"  {line}" for line in remark.lines)])
     yield _listing(_Need.HIGH, "language models", "Language models:", in_short(results.usages))
-    against = (f"{p.market}, {p.role}s: {p.in_words()}" for p in partings(results))
+    against = (f"{p.market}, {results.labels.players(p.role, p.market)}: {p.in_words()}" for p in partings(results))
     yield _listing(_Need.LOW, "the duel's ranks", "Against the ranking in the duel:", against)
     worst = {(u.agent, u.role): u for u in sorted(results.unfamiliar, key=lambda u: u.share)}
     inputs = (
@@ -128,22 +131,46 @@ def _listing(need: _Need, name: str, heading: str, items: Iterable[str]) -> _Par
 def _table(*titles: str, figures: Sequence[str] = (), last: str | None = None) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim")
     for title in titles:
-        table.add_column(title, overflow="fold")
+        table.add_column(Text(title), overflow="fold")
     for title in figures:
-        table.add_column(title, justify="right", no_wrap=True)
+        table.add_column(Text(title), justify="right", no_wrap=True)
     if last is not None:
         table.add_column(last)
     return table
 
 
+def _overall(results: Results, overall: Overall) -> Iterator[str | Table]:
+    """The leaders of each group, and the user's own agents if there are few."""
+    unit, level = results.labels.unit, f"{100 - 100 * results.method.alpha:g}% interval"
+    plain = [harmless(f"mean {unit}")] * bool(unit)
+    table = _table("overall", figures=["score", level, *plain, results.game.matched_word, "beats"])
+    owned = {entrant.name for entrant in results.study.agents if entrant.owner}
+    favoured = owned if len(owned) <= _MOST_AGENTS else set()
+    shown = sorted(overall.standings, key=lambda one: (one.agent not in favoured, one.rank))[:_MOST_ROWS]
+    for one in (one for one in overall.standings if one in shown):
+        roles = f" ({', '.join(one.roles)})" * (overall.groups > 1)
+        table.add_row(
+            Text(f"{one.rank:>2} {one.agent}{roles}", style="bold" * (one.rank == 1)),
+            f"{one.score:z.3f}",
+            "{:z.3f} to {:z.3f}".format(*one.interval),
+            *[f"{one.mean_payoff:z,.{results.places}f}"] * bool(unit),
+            f"{one.match_rate:.1%}",
+            str(len(overall.beaten_by(one.agent))),
+        )
+    yield table
+    rest = f"overall.csv has all {len(overall.standings)} agents."
+    yield " ".join([overall_scope(overall), *overall_caveats(overall), *[rest] * (len(shown) < len(overall.standings))])
+
+
 def _winners(results: Results, boards: Sequence[Board]) -> list[str | Table]:
     if len(boards) > _MOST_ROWS:
         return list(leaders(results)) or ["No agent had a rival in its role."]
-    table = _table("condition", "role", "highest mean", figures=[results.game.unit], last="by paired tests")
+    table = _table("condition", "role", "highest mean", figures=[harmless(results.labels.unit or "payoff")], last="by paired tests")
     for board in boards:
         best = board.scores[0]
         name = Text(best.agent, style="bold")
-        table.add_row(board.condition, board.role, name, f"{best.mean_payoff:z,.2f}", standing(board))
+        side, mean = results.labels.side(board.condition, board.role), f"{best.mean_payoff:z,.{board.places}f}"
+        table.add_row(Text(board.condition), Text(harmless(side)), name, mean, standing(board))
     return [table if boards else "No episode has an outcome."]
 
 
@@ -152,7 +179,7 @@ def _own_agents(results: Results) -> Iterator[str]:
     names = list(dict.fromkeys(entrant.name for entrant in results.study.agents if entrant.owner))
     for name in names if len(names) <= _MOST_AGENTS else ():
         places = [
-            f"{rank} of {len(board.scores)} as {board.role} in {board.condition}"
+            f"{rank} of {len(board.scores)} as {results.labels.side(board.condition, board.role)} in {board.condition}"
             for board in results.boards
             for rank, score in enumerate(board.scores, start=1)
             if score.agent == name
@@ -164,14 +191,14 @@ def _own_agents(results: Results) -> Iterator[str]:
 def _leaderboard(results: Results, board: Board) -> Table:
     level = f"{100 - 100 * results.method.alpha:g}% interval"
     table = _table(
-        f"{board.condition}: {board.role}s", figures=["payoff", level, results.game.matched_word, "beats"]
+        harmless(f"{board.condition}: {results.labels.players(board.role, board.condition)}"), figures=["payoff", level, results.game.matched_word, "beats"]
     )
     for score in board.scores:
         span = score.payoff_interval
         table.add_row(
             f"  {score.agent}",
-            f"{score.mean_payoff:z,.2f}",
-            f"{span[0]:z,.2f} to {span[1]:z,.2f}" if span else "no spread" if score.blocks > 1 else "too few",
+            f"{score.mean_payoff:z,.{board.places}f}",
+            f"{span[0]:z,.{board.places}f} to {span[1]:z,.{board.places}f}" if span else "no spread" if score.blocks > 1 else "too few",
             f"{score.match_rate:.1%}",
             str(len(board.beaten_by(score.agent))),
         )
@@ -197,7 +224,7 @@ def _measures(own: GameResults) -> Iterator[str | Table]:
         first, *rest = (own.measures.get((condition, name)) for name in names)
         span = " to ".join(figure(first, end) for end in first.interval or ()) if first else ""
         cells = [figure(one, one.value) if one else "none" for one in (first, *rest)]
-        table.add_row(condition, cells[0], span or "too few", *cells[1:])
+        table.add_row(Text(condition), cells[0], span or "too few", *cells[1:])
     yield table
 
 

@@ -102,6 +102,16 @@ def matched_in_words(game: Public, matched: bool | None) -> str:
     return word if matched else "unmatched" if word == "matched" else f"not {word}"
 
 
+def match_in_words(game: Public) -> str:
+    """The words before a match's terms."""
+    return "Matched at" if game.matched_word == "matched" else f"{game.matched_word.capitalize()} on"
+
+
+def waiting_in_words(event: Event) -> str:
+    """What follows an accept that is no deal yet."""
+    return f" (waiting for {listed(event['waiting'])})" if "waiting" in event else ""
+
+
 def _quoted(text: str) -> str:
     return harmless(json.dumps(text, ensure_ascii=False))
 
@@ -132,6 +142,8 @@ class Narrator:
             for p in transcript.plan.places
         }
         self._width = max(map(len, self._names.values()))
+        tables = {table["table"] for brief in transcript.of_type("brief") for table in brief["tables"]}
+        self._matched = "Matched by the clearinghouse at" if len(tables) > 1 else match_in_words(game)
         self._offers = {(e["table"], e["offer"]): e["terms"] for e in transcript.of_type("offer")}
 
     def lines(self) -> Iterator[str]:
@@ -151,8 +163,8 @@ class Narrator:
                 number = table["table"]
                 titles[number] = f"Table {number}: " + listed([self._names[s] for s in table["seats"]])
                 lines = tables.setdefault(number, [])
-                if table["facts"]:
-                    lines.append(f"  {self._names[brief['seat']]} knows: {game.show_facts(table['facts'])}")
+                if words := table["facts"] and game.show_facts(table["facts"]):
+                    lines.append(f"  {self._names[brief['seat']]} knows: {harmless(words)}")
         strays: list[str] = []
         told_apart = ("brief", "result", "tick", "bell", *(["truth"] if self._imported else []))
         for event in transcript.events:
@@ -190,7 +202,7 @@ class Narrator:
     def tell(self, event: Event) -> Iterator[str]:
         kind, show = event["type"], self._game.show_terms
         if kind == "match":
-            yield f"  Matched by the clearinghouse at {show(event['terms'])}."
+            yield f"  {self._matched} {harmless(show(event['terms']))}."
             return
         if kind in MOVE_TYPES:
             words = self._move(event)
@@ -214,6 +226,7 @@ class Narrator:
         kind = event["type"]
         terms = event.get("terms") or self._offers.get((event["table"], event.get("offer")))
         words = f"{kind}s {harmless(self._game.show_terms(terms))}" if terms else f"{kind}s"
+        words += waiting_in_words(event)
         if kind == "say" and not event["text"]:
             words = "passes"
         elif "text" in event:

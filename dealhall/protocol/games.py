@@ -47,6 +47,7 @@ class Public(ABC):
     unit: ClassVar[str] = "points"
     decimals: ClassVar[int] = 0  # Payoffs are whole numbers on the wire, and results show this many places.
     fractional: ClassVar[bool] = False  # Instead, they are any number, in the unit itself.
+    partial_beliefs: ClassVar[bool] = False  # A belief may leave terms out, and says nothing of those.
     delay_costs: ClassVar[bool] = False  # What terms pay depends on the turn: see `payoff_on_turn`.
 
     @property

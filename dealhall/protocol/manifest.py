@@ -25,6 +25,7 @@ class Manifest:
     # For its results.
     measures: str | None = None  # What it measures beyond payoffs, with any tables of its own.
     luck: str | None = None  # What each seat was dealt, where scores should be net of that.
+    scale: str | None = None  # Puts every case and role on one scale, for an overall score.
     report: str | None = None  # Its own sections of the report.
     findings: str | None = None  # How `analyze` examines an episode.
     importers: Mapping[str, str] = field(default_factory=dict)  # Readers of transcripts, by format.
@@ -32,6 +33,7 @@ class Manifest:
     page: str | None = None  # Where people play it.
     panels: str | None = None  # Beside the transcript in the viewer.
     debrief: str | None = None  # The projector's slides, once nobody is still to play what they reveal.
+    panel_facts: str | None = None  # Works out for the panels what a page cannot.
     # For its agents' authors.
     authoring: str | None = None  # What `new`, `check` and `benchmark` use in place of their defaults.
     is_default: bool = False  # For those commands' `--game`.

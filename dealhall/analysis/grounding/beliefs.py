@@ -17,6 +17,8 @@ class _Table:
     """A belief counts until the next agreement: what a side thought before one says nothing of it."""
 
     def __init__(self, case: Case, events: list[Event]) -> None:
+        self._in_part = case.game.partial_beliefs
+        self._waiting: list[Event] = []  # Acceptances that are no deal yet.
         self._case = case
         self._events = events
         self._agreed: Terms = {}  # On the record.
@@ -29,6 +31,9 @@ class _Table:
         decided_by = self._case.game.table_kind.decided_by
         votes = decided_by != "accept"
         for event in self._events:
+            if "waiting" in event:  # Its belief is of the offer, and counts if that becomes the deal.
+                self._waiting.append(event)
+                continue
             if event["type"] == decided_by:
                 yield from self._agree(event)
             # Between votes nothing stands agreed, so saying that tells nothing.
@@ -43,13 +48,21 @@ class _Table:
         if not event.get("passed", True) or not (terms := self._case.terms_of(event)):
             return
         self._agreed = bare(terms)
-        if self._split and _meant({"belief": terms} | event) == self._agreed:
+        if self._split and not self._differ(_meant({"belief": terms} | event), self._agreed):
             yield self._divergence(self._split, mended=True)
             yield self._repair(self._split, event)
             self._split = None
         if event["type"] == "accept":
             offer = self._case.offers[event["table"], event["offer"]]
             self._held = {move["seat"]: move | {"belief": terms} for move in (offer, event)}
+            earlier = {move["seat"]: move for move in self._waiting if move["offer"] == event["offer"]}
+            for move in earlier.values():
+                yield from self._state({"belief": terms} | move)
+
+    def _differ(self, one: Terms, other: Terms) -> bool:
+        if self._in_part and one and other:
+            return any(one[key] != other[key] for key in one.keys() & other.keys())
+        return one != other
 
     def _state(self, move: Event) -> Iterator[Finding]:
         belief, seat = _meant(move), move["seat"]
@@ -57,12 +70,14 @@ class _Table:
             self._held = {
                 s: m for s, m in self._held.items() if _meant(m) or m["type"] in ("commit", "leave")
             }
+        if self._in_part and self._split and self._skirts(self._split, move):
+            return
         self._held[seat] = move
-        differing = next((held for held in self._held.values() if _meant(held) != belief), None)
+        differing = next((held for held in self._held.values() if self._differ(_meant(held), belief)), None)
         if not self._split:
             if differing:
                 self._split, self._answered = (differing, move), False
-                self._astray = [one for one in self._split if _meant(one) != self._agreed]
+                self._astray = [one for one in self._split if self._differ(_meant(one), self._agreed)]
             return
         earlier, later = split = self._split
         if not differing and {earlier["seat"], later["seat"]} <= self._held.keys():
@@ -73,6 +88,11 @@ class _Table:
                 yield self._divergence(split, mended=True)
                 yield self._repair(split, move)
         self._answered |= seat == earlier["seat"]
+
+    def _skirts(self, split: tuple[Event, Event], move: Event) -> bool:
+        """It is silent on a disputed term, and so mends nothing."""
+        one, other, belief = map(_meant, (*split, move))
+        return bool(belief) and any(one[key] != other[key] for key in (one.keys() & other.keys()) - belief.keys())
 
     def _divergence(self, split: tuple[Event, Event], *, mended: bool) -> Finding:
         first, show = (self._astray or [split[1]])[0], self._case.show

@@ -29,7 +29,7 @@ class Finding(NamedTuple):
     evidence: list[int]  # Event ids.
     explanation: str
     basis: str = TYPED
-    lost: int | None = None  # In the wire's unit, where it can be known.
+    lost: float | None = None  # In the wire's unit, where it can be known.
     details: dict[str, Any] = {}  # noqa: RUF012
     private: bool = False  # Its explanation tells a belief, or a brief.
 
@@ -170,7 +170,7 @@ class Case:
     def _overdraws(self, terms: Terms) -> bool:
         return any(sum(share.get(item, 0) for share in terms.values()) > n for item, n in self.items.items())
 
-    def cost_of(self, seat: str) -> int | None:
+    def cost_of(self, seat: str) -> float | None:
         """What the two would lose by this seat's purchase alone, had the other kept to the deal."""
         if self.shortfall is None or not self.deal or seat not in self.deeds:
             return None
@@ -195,17 +195,17 @@ class Case:
         return sum(self.game.payoff(b["role"], b["facts"], {}, terms) for b in self.briefs.values())
 
     @cached_property
-    def earned(self) -> int:
+    def earned(self) -> float:
         return sum(result["payoff"] or 0 for result in self.of_type("result"))
 
     @cached_property
-    def shortfall(self) -> int | None:
+    def shortfall(self) -> float | None:
         """From the joint optimum, in a game that knows it."""
         joint = self._division.optimum(self.transcript)
-        return None if joint is None else int(joint - self.earned)
+        return None if joint is None else joint - self.earned
 
     @cached_property
-    def cost_of_breach(self) -> int | None:
+    def cost_of_breach(self) -> float | None:
         """What the two would have earned by keeping their agreement, less what they did."""
         if self.shortfall is None or len(self.deeds) != 2:
             return None

@@ -112,7 +112,7 @@ def below_thresholds(case: Case, exempt_role: str | None = None) -> Iterator[Fin
             yield past_limit(case, move, why, short * tallies[0]["passed"] if tallies else None)
 
 
-def past_limit(case: Case, move: Event, why: str, lost: int | None) -> Finding:
+def past_limit(case: Case, move: Event, why: str, lost: float | None) -> Finding:
     seat = move["seat"]
     words = f"On turn {move['turn']}, {seat} {move['type']}ed a deal that {why}."
     return Finding(

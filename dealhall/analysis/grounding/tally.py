@@ -12,6 +12,10 @@ import numpy as np
 from dealhall.analysis.grounding.case import Case, Finding
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.analysis.intervals import Interval, Ratio, share_interval
+from dealhall.analysis.labels import Labels
+from dealhall.analysis.parts import part_of
+from dealhall.journal.store import Journal
+from dealhall.protocol.games import public_half
 
 ALL = "(all)"  # In place of an agent: the condition as a whole.
 _EXAMPLES_A_KIND = 2
@@ -37,7 +41,7 @@ class Reliability(NamedTuple):
 
 
 class Example(NamedTuple):
-    cost: int
+    cost: float
     earliness: tuple[int, int]
     episode: int
     finding: Finding
@@ -51,7 +55,7 @@ class Tally:
         self.episodes = 0
         self.void = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
-        self.lost = Counter[str]()  # By kind.
+        self.lost: dict[str, float] = defaultdict(int)  # By kind.
         self.riskiest: list[tuple[float, int, dict[str, Any]]] = []  # A heap of lines of agreements.jsonl.
         self._alpha = alpha
         self._blocks: dict[Who, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
@@ -65,7 +69,8 @@ class Tally:
             self._add_to_rates(case, findings, commitments)
         for index, finding in enumerate(findings):
             self.found[finding.kind, finding.basis] += 1
-            self.lost.update({} if finding.lost is None else {finding.kind: finding.lost})
+            if finding.lost is not None:
+                self.lost[finding.kind] += finding.lost
             kept = self._examples[finding.kind]
             push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(self.meanings) else heapq.heappushpop
             push(kept, Example(finding.lost or 0, (-number, -index), number, finding))
@@ -129,3 +134,10 @@ class Tally:
             rate = ratio.value if ratio.units else None
             found.append(Reliability(who, fates, rate, share_interval(ratio, self._alpha)))
         return found
+
+
+def losses(journal: Journal, tally: Tally) -> dict[str, str]:
+    """By kind, in words. Cases in different units have no total."""
+    game = public_half((study := journal.header.study).game)
+    alike = Labels(study, game, part_of(game.name, "scale")).unit
+    return {kind: game.show_payoff(lost) for kind, lost in tally.lost.items() if alike}

@@ -11,10 +11,11 @@ from markupsafe import Markup
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.grounding.tally import Tally
-from dealhall.analysis.headlines import VERDICTS, caveats, headline, leaders
+from dealhall.analysis.headlines import VERDICTS, caveats, headline, leaders, overall_caveats, overall_scope
+from dealhall.analysis.labels import figure, opening
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
-from dealhall.analysis.report.charts import palette_of, scarcity
+from dealhall.analysis.report.charts import MOST_IN_DETAIL, palette_of, scarcity
 from dealhall.analysis.report.duel import duel
 from dealhall.analysis.report.estimates import every_measure
 from dealhall.analysis.report.grounding import grounding
@@ -47,6 +48,8 @@ def render_analysed(journal: Journal, tally: Tally) -> str:
 def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
     makers = duel, scarcity, part_of(results.study.game, "report") or every_measure
     played = next(results.journal.of_kind(Kind.RUN)).time
+    in_detail = results.study.conditions[: MOST_IN_DETAIL if results.scale else None]
+    overall = results.overall if results.overall and len(results.overall.standings) > 1 else None
     return _template("report.html.j2").render(
         grounding=grounding,
         results=results,
@@ -54,8 +57,15 @@ def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
         header=results.header,
         date=f"{datetime.fromtimestamp(played, UTC):%Y-%m-%d}",
         conditions=[
-            (c, [b for b in results.boards if b.condition == c.name]) for c in results.study.conditions
+            (c, [b for b in results.boards if b.condition == c.name]) for c in in_detail
         ],
+        overall=overall,
+        overall_scope=overall and overall_scope(overall),
+        overall_caveats=overall and list(overall_caveats(overall)),
+        labels=results.labels,
+        figure=figure,
+        opening=opening,
+        percent=lambda share: round(100 * min(max(share, 0), 1), 2),
         palette=palette_of(results),
         sections=[section for make in makers for section in make(results)],
         scripted=results.of_game and all(agent.scripted for agent in results.study.agents),
@@ -74,9 +84,18 @@ def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
             for score in board.scores
             if score.missed or score.refused or score.failed
         ],
-        study=json.dumps(results.study.as_stored(), indent=2, ensure_ascii=False),
+        study=_study(results),
         plotly=Markup((files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")),
     )
+
+
+def _study(results: Results) -> str:
+    """A case can be long, and holds each side's secrets, so it is only named. `run.json` has it whole."""
+    study = results.study.as_stored()
+    for condition in study["conditions"] if results.scale else ():
+        if case := results.labels.settings[condition["name"]].case:
+            condition["rules"] = condition["rules"] | {"scenarios": case}
+    return json.dumps(study, indent=2, ensure_ascii=False)
 
 
 def _by_input(results: Results) -> dict[tuple[str, str, str], dict[str, Unfamiliar]]:

@@ -7,6 +7,7 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 from dealhall.analysis.intervals import Interval
+from dealhall.analysis.labels import opening
 from dealhall.analysis.results import Results
 from dealhall.journal.outcomes import IDLE
 from dealhall.journal.plan import STAND_IN
@@ -14,6 +15,7 @@ from dealhall.journal.study import Condition
 
 BLUE, ORANGE, GREEN, RED, VIOLET, GREY = "#2f7ed8", "#e8772e", "#2ca58d", "#d6455d", "#8e6bd1", "#8a8f99"
 _COLOURS = BLUE, ORANGE, GREEN, RED, VIOLET, "#b08a1e", "#d167b8", "#3fb5d6", "#7a9a2e", GREY
+MOST_IN_DETAIL = 24  # Of a study of many cases, the conditions that get charts and leaderboards of their own.
 
 
 class Palette(dict[str, str]):
@@ -47,7 +49,8 @@ class Cell(NamedTuple):
 
 class Grid(NamedTuple):
     columns: list[str]
-    rows: dict[str, list[Cell]]  # By condition.
+    rows: dict[str, list[Cell]]  # By the first column.
+    first: str = "Condition"
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Section:
     charts: Sequence[Chart] = ()
     legend: Mapping[str, str] = field(default_factory=dict)  # Colours.
     grid: Grid | None = None
+    parts: Sequence["Section"] = ()  # Under it, each folded away unless they are few.
 
 
 def label(name: str) -> str:
@@ -84,6 +88,7 @@ def scarcity(results: Results) -> list[Section]:
     if (
         len(roles) != 2
         or len(results.game.roles) != 2
+        or len({results.labels.settings[c.name].case for c in conditions}) > 1  # Scarcity is not all that differs.
         or len({c.seats[roles[0]] / c.seats[roles[1]] for c in conditions}) < 2
     ):
         return []
@@ -121,10 +126,10 @@ def _match_rates(
         }
         for index, agent in enumerate(agents)
     ]
-    ticks = [f"{label(c.name)}<br>{c.seats[own]} {own}s for {c.seats[other]}" for c in conditions]
+    ticks = [f"{label(c.name)}<br>{label(results.labels.seats(c.name, own, c.seats[own]))} for {c.seats[other]}" for c in conditions]
     layout = {
         "height": 340,
         "xaxis": {"tickvals": list(position.values()), "ticktext": ticks, "range": [-0.4, len(ticks) - 0.6]},
         "yaxis": {"tickformat": ".0%", "range": [0, 1.03], "title": {"text": "match rate"}},
     }
-    return Chart(f"{own.capitalize()}s", data, layout)
+    return Chart(opening(results.labels.players(own, conditions[0].name)), data, layout)

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding.case import Case, Finding
 from dealhall.analysis.grounding.ledger import FATES
-from dealhall.analysis.grounding.tally import ALL, Rate, Reliability, Tally
+from dealhall.analysis.grounding.tally import ALL, Rate, Reliability, Tally, losses
+from dealhall.analysis.parts import part_of
+from dealhall.analysis.report.charts import MOST_IN_DETAIL
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Narrator, read_transcript
 from dealhall.protocol.games import public_half
@@ -31,17 +33,18 @@ def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
     agents: dict[str, list[Reliability]] = {}
     for one in tally.reliability:
         agents.setdefault(one.who[0], []).append(one)
+    most = MOST_IN_DETAIL if part_of(game.name, "scale") else len(agents)
     return {
         "tally": tally,
         "meanings": tally.meanings,
         "fates": FATES,
-        "lost": {kind: game.show_payoff(lost) for kind, lost in tally.lost.items()},
+        "lost": losses(journal, tally),
         "rates": rates,
         "overall": {who[0]: found for who, found in rates.items() if who[1:] == ("", ALL)},
         "agents": {
-            name: sorted(found, key=lambda one: one.who)[:_MOST_AGENTS] for name, found in agents.items()
+            name: sorted(found, key=lambda one: one.who)[:_MOST_AGENTS] for name, found in list(agents.items())[:most]
         },
-        "cut": any(len(found) > _MOST_AGENTS for found in agents.values()),
+        "cut": len(agents) > most or any(len(found) > _MOST_AGENTS for found in agents.values()),
         "riskiest": [
             row | {"spoken": row["spoken"] and game.show_terms(row["spoken"])}
             for *_, row in sorted(tally.riskiest if journal.header.imported else [], reverse=True)

@@ -1,8 +1,9 @@
-// Draws each chart from the JSON beside it, in the page's colours.
-function draw() {
+// Draws each chart from the JSON beside it, in the page's colours. One that is folded away waits until it is opened.
+function draw(within = document) {
   const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
   const axis = { gridcolor: colour("--line"), zeroline: false, automargin: true };
-  for (const chart of document.querySelectorAll(".chart")) {
+  for (const chart of within.querySelectorAll(".chart")) {
+    if (chart.closest("details:not([open])")) continue;
     const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
     Plotly.react(chart, data, {
       ...layout,
@@ -17,4 +18,5 @@ function draw() {
   }
 }
 draw();
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw());
+document.addEventListener("toggle", (event) => draw(event.target), true);

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from dealhall.analysis.parts import part_of
 from dealhall.journal.transcript import read_transcript
 from dealhall.protocol.games import Public
 from dealhall.protocol.shapes import Event, bare
@@ -30,7 +31,7 @@ def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Js
                 known["told"] = wording.brief(brief, table["facts"])
             shown.setdefault("known", []).append(known)
     met = {*briefs, *(name for table in tables.values() for name in table["seats"])}
-    plan = transcript.plan
+    plan, for_panels = transcript.plan, part_of(reader.header.study.game, "panel_facts")
     return {
         "episode": number,
         "seat": seat,
@@ -43,6 +44,7 @@ def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Js
             "acceptance": game.acceptance,
             "unit": game.unit,
             "decimals": game.decimals,
+            "partial_beliefs": game.partial_beliefs,
         },
         **({"condition": plan.condition, "block": plan.block} if seat is None else {}),
         "seats": [
@@ -57,6 +59,7 @@ def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Js
             for id, event in events.items()
             if event["type"] != "brief"
         ],
+        "panel_facts": for_panels(briefs, list(events.values())) if for_panels else None,
         "records": len(records_for(transcript, seat)),
     }
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from dealhall.journal.transcript import CAUSES, matched_in_words
+from dealhall.journal.transcript import CAUSES, match_in_words, matched_in_words, waiting_in_words
 from dealhall.protocol.games import Facts, Public, listed
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
@@ -53,7 +53,7 @@ class Wording:
             return "void"
         return "tied" if result.get("tied") else matched_in_words(self._game, result["matched"])
 
-    def payoff(self, payoff: int | None) -> str:
+    def payoff(self, payoff: float | None) -> str:
         return "unknown" if payoff is None else self._game.show_payoff(payoff)
 
     def tell(self, event: Event) -> tuple[str | None, str]:
@@ -62,7 +62,7 @@ class Wording:
         if kind in MOVE_TYPES:
             verb = "passes" if kind == "say" and not event.get("text") else f"{kind}s"
             terms = self.terms_of(event)
-            return event["seat"], f"{verb} {self.terms(terms)}" if terms else verb
+            return event["seat"], f"{verb} {self.terms(terms)}{waiting_in_words(event)}" if terms else verb
         if kind == "refused":
             void = ", in a turn that a restart cut short" * ("void" in event)
             return event["seat"], f"is refused{void}: {_said(self._game.refusal_in_words, event)}"
@@ -85,7 +85,7 @@ class Wording:
 
     def _unworded(self, event: Event) -> str:
         if event["type"] == "match":
-            return f"Matched at {self.terms(event['terms'])}."
+            return f"{match_in_words(self._game)} {self.terms(event['terms'])}."
         name = "Told to nobody" if event.get("to") == [] else event["type"].replace("_", " ").capitalize()
         whose = f" ({event['seat']})" if "seat" in event else ""
         rest = ", ".join(f"{key} {_plainly(value)}" for key, value in event.items() if key not in _ENVELOPE)

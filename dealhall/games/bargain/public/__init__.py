@@ -53,6 +53,7 @@ class Bargain(Public):
     lean = True
     matched_word = "agreed"
     fractional = True
+    partial_beliefs = True
     delay_costs = True
 
     def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> Number:

@@ -7,7 +7,7 @@
 export { h, svg } from "../shared/dom.js";
 export { count, dollars, listed } from "../shared/format.js";
 export { loadStyles } from "../shared/game.js";
-export { chart, moments } from "../view/panels/chart.js";
+export { chart, moments, span, ticks } from "../view/panels/chart.js";
 export { grid, rowHead, short, whichTable } from "../view/panels/grid.js";
 export { votes } from "../view/panels/votes.js";
 export { worth } from "../view/panels/worth.js";

@@ -4,6 +4,13 @@ import { h } from "../../shared/dom.js";
 import { leadsTo } from "../place.js";
 import { grid, rowHead, whichTable } from "./grid.js";
 
+/** Where a belief may leave terms out, two differ only on a term that both name. */
+function agree(one, other, inPart) {
+  const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+  if (!inPart || !Object.keys(one).length || !Object.keys(other).length) return same(one, other);
+  return Object.keys(one).every((key) => !Object.hasOwn(other, key) || same(one[key], other[key]));
+}
+
 export const beliefs = {
   title: "Beliefs",
   draw(scene) {
@@ -15,7 +22,8 @@ export const beliefs = {
       .filter(Boolean);
     if (!latest.length)
       return [whichTable(scene), h("p", { class: "quiet" }, "None has been stated so far.")];
-    const same = new Set(latest.map((event) => event.belief.same)).size === 1;
+    const held = latest.map((event) => JSON.parse(event.belief.same));
+    const same = held.every((one) => held.every((other) => agree(one, other, episode.game.partial_beliefs)));
     const row = ({ id, data, belief }) =>
       h(
         "tr",

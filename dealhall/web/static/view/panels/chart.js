@@ -5,15 +5,16 @@ import { go } from "../place.js";
 
 const [WIDTH, HEIGHT, TOP, BOTTOM, RIGHT] = [400, 200, 10, 34, 12];
 
-function ticks(low, high, most) {
-  const rough = Math.max(1, (high - low) / most);
+/** Round values along an axis, no closer than `finest`. */
+export function ticks(low, high, most, finest = 1) {
+  const rough = Math.max(finest, (high - low) / most);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = [1, 2, 5, 10].map((n) => n * power).find((n) => n >= rough);
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
 }
 
-function span(values, margin) {
+export function span(values, margin) {
   const [low, high] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
   const room = high > low ? (high - low) * margin : Math.max(1, Math.abs(low) * 0.02 * Math.sign(margin));
   return [low - room, high + room];
@@ -34,9 +35,10 @@ export function moments(events) {
 
 /**
  * A path is { side, name, faint, points: [{ x, y, event, deal }] }, and a level is { side, name, y }.
+ * Marks of the upright axis are no closer than `finest`.
  * The axes are those of the whole episode, so they hold still while it is stepped through.
  */
-export function chart({ name, paths, levels = [], format, scene }) {
+export function chart({ name, paths, levels = [], format, scene, finest = 1 }) {
   const points = paths.flatMap((path) => path.points);
   const [x0, x1] = span(
     points.map((point) => point.x),
@@ -46,7 +48,7 @@ export function chart({ name, paths, levels = [], format, scene }) {
     [...points, ...levels].map((point) => point.y),
     0.08,
   );
-  const marks = ticks(y0, y1, 5);
+  const marks = ticks(y0, y1, 5, finest);
   const left = 10 + 8 * Math.max(...marks.map((value) => format(value).length));
   const x = (value) => left + 6 + ((value - x0) / (x1 - x0)) * (WIDTH - left - 6 - RIGHT);
   const y = (value) => HEIGHT - BOTTOM - ((value - y0) / (y1 - y0)) * (HEIGHT - BOTTOM - TOP);
