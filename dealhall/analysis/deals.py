@@ -84,7 +84,11 @@ def _rows(results: Results) -> Iterator[Row]:
                 "roles": [place.role for place in places],
                 "agents": [place.agent for place in places],
                 "offered_by": deal.offer.get("seat"),
-                "accepted_by": list(dict.fromkeys(one["seat"] for one in accepts if one.get("offer") == deal.offer.get("offer"))),
+                "accepted_by": list(
+                    dict.fromkeys(
+                        one["seat"] for one in accepts if one.get("offer") == deal.offer.get("offer")
+                    )
+                ),
                 "terms": deal.offer["terms"],
                 "fate": deal.fate,
                 "kept": deal.fate == "kept",

@@ -11,7 +11,14 @@ from typing import Any
 from dealhall.base.files import atomic_text
 from dealhall.journal.outcomes import incidents
 from dealhall.journal.store import Journal
-from dealhall.journal.transcript import Transcript, harmless, match_in_words, matched_in_words, read_transcript, waiting_in_words
+from dealhall.journal.transcript import (
+    Transcript,
+    harmless,
+    match_in_words,
+    matched_in_words,
+    read_transcript,
+    waiting_in_words,
+)
 from dealhall.protocol.games import Public, listed, public_half
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 

@@ -37,7 +37,8 @@ def headline(board: Board) -> str:
     nearest = board.comparisons[leader, others[0]]
     if nearest.difference is None:
         return words
-    return f"{words} Against {others[0]}, the difference is {signed(nearest.difference, nearest.interval, board.places)}."
+    difference = signed(nearest.difference, nearest.interval, board.places)
+    return f"{words} Against {others[0]}, the difference is {difference}."
 
 
 def standing(board: Board) -> str:
@@ -60,19 +61,19 @@ def leaders(results: Results) -> Iterator[str]:
     """For each role, who leads in the most conditions. A mean that another shares is no lead."""
     for role in results.study.roles:
         boards = [b for b in results.boards if b.role == role and len(b.scores) > 1 and not b.unlinked]
-        led: dict[str, list[Board]] = {}
+        among, led = f"Among {results.labels.players(role)}", dict[str, list[Board]]()
         for board in (b for b in boards if b.scores[0].mean_payoff > b.scores[1].mean_payoff):
             led.setdefault(board.scores[0].agent, []).append(board)
         if led:
             agent = max(led, key=lambda agent: len(led[agent]))
             won = sum(len(board.beaten_by(agent)) == len(board.scores) - 1 for board in led[agent])
             yield (
-                f"Among {results.labels.players(role)}, {agent} has the highest mean in {len(led[agent])} of "
+                f"{among}, {agent} has the highest mean in {len(led[agent])} of "
                 f"{len(boards)} condition{'s' * (len(boards) > 1)}, "
                 f"and is shown to beat every rival in {won or 'none'}."
             )
         elif boards:
-            yield f"Among {results.labels.players(role)}, no agent alone has the highest mean in any condition."
+            yield f"{among}, no agent alone has the highest mean in any condition."
 
 
 def signed(difference: float, interval: Interval = None, places: int = USUAL_PLACES) -> str:
@@ -113,8 +114,8 @@ def caveats(results: Results) -> list[str]:
         )
     if apart := results.on_other_markets:
         found.append(
-            f"In {_some(apart, 'conditions')}, line-ups played different markets, so that no outside agent met one "
-            "twice. The tests hold, but need more blocks."
+            f"In {_some(apart, 'conditions')}, line-ups played different markets, so that no outside agent "
+            "met one twice. The tests hold, but need more blocks."
         )
     if results.conditions_differ_in_markets:
         found.append(
@@ -123,14 +124,14 @@ def caveats(results: Results) -> list[str]:
         )
     if closed := results.with_closed_tables:
         found.append(
-            f"In {_some(closed, 'conditions')}, an outside agent had no table with itself or its owner's others. "
-            "Its rivals lost tables by lot, to match."
+            f"In {_some(closed, 'conditions')}, an outside agent had no table with itself or its owner's "
+            "others. Its rivals lost tables by lot, to match."
         )
     if uneven := _conditions(b for b in results.boards if b.uneven_opponents and not b.unlinked):
         owners = "no outside agent faced itself or its owner's others"
         if any(condition.no_mirror for condition in results.study.conditions):
             guarded = any(entrant.owner for entrant in results.study.agents)
-            owners = "no agent faced only itself" + ", and no outside agent its owner's others" * guarded
+            owners = "no agent had a table to itself" + f", and {owners}" * guarded
         found.append(
             f"In {uneven}, {owners}. A pair is compared against "
             "the opponents that both faced, and mean payoffs allow for the rest."
@@ -139,7 +140,11 @@ def caveats(results: Results) -> list[str]:
         found.append(
             f"In {unlinked}, the agents faced different opponents, with too few in common to allow for "
             "that. Their mean payoffs do not rank them. "
-            + ("The overall score sets both sides together." if results.scale else "Add an agent that all can face.")
+            + (
+                "The overall score sets both sides together."
+                if results.scale
+                else "Add an agent that all can face."
+            )
         )
     return found
 

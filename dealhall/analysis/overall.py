@@ -75,7 +75,7 @@ def overall_of(played: Iterable[Played], agents: Iterable[str], alpha: float, fo
         for one in by_agent[agent]:
             units = cells.setdefault((one.condition, one.role), {})
             units.setdefault(one.case if by_case else one.block, []).append(one.score)
-    standings, comparisons = [], {}
+    standings, comparisons = [], dict[tuple[str, str], Comparison]()
     for number, group in enumerate(_groups(scores), start=1):
         samples = _samples({agent: scores[agent] for agent in group})
         means = {agent: round(float(np.nanmean(samples[agent].level)), 9) for agent in group}
@@ -167,7 +167,9 @@ def _ease(scores: Mapping[str, _Scores]) -> dict[Cell, float]:
 def _compared(
     samples: Mapping[str, _Sample], alpha: float, focus: str | None
 ) -> Iterator[tuple[tuple[str, str], Comparison]]:
-    differences = {(a, b): np.round(samples[a].paired - samples[b].paired, 9) for a, b in combinations(samples, 2)}
+    differences = {
+        (a, b): np.round(samples[a].paired - samples[b].paired, 9) for a, b in combinations(samples, 2)
+    }
     for (a, b), (shared, p, verdict) in contests(differences, alpha, focus).items():
         mean = float(shared.mean()) if len(shared) else None
         found = Comparison(len(shared), mean, mean_interval(shared, alpha), p, verdict, None)

@@ -61,7 +61,9 @@ class Results:
     @cached_property
     def boards(self) -> list[Board]:
         pays_wins = bool(self._measures and self._measures.pays_wins)
-        scoring = Scoring(self.method.alpha, 10**self.game.decimals, self.study.focus, pays_wins, self.game.fractional)
+        scoring = Scoring(
+            self.method.alpha, 10**self.game.decimals, self.study.focus, pays_wins, self.game.fractional
+        )
         return [one.board(*key, scoring) for key, one in self.sums().items()]
 
     @cached_property
@@ -73,7 +75,9 @@ class Results:
         return overall_of(self._on_scale(self.scale), agents, self.method.alpha, self.study.focus)
 
     def _on_scale(self, scale: Scale) -> Iterator[Played]:
-        briefs = ((entry.episode, brief) for entry in self.journal.of_kind(Kind.BRIEF) for brief in entry.body)
+        briefs = (
+            (entry.episode, brief) for entry in self.journal.of_kind(Kind.BRIEF) for brief in entry.body
+        )
         spans = {(episode, one["seat"]): scale.span(one) for episode, one in briefs if one["type"] == "brief"}
         seeds = {condition.name: condition.seed for condition in self.study.conditions}
         for one in (one for one in outcomes(self.journal) if one.payoff is not None):

@@ -9,7 +9,17 @@ from dealhall.analysis.model_usage import COUNTS
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import FIGURE, FINE, INTERVAL, P_VALUE, WHERE, WHO, ResultTable, ends, typed
+from dealhall.analysis.table_format import (
+    FIGURE,
+    FINE,
+    INTERVAL,
+    P_VALUE,
+    WHERE,
+    WHO,
+    ResultTable,
+    ends,
+    typed,
+)
 from dealhall.journal.transcript import Transcript, transcripts
 
 Tables = dict[str, ResultTable[Results]]
@@ -98,7 +108,8 @@ SCORES: Tables = {
         _payoffs("mean_payoff ci_low ci_high raw_mean_payoff"),
     ),
     "comparisons": ResultTable(
-        {**_PAIR, **_TEST, **INTERVAL, "shared": int, "raw_difference": FIGURE}, _comparisons,
+        {**_PAIR, **_TEST, **INTERVAL, "shared": int, "raw_difference": FIGURE},
+        _comparisons,
         _payoffs("difference ci_low ci_high raw_difference"),
     ),
     "overall": ResultTable(
@@ -111,7 +122,9 @@ SCORES: Tables = {
         _overall_comparisons,
     ),
     "answers": ResultTable(
-        {**_PAIR, **INTERVAL, **_TEST, "unit": str, **typed(int, "units blocks")}, _answers, _payoffs("difference ci_low ci_high")
+        {**_PAIR, **INTERVAL, **_TEST, "unit": str, **typed(int, "units blocks")},
+        _answers,
+        _payoffs("difference ci_low ci_high"),
     ),
     "inputs": ResultTable(
         {

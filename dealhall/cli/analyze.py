@@ -10,7 +10,6 @@ from dealhall.base.errors import UserError
 
 if TYPE_CHECKING:
     from dealhall.analysis.grounding.tally import Tally
-    from dealhall.protocol.games import Public
 
 
 def analyze(
@@ -25,11 +24,11 @@ def analyze(
     """Follow every commitment, and find where the sides stopped understanding each other."""
     from dealhall.analysis.files import has_raw_scores, write_results
     from dealhall.analysis.grounding.files import analyse, analysis_files
+    from dealhall.analysis.grounding.tally import losses
     from dealhall.analysis.report import render_analysed
     from dealhall.analysis.results import Results
     from dealhall.base.files import atomic_text
     from dealhall.journal.store import Journal
-    from dealhall.protocol.games import public_half
 
     if endpoint and not model:
         raise UserError("--endpoint needs --model.")
@@ -49,13 +48,13 @@ def analyze(
                 file.write(render_analysed(journal, tally))
         except OSError as error:
             raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
-        _show(tally, public_half(journal.header.study.game), finished=journal.finished)
+        _show(tally, losses(journal, tally), finished=journal.finished)
         written = analysis_files(journal.header.study.game)
         written += [name for name in renewed if name != "report.html"]
     print(f"\nWrote {', '.join(written)}.\nReport: {folder / 'report.html'}")
 
 
-def _show(tally: "Tally", game: "Public", *, finished: bool) -> None:
+def _show(tally: "Tally", losses: dict[str, str], *, finished: bool) -> None:
     so_far = "" if finished else " so far, in an unfinished run"
     print(
         f"{tally.found.total():,} findings in {tally.episodes:,} "
@@ -66,7 +65,7 @@ def _show(tally: "Tally", game: "Public", *, finished: bool) -> None:
     if tally.kinds:
         print(f"\n{'kind':<22}{'typed':>8}{'from text':>11}{'lost':>18}")
     for kind in tally.kinds:
-        lost = game.show_payoff(tally.lost[kind]) if kind in tally.lost else ""
+        lost = losses.get(kind, "")
         print(
             f"{kind:<22}{tally.found[kind, 'typed']:>8,}{tally.found[kind, 'text']:>11,}{lost:>18}".rstrip()
         )

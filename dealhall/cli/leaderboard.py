@@ -14,7 +14,15 @@ from rich.text import Text
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.duel import partings
-from dealhall.analysis.headlines import VERDICTS, caveats, leaders, overall_caveats, overall_scope, signed, standing
+from dealhall.analysis.headlines import (
+    VERDICTS,
+    caveats,
+    leaders,
+    overall_caveats,
+    overall_scope,
+    signed,
+    standing,
+)
 from dealhall.analysis.measures import GameResults, Measure
 from dealhall.analysis.model_usage import in_short
 from dealhall.analysis.overall import Overall
@@ -104,14 +112,17 @@ def _parts(results: Results) -> Iterator[_Part]:
         for a in found:
             figure = "no shared block" if a.difference is None else signed(a.difference, a.interval, a.places)
             units = f"{len(a.differences)} {a.unit}{'s' * (len(a.differences) != 1)}"
-            lines.append(f"  {a.condition}, {results.labels.players(a.role, a.condition)}: {figure} over {units}: {VERDICTS[a.verdict]}")
+            where = f"{a.condition}, {results.labels.players(a.role, a.condition)}"
+            lines.append(f"  {where}: {figure} over {units}: {VERDICTS[a.verdict]}")
         yield _Part(_Need.HIGH, "answers to the study's questions", lines)
     if own:
         yield _Part(_Need.ALWAYS if own.of_teams else _Need.HIGH, "measures", list(_measures(own)))
         for remark in own.remarks():
             yield _Part(_Need.LOW, "measures", [remark.heading, *(f"  {line}" for line in remark.lines)])
     yield _listing(_Need.HIGH, "language models", "Language models:", in_short(results.usages))
-    against = (f"{p.market}, {results.labels.players(p.role, p.market)}: {p.in_words()}" for p in partings(results))
+    against = (
+        f"{p.market}, {results.labels.players(p.role, p.market)}: {p.in_words()}" for p in partings(results)
+    )
     yield _listing(_Need.LOW, "the duel's ranks", "Against the ranking in the duel:", against)
     worst = {(u.agent, u.role): u for u in sorted(results.unfamiliar, key=lambda u: u.share)}
     inputs = (
@@ -159,17 +170,28 @@ def _overall(results: Results, overall: Overall) -> Iterator[str | Table]:
         )
     yield table
     rest = f"overall.csv has all {len(overall.standings)} agents."
-    yield " ".join([overall_scope(overall), *overall_caveats(overall), *[rest] * (len(shown) < len(overall.standings))])
+    yield " ".join(
+        [overall_scope(overall), *overall_caveats(overall), *[rest] * (len(shown) < len(overall.standings))]
+    )
 
 
 def _winners(results: Results, boards: Sequence[Board]) -> list[str | Table]:
     if len(boards) > _MOST_ROWS:
         return list(leaders(results)) or ["No agent had a rival in its role."]
-    table = _table("condition", "role", "highest mean", figures=[harmless(results.labels.unit or "payoff")], last="by paired tests")
+    table = _table(
+        "condition",
+        "role",
+        "highest mean",
+        figures=[harmless(results.labels.unit or "payoff")],
+        last="by paired tests",
+    )
     for board in boards:
         best = board.scores[0]
         name = Text(best.agent, style="bold")
-        side, mean = results.labels.side(board.condition, board.role), f"{best.mean_payoff:z,.{board.places}f}"
+        side, mean = (
+            results.labels.side(board.condition, board.role),
+            f"{best.mean_payoff:z,.{board.places}f}",
+        )
         table.add_row(Text(board.condition), Text(harmless(side)), name, mean, standing(board))
     return [table if boards else "No episode has an outcome."]
 
@@ -179,7 +201,8 @@ def _own_agents(results: Results) -> Iterator[str]:
     names = list(dict.fromkeys(entrant.name for entrant in results.study.agents if entrant.owner))
     for name in names if len(names) <= _MOST_AGENTS else ():
         places = [
-            f"{rank} of {len(board.scores)} as {results.labels.side(board.condition, board.role)} in {board.condition}"
+            f"{rank} of {len(board.scores)} as {results.labels.side(board.condition, board.role)} "
+            f"in {board.condition}"
             for board in results.boards
             for rank, score in enumerate(board.scores, start=1)
             if score.agent == name
@@ -191,14 +214,19 @@ def _own_agents(results: Results) -> Iterator[str]:
 def _leaderboard(results: Results, board: Board) -> Table:
     level = f"{100 - 100 * results.method.alpha:g}% interval"
     table = _table(
-        harmless(f"{board.condition}: {results.labels.players(board.role, board.condition)}"), figures=["payoff", level, results.game.matched_word, "beats"]
+        harmless(f"{board.condition}: {results.labels.players(board.role, board.condition)}"),
+        figures=["payoff", level, results.game.matched_word, "beats"],
     )
     for score in board.scores:
         span = score.payoff_interval
         table.add_row(
             f"  {score.agent}",
             f"{score.mean_payoff:z,.{board.places}f}",
-            f"{span[0]:z,.{board.places}f} to {span[1]:z,.{board.places}f}" if span else "no spread" if score.blocks > 1 else "too few",
+            f"{span[0]:z,.{board.places}f} to {span[1]:z,.{board.places}f}"
+            if span
+            else "no spread"
+            if score.blocks > 1
+            else "too few",
             f"{score.match_rate:.1%}",
             str(len(board.beaten_by(score.agent))),
         )

@@ -92,7 +92,9 @@ class _Table:
     def _skirts(self, split: tuple[Event, Event], move: Event) -> bool:
         """It is silent on a disputed term, and so mends nothing."""
         one, other, belief = map(_meant, (*split, move))
-        return bool(belief) and any(one[key] != other[key] for key in (one.keys() & other.keys()) - belief.keys())
+        return bool(belief) and any(
+            one[key] != other[key] for key in (one.keys() & other.keys()) - belief.keys()
+        )
 
     def _divergence(self, split: tuple[Event, Event], *, mended: bool) -> Finding:
         first, show = (self._astray or [split[1]])[0], self._case.show

@@ -56,9 +56,7 @@ def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
         live=bool(results.study.people),
         header=results.header,
         date=f"{datetime.fromtimestamp(played, UTC):%Y-%m-%d}",
-        conditions=[
-            (c, [b for b in results.boards if b.condition == c.name]) for c in in_detail
-        ],
+        conditions=[(c, [b for b in results.boards if b.condition == c.name]) for c in in_detail],
         overall=overall,
         overall_scope=overall and overall_scope(overall),
         overall_caveats=overall and list(overall_caveats(overall)),

@@ -88,7 +88,8 @@ def scarcity(results: Results) -> list[Section]:
     if (
         len(roles) != 2
         or len(results.game.roles) != 2
-        or len({results.labels.settings[c.name].case for c in conditions}) > 1  # Scarcity is not all that differs.
+        or len({results.labels.settings[c.name].case for c in conditions})
+        > 1  # Scarcity is not all that differs.
         or len({c.seats[roles[0]] / c.seats[roles[1]] for c in conditions}) < 2
     ):
         return []
@@ -126,7 +127,10 @@ def _match_rates(
         }
         for index, agent in enumerate(agents)
     ]
-    ticks = [f"{label(c.name)}<br>{label(results.labels.seats(c.name, own, c.seats[own]))} for {c.seats[other]}" for c in conditions]
+    ticks = [
+        f"{label(c.name)}<br>{label(results.labels.seats(c.name, own, c.seats[own]))} for {c.seats[other]}"
+        for c in conditions
+    ]
     layout = {
         "height": 340,
         "xaxis": {"tickvals": list(position.values()), "ticktext": ticks, "range": [-0.4, len(ticks) - 0.6]},

@@ -42,7 +42,8 @@ def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
         "rates": rates,
         "overall": {who[0]: found for who, found in rates.items() if who[1:] == ("", ALL)},
         "agents": {
-            name: sorted(found, key=lambda one: one.who)[:_MOST_AGENTS] for name, found in list(agents.items())[:most]
+            name: sorted(found, key=lambda one: one.who)[:_MOST_AGENTS]
+            for name, found in list(agents.items())[:most]
         },
         "cut": len(agents) > most or any(len(found) > _MOST_AGENTS for found in agents.values()),
         "riskiest": [

@@ -54,7 +54,9 @@ class ForkPoint:
     def place(self, word: str) -> Place:
         """The seat with this alias, or else the one seat that an agent of this name holds."""
         places, wanted = self.original.plan.places, word.strip().casefold()
-        found = [p for p in places if p.seat.casefold() == wanted] or [p for p in places if p.agent.casefold() == wanted]
+        found = [p for p in places if p.seat.casefold() == wanted] or [
+            p for p in places if p.agent.casefold() == wanted
+        ]
         if len(found) > 1:
             seats = listed([place.seat for place in found])
             raise UserError(f"In episode {self.episode}, {word!r} holds {seats}. Name one of those.")

@@ -47,7 +47,9 @@ def _dots(deals: Sequence[Deal], *, scaled: bool) -> tuple[list[tuple[Point, lis
 def _about(deals: list[Deal]) -> str:
     pairs = list(dict.fromkeys(" with ".join(map(_short, deal.agents[:_MOST_PAIRS])) for deal in deals))
     count = f"{len(deals):,} deals, first in episode" if deals[1:] else "episode"
-    return "<br>".join([f"{count} {deals[0].episode}", *pairs[:_MOST_PAIRS], *["…"] * bool(pairs[_MOST_PAIRS:])])
+    return "<br>".join(
+        [f"{count} {deals[0].episode}", *pairs[:_MOST_PAIRS], *["…"] * bool(pairs[_MOST_PAIRS:])]
+    )
 
 
 def _marker(dots: Sequence[list[Deal]]) -> dict[str, Any]:
@@ -64,7 +66,11 @@ def _trace(name: str, points: Sequence[Point], mode: str = "markers", **style: A
 
 def _landmarks(nash: Sequence[Point], no_deal: Sequence[Point], size: int) -> list[Trace]:
     return [
-        _trace("Nash point", nash, marker={"symbol": "star-open", "size": size + 5, "color": GREEN, "line": {"width": 2}}),
+        _trace(
+            "Nash point",
+            nash,
+            marker={"symbol": "star-open", "size": size + 5, "color": GREEN, "line": {"width": 2}},
+        ),
         _trace("no deal", no_deal, marker={"symbol": "x", "size": size, "color": VIOLET}),
     ]
 
@@ -74,7 +80,7 @@ def _scaled(table: Ending, point: Point) -> Point:
 
 
 def deals_chart(tables: list[Ending], deals: Sequence[Deal]) -> Chart:
-    """`tables` are some of those with different points. Two sides with one set are drawn in their own unit."""
+    """`tables` are some of those with different points. With just one, two sides keep their own unit."""
     alone, names = len(tables) == 1, [_short(side["side"]) for side in tables[0].facts]
     dots, cut = _dots(deals, scaled=not alone or len(names) > 2)
     data, layout = _by_side(tables, dots, names) if len(names) > 2 else _plane(tables, dots, names)
@@ -83,7 +89,7 @@ def deals_chart(tables: list[Ending], deals: Sequence[Deal]) -> Chart:
         * (not alone),
         "Not exact": "The frontier and the Nash point are the best that a search found."
         * any(not table.frontier.exact for table in tables),
-        "No Nash point": "Every deal leaves some side worse off than no deal." * (alone and not tables[0].nash),
+        "No Nash point": "No deal gives every side more than walking away." * (alone and not tables[0].nash),
         "Deals": cut if deals else "There were none.",
     }
     title = "Deals, by side" if len(names) > 2 else "Deals against the frontier"
@@ -99,7 +105,9 @@ def _plane(
     mode = "lines+markers" if alone else "lines"
     data = [_trace("frontier", [placed(t, point) for point in t.outline], mode, **style) for t in tables]
     groups = [some for _, some in dots]
-    data.append(_trace("%{text}", [at for at, _ in dots], text=list(map(_about, groups)), marker=_marker(groups)))
+    data.append(
+        _trace("%{text}", [at for at, _ in dots], text=list(map(_about, groups)), marker=_marker(groups))
+    )
     nash, no_deal = [placed(t, t.nash) for t in tables if t.nash], [placed(t, t.no_deal) for t in tables]
     unit = _short(tables[0].facts[0]["unit"]) if alone else "share of its range"
     x, y = ({"title": {"text": f"{name}, {unit}"}, "showgrid": True} for name in names)
@@ -125,7 +133,11 @@ def _by_side(
     data += _landmarks(nash, spread([_scaled(table, table.no_deal) for table in tables]), 11)
     for trace, name in zip(data, ("%{text}", "Nash point", "no deal"), strict=True):
         trace["hovertemplate"] = f"{name}<br>%{{x:.3f}}<extra></extra>"
-    rows = {"tickvals": list(range(len(names))), "ticktext": [f"{name} " for name in names], "showgrid": False}
+    rows = {
+        "tickvals": list(range(len(names))),
+        "ticktext": [f"{name} " for name in names],
+        "showgrid": False,
+    }
     across = {"title": {"text": "share of the side's range"}, "range": [-0.03, 1.03], "showgrid": True}
     return data, {"xaxis": across, "yaxis": rows | {"range": [len(names) - 0.5, -0.5]}}
 
@@ -135,7 +147,9 @@ def path_chart(own: BargainResults, condition: str, role: str, side: int, palett
     facts, alone = tables[0].facts[side], len(tables) == 1
     for agent, colour in palette.items():
         if path := sorted(own.paths.get((condition, role, agent), {}).items()):
-            points = [(round, (payoff if alone else share) / offers) for round, (offers, payoff, share) in path]
+            points = [
+                (round, (payoff if alone else share) / offers) for round, (offers, payoff, share) in path
+            ]
             trace = _trace("", points, "lines+markers", line={"color": colour}, marker={"size": 4})
             hover = f"{_short(agent)}<br>round %{{x}}: %{{y}}, over %{{text}} offers<extra></extra>"
             data.append(trace | {"text": [sums[0] for _, sums in path], "hovertemplate": hover})

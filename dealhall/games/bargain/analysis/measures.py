@@ -35,18 +35,14 @@ class Deal(NamedTuple):
 
 
 _OF_DEAL = "frontier_distance nash_distance"
-_SEATS = (
-    WHERE
-    | typed(str, "role side agent seat")
-    | {"agreed": bool, "payoff": FINE, "score": FIGURE}
-    | typed(FINE, "no_deal first_offer deal_payoff could_add")
-    | {"worse_than_no_deal": bool, **typed(FIGURE, _OF_DEAL), "missed_interests": NESTED, "exact": bool}
-)
+_SEATS = WHERE | typed(str, "role side agent seat") | typed(bool, "agreed")
+_SEATS |= typed(FINE, "payoff score no_deal first_offer deal_payoff could_add") | typed(FIGURE, _OF_DEAL)
+_SEATS |= typed(bool, "worse_than_no_deal exact") | typed(NESTED, "missed_interests")
 _SIDES = (
-    typed(str, "condition role side agent unit")
-    | {**typed(int, "n deals"), "agreement_rate": FIGURE, "mean_payoff": FINE, "score": FIGURE}
-    | {**typed(FINE, "first_offer could_add"), "worse_than_no_deal": int, **typed(FIGURE, _OF_DEAL), "exact": bool}
+    typed(str, "condition role side agent unit") | typed(int, "n deals") | typed(FIGURE, "agreement_rate")
 )
+_SIDES |= typed(FINE, "mean_payoff score first_offer could_add") | typed(FIGURE, _OF_DEAL)
+_SIDES |= typed(int, "worse_than_no_deal") | typed(bool, "exact")
 _PATHS = WHO | typed(int, "round offers") | {"payoff": FINE, "share": FIGURE}
 
 
@@ -112,7 +108,10 @@ class BargainResults(GameResults):
     def _keep_deals(self, transcript: Transcript, deals: list[Ending]) -> None:
         condition, agents = transcript.plan.condition, transcript.agents
         for one in deals:
-            who, shares = tuple(map(agents.__getitem__, one.seats)), tuple(map(share_of, one.payoffs, one.ranges))
+            who, shares = (
+                tuple(map(agents.__getitem__, one.seats)),
+                tuple(map(share_of, one.payoffs, one.ranges)),
+            )
             marks = not one.frontier_distance, any(one.worse_than_no_deal)
             self.deals[condition].append(Deal(transcript.number, who, tuple(one.payoffs), shares, *marks))
             if not one.frontier.exact:

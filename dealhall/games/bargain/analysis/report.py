@@ -19,7 +19,16 @@ _MEASURES = {
     "worse_than_no_deal": ("Worse than no deal", PERCENT),
     "missed_interest": ("Shared interest missed", PERCENT),
 }
-_BY_SIDE = ["Agreed", "Payoff", "Score", "First offer", "To the frontier", "To Nash", "Could add", "Worse than no deal"]
+_BY_SIDE = [
+    "Agreed",
+    "Payoff",
+    "Score",
+    "First offer",
+    "To the frontier",
+    "To Nash",
+    "Could add",
+    "Worse than no deal",
+]
 
 
 def sections(results: Results) -> Iterator[Section]:
@@ -75,11 +84,10 @@ def _detail(results: Results, own: BargainResults, number: int, name: str, rows:
     palette, roles = palette_of(results), own.conditions[name].rules["roles"]
     charts = [deals_chart(own.samples[name], own.deals[name])]
     charts += [path_chart(own, name, role, side, palette) for side, role in enumerate(roles[:_MOST_PATHS])]
-    grid = {
-        f"{row['side']}: {row['agent']}": _side(row, _places(rows, row["role"]))
-        for row in rows
+    grid = {f"{row['side']}: {row['agent']}": _side(row, _places(rows, row["role"])) for row in rows}
+    legend = {
+        agent: colour for agent, colour in palette.items() if any(row["agent"] == agent for row in rows)
     }
-    legend = {agent: colour for agent, colour in palette.items() if any(row["agent"] == agent for row in rows)}
     words = f"Payoffs are in {results.labels.settings[name].unit}."
     return Section(f"case-{number}", name, words, charts, legend, Grid(_BY_SIDE, grid, "Side and agent"))
 

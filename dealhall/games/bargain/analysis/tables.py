@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,13 +12,36 @@ from dealhall.games.bargain.analysis.frontier import Frontier, frontier_of
 from dealhall.games.bargain.analysis.scale import range_of
 from dealhall.games.bargain.public.issues import Number, plain
 from dealhall.games.bargain.public.points import on_curve, score
-from dealhall.games.bargain.public.ranking import Payoffs
 from dealhall.protocol.games import Facts
 from dealhall.protocol.shapes import Event, Terms
 from dealhall.protocol.tables import TABLE_KINDS, TableState
 
 _NOISE = 1e-9  # Of a side's range.
 _MOST_DRAWN = 150
+
+
+class _Shortfall(NamedTuple):
+    frontier_distance: float
+    nash_distance: float | None
+    could_add: list[Number]
+
+
+# A frontier may have a million points, and the same deal is struck again and again.
+_measured = WeakKeyDictionary[Frontier, dict[tuple[Number, ...], _Shortfall]]()
+
+
+def _shortfall(
+    frontier: Frontier, payoffs: Sequence[Number], ranges: Sequence[tuple[float, float]]
+) -> _Shortfall:
+    widths = np.array([[high - low or 1] for low, high in ranges], float)
+    gaps = np.ascontiguousarray((frontier.payoffs - payoffs).T) / widths  # A row for each side.
+    better = gaps[:, (gaps.min(axis=0) >= -_NOISE) & (gaps.max(axis=0) > _NOISE)]
+    distances = np.linalg.norm(gaps, axis=0)
+    return _Shortfall(
+        float(distances.min()) if better.size else 0.0,
+        None if frontier.nash is None else float(distances[frontier.nash]),
+        list(map(plain, (better.max(axis=1, initial=0) * widths[:, 0]).tolist())),
+    )
 
 
 @dataclass
@@ -54,45 +79,35 @@ class Ending:
 
     @property
     def nash(self) -> list[Number] | None:
-        """None where no deal is as good as no deal for every side."""
+        """None where no deal gives every side more than walking away."""
         at = self.frontier.nash
         return None if at is None else list(map(plain, self.frontier.payoffs[at].tolist()))
 
     @cached_property
-    def _widths(self) -> Payoffs:
-        return np.array([high - low or 1 for low, high in self.ranges], float)
+    def _shortfall(self) -> _Shortfall:
+        known, payoffs = _measured.setdefault(self.frontier, {}), tuple(self.payoffs)
+        if payoffs not in known:
+            known[payoffs] = _shortfall(self.frontier, payoffs, self.ranges)
+        return known[payoffs]
 
-    @cached_property
-    def _gaps(self) -> Payoffs:
-        """From the payoffs to each point of the frontier, as shares of each side's range."""
-        gaps: Payoffs = (self.frontier.payoffs - self.payoffs) / self._widths
-        return gaps
-
-    @cached_property
-    def _better(self) -> Payoffs:
-        """The gaps to the points that are better for some side, and worse for none."""
-        better: Payoffs = self._gaps[(self._gaps.min(axis=1) >= -_NOISE) & (self._gaps.max(axis=1) > _NOISE)]
-        return better
-
-    @cached_property
+    @property
     def frontier_distance(self) -> float:
         """To its nearest point, with each side's range as 1. It is 0 if no known deal is better for all."""
-        return float(np.linalg.norm(self._gaps, axis=1).min()) if len(self._better) else 0.0
+        return self._shortfall.frontier_distance
 
     @property
     def nash_distance(self) -> float | None:
-        at = self.frontier.nash
-        return None if at is None else float(np.linalg.norm(self._gaps[at]))
+        return self._shortfall.nash_distance
 
     @property
     def could_add(self) -> list[Number]:
         """The most that each side could have had on top, with no other side worse off."""
-        return list(map(plain, (self._better.max(axis=0, initial=0) * self._widths).tolist()))
+        return self._shortfall.could_add
 
     @property
     def left_on_table(self) -> Number:
         """The highest sum of payoffs that a deal gives, less this table's sum. It is never below 0."""
-        return plain(max(0.0, float(self.frontier.payoffs.sum(axis=1).max()) - sum(self.payoffs)))
+        return plain(max(0.0, float(self.frontier.payoffs[self.frontier.welfare].sum()) - sum(self.payoffs)))
 
     @property
     def outline(self) -> list[list[float]]:
@@ -111,7 +126,11 @@ class Ending:
         """The issues on which all sides wanted the same, and agreed on something else."""
         if not (terms := self.terms):
             return []
-        return [issue for issue, best in self.shared_interests.items() if _falls_short(self.facts, issue, terms[issue], best)]
+        return [
+            issue
+            for issue, best in self.shared_interests.items()
+            if _falls_short(self.facts, issue, terms[issue], best)
+        ]
 
 
 def ending_of(facts: Mapping[str, Facts], events: Iterable[Event]) -> Ending:
@@ -122,7 +141,9 @@ def ending_of(facts: Mapping[str, Facts], events: Iterable[Event]) -> Ending:
         if event["type"] == "offer":
             first_offers.setdefault(event["seat"], event["terms"])
     terms = table.deal["terms"] if table.deal else None
-    return Ending(list(facts), list(facts.values()), terms, None if table.open else table.ended_on, first_offers)
+    return Ending(
+        list(facts), list(facts.values()), terms, None if table.open else table.ended_on, first_offers
+    )
 
 
 def shared_interests(sides: Sequence[Facts]) -> dict[str, str | Number]:
