@@ -9,6 +9,7 @@ from dealhall.cli.leaderboard import show_results
 from dealhall.cli.lobby import Lobby
 from dealhall.cli.playing import opened, play
 from dealhall.hosted.data import TABLE
+from dealhall.hosted.debrief import FILE as DEBRIEF
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.runtime.host_options import Invitation
 from dealhall.runtime.keys import PRIVATE
@@ -38,6 +39,8 @@ def _show_results(console: Console, run: ServedEvent) -> None:
         console.print("No episode was played to its end, so there are no results.")
     if (table := run.folder / PRIVATE / TABLE).exists():
         console.print(f"People, codes and answers: {table}", soft_wrap=True)
+    if (slides := run.folder / PRIVATE / DEBRIEF).exists():
+        console.print(f"The debrief: {slides}", soft_wrap=True)
 
 
 def _state(event: LiveEvent) -> str | None:

@@ -22,12 +22,13 @@ from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
+from dealhall.hosted.debrief import write_debrief
 from dealhall.hosted.participants import Person, read_participants
 from dealhall.hosted.participation import PAID
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.store import FILE, Journal, Writer
-from dealhall.protocol.games import public_half
+from dealhall.protocol.games import Public, public_half
 from dealhall.runtime.keys import PRIVATE, write_private
 
 TABLE = "people.csv"
@@ -40,7 +41,7 @@ COLUMNS = (*_FIRST_COLUMNS, "moves", "idle_episodes", "shared_episodes")
 
 def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[Any]]:
     study, progress = journal.header.study, Progress.of(journal)
-    people, places = study.people, public_half(study.game).decimals
+    people, game = study.people, public_half(study.game)
     assert people
     yield [*COLUMNS, *(f"survey_{question.name}" for question in people.survey)]
     for number, person in participants.items():
@@ -50,10 +51,16 @@ def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[An
         row += [person.completion_code(stage, people), market and market.number, market and market.condition]
         own = progress.of_person[number]
         paid = own.payoffs(*PAID)
-        play = [len(paid), len(own.payoffs("stand_in")), f"{sum(paid) / 10**places:.{places}f}"]
+        play = [len(paid), len(own.payoffs("stand_in")), _amount(sum(paid), game)]
         play += [own.moves, len(own.payoffs("no_move", "no_turn")), len(own.payoffs("shared"))]
         answers = [(person.answers or {}).get(question.name) for question in people.survey]
         yield [*map(_cell, row), *play, *map(_cell, answers)]
+
+
+def _amount(total: float, game: Public) -> str:
+    if game.fractional:
+        return f"{total:z.10f}".rstrip("0").rstrip(".")
+    return f"{total / 10**game.decimals:.{game.decimals}f}"
 
 
 def _cell(value: Any) -> Any:
@@ -100,7 +107,8 @@ def write_zip(folder: Path, target: Path) -> None:
             backup.execute("pragma journal_mode = delete")
         _close_if_ended(copy)
         with Journal(copy) as journal:
-            write_people(journal, read_participants(folder))
+            write_people(journal, participants := read_participants(folder))
+            write_debrief(journal, participants)
             if journal.count(Kind.OUTCOME):
                 write_results(Results(journal), replace=True)
             export(journal, copy / "export", "csv", private=True)

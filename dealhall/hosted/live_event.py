@@ -96,6 +96,11 @@ class LiveEvent:
             return "The host has locked the room."
         return "This event is full." if len(self.participants.people) >= self.people.most else None
 
+    @property
+    def more_may_play(self) -> bool:
+        """Whether anybody could yet be given a seat."""
+        return not self.progress.ended and bool(not self.why_closed or self.at("rules") or self.at("lobby"))
+
     def stage(self, person: Person) -> Stage:
         return person.stage(self.progress, self.people)
 

@@ -25,7 +25,7 @@ class Part:
     had_turn: bool = False
     idle: Idleness | None = None
     over: bool = False
-    payoff: int | None = None  # None too if the episode is void.
+    payoff: float | None = None  # None too if the episode is void.
 
     @property
     def moves(self) -> int:
@@ -44,7 +44,7 @@ class Part:
     def note_idle(self, cause: Idleness | None) -> None:
         self.idle = cause
 
-    def finish(self, payoff: int | None, *, had_turn: bool) -> None:
+    def finish(self, payoff: float | None, *, had_turn: bool) -> None:
         self.over, self.payoff, self.had_turn = True, payoff, had_turn
 
     def note_stand_in(self, moves: int | None) -> None:
@@ -60,7 +60,7 @@ class Participation(list[Part]):
     def moves(self) -> int:
         return sum(part.moves for part in self)
 
-    def payoffs(self, *credits: Credit) -> list[int]:
+    def payoffs(self, *credits: Credit) -> list[float]:
         return [part.payoff for part in self if part.payoff is not None and part.credit in credits]
 
     @property

@@ -8,13 +8,14 @@ from typing import Any, Self
 from dealhall.analysis.luck import luck_of
 from dealhall.hosted.markets import Market
 from dealhall.hosted.participation import Part, Participation
-from dealhall.hosted.standings import Standing, rank
+from dealhall.hosted.standings import Standing, rank, rank_by_side
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.outcomes import players_only
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Study
 from dealhall.protocol import REFEREE
+from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms
 
 _EARLY = {"early": True}
@@ -29,6 +30,7 @@ class Scene:
     tables: dict[int, list[str]]
     parts: dict[str, Part]  # By seat.
     ticks_to_half: int  # On an open floor, the turns left until half of them are gone.
+    sides: dict[str, str]  # What each role is called.
     moves: Counter[int] = field(default_factory=Counter)
     deals: set[int] = field(default_factory=set)
     matches: dict[int, Terms] = field(default_factory=dict)
@@ -40,7 +42,7 @@ class Scene:
                 self.moves[event["table"]] += 1
                 if "default" not in event and (part := self.parts.get(event["seat"])):
                     part.note_move()
-            if kind == "accept":
+            if kind == "accept" and "waiting" not in event:
                 self.deals.add(event["table"])
             elif kind == "match":
                 self.matches[event["table"]] = event["terms"]
@@ -59,6 +61,8 @@ class Scene:
 class Progress:
     def __init__(self, study: Study) -> None:
         self._luck = luck_of(study)
+        self._game = public_half(study.game)
+        self.sides: dict[tuple[str, str], str] = {}  # What each role of each condition is called.
         self.markets: list[Market] = []
         self.market_of: dict[int, Market] = {}  # By person.
         self.scenes: dict[int, Scene] = {}  # By market.
@@ -94,7 +98,10 @@ class Progress:
     @property
     def played_out(self) -> bool:
         """No market has an episode in play or to come, though some may be in their last break."""
-        return all(self.is_over(market) or self._in_last_break(market) for market in self.markets)
+        return all(map(self.has_played_out, self.markets))
+
+    def has_played_out(self, market: Market) -> bool:
+        return self.is_over(market) or self._in_last_break(market)
 
     def _in_last_break(self, market: Market) -> bool:
         scene = self.scenes.get(market.number)
@@ -103,7 +110,7 @@ class Progress:
     @property
     def standings(self) -> list[Standing]:
         if self._standings is None:
-            self._standings = rank(self._ranked)
+            self._standings = (rank if self._game.sides_compare else rank_by_side)(self._ranked)
         return self._standings
 
     def closing_entries(self) -> list[Entry]:
@@ -161,7 +168,9 @@ class Progress:
         stakes = self._luck.stakes(opening) if self._luck else {}
         tables = {t["table"]: t["seats"] for one in briefs for t in one["tables"] if one["seat"] != REFEREE}
         parts = {p.seat: Part(episode, plan.condition, p, stakes.get(p.seat, 0)) for p in plan.places}
-        self.scenes[market] = Scene(plan, episode, tables, parts, briefs[0]["turns"] // 2)
+        sides = {brief["role"]: self._game.show_role(brief) for brief in briefs}
+        self.sides |= {(plan.condition, role): name for role, name in sides.items()}
+        self.scenes[market] = Scene(plan, episode, tables, parts, briefs[0]["turns"] // 2, sides)
         self.people_in[episode] = {seat: part for seat, part in parts.items() if part.place.person}
         for part in self.people_in[episode].values():
             self.of_person[part.place.person].append(part)

@@ -8,6 +8,8 @@ from dealhall.analysis.results import Results
 from dealhall.base.errors import Stopped
 from dealhall.broker.server import Appender, Server
 from dealhall.hosted.data import TABLE, write_people
+from dealhall.hosted.debrief import FILE as DEBRIEF
+from dealhall.hosted.debrief import write_debrief
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.participants import FILE as PARTICIPANTS
 from dealhall.hosted.participants import read_participants
@@ -35,6 +37,8 @@ class EventRun(Run):
         if not journal.count(Kind.OUTCOME):
             return None
         write_results(results := Results(journal), replace=stale)
+        if (private / PARTICIPANTS).exists() and not (kept and (private / DEBRIEF).exists()):
+            write_debrief(journal, read_participants(self.folder))
         return results
 
     def _files_say_finished(self) -> bool | None:

@@ -48,6 +48,7 @@ class Public(ABC):
     decimals: ClassVar[int] = 0  # Payoffs are whole numbers on the wire, and results show this many places.
     fractional: ClassVar[bool] = False  # Instead, they are any number, in the unit itself.
     partial_beliefs: ClassVar[bool] = False  # A belief may leave terms out, and says nothing of those.
+    sides_compare: ClassVar[bool] = True  # Whether different roles' payoffs are on one scale.
     delay_costs: ClassVar[bool] = False  # What terms pay depends on the turn: see `payoff_on_turn`.
 
     @property
@@ -79,6 +80,10 @@ class Public(ABC):
     ) -> tuple[list[str], Any]:
         """With `lean` set: the legal moves and the limits, from a seat's last offer and the standing one."""
         raise NotImplementedError
+
+    def show_role(self, brief: Event) -> str:
+        """What the whole room may know a seat's side as."""
+        return f"{brief['role']}s"
 
     def show_terms(self, terms: Terms) -> str:
         return ", ".join(f"{key} {value}" for key, value in terms.items())

@@ -78,7 +78,12 @@ def test_people_are_searched_and_filtered_and_settings_are_changed(browsers, eve
 
     page.get_by_label("When someone drops out").select_option("wait")
     page.get_by_label("People may start alone").check()
-    until(lambda: event.state()["settings"] == {"start": "host", "alone": True, "fallback": "wait"})
+    until(
+        lambda: (
+            event.state()["settings"]
+            == {"start": "host", "alone": True, "fallback": "wait", "show_names": True}
+        )
+    )
 
 
 def test_markets_are_started_paused_and_given_more_time(browsers, event):

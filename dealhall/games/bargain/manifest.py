@@ -15,6 +15,8 @@ MANIFEST = Manifest(
     panel_facts="analysis.panels:panel_facts",
     scenarios="scenarios:SCENARIOS",
     case_starter="case_starter",
+    page="static/page.js",
+    debrief="debrief:slides",
     agents={
         "bargain.frequency": "agents.frequency:Frequency",  # The first stands in for people.
         "bargain.boulware": "agents.timed:Boulware",

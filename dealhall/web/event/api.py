@@ -27,6 +27,7 @@ from dealhall.broker.rate_limit import RateLimit
 from dealhall.broker.server import Server
 from dealhall.broker.transports import HELLO_SECONDS
 from dealhall.hosted import data
+from dealhall.hosted.debrief import read_slides
 from dealhall.hosted.host_commands import Command, StrictBody
 from dealhall.hosted.live_event import Conflict, LiveEvent
 from dealhall.hosted.participants import Person
@@ -37,7 +38,7 @@ from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.runtime.keys import Keys
 from dealhall.web.event.payloads import View, host_view, own_view, roles_for_people, room_view
-from dealhall.web.event.projector import projector_view
+from dealhall.web.event.projector import debrief_version, projector_view
 from dealhall.web.event.sockets import SiteSockets, next_frame
 
 T = TypeVar("T")
@@ -115,6 +116,8 @@ class EventApi:
         self._guesses: dict[str, RateLimit] = {}
         self._practices: dict[int, Server] = {}
         self._zipping = asyncio.Lock()
+        self._drawing = asyncio.Lock()
+        self._slides: View = {}
 
     def routes(self) -> list[Route | WebSocketRoute]:
         return [
@@ -124,6 +127,7 @@ class EventApi:
             self._json_route("/api/survey", self._survey, "POST"),
             self._json_route("/api/host", self._host, "GET", "POST"),
             self._json_route("/api/watch", self._watch, "GET"),
+            self._json_route("/api/watch/debrief", self._debrief, "GET"),
             Route("/api/host/data", self._download),
             WebSocketRoute("/practice", self._practice),
         ]
@@ -192,6 +196,19 @@ class EventApi:
     async def _watch(self, request: Request) -> View:
         _check_key(request, self._keys.watch, "projector key")
         return projector_view(self._event) | self._invitation
+
+    async def _debrief(self, request: Request) -> View:
+        _check_key(request, self._keys.watch, "projector key")
+        event = self._event
+        async with self._drawing:
+            if (version := debrief_version(event)) and version != self._slides.get("version"):
+                await asyncio.sleep(0)  # The hub first commits what has just ended.
+                slides = await asyncio.to_thread(read_slides, event.folder, dict(event.participants.people))
+                shown = [{"words": slide.words, "image": slide.image} for slide in slides]
+                self._slides = {"version": version, "slides": shown}
+        if not version or version != debrief_version(event):
+            raise Conflict("The debrief waits until nobody is still to play.")
+        return self._slides
 
     async def _download(self, request: Request) -> Response:
         _check_key(request, self._keys.host, "host token")

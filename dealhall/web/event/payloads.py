@@ -3,6 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
+from dealhall.hosted.debrief import has_debrief
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.markets import Market
 from dealhall.hosted.participants import Person
@@ -17,8 +18,14 @@ def roles_for_people(event: LiveEvent) -> list[str]:
     return list(dict.fromkeys(e.role for e in event.study.agents if e.human and e.role in seated))
 
 
+def may_debrief(event: LiveEvent) -> bool:
+    progress = event.progress
+    return bool(progress.standings) and progress.played_out and not event.more_may_play
+
+
 def _heading(event: LiveEvent) -> View:
-    return {"title": event.title, "game": event.study.game, "unit": public_half(event.study.game).unit}
+    game = public_half(event.study.game)
+    return {"title": event.title, "game": event.study.game, "unit": None if game.fractional else game.unit}
 
 
 def overview(event: LiveEvent) -> View:
@@ -86,7 +93,8 @@ def host_view(event: LiveEvent, base: str) -> View:
         "started": hub.started,
         "final": progress.ended and progress.played_out,
         "size": event.size,
-        "settings": event.people.model_dump(include={"start", "alone", "fallback"}),
+        "settings": event.people.model_dump(include={"start", "alone", "fallback", "show_names"}),
+        "debrief": ("shown" if may_debrief(event) else "withheld") if has_debrief(event.study) else None,
         "programs": [
             {
                 "name": one.who.agent,

@@ -54,6 +54,7 @@ class Bargain(Public):
     matched_word = "agreed"
     fractional = True
     partial_beliefs = True
+    sides_compare = False
     delay_costs = True
 
     def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> Number:
@@ -75,6 +76,9 @@ class Bargain(Public):
     ) -> tuple[list[str], Limits]:
         rules = brief["rules"]
         return legal_moves(rules, turn, theirs is not None), Limits.on(turn, rules, brief["facts"])
+
+    def show_role(self, brief: Event) -> str:
+        return str(brief["facts"]["side"])
 
     def show_terms(self, terms: Terms) -> str:
         return words.terms_in_words(terms)

@@ -25,7 +25,7 @@ class BargainGame(Game):
     round_robin = True
     # Somebody who changed sides would know the points of both.
     people_defaults = MappingProxyType({"reading_seconds": 900, "rotate": False})
-    event_hub_defaults = MappingProxyType({"move_seconds": 300, "floor_seconds": 1200})
+    event_hub_defaults = MappingProxyType({"move_seconds": 300, "floor_seconds": 1200, "break_seconds": 30})
 
     def __init__(self, rules: BargainRules, seats: Sequence[Seat], seed: int) -> None:
         self._rules = rules

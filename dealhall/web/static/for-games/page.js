@@ -5,12 +5,15 @@
 //   episode               What an episode is called, such as "day".
 //   rules(room, episode)  The rules in plain words. Before play there is no episode.
 //   brief(play)           The brief in compact form. It stays in view.
+//   sheet(episode)        Optional: the brief in full. It is read before play, and `play.showSheet()` opens it.
 //   moment(episode)       How far the episode has got, such as "Turn 3 of 12".
 //   board(play)           The tables and their forms.
 //   line(event, episode)  An event as a sentence, for transcripts and screen readers, or null.
 //   result(episode)       Why the episode ended as it did. The payoff is shown above it.
 //   headline(episode)     Optional: a result's heading, in place of the payoff.
 //   awaits(table, play)   Optional, for an open floor: whether a table waits on the person.
+//   nameOf(seat, episode) Optional: what a seat is called, in place of its alias.
+//   rolesAlike            Optional: true if practice is the same in every role.
 //   refusal(event)        Optional: a refusal's message, reworded.
 //   belief                Optional: `form(draft, episode)` is a blank form of terms, and
 //                         `read(draft, episode)` gives them, or null while it is not filled in.
@@ -23,5 +26,5 @@
 export { button, choice, facts, field, form, named, points, problem } from "../play/controls.js";
 export { el } from "../play/redraw.js";
 export { chatField, setback, transcript, who } from "../play/transcript.js";
-export { count, dollars, listed } from "../shared/format.js";
+export { count, dollars, listed, plainNumber } from "../shared/format.js";
 export { loadStyles } from "../shared/game.js";

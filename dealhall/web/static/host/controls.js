@@ -17,7 +17,7 @@ export function drawControls(state) {
   patch(byId("running"), runningButtons(state));
 }
 
-function plan({ size, started, markets, people: everyone }, ready) {
+function plan({ size, started, markets, debrief, people: everyone }, ready) {
   const reading = everyone.filter((one) => one.stage === "rules" && one.present).length;
   const notes = [
     reading > 0 && `${people(reading)} still reading the rules will not be seated.`,
@@ -33,17 +33,19 @@ function plan({ size, started, markets, people: everyone }, ready) {
   }
   if (live > 0) return [`${count(live, "market")} in play`, said("Start again to seat latecomers.")];
   if (markets.length > 0) {
-    return ["Every market has finished", said("End the event, or start again to seat latecomers.")];
+    const end = debrief === "withheld" ? "End the event to show the debrief" : "End the event";
+    return ["Every market has finished", said(`${end}, or start again to seat latecomers.`)];
   }
   return ["Nobody is ready yet", said(`Share the link or the room code. A market seats ${people(size)}.`)];
 }
 
-function ending({ markets, people: everyone }) {
+function ending({ markets, debrief, people: everyone }) {
   const live = markets.filter(isLive).length;
   const answering = everyone.filter((one) => one.stage === "survey").length;
   if (live > 0) return ["The event is ending", `${count(live, "market")} will stop after this episode.`];
   const survey = answering > 0 ? `Waiting for the survey from ${people(answering)}. ` : "";
-  return ["The event has ended", `${survey}Close it to write the results and stop the server.`];
+  const shown = debrief === "shown" ? "The debrief is on the projector. " : "";
+  return ["The event has ended", `${shown}${survey}Close it to write the results and stop the server.`];
 }
 
 function startButtons({ size }, ready) {
@@ -58,7 +60,9 @@ function closeButton({ markets }) {
   return button("Close and write the results", "close", { class: "primary", off: markets.some(isLive) });
 }
 
-function runningButtons({ markets, paused, ended }) {
+function runningButtons({ markets, paused, ended, people: everyone }) {
+  const reading = new Set(markets.filter(({ state }) => state === "reading").map(({ number }) => number));
+  const readers = everyone.filter((one) => one.awaited && reading.has(one.market)).length;
   const off = !markets.some((market) => market.ms !== null && isLive(market));
   if (ended && !paused && !markets.some(isLive)) return null;
   return [
@@ -73,6 +77,7 @@ function runningButtons({ markets, paused, ended }) {
     ].map(([about, text]) =>
       button(`+${text}`, "addTime", { about, off, "aria-label": `+${text} for every market` }),
     ),
+    readers > 0 && button(`Stop waiting for ${count(readers, "reader")}`, "endReading"),
     h("span", { class: "grow" }),
     !ended && button("End the event", "end", { class: "danger" }),
   ];

@@ -69,6 +69,8 @@ function drawClocks() {
 const DEEDS = {
   start: () => act("start", { fill: true }),
   startFull: () => act("start", { fill: false }),
+  endReading: () => act("end_reading"),
+  endMarketReading: (market) => act("end_reading", { market }),
   pause: () => act("pause"),
   resume: () => act("resume"),
   lock: () => act("lock"),
@@ -121,6 +123,7 @@ const DEEDS = {
     await act("close");
     server.stop();
     patch(byId("folder"), state.folder);
+    byId("saved-debrief").hidden = !state.debrief;
     [byId("content").hidden, byId("closed").hidden] = [true, false];
     draw();
     byId("closed").focus();

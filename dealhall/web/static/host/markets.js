@@ -6,7 +6,7 @@ import { isLive, PHASES, progress } from "../shared/markets.js";
 import { patch } from "../shared/patch.js";
 import { badge, button, byId, isolated } from "./parts.js";
 
-const TONES = { waiting: "warn", turn: "tint", floor: "tint", break: "good" };
+const TONES = { waiting: "warn", reading: "warn", turn: "tint", floor: "tint", break: "good" };
 
 /** `passed` is the time since the state came. */
 export function drawMarkets({ markets, people, paused }, passed) {
@@ -41,6 +41,12 @@ function card(market, { people, paused, mixed }, passed) {
       "div",
       { class: "row last" },
       h("span", { class: "grow" }, paused ? badge("Paused", "warn") : badge(PHASES[state], TONES[state])),
+      state === "reading" &&
+        button("Start now", "endMarketReading", {
+          about: number,
+          class: "small",
+          "aria-label": `Start now in market ${number}`,
+        }),
       left !== null &&
         button("+30 s", "addMarketTime", {
           about: number,
@@ -56,7 +62,13 @@ function whom(market, people) {
   if (names.length > 0) {
     const list = names.map((name, index) => [index > 0 && ", ", isolated(name)]);
     const many = names.length > 1 && `${names.length}: `;
-    return h("p", { class: "waits", title: names.join(", ") }, "Waiting for ", many, list);
+    return h(
+      "p",
+      { class: "waits", title: names.join(", ") },
+      market.state === "reading" ? "Still reading: " : "Waiting for ",
+      many,
+      list,
+    );
   }
   const standIns = market.stand_ins > 0 && `, ${count(market.stand_ins, "stand-in")}`;
   return h("p", { class: "waits" }, count(market.people.length, "person", "people"), standIns);

@@ -78,7 +78,7 @@ export function joinScreen(visit) {
       el(
         "p",
         { id: "name-use", class: "quiet" },
-        "The host sees it, and it appears in the standings. Those you bargain with see only an alias.",
+        "The host sees it, and it may appear on the projector. Those you bargain with see only an alias.",
       ),
       problem(visit.error),
       button("Join", null, { class: "primary", off: visit.busy }),
@@ -112,7 +112,7 @@ export function rulesScreen(visit) {
       "div",
       { class: "row" },
       button("I am ready", () => visit.act("ready"), { class: "primary", off: visit.busy }),
-      practice && (roles.length > 1 ? roles : [null]).map(practise),
+      practice && (roles.length > 1 && !visit.game.rolesAlike ? roles : [null]).map(practise),
     ),
     practice &&
       el(

@@ -1,10 +1,10 @@
 // The screen of play, whatever the game: the clock and the brief, the result, and the game's own board.
 import { count } from "../shared/format.js";
-import { named } from "./controls.js";
+import { button } from "./controls.js";
 import { headline, pending, whyUnpaid } from "./earnings.js";
 import { announce, announceChange } from "./news.js";
 import { el } from "./redraw.js";
-import { sentence, setback } from "./transcript.js";
+import { nameOf, sentence, setback } from "./transcript.js";
 
 const heard = new WeakMap();
 
@@ -14,7 +14,7 @@ function tellNews(play, credit, unit) {
   const last = heard.get(seat);
   const known = last?.number === episode.number;
   if (!known) {
-    announce(`A new ${game.episode} has begun. You are ${named(episode.seat)}.`);
+    announce(`A new ${game.episode} has begun. You are ${nameOf(episode.seat, episode, game)}.`);
     scrollTo(0, 0);
   }
   for (const event of known ? episode.events.slice(last.events) : []) {
@@ -31,9 +31,14 @@ function tellNews(play, credit, unit) {
   } else if (!known) announceChange("result", null);
   heard.set(seat, {
     number: episode.number,
+    reading: episode.reading,
     events: Math.max(episode.events.length, known ? last.events : 0),
   });
   for (const table of episode.tables) announceChange(table.id, setback(table, play));
+  if (known && last.reading && !episode.reading) {
+    announce("Play has begun.");
+    scrollTo(0, 0);
+  }
   const asked = episode.tables.find((table) => table.ask);
   announceChange("turn", asked && `${game.moment(episode)}. It is your move.`);
 }
@@ -46,6 +51,7 @@ function status(play) {
   const { episode, seat } = play;
   const waiting = awaited(play);
   if (episode.result) return ["Over", ""];
+  if (episode.reading) return episode.unread ? ["Read first", "due"] : ["Ready", "good"];
   const where = episode.tables.length > 1 && el("span", { class: "roomy" }, ` at ${count(waiting, "table")}`);
   if (waiting) return [["Your move", where], "due"];
   return [seat.inBlock ? ["Waiting", el("span", { class: "roomy" }, " for others")] : "Not in play", ""];
@@ -59,6 +65,33 @@ function outcome(episode, credit, game, unit) {
   return credit && [proviso && el("p", { class: "banner warn" }, proviso), game.result(episode)];
 }
 
+/** In place of the board, until the market's people have read their briefs. */
+function reading(play, practice) {
+  const { seat, episode, game } = play;
+  const ready = button("I have read it, and am ready", () => seat.sayReady(), {
+    class: "primary",
+    off: seat.wire.state !== "open",
+  });
+  return el(
+    "section",
+    { key: "reading", class: "card stack reading", tabindex: -1, "aria-label": "Your role" },
+    el(
+      "p",
+      { class: "banner tint" },
+      practice && "This is made up for practice. The real one will differ. ",
+      "Read this first. Play starts when everybody is ready, and you can read it again at any time.",
+    ),
+    game.sheet ? game.sheet(episode) : game.brief(play),
+    episode.unread
+      ? ready
+      : el(
+          "p",
+          { key: "ready", class: "banner good", role: "status" },
+          "You are ready. Waiting for the others to finish reading.",
+        ),
+  );
+}
+
 /** An earlier episode's result, folded away. */
 export function pastResult(episode, credit, game, unit) {
   return el(
@@ -70,7 +103,7 @@ export function pastResult(episode, credit, game, unit) {
 }
 
 /** `where` names the episode, as in "Round 2 of 4", and `after` follows its result. */
-export function board(play, { where, unit, creditFor, banners, after }) {
+export function board(play, { where, unit, creditFor, banners, after, practice }) {
   const { seat, episode, game } = play;
   const [state, tone] = status(play);
   const credit = creditFor(episode);
@@ -84,16 +117,17 @@ export function board(play, { where, unit, creditFor, banners, after }) {
       el(
         "div",
         { class: "status" },
-        el("h1", { tabindex: -1 }, `You are ${named(episode.seat)}`),
+        el("h1", { tabindex: -1 }, `You are ${nameOf(episode.seat, episode, game)}`),
         el(
           "span",
           { class: "quiet where" },
-          [where, !episode.result && game.moment(episode)].filter(Boolean).join(" · "),
+          [where, !episode.result && !episode.reading && game.moment(episode)].filter(Boolean).join(" · "),
         ),
         el("span", { class: `badge ${tone}` }, state),
         el("div", { id: "clock", role: "timer", "aria-label": "Time left" }, seat.clock.view()),
       ),
-      el("section", { class: "brief", "aria-label": "Your brief", tabindex: 0 }, game.brief(play)),
+      !episode.reading &&
+        el("section", { class: "brief", "aria-label": "Your brief", tabindex: 0 }, game.brief(play)),
       banners,
     ),
     el(
@@ -107,7 +141,7 @@ export function board(play, { where, unit, creditFor, banners, after }) {
           outcome(episode, credit, game, unit),
           after,
         ),
-      game.board(play),
+      episode.reading ? reading(play, practice) : game.board(play),
       seat.previous && !episode.result && pastResult(seat.previous, creditFor(seat.previous), game, unit),
     ),
   );

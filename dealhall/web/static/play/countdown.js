@@ -3,7 +3,8 @@ import { minutes } from "../shared/format.js";
 import { el } from "./redraw.js";
 
 const HURRY_MS = 10_000;
-const LABELS = { turn: "Turn ends in", floor: "Bell in", break: "Break ends in" };
+const READING_SHOWN_MS = 120_000; // Until then, the limit on reading would only hurry people.
+const LABELS = { reading: "Play starts in", turn: "Turn ends in", floor: "Bell in", break: "Break ends in" };
 
 export class Countdown {
   phase = null;
@@ -27,7 +28,7 @@ export class Countdown {
 
   /** The inside of a `timer`, which screen readers read only when asked. */
   view() {
-    if (!this.phase) return [];
+    if (!this.phase || (this.phase === "reading" && this.left > READING_SHOWN_MS)) return [];
     const share = { "--left": Math.min(1, this.left / (this.of || 1)).toFixed(3) };
     return [
       el("span", { class: "quiet" }, this.paused ? "Paused at" : LABELS[this.phase]),

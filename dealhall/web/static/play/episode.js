@@ -9,9 +9,9 @@ class Table {
   /** The offers that stand: ours, and the last from anyone else. */
   mine = null;
   theirs = null;
-  /** The last offer to be accepted, with the `accept` event as its `acceptance`. */
+  /** The last offer to be accepted with nobody `waiting`, and that `accept` event as its `acceptance`. */
   deal = null;
-  /** Whether anyone has accepted or left, which in some games closes the table. */
+  /** Whether there is a deal or anyone has left, which in some games closes the table. */
   ended = false;
   /** In turns: what the open request says of this table, with its `request` id and `turn`. */
   ask = null;
@@ -29,15 +29,17 @@ class Table {
 
   add(event, own) {
     const { type } = event;
+    const agreed = type === "accept" && !event.waiting;
     if (type === "offer" && own) this.latest = this.mine = event;
     else if (type === "offer") this.theirs = event;
-    else if (type === "reject") this[own ? "theirs" : "mine"] = null;
-    else if (type === "accept") {
+    else if (type === "reject") {
+      for (const whose of ["mine", "theirs"]) if (this[whose]?.offer === event.offer) this[whose] = null;
+    } else if (agreed) {
       const offer = this.events.find((one) => one.type === "offer" && one.offer === event.offer);
       this.deal = { ...offer, acceptance: event };
       this.mine = this.theirs = null;
     }
-    this.ended ||= type === "accept" || type === "leave";
+    this.ended ||= agreed || type === "leave";
     if (own && (type === "refused" || type === "defaulted")) {
       this.refused += type === "refused";
       this.setback = event;
@@ -59,6 +61,9 @@ export class Episode {
   turn = 1;
   /** On an open floor, the id to reply to. */
   floor = null;
+  /** Whether play waits for people to read their briefs, and the id to reply to until this one has. */
+  reading = false;
+  unread = null;
   result = null;
 
   constructor(number, brief) {
@@ -92,7 +97,7 @@ export class Episode {
 
   /** No more moves are ours to make. */
   close() {
-    this.floor = null;
+    this.floor = this.unread = null;
     for (const table of this.tables) table.ask = null;
   }
 }

@@ -93,6 +93,7 @@ function playScreen(seat) {
     title: waiting ? `(${waiting}) Your move` : "Playing",
     whole: board(play, {
       where: practice ? "Practice" : me.market && where(me.market, game.episode),
+      practice: Boolean(practice),
       unit: me.room.unit,
       creditFor: (episode) => creditFor(episode, visit),
       banners: banners(),

@@ -23,8 +23,23 @@ export class Play {
     this.seat.send([{ ...move, table: table.id, ...(text && { text }) }], draft, ["text", ...fields]);
   }
 
-  /** As `move`, for one that binds. The study may first ask what the person believes is agreed. */
-  async bind(table, move) {
+  showSheet() {
+    const label = "Your role";
+    const body = () =>
+      el(
+        "div",
+        { class: "stack", tabindex: 0, role: "group", "aria-label": label },
+        this.game.sheet(this.episode),
+      );
+    ask({ title: label, body, yes: "Close", no: null });
+  }
+
+  /**
+   * As `move`, for one that binds. The study may first ask what the person believes is agreed.
+   * A `warning` is a question as for `confirm`, and comes before that.
+   */
+  async bind(table, move, warning) {
+    if (warning && !(await this.#ask(table, move, warning))) return;
     if (!this.beliefs || !this.game.belief) return this.move(table, move);
     const { episode, game } = this;
     const draft = {};

@@ -44,7 +44,8 @@ export class Seat {
     for (const message of messages) {
       const episode = this.#receiving;
       if (message.type === "events") for (const event of message.events) this.#event(message.episode, event);
-      else if (message.type === "clock") this.clock.set(message);
+      else if (message.type === "clock") this.#setClock(message);
+      else if (message.type === "read") episode.unread = message.id;
       else if (message.type === "begin") this.inBlock = true;
       else if (message.type === "end") this.#end();
       else if (message.type === "past_request") episode.pastRequest(message);
@@ -58,8 +59,20 @@ export class Seat {
   }
 
   pong({ clocks }, roundTrip) {
-    if (clocks?.length) this.clock.set(clocks.at(-1), roundTrip / 2);
+    if (clocks?.length) this.#setClock(clocks.at(-1), roundTrip / 2);
     if (this.#receiving && !this.clock.paused) this.outbox.ponged(this.#receiving);
+  }
+
+  #setClock(clock, delay) {
+    this.clock.set(clock, delay);
+    if (this.#receiving) this.#receiving.reading = clock.phase === "reading";
+  }
+
+  /** If this is lost on the way, the hub asks again on the next connection. */
+  sayReady() {
+    this.wire.send({ type: "replies", replies: [{ request: this.episode.unread, moves: [] }] });
+    this.episode.unread = null;
+    this.changed();
   }
 
   #end() {

@@ -10,8 +10,12 @@ const CAUSES = {
   refused: "Your move was refused too often",
 };
 
-export function who(seat, episode) {
-  return seat === episode.seat ? "You" : named(seat);
+export function nameOf(seat, episode, game) {
+  return game?.nameOf?.(seat, episode) ?? named(seat);
+}
+
+export function who(seat, episode, game) {
+  return seat === episode.seat ? "You" : nameOf(seat, episode, game);
 }
 
 /** An event as a sentence, without its `text`, or null if it is not worth a line. */
@@ -19,7 +23,7 @@ export function sentence(event, episode, game) {
   if (event.type === "refused") return `Your move did not count. ${game.refusal?.(event) ?? event.message}`;
   if (event.type === "defaulted")
     return `${CAUSES[event.cause] ?? "No move came"}, so the hub moved for you.`;
-  if (event.type === "say" && event.text) return `${who(event.seat, episode)}:`;
+  if (event.type === "say" && event.text) return `${who(event.seat, episode, game)}:`;
   return game.line(event, episode);
 }
 

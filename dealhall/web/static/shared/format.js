@@ -5,8 +5,16 @@ export function dollars(cents) {
   return `${cents < 0 ? "−" : ""}$${(Math.abs(cents) / 100).toLocaleString("en-US", digits)}`;
 }
 
-/** A payoff from the wire, in the game's unit. */
+/** To four decimal places at most, as in the result files' words. */
+export function plainNumber(number) {
+  return number
+    .toLocaleString("en-US", { maximumFractionDigits: 4, signDisplay: "negative" })
+    .replace("-", "−");
+}
+
+/** A payoff from the wire, in the game's unit. A game whose cases bring their own has none. */
 export function payoff(amount, unit) {
+  if (!unit) return plainNumber(amount);
   return unit === "dollars" ? dollars(Math.round(amount)) : count(Math.round(10 * amount) / 10, "point");
 }
 

@@ -2,6 +2,7 @@
 
 export const PHASES = {
   waiting: "Waiting for a program",
+  reading: "Reading",
   turn: "Taking turns",
   floor: "Floor open",
   break: "Results",

@@ -25,7 +25,7 @@ export function holdPage() {
   byId("hold").setAttribute("aria-pressed", paging.held);
 }
 
-export function drawMarkets({ markets, sides }) {
+export function drawMarkets({ markets }) {
   const all = markets.length > PAGE ? markets.filter(isLive) : markets;
   const pages = Math.ceil(all.length / PAGE);
   if (pages < 2 || paging.held) turnPage(0);
@@ -34,24 +34,22 @@ export function drawMarkets({ markets, sides }) {
   shown = all.slice(paging.page * PAGE, (paging.page + 1) * PAGE);
   const [columns, rows, type] = GRIDS[Math.min(all.length, PAGE)];
   byId("markets").style.cssText = `--columns: ${columns}; --rows: ${rows}; --type: ${type}rem`;
-  patch(
-    byId("markets"),
-    shown.map((market) => card(market, sides)),
-  );
+  patch(byId("markets"), shown.map(card));
   pulse(byId("markets"));
   byId("pager").hidden = pages < 2;
   patch(byId("page"), `Page ${paging.page + 1} of ${pages}`);
 }
 
-function card(market, sides) {
+function card(market) {
+  const { sides } = market;
   const terms = market.tables.map((table) => table.terms).filter(Boolean);
   const caption = () =>
     h(
       "p",
       { class: "caption" },
-      h("span", { class: "a" }, sides[0]),
+      h("span", { class: "a line" }, sides[0]),
       h("span", { class: "line" }, summary(market)),
-      h("span", { class: "b" }, sides[1]),
+      h("span", { class: "b line" }, sides[1]),
     );
   return h(
     "div",
@@ -73,11 +71,18 @@ function card(market, sides) {
 /** Runs between polls too. `passed` is the time for which the clocks have run since the state came. */
 export function drawClocks({ paused }, passed, inPlay) {
   const left = (market) => Math.max(0, market.ms - passed);
-  const timed = inPlay ? shown.filter((market) => isLive(market) && market.ms !== null) : [];
+  const timed = inPlay
+    ? shown.filter((market) => isLive(market) && market.ms !== null && market.state !== "reading")
+    : [];
   for (const market of inPlay ? shown : []) {
     const drawn = byId("markets").querySelector(`.market[data-key="${market.number}"]`);
     const running = timed.includes(market);
-    patch(drawn.querySelector(".left"), running ? minutes(left(market)) : !isLive(market) && PHASES.finished);
+    patch(
+      drawn.querySelector(".left"),
+      running
+        ? minutes(left(market))
+        : ["reading", "finished"].includes(market.state) && PHASES[market.state],
+    );
     drawn.querySelector(".meter span").style.setProperty("--left", running ? left(market) / market.of : 0);
   }
   // The big clock is the one that will next cost somebody a move.

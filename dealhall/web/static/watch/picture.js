@@ -6,7 +6,8 @@ import { count } from "../shared/format.js";
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 const movesDrawn = new WeakMap();
 
-export const isTwoSided = ({ nodes, contest }) => !contest && nodes.some((node) => node.side === 1);
+export const isTwoSided = ({ nodes, contest }) =>
+  !contest && Math.max(...nodes.map((node) => node.side)) === 1;
 const isCleared = ({ tables }) => tables.some((table) => table.deal !== null);
 const movesIn = (tables) => tables.reduce((sum, table) => sum + table.moves, 0);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;

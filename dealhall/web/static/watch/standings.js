@@ -7,24 +7,51 @@ import { patch } from "../shared/patch.js";
 // In rem, as in watch.css.
 const ROW = 2;
 const NOTE = 1.5;
+const GROUP_ROWS = 10;
 
 const byId = (id) => document.getElementById(id);
 
-export function drawStandings({ standings, unit, qr, ended, locked }) {
+export function drawStandings({ standings, unit, qr, ended, locked, withheld }) {
   const box = byId("standings");
   const early = h(
     "div",
     { class: "early" },
-    h("p", null, "They appear when the first round ends."),
+    h(
+      "p",
+      null,
+      withheld || standings.length
+        ? "They appear with the debrief."
+        : "They appear when the first round ends.",
+    ),
     !ended && !locked && h("img", { class: "qr", src: qr, alt: "QR code of the link to join" }),
   );
-  patch(box, standings.length ? list(ranked(standings), rowsThatFit(box), unit) : early);
+  patch(
+    box,
+    standings.length && !standings[0].group ? list(ranked(standings), rowsThatFit(box), unit) : early,
+  );
 }
 
-export function drawFinal({ standings, unit, ended, lobby }) {
+/** The standings of sides whose payoffs cannot be compared, as pages of lists that stand side by side. */
+export function pagesOfGroups({ standings }) {
+  const groups = new Map();
+  for (const one of standings) groups.set(one.group, [...(groups.get(one.group) ?? []), one]);
+  const all = [...groups].filter(([name]) => name !== null);
+  const most = all.length % 3 === 0 ? 3 : 2;
+  return Array.from({ length: Math.ceil(all.length / most) }, (_, n) => all.slice(n * most, (n + 1) * most));
+}
+
+export function groupLists(page, unit) {
+  const column = ([name, own]) =>
+    h("div", { class: "card" }, h("h2", { class: "words line" }, name), list(ranked(own), GROUP_ROWS, unit));
+  return h("div", { class: "groups" }, page.map(column));
+}
+
+export function drawFinal({ standings, unit, ended, lobby, withheld }) {
   const all = ranked(standings);
   const title = ended || lobby === 0 ? "Final standings" : "Standings so far";
-  patch(byId("final-title"), all.length ? title : "This event has ended");
+  const none =
+    withheld && !ended ? "The debrief follows when the host ends the event" : "This event has ended";
+  patch(byId("final-title"), all.length ? title : none);
   patch(
     byId("podium"),
     all.slice(0, 3).map((one) => h("li", { class: `card ${one.kind}` }, cells(one, unit))),
@@ -53,10 +80,12 @@ function list(all, room, unit) {
 }
 
 function cells({ rank, name, kind, score }, unit) {
+  const lead = Math.abs(score);
+  const rounded = lead >= 100 ? Math.round(lead) : Number(lead.toPrecision(3));
   return [
     h("span", { class: "rank" }, `${rank}`),
     h("span", { class: `name words line ${kind === "stand_in" ? "warn" : ""}` }, name),
     kind === "program" && h("span", { class: "badge tint" }, "program"),
-    h("span", { class: "mean" }, `${score < 0 ? "−" : "+"}${payoff(Math.abs(score), unit)}`),
+    h("span", { class: "mean" }, `${score < 0 ? "−" : "+"}${payoff(unit ? lead : rounded, unit)}`),
   ];
 }

@@ -5,6 +5,7 @@ import { follow } from "../shared/follow.js";
 import { count } from "../shared/format.js";
 import { isLive } from "../shared/markets.js";
 import { patch } from "../shared/patch.js";
+import { drawDebrief, followDebrief, turnSlide } from "./debrief.js";
 import { drawClocks, drawMarkets, holdPage, turnPage } from "./markets.js";
 import { isTwoSided } from "./picture.js";
 import { drawFinal, drawStandings } from "./standings.js";
@@ -16,12 +17,14 @@ const byId = (id) => document.getElementById(id);
 let state;
 let received = 0;
 
-follow("/api/watch", 300, (news) => {
+const server = follow("/api/watch", 300, (news) => {
   [state, received] = [news, performance.now()];
+  followDebrief(state, server, draw);
   draw();
 });
 
 function view() {
+  if (state.debrief) return "debrief";
   if (state.markets.some(isLive)) return "play";
   return state.ended || state.markets.length > 0 ? "final" : "lobby";
 }
@@ -37,13 +40,18 @@ function draw() {
     byId("announcement"),
     announcement ? h("p", { class: `banner tint words ${size}`, dir: "auto" }, announcement) : null,
   );
-  for (const id of ["lobby", "play", "final"]) byId(id).hidden = id !== now;
+  for (const id of ["lobby", "play", "final", "debrief"]) byId(id).hidden = id !== now;
   if (now === "lobby") patch(byId("lobby"), lobby());
   if (now === "final") drawFinal(state);
   if (now === "play") {
     drawMarkets(state);
     drawStandings(state);
-  } else byId("pager").hidden = true;
+  } else if (now === "debrief") drawDebrief(state);
+  else byId("pager").hidden = true;
+  byId("hold").hidden = now !== "play";
+  byId("earlier").ariaLabel = now === "play" ? "Previous markets" : "Previous slide";
+  byId("later").ariaLabel = now === "play" ? "Next markets" : "Next slide";
+  document.body.classList.toggle("debriefing", now === "debrief");
   const legend = now === "play" && markets.some(isTwoSided) ? Object.entries(LEGEND) : [];
   patch(
     byId("legend"),
@@ -55,7 +63,7 @@ function draw() {
   const invitation = locked ? "The room is locked" : [join, " with ", code];
   patch(byId("latecomers"), now !== "lobby" && !ended && invitation);
   // Once the host has closed an event, its server is meant to be gone.
-  byId("offline").classList.toggle("expected", ended && now === "final");
+  byId("offline").classList.toggle("expected", ended && ["final", "debrief"].includes(now));
   tick();
 }
 
@@ -89,7 +97,7 @@ function tick() {
 }
 
 function page(step) {
-  turnPage(step);
+  (view() === "debrief" ? turnSlide : turnPage)(step);
   draw();
 }
 
