@@ -20,12 +20,16 @@ from dealhall.protocol.codec import MSGPACK, Codec
 from dealhall.protocol.from_agent import Replies
 from dealhall.protocol.moves import Commit, Plain, Reject, Say
 
-_LEFT_OUT = (Plain, Say, Reject, Commit)  # Of any union.
+_LEFT_OUT = (Say, Reject, Commit)  # Of any union.
+# The part of `Plain` that needs no check: msgspec refuses a lone surrogate, and NaN is within no bounds.
+_SIMPLE = str | Annotated[float, msgspec.Meta(ge=-limits.INTEGER, le=limits.INTEGER)]
 
 
 def _bare(hint: Any, *more: tuple[str, Any, Any]) -> Any:
     """A pydantic type as msgspec's. One with a validator cannot be made so, and fails on import."""
     origin, parts = get_origin(hint), get_args(hint)
+    if hint is Plain:
+        return _SIMPLE
     if is_typeddict(hint):
         hints = get_type_hints(hint, include_extras=True)
         fields = {key: _bare(one) for key, one in hints.items() if key in hint.__required_keys__}

@@ -153,6 +153,21 @@ def test_the_short_cut_for_bare_replies_admits_only_what_validation_does(codec, 
         assert json.dumps(quick, sort_keys=True) == json.dumps(read(frame), sort_keys=True)
 
 
+@pytest.mark.parametrize("codec", [MSGPACK, JSON], ids=lambda codec: codec.name)
+def test_the_short_cut_takes_options_and_fractions_as_terms(codec):
+    def offering(value):
+        return replies({"type": "offer", "table": 1, "terms": {"Start": "Août", "Rate": value}})
+
+    for value in (2.5, 2.0, 2, ""):
+        assert repr(read_bare_replies(codec, codec.encode(offering(value)))["replies"][0]["moves"]) == repr(
+            offering(value)["replies"][0]["moves"]
+        )
+    for value in (float("nan"), float("inf"), 2**53 + 1, True):
+        assert read_bare_replies(codec, codec.encode(offering(value))) is None
+    for raw in (b"\\ud800", b"\xed\xa0\x80abc")[codec is MSGPACK :]:
+        assert read_bare_replies(codec, codec.encode(offering("SIXSIX")).replace(b"SIXSIX", raw)) is None
+
+
 def values_in(value):
     if type(value) is dict:
         return 1 + sum(1 + values_in(item) for item in value.values())
