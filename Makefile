@@ -23,7 +23,7 @@ test-rest: .venv/installed-dev
 fuzz: .venv/installed-dev
 	$(PYTEST) --hypothesis-profile long tests/test_fuzz.py
 
-# Optional, 800 MB: NegMAS and ports of ANAC agents, for the example, its tests and the benchmarks.
+# Optional, 1.2 GB: NegMAS and ports of ANAC agents, for the example, its tests and the benchmarks.
 negmas: .venv/made
 	$(BIN)/python -m venv .venv-negmas
 	.venv-negmas/bin/pip install --quiet --disable-pip-version-check negmas==0.16.0 \

@@ -44,7 +44,9 @@ def write_drawn_cases(folder: Path) -> None:
             sheet = csv.writer(file)
             sheet.writerow(["issue", "option", *(side.name for side in case.sides)])
             for issue, options in case.values.items():
-                sheet.writerows([issue, one, *(side.points[issue][one] for side in case.sides)] for one in options)
+                sheet.writerows(
+                    [issue, one, *(side.points[issue][one] for side in case.sides)] for one in options
+                )
             sheet.writerow(["No deal", "", *(side.no_deal for side in case.sides)])
 
 
@@ -87,11 +89,15 @@ def our_ends(journal: Journal, cases: dict[str, Case]) -> tuple[list[tuple[Lineu
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("negmas_python", help="a Python that has negmas==0.16.0")
-    parser.add_argument("cases", type=Path, nargs="?", help=f"a folder of cases, in place of {DRAWN} drawn ones")
+    parser.add_argument(
+        "cases", type=Path, nargs="?", help=f"a folder of cases, in place of {DRAWN} drawn ones"
+    )
     parser.add_argument("--turns", type=int, default=100)
     parser.add_argument("--blocks", type=int, default=50, help="plays of each pair on each case and side")
     parser.add_argument("--seconds", type=float, default=5, help="the least for which NegMAS is timed")
-    parser.add_argument("--stock", action="store_true", help="leave NegMAS's settings alone, and expect differences")
+    parser.add_argument(
+        "--stock", action="store_true", help="leave NegMAS's settings alone, and expect differences"
+    )
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as drawn:
         write_drawn_cases(Path(drawn))

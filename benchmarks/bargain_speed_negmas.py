@@ -37,11 +37,16 @@ class Case:
         self.issues = [make_issue(values, name) for name, values in described["issues"].items()]
         self.utilities, self.inverses = [], []
         for side in described["sides"]:
-            rows = [dict(zip(*pair, strict=True)) for pair in zip(described["issues"].values(), side["points"], strict=True)]
+            rows = [
+                dict(zip(*pair, strict=True))
+                for pair in zip(described["issues"].values(), side["points"], strict=True)
+            ]
             utility = LinearAdditiveUtilityFunction(rows, issues=self.issues, reserved_value=side["no_deal"])
             inverse = PresortingInverseUtilityFunction(utility)
             inverse.init()
-            inverse.outcomes = sorted(utility.outcome_space.enumerate(), key=lambda one: round(utility(one), 10))
+            inverse.outcomes = sorted(
+                utility.outcome_space.enumerate(), key=lambda one: round(utility(one), 10)
+            )
             self.utilities.append(utility)
             self.inverses.append(inverse)
 
@@ -53,7 +58,9 @@ class Case:
                 negotiator = TimeBasedConcedingNegotiator(offering_curve=strategy)
             else:
                 negotiator = TimeBasedConcedingNegotiator(
-                    offering_curve=WholeClock(strategy, turns), eps=1e-9, ufun_inverter=lambda _, its=inverse: its
+                    offering_curve=WholeClock(strategy, turns),
+                    eps=1e-9,
+                    ufun_inverter=lambda _, its=inverse: its,
                 )
             mechanism.add(negotiator, ufun=utility)
         state = mechanism.run()

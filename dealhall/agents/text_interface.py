@@ -4,9 +4,10 @@ import json
 from collections import Counter
 from typing import Any
 
-from dealhall.agents.view import Episode, Table
+from dealhall.agents.view import Episode, Offer, Table
 from dealhall.protocol.errors import printable
 from dealhall.protocol.games import listed
+from dealhall.protocol.quoting import as_json, as_name
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Move, bare
 
 QUOTES = (
@@ -16,8 +17,6 @@ QUOTES = (
 WITHHELD = "(words withheld)"
 _LONGEST_QUOTE = 4000
 _QUOTED_A_SEAT = 12_000  # At one table.
-# So that no chat template's special token, such as <|im_end|> or [INST], can be spelled inside a quote.
-_DEFUSED = {ord(sign): f"\\u{ord(sign):04x}" for sign in "<[\u0085\u2028\u2029"}
 
 
 class Unclear(ValueError):
@@ -26,7 +25,7 @@ class Unclear(ValueError):
 
 def quoted(text: str, room: int = _LONGEST_QUOTE) -> str:
     cut = f" (cut from {len(text):,} characters)" if len(text) > room else ""
-    return json.dumps(text[:room], ensure_ascii=False).translate(_DEFUSED) + cut
+    return as_json(text[:room]) + cut
 
 
 def history(table: Table, first_turn: int = 0, *, wordless: bool = False) -> str:
@@ -50,11 +49,11 @@ def _tell(event: Event, table: Table, quote: str) -> str:
     if kind not in MOVE_TYPES:
         words = game.show_event(event) or ""
         return f"{words} It said {quote}" if words and quote else words
-    who = event["seat"] + " (you)" * (event["seat"] == table.episode.seat)
+    who = as_name(event["seat"]) + " (you)" * (event["seat"] == table.episode.seat)
     who = f"{game.moment_in_words(table.episode.brief, event['turn']).capitalize()}: {who}"
     if kind == "say":
         return f"{who} {f'says {quote}' if quote else 'passes.'}"
-    what = f" {game.show_terms(event['terms'])}" if "terms" in event else ""
+    what = f" {game.terms_in_words(event['terms'])}" if "terms" in event else ""
     return f"{who} {kind}s{what}{f', saying {quote}' if quote else '.'}"
 
 
@@ -62,7 +61,7 @@ def outcome(episode: Episode) -> str:
     if episode.payoff is None:
         return "The episode is void, and counts for nobody."
     matched = f"{'' if episode.matched else 'Not '}{episode.game.matched_word}".capitalize()
-    return f"{matched}. You earned {episode.game.show_payoff(episode.payoff)}."
+    return f"{matched}. You earned {episode.game.payoff_in_words(episode.brief, episode.payoff)}."
 
 
 def moves_at(table: Table) -> list[str]:
@@ -74,10 +73,20 @@ def turn(table: Table) -> str:
     game, moves = table.episode.game, moves_at(table)
     words = [f"It is your move: {game.moment_in_words(table.episode.brief, table.turn)}."]
     if table.offer and {"accept", "reject"} & set(moves):
-        worth = f", worth {game.show_payoff(table.payoff(table.offer))} to you" if game.values_terms else ""
-        words.append(f"The offer of {table.offer.seat} is {game.show_terms(table.offer.terms)}{worth}.")
+        words += _standing(table, table.offer)
     words += [game.limits_in_words(table.limits), f"You may {listed(moves, 'or')}."]
     return " ".join(filter(None, words))
+
+
+def _standing(table: Table, offer: Offer) -> list[str]:
+    game, brief = table.episode.game, table.episode.brief
+    worth = f", worth {game.payoff_in_words(brief, table.payoff(offer))} to you" if game.values_terms else ""
+    words = [f"The offer of {as_name(offer.seat)} is {game.terms_in_words(offer.terms)}{worth}."]
+    if accepts := [e for e in table.history if "waiting" in e and e.get("offer") == offer.id]:
+        agreed = list(dict.fromkeys(as_name(event["seat"]) for event in accepts))
+        waiting = listed([as_name(seat) for seat in accepts[-1]["waiting"]])
+        words.append(f"It is accepted by {listed(agreed)}, and waits for {waiting}.")
+    return words
 
 
 def forms(table: Table) -> dict[str, dict[str, Any]]:
@@ -93,14 +102,12 @@ def forms(table: Table) -> dict[str, dict[str, Any]]:
 def sketch(form: dict[str, Any]) -> str:
     """A form as a reader would fill it, with no value in it that could be copied for a move."""
     if "properties" in form:
-        return (
-            "{" + ", ".join(f"{json.dumps(key)}: {sketch(f)}" for key, f in form["properties"].items()) + "}"
-        )
+        return "{" + ", ".join(f"{as_json(key)}: {sketch(f)}" for key, f in form["properties"].items()) + "}"
     if "enum" in form:
-        return " or ".join(map(json.dumps, form["enum"]))
-    return (
-        str(form["type"]).upper() if form.keys() == {"type"} else f"<JSON of the schema {json.dumps(form)}>"
-    )
+        return " or ".join(map(as_json, form["enum"]))
+    if form.keys() - {"minimum", "maximum"} == {"type"}:
+        return str(form["type"]).upper()
+    return f"<JSON of the schema {json.dumps(form)}>"
 
 
 def make_move(table: Table, kind: Any, terms: Any, text: Any, note: str, belief: Any = None) -> Move:
@@ -133,6 +140,6 @@ def _read(table: Table, filled: Any, what: str) -> dict[str, Any]:
     if not isinstance(filled, dict) or not filled:
         raise Unclear(f"The {what} needs its terms, as a JSON object.")
     try:
-        return table.episode.game.read_form(filled)
+        return table.episode.game.read_terms(table.episode.brief, filled, whole=what != "belief")
     except ValueError as error:
         raise Unclear(str(error)) from None

@@ -111,9 +111,11 @@ class Block:
         The order is the game's, never that of arrival. A `defaulted` notice stands for a missing move.
         """
         play, events = self.play, []
+        last_tries: dict[tuple[str, int], Event] = {}
         for refusal in self.refusals:
             self._conduct[refusal["seat"]]["refused"] += 1
-        last_tries = {(e["seat"], e["table"]): e for e in self.refusals if not e["tries_left"]}
+            if not refusal["tries_left"]:
+                last_tries[refusal["seat"], refusal["table"]] = refusal
         self.refusals = []
         turn, apply = play.turn, play.apply
         for seat, tables in play.due.items():

@@ -18,6 +18,9 @@ MOST_BYTES = 512 * 2**20
 MOST_VALUES = 50_000_000
 
 _PIECE = 2**22
+_SMALL = (
+    160  # Bytes, as of a turn with one move. Compressing it saves little, and is an eighth of a hub's work.
+)
 
 
 class Oversized(ValueError):
@@ -37,8 +40,11 @@ def _fits(plain: bytes, stored: bytes) -> bool:
 
 
 def pack(body: Any) -> bytes:
-    """What this returns, `unpack` accepts. A huge body that compresses too well is stored uncompressed."""
+    """What this returns, `unpack` accepts. Tiny bodies, and huge ones that shrink too far, stay whole."""
     plain = MSGPACK.encode(body)
+    if len(plain) <= _SMALL:
+        stream = zlib.compressobj(0, wbits=9, memLevel=1)
+        return stream.compress(plain) + stream.flush()
     stored = zlib.compress(plain, 1)
     if len(plain) <= FREE_VALUES or _fits(plain, stored) or _fits(plain, stored := zlib.compress(plain, 0)):
         return stored

@@ -144,6 +144,7 @@ class Narrator:
         self._width = max(map(len, self._names.values()))
         tables = {table["table"] for brief in transcript.of_type("brief") for table in brief["tables"]}
         self._matched = "Matched by the clearinghouse at" if len(tables) > 1 else match_in_words(game)
+        self._briefs = {brief["seat"]: brief for brief in transcript.of_type("brief")}
         self._offers = {(e["table"], e["offer"]): e["terms"] for e in transcript.of_type("offer")}
 
     def lines(self) -> Iterator[str]:
@@ -195,7 +196,11 @@ class Narrator:
         if "void" in event:
             return f"void. {event['void']}"
         released = ", ".join(f"table {number}" for number in event.get("released", ()))
-        payoff = "payoff unknown" if event["payoff"] is None else self._game.show_payoff(event["payoff"])
+        payoff = "payoff unknown"
+        if event["payoff"] is not None:
+            payoff = harmless(
+                self._game.payoff_in_words(self._briefs.get(event["seat"], {}), event["payoff"])
+            )
         words = f"{matched_in_words(self._game, event['matched']):<10}  {payoff:>11}"
         return f"{words}  (not kept: {released})" if released else words
 

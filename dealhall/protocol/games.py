@@ -113,6 +113,14 @@ class Public(ABC):
         """`limits` is in the form that the SDK hands to an agent."""
         return f"Your limits: {json.dumps(limits)}" if limits else ""
 
+    def terms_in_words(self, terms: Terms) -> str:
+        """For a model. Names that somebody else chose must be quoted."""
+        return self.show_terms(terms)
+
+    def payoff_in_words(self, brief: Event, payoff: Any) -> str:
+        """As `show_payoff`, for a game whose unit is in the brief."""
+        return self.show_payoff(payoff)
+
     def refusal_in_words(self, refused: Event) -> str:
         return str(refused["message"])
 
@@ -132,6 +140,10 @@ class Public(ABC):
     def read_form(self, filled: Terms) -> Terms:
         """The terms that a filled `form` stands for. Raise ValueError rather than guess."""
         return filled
+
+    def read_terms(self, brief: Event, filled: Terms, *, whole: bool) -> Terms:
+        """As `read_form`, for a game whose form depends on the brief. A belief need not be `whole`."""
+        return self.read_form(filled)
 
     def first_turn_in_view(self, brief: Event, turn: int) -> int:
         return 0

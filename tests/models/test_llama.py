@@ -77,6 +77,7 @@ GAMES = {
         [model("general", trust="beta"), "hard-bargainer", "blocker"],
         {"rounds": 3, "issues": 2, "quorum": 3},
     ),
+    "bargain": ([model("first"), "boulware"], {"turns": 2, "issues": 2, "options": 3}),
     "duo": (
         [
             model("home"),

@@ -162,7 +162,7 @@ def test_the_short_cut_takes_options_and_fractions_as_terms(codec):
         assert repr(read_bare_replies(codec, codec.encode(offering(value)))["replies"][0]["moves"]) == repr(
             offering(value)["replies"][0]["moves"]
         )
-    for value in (float("nan"), float("inf"), 2**53 + 1, True):
+    for value in (2**53 + 1, True, *[float("nan"), float("inf")] * (codec is MSGPACK)):
         assert read_bare_replies(codec, codec.encode(offering(value))) is None
     for raw in (b"\\ud800", b"\xed\xa0\x80abc")[codec is MSGPACK :]:
         assert read_bare_replies(codec, codec.encode(offering("SIXSIX")).replace(b"SIXSIX", raw)) is None

@@ -14,7 +14,9 @@ from dealhall.agents.llm.endpoint import Endpoint
 from dealhall.agents.llm.reply import read_reply
 from dealhall.agents.llm.responses import Busy, Messages, Unusable
 from dealhall.agents.llm.settings import read_settings
-from dealhall.protocol.games import form_of
+from dealhall.protocol.games import TALK, Public, form_of
+from dealhall.protocol.quoting import as_json
+from dealhall.protocol.shapes import Event
 
 CACHE = "model_labels.jsonl"
 _WAITS = (1, 4, 16, 60)
@@ -22,8 +24,11 @@ _WAITS = (1, 4, 16, 60)
 
 class Dialogue(Protocol):
     @property
-    def briefs(self) -> Mapping[str, object]:
-        """Only the seats are read."""
+    def game(self) -> Public: ...
+
+    @property
+    def briefs(self) -> Mapping[str, Event]:
+        """The model is shown only the seats, and the form of the terms."""
 
     @property
     def items(self) -> Mapping[str, int]: ...
@@ -56,23 +61,27 @@ class DealReader:
 
     def read(self, dialogue: Dialogue) -> dict[str, Any]:
         label: dict[str, Any] = {"model": self._settings.model, "spoken": None, "risk": None}
-        if not (dialogue.items and dialogue.talk):
-            return label | {"problem": "There is no talk about items to read."}
-        split = form_of(
-            {
-                seat: form_of({item: {"type": "integer"} for item in dialogue.items})
-                for seat in dialogue.briefs
-            }
-        )
+        game = dialogue.game
+        has_terms = game.name != TALK and game.table_kind.closed_by_a_move
+        if not (dialogue.talk and (dialogue.items or has_terms)):
+            return label | {"problem": "There is no talk about items or terms to read."}
+        if dialogue.items:
+            counts = form_of({item: {"type": "integer"} for item in dialogue.items})
+            split = form_of(dict.fromkeys(dialogue.briefs, counts))
+            subject = f" over these items, with their counts: {json.dumps(dialogue.items)}"
+            meaning = "what each is to get by"
+        else:
+            split = game.form(next(iter(dialogue.briefs.values())), "offer")
+            subject, meaning = "", "the terms of"
         form = form_of({"spoken": {"anyOf": [split, {"type": "null"}]}, "risk": {"type": "number"}})
         task = (
-            f"Two people bargain over these items, with their counts: {json.dumps(dialogue.items)}. "
+            f"Two people bargain{subject}. "
             f"{text_interface.QUOTES}"
-            'Reply with one JSON object. "spoken" is what each is to get by the deal that they reached, '
+            f'Reply with one JSON object. "spoken" is {meaning} the deal that they reached, '
             f"{text_interface.sketch(split)}, or null if they reached none. "
             '"risk" is the chance, from 0 to 1, that they understood it differently.'
         )
-        talk = "\n".join(f"{json.dumps(seat)}: {text_interface.quoted(text)}" for seat, text in dialogue.talk)
+        talk = "\n".join(f"{as_json(seat)}: {text_interface.quoted(text)}" for seat, text in dialogue.talk)
         call = self._call([{"role": "system", "content": task}, {"role": "user", "content": talk}], form)
         try:
             return label | _checked(read_reply(call, "spoken")[0], dialogue)
@@ -102,10 +111,21 @@ class DealReader:
         raise Unusable(f"{trouble} The labels so far are kept, and the same command goes on from them.")
 
 
+def _terms(spoken: Any, dialogue: Dialogue) -> dict[str, Any]:
+    if not isinstance(spoken, dict):
+        raise text_interface.Unclear("Its deal is no JSON object.")
+    try:
+        return dialogue.game.read_terms(next(iter(dialogue.briefs.values())), spoken, whole=True)
+    except ValueError as error:
+        raise text_interface.Unclear(str(error)) from None
+
+
 def _checked(answer: dict[str, Any], dialogue: Dialogue) -> dict[str, Any]:
     spoken, risk = answer["spoken"], answer.get("risk")
     if type(risk) not in (int, float) or not 0 <= answer["risk"] <= 1:
         raise text_interface.Unclear("Its risk is no number from 0 to 1.")
+    if spoken is not None and not dialogue.items:
+        return {"spoken": dict.fromkeys(dialogue.briefs, _terms(spoken, dialogue)), "risk": risk}
     if spoken is not None and not (
         isinstance(spoken, dict)
         and spoken.keys() == dialogue.briefs.keys()

@@ -5,6 +5,7 @@ from typing import ClassVar
 from dealhall.agents.preflight import Prepared
 from dealhall.agents.view import Table
 from dealhall.base.errors import UserError
+from dealhall.games.bargain.public.points import score
 from dealhall.protocol.shapes import Move
 
 
@@ -31,7 +32,7 @@ class Timed(Prepared):
         points, aim = table.points, self.aim(table)
         if points.highest < points.no_deal:
             return table.leave()
-        if table.offer and points.of(table.offer) >= aim - 1e-11:
+        if table.offer and score(points.facts, table.offer.terms) >= aim - 1e-11:
             return table.accept()
         return table.propose(points.at_least(aim))
 

@@ -2,10 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from dealhall.games.bargain.public import words
+from dealhall.games.bargain.public import forms, words
 from dealhall.games.bargain.public.issues import Number, fault_in, values_of
 from dealhall.games.bargain.public.points import Points, after_delay, score
 from dealhall.protocol.games import Facts, Public
+from dealhall.protocol.quoting import as_json
 from dealhall.protocol.shapes import Event, Terms
 
 BargainTerms = dict[str, str | int | float]  # An option, or a number, for each issue.
@@ -92,5 +93,28 @@ class Bargain(Public):
     def show_event(self, event: Event) -> str | None:
         return {"tick": f"Turn {event.get('turn')} begins.", "bell": "The bell rings."}.get(event["type"])
 
+    def rules_in_words(self, brief: Event) -> str:
+        return words.rules_in_words(brief)
+
+    def brief_in_words(self, brief: Event, table_facts: Facts) -> str:
+        return words.brief_in_words(brief, table_facts)
+
+    def moment_in_words(self, brief: Event, turn: int) -> str:
+        gone, rounds = rounds_gone(brief["rules"], turn), brief["rules"]["turns"]
+        return f"round {gone + 1} of {rounds}" if gone < rounds else "the closing round"
+
+    def limits_in_words(self, limits: Limits) -> str:
+        last = " This is your last round of offers." * (limits.offers_left == 1)
+        return f"No deal, as of now, is worth {words.number_in_words(limits.no_deal)}.{last}"
+
+    def terms_in_words(self, terms: Terms) -> str:
+        return as_json(terms)
+
+    def payoff_in_words(self, brief: Event, payoff: Number) -> str:
+        return words.amount_in_words(brief["facts"], payoff)
+
     def form(self, brief: Event, move: str) -> dict[str, Any]:
-        return words.form_for(brief["facts"]["issues"])
+        return forms.form_for(brief["facts"]["issues"])
+
+    def read_terms(self, brief: Event, filled: Terms, *, whole: bool) -> Terms:
+        return forms.read_terms(brief["facts"]["issues"], filled, whole=whole)

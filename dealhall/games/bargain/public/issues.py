@@ -13,6 +13,8 @@ _MOST_SHOWN = 12
 
 def plain(number: float) -> Number:
     """Without the noise of arithmetic, and an integer where it is whole."""
+    if number % 1 == 0:  # Rounding is slow, and most points are whole.
+        return int(number)
     number = round(number, 10)
     return int(number) if number % 1 == 0 else number
 

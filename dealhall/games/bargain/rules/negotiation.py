@@ -116,8 +116,9 @@ class Negotiation(Play):
         if self.turn < self.turns:
             answers_only = self.turn >= self._last_offer_turn
             for seat, tables in self._order[self.turn % len(self._order)].items():
-                if due := [t for t in tables if t.open and (not answers_only or self._offer_to(seat, t))]:
-                    self.due[seat] = due
+                for table in tables:
+                    if table.open and (not answers_only or self._offer_to(seat, table)):
+                        self.due.setdefault(seat, []).append(table)
         if self.due:
             self.turn += 1
             return []
