@@ -180,8 +180,9 @@ def test_the_model_guides_studies_load_and_the_references_template_is_the_defaul
     assert blocks("docs/reference/llm.md", "text") == [TEMPLATE + "\n"]
 
 
-def test_the_study_for_paid_participants_loads():
-    study = load_study(tomllib.loads(blocks("docs/guides/events.md", "toml")[0])).study
+def test_the_studies_for_a_class_and_for_paid_participants_load():
+    pairs, study = (load_study(tomllib.loads(text)).study for text in blocks("docs/guides/events.md", "toml"))
+    assert pairs.conditions[0].seats == {"Buyer": 1, "Seller": 1}
     assert [(condition.blocks, condition.episodes) for condition in study.conditions] == [(1, 4)] * 2
     assert len(study.people.survey) == 1
 
