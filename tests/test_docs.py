@@ -120,6 +120,10 @@ def test_the_transcripts_tutorial_reads_the_deals_that_it_shows_and_finds_broken
     assert "0 findings" in printed[1] and "broken_agreement" in printed[-1]
 
 
+def test_the_guide_to_cases_writes_and_solves_its_cases(tmp_path):
+    assert follow("docs/guides/cases.md", tmp_path, leaving_out=("run",))[-1].startswith("supply: 136 deals")
+
+
 def test_the_guide_to_studies_runs_from_the_terminal_and_from_python(tmp_path):
     follow("docs/guides/studies.md", tmp_path)
     assert len(list(tmp_path.glob("runs/*/report.html"))) == 2

@@ -55,8 +55,10 @@ def _number(value: float, number_format: str) -> str:
         fraction = Fraction(abs(value)).limit_denominator(10 ** len(patterns[-1]) - 1)
         whole, part = divmod(fraction, 1) if len(patterns) > 2 else (0, fraction)
         return sign + (" ".join(str(one) for one in (whole, part) if one) or "0")
+    if exponent := re.fullmatch(r"0\.?(0*)E\+00", number_format):
+        return f"{value:.{len(exponent[1])}E}"
     if len(patterns) > 1 or "@" in tokens or re.search(r"\[[<>=]", number_format):
-        return f"{value:.15g}"  # Exponents, masks and conditions are not followed.
+        return f"{value:.15g}"  # Masks and conditions are not followed.
     size = Decimal(f"{abs(value):.15g}").scaleb(2 * tokens.count("%"))
     general = f"{size.normalize():f}"
     return sign + "".join(

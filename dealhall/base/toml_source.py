@@ -111,6 +111,8 @@ def _hint(text: str, error: str) -> str:
         advice = "Write a digit before the point, as in 0.5."
     elif "Invalid value" in error:
         advice = 'Text goes in "quotes", and true and false are in lower case.'
+    elif re.search(r"\[.*\d,0\d\d\b", line):
+        advice = "Write a number with no thousands separator."
     elif re.search(r"=\s*[-$]?\d+[,%\s]", line):
         advice = "Write a number as plain digits, with a point for any decimals."
     elif "twice" in error or "overwrite" in error:

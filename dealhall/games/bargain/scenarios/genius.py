@@ -171,14 +171,13 @@ def _matched(
 def _weights(root: Element, parts: list[Element]) -> dict[Element, float]:
     """Of each issue. An objective's weight is shared among its issues, and a sum above 1 is scaled down."""
     given: dict[float, float] = {}
-    weighed = [
-        one for one in parts if one.tag == "issue" or (one.tag == "objective" and one not in root.children)
-    ]
+    roots = set(root.all("objective"))
+    weighed = [one for one in parts if one.tag == "issue" or (one.tag == "objective" and one not in roots)]
     known: dict[float, Element] = {}
     for one in weighed:
         if known.setdefault(one.number("index"), one) is not one:
             raise one.error(f"The index {one.number('index')} is used twice, so its weight is unclear.")
-    tops = {one.number("index", 0) for one in root.all("objective")}
+    tops = {one.number("index", 0) for one in roots}
     for one in (one for one in parts if one.tag == "weight"):
         index, value = one.number("index"), one.number("value")
         if index not in known and index not in tops:
@@ -193,7 +192,7 @@ def _weights(root: Element, parts: list[Element]) -> dict[Element, float]:
             if child.tag == "objective":
                 inner = shares(child)
                 total = sum(inner.values())
-                is_sole_root = holder is root and len(root.all("objective")) == 1
+                is_sole_root = roots == {child}
                 scale = 1 if weight is None or is_sole_root or not total else weight / total
                 found |= {issue: share * scale for issue, share in inner.items()}
             elif weight is None:

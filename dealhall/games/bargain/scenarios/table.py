@@ -130,6 +130,7 @@ class _Reader:
         self._issue = ""
         self._sums: list[float] = [0] * len(self.sides)  # Of every option so far.
         self._best: dict[str, list[Number]] = {}  # By issue.
+        self._totals: list[list[float]] = []  # What a row of sums could have here, once asked for.
 
     def read(self) -> Table:
         sheet = self.sheet
@@ -138,15 +139,21 @@ class _Reader:
         self._numbers = read_numbers(sheet, cells)
         end = max((cell.row for cell in cells if cell.unsaved or is_number(cell)), default=math.inf)
         for row in self._rows:
-            # Below the last number, a gap or the row of no deal ends the table. Then come footnotes.
-            if row > end and not (self._issue and row - 1 in sheet.rows):
-                break
-            self._read_row(row)
+            if row <= end or not self._is_footnote(row):
+                self._read_row(row)
         if not self._table.points:
             raise sheet.error(
                 sheet.cell(self.header.row, self.header.option), "There is no option below this."
             )
         return self._table
+
+    def _is_footnote(self, row: int) -> bool:
+        """Of a row below the last number, which could also be an option whose points were forgotten."""
+        above, (issue, option) = self._labels(row - 1), self._labels(row)
+        if any(self.sheet.cell(row, side.column).text for side in self.sides):
+            return not option and not _NO_DEAL.fullmatch(words(self.sheet.cell(row, self.header.issue)))
+        follows_points = self._issue and self.sheet.cell(row - 1, self.sides[0].column).text
+        return not (option and (follows_points or (all(above) and not issue)))
 
     def _labels(self, row: int) -> list[str]:
         return [self.sheet.cell(row, at).text.casefold() for at in (self.header.issue, self.header.option)]
@@ -187,10 +194,12 @@ class _Reader:
 
     def _adds_up(self, cells: list[Cell]) -> bool:
         """To the sum of all options so far, of this issue's, or of each issue's best."""
-        groups = self._table.points.get(self._issue, {}).values(), self._best.values()
-        sums: list[list[float]] = [list(map(sum, zip(*group, strict=True))) for group in groups if len(group) > 1]
+        if not self._totals and sum(map(len, self._table.points.values())) > 1:
+            groups = self._table.points.get(self._issue, {}).values(), self._best.values()
+            self._totals = [self._sums]
+            self._totals += [list(map(sum, zip(*one, strict=True))) for one in groups if len(one) > 1]
         given = [self._numbers.get(cell, math.nan) for cell in cells]
-        return bool(sums) and any(all(map(math.isclose, given, one)) for one in (self._sums, *sums))
+        return any(all(map(math.isclose, given, total)) for total in self._totals)
 
     def _add_option(self, issue: Cell, option: Cell, cells: list[Cell]) -> None:
         if not (name := self._name(issue) or self._issue[:_LONGEST_NAME]):
@@ -201,6 +210,7 @@ class _Reader:
             raise self.sheet.error(option, f"{name} already has the option {option.text!r}.")
         options[option.text] = points = self._points(cells)
         self._sums = [total + one for total, one in zip(self._sums, points, strict=True)]
+        self._totals = []
         self._best[name] = list(map(max, self._best.get(name, points), points))
         if len(options) > MOST_OPTIONS or len(self._table.points) > MOST_ISSUES:
             raise self.sheet.error(
