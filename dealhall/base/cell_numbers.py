@@ -11,7 +11,8 @@ from typing import NamedTuple
 from dealhall.base.cells import Cell, Sheet
 
 _LONGEST = 60
-_DASHES = str.maketrans("\u2212\u2013\u2014\u2011\u2019", "----'")
+_TYPESET = str.maketrans("\u2212\u2013\u2014\u2011\u2019", "----'")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _UNIT = re.compile(
     r"(?<![a-z])(?:(?:us|au?|ca?|nz|hk|r|s)?\$|usd|eur|gbp|chf|jpy|cny|inr|cad|aud|sek|nok|dkk|pln|brl"
     r"|kr\.?|zł|kč|rs\.?|fr\.|points?|pts?\.?)(?![a-z])"
@@ -41,7 +42,7 @@ class _Written(NamedTuple):
 def _written(text: str) -> _Written | None:
     if len(text) > _LONGEST:
         return None
-    text = _UNIT.sub("", unicodedata.normalize("NFC", text).casefold().translate(_DASHES))
+    text = _UNIT.sub("", text.translate(_FULL_WIDTH).translate(_TYPESET).casefold())
     text = "".join(one for one in text if unicodedata.category(one) != "Sc").strip().removeprefix("'")
     if text == "-":  # Zero, in the accounting format.
         text = "0"
@@ -52,7 +53,7 @@ def _written(text: str) -> _Written | None:
         return None
     readings = {}
     for mark, pattern in _DIGITS.items():
-        if pattern.fullmatch(digits):
+        if pattern.fullmatch(digits) and not (exponent and re.search(rf"[^\d{mark}]", digits)):
             plain = re.sub(rf"[^\d{mark}]", "", digits).replace(mark, ".")
             readings[mark] = float(sign * Decimal(plain + exponent) / (100 if percent else 1))
     return _Written(digits, readings) if readings else None

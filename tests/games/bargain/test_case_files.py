@@ -113,8 +113,9 @@ def test_new_writes_a_case_that_solves_plays_and_can_be_served(tmp_path):
     assert "dealhall serve class.toml" in dealhall("new", tmp_path / "shop", "--case").stdout
     assert dealhall("solve", tmp_path / "shop/case.toml").stdout.startswith("shop: 189 deals")
     assert any(agent.human for agent in load_study(tmp_path / "shop/class.toml").study.agents)
-    run = Simulation(load_study(tmp_path / "shop/study.toml", blocks=1, seed=1).study).run()
-    assert run.events("deal") and not run.events("refused", "defaulted")
+    study = (tmp_path / "shop/study.toml").read_text() + "[[conditions]]\nblocks = 1\n"
+    run = Simulation(write(tmp_path, {"shop/short.toml": "seed = 1\n" + study}) / "shop/short.toml").run()
+    assert run.events("accept") and not run.events("refused", "defaulted")
     assert "already exists" in dealhall("new", tmp_path / "shop", "--case", status=2).stderr
     assert "bargain game" in dealhall("new", tmp_path / "x", "--case", "--game", "duo", status=2).stderr
 

@@ -47,8 +47,9 @@ SAVED = {
     "tabs": PLAIN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
     "windows": SEMICOLONS.encode("cp1252"),
     "accounting": PLAIN.replace("3000", '"$3,000.00"').replace("-500", "($500)").replace("k,0", "k, $-  "),
+    "exponents": PLAIN.replace("3000", "3.000E+03").replace("800", "\uff1800"),
     "minus sign": PLAIN.replace("-500", "−500 pts"),
-    "repeated issue": PLAIN.replace("\n,90k", "\npay ,90k").replace("issue,option", "ISSUES,Option name"),
+    "repeated issue": PLAIN.replace("\n,90k", "\npay. ,90k").replace("issue,option", "ISSUES,Option name"),
     "other words": PLAIN.replace("issue,option", "Kwestia,Wariant"),
     "issue above": PLAIN.replace("Start,", "\nStart,,,\n,"),
     "batna": PLAIN.replace("No deal,", ",BATNA"),
@@ -76,6 +77,11 @@ def test_a_table_is_the_same_case_however_it_is_saved(tmp_path, saved):
 def test_other_numbers_settle_what_a_comma_means(tmp_path, separator, other, number):
     text = f'issue|option|A|B\nPay|low|"1,200"|"{other}"\n'.replace("|", separator)
     assert read(tmp_path, text).sides[0].points["Pay"]["low"] == number
+
+
+def test_an_issue_that_a_slip_has_split_gets_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="cell A6: The issue 'Stary' has one option. Is it 'Start'"):
+        read(tmp_path, HEADER + ROWS + "Stary,Mai,1,2\n")
 
 
 def test_with_no_clue_the_separator_decides_and_a_warning_says_so(tmp_path):

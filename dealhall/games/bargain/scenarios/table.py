@@ -2,7 +2,10 @@
 
 import math
 import re
+import unicodedata
+import warnings
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 
 from dealhall.base.cell_numbers import is_number, read_numbers
@@ -127,6 +130,7 @@ class _Reader:
         self._table = Table(sheet.title, [self._name(side) for side in self.sides])
         self._numbers: dict[Cell, Number] = {}
         self._spellings: dict[str, str] = {}
+        self._first_rows: dict[str, int] = {}  # Of each issue.
         self._issue = ""
         self._sums: list[float] = [0] * len(self.sides)  # Of every option so far.
         self._best: dict[str, list[Number]] = {}  # By issue.
@@ -145,7 +149,16 @@ class _Reader:
             raise sheet.error(
                 sheet.cell(self.header.row, self.header.option), "There is no option below this."
             )
+        self._warn_of_misspellings()
         return self._table
+
+    def _warn_of_misspellings(self) -> None:
+        """Where the issue is repeated on each row, a slip would split it in two."""
+        points = self._table.points
+        for name in (name for name, options in points.items() if len(options) == 1):
+            for other in get_close_matches(name, sorted(points.keys() - {name}), n=1, cutoff=0.8):
+                place = self.sheet.place(self.sheet.cell(self._first_rows[name], self.header.issue))
+                warnings.warn(f"{place}: The issue {name!r} has one option. Is it {other!r}?", stacklevel=1)
 
     def _is_footnote(self, row: int) -> bool:
         """Of a row below the last number, which could also be an option whose points were forgotten."""
@@ -204,7 +217,9 @@ class _Reader:
     def _add_option(self, issue: Cell, option: Cell, cells: list[Cell]) -> None:
         if not (name := self._name(issue) or self._issue[:_LONGEST_NAME]):
             raise self.sheet.error(issue, f"The option {option.text!r:.80} needs its issue here.")
-        self._issue = name = self._spellings.setdefault(name.casefold(), name)
+        spelling = unicodedata.normalize("NFKC", name).casefold().rstrip(".: ")
+        self._issue = name = self._spellings.setdefault(spelling, name)
+        self._first_rows.setdefault(name, option.row)
         options = self._table.points.setdefault(name, {})
         if self._name(option) in options:
             raise self.sheet.error(option, f"{name} already has the option {option.text!r}.")
