@@ -114,6 +114,9 @@ class StandIn(SAONegotiator):
     def __call__(self, state: Any, dest: str | None = None) -> SAOResponse:
         return self._talk.move_of(self.id, state)
 
+    def on_partner_response(self, state: Any, partner_id: str, outcome: Any, response: Any) -> None:
+        self._talk.answers[partner_id] = response
+
 
 class Talk:
     """The mechanism plays a whole round in one call, so it has a thread to wait in. One runs at a time."""
@@ -130,15 +133,19 @@ class Talk:
         self._go, self._paused = SimpleQueue[None](), SimpleQueue[None]()
         self._is_over = self._has_stopped = False
         self._error: Exception | None = None
+        self.answers: dict[str, ResponseType] = {}  # Each negotiator's last.
         Thread(target=self._play, daemon=True).start()
 
     def respond(self, table: Table) -> Any:
         self._resume()
         state, offer = self._mechanism.state, table.offer
-        if state.broken:
+        if state.broken or self._negotiator.id in state.left_negotiators:
             return table.leave()
+        proposes = state.current_proposer == self._negotiator.id and state.agreement is None
+        accepts = not proposes and self.answers.get(self._negotiator.id) == ResponseType.ACCEPT_OFFER
+        if state.current_offer is None or not (proposes or accepts):
+            return table.reject() if offer else table.propose(table.points.best)
         terms = self._domain.terms(state.current_offer)
-        accepts = state.agreement is not None or state.current_proposer != self._negotiator.id
         # What it accepted was rounded to the grid, and on an open floor may since have been replaced.
         if accepts and offer and table.points.of(offer) >= table.points.of(terms):
             return table.accept()
@@ -212,9 +219,8 @@ class Talk:
             if kind == "accept" and outcome == state.current_offer:
                 return SAOResponse(ResponseType.ACCEPT_OFFER, outcome)
             return SAOResponse(ResponseType.REJECT_OFFER, outcome)
-        if state.step == self._mechanism.n_steps and state.current_proposer == self._negotiator.id:
-            return SAOResponse(ResponseType.NO_RESPONSE, None)
-        if not move and state.current_proposer != self._negotiator.id:
+        # Silence must not leave the negotiator to answer its own offer.
+        if not move and (state.current_proposer != self._negotiator.id or self._is_over):
             return SAOResponse(ResponseType.NO_RESPONSE, None)
         # With no data, a rejection that makes no offer would end NegMAS's negotiation.
         return SAOResponse(ResponseType.REJECT_OFFER, None, {"text": ""})

@@ -42,6 +42,11 @@ class Boulware(SAONegotiator):
         return SAOResponse(ResponseType.REJECT_OFFER, self.domain.outcome(points.at_least(aim)))
 
 
+class Silent(SAONegotiator):
+    def __call__(self, state, dest=None):
+        return SAOResponse(ResponseType.NO_RESPONSE, None)
+
+
 def seated(name, case, role, rules=None, **condition):
     agents = [{"name": "it", "use": ADAPTER, "roles": [role], "options": {"negotiator": name}}]
     others = [side["name"] for side in case["sides"] if side["name"] != role]
@@ -105,6 +110,7 @@ def check_awkward_cases():
 
 if __name__ == "__main__":
     check_awkward_cases()
+    assert not seated("__main__:Silent", awkward_case([]), "B").events("match", "defaulted")
     seatings = [("AB", "A"), ("AB", "B"), ("ABC", "B")]
     for name, (sides, role) in product(sys.argv[1:], seatings):
         print(json.dumps([name, sides, role, plays_the_same(name, sides, role)]), flush=True)
