@@ -81,7 +81,7 @@ def benchmark(
         raise typer.Exit(1)
     level = f"{100 - 100 * results.method.alpha:g}%"
     print(f"\nHow {label} did, by paired tests on shared blocks, corrected over its own comparisons.")
-    unit = authoring.public.unit
+    unit = results.labels.unit_in_words
     print(
         f"Each figure is its mean payoff less the rival's, in {unit}, with any {level} interval uncorrected."
     )
@@ -107,6 +107,8 @@ def _standing(board: "Board", label: str) -> Iterator[str]:
             # Where the test leaves it open, the interval says how large the difference could be.
             span = c.interval if verdict == "tie" else None
             if c.verdict == verdict:
-                parts.append(rival if c.difference is None else f"{rival} {signed(c.difference, span)}")
+                parts.append(
+                    rival if c.difference is None else f"{rival} {signed(c.difference, span, board.places)}"
+                )
         if parts:
             yield f"    {words} {', '.join(parts)}"

@@ -25,6 +25,10 @@ class Erratic(Agent):
 """
 # Awkward settings, and shorter usual ones. A game that is not listed is played under its default rules.
 SETTINGS = {
+    "bargain": {
+        "usual": {"rules": {"turns": 4, "issues": 3}},
+        "one_offer": {"rules": {"turns": 1, "issues": 1, "options": 2}},
+    },
     "freight": {
         "long": {"rules": {"turns": 31, "carrier_range": 0.1, "spread": 0.9}},
         "tight": {"rules": {"carrier_range": 0, "goods_cost": 4500, "turns": 3}},

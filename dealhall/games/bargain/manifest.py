@@ -17,6 +17,7 @@ MANIFEST = Manifest(
     case_starter="case_starter",
     page="static/page.js",
     debrief="debrief:slides",
+    authoring="authoring:AUTHORING",
     agents={
         "bargain.frequency": "agents.frequency:Frequency",  # The first stands in for people.
         "bargain.boulware": "agents.timed:Boulware",

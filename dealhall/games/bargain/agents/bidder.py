@@ -1,6 +1,7 @@
 """What the agents that watch their opponents share: what each has shown it would sign, and how to move."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 from dealhall.agents.preflight import Prepared
 from dealhall.agents.view import Episode, Table
@@ -32,9 +33,19 @@ class Shown:
         self._read = len(self._table.history)
 
 
-class Bidder(Prepared, ABC):
-    """It accepts an offer that is as good as the one that it would make."""
+class Plan(NamedTuple):
+    """One turn's. Neither part may be worth less than no deal."""
 
+    bid: Terms
+    least: float  # The lowest payoff to accept in place of making that offer.
+
+    @classmethod
+    def offering(cls, table: Table, bid: Terms) -> "Plan":
+        """Accept what is as good as the bid, or any gain once offers are over."""
+        return cls(bid, table.points.of(bid) if table.limits.offers_left > 0 else table.points.no_deal)
+
+
+class Bidder(Prepared, ABC):
     games = ("bargain",)
     capacity = 128
     rehearses = False
@@ -47,19 +58,14 @@ class Bidder(Prepared, ABC):
         return shown
 
     @abstractmethod
-    def bid(self, table: Table) -> Terms:
-        """The next offer, which must be worth as much as no deal."""
-
-    def least(self, table: Table, bid: Terms) -> float:
-        """The lowest payoff to accept in place of making that offer. Once offers are over, any gain."""
-        return float(table.points.of(bid) if table.limits.offers_left > 0 else table.points.no_deal)
+    def plan(self, table: Table) -> Plan: ...
 
     def decide(self, table: Table) -> Move:
         points = table.points
         if points.highest < points.no_deal:
             return table.leave()
-        bid = self.bid(table)
-        if table.offer and points.of(table.offer) >= self.least(table, bid):
+        bid, least = self.plan(table)
+        if table.offer and points.of(table.offer) >= least:
             return table.accept()
         return table.propose(bid) if "offer" in table.legal else table.reject()
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from dealhall.agents.view import Table
-from dealhall.games.bargain.agents.bidder import Bidder
+from dealhall.games.bargain.agents.bidder import Bidder, Plan
 from dealhall.games.bargain.public.issues import Steps, Values
 from dealhall.protocol.shapes import Terms
 
@@ -36,7 +36,7 @@ class Frequency(Bidder):
         floor = max(points.no_deal, points.lowest)
         return float(floor + (points.highest - floor) * (1 - table.limits.progress**_EXPONENT))
 
-    def bid(self, table: Table) -> Terms:
+    def plan(self, table: Table) -> Plan:
         points = table.points
         deals: list[Terms] = points.between(self._aim(table), points.highest, _CANDIDATES) or [points.best]
         likings = [
@@ -45,4 +45,4 @@ class Frequency(Bidder):
             if shown
         ]
         least = [min(each) for each in zip(*likings, strict=True)] or [0]
-        return deals[least.index(max(least))]
+        return Plan.offering(table, deals[least.index(max(least))])

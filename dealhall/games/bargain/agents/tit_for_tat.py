@@ -1,7 +1,7 @@
 """An agent that concedes as much as it is conceded (after Faratin, Sierra and Jennings, 1998)."""
 
 from dealhall.agents.view import Episode, Table
-from dealhall.games.bargain.agents.bidder import Bidder
+from dealhall.games.bargain.agents.bidder import Bidder, Plan
 from dealhall.protocol.shapes import Terms
 
 _GOODWILL = 0.1  # Of its room. It gives this much unasked by the deadline, or two of them would never move.
@@ -27,11 +27,11 @@ class TitForTat(Bidder):
             gains.append(best[-1] - best[0] if best else 0)
         return min(gains)
 
-    def bid(self, table: Table) -> Terms:
+    def plan(self, table: Table) -> Plan:
         points = table.points
         floor = max(points.no_deal, points.lowest)
         goodwill = _GOODWILL * (points.highest - floor)
         aim = max(floor, points.highest - self._received(table) - goodwill * table.limits.progress)
         close: list[Terms] = points.between(aim, aim + goodwill / 2, _CANDIDATES) or [points.at_least(aim)]
         theirs = table.their_offers[-1].terms.items() if table.their_offers else set()
-        return max(reversed(close), key=lambda terms: len(terms.items() & theirs))
+        return Plan.offering(table, max(reversed(close), key=lambda terms: len(terms.items() & theirs)))
