@@ -12,45 +12,66 @@ from dealhall.protocol.games import listed
 
 MOST_IN_JSON = 1000
 MOST_IN_WORDS = 20
-_NAMES = {"nash": "Nash", "kalai": "Kalai-Smorodinsky", "welfare": "Largest sum"}
+_NAMES = {"nash": "Nash", "kalai": "Kalai-Smorodinsky", "welfare": "Welfare (the largest sum)"}
 
 
 def solve_case(case: Case) -> tuple[dict[str, Any], str]:
     """The figures for `--json`, and some lines for a terminal."""
     frontier = frontier_of(case.facts())
+    rows = {name: getattr(frontier, name) for name in _NAMES}
     figures = {
         "deals": frontier.deals,
         "pareto": len(frontier.payoffs),
-        **{name: _point(frontier, getattr(frontier, name)) for name in _NAMES},
+        **{name: None if row is None else _points(frontier, [row])[0] for name, row in rows.items()},
         "exact": frontier.exact,
+        "landmarks_exact": frontier.landmarks_exact,
         "sides": [side.name for side in case.sides],
         "no_deal": [side.no_deal for side in case.sides],
-        "frontier": [_point(frontier, index) for index in _spread(frontier, MOST_IN_JSON)],
+        "frontier": _spread(frontier, MOST_IN_JSON),
     }
-    return figures, "\n".join(map(harmless, _lines(figures, frontier)))
+    return figures, "\n".join(map(harmless, _lines(figures, _spread(frontier, MOST_IN_WORDS))))
 
 
-def _spread(frontier: Frontier, most: int) -> list[int]:
+def _spread(frontier: Frontier, most: int) -> list[dict[str, Any]]:
     count = len(frontier.payoffs)
-    rows: list[int] = np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist()
-    return rows
+    return _points(frontier, np.linspace(0, count - 1, min(count, most)).round().astype(int).tolist())
 
 
-def _point(frontier: Frontier, index: int | None) -> dict[str, Any] | None:
-    if index is None:
-        return None
-    payoffs = [int(one) if one % 1 == 0 else one for one in frontier.payoffs[index].tolist()]
-    return {"terms": frontier.terms(index), "payoffs": payoffs}
+def _points(frontier: Frontier, rows: list[int]) -> list[dict[str, Any]]:
+    return [
+        {"terms": terms, "payoffs": [int(one) if one % 1 == 0 else one for one in payoffs]}
+        for terms, payoffs in zip(frontier.terms_of(rows), frontier.payoffs[rows].tolist(), strict=True)
+    ]
 
 
-def _lines(figures: dict[str, Any], frontier: Frontier) -> list[str]:
-    def row(point: dict[str, Any]) -> str:
-        return f"{' / '.join(map(number_in_words, point['payoffs']))}  ({terms_in_words(point['terms'])})"
+def _numbers(payoffs: list[float]) -> str:
+    return " / ".join(map(number_in_words, payoffs))
 
-    count, shown = figures["pareto"], _spread(frontier, MOST_IN_WORDS)
-    lines = [f"{frontier.deals:,} deals between {listed(figures['sides'])}, {count:,} points on the frontier"]
-    if not frontier.exact:
-        lines.append("Not exact: the case is too large, so these are the best deals that a search found.")
-    lines += [f"{name}: {row(figures[key])}" for key, name in _NAMES.items() if figures[key]]
-    lines.append("Frontier:" if count == len(shown) else f"Frontier, {len(shown)} of its points:")
-    return lines + [f"  {row(_point(frontier, index) or {})}" for index in shown]
+
+def _row(point: dict[str, Any]) -> str:
+    return f"{_numbers(point['payoffs'])}  ({terms_in_words(point['terms'])})"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _lines(figures: dict[str, Any], shown: list[dict[str, Any]]) -> list[str]:
+    points = _counted(figures["pareto"], "point")
+    lines = [f"{_counted(figures['deals'], 'deal')} for {listed(figures['sides'])}."]
+    if figures["exact"]:
+        lines[0] += f" The frontier has {points}."
+    elif figures["landmarks_exact"]:
+        lines.append(
+            f"The frontier is not exact: it is too large to count, and {points} on or near it stand for it. "
+            "The Nash, Kalai-Smorodinsky and welfare points are exact."
+        )
+    else:
+        lines.append(f"Not exact: the case is too large. A search found {points}, and there may be better deals.")
+    lines.append(f"No deal: {_numbers(figures['no_deal'])}")
+    if not figures["nash"]:
+        none = "None of the deals is" if figures["landmarks_exact"] else "None of those found is"
+        lines.append(f"{none} better than that for every side, so there is no Nash or Kalai-Smorodinsky point.")
+    lines += [f"{name}: {_row(figures[key])}" for key, name in _NAMES.items() if figures[key]]
+    lines.append("Frontier:" if figures["pareto"] == len(shown) else f"Frontier, {len(shown)} of its points:")
+    return lines + [f"  {_row(point)}" for point in shown]

@@ -57,7 +57,7 @@ class Sieve:
         ranks, kept = ranks[:, order], []
         left = np.argsort(-ranks.sum(axis=0), kind="stable")  # Only an earlier point can beat a later.
         while len(left):
-            self.spend(len(left) * len(ranks))
+            self.spend((2 * len(left) + _CALL) * len(ranks))
             block = ranks[:, left[:_BLOCK]]
             beaten = _reached(block, ranks[:, left], themselves=True)
             kept.append(left[:_BLOCK][~beaten[:_BLOCK]])
@@ -73,7 +73,7 @@ class Sieve:
         found = np.zeros(len(payoffs), bool)
         for start in range(0, len(known), _BLOCK):
             left = np.flatnonzero(~found)
-            self.spend(len(left) * known.shape[1])
+            self.spend(2 * len(left) * known.shape[1])
             found[left] = _reached(known[start : start + _BLOCK].T, payoffs[left].T)
         return found
 
@@ -98,7 +98,7 @@ def _staircase(first: Payoffs, second: Payoffs, noise: Payoffs) -> Rows:
 def _reached(
     block: NDArray[np.number], points: NDArray[np.number], themselves: bool = False
 ) -> NDArray[np.bool_]:
-    """Both are sides by points. With `themselves`, the points begin with the block, and none counts itself."""
+    """Both are sides by points. With `themselves`, points begin with the block, and none counts itself."""
     size = block.shape[1]
     own = np.zeros((size, -(-size // 64)), np.uint64)
     own[np.arange(size), np.arange(size) // 64] = np.uint64(1) << (np.arange(size) % 64).astype(np.uint64)

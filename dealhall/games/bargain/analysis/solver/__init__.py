@@ -1,0 +1,1 @@
+"""How `frontier_of` works out a frontier without listing every deal."""
