@@ -19,7 +19,7 @@ from dealhall.games.freight.agents.features import NAMES, features
 from dealhall.games.freight.agents.position import Position
 from dealhall.games.freight.agents.rl import aim_at
 from dealhall.protocol.shapes import Move
-from dealhall.training.local import WAIT, LocalBlock
+from dealhall.runtime.local import WAIT, LocalBlock
 from dealhall.training.seating import rules_with_defaults, seat
 
 Observation = NDArray[np.float32]

@@ -12,7 +12,7 @@ from dealhall.games.freight.public import CARRIER, SHIPPER
 from dealhall.games.freight.rules.settings import FreightRules
 from dealhall.journal.plan import Place, Plan
 from dealhall.market.seeds import Draws
-from dealhall.training.local import LocalBlock
+from dealhall.runtime.local import LocalBlock
 
 HAND_BUILT = ("r", "rv", "is", "opt", "opt2")
 NINE = (*HAND_BUILT, "ml", "ml2", "rl", "rl2")

@@ -37,6 +37,6 @@ def test_another_seed_gives_other_weights(tmp_path):
 
 def test_the_guides_own_policy_trains_and_plays(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for code in blocks("docs/guides/training.md", "python"):
+    for code in blocks("docs/guides/training.md", "python")[:2]:  # Those of freight.
         exec(code.replace("100_000", "100"), {})
-    assert len(plays_cleanly(tmp_path, blocks("docs/guides/training.md", "toml")[-1])) == 1
+    assert len(plays_cleanly(tmp_path, blocks("docs/guides/training.md", "toml")[0])) == 1

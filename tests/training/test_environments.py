@@ -16,7 +16,7 @@ from dealhall.games.freight.agents.rl import aim_at
 from dealhall.journal.entries import Kind
 from dealhall.study.lineups import plans
 from dealhall.training.gymnasium_env import FreightEnv
-from dealhall.training.local import LocalBlock
+from dealhall.runtime.local import LocalBlock
 from dealhall.training.pettingzoo_env import FreightParallelEnv
 from dealhall.training.seating import NINE, OTHER_ROLE, makers, rules_with_defaults, seat
 from dealhall.training.settings import AmongRivals, FullMarket, LoneTable

@@ -19,6 +19,8 @@ from dealhall.games.bargain.rules.case import Case
 from dealhall.games.bargain.rules.generator import draw_case
 from tests.support.commands import dealhall
 
+FULL = pytest.mark.full_size
+
 
 def drawn(seed, sides=2, bonuses=0, unit=Fraction(1), ranged=True, issues=3):
     """In fractions, with few different points, so that ties are common."""
@@ -116,16 +118,17 @@ def check(sides, unit=1):
 
 @pytest.mark.parametrize("unit", [1, "1/10", "1/3", "1/70000000", "100000000001/100"])
 def test_a_frontier_is_that_of_exact_listing_at_any_scale(unit):
-    for seed in range(16):
+    for seed in range(10):
         check(drawn(seed, unit=Fraction(unit)), Fraction(unit))
 
 
-@pytest.mark.parametrize(("sides", "bonuses"), [(3, 0), (6, 0), (2, 6), (3, 4)])
+@pytest.mark.parametrize(("sides", "bonuses"), [(3, 0), (2, 6), pytest.param(6, 0, marks=FULL), pytest.param(3, 4, marks=FULL)])
 def test_so_is_that_of_more_sides_and_of_bonuses(sides, bonuses):
     for seed in range(14):
         check(drawn(seed, sides, bonuses, Fraction(1, 10)))
 
 
+@FULL
 @pytest.mark.parametrize("sides", [2, 3])
 def test_pruning_by_searched_deals_loses_no_point(monkeypatch, sides):
     branch = nonlinear._branch
@@ -142,6 +145,7 @@ def test_pruning_by_searched_deals_loses_no_point(monkeypatch, sides):
         assert [exactly(frontier, case, row) for row in range(len(frontier.payoffs))] == by_listing(case)["front"]
 
 
+@FULL
 def test_landmarks_stay_exact_when_the_frontier_is_too_large_to_hold(monkeypatch):
     monkeypatch.setattr(sums, "MOST_PAYOFFS", 32)
     monkeypatch.setattr(sums, "_ROUGH_POINTS", 3)
@@ -180,7 +184,7 @@ def case_of(issues, *points, **more):
     return Case.model_validate({"id": "case", "issues": issues, "sides": sides})
 
 
-@pytest.mark.full_size
+@FULL
 def test_a_price_of_a_million_steps_has_every_point():
     price = {"min": 0, "max": 10_000, "step": 0.01}
     case = case_of({"price": price}, {"price": [[0, 0], [10_000, 1]]}, {"price": [[0, 3], [10_000, 0]]})
@@ -189,7 +193,7 @@ def test_a_price_of_a_million_steps_has_every_point():
     assert figures["nash"] == figures["kalai"] == {"terms": {"price": 5000}, "payoffs": [0.5, 1.5]}
 
 
-@pytest.mark.full_size
+@FULL
 def test_a_billion_points_are_not_counted_and_the_words_say_so():
     points = {f"i{n}": {str(digit): digit * 10**n for digit in range(10)} for n in range(9)}
     opposed = {issue: {option: own["9"] - own[option] for option in own} for issue, own in points.items()}

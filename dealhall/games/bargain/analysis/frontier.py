@@ -12,7 +12,7 @@ import numpy as np
 
 from dealhall.games.bargain.analysis.solver.dominance import Rows, Sieve, TooLarge
 from dealhall.games.bargain.analysis.solver.halves import deciding_deals
-from dealhall.games.bargain.analysis.solver.issue_payoffs import Part, noise_of, part_of, rows_of
+from dealhall.games.bargain.analysis.solver.issue_payoffs import Part, noise_of, part_of
 from dealhall.games.bargain.analysis.solver.landmarks import landmarks_of
 from dealhall.games.bargain.analysis.solver.nonlinear import tied_part
 from dealhall.games.bargain.analysis.solver.sums import MOST_PAYOFFS, Sums
@@ -53,7 +53,7 @@ class Frontier:
         self.nash, self.kalai, self.welfare = landmarks_of(payoffs, self.no_deal, noise)
         self.payoffs = _tidied(payoffs, noise)
         self.payoffs.flags.writeable = False
-        self.highest: Payoffs = np.array([column.max() for column in payoffs.T])
+        self.highest: Payoffs = np.array([column.max() for column in self.payoffs.T])
 
     def _roughly(self, parts: list[Part], noise: Payoffs) -> Payoffs:
         whole, self.exact, self.landmarks_exact = self.exact, False, False
@@ -89,13 +89,7 @@ class Frontier:
     def lowest(self) -> Payoffs:
         """Of each side's worst deal. With many bonuses, it is the worst that a search finds."""
         work = self._work / len(self._sides)
-        return np.array(
-            [
-                0 - Frontier([_negated(side)], work).highest[0] if side["bonuses"] else sum(map(min, rows_of(side)))
-                for side in self._sides
-            ],
-            float,
-        )
+        return np.array([0 - Frontier([_negated(side)], work).highest[0] for side in self._sides])
 
     @property
     def bytes_held(self) -> int:

@@ -95,20 +95,13 @@ def part_of(issue: int, values: Values, points: Sequence[Facts], most: int, cuts
     return Part([issue], numbers, paid(numbers), runs, whole=whole)
 
 
-def rows_of(side: Facts) -> list[list[Number]]:
-    """For each issue, some of a side's points, among which are its highest and lowest."""
-    return [
-        list(points.values()) if isinstance(points, dict) else [pair[1] for pair in points]
-        for points in side["points"].values()
-    ]
-
-
 def noise_of(side: Facts) -> float:
     """The largest difference between two of a side's payoffs that is taken for none.
 
     It is 1e-13 of the largest payoff, which covers weights written by a spreadsheet or a slider. Where that
     would hide a difference that the game pays, it shrinks as far as the rounding of sums allows.
     """
-    sizes = [max(map(abs, row)) for row in rows_of(side)] + [abs(one["points"]) for one in side["bonuses"]]
+    rows = [own.values() if isinstance(own, dict) else [pair[1] for pair in own] for own in side["points"].values()]
+    sizes = [max(map(abs, row)) for row in rows] + [abs(one["points"]) for one in side["bonuses"]]
     rounding = (2 + math.sqrt(len(sizes))) * math.ulp(1) * sum(sizes)
     return float(min(max(min(1e-13 * sum(sizes), 5e-11), rounding), 0.25))
