@@ -21,8 +21,8 @@ from dealhall.games.freight.public import CARRIER, SHIPPER
 from dealhall.games.freight.rules.market import FreightDay
 from dealhall.market.seeds import Draws
 from dealhall.market.table import Table
-from dealhall.training.job import Job, Trained, versions
 from dealhall.runtime.local import LocalBlock
+from dealhall.training.job import Job, Trained, versions
 from dealhall.training.seating import NINE, makers, rules_with_defaults, seat
 
 ROLES = SHIPPER, CARRIER

@@ -14,9 +14,9 @@ from dealhall.games.freight.agents.engine import Engine
 from dealhall.games.freight.agents.features import OUTLOOK, features
 from dealhall.games.freight.agents.rl import aim_at
 from dealhall.journal.entries import Kind
+from dealhall.runtime.local import LocalBlock
 from dealhall.study.lineups import plans
 from dealhall.training.gymnasium_env import FreightEnv
-from dealhall.runtime.local import LocalBlock
 from dealhall.training.pettingzoo_env import FreightParallelEnv
 from dealhall.training.seating import NINE, OTHER_ROLE, makers, rules_with_defaults, seat
 from dealhall.training.settings import AmongRivals, FullMarket, LoneTable

@@ -51,7 +51,9 @@ class BargainEnv(gymnasium.Env[Observation, Any]):
         if render_mode is not None:
             raise UserError(f"The game has no picture, so render_mode must be None, not {render_mode!r:.80}.")
         if not (opponents and isinstance(opponents, list | tuple)):
-            raise UserError(f"Give a list of opponents, each by its name or its class, not {opponents!r:.80}.")
+            raise UserError(
+                f"Give a list of opponents, each by its name or its class, not {opponents!r:.80}."
+            )
         self._opponents = [_maker(opponent) for opponent in opponents]
         self._cases = _rules_by_case({} if rules is None else rules)
         fewest = min(len(case["roles"]) for case in self._cases)

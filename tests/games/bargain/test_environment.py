@@ -66,9 +66,13 @@ def test_a_seated_policy_earns_what_it_did_in_the_environment(tmp_path):
         'agents = [{ name = "mine", use = "mine.py:Mine" }, { name = "boulware" }]'
     )
     dealhall("run", "study.toml", "--blocks", 1, "--out", "run", cwd=tmp_path)
-    earned = {(r["role"], float(r["payoff"])) for r in rows(tmp_path / "run/outcomes.csv") if r["agent"] == "mine"}
+    earned = {
+        (r["role"], float(r["payoff"])) for r in rows(tmp_path / "run/outcomes.csv") if r["agent"] == "mine"
+    }
     for side, role in enumerate("AB"):
-        _, reward, outcome = played(BargainEnv(["boulware"], {"scenarios": tmp_path / "job.csv"}, side), conceding)
+        _, reward, outcome = played(
+            BargainEnv(["boulware"], {"scenarios": tmp_path / "job.csv"}, side), conceding
+        )
         assert (role, outcome["payoff"]) in earned
         assert reward == (outcome["payoff"] - (3, 2)[side]) / (25, 32)[side]
 
@@ -109,7 +113,10 @@ def test_the_guides_policy_beats_a_random_one_and_takes_a_seat(tmp_path):
     env, draws = names["env"], np.random.default_rng(0)
     trained, random = (
         fmean(played(env, policy, 1000 + seed)[1] for seed in range(100))
-        for policy in (lambda seen: names["model"].predict(seen, deterministic=True)[0], lambda _: draws.random())
+        for policy in (
+            lambda seen: names["model"].predict(seen, deterministic=True)[0],
+            lambda _: draws.random(),
+        )
     )
     print(trained, random)
     assert trained > random + 0.05

@@ -42,7 +42,10 @@ def drawn(seed, sides=2, bonuses=0, unit=Fraction(1), ranged=True, issues=3):
 
     def bonus():
         names = draws.sample(list(issues), draws.randint(0, 2))
-        return {"points": draws.randint(-4, 8) * unit, "when": {name: allowed(issues[name]) for name in names}}
+        return {
+            "points": draws.randint(-4, 8) * unit,
+            "when": {name: allowed(issues[name]) for name in names},
+        }
 
     return [
         {
@@ -122,7 +125,9 @@ def test_a_frontier_is_that_of_exact_listing_at_any_scale(unit):
         check(drawn(seed, unit=Fraction(unit)), Fraction(unit))
 
 
-@pytest.mark.parametrize(("sides", "bonuses"), [(3, 0), (2, 6), pytest.param(6, 0, marks=FULL), pytest.param(3, 4, marks=FULL)])
+@pytest.mark.parametrize(
+    ("sides", "bonuses"), [(3, 0), (2, 6), pytest.param(6, 0, marks=FULL), pytest.param(3, 4, marks=FULL)]
+)
 def test_so_is_that_of_more_sides_and_of_bonuses(sides, bonuses):
     for seed in range(14):
         check(drawn(seed, sides, bonuses, Fraction(1, 10)))
@@ -142,7 +147,9 @@ def test_pruning_by_searched_deals_loses_no_point(monkeypatch, sides):
     for seed in range(8):
         case = drawn(seed, sides, 8, Fraction(1, 10))
         frontier = Frontier(in_floats(case), work=200_000)
-        assert [exactly(frontier, case, row) for row in range(len(frontier.payoffs))] == by_listing(case)["front"]
+        assert [exactly(frontier, case, row) for row in range(len(frontier.payoffs))] == by_listing(case)[
+            "front"
+        ]
 
 
 @FULL
@@ -197,7 +204,9 @@ def test_a_price_of_a_million_steps_has_every_point():
 def test_a_billion_points_are_not_counted_and_the_words_say_so():
     points = {f"i{n}": {str(digit): digit * 10**n for digit in range(10)} for n in range(9)}
     opposed = {issue: {option: own["9"] - own[option] for option in own} for issue, own in points.items()}
-    figures, words = solve_case(case_of({i: {"options": list(own)} for i, own in points.items()}, points, opposed))
+    figures, words = solve_case(
+        case_of({i: {"options": list(own)} for i, own in points.items()}, points, opposed)
+    )
     assert (figures["exact"], figures["landmarks_exact"]) == (False, True) and "not exact" in words
     assert figures["nash"]["payoffs"] == figures["kalai"]["payoffs"] == [500_000_000, 499_999_999]
 
@@ -219,9 +228,14 @@ def test_where_no_deal_suits_all_there_is_no_nash_point_and_names_cannot_steer_a
 
 
 def test_the_command_solves_a_spreadsheet(tmp_path):
-    rows = "issue,option,A,B\nPay,low,0,3000\n,high,2000,1500\nStart,June,800,0\n,July,0,400\nNo deal,,1000,1200"
+    rows = (
+        "issue,option,A,B\nPay,low,0,3000\n,high,2000,1500\nStart,June,800,0\n,July,0,400\nNo deal,,1000,1200"
+    )
     (tmp_path / "job.csv").write_text(rows)
     figures = json.loads(dealhall("solve", tmp_path / "job.csv", "--json").stdout)
     assert (figures["deals"], figures["pareto"], figures["sides"]) == (4, 4, ["A", "B"])
     assert figures["nash"] == {"terms": {"Pay": "high", "Start": "July"}, "payoffs": [2000, 1900]}
-    assert "\n  Nash: 2,000 / 1,900  (Pay: high, Start: July)\n" in dealhall("solve", tmp_path / "job.csv").stdout
+    assert (
+        "\n  Nash: 2,000 / 1,900  (Pay: high, Start: July)\n"
+        in dealhall("solve", tmp_path / "job.csv").stdout
+    )

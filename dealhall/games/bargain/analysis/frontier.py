@@ -93,7 +93,9 @@ class Frontier:
 
     @property
     def bytes_held(self) -> int:
-        return self.payoffs.nbytes + self._sums.bytes_held + (0 if self._deals is None else self._deals.nbytes)
+        return (
+            self.payoffs.nbytes + self._sums.bytes_held + (0 if self._deals is None else self._deals.nbytes)
+        )
 
 
 def _parts(sides: Sequence[Facts], noise: Payoffs, work: float) -> list[Part]:

@@ -67,11 +67,15 @@ def _lines(figures: dict[str, Any], shown: list[dict[str, Any]]) -> list[str]:
             "The Nash, Kalai-Smorodinsky and welfare points are exact."
         )
     else:
-        lines.append(f"Not exact: the case is too large. A search found {points}, and there may be better deals.")
+        lines.append(
+            f"Not exact: the case is too large. A search found {points}, and there may be better deals."
+        )
     lines.append(f"No deal: {_numbers(figures['no_deal'])}")
     if not figures["nash"]:
         none = "None of the deals is" if figures["landmarks_exact"] else "None of those found is"
-        lines.append(f"{none} better than that for every side, so there is no Nash or Kalai-Smorodinsky point.")
+        lines.append(
+            f"{none} better than that for every side, so there is no Nash or Kalai-Smorodinsky point."
+        )
     lines += [f"{name}: {_row(figures[key])}" for key, name in _NAMES.items() if figures[key]]
     lines.append("Frontier:" if figures["pareto"] == len(shown) else f"Frontier, {len(shown)} of its points:")
     return lines + [f"  {_row(point)}" for point in shown]

@@ -69,7 +69,8 @@ class Sieve:
         payoffs = payoffs - self.noise
         if known.shape[1] == 2:
             self.spend(len(payoffs))
-            return np.r_[known[:, 1], -np.inf][known[:, 0].searchsorted(payoffs[:, 0])] >= payoffs[:, 1]
+            best: Payoffs = np.r_[known[:, 1], -np.inf][known[:, 0].searchsorted(payoffs[:, 0])]
+            return best >= payoffs[:, 1]
         found = np.zeros(len(payoffs), bool)
         for start in range(0, len(known), _BLOCK):
             left = np.flatnonzero(~found)

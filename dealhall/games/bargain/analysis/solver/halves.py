@@ -71,7 +71,11 @@ class _Gains:
         least = share * ideal - noise
         fairest = [*self._best(0, least[1]), *self._best(1, least[0])]
         beyond = [np.nextafter(self._of(pair) + noise, np.inf) for pair in fairest]
-        return ends + fairest + [pair for at in beyond for side in (0, 1) for pair in self._best(side, at[1 - side])]
+        return (
+            ends
+            + fairest
+            + [pair for at in beyond for side in (0, 1) for pair in self._best(side, at[1 - side])]
+        )
 
     def nash(self) -> list[Pair]:
         """All that tie for the largest product, by halving stretches of `right` while they could hold one."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,12 +60,14 @@ def place_of(value: Number, steps: Steps) -> float:
     return float((Decimal(str(value)) - Decimal(str(steps.min))) / Decimal(str(steps.step)))
 
 
-def part_of(issue: int, values: Values, points: Sequence[Facts], most: int, cuts: Sequence[int] = ()) -> Part:
+def part_of(issue: int, values: Values, points: Sequence[Any], most: int, cuts: Sequence[int] = ()) -> Part:
     """`points` has each side's for this issue. A run also ends before each of the `cuts`."""
     if not isinstance(values, Steps):
         payoffs = np.array([[side[option] for side in points] for option in values], float)
         return Part([issue], np.arange(len(values)), payoffs)
-    curves = [np.array([(place_of(value, values), worth) for value, worth in side], float).T for side in points]
+    curves = [
+        np.array([(place_of(value, values), worth) for value, worth in side], float).T for side in points
+    ]
 
     def paid(numbers: Rows) -> Payoffs:
         return np.column_stack([np.interp(numbers, *curve) for curve in curves])
@@ -101,7 +103,10 @@ def noise_of(side: Facts) -> float:
     It is 1e-13 of the largest payoff, which covers weights written by a spreadsheet or a slider. Where that
     would hide a difference that the game pays, it shrinks as far as the rounding of sums allows.
     """
-    rows = [own.values() if isinstance(own, dict) else [pair[1] for pair in own] for own in side["points"].values()]
+    rows = [
+        own.values() if isinstance(own, dict) else [pair[1] for pair in own]
+        for own in side["points"].values()
+    ]
     sizes = [max(map(abs, row)) for row in rows] + [abs(one["points"]) for one in side["bonuses"]]
     rounding = (2 + math.sqrt(len(sizes))) * math.ulp(1) * sum(sizes)
     return float(min(max(min(1e-13 * sum(sizes), 5e-11), rounding), 0.25))

@@ -42,7 +42,9 @@ def landmarks_of(payoffs: Payoffs, no_deal: Payoffs, noise: Payoffs) -> Landmark
     by_product = product, (noise / (payoffs[product.argmax()] - no_deal)).sum()
     by_spread = -spread, 2 * (noise / ideal).max()
     ties = [by_product, by_spread, (total, noise.sum()), *by_sides]
-    nash, kalai = (np.flatnonzero(values >= values.max() - slack) for values, slack in (by_product, by_spread))
+    nash, kalai = (
+        np.flatnonzero(values >= values.max() - slack) for values, slack in (by_product, by_spread)
+    )
     return Landmarks(_best(nash, ties), _best(kalai, ties), _best(richest, ties))
 
 

@@ -57,7 +57,11 @@ def _branch(tied: TiedIssues, known: _Found, sieve: Sieve) -> _Found:
     It is dropped if another with the same bonuses beats it, or a known deal matches the most it could pay.
     """
     order, sides, positive = _order(tied, sieve), len(sieve.noise), np.packbits(tied.points > 0)
-    sums, possible, steps = np.zeros((1, sides)), np.packbits(np.ones((1, len(tied.points)), bool), axis=1), []
+    sums, possible, steps = (
+        np.zeros((1, sides)),
+        np.packbits(np.ones((1, len(tied.points)), bool), axis=1),
+        [],
+    )
     for level, column in enumerate(order, start=1):
         size, unsettled = len(tied.numbers[column]), np.packbits(tied.involved[order[level:]].any(axis=0))
         sieve.spend(len(sums) * size * tied.cost)
@@ -83,7 +87,9 @@ def _branch(tied: TiedIssues, known: _Found, sieve: Sieve) -> _Found:
     return found.at(sieve.undominated(found.payoffs))
 
 
-def _search(tied: TiedIssues, known: _Found, noise: Payoffs, work: float, draws: np.random.RandomState) -> _Found:
+def _search(
+    tied: TiedIssues, known: _Found, noise: Payoffs, work: float, draws: np.random.RandomState
+) -> _Found:
     """Climbs from deals that were pushed into a few more bonuses, each climber with its own weights."""
     sizes, sieve = [len(numbers) for numbers in tied.numbers], Sieve(noise)
     climb = _SWEEPS * sum(min(size, _TRIED_VALUES) for size in sizes) * tied.cost

@@ -98,7 +98,9 @@ class Sums:
         return points
 
     def _sifted(self, batches: list[_Points]) -> _Points:
-        points = batches[0] if len(batches) == 1 else _Points(*map(np.concatenate, zip(*batches, strict=True)))
+        points = (
+            batches[0] if len(batches) == 1 else _Points(*map(np.concatenate, zip(*batches, strict=True)))
+        )
         if self._keep:
             return points.at(_best(points.payoffs, self._sieve, self._keep))
         kept = self._sieve.undominated(points.payoffs)

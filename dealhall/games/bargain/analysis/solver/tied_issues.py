@@ -26,7 +26,9 @@ class TiedIssues:
     def __init__(self, issues: dict[str, Values], sides: Sequence[Facts], most: int) -> None:
         bonuses = [bonus for side in sides for bonus in side["bonuses"]]
         self.points = np.array([bonus["points"] for bonus in bonuses], float)
-        self._owned = [slice(*ends) for ends in pairwise(accumulate((len(s["bonuses"]) for s in sides), initial=0))]
+        self._owned = [
+            slice(*ends) for ends in pairwise(accumulate((len(s["bonuses"]) for s in sides), initial=0))
+        ]
         named = {name for bonus in bonuses for name in bonus["when"]} or {next(iter(issues))}
         most = min(most, max(2, _MOST_BITS // (len(bonuses) * len(named))))
         self.issues = [issue for issue, name in enumerate(issues) if name in named]
@@ -76,4 +78,6 @@ def _spans(values: Values, places: dict[str, int], allowed: list[Any]) -> list[t
     """The indices that a condition allows, each span from its first to one past its last."""
     if not isinstance(values, Steps):
         return [(places[option], places[option] + 1) for option in allowed]
-    return [(math.ceil(place_of(low, values)), math.floor(place_of(high, values)) + 1) for low, high in allowed]
+    return [
+        (math.ceil(place_of(low, values)), math.floor(place_of(high, values)) + 1) for low, high in allowed
+    ]
