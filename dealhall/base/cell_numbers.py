@@ -6,6 +6,7 @@ import unicodedata
 import warnings
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from typing import NamedTuple
 
 from dealhall.base.cells import Cell, Sheet
@@ -39,6 +40,7 @@ class _Written(NamedTuple):
         return len(set(self.readings.values())) > 1
 
 
+@lru_cache(maxsize=4096)
 def _written(text: str) -> _Written | None:
     if len(text) > _LONGEST:
         return None

@@ -84,7 +84,8 @@ class Source:
     def _explain(self, error: ErrorDetails, model: type[BaseModel], place: KeyPath) -> str:
         kind, given, key = error["type"], error["input"], str(error["loc"][-1]) if error["loc"] else ""
         if kind == "extra_forbidden":
-            nearest = suggest(key, model.model_fields) if len(error["loc"]) == 1 else ""
+            keys = [field.alias or name for name, field in model.model_fields.items()]
+            nearest = suggest(key, keys) if len(error["loc"]) == 1 else ""
             advice = f"It belongs {self._belongs[key]}." if key in self._belongs else nearest
             return f"Unknown key {key!r}. {advice}".strip()
         if kind == "missing":

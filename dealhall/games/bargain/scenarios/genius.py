@@ -11,7 +11,7 @@ from dealhall.base.files import read_text
 from dealhall.base.sources import Source
 from dealhall.base.xml_source import MOST_BYTES, Element, read_xml
 from dealhall.games.bargain.public.issues import Steps, plain
-from dealhall.games.bargain.rules.case import MOST_ISSUES, Case, Choice, Range
+from dealhall.games.bargain.rules.case import LARGEST, MOST_ISSUES, Case, Choice, Range
 from dealhall.games.bargain.scenarios.genius_utility import bonuses, curve, only
 from dealhall.study.scenarios import visible
 
@@ -100,7 +100,7 @@ def _issue(element: Element) -> Choice | Range:
     bounds = next(iter(element.all("range")), element)
     low, high = bounds.number("lowerbound"), bounds.number("upperbound")
     step: float = 1
-    if kind == "real" and low < high:
+    if kind == "real" and -LARGEST <= low < high <= LARGEST:
         powers = range(math.floor(math.log10(high - low) - math.log10(_LEAST_STEPS) + 1e-9), -7, -1)
         step = next((one for one in (plain(10.0**n) for n in powers) if high in Steps(low, high, one)), 1e-6)
     return source.validate(Range, {"min": low, "max": high, "step": step})
