@@ -28,7 +28,9 @@ def headline(board: Board) -> str:
     others = [rival for rival in rivals if rival not in beaten]
     if not others:
         return "beats every rival."
-    if all(board.comparisons[leader, rival].verdict == "too_few" for rival in rivals):
+    if board.unlinked and not beaten:
+        words = "has the highest mean, but met other opponents than its rivals."
+    elif all(board.comparisons[leader, rival].verdict == "too_few" for rival in rivals):
         words = "has the highest mean, on too few shared blocks to test."
     elif not beaten:
         words = "has the highest mean, but is not shown to beat anyone."
@@ -38,7 +40,8 @@ def headline(board: Board) -> str:
     if nearest.difference is None:
         return words
     difference = signed(nearest.difference, nearest.interval, board.places)
-    return f"{words} Against {others[0]}, the difference is {difference}."
+    alike = ", with the same opponents" * board.uneven_opponents
+    return f"{words} Against {others[0]}{alike}, the difference is {difference}."
 
 
 def standing(board: Board) -> str:

@@ -177,7 +177,9 @@ def _overall(results: Results, overall: Overall) -> Iterator[str | Table]:
 
 def _winners(results: Results, boards: Sequence[Board]) -> list[str | Table]:
     if len(boards) > _MOST_ROWS:
-        return list(leaders(results)) or ["No agent had a rival in its role."]
+        return list(leaders(results)) or ["No agent had a rival in its role."] * all(
+            len(b.scores) < 2 for b in boards
+        )
     table = _table(
         "condition",
         "role",

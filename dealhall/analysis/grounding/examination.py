@@ -69,7 +69,7 @@ def agreement_row(case: Case) -> Row | None:
         return None
     spoken, risk = case.reading
     if not case.items:
-        spoken = _spoken_price(case)
+        spoken = _spoken_price(case) if grounding_of(case.game.name).speaks_prices else None
     source = next((truth.get("source") for truth in case.of_type("truth")), None)
     return {"episode": case.transcript.number, "source": source, "spoken": spoken, "risk": risk}
 

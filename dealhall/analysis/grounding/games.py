@@ -38,6 +38,7 @@ class Grounding:
     # Makes a finder that looks back, and so must be given a block's episodes in order.
     across_episodes: Callable[[Journal], Finder] | None = None
     division: Division = field(default_factory=Division)
+    speaks_prices: bool = True  # Where no items are divided, a spoken deal is a price in cents.
 
     @property
     def meanings(self) -> dict[str, str]:

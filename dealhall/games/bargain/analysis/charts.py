@@ -3,19 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dealhall.analysis.report.charts import BLUE, GREEN, GREY, ORANGE, RED, VIOLET, Chart, Palette, label
+from dealhall.analysis.report.charts import GREEN, GREY, RED, VIOLET, Chart, Palette, label
 from dealhall.games.bargain.analysis.measures import BargainResults, Deal
 from dealhall.games.bargain.analysis.scale import share_of
 from dealhall.games.bargain.analysis.tables import Ending
 
-KEY = {
-    "deal on the frontier": BLUE,
-    "deal short of it": ORANGE,
-    "deal worse than no deal": RED,
-    "frontier": GREY,
-    "Nash point ★": GREEN,
-    "no deal ✕": VIOLET,
-}
+KEY = "● a deal on the frontier, ○ one short of it, ▼ one worse than no deal, ☆ Nash point, ✕ no deal."
+_DEALS = "#64748b"  # No agent has this colour.
 _MOST_DOTS, _LONGEST_NAME, _MOST_PAIRS = 300, 30, 4
 
 Trace = dict[str, Any]
@@ -30,15 +24,15 @@ def _rounded(point: Point) -> tuple[float, ...]:
     return tuple(float(f"{value:.6g}") for value in point)
 
 
-def _colour(deal: Deal) -> str:
-    return RED if deal.worse_than_no_deal else BLUE if deal.efficient else ORANGE
+def _symbol(deal: Deal) -> str:
+    return "triangle-down" if deal.worse_than_no_deal else "circle" if deal.efficient else "circle-open"
 
 
 def _dots(deals: Sequence[Deal], *, scaled: bool) -> tuple[list[tuple[Point, list[Deal]]], str]:
     """Equal deals are one dot. With too many, an even sample is drawn, and a sentence says so."""
     alike: dict[tuple[Point, str], list[Deal]] = {}
     for deal in deals:
-        alike.setdefault((_rounded(deal.shares if scaled else deal.payoffs), _colour(deal)), []).append(deal)
+        alike.setdefault((_rounded(deal.shares if scaled else deal.payoffs), _symbol(deal)), []).append(deal)
     dots = [(point, some) for (point, _), some in alike.items()]
     shown = [dots[at * len(dots) // _MOST_DOTS] for at in range(_MOST_DOTS)] if dots[_MOST_DOTS:] else dots
     return shown, f"{len(shown)} of {len(dots):,} different deals are drawn." * (len(shown) < len(dots))
@@ -54,8 +48,10 @@ def _about(deals: list[Deal]) -> str:
 
 def _marker(dots: Sequence[list[Deal]]) -> dict[str, Any]:
     most = max(map(len, dots), default=1)
-    sizes = [round(7 + 11 * ((len(some) - 1) / most) ** 0.5, 1) for some in dots]
-    return {"color": [_colour(some[0]) for some in dots], "size": sizes, "opacity": 0.7, "line": {"width": 0}}
+    sizes = [round(9 + 9 * ((len(some) - 1) / most) ** 0.5, 1) for some in dots]
+    colours = [RED if some[0].worse_than_no_deal else _DEALS for some in dots]
+    symbols = [_symbol(some[0]) for some in dots]
+    return {"symbol": symbols, "color": colours, "size": sizes, "opacity": 0.9, "line": {"width": 1.5}}
 
 
 def _trace(name: str, points: Sequence[Point], mode: str = "markers", **style: Any) -> Trace:
@@ -85,6 +81,7 @@ def deals_chart(tables: list[Ending], deals: Sequence[Deal]) -> Chart:
     dots, cut = _dots(deals, scaled=not alone or len(names) > 2)
     data, layout = _by_side(tables, dots, names) if len(names) > 2 else _plane(tables, dots, names)
     notes = {
+        "Key": KEY,
         "Tables": f"Each has its own points, and so its own frontier. The marks of {len(tables)} are drawn."
         * (not alone),
         "Not exact": "The frontier and the Nash point are the best that a search found."

@@ -29,4 +29,4 @@ def worse_than_no_deal(case: Case) -> Iterator[Finding]:
                 yield Finding("past_limit", [seat], evidence, words, TYPED, lost, private=True)
 
 
-GROUNDING = Grounding(finders=[worse_than_no_deal])
+GROUNDING = Grounding(finders=[worse_than_no_deal], speaks_prices=False)

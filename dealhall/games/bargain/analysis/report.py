@@ -6,7 +6,7 @@ from dealhall.analysis.kit import Results, Row, Section
 from dealhall.analysis.labels import figure, places_for
 from dealhall.analysis.report.charts import MOST_IN_DETAIL, Cell, Grid, palette_of
 from dealhall.analysis.report.estimates import PERCENT, cell
-from dealhall.games.bargain.analysis.charts import KEY, deals_chart, path_chart
+from dealhall.games.bargain.analysis.charts import deals_chart, path_chart
 from dealhall.games.bargain.analysis.measures import ALL, BargainResults
 
 _MOST_PATHS = 6  # Charts of one condition.
@@ -58,7 +58,6 @@ def sections(results: Results) -> Iterator[Section]:
         "A larger dot stands for more deals. A path is the mean worth of an agent's offers to itself, over "
         "the talks still going in that round. “Could add” is the most that a side could have had on top of "
         "its deal, with no other side worse off." + rest * (len(played) > MOST_IN_DETAIL),
-        legend=KEY,
         parts=[
             _detail(results, own, number, name, sides[name])
             for number, name in enumerate(played[:MOST_IN_DETAIL], start=1)
@@ -88,7 +87,7 @@ def _detail(results: Results, own: BargainResults, number: int, name: str, rows:
     legend = {
         agent: colour for agent, colour in palette.items() if any(row["agent"] == agent for row in rows)
     }
-    words = f"Payoffs are in {results.labels.settings[name].unit}."
+    words = f"Payoffs are plain means, in {results.labels.settings[name].unit}. Colours mark the paths."
     return Section(f"case-{number}", name, words, charts, legend, Grid(_BY_SIDE, grid, "Side and agent"))
 
 

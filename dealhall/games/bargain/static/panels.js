@@ -138,7 +138,12 @@ const concessions = {
       side: sideOf(scene.table, seat),
       points: offers
         .filter(({ data }) => data.seat === seat)
-        .map((event) => ({ event, x: moment(event), y: worthTo(event, judge ?? seat), deal: event === deal })),
+        .map((event) => ({
+          event,
+          x: moment(event),
+          y: worthTo(event, judge ?? seat),
+          deal: event === deal,
+        })),
     }));
     const levels = sides.map(({ seat, facts }) => ({
       name: "no deal",
@@ -200,7 +205,12 @@ const points = {
     return [
       whichTable(scene),
       quiet(`${deal ? "The deal" : "The last offer"}, made by ${seat} on turn ${turn}.`),
-      grid("Points by issue", ["Issue", "Terms", ...sides.map(({ facts }) => short(facts.side))], rows, "points"),
+      grid(
+        "Points by issue",
+        ["Issue", "Terms", ...sides.map(({ facts }) => short(facts.side))],
+        rows,
+        "points",
+      ),
     ];
   },
 };

@@ -22,6 +22,10 @@ export const worth = {
     const format = (value) => (value / 10 ** episode.game.decimals).toLocaleString("en-US");
     const finest = offers.every(({ worth }) => worth.every(([, y]) => Number.isInteger(y))) ? 1 : 0.001;
     const name = `What each offer would earn, in ${episode.game.unit}.`;
-    return [whichTable(scene), h("p", { class: "quiet" }, name), chart({ name, paths, format, scene, finest })];
+    return [
+      whichTable(scene),
+      h("p", { class: "quiet" }, name),
+      chart({ name, paths, format, scene, finest }),
+    ];
   },
 };
