@@ -26,8 +26,8 @@ from dealhall.games.bargain.rules.case import Case
 from dealhall.games.bargain.rules.settings import BargainRules
 from dealhall.journal.plan import Place, Plan
 from dealhall.market.seeds import derive
+from dealhall.runtime.local import LocalBlock
 from dealhall.study.scenarios import read_scenarios
-from dealhall.training.local import LocalBlock
 
 CHAMPION = "champion"
 BUILT_IN = (CHAMPION, "boulware", "linear", "conceder", "hardliner", "tit_for_tat", "micro", "frequency")

@@ -10,7 +10,7 @@ from dealhall.games.bargain.rules.case import Case
 from dealhall.games.bargain.rules.generator import draw_case
 from dealhall.games.bargain.rules.settings import BargainRules
 from dealhall.journal.plan import Place, Plan
-from dealhall.training.local import LocalBlock
+from dealhall.runtime.local import LocalBlock
 
 WATCHFUL = ("tit_for_tat", "micro", "frequency", "champion")
 
