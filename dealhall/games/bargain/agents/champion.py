@@ -18,6 +18,7 @@ _GIVEN = 0.2  # Of the way from our best to what waiting is worth: all that the 
 _GIVEN_AMONG_MANY = 1.0  # In a market others can outbid us, and among three no offer is an ultimatum.
 _EXPONENT, _EXPONENT_AMONG_MANY = 12, 4
 _PATIENCE = 0.15  # Of our best payoff. By the time that delay has cost this much, we have mostly given way.
+_HASTE = 0.03  # The same, with an offer in hand that beats any deal at the deadline.
 _READINGS, _REFUSALS, _RECEIVED = 50, 8, 8  # Offers of each kind that a decision rests on.
 
 
@@ -65,7 +66,9 @@ class Champion(Bidder):
         most, exponent = (_GIVEN_AMONG_MANY, _EXPONENT_AMONG_MANY) if among_many else (_GIVEN, _EXPONENT)
         left = after_delay(points.facts, points.highest, rounds_gone(rules, table.turn), rules["turns"])
         burnt = max(0, points.highest - left) / (points.highest - min(points.lowest, 0) or 1)
-        return float(1 - (1 - most * table.limits.progress**exponent) * math.exp(-((burnt / _PATIENCE) ** 2)))
+        hasty = burnt and self._best_in_hand(table) >= _as_if_now(table, points.highest)
+        patience = _HASTE if hasty else _PATIENCE
+        return float(1 - (1 - most * table.limits.progress**exponent) * math.exp(-((burnt / patience) ** 2)))
 
     def _fallback(self, table: Table) -> float:
         """What to expect if our last offer is refused."""
