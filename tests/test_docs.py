@@ -35,7 +35,7 @@ from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.protocol import limits
 from dealhall.protocol.errors import Code
 from dealhall.protocol.manifest import Manifest
-from dealhall.protocol.registry import own_games
+from dealhall.protocol.registry import own_games, short_name
 from dealhall.study.file_format import AgentTable, ConditionTable, QuestionTable, StudyTable
 from dealhall.study.loading import load_study
 from dealhall.training.trainers import TRAINERS
@@ -122,6 +122,13 @@ def test_the_transcripts_tutorial_reads_the_deals_that_it_shows_and_finds_broken
 
 def test_the_guide_to_cases_writes_and_solves_its_cases(tmp_path):
     assert follow("docs/guides/cases.md", tmp_path, leaving_out=("run",))[-1].startswith("supply: 136 deals")
+
+
+@pytest.mark.process
+def test_the_bargain_games_example_plays_its_spreadsheet(tmp_path):
+    assert follow("docs/games/bargain.md", tmp_path)[0].startswith("offer: 4 deals")
+    own = [row for row in rows(next(tmp_path.glob("runs/*/outcomes.csv"))) if row["agent"] == "Firm"]
+    assert {(row["role"], row["defaults"]) for row in own} == {("Candidate", "0"), ("Recruiter", "0")}
 
 
 def test_the_guide_to_studies_runs_from_the_terminal_and_from_python(tmp_path):
@@ -245,7 +252,7 @@ def unnamed(name, words):
 @pytest.mark.parametrize("game", own_games())
 def test_the_manual_names_a_games_rules_agents_measures_findings_files_and_studies(game):
     manifest = own_games()[game]
-    words = [*manifest.load(manifest.rules).rules_type.model_fields, *manifest.agents]
+    words = [*manifest.load(manifest.rules).rules_type.model_fields, *map(short_name, manifest.agents)]
     if manifest.measures:
         words += [*(measures := manifest.load(manifest.measures)).shares, *measures.means]
     assert unnamed(f"docs/games/{game}.md", words) == []

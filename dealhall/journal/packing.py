@@ -18,9 +18,8 @@ MOST_BYTES = 512 * 2**20
 MOST_VALUES = 50_000_000
 
 _PIECE = 2**22
-_SMALL = (
-    160  # Bytes, as of a turn with one move. Compressing it saves little, and is an eighth of a hub's work.
-)
+# Bytes, as of a turn with one move. Compressing it saves little, and is an eighth of a hub's work.
+_SMALL = 160
 
 
 class Oversized(ValueError):

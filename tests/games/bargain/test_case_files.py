@@ -262,4 +262,6 @@ def test_a_folder_gives_its_cases_at_any_depth_and_nothing_else(tmp_path):
     geniusweb(tmp_path / "web")
     strays = {"marks.csv": "name,group,first,second\nKim,a,1,2\n", "index.json": "{}", "~$x.xlsx": ""}
     write(tmp_path, {"own/points.csv": TABLE, "pyproject.toml": "[project]", **strays})
-    assert [case.id for case in read_scenarios(tmp_path, playing=True).found] == ["tea", "points", "web"]
+    with pytest.warns(UserWarning, match="marks.csv is passed over"):
+        found = read_scenarios(tmp_path, playing=True).found
+    assert [case.id for case in found] == ["tea", "points", "web"]

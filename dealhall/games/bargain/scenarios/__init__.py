@@ -1,5 +1,6 @@
 """Reads cases: spreadsheets, TOML files, and Genius and GeniusWeb folders."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -54,7 +55,7 @@ class _Reader(ScenarioReader):
         """At any depth. A sheet that a TOML case takes its table from is no case of its own."""
         found = list(_cases_below(folder, 0, count()))
         tables = {file.resolve() for path in found for file in _table_of(path)}
-        return [path for path in found if path.resolve() not in tables]
+        return [path for path in found if path.resolve() not in tables and _counts_as_a_case(path)]
 
     def other_files(self, path: Path) -> list[Path]:
         if _is_part(path):
@@ -66,6 +67,15 @@ class _Reader(ScenarioReader):
 def _is_part(path: Path) -> bool:
     """Of a folder that is one case."""
     return genius.is_genius(path) or geniusweb.is_geniusweb(path)
+
+
+def _counts_as_a_case(path: Path) -> bool:
+    if path.is_dir() or path.suffix.casefold() not in _SHEETS or table.is_headed(path):
+        return True
+    warnings.warn(
+        f"{path} is passed over. In a folder, a case's header needs `issue` and `option`.", stacklevel=1
+    )
+    return False
 
 
 def _table_of(path: Path) -> list[Path]:
@@ -88,7 +98,7 @@ def _cases_below(folder: Path, depth: int, opened: Iterator[int]) -> Iterator[Pa
         if path.is_dir():
             if not (path / FILE).exists():  # A run's results are tables too.
                 yield from _cases_below(path, depth + 1, opened)
-        elif (suffix == ".toml" and toml_case.is_case(path)) or (suffix in _SHEETS and table.is_headed(path)):
+        elif (suffix == ".toml" and toml_case.is_case(path)) or suffix in _SHEETS:
             yield path
 
 
