@@ -11,7 +11,7 @@ from dealhall.broker.reading import Reading
 from dealhall.broker.seats import EndRequest, Seats
 from dealhall.broker.session import Session
 from dealhall.broker.status import Status
-from dealhall.journal.entries import Kind
+from dealhall.journal.entries import Entry, Kind
 from dealhall.protocol.shapes import Message
 
 _NO_EXTRA: Mapping[str, float] = {}
@@ -33,6 +33,10 @@ class ActiveBlock:
         self._restarted_seats = restarted_seats
         self._dismissed: Collection[str] = ()  # The restarted seats, from an episode's end to the next.
         self._break_seconds: float | None = None  # During a break.
+
+    def resume_reading(self, entries: Iterable[Entry]) -> None:
+        """Take up any reading that the block's entries so far leave unfinished."""
+        self.reading = Reading.of(self.seats, entries)
 
     def step(self, now: float) -> bool:
         """End the turn or the wait, and go on to the next. Return whether that ended an episode."""

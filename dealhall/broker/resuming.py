@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from dealhall.broker.active_block import ActiveBlock
 from dealhall.broker.history import begin_message, history, past_records
 from dealhall.broker.output import Output
-from dealhall.broker.reading import Reading
 from dealhall.broker.seats import Seats, digest
 from dealhall.journal.block import Block
 from dealhall.journal.entries import Entry, Kind, Recall
@@ -37,7 +36,7 @@ class Catchup:
         entries = self._recall(plan) if plan.first in self.past.opened else []
         active.record_keys.update(digest([e.episode, e.body]) for e in entries if e.kind == Kind.RECORD)
         behind = _send(active.seats, active.sessions, active.block, entries, self._recall(plan.after))
-        active.reading = Reading.of(active.seats, entries)
+        active.resume_reading(entries)
         return behind
 
     def resend(self, active: ActiveBlock, seat: str) -> int:

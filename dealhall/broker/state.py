@@ -51,5 +51,8 @@ class HubState:
     def end_early(self) -> None:
         self.ends_early = True
 
+    def allow_reading(self, seconds: float) -> None:
+        self.reading_seconds = seconds
+
     def show_clocks(self) -> None:
         self.shows_clocks = True

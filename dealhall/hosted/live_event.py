@@ -67,7 +67,7 @@ class LiveEvent:
             find_holder=lambda place: self.seating.holder(place),
             follow=self._follow,
         )
-        self.hub.state.reading_seconds = self.study.people.reading_seconds
+        self.hub.state.allow_reading(self.study.people.reading_seconds)
         self.server = server = Server(self.hub, writer, after_each, clock)
         settings = self.study.people.model_copy(update=progress.settings)
         self.seating: Seating = Seating(server, self.hub, self.participants, settings)

@@ -57,7 +57,7 @@ def open_practice(study: Study, role: str, token: str) -> Server:
         study.hub.model_copy(update=quicker),
         ResumeState(journal.recall),
     )
-    hub.state.reading_seconds = study.people.reading_seconds
+    hub.state.allow_reading(study.people.reading_seconds)
 
     def after_each() -> None:
         if not hub.started and not hub.awaited:

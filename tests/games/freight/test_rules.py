@@ -202,7 +202,7 @@ def test_the_request_the_public_half_and_the_check_agree_on_what_is_legal(draws,
         }
         theirs = ask["offer"] and ask["offer"]["terms"]
         legal, limits = Freight().what_is_legal(
-            brief, play.table_facts(seat, table), last and last["terms"], theirs
+            brief, play.table_facts(seat, table), last and last["terms"], theirs, play.turn
         )
         assert (legal, {"min": limits.min, "max": limits.max}) == (ask["legal"], ask["limits"]["price"])
         allowed = []
