@@ -115,6 +115,7 @@ def test_the_event_tutorial_seats_two_people_in_both_roles_and_ends_on_ctrl_c(tm
     assert json.loads((event.folder / "run.json").read_text())["finished"]
 
 
+@pytest.mark.full_size
 def test_the_transcripts_tutorial_reads_the_deals_that_it_shows_and_finds_broken_agreements(tmp_path):
     printed = follow("docs/start/transcripts.md", tmp_path, leaving_out=("view",))
     assert "0 findings" in printed[1] and "broken_agreement" in printed[-1]
@@ -131,6 +132,7 @@ def test_the_bargain_games_example_plays_its_spreadsheet(tmp_path):
     assert {(row["role"], row["defaults"]) for row in own} == {("Candidate", "0"), ("Recruiter", "0")}
 
 
+@pytest.mark.full_size
 def test_the_guide_to_studies_runs_from_the_terminal_and_from_python(tmp_path):
     follow("docs/guides/studies.md", tmp_path)
     assert len(list(tmp_path.glob("runs/*/report.html"))) == 2
@@ -169,6 +171,7 @@ def test_an_example_agent_plays_with_no_move_refused(tmp_path, name, agent, riva
     assert plays_cleanly(write_study(tmp_path, [{"use": f"{tmp_path}/{agent}.py:{agent}"}, rival], **study))
 
 
+@pytest.mark.full_size
 def test_the_committees_example_plays_in_its_study(tmp_path):
     (tmp_path / "voter.py").write_text(blocks("docs/games/committee.md", "python")[0])
     (tmp_path / "study.toml").write_text(blocks("docs/games/committee.md", "toml")[0])

@@ -131,23 +131,14 @@ def caveats(results: Results) -> list[str]:
             "others. Its rivals lost tables by lot, to match."
         )
     if uneven := _conditions(b for b in results.boards if b.uneven_opponents and not b.unlinked):
-        owners = "no outside agent faced itself or its owner's others"
-        if any(condition.no_mirror for condition in results.study.conditions):
-            guarded = any(entrant.owner for entrant in results.study.agents)
-            owners = "no agent had a table to itself" + f", and {owners}" * guarded
         found.append(
-            f"In {uneven}, {owners}. A pair is compared against "
+            f"In {uneven}, no outside agent faced itself or its owner's others. A pair is compared against "
             "the opponents that both faced, and mean payoffs allow for the rest."
         )
     if unlinked := _conditions(board for board in results.boards if board.unlinked):
         found.append(
             f"In {unlinked}, the agents faced different opponents, with too few in common to allow for "
-            "that. Their mean payoffs do not rank them. "
-            + (
-                "The overall score sets both sides together."
-                if results.scale
-                else "Add an agent that all can face."
-            )
+            "that. Their mean payoffs do not rank them. Add an agent that all can face."
         )
     return found
 

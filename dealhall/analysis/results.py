@@ -121,8 +121,9 @@ class Results:
         """By condition and role, the opposing line-ups, numbered.
 
         They are told apart where several play each block, and at lone tables from which an owner is kept.
+        In a round robin, where nobody meets itself, they count as they came.
         """
-        conditions = [] if self.study.people else self.study.conditions
+        conditions = [] if self.study.people else [c for c in self.study.conditions if not c.no_mirror]
         guarded = {plan.condition for plan in self.plans if any(place.owner for place in plan.places)}
         roles = {
             c.name: c.roster

@@ -57,7 +57,7 @@ def analyze(
 def _show(tally: "Tally", losses: dict[str, str], *, finished: bool) -> None:
     so_far = "" if finished else " so far, in an unfinished run"
     print(
-        f"{tally.found.total():,} findings in {tally.episodes:,} "
+        f"{tally.found.total():,} finding{'s' * (tally.found.total() != 1)} in {tally.episodes:,} "
         f"episode{'s' * (tally.episodes != 1)}{so_far}."
     )
     if tally.void:

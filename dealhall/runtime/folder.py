@@ -122,6 +122,8 @@ def _check_kind(folder: Path, header: Header, fork: ForkOrigin | None) -> None:
 def _check_same(folder: Path, journal: Journal, study: Study) -> None:
     recorded = journal.header.study
     if difference := next(_differences(_identity(recorded), _identity(study), ""), None):
+        if ".rules.scenarios" in difference:
+            difference += ". To resume it, put its scenario files back as they were"
         raise UserError(f"{folder} holds a different run: {difference}. Name another folder with --out.")
     if not journal.finished and journal.header.versions.rules != rules_half(study.game).version:
         began = journal.header.versions.dealhall

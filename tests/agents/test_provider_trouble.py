@@ -96,6 +96,7 @@ OUTAGES = [
 
 
 @pytest.mark.parametrize(("outage", "words"), OUTAGES)
+@pytest.mark.full_size
 def test_a_failure_inside_a_200_is_waited_out_or_halts_and_uses_no_attempt(server, outage, words):
     server.answer = at_first(*[outage] * 4)
     seat = Seat(server, attempts=1)

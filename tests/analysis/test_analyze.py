@@ -47,6 +47,7 @@ def talked(tmp_path_factory):
     return folder / "run"
 
 
+@pytest.mark.full_size
 def test_planted_lapses_are_found_and_rounds_without_one_are_clean(allocation_run, tmp_path):
     run = shutil.copytree(allocation_run, tmp_path / "run")
     dealhall("analyze", run)
@@ -75,6 +76,7 @@ def test_planted_lapses_are_found_and_rounds_without_one_are_clean(allocation_ru
         assert all(max(f["evidence"]) <= len(read_transcript(journal, f["episode"]).events) for f in findings)
 
 
+@pytest.mark.full_size
 def test_the_engines_come_out_clean_and_each_offer_and_acceptance_is_in_the_ledger(freight_run):
     run = package.open_run(freight_run)
     assert run.findings.is_empty()

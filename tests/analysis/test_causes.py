@@ -45,6 +45,7 @@ def partners(blocks):
     ]
 
 
+@pytest.mark.full_size
 def test_a_buyer_that_only_forgets_is_given_no_other_cause(tmp_path):
     assert not causes_named(tmp_path, ["careful", "forgetter"], partners(30))
 
@@ -53,6 +54,7 @@ def test_a_buyer_that_only_forgets_is_given_no_other_cause(tmp_path):
     ("buyer", "kind"),
     [("confuser", "ambiguous_name"), ("anchorer", "anchoring"), ("splitter", "perfunctory_fairness")],
 )
+@pytest.mark.full_size
 def test_each_cause_is_named_where_it_was_planted_and_no_other_is(tmp_path, buyer, kind):
     named = causes_named(tmp_path, ["careful", buyer], [{"blocks": 20, "episodes": 4}], compatibility=0.8)
     assert named.keys() == {(kind, True)} and named[kind, True] >= 10

@@ -24,6 +24,7 @@ def by_block(folder, condition, role):
     return {agent: {block: fmean(days) for block, days in own.items()} for agent, own in found.items()}
 
 
+@pytest.mark.full_size
 def test_duellists_who_never_meet_are_compared_on_the_same_markets_and_opponents(designed_run):
     means = by_block(designed_run, "duel", "carrier")
     found = [
@@ -111,6 +112,7 @@ def test_units_that_all_agree_prove_no_more_than_their_signs():
     ]
 
 
+@pytest.mark.full_size
 def test_ranks_are_among_the_agents_that_played_both_the_duel_and_the_market(tmp_path):
     duel = {"name": "duel", "seats": {"shipper": 1, "carrier": 1}, "lineups": "all", "agents": ["r", "rv"]}
     study = write_study(tmp_path, ["r", "rv", "opt", "is"], conditions=[duel, {"name": "market"}])

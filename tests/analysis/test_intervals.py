@@ -61,6 +61,7 @@ def test_with_one_episode_to_a_unit_a_share_has_the_exact_interval(seen):
 
 @pytest.mark.parametrize("blocks", [5, 30])
 @pytest.mark.parametrize(("rate", "alike"), [(0.025, 0.01), (0.025, 0.5), (0.08, 0.99), (0.5, 0.3)])
+@pytest.mark.full_size
 def test_shares_and_their_differences_are_covered_however_they_cluster(blocks, rate, alike):
     draws = np.random.default_rng(blocks)
     even, uneven = np.full((STUDIES, blocks), 4), draws.integers(0, 12, size=(STUDIES, blocks))

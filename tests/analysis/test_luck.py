@@ -47,6 +47,7 @@ def test_an_agent_that_pays_less_leads_whatever_it_is_dealt_and_whichever_blocks
     assert board.comparisons["a", "c"].difference == pytest.approx(20)
 
 
+@pytest.mark.full_size
 def test_net_scores_are_unbiased_and_covered_with_few_blocks():
     """One agent ships half of its loads, one ships all, and one none."""
     draws, ships, found = np.random.default_rng(1), {"half": 0.5, "all": 1, "none": 0}, []
@@ -99,6 +100,7 @@ def test_a_hard_opponent_is_allowed_for_where_one_pairing_plays_each_block():
 
 
 @pytest.mark.parametrize("all_play", [True, False])
+@pytest.mark.full_size
 def test_scores_that_allow_for_opponents_are_covered(all_play):
     draws, hits, hardness = np.random.default_rng(2), [], [300, 0, 30]
     pairings = [pair for pair in product(range(3), range(3)) if pair != (0, 0)]
@@ -120,6 +122,7 @@ def test_student_covers_the_mean_of_a_few_replicates():
     assert np.mean([low <= 1 <= high for (low, high), _ in (t_test(one, 0.05) for one in means)]) >= 0.94
 
 
+@pytest.mark.full_size
 def test_the_results_say_where_an_outside_agent_was_kept_from_itself_and_from_known_markets(tmp_path):
     (tmp_path / "bot.py").write_text("from dealhall.games.freight.agents.r import R\nclass Bot(R): pass\n")
     conditions = [

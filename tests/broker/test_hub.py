@@ -134,6 +134,7 @@ def test_after_three_misses_defaults_apply_at_once_until_the_agent_answers_again
     assert [outcome[1]["missed"] for outcome in bench.bodies(Kind.OUTCOME)] == [1, 1, 1, 1, 0]
 
 
+@pytest.mark.full_size
 def test_an_agent_that_is_always_late_cannot_hold_the_run_to_its_pace(tmp_path):
     bench = Bench(tmp_path, episodes=400)
     late, prompt = bench.carriers

@@ -37,6 +37,7 @@ def forgetful_episodes(blocks, agent):
     return {episode: plan.first for plan in plans for episode in plan.episodes}
 
 
+@pytest.mark.full_size
 def test_a_class_carries_nothing_from_one_episode_of_a_shifting_seat_to_the_next(tmp_path):
     (tmp_path / "bot.py").write_text(HOARDER)
     agents = [{"name": "bot", "use": "bot.py:Hoarder"}, "careful"]
@@ -80,6 +81,7 @@ class Supervised(Simulation):
     [Faults(), Faults(drop=0.1, repeat=0.1, delay=0.2, agent_death=0.05, hub_death=0.02)],
     ids=["calm", "rough"],
 )
+@pytest.mark.full_size
 def test_two_agents_that_shift_in_each_others_blocks_never_wait_in_a_circle(tmp_path, faults, seed):
     study = write_study(
         tmp_path, ["careful", "anchorer"], blocks=6, episodes=3, hub={"move_seconds": 60}, **SHIFTING

@@ -42,6 +42,7 @@ def calm(study):
     ],
     ids=["lossy", "agents die", "hub dies", "all at once"],
 )
+@pytest.mark.full_size
 def test_no_move_is_lost_or_doubled_whatever_the_network_does(study, calm, faults, seed):
     rough = Simulation(study, faults, seed).run()
     assert bool(rough.deaths["agent"]) == bool(faults.agent_death)

@@ -101,6 +101,7 @@ class Walk(Room):
 
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.full_size)])
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.full_size
 def test_the_event_always_ends_with_a_sound_journal_and_sums_that_agree(tmp_path, name, seed):
     game, use, agents, rules, seats = GAMES[name]
     hub = {"move_seconds": 3, "floor_seconds": 8, "break_seconds": 1}

@@ -79,9 +79,18 @@ def test_other_numbers_settle_what_a_comma_means(tmp_path, separator, other, num
     assert read(tmp_path, text).sides[0].points["Pay"]["low"] == number
 
 
-def test_an_issue_that_a_slip_has_split_gets_a_warning(tmp_path):
-    with pytest.warns(UserWarning, match="cell A6: The issue 'Stary' has one option. Is it 'Start'"):
-        read(tmp_path, HEADER + ROWS + "Stary,Mai,1,2\n")
+@pytest.mark.parametrize(
+    ("row", "advice"),
+    [
+        ("Stary,Mai,1,2", "Is it 'Start'"),
+        ("Kein Deal,-,1000,800", "call it No deal"),
+        ("Summe,max,9,9", "Total"),
+    ],
+)
+def test_a_row_that_would_add_its_points_to_every_deal_by_a_slip_is_refused(tmp_path, row, advice):
+    with pytest.raises(UserError, match=f"cell A6: The issue '.*' has one option.*{advice}"):
+        read(tmp_path, f"{HEADER}{ROWS}{row}\n")
+    assert len(read(tmp_path, f"{HEADER}Base,all,5,5\n{ROWS}").issues) == 3
 
 
 def test_with_no_clue_the_separator_decides_and_a_warning_says_so(tmp_path):
@@ -129,8 +138,10 @@ def test_a_workbook_is_the_same_case_as_its_csv(tmp_path):
         sheet["B5"].number_format, sheet["B6"].number_format = "d mmm", "0.0%"
 
     rows = [["Terms"], ["Issue", "Option", "A", "B", "C"], ["Pay", 80, 1, 2, 3], [None, 92.5, 0.1 + 0.2, "5"]]
-    rows += [["Start", date(2027, 6, 1), 1, 2, 3], ["Rise", 0.025, 4, 5, 6]]
-    text = "issue,option,A,B,C\nPay,80,1,2,3\n,92.5,0.3,5,3\nStart,1 Jun,1,2,3\nRise,2.5%,4,5,6\n"
+    rows += [["Start", date(2027, 6, 1), 1, 2, 3], ["Rise", 0.025, 4, 5, 6], [None, "none", 0, 0, 0]]
+    text = (
+        "issue,option,A,B,C\nPay,80,1,2,3\n,92.5,0.3,5,3\nStart,1 Jun,1,2,3\nRise,2.5%,4,5,6\n,none,0,0,0\n"
+    )
     assert workbook(tmp_path, dress, Cover=[["Read me"]], Points=rows) == [read(tmp_path, text)]
 
 

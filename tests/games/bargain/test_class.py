@@ -232,10 +232,10 @@ def test_the_projector_tells_nothing_until_nobody_is_still_to_play_and_then_the_
     assert by_side == {"Candidate": [3100, 2000, 1000], "Recruiter": [1.75, 1.625, 1.2]}
     words = {slide.title: slide.words for slide in slides}
     assert (
-        "2 of 3; pairs agreed; 1 on the frontier; 1 short of it; 1 no deal"
+        "2 of 3; pairs agreed; 1 on the frontier; 1 could gain more; 1 no deal"
         in words["Every deal against the frontier"]
     )
-    assert "550; points; left by the mean deal" in words["Value left on the table"]
+    assert "550; points left; by the mean deal" in words["Value left on the table"]
     assert words["1 of 2 deals missed a shared interest"].endswith("City; Porto; Lisbon")
     assert "<b>Ada " in "".join(fromstring(slides[-1].svg).itertext())
     assert "Ada" not in json.dumps(unnamed) and unnamed["debrief"] != view["debrief"]

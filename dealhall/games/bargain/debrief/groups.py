@@ -9,7 +9,7 @@ from dealhall.analysis.slides import AMBER, GREEN, RED, SOFT, Played
 from dealhall.games.bargain.analysis.tables import Ending, ending_of
 from dealhall.protocol.games import Facts
 
-ON_FRONTIER, SHORT, WORSE, NO_DEAL = "On the frontier", "Short of it", "Worse than no deal", "No deal"
+ON_FRONTIER, SHORT, WORSE, NO_DEAL = "On the frontier", "Could gain more", "Worse than no deal", "No deal"
 COLOURS = {ON_FRONTIER: GREEN, SHORT: AMBER, WORSE: RED, NO_DEAL: SOFT}
 
 

@@ -54,8 +54,8 @@ def left_on_the_table(room: Class) -> Slide:
             slide,
             y,
             _mean_in_words([group.ending.left_on_table for group in room.deals]),
-            room.unit,
-            "left by the mean deal",
+            f"{room.unit} left",
+            "by the mean deal",
         )
         _at_no_cost(slide, room, y)
     return slide

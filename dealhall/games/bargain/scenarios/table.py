@@ -3,7 +3,6 @@
 import math
 import re
 import unicodedata
-import warnings
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -149,16 +148,25 @@ class _Reader:
             raise sheet.error(
                 sheet.cell(self.header.row, self.header.option), "There is no option below this."
             )
-        self._warn_of_misspellings()
+        self._refuse_stray_issues()
         return self._table
 
-    def _warn_of_misspellings(self) -> None:
-        """Where the issue is repeated on each row, a slip would split it in two."""
+    def _refuse_stray_issues(self) -> None:
+        """A misspelt issue, or a last row that is no issue at all, would add its points to every deal."""
         points = self._table.points
+        real = [name for name, options in points.items() if len(options) > 1]
         for name in (name for name, options in points.items() if len(options) == 1):
-            for other in get_close_matches(name, sorted(points.keys() - {name}), n=1, cutoff=0.8):
-                place = self.sheet.place(self.sheet.cell(self._first_rows[name], self.header.issue))
-                warnings.warn(f"{place}: The issue {name!r} has one option. Is it {other!r}?", stacklevel=1)
+            (numbers,), advice = points[name].values(), ""
+            if others := get_close_matches(name, real, n=1, cutoff=0.8):
+                advice = f"Is it {others[0]!r}? If not, give it a name that is less alike."
+            elif real and any(numbers) and self._first_rows[name] > self._first_rows[real[-1]]:
+                advice = (
+                    "If this row has the values of no deal, call it No deal, and if it has sums, Total. "
+                    "If every deal does earn these points, move it above the other issues."
+                )
+            if advice:
+                cell = self.sheet.cell(self._first_rows[name], self.header.issue)
+                raise self.sheet.error(cell, f"The issue {name!r} has one option. {advice}")
 
     def _is_footnote(self, row: int) -> bool:
         """Of a row below the last number, which could also be an option whose points were forgotten."""

@@ -1,6 +1,6 @@
 // One table: the offers that stand, the making of one, and the talk.
 import { button, chatField, count, el, form, plainNumber, transcript } from "/static/for-games/page.js";
-import { picker, readTerms, writeTerms } from "./picker.js";
+import { hasFault, picker, readTerms, writeTerms } from "./picker.js";
 import {
   bonusesEarned,
   delayCosts,
@@ -228,7 +228,9 @@ export function composer(table, play) {
               ),
               verdict(episode, value),
             ]
-          : `Choose on ${count(missing, "more issue")}.`,
+          : hasFault(draft, facts)
+            ? "That number is not allowed. See the range above."
+            : `Choose on ${count(missing, "more issue")}.`,
       ),
       !episode.open && chatField(words, play, "Message with your offer", "Add a message (optional)"),
       el(
