@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -17,25 +18,24 @@ from dealhall.analysis.verify import verify
 from dealhall.journal.block import public_part
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import transcripts
+from dealhall.runtime.processes import LOG_BYTES
 
 AGENTS = [
     (use, role, transport)
     for role in ("shipper", "carrier")
     for use, transport in (("rv", "zmq"), ("is", "ws"), ("opt2", "mqtt"))
 ]
+CONDITION = (
+    "conditions = [{{ blocks = {blocks}, episodes = 4, self_play = true }}]"  # As built-in agents play.
+)
 HUB = "hub = { move_seconds = 120, restarts = 10000, blocks_at_once = 8, join_seconds = 120 }"
 
 
 def write_study(path: Path, blocks: int, *, faulty: bool) -> list[str]:
     """Return the command that plays it."""
-    lines = ['game = "freight"', "seed = 1", HUB, f"conditions = [{{ blocks = {blocks}, episodes = 4 }}]"]
+    lines = ['game = "freight"', "seed = 1", HUB, CONDITION.format(blocks=blocks)]
     for use, role, transport in AGENTS:
-        command = [
-            sys.executable,
-            str(Path(__file__).resolve().with_name("soak_agent.py")),
-            use,
-            f"{use}.{role}",
-        ]
+        command = [sys.executable, str(Path(__file__).resolve().with_name("soak_agent.py")), use]
         how = f'command = {json.dumps(command)}\ntransport = "{transport}"' if faulty else ""
         lines.append(f'[[agents]]\nname = "{use}"\nroles = ["{role}"]\n{how}')
     path.write_text("\n".join(lines))
@@ -86,7 +86,7 @@ def moves_in(journal: Journal) -> list[list[dict]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--blocks", type=int, default=300)
-    parser.add_argument("--period", type=float, default=6, help="seconds between kills of the hub or broker")
+    parser.add_argument("--period", type=float, default=12, help="seconds between kills of the hub or broker")
     arguments, faults, began = parser.parse_args(), Counter[str](), time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -98,20 +98,20 @@ def main() -> None:
             moves, may = verify(rough).moves, allowed(rough)
             differing = sum(a != b for a, b in zip(moves_in(calm), moves_in(rough), strict=True))
         seen = strays = 0
-        for path in folder.glob("*.notes"):
-            # A kill may have cut the last line short.
-            for note in map(json.loads, path.read_text().split("\n")[:-1]):
+        for agent in (f"{use}.{role}" for use, role, _ in AGENTS):
+            if (log := folder / f"rough/logs/{agent}.log").stat().st_size >= LOG_BYTES:
+                sys.exit(
+                    f"The log of {agent} is full, so not all of its events can be checked. Play fewer blocks."
+                )
+            for note in map(json.loads, re.findall(r"(?m)^(\{.*\}) NOTED", log.read_text())):
                 faults.update([note["fault"]] if "fault" in note else [])
                 for event in note.get("events", ()):
                     seen += 1
-                    strays += (
-                        json.dumps(event, sort_keys=True)
-                        not in may[path.name.rsplit(".", 2)[0], note["episode"]]
-                    )
+                    strays += json.dumps(event, sort_keys=True) not in may[agent, note["episode"]]
     print(f"{faults.total():,} faults in {time.monotonic() - began:.0f} s: {dict(faults.most_common())}")
     print(f"{moves:,} moves verify. {differing} episodes differ from the run without faults.")
     print(f"Of {seen:,} events that agents were sent, {strays} are not in the journal for that seat to see.")
-    sys.exit(bool(differing or strays))
+    sys.exit(bool(differing or strays or not seen))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,10 @@
-"""For soak.py: an engine whose link misbehaves, and which notes every event that it is sent."""
+"""For soak.py: an engine whose link misbehaves. It prints each fault, and every event that it is sent."""
 
 import asyncio
 import json
 import os
 import signal
 import sys
-from pathlib import Path
 from random import Random
 
 from dealhall.agents import connect
@@ -17,11 +16,15 @@ from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE
 FAULTS = {"repeated": 0.15, "slow": 0.15, "lost": 0.004, "cut": 0.004, "flood": 0.004, "agent killed": 0.001}
 
 
+def note(what: object) -> None:
+    """Confined, it can leave no file but its log. A kill may have cut the last line short."""
+    print(f"\n{json.dumps(what, separators=(',', ':'))} NOTED", end="", flush=True)
+
+
 class Faulty(Link):
-    def __init__(self, link: Link, notes: Path) -> None:
+    def __init__(self, link: Link) -> None:
         self.address, self.codec = link.address, link.codec
         self._link, self._draws, self._cut = link, Random(), False
-        self._notes = notes.open("a", buffering=1)
 
     @property
     def broken(self) -> bool:
@@ -30,7 +33,7 @@ class Faulty(Link):
     def _fault(self) -> str | None:
         (fault,) = self._draws.choices([*FAULTS, None], [*FAULTS.values(), 1 - sum(FAULTS.values())])
         if fault:
-            print(json.dumps({"fault": fault}), file=self._notes)
+            note({"fault": fault})
         if fault == "agent killed":
             os.kill(os.getpid(), signal.SIGKILL)
         if fault == "flood":
@@ -53,7 +56,7 @@ class Faulty(Link):
         for frame in [] if self._cut else await self._link.receive(seconds):
             for message in self.codec.parse(frame).get("messages", ()):
                 if message["type"] == "events":
-                    print(json.dumps(message), file=self._notes)
+                    note(message)
             if (fault := self._fault()) == "slow":
                 await asyncio.sleep(0.01 * self._draws.random())
             passed += [frame] * (0 if self._cut or fault == "lost" else 1 + (fault == "repeated"))
@@ -71,6 +74,5 @@ class Faulty(Link):
 
 
 if __name__ == "__main__":
-    use, notes = sys.argv[1], Path(f"{sys.argv[2]}.{os.getpid()}.notes")
-    connect.open_link = lambda url, token: Faulty(open_link(url, token), notes)
-    connect.run(load_agent(use), os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])
+    connect.open_link = lambda url, token: Faulty(open_link(url, token))
+    connect.run(load_agent(sys.argv[1]), os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])

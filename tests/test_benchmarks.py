@@ -1,10 +1,12 @@
-"""The benchmarks take minutes, so no test runs them. They must at least fit the code as it is."""
+"""The benchmarks take minutes, so tests run few of them. All must at least fit the code as it is."""
 
 import runpy
+import subprocess
+import sys
 
 import pytest
 
-from tests.support.commands import ROOT
+from tests.support.commands import ROOT, program
 
 SCRIPTS = [path for path in sorted(ROOT.glob("benchmarks/*.py")) if "def main(" in path.read_text()]
 
@@ -13,3 +15,10 @@ SCRIPTS = [path for path in sorted(ROOT.glob("benchmarks/*.py")) if "def main(" 
 def test_a_benchmark_loads(script, monkeypatch):
     monkeypatch.syspath_prepend(script.parent)
     assert callable(runpy.run_path(script)["main"])
+
+
+@pytest.mark.mosquitto
+def test_a_short_soak_loses_no_move():
+    program("mosquitto")
+    command = [sys.executable, ROOT / "benchmarks/soak.py", "--blocks", "2", "--period", "600"]
+    assert "0 episodes differ" in subprocess.check_output(command, text=True, timeout=300)
