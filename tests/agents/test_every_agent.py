@@ -63,7 +63,10 @@ def cases():
             if name != public_half(game).referee:
                 settings = SETTINGS.get(game, {}) if getattr(kind, "scripted", True) else {}
                 for role in getattr(kind, "roles", ()) or authoring_of(game).roles_for(None):
-                    yield from (case(game, name, role, setting) for setting in {"usual": {}} | settings)
+                    for setting in {"usual": {}} | settings:
+                        yield case(
+                            game, name, role, setting, marks=[pytest.mark.full_size] * (setting != "usual")
+                        )
 
 
 class Restarting(Simulation):

@@ -83,6 +83,7 @@ def test_a_fault_outside_decide_is_reported_beside_the_results(tmp_path):
     assert "end() raised TypeError: A set cannot be sent" in incident["detail"]
 
 
+@pytest.mark.full_size
 def test_an_async_agent_gets_the_same_outcomes_as_its_plain_twin(tmp_path):
     for kind in ("Taker", "AsyncTaker"):
         study = write_study(tmp_path, ["opt", ours(kind, name="mine")], blocks=6)

@@ -89,6 +89,7 @@ def test_the_engines_come_out_clean_and_each_offer_and_acceptance_is_in_the_ledg
     ]
 
 
+@pytest.mark.full_size
 def test_in_a_committee_just_the_blockers_smooth_talk_is_found(trust_run):
     with Journal(trust_run) as journal:
         found = [

@@ -22,6 +22,7 @@ def paid(outcomes):
 
 
 @pytest.mark.parametrize("name", ["summary", "comparisons", "measures"])
+@pytest.mark.full_size
 def test_a_frame_equals_its_result_file(allocation_run, name):
     frame = getattr(open_run(allocation_run), name)
     assert len(frame) and frame.equals(pl.read_csv(allocation_run / f"{name}.csv", schema=frame.schema))
@@ -48,6 +49,7 @@ def test_in_a_market_every_acceptance_is_a_deal_and_those_that_cleared_give_the_
     assert paid(run.outcomes.filter("matched")) == paid_by_deals(run)
 
 
+@pytest.mark.full_size
 def test_a_seat_that_keeps_two_deals_is_paid_each_ones_own_worth(tmp_path):
     agents = [{"name": "r", "roles": ["carrier"]}, {"name": "opt2", "roles": ["shipper"], "copies": 2}]
     study = {"game": "freight", "seed": 1, "rules": {"carrier_capacity": 2}, "agents": agents}

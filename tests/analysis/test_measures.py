@@ -50,6 +50,7 @@ def test_efficiency_is_the_payoffs_over_the_optimum_and_its_losses_add_up(alloca
     dealhall("replay", allocation_run, "--verify")
 
 
+@pytest.mark.full_size
 def test_each_failure_shows_in_its_own_measure_and_careful_play_in_none(tmp_path):
     kinds = {"anchorer": {}, "splitter": {}, "forgetter": {"heeds": 0}, "confuser": {"heeds": 0}}
     agents = [

@@ -74,6 +74,7 @@ def test_verdicts(differences, verdict):
     assert contest(differences).verdict == verdict
 
 
+@pytest.mark.full_size
 def test_a_study_may_take_the_episode_as_its_unit(tmp_path):
     found = {}
     for unit in ("block", "episode"):

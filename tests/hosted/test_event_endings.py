@@ -85,6 +85,7 @@ def refusal(study, folder):
 
 
 @pytest.mark.parametrize("episodes", [1, 3])
+@pytest.mark.full_size
 def test_a_download_is_final_once_the_event_has_ended_and_no_episode_is_in_play(tmp_path, episodes):
     async def run():
         async with open_room(study_of(tmp_path, episodes=episodes)) as room:

@@ -65,6 +65,7 @@ def test_with_no_seed_a_run_draws_a_secret_one_and_keeps_it(tmp_path):
     assert max(seed, *others) > 2**45
 
 
+@pytest.mark.full_size
 def test_a_launched_agent_meets_no_market_twice_in_one_process_and_the_pairing_is_kept(tmp_path):
     (tmp_path / "bot.py").write_text(RECALLER)
     agents = [{"name": "bot", "use": "bot.py:Recaller", "roles": ["shipper"]}, "r", "opt"]

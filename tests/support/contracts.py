@@ -13,10 +13,10 @@ from dealhall.protocol.games import public_half
 from dealhall.study.authoring import authoring_of
 
 
-def case(game, *values):
+def case(game, *values, marks=()):
     """Parameters for a test that plays a game. One with a referee has the marker of that name."""
     referee = public_half(game).referee
-    return pytest.param(game, *values, marks=[getattr(pytest.mark, referee)] if referee else [])
+    return pytest.param(game, *values, marks=[*marks, *([getattr(pytest.mark, referee)] if referee else [])])
 
 
 def small_study(game, entry, role, rules=None, options=None, blocks=2):
