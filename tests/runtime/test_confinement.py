@@ -62,7 +62,10 @@ def probe(folder, before=(), **grants):
             "60 processes": ["spawn", 60],
         }
         entry = carrier("prober", "prober.py:Prober", options={"tries": tries}, **grants)
-        study = write_study(folder, ["r", entry, carrier("rival", "rival.py:Bot")], blocks=1, episodes=1)
+        entries = ["r", entry, carrier("rival", "rival.py:Bot")]
+        study = write_study(
+            folder, entries, blocks=1, episodes=1, hub={"move_seconds": 120}
+        )  # For all tries.
         keys = os.environ | {"HOSTS_KEY": "one", "HOSTS_OTHER_KEY": "two"}
         subprocess.run([*before, *COMMAND, "run", study, "--out", folder / "run"], env=keys, check=True)
     assert not incidents(folder / "run")

@@ -14,11 +14,25 @@ class Negotiator(Agent):
             return table.leave()
         # Progress goes from 0 at our first offer to 1 at our last.
         aim = points.no_deal + (points.highest - points.no_deal) * (1 - table.limits.progress**3)
-        if table.offer and points.of(table.offer) >= aim:
+        terms = points.best
+        if not table.offer:
+            return table.propose(terms)
+        if points.of(table.offer) >= aim:
             return table.accept()
         if "offer" not in table.legal:  # The closing round has answers only.
             return table.reject()
-        # Of the deals that meet our aim, the one that has most in common with their offer.
-        deals = points.between(aim, points.highest) or [points.best]
-        theirs = table.offer.terms.items() if table.offer else set()
-        return table.propose(min(reversed(deals), key=lambda terms: len(terms.items() - theirs)))
+        # Issue by issue, move towards their offer as far as our aim allows.
+        for issue, values in points.issues.items():
+            tries = (
+                terms | {issue: to} for to in compromises(values, table.offer.terms[issue], terms[issue])
+            )
+            terms = next((one for one in tries if points.of(one) >= aim), terms)
+        return table.propose(terms)
+
+
+def compromises(values: Any, theirs: Any, ours: Any) -> list[Any]:
+    """The values to try on one issue, theirs first. A number goes from there to ours in twenty strides."""
+    if isinstance(theirs, str):
+        return [theirs]
+    start, end = values.index(theirs), values.index(ours)
+    return [values[start + ((end - start) * stride + 10) // 20] for stride in range(20)]
