@@ -36,9 +36,8 @@ async def play(
         while not client.finished:
             frames = await link.receive(QUIET)
             greeted = 0
-            while on_joining and greeted < len(
-                frames
-            ):  # It may raise, and then nothing must have been played.
+            # The greeting may raise, and then nothing must have been played.
+            while on_joining and greeted < len(frames):
                 await dispatcher.take([frames[greeted]])
                 greeted += 1
                 if client.welcome:

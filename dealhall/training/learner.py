@@ -1,6 +1,5 @@
 """What both environments share: a seat whose choices come from outside, and the days that it plays."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from numbers import Integral
@@ -12,6 +11,7 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from dealhall.agents.agent import Agent
+from dealhall.agents.trained.actions import share_in
 from dealhall.agents.view import Episode, Table
 from dealhall.base.errors import UserError
 from dealhall.games.freight.agents.engine import carry_out
@@ -59,13 +59,7 @@ class Learner(Agent):
     def choice(self, action: ArrayLike) -> Move:
         """The move that an action stands for."""
         assert self._at
-        try:
-            (share,) = np.asarray(action, dtype=float).ravel().tolist()
-        except (TypeError, ValueError):
-            share = math.nan
-        if math.isnan(share):
-            raise UserError(f"An action is one number from 0 to 1, not {action!r:.80}.")
-        return carry_out(self._at, *aim_at(self._at, share))
+        return carry_out(self._at, *aim_at(self._at, share_in(action)))
 
     def move(self, local: LocalBlock, move: Move) -> None:
         self._at = None

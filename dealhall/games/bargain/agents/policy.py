@@ -1,14 +1,13 @@
 """Plays a policy that was trained in `BargainEnv`, which observes and acts through this module too."""
 
-import math
 from abc import ABC, abstractmethod
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dealhall.agents.agent import Agent
+from dealhall.agents.trained.actions import share_in
 from dealhall.agents.view import Offer, Table
-from dealhall.base.errors import UserError
 from dealhall.games.bargain.public.points import Points, score
 from dealhall.protocol.shapes import Move
 
@@ -58,12 +57,7 @@ def observe(table: Table) -> Observation:
 
 def move_for(table: Table, action: ArrayLike) -> Move:
     """An action is the share to aim for. It takes an offer that is as good, or else proposes such terms."""
-    try:
-        (wanted,) = np.asarray(action, dtype=float).ravel().tolist()
-    except (TypeError, ValueError):
-        wanted = math.nan
-    if math.isnan(wanted):
-        raise UserError(f"An action is one number from 0 to 1, not {action!r:.80}.")
+    wanted = share_in(action)
     points = table.points
     aim = points.no_deal + min(max(wanted, 0), 1) * (points.highest - points.no_deal)
     terms = points.at_least(aim)
