@@ -2,11 +2,11 @@
 
 import asyncio
 import gc
-import time
 from collections.abc import Callable
 
 from dealhall.agents.agent import Agent
 from dealhall.agents.client import QUIET, Client
+from dealhall.agents.clock import running_clock
 from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.links import open_link
 from dealhall.base import log
@@ -25,14 +25,14 @@ async def play(
 ) -> None:
     """Play every block that the hub at `url` has for this token, and return when it says goodbye."""
     link = open_link(url, token)
-    client = Client(token, kind.capacity, link.codec, link.send, time.monotonic)
+    client = Client(token, kind.capacity, link.codec, link.send, running_clock())
     client.drain = link.drain
     dispatcher = Dispatcher(kind, client)
     warned = False
     try:
         await link.connect()
         client.hello()
-        silent_since = reconnected_at = time.monotonic()
+        silent_since = reconnected_at = client.clock()
         while not client.finished:
             frames = await link.receive(QUIET)
             greeted = 0
@@ -44,7 +44,7 @@ async def play(
                     on_joining(client.welcome)
                     on_joining = None
             await dispatcher.take(frames[greeted:])
-            now = time.monotonic()
+            now = client.clock()
             if frames:
                 silent_since, warned = now, False
                 continue
@@ -59,7 +59,7 @@ async def play(
             if link.broken or now - max(silent_since, reconnected_at) > _SILENCE_TO_RECONNECT:
                 await link.connect()
                 client.hello()
-                reconnected_at = time.monotonic()
+                reconnected_at = client.clock()
             else:
                 client.tick()
     finally:

@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import math
 import sys
+import time
 import traceback
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from typing import Any
 
 from dealhall.agents.agent import Agent, Forfeit
 from dealhall.agents.client import Client
+from dealhall.agents.clock import in_time
 from dealhall.agents.spending import Spending
 from dealhall.agents.view import Episode, Table
 from dealhall.protocol import ERROR_RECORD, limits
@@ -130,8 +132,7 @@ class Player:
                 decision: Any = decide(table)
                 if type(decision) is not dict and inspect.isawaitable(decision):
                     client.flush()
-                    async with asyncio.timeout(request["deadline"] - client.clock()):
-                        decision = await decision
+                    decision = await in_time(decision, client.clock, request["deadline"])
                 self.reply(id, table, decision)
             except Exception as error:
                 if not (isinstance(error, TimeoutError) and client.clock() >= request["deadline"]):
@@ -142,7 +143,8 @@ class Player:
     def due(self, request: Message) -> Iterator[Table]:
         """A request's tables in visiting order, for as long as there is time."""
         client, episode, turn = self._client, self.episode, request["turn"]
-        episode.deadline = deadline = request["deadline"]
+        deadline = request["deadline"]
+        episode.deadline = deadline + time.monotonic() - client.clock()
         for ask in request["tables"]:
             if client.pace() >= deadline:
                 client.reply(request["id"])  # Even a late, empty reply tells the hub that the agent is back.

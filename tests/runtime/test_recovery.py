@@ -11,7 +11,7 @@ from random import Random
 
 import pytest
 
-from tests.support.commands import dealhall, incidents, marked, processes_marked, program, start, until
+from tests.support.commands import dealhall, incidents, marked, processes_marked, program, rows, start, until
 from tests.support.hosting import episodes_done
 from tests.support.studies import one_death, ours, write_study
 
@@ -73,20 +73,23 @@ def test_a_launched_agent_that_dies_is_restarted_and_brought_up_to_date(tmp_path
     assert found["diesonce", "crashed"]["times"] == 1
 
 
-def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path, undisturbed):
-    with playing(tmp_path, env=marked(tmp_path)) as process:
+def test_a_suspended_run_charges_nobody_and_keeps_a_second_hub_out(tmp_path):
+    field = [{"name": "opt", "roles": ["shipper"], "copies": 3}, ours("Napper"), ours("AsyncNapper")]
+    study, run = write_study(tmp_path, field, blocks=1, hub={"move_seconds": 3}), tmp_path / "run"
+    with start("run", study, "--out", run, env=marked(tmp_path)) as process:
+        until(lambda: sum("napping" in log.read_text() for log in run.glob("logs/*napper*")) == 2)
         everyone = processes_marked(tmp_path)
         for pid in everyone:
             os.kill(pid, signal.SIGSTOP)
         try:
-            second = dealhall("run", tmp_path / "study.toml", "--out", tmp_path / "run", status=2)
-            time.sleep(2.5)  # Longer than an allowance.
+            second = dealhall("run", study, "--out", run, status=2)
+            time.sleep(3.2)  # Longer than an allowance.
         finally:
             for pid in everyone:
                 os.kill(pid, signal.SIGCONT)
         assert process.wait(120) == 0
     assert "Another dealhall" in second.stderr
-    assert (tmp_path / "run/outcomes.csv").read_bytes() == undisturbed
+    assert [row["defaults"] for row in rows(run / "outcomes.csv")] == ["0"] * 10
 
 
 @pytest.mark.mosquitto

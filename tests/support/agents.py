@@ -102,6 +102,25 @@ class DiesOnce(Remembering):
         return super().decide(table)
 
 
+class Napper(Agent):
+    """Naps at its first tables, so that a suspension finds it in mid-request."""
+
+    def decide(self, table):
+        if table.turn <= 2:
+            print("napping", flush=True)
+            time.sleep(0.25)
+        return Taker.decide(self, table)
+
+
+class AsyncNapper(Agent):
+    async def decide(self, table):
+        if table.turn <= 2:
+            print("napping", flush=True)
+            for _ in range(5):
+                await asyncio.sleep(0.05)
+        return Taker.decide(self, table)
+
+
 class Hoarder(DiesOnce):
     """Its records are many frames' worth by the time that it dies."""
 

@@ -95,7 +95,7 @@ def test_a_simulator_that_keeps_failing_on_one_battle_voids_that_episode_alone(
           }}
           return value;
         }};"""
-    study = study_of(tmp_path, rules={"most_turns": 4, "swap": False}, hub={"move_seconds": 12})
+    study = study_of(tmp_path, rules={"most_turns": 4, "swap": False}, hub={"move_seconds": 24})
     dealhall("run", study, "--out", run := tmp_path / "run", env=with_node(tmp_path, script))
     void = [row for row in rows(run / "outcomes.csv") if row["payoff"] == ""]
     assert len(void) == 4 and len({row["episode"] for row in void}) == 1

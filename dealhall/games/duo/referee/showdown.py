@@ -38,7 +38,8 @@ class Simulator:
         Raise UserError if it cannot be started at all.
         """
         async with self._turn:
-            patience = min(max((deadline - time.monotonic()) / 4, _ANSWER_SECONDS[0]), _ANSWER_SECONDS[1])
+            # Most of the time is kept for starting it twice more, which a busy machine does slowly.
+            patience = min(max((deadline - time.monotonic()) / 8, _ANSWER_SECONDS[0]), _ANSWER_SECONDS[1])
             with suppress(Broken):
                 return await self._try(question, patience)
             return await self._try(question, patience)
