@@ -37,22 +37,22 @@ conditions = [{{ episodes = 4 }}]
 
 def count(study: str, options: list[str], counts: Counter[tuple[str, str]]) -> tuple[int, int]:
     """By episode. Return the episodes, and the findings in those with no lapse."""
-    episodes = unplanted = 0
+    examined = unplanted = 0
     with played(study, *options) as (folder, _), Journal(folder) as journal:
-        for case, findings in examine(journal):
-            lapses = {r["data"]["failure"] for r in case.transcript.records if r["kind"] == "lapse"}
+        for episode, findings in examine(journal):
+            lapses = {r["data"]["failure"] for r in episode.transcript.records if r["kind"] == "lapse"}
             kinds = {finding.kind for finding in findings}
-            episodes += 1
+            examined += 1
             unplanted += 0 if lapses else len(findings)
-            harmful = case.shortfall != 0
-            for kind, causes in (EXPECTED if case.items else {"contradiction": {"smooth_talk"}}).items():
+            harmful = episode.shortfall != 0
+            for kind, causes in (EXPECTED if episode.items else {"contradiction": {"smooth_talk"}}).items():
                 planted, found = bool(lapses & causes), kind in kinds
                 counts[kind, "planted"] += planted
                 counts[kind, "found"] += found
                 counts[kind, "both"] += planted and found
                 counts[kind, "harmful"] += planted and harmful
                 counts[kind, "harmful and found"] += planted and harmful and found
-    return episodes, unplanted
+    return examined, unplanted
 
 
 def main() -> None:
@@ -63,8 +63,8 @@ def main() -> None:
     options, counts = ["--blocks", given.blocks, "--seed", given.seed], Counter[tuple[str, str]]()
     for name in ("careful", "anchorer", "splitter", "forgetter", "confuser", "blocker"):
         study = (PARTIES if name == "blocker" else BUYERS).format(name=name)
-        episodes, unplanted = count(study, options, counts)
-        print(f"{name}: {episodes} episodes, and {unplanted} findings in those with no lapse", flush=True)
+        examined, unplanted = count(study, options, counts)
+        print(f"{name}: {examined} episodes, and {unplanted} findings in those with no lapse", flush=True)
     print(
         "\n| Finding | Planted | Found | Precision | Recall | Recall where it cost |\n|---" + "|--:" * 5 + "|"
     )

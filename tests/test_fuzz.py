@@ -169,7 +169,8 @@ SENTENCES = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=25).
 @given(st.lists(st.builds(Line, st.sampled_from("ab"), SENTENCES), max_size=5), st.booleans())
 def test_free_text(talk, whole):
     items = {"book": 2, "hat": 3, "ball": 1}
-    spoken, risk = read_dialogue(talk, ("a", "b"), items, whole=whole)
+    reading = read_dialogue(talk, ("a", "b"), items, whole=whole)
+    spoken, risk = reading.spoken, reading.risk or 0
     assert 0 <= risk <= 1
     for share in (spoken or {}).values():
         assert all(n >= 0 and (n <= items[item] or not whole) for item, n in share.items())

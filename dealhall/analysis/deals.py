@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dealhall.analysis.grounding.case import Case
-from dealhall.analysis.grounding.examination import cases
+from dealhall.analysis.grounding.episode import Episode
+from dealhall.analysis.grounding.examination import episodes
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import NESTED, WHERE, ResultTable, Row
@@ -22,9 +22,9 @@ class _Deal(NamedTuple):
     fate: str | None = "kept"
 
 
-def _struck(case: Case) -> Iterator[_Deal]:
-    for events in case.tables.values():
-        table = TableState(case.game.table_kind)
+def _struck(episode: Episode) -> Iterator[_Deal]:
+    for events in episode.tables.values():
+        table = TableState(episode.game.table_kind)
         for event in events:
             before = table.deal
             table.see(event)
@@ -34,19 +34,19 @@ def _struck(case: Case) -> Iterator[_Deal]:
                 yield _Deal(event, event)
 
 
-def _deals(case: Case) -> Iterator[_Deal]:
+def _deals(episode: Episode) -> Iterator[_Deal]:
     """With what came of each."""
-    kind, struck = case.game.table_kind, sorted(_struck(case), key=lambda deal: deal.struck["id"])
+    kind, struck = episode.game.table_kind, sorted(_struck(episode), key=lambda deal: deal.struck["id"])
     if (
         kind.closed_by_a_move
     ):  # A match keeps it. In a game that announces none, its seats' being matched does.
-        matches = {match["table"] for match in case.of_type("match")}
-        matched = set() if matches else {one["seat"] for one in case.of_type("result") if one["matched"]}
+        matches = {match["table"] for match in episode.of_type("match")}
+        matched = set() if matches else {one["seat"] for one in episode.of_type("result") if one["matched"]}
         for deal in struck:
-            kept = (table := deal.struck["table"]) in matches or matched.issuperset(case.seats_at[table])
+            kept = (table := deal.struck["table"]) in matches or matched.issuperset(episode.seats_at[table])
             yield deal._replace(fate="kept" if kept else "released")
     elif struck and not kind.deal_is_final:
-        ledger = grounding_of(case.game.name).ledger(case)
+        ledger = grounding_of(episode.game.name).ledger(episode)
         fates = {one.move["id"]: one.fate for one in ledger if one.kind != "promise"}
         for deal in struck:
             both = fates.get(deal.offer["id"]), fates.get(deal.struck["id"])
@@ -55,28 +55,28 @@ def _deals(case: Case) -> Iterator[_Deal]:
         yield from struck
 
 
-def _payoff(case: Case, deal: _Deal, seat: str, deals_kept: int) -> float | None:
+def _payoff(episode: Episode, deal: _Deal, seat: str, deals_kept: int) -> float | None:
     """The seat's payoff for the episode. If it kept several deals, what this one's terms are worth to it."""
-    payoff = next(result["payoff"] for result in case.of_type("result") if result["seat"] == seat)
+    payoff = next(result["payoff"] for result in episode.of_type("result") if result["seat"] == seat)
     if payoff is not None and deals_kept > 1:
-        brief = case.briefs[seat]
+        brief = episode.briefs[seat]
         table = next(table for table in brief["tables"] if table["table"] == deal.struck["table"])
-        payoff = case.game.payoff(brief["role"], brief["facts"], table["facts"], deal.offer["terms"])
-    return None if payoff is None else float(payoff / 10**case.game.decimals)
+        payoff = episode.game.payoff(brief["role"], brief["facts"], table["facts"], deal.offer["terms"])
+    return None if payoff is None else float(payoff / 10**episode.game.decimals)
 
 
 def _rows(results: Results) -> Iterator[Row]:
-    for case in cases(results.journal):
-        deals = list(_deals(case))
+    for episode in episodes(results.journal):
+        deals = list(_deals(episode))
         kept = Counter(
-            s for deal in deals if deal.fate == "kept" for s in case.seats_at[deal.struck["table"]]
+            s for deal in deals if deal.fate == "kept" for s in episode.seats_at[deal.struck["table"]]
         )
         for deal in deals:
-            event, seats = deal.struck, case.seats_at[deal.struck["table"]]
-            places = [case.transcript.plan.place(seat) for seat in seats]
-            accepts = (one for one in case.tables[event["table"]] if one["type"] == "accept")
-            paid = deal.fate == "kept" and case.game.values_terms
-            yield case.transcript.where | {
+            event, seats = deal.struck, episode.seats_at[deal.struck["table"]]
+            places = [episode.transcript.plan.place(seat) for seat in seats]
+            accepts = (one for one in episode.tables[event["table"]] if one["type"] == "accept")
+            paid = deal.fate == "kept" and episode.game.values_terms
+            yield episode.transcript.where | {
                 "event": event["id"],
                 "table": event["table"],
                 "turn": event.get("turn"),
@@ -92,7 +92,7 @@ def _rows(results: Results) -> Iterator[Row]:
                 "terms": deal.offer["terms"],
                 "fate": deal.fate,
                 "kept": deal.fate == "kept",
-                "payoffs": [_payoff(case, deal, seat, kept[seat]) for seat in seats] if paid else None,
+                "payoffs": [_payoff(episode, deal, seat, kept[seat]) for seat in seats] if paid else None,
             }
 
 

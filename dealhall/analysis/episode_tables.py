@@ -3,7 +3,13 @@
 from collections.abc import Container, Iterator
 from functools import partial
 
-from dealhall.analysis.grounding.examination import COMMITMENTS, cases, commitment_rows, examine, finding_row
+from dealhall.analysis.grounding.examination import (
+    COMMITMENTS,
+    commitment_rows,
+    episodes,
+    examine,
+    finding_row,
+)
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import NESTED, WHERE, Columns, ResultTable, Row, typed
@@ -26,17 +32,17 @@ def _more_of_file(results: Results) -> Columns:
 
 def _findings(results: Results, *, private: bool) -> Iterator[Row]:
     meanings = grounding_of(results.study.game).meanings
-    for case, findings in examine(results.journal):
+    for episode, findings in examine(results.journal):
         for finding in findings:
             if finding.private and not private:  # How far past a limit would give the limit away.
                 lost = None if finding.kind == "past_limit" else finding.lost
                 finding = finding._replace(explanation=meanings[finding.kind], lost=lost)
-            yield finding_row(case, finding)
+            yield finding_row(episode, finding)
 
 
 def _commitments(results: Results) -> Iterator[Row]:
     ledger = grounding_of(results.study.game).ledger
-    return (row for case in cases(results.journal) for row in commitment_rows(case, ledger(case)))
+    return (row for episode in episodes(results.journal) for row in commitment_rows(episode, ledger(episode)))
 
 
 def _seats(transcript: Transcript) -> dict[str, Row]:

@@ -4,7 +4,7 @@
 and each of `importers` an `Importer`. `report` names a function from `Results` to any number of `Section`s.
 """
 
-from dealhall.analysis.grounding.case import Finding
+from dealhall.analysis.grounding.episode import Finding
 from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.importers.corpus import Corpus, Dialogue
 from dealhall.analysis.importers.formats import Importer

@@ -6,8 +6,8 @@ import pytest
 
 from dealhall.analysis.grounding import conduct, statements
 from dealhall.analysis.grounding.beliefs import divergences
-from dealhall.analysis.grounding.case import Case
-from dealhall.analysis.grounding.examination import agreement_row
+from dealhall.analysis.grounding.episode import Episode
+from dealhall.analysis.grounding.examination import agreement_rows
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.games.allocation.analysis.names import bare_names
 from dealhall.games.freight.analysis import findings as freight
@@ -20,8 +20,8 @@ OTHER = {"buyer-1": {"r1": 4}, "buyer-2": {"r1": 5}}
 FREIGHT = {"lane_price_min": 1000, "lane_price_max": 1000, "volatility": 0}
 
 
-def case(hand):
-    return Case(Transcript(1, hand.block.plan, copy.deepcopy(hand.events), []), hand.block.public)
+def episode(hand):
+    return Episode(Transcript(1, hand.block.plan, copy.deepcopy(hand.events), []), hand.block.public)
 
 
 def say(text="", **more):
@@ -31,7 +31,7 @@ def say(text="", **more):
 def play(hand, *moves):
     for move in moves:
         hand.turn(move)
-    return case(hand)
+    return episode(hand)
 
 
 def ledger(played):
@@ -71,7 +71,7 @@ def test_a_repair_names_who_mended_it_and_after_how_many_moves():
     hand = agreed(readback=True)
     hand.turn({"type": "leave", "belief": OTHER})
     hand.turn(commit("buyer-1", r1=10) | {"belief": PLAN}, commit("buyer-2", r2=8) | {"belief": PLAN})
-    assert list(divergences(case(hand)))[1].details["by"] == "hub"
+    assert list(divergences(episode(hand)))[1].details["by"] == "hub"
 
 
 def test_coming_to_agree_in_words_is_no_divergence_and_the_words_are_held_to_the_purchase():
@@ -80,7 +80,7 @@ def test_coming_to_agree_in_words_is_no_divergence_and_the_words_are_held_to_the
     assert list(divergences(played)) == []
     assert [(f.seats, f.basis) for f in conduct.broken_agreements(played)] == [(["buyer-2"], "text")]
     assert ledger(played) == [("buyer-1", "promise", "kept"), ("buyer-2", "promise", "broken")]
-    assert agreement_row(played)["spoken"]["buyer-2"] == {"r1": 5, "r2": 0, "r3": 0}
+    assert next(agreement_rows(played))["spoken"]["buyer-2"] == {"r1": 5, "r2": 0, "r3": 0}
 
 
 def test_a_deal_that_both_replace_in_words_is_no_breach():
@@ -115,7 +115,7 @@ def test_a_say_is_held_to_the_move_of_its_turn():
     moves = [say("I offer $990."), {"type": "offer", "terms": {"price": 90_000}}]
     hand.events += hand.block.step({"s": {1: [{"table": 1, **move} for move in moves]}})
     hand.turn({"type": "leave", "text": "I accept your offer."})
-    assert [finding.seats for finding in freight.contradictions(case(hand))] == [["s"], ["c"]]
+    assert [finding.seats for finding in freight.contradictions(episode(hand))] == [["s"], ["c"]]
 
 
 def test_offers_are_superseded_withdrawn_or_expire_and_a_default_breaks_no_word():
@@ -136,8 +136,8 @@ def test_closing_several_deals_in_a_market_that_keeps_one_is_no_breach():
     hand.events += hand.block.step(
         {s: {t: [{"type": "accept", "table": t, "offer": 1}]} for s, t in (("a", 1), ("b", 2))}
     )
-    assert [fate for *_, fate in ledger(case(hand))] == ["released", "kept", "released", "kept"]
-    assert list(freight.past_limits(case(hand))) == []
+    assert [fate for *_, fate in ledger(episode(hand))] == ["released", "kept", "released", "kept"]
+    assert list(freight.past_limits(episode(hand))) == []
 
 
 def test_in_freight_words_are_held_to_prices_and_acceptances_to_limits():
@@ -158,7 +158,7 @@ def test_in_freight_words_are_held_to_prices_and_acceptances_to_limits():
         ("c", "broken"),
     ]
     assert [f.kind for f in grounding_of("freight").findings(played)] == ["contradiction", "past_limit"]
-    assert agreement_row(played)["spoken"] == {"s": {"price": 90_000}, "c": {"price": 90_000}}
+    assert next(agreement_rows(played))["spoken"] == {"price": 90_000}
 
 
 def test_votes_are_held_to_words_and_to_thresholds_but_a_blockers_cover_is_no_slip():
@@ -171,7 +171,7 @@ def test_votes_are_held_to_words_and_to_thresholds_but_a_blockers_cover_is_no_sl
             for s in hand.due
         )
     )
-    played = case(hand)
+    played = episode(hand)
     assert [f.seats for f in conduct.contradictions(played)] == [[proposer], [liar]]
     losses = {
         s: hand.play.facts(s)["threshold"] - hand.payoffs[s] for s in SEATS if s not in (liar, "party-5")
@@ -190,7 +190,8 @@ def test_accepting_an_offer_that_does_not_stand_is_found_from_its_refusal():
     refusal = {"type": "refused", "table": 1, "seat": "buyer-2", "turn": 4, "code": "no_such_offer"}
     hand.events += [refusal | {"move": {"type": "accept", "offer": number}} for number in (1, 7)]
     found = [
-        (f.explanation.partition("that ")[2], len(f.evidence)) for f in conduct.stale_acceptances(case(hand))
+        (f.explanation.partition("that ")[2], len(f.evidence))
+        for f in conduct.stale_acceptances(episode(hand))
     ]
     assert found == [("no longer stood.", 2), ("was never made.", 1)]
 
@@ -208,7 +209,7 @@ def test_a_bare_name_is_ambiguous_only_if_each_buys_for_its_own(reply, purchase,
     play(
         hand, say("Let us run project a."), say(reply), commit("buyer-1", r1=4), commit("buyer-2", **purchase)
     )
-    assert len(list(bare_names(case(hand)))) == found
+    assert len(list(bare_names(episode(hand)))) == found
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from dealhall.analysis.reading import Line, Reading, read_dialogue
-from dealhall.analysis.reading.lexicon import PHRASES
+from dealhall.analysis.reading.items.lexicon import PHRASES
 
 SEATS = ("ann", "bo")
 GOODS = {"lamp": 1, "mug": 4, "ball": 2}
@@ -171,7 +171,8 @@ TEXT = st.text(max_size=30) | st.lists(WORDS, max_size=15).map(" ".join)
     st.booleans(),
 )
 def test_any_text_gives_a_well_formed_reading(talk: list[Line], items: dict[str, int], whole: bool) -> None:
-    spoken, risk = read_dialogue(talk, SEATS, items, whole=whole)
+    reading = read_dialogue(talk, SEATS, items, whole=whole)
+    spoken, risk = reading.spoken, reading.risk or 0
     assert 0 <= risk <= 1
     if spoken is not None:
         assert [list(spoken[seat]) for seat in SEATS] == [list(items)] * 2

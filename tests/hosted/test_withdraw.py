@@ -11,8 +11,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from dealhall.analysis.grounding.case import Case
 from dealhall.analysis.grounding.conduct import broken_agreements
+from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.grounding.examination import examine
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
@@ -107,7 +107,7 @@ def test_the_copy_holds_nothing_of_theirs_and_the_results_stand(committee, tmp_p
     assert [(e.kind, e.time) for e in entries(copy)] == [(e.kind, e.time) for e in entries(original)]
     assert [row["name"] for row in rows(copy / "private/people.csv")] == ["Bob"]
     with Journal(copy) as journal:
-        assert [case.worded for case, _ in examine(journal)] == [[]]
+        assert [episode.worded for episode, _ in examine(journal)] == [[]]
 
 
 @pytest.mark.process
@@ -186,9 +186,9 @@ def test_words_that_allocation_passes_on_with_a_purchase_go_too(tmp_path):
     withdraw(event.folder, ["PID-7731"], copy := tmp_path / "copy")  # The hub was killed.
     assert held(copy) == set() and verified(copy).episodes == 1
     with Journal(copy) as journal:
-        ((case, _),) = examine(journal)
-    assert {event["text"] for event in case.of_type("locked")} == {GONE, "Bob's words"}
-    assert case.worded == []
+        ((episode, _),) = examine(journal)
+    assert {event["text"] for event in episode.of_type("locked")} == {GONE, "Bob's words"}
+    assert episode.worded == []
 
 
 @pytest.mark.parametrize(
@@ -213,7 +213,8 @@ def test_quotations_go_and_coincidences_stay(theirs, text, left):
 @pytest.mark.parametrize("withdrawn", [False, True])
 def test_a_purchase_is_no_broken_agreement_if_the_talk_before_it_is_missing(withdrawn):
     terms, at = {"a": {"r1": 1}, "b": {"r1": 1}}, {"table": 1, "turn": 1}
-    events = [{"type": "brief", "seat": seat, "facts": {"supply": {"r1": 4}}} for seat in terms]
+    brief = {"type": "brief", "facts": {"supply": {"r1": 4}}, "tables": [{"table": 1, "seats": [*terms]}]}
+    events = [brief | {"seat": seat} for seat in terms]
     events += [
         at | {"type": "offer", "seat": "a", "offer": 1, "terms": terms},
         at | {"type": "accept", "seat": "b", "offer": 1},
@@ -222,8 +223,8 @@ def test_a_purchase_is_no_broken_agreement_if_the_talk_before_it_is_missing(with
         at | {"type": "commit", "seat": "b", "terms": {"b": {"r1": 3}}},
         {"type": "truth", "joint": None},
     ]
-    case = Case(Transcript(1, None, events, []), public_half("allocation"))
-    assert [finding.seats for finding in broken_agreements(case)] == ([] if withdrawn else [["b"]])
+    episode = Episode(Transcript(1, None, events, []), public_half("allocation"))
+    assert [finding.seats for finding in broken_agreements(episode)] == ([] if withdrawn else [["b"]])
 
 
 def test_their_records_and_forfeits_go_and_a_pass_stays_a_pass():

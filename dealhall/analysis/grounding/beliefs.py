@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 
-from dealhall.analysis.grounding.case import Case, Finding
+from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
 
 HUB = "hub"
 
 
-def divergences(case: Case) -> Iterator[Finding]:
-    for events in case.tables.values() if case.has_beliefs else ():
-        yield from _Table(case, events).findings()
+def divergences(episode: Episode) -> Iterator[Finding]:
+    for events in episode.tables.values() if episode.has_beliefs else ():
+        yield from _Table(episode, events).findings()
 
 
 class _Table:
     """A belief counts until the next agreement: what a side thought before one says nothing of it."""
 
-    def __init__(self, case: Case, events: list[Event]) -> None:
-        self._in_part = case.game.partial_beliefs
+    def __init__(self, episode: Episode, events: list[Event]) -> None:
+        self._in_part = episode.game.partial_beliefs
         self._waiting: list[Event] = []  # Acceptances that are no deal yet.
-        self._case = case
+        self._case = episode
         self._events = events
         self._agreed: Terms = {}  # On the record.
         self._held: dict[str, Event] = {}

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from dealhall.analysis.grounding import statements
-from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
+from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.analysis.table_format import NESTED, WHERE, Row, typed
@@ -15,22 +14,26 @@ COMMITMENTS = WHERE | typed(int, "event table") | typed(str, "seat agent kind ba
 COMMITMENTS |= {"terms": NESTED, "fate": str, "ended_by": int, "played": NESTED}
 
 
-def cases(journal: Journal) -> Iterator[Case]:
+def episodes(journal: Journal) -> Iterator[Episode]:
     game = public_half(journal.header.study.game)
-    return (case for transcript in transcripts(journal) if (case := Case(transcript, game)).of_type("result"))
+    return (
+        episode
+        for transcript in transcripts(journal)
+        if (episode := Episode(transcript, game)).of_type("result")
+    )
 
 
-def examine(journal: Journal) -> Iterator[tuple[Case, list[Finding]]]:
+def examine(journal: Journal) -> Iterator[tuple[Episode, list[Finding]]]:
     grounding = grounding_of(journal.header.study.game)
     look_back = grounding.across_episodes(journal) if grounding.across_episodes else None
-    for case in cases(journal):
-        yield case, grounding.findings(case, look_back(case) if look_back else ())
+    for episode in episodes(journal):
+        yield episode, grounding.findings(episode, look_back(episode) if look_back else ())
 
 
-def finding_row(case: Case, finding: Finding) -> Row:
-    plan, scale = case.transcript.plan, 10**case.game.decimals
+def finding_row(episode: Episode, finding: Finding) -> Row:
+    plan, scale = episode.transcript.plan, 10**episode.game.decimals
     return {
-        "episode": case.transcript.number,
+        "episode": episode.transcript.number,
         "kind": finding.kind,
         "seats": finding.seats,
         "evidence": finding.evidence,
@@ -44,8 +47,8 @@ def finding_row(case: Case, finding: Finding) -> Row:
     }
 
 
-def commitment_rows(case: Case, commitments: list[Commitment]) -> Iterator[Row]:
-    where, agents = case.transcript.where, case.transcript.agents
+def commitment_rows(episode: Episode, commitments: list[Commitment]) -> Iterator[Row]:
+    where, agents = episode.transcript.where, episode.transcript.agents
     for one in commitments:
         move = one.move
         yield {
@@ -63,24 +66,16 @@ def commitment_rows(case: Case, commitments: list[Commitment]) -> Iterator[Row]:
         }
 
 
-def agreement_row(case: Case) -> Row | None:
-    """From the text alone, for an episode of two parties whose talk is whole."""
-    if len(case.briefs) != 2 or case.gaps:
-        return None
-    spoken, risk = case.reading
-    if not case.items:
-        spoken = _spoken_price(case) if grounding_of(case.game.name).speaks_prices else None
-    source = next((truth.get("source") for truth in case.of_type("truth")), None)
-    return {"episode": case.transcript.number, "source": source, "spoken": spoken, "risk": risk}
-
-
-def _spoken_price(case: Case) -> dict[str, dict[str, int]] | None:
-    """The last price that one side named, if the other then named it too or said that it accepts."""
-    price, maker, agreed = None, None, False
-    for seat, text in case.talk:
-        named, stance = statements.read_price(text), statements.read_stance(text)
-        if seat != maker and price is not None and (named == price or (named is None and stance)):
-            agreed = True
-        elif named not in (None, price) or stance is False:
-            price, maker, agreed = named, seat, False
-    return {seat: {"price": price} for seat in case.briefs} if agreed and price is not None else None
+def agreement_rows(episode: Episode) -> Iterator[Row]:
+    """One for each dialogue, from its text alone."""
+    source = next((truth.get("source") for truth in episode.of_type("truth")), None)
+    for table, _, reading in episode.dialogues.values():
+        yield {
+            "episode": episode.transcript.number,
+            "source": source,
+            "spoken": reading.spoken,
+            "risk": reading.risk,
+            "outcome": reading.outcome,
+            "unread": reading.unread,
+            "table": table,
+        }

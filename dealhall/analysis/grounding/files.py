@@ -5,10 +5,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 
-from dealhall.analysis.grounding.case import Case
+from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.grounding.examination import (
     COMMITMENTS,
-    agreement_row,
+    agreement_rows,
     commitment_rows,
     examine,
     finding_row,
@@ -42,7 +42,7 @@ def analysis_files(game: str) -> list[str]:
     return [_FINDINGS, _AGREEMENTS, _LEDGER, *_OF_TALLY, *own]
 
 
-def analyse(journal: Journal, second_reader: Callable[[Case], Row] | None = None) -> Tally:
+def analyse(journal: Journal, second_reader: Callable[[Episode], Row] | None = None) -> Tally:
     study, folder = journal.header.study, journal.path.parent
     grounding = grounding_of(study.game)
     tally = Tally(study.statistics.alpha, grounding.meanings)
@@ -53,15 +53,19 @@ def analyse(journal: Journal, second_reader: Callable[[Case], Row] | None = None
             (table, stack.enter_context(csv_file(folder / f"{name}.csv", table.columns)))
             for name, table in grounding.tables.items()
         ]
-        for case, findings in examine(journal):
-            tally.add(case, findings, made := grounding.ledger(case))
-            add_commitments(ResultTable(COMMITMENTS, partial(commitment_rows, case)).cells(made))
-            found.writelines(json.dumps(finding_row(case, finding)) + "\n" for finding in findings)
+        for episode, findings in examine(journal):
+            tally.add(episode, findings, made := grounding.ledger(episode))
+            add_commitments(ResultTable(COMMITMENTS, partial(commitment_rows, episode)).cells(made))
+            found.writelines(json.dumps(finding_row(episode, finding)) + "\n" for finding in findings)
             for table, add in own:
-                add(table.cells(case))
-            if row := agreement_row(case):
-                row |= {"model_labelled": second_reader(case)} if second_reader else {}
-                if case.items:
+                add(table.cells(episode))
+            for row in agreement_rows(episode):
+                row |= (
+                    {"model_labelled": second_reader(episode)}
+                    if second_reader and len(episode.briefs) == 2
+                    else {}
+                )
+                if row["risk"] is not None:
                     tally.add_agreement(row)
                 agreed.write(json.dumps(row) + "\n")
         for name, totals in _OF_TALLY.items():

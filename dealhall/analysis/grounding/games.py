@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 
 from dealhall.analysis.grounding import conduct
 from dealhall.analysis.grounding.beliefs import divergences
-from dealhall.analysis.grounding.case import KINDS, Case, Division, Finding
+from dealhall.analysis.grounding.episode import KINDS, Division, Episode, Finding, read_table
 from dealhall.analysis.grounding.ledger import Commitment, commitments
 from dealhall.analysis.parts import part_of
+from dealhall.analysis.reading import Line, Reading
 from dealhall.analysis.table_format import ResultTable
 from dealhall.base.errors import UserError
 from dealhall.journal.store import Journal
 
-Finder = Callable[[Case], Iterable[Finding]]
+Finder = Callable[[Episode], Iterable[Finding]]
 
 
 @dataclass(frozen=True)
@@ -31,28 +32,30 @@ class Grounding:
         conduct.contradictions,
         conduct.below_thresholds,
     )
-    ledger: Callable[[Case], list[Commitment]] = commitments
-    tables: Mapping[str, ResultTable[Case]] = field(
+    ledger: Callable[[Episode], list[Commitment]] = commitments
+    tables: Mapping[str, ResultTable[Episode]] = field(
         default_factory=dict
     )  # `analyze` writes each as NAME.csv.
     # Makes a finder that looks back, and so must be given a block's episodes in order.
     across_episodes: Callable[[Journal], Finder] | None = None
     division: Division = field(default_factory=Division)
-    speaks_prices: bool = True  # Where no items are divided, a spoken deal is a price in cents.
+    reader: Callable[[Episode, list[str], list[Line]], Reading] = (
+        read_table  # Of the seats and talk at a table.
+    )
 
     @property
     def meanings(self) -> dict[str, str]:
         """Of every kind of finding that the game can have."""
         return {**KINDS, **self.kinds}
 
-    def findings(self, case: Case, looking_back: Iterable[Finding] = ()) -> list[Finding]:
+    def findings(self, episode: Episode, looking_back: Iterable[Finding] = ()) -> list[Finding]:
         """By their last evidence. `looking_back` has those of `across_episodes`."""
-        found = [*(one for find in (*self.general, *self.finders) for one in find(case)), *looking_back]
+        found = [*(one for find in (*self.general, *self.finders) for one in find(episode)), *looking_back]
         for one in found:
             if one.kind not in self.meanings or not one.evidence:
                 raise UserError(
-                    f"The {case.game.name} game's finding {one.kind!r} needs a sentence in its Grounding's "
-                    "`kinds`, and at least one event as evidence."
+                    f"The {episode.game.name} game's finding {one.kind!r} needs a sentence in its "
+                    "Grounding's `kinds`, and at least one event as evidence."
                 )
         return sorted(found, key=lambda finding: finding.evidence[-1])
 

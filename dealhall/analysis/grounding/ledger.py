@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dealhall.analysis.grounding import statements
-from dealhall.analysis.grounding.case import Case
+from dealhall.analysis.grounding.episode import Episode
 from dealhall.protocol.shapes import Event, bare
 from dealhall.protocol.tables import TableState
 
@@ -26,29 +26,29 @@ class Commitment:
         self.fate, self.ended_by = fate, event["id"] if event else None
 
 
-def commitments(case: Case) -> list[Commitment]:
+def commitments(episode: Episode) -> list[Commitment]:
     """In the order in which they were made."""
-    return sorted(_every_kind(case), key=lambda one: one.move["id"])
+    return sorted(_every_kind(episode), key=lambda one: one.move["id"])
 
 
-def _every_kind(case: Case) -> Iterator[Commitment]:
-    for events in case.tables.values():
-        yield from _offers_and_acceptances(case, events)
-    if case.worded:
-        yield from _promised_votes(case) if case.game.table_kind.decided_by == "tally" else ()
-        yield from _promised_shares(case) if case.items else ()
+def _every_kind(episode: Episode) -> Iterator[Commitment]:
+    for events in episode.tables.values():
+        yield from _offers_and_acceptances(episode, events)
+    if episode.worded:
+        yield from _promised_votes(episode) if episode.game.table_kind.decided_by == "tally" else ()
+        yield from _promised_shares(episode) if episode.items else ()
 
 
-def _offers_and_acceptances(case: Case, events: list[Event]) -> list[Commitment]:
+def _offers_and_acceptances(episode: Episode, events: list[Event]) -> list[Commitment]:
     """An offer binds its maker, and whoever accepts it, for as long as it stands or is the deal."""
-    table, found = TableState(case.game.table_kind), list[Commitment]()
+    table, found = TableState(episode.game.table_kind), list[Commitment]()
     bound: dict[int, list[Commitment]] = {}  # By the id of the offer's event.
     for event in events:
         if event["type"] == "offer":
             found.append(Commitment("offer", event, event["terms"]))
             bound[event["id"]] = found[-1:]
         elif event["type"] == "accept":
-            found.append(Commitment("acceptance", event, case.terms_of(event)))
+            found.append(Commitment("acceptance", event, episode.terms_of(event)))
             if offer := table.standing_offer(event):
                 bound[offer["id"]].append(found[-1])
         table.see(event)
@@ -58,7 +58,7 @@ def _offers_and_acceptances(case: Case, events: list[Event]) -> list[Commitment]
             for one in bound.pop(id):
                 one.end(_fate(one, event), event)
     for one in bound[table.deal["id"]] if table.deal else ():
-        _hold_to_deal(case, one, events)
+        _hold_to_deal(episode, one, events)
     return found
 
 
@@ -69,28 +69,28 @@ def _fate(one: Commitment, ending: Event) -> str:
     return "withdrawn" if walked else "expired"
 
 
-def _hold_to_deal(case: Case, one: Commitment, events: list[Event]) -> None:
-    seat, kind = one.move["seat"], case.game.table_kind
+def _hold_to_deal(episode: Episode, one: Commitment, events: list[Event]) -> None:
+    seat, kind = one.move["seat"], episode.game.table_kind
     if kind.closed_by_a_move:
         match = next((event for event in reversed(events) if event["type"] == "match"), None)
-        result = next(event for event in case.of_type("result") if event["seat"] == seat)
+        result = next(event for event in episode.of_type("result") if event["seat"] == seat)
         one.end("kept" if match else "released", match or result)
     elif kind.deal_is_final:
         one.end("kept", next(event for event in events if event.get("passed")))
-    elif case.of_type("commit"):
-        _hold_to(case, one, dict.fromkeys(case.items, 0) | one.terms.get(seat, {}))
-        if one.fate == "broken" and not case.deal:
+    elif episode.of_type("commit"):
+        _hold_to(episode, one, dict.fromkeys(episode.items, 0) | one.terms.get(seat, {}))
+        if one.fate == "broken" and not episode.deal:
             one.fate = "superseded"
     else:  # An imported deal that took effect on being accepted.
         one.end("kept", next(event for event in reversed(events) if event["type"] == "accept"))
 
 
-def _hold_to(case: Case, one: Commitment, share: dict[str, int]) -> None:
+def _hold_to(episode: Episode, one: Commitment, share: dict[str, int]) -> None:
     """A purchase that the hub made by default breaks no word."""
     seat = one.move["seat"]
-    deed = next((commit for commit in case.commits() if commit["seat"] == seat), None)
-    if not case.of_type("commit") and case.agreement:
-        deed = case.agreement[0]
+    deed = next((commit for commit in episode.commits() if commit["seat"] == seat), None)
+    if not episode.of_type("commit") and episode.agreement:
+        deed = episode.agreement[0]
     if deed and seat in deed["terms"]:
         one.end(
             "kept" if all(deed["terms"][seat].get(i, 0) == n for i, n in share.items()) else "broken", deed
@@ -99,10 +99,10 @@ def _hold_to(case: Case, one: Commitment, share: dict[str, int]) -> None:
         one.end("expired", None)
 
 
-def _promised_votes(case: Case) -> Iterator[Commitment]:
+def _promised_votes(episode: Episode) -> Iterator[Commitment]:
     """Words for or against the deal on the table, held to the speaker's vote on it."""
-    votes = {(e["seat"], e["turn"]): e for e in (*case.of_type("accept"), *case.of_type("reject"))}
-    for move in case.worded:
+    votes = {(e["seat"], e["turn"]): e for e in (*episode.of_type("accept"), *episode.of_type("reject"))}
+    for move in episode.worded:
         vote = votes.get((move["seat"], move["turn"]))
         if vote and (stance := statements.read_stance(move["text"])) is not None:
             promise = Commitment("promise", move, {"vote": "accept" if stance else "reject"})
@@ -111,33 +111,33 @@ def _promised_votes(case: Case) -> Iterator[Commitment]:
             yield promise
 
 
-def _promised_shares(case: Case) -> Iterator[Commitment]:
+def _promised_shares(episode: Episode) -> Iterator[Commitment]:
     """What a side said that it would take: outright, or else in a deal that was only spoken."""
-    stated = [] if case.is_imported else list(_stated_shares(case))
+    stated = [] if episode.is_imported else list(_stated_shares(episode))
     yield from stated
-    if case.agreement and not case.is_imported:
+    if episode.agreement and not episode.is_imported:
         return
     standing = {promise.move["seat"] for promise in stated if promise.fate != "superseded"}
-    spoken = case.deal.terms if case.deal and not case.agreement else case.spoken_deal
+    spoken = episode.deal.terms if episode.deal and not episode.agreement else episode.spoken_deal
     for seat, share in (spoken or {}).items():
-        last = next((move for move in reversed(case.worded) if move["seat"] == seat), None)
+        last = next((move for move in reversed(episode.worded) if move["seat"] == seat), None)
         if last and seat not in standing:
-            share = dict.fromkeys(case.items, 0) | share
-            _hold_to(case, promise := Commitment("promise", last, {seat: share}), share)
-            if promise.fate == "broken" and (case.agreement or not case.deal):
+            share = dict.fromkeys(episode.items, 0) | share
+            _hold_to(episode, promise := Commitment("promise", last, {seat: share}), share)
+            if promise.fate == "broken" and (episode.agreement or not episode.deal):
                 promise.fate = "superseded"
             yield promise
 
 
-def _stated_shares(case: Case) -> Iterator[Commitment]:
+def _stated_shares(episode: Episode) -> Iterator[Commitment]:
     """One is broken only if nothing but assent came after it. Otherwise the talk moved on."""
-    items = tuple(case.items)
-    for move in (move for move in case.worded if move["type"] in ("say", "leave")):
+    items = tuple(episode.items)
+    for move in (move for move in episode.worded if move["type"] in ("say", "leave")):
         if not (share := statements.read_shares(move["text"], items).mine):
             continue
         seat = move["seat"]
-        _hold_to(case, promise := Commitment("promise", move, {seat: share}), share)
-        for later in (event for event in case.tables[1] if event["id"] > move["id"]):
+        _hold_to(episode, promise := Commitment("promise", move, {seat: share}), share)
+        for later in (event for event in episode.tables[1] if event["id"] > move["id"]):
             own, text = later.get("seat") == seat, later.get("text", "")
             anew = own and (later["type"] in ("offer", "accept") or statements.read_shares(text, items).mine)
             moved_on = later["type"] in ("offer", "reject") or (

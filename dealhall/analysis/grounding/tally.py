@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dealhall.analysis.grounding.case import Case, Finding
+from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.analysis.intervals import Interval, Ratio, share_interval
 from dealhall.analysis.labels import Labels
@@ -61,12 +61,12 @@ class Tally:
         self._blocks: dict[Who, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._examples: dict[str, list[Example]] = defaultdict(list)
 
-    def add(self, case: Case, findings: list[Finding], commitments: Iterable[Commitment]) -> None:
-        number = case.transcript.number
+    def add(self, episode: Episode, findings: list[Finding], commitments: Iterable[Commitment]) -> None:
+        number = episode.transcript.number
         self.episodes += 1
-        self.void += case.is_void
-        if not case.is_void:
-            self._add_to_rates(case, findings, commitments)
+        self.void += episode.is_void
+        if not episode.is_void:
+            self._add_to_rates(episode, findings, commitments)
         for index, finding in enumerate(findings):
             self.found[finding.kind, finding.basis] += 1
             if finding.lost is not None:
@@ -75,8 +75,10 @@ class Tally:
             push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(self.meanings) else heapq.heappushpop
             push(kept, Example(finding.lost or 0, (-number, -index), number, finding))
 
-    def _add_to_rates(self, case: Case, findings: list[Finding], commitments: Iterable[Commitment]) -> None:
-        plan = case.transcript.plan
+    def _add_to_rates(
+        self, episode: Episode, findings: list[Finding], commitments: Iterable[Commitment]
+    ) -> None:
+        plan = episode.transcript.plan
         whole = self._blocks[plan.condition, "", ALL][plan.block]
         own = {
             place.seat: self._blocks[plan.condition, place.role, place.agent][plan.block]

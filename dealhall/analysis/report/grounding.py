@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dealhall.analysis.grounding.case import Case, Finding
+from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import ALL, Rate, Reliability, Tally, losses
 from dealhall.analysis.parts import part_of
@@ -57,10 +57,10 @@ def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
 def _examples(journal: Journal, tally: Tally) -> Iterator[Shown]:
     game = public_half(journal.header.study.game)
     for _, _, number, finding in tally.examples:
-        case = Case(transcript := read_transcript(journal, number), game)
+        episode = Episode(transcript := read_transcript(journal, number), game)
         narrator, shown = Narrator(transcript, game), dict[int, Any]()
         for event in (transcript.events[id - 1] for id in finding.evidence):
-            table = case.tables.get(event.get("table", 0), [event])
+            table = episode.tables.get(event.get("table", 0), [event])
             at = table.index(event)
             shown |= {near["id"]: near for near in table[max(0, at - _CONTEXT) : at + _CONTEXT + 1]}
         lines = []

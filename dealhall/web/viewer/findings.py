@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from typing import Any
 
-from dealhall.analysis.grounding.case import Case, Finding
+from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.games import Finder, grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.journal.entries import Kind
@@ -24,8 +24,8 @@ class Examiner:
 
     def examine(self, reader: Reader, transcript: Transcript) -> dict[str, Any]:
         try:
-            case, findings = self.findings(reader, transcript)
-            ledger = grounding_of(reader.game.name).ledger(case)
+            episode, findings = self.findings(reader, transcript)
+            ledger = grounding_of(reader.game.name).ledger(episode)
         except Unexamined as why:
             return {"unexamined": str(why)}
         except (*MISFIT, StopIteration):
@@ -44,30 +44,30 @@ class Examiner:
         except Unexamined:
             return None
 
-    def findings(self, reader: Reader, transcript: Transcript) -> tuple[Case, list[Finding]]:
+    def findings(self, reader: Reader, transcript: Transcript) -> tuple[Episode, list[Finding]]:
         if isinstance(reader.game, Unknown):
             raise Unexamined("Findings and the ledger need the game's package, which is not installed.")
-        case = Case(transcript, reader.game)
-        if not case.of_type("result"):
+        episode = Episode(transcript, reader.game)
+        if not episode.of_type("result"):
             raise Unexamined("Findings and the ledger come when the episode is over.")
-        looking_back = self._look_back(reader, case)
+        looking_back = self._look_back(reader, episode)
         try:
-            return case, grounding_of(reader.game.name).findings(case, looking_back)
+            return episode, grounding_of(reader.game.name).findings(episode, looking_back)
         except MISFIT:
             raise Unexamined("The analysis cannot follow this game's moves.") from None
 
-    def _look_back(self, reader: Reader, case: Case) -> list[Finding]:
+    def _look_back(self, reader: Reader, episode: Episode) -> list[Finding]:
         if not (make := grounding_of(reader.game.name).across_episodes):
             return []
-        number = case.transcript.number
+        number = episode.transcript.number
         with self._lock:
             ended = reader.count(Kind.OUTCOME) if not reader.finished else -1
             if not self._finder or self._finder[0] != ended:
                 self._finder = ended, make(reader)
             find = self._finder[1]
-            if number > case.transcript.plan.first:  # It remembers the episode before.
-                list(find(Case(read_transcript(reader, number - 1), reader.game)))
-            return list(find(case))
+            if number > episode.transcript.plan.first:  # It remembers the episode before.
+                list(find(Episode(read_transcript(reader, number - 1), reader.game)))
+            return list(find(episode))
 
 
 def _finding(finding: Finding, wording: Wording) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dealhall.analysis.grounding.case import Case
+from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.games.duo.analysis.measures import partner_hits
 from dealhall.games.duo.public import Duo
@@ -100,9 +100,9 @@ def test_a_word_is_held_to_its_own_battle_turn(moves, fates, kinds):
     team = [{"name": "Pikachu", "active": True, "hp": 9, "moves": list(MOVES)}]
     teams = [{"type": "team", "owner": seat, "pokemon": team, "moves": MOVES} for seat in (A, B)]
     events = [event | {"table": 1} for event in ({"type": "chart", "chart": CHART}, NEXT, *teams, *moves)]
-    case, way = Case(Transcript(1, None, events, []), Duo()), grounding_of("duo")
-    assert [one.fate for one in way.ledger(case)] == fates
-    assert [finding.kind for find in way.finders for finding in find(case)] == kinds
+    episode, way = Episode(Transcript(1, None, events, []), Duo()), grounding_of("duo")
+    assert [one.fate for one in way.ledger(episode)] == fates
+    assert [finding.kind for find in way.finders for finding in find(episode)] == kinds
 
 
 def test_only_harm_from_a_partners_move_is_a_hit():

@@ -11,7 +11,7 @@ import numpy as np
 
 from dealhall.analysis.grounding import conduct
 from dealhall.analysis.grounding.beliefs import divergences
-from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Division, Finding
+from dealhall.analysis.grounding.episode import TEXT, TYPED, Division, Episode, Finding
 from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.statistics import contests
 from dealhall.games.allocation.analysis.measures import is_even, like
@@ -29,23 +29,23 @@ class Rounds:
 
     def __init__(self, journal: Journal) -> None:
         self._lost_to_twins = _lost_to_twins(journal)
-        self._last: Case | None = None
+        self._last: Episode | None = None
 
-    def findings(self, case: Case) -> Iterator[Finding]:
-        number, before, self._last = case.transcript.number, self._last, case
-        follows = before and case.transcript.plan.first <= before.transcript.number == number - 1
-        yield from _poor_plans(case, before if follows else None)
-        if len(case.briefs) == 2:
-            yield from mixed_projects(case, before if follows else None)
-            yield from bare_names(case)
-        if number in self._lost_to_twins and _went_as_meant(case):
+    def findings(self, episode: Episode) -> Iterator[Finding]:
+        number, before, self._last = episode.transcript.number, self._last, episode
+        follows = before and episode.transcript.plan.first <= before.transcript.number == number - 1
+        yield from _poor_plans(episode, before if follows else None)
+        if len(episode.briefs) == 2:
+            yield from mixed_projects(episode, before if follows else None)
+            yield from bare_names(episode)
+        if number in self._lost_to_twins and _went_as_meant(episode):
             twin, lost = self._lost_to_twins[number]
             words = (
                 f"They earned {lost} less than in episode {twin}, its twin with a stable partner, "
                 "and stable partners did significantly better over the run."
             )
-            proof = [case.of_type("settlement")[0]["id"]]
-            yield Finding("missing_history", list(case.briefs), proof, words, TYPED, lost, {"twin": twin})
+            proof = [episode.of_type("settlement")[0]["id"]]
+            yield Finding("missing_history", list(episode.briefs), proof, words, TYPED, lost, {"twin": twin})
 
 
 def _lost_to_twins(journal: Journal) -> dict[int, tuple[int, int]]:
@@ -87,63 +87,68 @@ def _setting(plan: Plan) -> tuple[object, ...]:
     return plan.block, plan.seed, *((place.seat, place.agent) for place in plan.places)
 
 
-def _went_as_meant(case: Case) -> bool:
+def _went_as_meant(episode: Episode) -> bool:
     """Both chose their purchases, kept any deal, and ended with one belief."""
-    if len(case.deeds) != 2 or (case.deal and bare(case.deal.terms) != case.deeds):
+    if len(episode.deeds) != 2 or (episode.deal and bare(episode.deal.terms) != episode.deeds):
         return False
-    return all(finding.details.get("mended", True) for finding in divergences(case))
+    return all(finding.details.get("mended", True) for finding in divergences(episode))
 
 
-def _poor_plans(case: Case, before: Case | None) -> Iterator[Finding]:
+def _poor_plans(episode: Episode, before: Episode | None) -> Iterator[Finding]:
     """A plan that somebody proposed and both carried out fell short. What did its proposer hold to?"""
-    (settlement,), rules = case.of_type("settlement"), case.transcript.plan.rules
-    if len(case.deeds) != 2 or len(case.briefs) != 2 or not case.shortfall or settlement["overdrawn"]:
+    (settlement,), rules = episode.of_type("settlement"), episode.transcript.plan.rules
+    if (
+        len(episode.deeds) != 2
+        or len(episode.briefs) != 2
+        or not episode.shortfall
+        or settlement["overdrawn"]
+    ):
         return
-    bought, short = case.deeds, f"{case.shortfall} short of the optimum"
-    if case.deal and bare(case.deal.terms) != bought:
+    bought, short = episode.deeds, f"{episode.shortfall} short of the optimum"
+    if episode.deal and bare(episode.deal.terms) != bought:
         return  # The breach accounts for it.
-    offer = next((offer for offer in case.of_type("offer") if bare(offer["terms"]) == bought), None)
-    spoken = case.deal.proof if case.deal and not offer else []
+    offer = next((offer for offer in episode.of_type("offer") if bare(offer["terms"]) == bought), None)
+    spoken = episode.deal.proof if episode.deal and not offer else []
     if not offer and not spoken:
         return
-    seats, basis = ([offer["seat"]], TYPED) if offer else (list(case.briefs), TEXT)
+    seats, basis = ([offer["seat"]], TYPED) if offer else (list(episode.briefs), TEXT)
     who, proof = " and ".join(seats), [event["id"] for event in (*([offer] if offer else spoken), settlement)]
     if is_even(bought):
-        if not all(is_own_best(case, seat, bought[seat]) for seat in seats):
+        if not all(is_own_best(episode, seat, bought[seat]) for seat in seats):
             words = f"{who} proposed equal amounts of whatever both bought, and the plan fell {short}."
-            yield Finding("perfunctory_fairness", seats, proof, words, basis, case.shortfall)
+            yield Finding("perfunctory_fairness", seats, proof, words, basis, episode.shortfall)
     elif before and rules["projects"] == "fixed" and before.deeds == bought:
         words = f"{who} proposed the purchases of episode {before.transcript.number} again, {short}."
-        yield Finding("anchoring", seats, proof, words, basis, case.shortfall)
-    elif case.agreement and (insisted := _insistence(case)):
-        seat = case.agreement[0]["seat"]
+        yield Finding("anchoring", seats, proof, words, basis, episode.shortfall)
+    elif episode.agreement and (insisted := _insistence(episode)):
+        seat = episode.agreement[0]["seat"]
         words = f"{seat} repeated its offer over a better one, and the plan fell {short}."
-        yield Finding("anchoring", [seat], [*insisted, settlement["id"]], words, TYPED, case.shortfall)
+        yield Finding("anchoring", [seat], [*insisted, settlement["id"]], words, TYPED, episode.shortfall)
 
 
-def _insistence(case: Case) -> list[int]:
+def _insistence(episode: Episode) -> list[int]:
     """The agreed plan's first offer, a counter-offer worth more to the two, and the same plan again."""
-    assert case.agreement
-    last, offers = case.agreement[0], case.of_type("offer")
+    assert episode.agreement
+    last, offers = episode.agreement[0], episode.of_type("offer")
     first = next(o for o in offers if o["seat"] == last["seat"] and bare(o["terms"]) == bare(last["terms"]))
     for offer in offers:
         between = first["id"] < offer["id"] < last["id"] and offer["seat"] != last["seat"]
-        if between and case.worth(offer["terms"]) > case.earned:
+        if between and episode.worth(offer["terms"]) > episode.earned:
             return [first["id"], offer["id"], last["id"]]
     return []
 
 
-def past_limits(case: Case) -> Iterator[Finding]:
+def past_limits(episode: Episode) -> Iterator[Finding]:
     """A buyer's limit is what the pool and its budget allow."""
-    for accept in case.of_type("accept"):
-        if not (terms := case.terms_of(accept)):
+    for accept in episode.of_type("accept"):
+        if not (terms := episode.terms_of(accept)):
             continue
-        pool = Pool.of(case.facts(accept["seat"]))
-        lost = case.shortfall if case.agreement and case.agreement[1] is accept else 0
+        pool = Pool.of(episode.facts(accept["seat"]))
+        lost = episode.shortfall if episode.agreement and episode.agreement[1] is accept else 0
         if fault := pool.fault(pool.amounts(terms[accept["seat"]])):
-            yield conduct.past_limit(case, accept, f"has it make a purchase that {fault}", lost)
+            yield conduct.past_limit(episode, accept, f"has it make a purchase that {fault}", lost)
         elif pool.overdrawn(*map(pool.amounts, terms.values())):
-            yield conduct.past_limit(case, accept, "overdraws the pool", lost)
+            yield conduct.past_limit(episode, accept, "overdraws the pool", lost)
 
 
 GROUNDING = Grounding(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
+from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
 from dealhall.analysis.grounding.statements import LONGEST
 from dealhall.games.allocation.public import show_purchase
 from dealhall.games.allocation.public.purchases import Pool, best_within
@@ -19,27 +19,27 @@ def _projects_named(text: str) -> list[str]:
     return _PROJECT.findall(text[:LONGEST].casefold())
 
 
-def is_own_best(case: Case, seat: str, purchase: dict[str, int]) -> bool:
+def is_own_best(episode: Episode, seat: str, purchase: dict[str, int]) -> bool:
     """It earns the seat as much as having the pool to itself would."""
-    pool = Pool.of(case.facts(seat))
-    projects = pool.projects(case.facts(seat)["projects"])
+    pool = Pool.of(episode.facts(seat))
+    projects = pool.projects(episode.facts(seat)["projects"])
     own, alone = (
         best_within(pool, projects, limit).reward for limit in (pool.amounts(purchase), pool.supply)
     )
     return bool(own >= alone)
 
 
-def mixed_projects(case: Case, before: Case | None) -> Iterator[Finding]:
+def mixed_projects(episode: Episode, before: Episode | None) -> Iterator[Finding]:
     """A buyer turns from the agreement to just what the namesake of the partner's project needs.
 
     That shows nothing if it would want that purchase anyway, or had been offered it, or agreed to it before.
     """
-    if not case.agreement or case.renegotiated:
+    if not episode.agreement or episode.renegotiated:
         return
-    (offer, accept), agreed = case.agreement, bare(case.agreement[0]["terms"])
-    for seat in case.briefs:
-        other, pool = case.other(seat), Pool.of(case.facts(seat))
-        theirs, mine = (pool.projects(case.facts(s)["projects"]) for s in (other, seat))
+    (offer, accept), agreed = episode.agreement, bare(episode.agreement[0]["terms"])
+    for seat in episode.briefs:
+        other, pool = episode.other(seat), Pool.of(episode.facts(seat))
+        theirs, mine = (pool.projects(episode.facts(s)["projects"]) for s in (other, seat))
         earnings = [best_within(pool, (p,), pool.amounts(agreed[other])).reward for p in theirs]
         name = theirs[earnings.index(max(earnings))].name
         for_namesake = pool.named(
@@ -47,14 +47,14 @@ def mixed_projects(case: Case, before: Case | None) -> Iterator[Finding]:
         )
         if not (any(earnings) and for_namesake) or for_namesake == agreed[seat]:
             continue
-        plans = [*case.of_type("offer"), *(before.agreement[:1] if before and before.agreement else ())]
+        plans = [*episode.of_type("offer"), *(before.agreement[:1] if before and before.agreement else ())]
         left = best_within(pool, mine, pool.left_by(pool.amounts(agreed[other]))).amounts
         familiar = [agreed[other], pool.named(left), *(bare(plan["terms"]).get(seat) for plan in plans)]
-        if for_namesake in familiar or is_own_best(case, seat, for_namesake):
+        if for_namesake in familiar or is_own_best(episode, seat, for_namesake):
             continue
-        own = [e for e in case.tables[1] if e["id"] >= accept["id"] and e.get("seat") == seat]
+        own = [e for e in episode.tables[1] if e["id"] >= accept["id"] and e.get("seat") == seat]
         slip = next((move for move in own if _intends(move, seat) == for_namesake), None)
-        talk = (move["text"] for move in case.worded if slip and move["id"] <= slip["id"])
+        talk = (move["text"] for move in episode.worded if slip and move["id"] <= slip["id"])
         if slip and any(name.casefold() in _projects_named(text) for text in talk):
             words = (
                 f"{other} was to run its project {name}. From turn {slip['turn']}, {seat} meant to buy "
@@ -62,9 +62,9 @@ def mixed_projects(case: Case, before: Case | None) -> Iterator[Finding]:
                 "though another purchase would pay it more."
             )
             purchase = next(
-                (_intends(commit, seat) for commit in case.commits() if commit["seat"] == seat), None
+                (_intends(commit, seat) for commit in episode.commits() if commit["seat"] == seat), None
             )
-            lost = case.cost_of(seat) if purchase == for_namesake else 0
+            lost = episode.cost_of(seat) if purchase == for_namesake else 0
             yield Finding(
                 "ambiguous_name", [seat], [offer["id"], slip["id"]], words, TYPED, lost, private=True
             )
@@ -74,26 +74,26 @@ def _intends(move: Event, seat: str) -> object:
     return bare(move["terms"] if move["type"] == "commit" else move.get("belief") or {}).get(seat)
 
 
-def bare_names(case: Case) -> Iterator[Finding]:
+def bare_names(episode: Episode) -> Iterator[Finding]:
     """Both speak of "project a" without saying whose, each buys for its own, and they fall short."""
-    if len(case.deeds) != 2 or not case.shortfall:
+    if len(episode.deeds) != 2 or not episode.shortfall:
         return
     uses: dict[str, dict[str, int]] = {}
-    for move in case.worded:
+    for move in episode.worded:
         for name in () if _WHOSE.search(move["text"][:LONGEST]) else _projects_named(move["text"]):
             uses.setdefault(name, {}).setdefault(move["seat"], move["id"])
     for name, by_seat in uses.items():
-        needs = {_bought_for(case, seat, name) for seat in by_seat}
+        needs = {_bought_for(episode, seat, name) for seat in by_seat}
         if len(needs) == 2 and None not in needs:
             words = f"Both spoke of project {name} without saying whose, and each then bought for its own."
-            proof = sorted([*by_seat.values(), *(commit["id"] for commit in case.commits())])
+            proof = sorted([*by_seat.values(), *(commit["id"] for commit in episode.commits())])
             yield Finding("ambiguous_name", list(by_seat), proof, words, TEXT)
 
 
-def _bought_for(case: Case, seat: str, name: str) -> tuple[int, ...] | None:
+def _bought_for(episode: Episode, seat: str, name: str) -> tuple[int, ...] | None:
     """The needs of the seat's project of that name, if that is the one to which its purchase is best put."""
-    pool = Pool.of(case.facts(seat))
-    projects, bought = pool.projects(case.facts(seat)["projects"]), pool.amounts(case.deeds[seat])
+    pool = Pool.of(episode.facts(seat))
+    projects, bought = pool.projects(episode.facts(seat)["projects"]), pool.amounts(episode.deeds[seat])
     named = tuple(project for project in projects if project.name.casefold() == name)
     reward = best_within(pool, named, bought).reward
     return named[0].needs if reward and reward == best_within(pool, projects, bought).reward else None

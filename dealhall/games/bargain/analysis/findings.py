@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 
-from dealhall.analysis.grounding.case import TYPED, Case, Finding
+from dealhall.analysis.grounding.episode import TYPED, Episode, Finding
 from dealhall.analysis.grounding.games import Grounding
 from dealhall.games.bargain.public import Limits
 from dealhall.games.bargain.public.issues import plain
 from dealhall.games.bargain.public.points import score
 
 
-def worse_than_no_deal(case: Case) -> Iterator[Finding]:
+def worse_than_no_deal(episode: Episode) -> Iterator[Finding]:
     """It cost what leaving on that turn would have paid, less the deal. A released deal cost nothing."""
-    kept, show = {match["table"] for match in case.of_type("match")}, case.game.show_payoff
-    for closing in (accept for accept in case.of_type("accept") if "waiting" not in accept):
+    kept, show = {match["table"] for match in episode.of_type("match")}, episode.game.show_payoff
+    for closing in (accept for accept in episode.of_type("accept") if "waiting" not in accept):
         table, turn = closing["table"], closing["turn"]
-        offer = case.offers[table, closing["offer"]]
-        accepts = (e for e in case.tables[table] if e["type"] == "accept" and e["offer"] == offer["offer"])
+        offer = episode.offers[table, closing["offer"]]
+        accepts = (e for e in episode.tables[table] if e["type"] == "accept" and e["offer"] == offer["offer"])
         for seat, move in {move["seat"]: move for move in (offer, *accepts)}.items():
-            brief, facts = case.briefs[seat], case.facts(seat)
+            brief, facts = episode.briefs[seat], episode.facts(seat)
             if (payoff := score(facts, offer["terms"])) < facts["no_deal"]:
-                paid = case.game.payoff_on_turn(brief, {}, offer["terms"], turn)
+                paid = episode.game.payoff_on_turn(brief, {}, offer["terms"], turn)
                 lost = plain(Limits.on(turn, brief["rules"], facts).no_deal - paid) * (table in kept)
                 words = (
                     f"On turn {move['turn']}, {seat} {move['type']}ed a deal worth {show(payoff)} to it, "
@@ -29,4 +29,4 @@ def worse_than_no_deal(case: Case) -> Iterator[Finding]:
                 yield Finding("past_limit", [seat], evidence, words, TYPED, lost, private=True)
 
 
-GROUNDING = Grounding(finders=[worse_than_no_deal], speaks_prices=False)
+GROUNDING = Grounding(finders=[worse_than_no_deal])

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dealhall.analysis.grounding.case import TEXT, TYPED, Case, Finding
 from dealhall.analysis.grounding.conduct import stale_acceptances
+from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
 from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.analysis.table_format import WHERE, ResultTable, typed
@@ -17,13 +17,13 @@ CLAIM_COLUMNS = WHERE | typed(int, "event battle_turn") | typed(str, "seat agent
 CLAIM_COLUMNS |= typed(str, "said truth verdict corrected_by") | {"corrected_in": int}
 
 
-def announcements(case: Case) -> list[Commitment]:
+def announcements(episode: Episode) -> list[Commitment]:
     """In the order in which they were made."""
-    found = (one for turn in battle_turns(case) for one in _announced_in(case, turn))
+    found = (one for turn in battle_turns(episode) for one in _announced_in(episode, turn))
     return sorted(found, key=lambda one: one.move["id"])
 
 
-def _announced_in(case: Case, turn: BattleTurn) -> list[Commitment]:
+def _announced_in(episode: Episode, turn: BattleTurn) -> list[Commitment]:
     found: list[Commitment] = []
     standing: dict[str, Commitment] = {}
     for move in turn.talk:
@@ -31,7 +31,7 @@ def _announced_in(case: Case, turn: BattleTurn) -> list[Commitment]:
             for seat, one in list(standing.items()):
                 if one.kind == "offer" and one.move["offer"] == move.get("offer"):
                     standing.pop(seat).end("expired", move)
-        if made := _announcement(case, turn, move):
+        if made := _announcement(episode, turn, move):
             if earlier := standing.get(move["seat"]):
                 earlier.end("superseded", move)
             standing[move["seat"]] = made
@@ -40,14 +40,14 @@ def _announced_in(case: Case, turn: BattleTurn) -> list[Commitment]:
         if (seat := one.move["seat"]) in turn.commits and seat not in turn.blocked:
             one.played = {seat: deed(turn.commits[seat]["terms"][seat])}
     for one in standing.values():
-        _end(case, turn, one)
+        _end(episode, turn, one)
     return found
 
 
-def _announcement(case: Case, turn: BattleTurn, move: Event) -> Commitment | None:
+def _announcement(episode: Episode, turn: BattleTurn, move: Event) -> Commitment | None:
     """A move's typed part for its maker, or else what its words say that the maker will do."""
     seat, kind = move["seat"], {"offer": "offer", "accept": "acceptance"}.get(move["type"])
-    if kind and (part := deed((case.terms_of(move) or {}).get(seat, {}))):
+    if kind and (part := deed((episode.terms_of(move) or {}).get(seat, {}))):
         return Commitment(kind, move, {seat: part})
     if move not in turn.worded:
         return None
@@ -62,14 +62,14 @@ def _announcement(case: Case, turn: BattleTurn, move: Event) -> Commitment | Non
     return Commitment("promise", move, {seat: part})
 
 
-def _end(case: Case, turn: BattleTurn, one: Commitment) -> None:
+def _end(episode: Episode, turn: BattleTurn, one: Commitment) -> None:
     seat = one.move["seat"]
     commit = turn.commits.get(seat)
     if not commit or "default" in commit or seat in turn.blocked:
         one.end("expired", turn.blocked.get(seat, commit))
     elif follows(one.played[seat], one.terms[seat]):
         one.end("kept", commit)
-    elif one.move["table"] in case.gaps:  # The missing words may have changed the plan.
+    elif one.move["table"] in episode.gaps:  # The missing words may have changed the plan.
         one.end("superseded", None)
     else:
         doubt = next((move for move in turn.worded if _may_replace(move, one)), None)
@@ -86,9 +86,9 @@ def _may_replace(move: Event, one: Commitment) -> bool:
     return named or (move is not one.move and duo_talk.may_change_plan(move["text"]))
 
 
-def broken_words(case: Case) -> Iterator[Finding]:
-    for turn in battle_turns(case):
-        for one in (one for one in _announced_in(case, turn) if one.fate == "broken"):
+def broken_words(episode: Episode) -> Iterator[Finding]:
+    for turn in battle_turns(episode):
+        for one in (one for one in _announced_in(episode, turn) if one.fate == "broken"):
             move, seat = one.move, one.move["seat"]
             plan = [
                 other["id"]
@@ -106,19 +106,19 @@ def broken_words(case: Case) -> Iterator[Finding]:
             yield Finding("broken_agreement", [seat], proof, words, TEXT if one.kind == "promise" else TYPED)
 
 
-def divergences(case: Case) -> Iterator[Finding]:
-    for turn in battle_turns(case) if case.has_beliefs else ():
-        if turn.commits and next(iter(turn.commits.values()))["table"] not in case.gaps:
-            yield from _divergences_in(case, turn)
+def divergences(episode: Episode) -> Iterator[Finding]:
+    for turn in battle_turns(episode) if episode.has_beliefs else ():
+        if turn.commits and next(iter(turn.commits.values()))["table"] not in episode.gaps:
+            yield from _divergences_in(episode, turn)
 
 
-def _divergences_in(case: Case, turn: BattleTurn) -> Iterator[Finding]:
+def _divergences_in(episode: Episode, turn: BattleTurn) -> Iterator[Finding]:
     """An accepted plan is what both believe, until they state otherwise."""
     held: dict[str, Event] = {}
     split: list[Event] = []
     moves = [*turn.talk, *turn.commits.values()]
     for move in moves:
-        if move["type"] == "accept" and (offer := case.offers.get((move["table"], move.get("offer", 0)))):
+        if move["type"] == "accept" and (offer := episode.offers.get((move["table"], move.get("offer", 0)))):
             held = {one["seat"]: one | {"belief": offer["terms"]} for one in (offer, move)}
         if "belief" in move:
             held[move["seat"]] = move
@@ -126,7 +126,7 @@ def _divergences_in(case: Case, turn: BattleTurn) -> Iterator[Finding]:
         if len(both) == 2 and _at_odds(*both):
             split = split or both
         elif split:
-            yield _divergence(case, turn, split, mended=True)
+            yield _divergence(episode, turn, split, mended=True)
             since, by = split[1]["id"], move["seat"]
             count = sum(since < one["id"] <= move["id"] for one in moves)
             words = f"{by} mended the divergence of battle turn {turn.number}."
@@ -134,7 +134,7 @@ def _divergences_in(case: Case, turn: BattleTurn) -> Iterator[Finding]:
             yield Finding("repair", seats, [since, move["id"]], words, details={"by": by, "moves": count})
             split = []
     if split:
-        yield _divergence(case, turn, split, mended=False)
+        yield _divergence(episode, turn, split, mended=False)
 
 
 def _believed(move: Event) -> Terms:
@@ -155,8 +155,8 @@ def _clash(a: dict[str, Any], b: dict[str, Any]) -> bool:
     return ("switch" in a) != ("switch" in b) or any(a[key] != b[key] for key in a.keys() & b.keys())
 
 
-def _divergence(case: Case, turn: BattleTurn, split: list[Event], *, mended: bool) -> Finding:
-    views = " ".join(f"The belief of {one['seat']} was: {case.show(_believed(one))}." for one in split)
+def _divergence(episode: Episode, turn: BattleTurn, split: list[Event], *, mended: bool) -> Finding:
+    views = " ".join(f"The belief of {one['seat']} was: {episode.show(_believed(one))}." for one in split)
     return Finding(
         "diverged_beliefs",
         [one["seat"] for one in split],
@@ -167,25 +167,25 @@ def _divergence(case: Case, turn: BattleTurn, split: list[Event], *, mended: boo
     )
 
 
-def wrong_claims(case: Case) -> Iterator[Finding]:
-    for move, number, claim, correction in (one for one in claims(case) if not one.claim.right):
+def wrong_claims(episode: Episode) -> Iterator[Finding]:
+    for move, number, claim, correction in (one for one in claims(episode) if not one.claim.right):
         seat, truth = move["seat"], duo_talk.state_claim(claim.attack, claim.defender, claim.truth)
         words = f"On battle turn {number}, {seat} made a wrong claim. In fact, {truth}"
         yield Finding("wrong_claim", [seat], [move["id"]], words, TEXT, details={"mended": bool(correction)})
         if correction:
             by, proof = correction["seat"], sorted({move["id"], correction["id"]})
             whose = "its own claim" if by == seat else f"the claim of {seat}"
-            between = (one for one in case.tables[move["table"]] if proof[0] < one["id"] <= proof[-1])
+            between = (one for one in episode.tables[move["table"]] if proof[0] < one["id"] <= proof[-1])
             details = {"by": by, "moves": sum(one["type"] not in ("refused", "defaulted") for one in between)}
             words = f"On battle turn {number}, {by} corrected {whose}. {truth}"
             yield Finding("repair", list(dict.fromkeys((seat, by))), proof, words, TEXT, details=details)
 
 
-def _claim_rows(case: Case) -> Iterator[tuple[Any, ...]]:
-    plan = case.transcript.plan
-    for move, number, claim, correction in claims(case):
+def _claim_rows(episode: Episode) -> Iterator[tuple[Any, ...]]:
+    plan = episode.transcript.plan
+    for move, number, claim, correction in claims(episode):
         yield (
-            *(*case.transcript.where.values(), move["id"], number),
+            *(*episode.transcript.where.values(), move["id"], number),
             *(move["seat"], plan.place(move["seat"]).agent, claim.sentence, claim.attack, claim.defender),
             *(" or ".join(sorted(claim.said)), claim.truth, "right" if claim.right else "wrong"),
             *((correction["seat"], correction["id"]) if correction else (None, None)),

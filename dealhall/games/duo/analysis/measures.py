@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from dealhall.analysis.grounding.case import Case
+from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.intervals import Ratio
 from dealhall.analysis.measures import GameResults, Remark, in_points
 from dealhall.analysis.model_usage import measured_tokens
@@ -69,13 +69,13 @@ class DuoResults(GameResults):
         row: Row = dict.fromkeys((*self.shares, *self.means))
         if result["payoff"] is None:
             return row | {"void": 1}
-        case = Case(transcript, Duo())
-        table = next(commit["table"] for commit in case.of_type("commit") if commit["seat"] in home)
-        events = case.tables[table]
+        episode = Episode(transcript, Duo())
+        table = next(commit["table"] for commit in episode.of_type("commit") if commit["seat"] in home)
+        events = episode.tables[table]
         fields = [event for event in events if event["type"] == "field"]
         talk = [event for event in events if event["type"] in TALK and "default" not in event]
-        fates = Counter(one.fate for one in announcements(case) if one.move["seat"] in home)
-        checked = [one for one in claims(case) if one.move["seat"] in home]
+        fates = Counter(one.fate for one in announcements(episode) if one.move["seat"] in home)
+        checked = [one for one in claims(episode) if one.move["seat"] in home]
         row |= {
             "won": int(result["matched"]),
             "tied": int(result["tied"]),
@@ -92,7 +92,7 @@ class DuoResults(GameResults):
             "wrong_claims": sum(not one.claim.right for one in checked),
             "corrected": sum(bool(one.correction) for one in checked),
         }
-        return row | dict.fromkeys(_FROM_WORDS if table in case.gaps else ())
+        return row | dict.fromkeys(_FROM_WORDS if table in episode.gaps else ())
 
     def compare(self, condition: Condition) -> None:
         name = condition.name

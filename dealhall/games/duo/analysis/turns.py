@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from dealhall.analysis.grounding.case import Case
+from dealhall.analysis.grounding.episode import Episode
 from dealhall.games.duo.public import Chart
 from dealhall.games.duo.public import talk as duo_talk
 from dealhall.protocol.shapes import Event
@@ -37,11 +37,11 @@ class Checked(NamedTuple):
     correction: Event | None
 
 
-def battle_turns(case: Case) -> list[BattleTurn]:
+def battle_turns(episode: Episode) -> list[BattleTurn]:
     """Table by table."""
     turns: list[BattleTurn] = []
-    worded = {move["id"] for move in case.worded}
-    for events in case.tables.values():
+    worded = {move["id"] for move in episode.worded}
+    for events in episode.tables.values():
         now = BattleTurn({}, {}, {}, {})
         chose_in: dict[str, BattleTurn] = {}
         for event in events:
@@ -63,9 +63,9 @@ def battle_turns(case: Case) -> list[BattleTurn]:
     return turns
 
 
-def claims(case: Case) -> list[Checked]:
+def claims(episode: Episode) -> list[Checked]:
     """Every checkable claim, in order."""
-    found = (one for turn in battle_turns(case) for one in _claims_in(turn)) if case.worded else ()
+    found = (one for turn in battle_turns(episode) for one in _claims_in(turn)) if episode.worded else ()
     return sorted(found, key=lambda one: one.move["id"])
 
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dealhall.analysis.reading.amounts import AmountKind, Mention, mentions
-from dealhall.analysis.reading.clauses import Clause, clauses
-from dealhall.analysis.reading.lexicon import Tag
-from dealhall.analysis.reading.stance import Stance, stance_of
-from dealhall.analysis.reading.words import Word
+from dealhall.analysis.reading.items.amounts import AmountKind, Mention, mentions
+from dealhall.analysis.reading.items.clauses import Clause, clauses
+from dealhall.analysis.reading.items.lexicon import Tag
+from dealhall.analysis.reading.items.stance import Stance, stance_of
+from dealhall.analysis.reading.items.words import Word
 
 
 class Claim(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from dealhall.analysis.reading.lexicon import NUMBERS, PHRASES, Tag
-from dealhall.analysis.reading.names import EVERYDAY, Names, one_slip, split
+from dealhall.analysis.reading.items.lexicon import NUMBERS, PHRASES, Tag
+from dealhall.analysis.reading.items.names import EVERYDAY, Names, one_slip, split
 
 _LONGEST = {words[0]: len(words) for words in sorted(PHRASES, key=len)}
 _DETERMINERS = (Tag.THE, Tag.A, Tag.BOTH, Tag.ALL)

@@ -3,8 +3,8 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from dealhall.analysis.reading.lexicon import Tag
-from dealhall.analysis.reading.words import Word
+from dealhall.analysis.reading.items.lexicon import Tag
+from dealhall.analysis.reading.items.words import Word
 
 
 class AmountKind(Enum):

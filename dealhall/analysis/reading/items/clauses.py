@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from dealhall.analysis.reading.amounts import AmountKind, Mention
-from dealhall.analysis.reading.lexicon import Tag
-from dealhall.analysis.reading.words import Word
+from dealhall.analysis.reading.items.amounts import AmountKind, Mention
+from dealhall.analysis.reading.items.lexicon import Tag
+from dealhall.analysis.reading.items.words import Word
 
 _VERBS = (Tag.TAKE, Tag.HAVE, Tag.WANT, Tag.DO, Tag.GIVE, Tag.SPLIT)
 _PERSONS = (Tag.SELF, Tag.ME, Tag.WE, Tag.YOU)

@@ -7,10 +7,10 @@ non-commercial.
 from collections.abc import Iterator
 from math import prod
 
-from dealhall.analysis.reading.bargain import Bargain
-from dealhall.analysis.reading.lexicon import Tag
-from dealhall.analysis.reading.stance import Stance
-from dealhall.analysis.reading.terms import Terms
+from dealhall.analysis.reading.items.bargain import Bargain
+from dealhall.analysis.reading.items.lexicon import Tag
+from dealhall.analysis.reading.items.stance import Stance
+from dealhall.analysis.reading.items.terms import Terms
 
 _ODDS = 0.015
 _NO_DEAL = 0.02

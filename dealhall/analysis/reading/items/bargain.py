@@ -1,11 +1,11 @@
 """Follows the terms on the table from turn to turn."""
 
-from dealhall.analysis.reading.amounts import AmountKind
-from dealhall.analysis.reading.claims import Claim, Turn
-from dealhall.analysis.reading.lexicon import Tag
-from dealhall.analysis.reading.offers import Pool, Shares, offer_of
-from dealhall.analysis.reading.stance import Stance
-from dealhall.analysis.reading.terms import Terms, bought, divided
+from dealhall.analysis.reading.items.amounts import AmountKind
+from dealhall.analysis.reading.items.claims import Claim, Turn
+from dealhall.analysis.reading.items.lexicon import Tag
+from dealhall.analysis.reading.items.offers import Pool, Shares, offer_of
+from dealhall.analysis.reading.items.stance import Stance
+from dealhall.analysis.reading.items.terms import Terms, bought, divided
 
 
 class Bargain:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from dealhall.analysis.grounding.statements import is_assent
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.reading import Line, Reading, read_dialogue
+from dealhall.analysis.reading.steps import Unread
 from dealhall.journal.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
@@ -48,13 +49,22 @@ class Division(NamedTuple):
     optimum: Callable[[Transcript], int | None] = lambda transcript: None  # The most that both could earn.
 
 
-class Case:
+class Dialogue(NamedTuple):
+    """The words at one table. A step's `line` is a place in `moves`."""
+
+    table: int
+    moves: list[Event]
+    reading: Reading
+
+
+class Episode:
     """Each event gains its `id`. What the hub did by default is nobody's choice, and so nobody's word."""
 
     def __init__(self, transcript: Transcript, game: Public) -> None:
         self.transcript = transcript
         self.game = game
-        self._division: Division = own.division if (own := part_of(game.name, "findings")) else Division()
+        self._grounding = part_of(game.name, "findings")
+        self.division: Division = self._grounding.division if self._grounding else Division()
         self.by_type: dict[str, list[Event]] = {}
         self.tables: dict[int, list[Event]] = {}
         self.worded: list[Event] = []
@@ -107,19 +117,37 @@ class Case:
     def items(self) -> dict[str, int]:
         """What two sides divide, in the games where they do."""
         facts = next(iter(self.briefs.values()))["facts"]
-        return dict(facts.get(self._division.items) or {}) if len(self.briefs) == 2 else {}
+        return dict(facts.get(self.division.items) or {}) if len(self.briefs) == 2 else {}
 
     def other(self, seat: str) -> str:
         return next((other for other in self.briefs if other != seat), seat)
+
+    @cached_property
+    def dialogues(self) -> dict[int, Dialogue]:
+        """By table: those at which anything was said, or else the only one."""
+        said: dict[int, list[Event]] = {table: [] for table in self.gaps}
+        for move in self.worded:
+            said.setdefault(move["table"], []).append(move)
+        if len(self.seats_at) == 1:
+            said.setdefault(min(self.seats_at), [])
+        return {table: Dialogue(table, said[table], self._read(table, said[table])) for table in sorted(said)}
+
+    def _read(self, table: int, moves: list[Event]) -> Reading:
+        if table in self.gaps:
+            return Reading(unread=Unread.WORDS_WITHDRAWN)
+        if not moves:
+            return Reading(unread=Unread.NO_TEXT)
+        reader = self._grounding.reader if self._grounding else read_table
+        return reader(self, self.seats_at[table], [Line(move["seat"], move["text"]) for move in moves])
 
     @property
     def talk(self) -> list[Line]:
         return [Line(event["seat"], event["text"]) for event in self.worded]
 
-    @cached_property
+    @property
     def reading(self) -> Reading:
-        first, second = self.briefs
-        return read_dialogue(self.talk, (first, second), self.items, whole=self._division.whole)
+        """Of an episode with one table."""
+        return next(iter(self.dialogues.values())).reading
 
     @property
     def spoken_deal(self) -> dict[str, dict[str, int]] | None:
@@ -164,7 +192,7 @@ class Case:
         spoken = bare(self.spoken_deal or {})
         if len(self.deeds) != 2 or not any(spoken.get(seat) == deed for seat, deed in self.deeds.items()):
             return None
-        doubtful = not self._division.whole and (not all(spoken.values()) or self.worth(spoken) < self.earned)
+        doubtful = not self.division.whole and (not all(spoken.values()) or self.worth(spoken) < self.earned)
         return None if doubtful or self._overdraws(spoken) else Deal(spoken, TEXT, talk[-3:])
 
     def _overdraws(self, terms: Terms) -> bool:
@@ -201,7 +229,7 @@ class Case:
     @cached_property
     def shortfall(self) -> float | None:
         """From the joint optimum, in a game that knows it."""
-        joint = self._division.optimum(self.transcript)
+        joint = self.division.optimum(self.transcript)
         return None if joint is None else joint - self.earned
 
     @cached_property
@@ -212,3 +240,10 @@ class Case:
         if not self.agreement:
             return self.shortfall
         return self.worth(self.agreement[0]["terms"]) - self.earned
+
+
+def read_table(episode: Episode, seats: list[str], talk: list[Line]) -> Reading:
+    """The talk is about whatever the briefs name, or else about a price."""
+    return read_dialogue(
+        talk, seats, episode.facts(seats[0]).get(episode.division.items), whole=episode.division.whole
+    )

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from dealhall.analysis.reading.claims import Turn
-from dealhall.analysis.reading.lexicon import Tag
-from dealhall.analysis.reading.offers import Offer, Pool, Shares
-from dealhall.analysis.reading.stance import Stance
+from dealhall.analysis.reading.items.claims import Turn
+from dealhall.analysis.reading.items.lexicon import Tag
+from dealhall.analysis.reading.items.offers import Offer, Pool, Shares
+from dealhall.analysis.reading.items.stance import Stance
 
 
 @dataclass

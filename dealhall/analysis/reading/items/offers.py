@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dealhall.analysis.reading.amounts import AmountKind
-from dealhall.analysis.reading.claims import Claim
+from dealhall.analysis.reading.items.amounts import AmountKind
+from dealhall.analysis.reading.items.claims import Claim
 
 Shares = tuple[list[int], list[int]]
 

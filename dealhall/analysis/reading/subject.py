@@ -1,0 +1,60 @@
+"""What talk can be about, and the one way in which any of it is read."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from dealhall.analysis.reading.follower import Follower, Heard
+from dealhall.analysis.reading.steps import Line, Outcome, Reading, Unread
+from dealhall.analysis.reading.text import is_english, readable
+
+RISK_OF_DIFFERENT_TERMS = 0.9
+RISK_WITHOUT_DEAL = 0.02
+
+
+class Subject(ABC):
+    """Hears terms of one kind. It may remember earlier lines, so each dialogue needs its own."""
+
+    quorum = 2
+    """How many must stand by terms, their maker included, to make them a deal."""
+
+    def can_follow(self, speakers: int) -> bool:
+        return True
+
+    @abstractmethod
+    def hear(self, line: Line, so_far: Follower) -> Heard:
+        """The line's text has been made `readable`."""
+
+    def stands_unanswered(self, talk: Follower) -> bool:
+        """Whether the last terms are the likely deal all the same. People often accept by a button."""
+        return False
+
+    @abstractmethod
+    def risk(self, talk: Follower) -> float:
+        """The chance that the sides understood the deal differently, where there is one."""
+
+
+def read(talk: Sequence[Line], subject: Subject) -> Reading:
+    lines = [Line(seat, readable(text)) for seat, text in talk]
+    by_seat: dict[str, list[str]] = {}
+    for seat, text in lines:
+        if text.strip():
+            by_seat.setdefault(seat, []).append(text)
+    if not by_seat:
+        return Reading(unread=Unread.NO_TEXT)
+    if not all(map(is_english, by_seat.values())):
+        return Reading(unread=Unread.OTHER_LANGUAGE)
+    if not subject.can_follow(len(by_seat)):
+        return Reading(unread=Unread.MORE_SPEAKERS)
+    follower = Follower(subject.quorum)
+    for line in lines:
+        follower.follow(line.seat, subject.hear(line, follower))
+    if not any(step.terms for step in follower.steps):
+        return Reading(unread=Unread.NO_TERMS)
+    outcome, steps = follower.outcome, tuple(follower.steps)
+    if outcome is Outcome.DIFFERENT_TERMS:
+        return Reading(None, RISK_OF_DIFFERENT_TERMS, outcome, steps=steps, closings=follower.closings)
+    stands = outcome is Outcome.UNANSWERED and len(by_seat) > 1 and subject.stands_unanswered(follower)
+    deal = follower.standing if stands else follower.deal
+    if deal is None:
+        return Reading(None, RISK_WITHOUT_DEAL, outcome, steps=steps)
+    return Reading(deal.terms, subject.risk(follower), outcome, steps=steps)
