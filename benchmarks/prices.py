@@ -51,7 +51,9 @@ def score(title: str, dialogues: list[Haggle]) -> None:
         print(f"  right, of those given as {outcome}: {percent(right)}")
     for low, high in ((0.0, 0.05), (0.05, 0.15), (0.15, 1.01)):
         if band := [(one, r) for one, r in deals if r.spoken and r.risk and low <= r.risk < high]:
-            print(f"  risk from {low:.2f}, typed price differs {percent([r.spoken != o.deal for o, r in band])}")
+            print(
+                f"  risk from {low:.2f}, typed price differs {percent([r.spoken != o.deal for o, r in band])}"
+            )
 
 
 def main() -> None:

@@ -24,6 +24,15 @@ KINDS = {  # Those of any game. A game's `Grounding` may add its own.
 }
 
 
+class Quote(NamedTuple):
+    """The words `text[start:end]` of an event."""
+
+    event: int
+    start: int
+    end: int
+    words: str
+
+
 class Finding(NamedTuple):
     kind: str
     seats: list[str]
@@ -33,6 +42,7 @@ class Finding(NamedTuple):
     lost: float | None = None  # In the wire's unit, where it can be known.
     details: dict[str, Any] = {}  # noqa: RUF012
     private: bool = False  # Its explanation tells a belief, or a brief.
+    quotes: tuple[Quote, ...] = ()  # The words that it rests on. All were said at the table.
 
 
 class Deal(NamedTuple):

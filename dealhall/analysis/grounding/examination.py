@@ -38,6 +38,7 @@ def finding_row(episode: Episode, finding: Finding) -> Row:
         "seats": finding.seats,
         "evidence": finding.evidence,
         "explanation": finding.explanation,
+        "quotes": [quote._asdict() for quote in finding.quotes],
         "basis": finding.basis,
         "lost": finding.lost / scale if finding.lost and scale > 1 else finding.lost,
         "condition": plan.condition,
