@@ -22,7 +22,9 @@ def _column(job: str) -> Any:
 def import_(
     form: Annotated[
         str,
-        typer.Argument(metavar="FORMAT", help=f"chat, deal-or-no-deal, casino, or a game's: {_OF_GAMES}."),
+        typer.Argument(
+            metavar="FORMAT", help=f"chat, deal-or-no-deal, casino, craigslist, or a game's: {_OF_GAMES}."
+        ),
     ],
     path: Annotated[
         Path,

@@ -9,7 +9,7 @@ SPEAKER = "speaker"
 
 
 class Talk(Public):
-    """Terms are shares, `{seat: {item: quantity}}`, or else choices, `{issue: option}`."""
+    """Terms are a price, `{"price": cents}`, shares, `{seat: {item: quantity}}`, or `{issue: option}`."""
 
     name = TALK
     roles = (SPEAKER,)
@@ -24,12 +24,19 @@ class Talk(Public):
         return sum(facts["values"][item] * quantity for item, quantity in terms[facts["you"]].items())
 
     def show_terms(self, terms: Terms) -> str:
+        if terms.keys() == {"price"} and isinstance(terms["price"], int):  # A case's option is text.
+            return money(terms["price"])
         if all(isinstance(share, dict) for share in terms.values()):
             return "; ".join(f"{seat}: {_quantities(share)}" for seat, share in terms.items())
         return ", ".join(o if str(o).startswith(issue) else f"{issue}: {o}" for issue, o in terms.items())
 
     def show_facts(self, facts: Facts) -> str:
-        words = []
+        words = [facts[name] for name in ("side", "title") if name in facts]
+        words += [f"{name} {money(facts[name])}" for name in ("listing", "target", "limit") if name in facts]
+        if "resources" in facts:
+            words += [f"{seat} holds {_quantities(held)}" for seat, held in facts["resources"].items()]
+        if "issues" in facts and "scores" not in facts:
+            words.append(f"issues {', '.join(facts['issues'])}")
         if "items" in facts:
             items = (f"{n} {item}" for item, n in facts["items"].items())
             words.append(f"items {', '.join(items)}")
@@ -37,9 +44,15 @@ class Talk(Public):
             words.append(f"values {', '.join(f'{item} {n}' for item, n in facts['values'].items())}")
         if "scores" in facts:
             rows = (f"{issue} {'/'.join(map(str, row.values()))}" for issue, row in facts["scores"].items())
-            words += ["holds a veto"] * (facts["you"] in facts["veto"])
-            words += [f"threshold {facts['threshold']}", f"scores {', '.join(rows)}"]
+            words += ["holds a veto"] * (facts["you"] in facts.get("veto", ()))
+            words += [f"threshold {facts['threshold']}"] if "threshold" in facts else []
+            words.append(f"scores {', '.join(rows)}")
         return "; ".join(words)
+
+
+def money(cents: int) -> str:
+    dollars, rest = divmod(abs(cents), 100)
+    return f"{'-' * (cents < 0)}${dollars:,}" + (f".{rest:02}" if rest else "")
 
 
 def _quantities(share: dict[str, int]) -> str:

@@ -97,3 +97,35 @@ def write_deliberation(folder):
     (logs / "history1.json").write_text(json.dumps({"rounds": rounds}))
     (logs / "older1.json").write_text(json.dumps(older))
     return game, logs
+
+
+def haggle(uuid, events, price=None, reward=0):
+    """A CraigslistBargain record. An event is (agent, action, data), and agent 0 is the buyer."""
+    item = {"Category": "bike", "Price": 120, "Title": "Blue tandem", "Description": [], "Images": []}
+    kbs = [
+        {"personal": {"Bottomline": None, "Role": role, "Target": target}, "item": item}
+        for role, target in (("buyer", 84), ("seller", 120))
+    ]
+    return {
+        "uuid": uuid,
+        "scenario": {"uuid": "S_1", "kbs": kbs},
+        "outcome": {"reward": reward, "offer": price and {"price": price, "sides": ""}},
+        "events": [
+            {
+                "agent": agent,
+                "action": action,
+                "data": {"price": data, "sides": ""} if action == "offer" else data,
+            }
+            for agent, action, data in events
+        ],
+    }
+
+
+def craigslist():
+    talk = [(0, "message", "Would $99.95 buy the tandem?"), (1, "message", "It would.")]
+    return [
+        haggle("C_sold", [*talk, (0, "offer", 99.95), (1, "accept", None)], 99.95, reward=1),
+        haggle("C_refused", [(1, "offer", 1200.0), (0, "reject", None)], 1200.0),
+        haggle("C_left", [talk[0], (1, "quit", None)]),
+        haggle("C_empty", []),
+    ]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -43,6 +44,7 @@ class Corpus:
     dialogues: list[Dialogue] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)  # Choices made in reading, for the user to check.
+    counts: Counter[str] = field(default_factory=Counter)  # Choices made many times. Each becomes a remark.
 
     def skip(self, place: str, reason: str, record: object = "") -> None:
         self.skipped.append(Skipped(storable(place), storable(reason), storable(str(record)[:_EXCERPT])))

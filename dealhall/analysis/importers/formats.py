@@ -4,9 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from dealhall.analysis.importers import casino, chat, deal_or_no_deal
+from dealhall.analysis.importers import casino, chat, craigslist, deal_or_no_deal
 from dealhall.analysis.importers.columns import Wanted
 from dealhall.analysis.importers.corpus import Corpus, plain
+from dealhall.analysis.importers.json_records import with_keys
 from dealhall.base.errors import UserError, suggest
 from dealhall.journal.transcript import harmless
 from dealhall.protocol.registry import manifests
@@ -30,6 +31,8 @@ class Importer(NamedTuple):
 
     read: Callable[[Path, Options], Corpus]
     options: tuple[str, ...] = ()  # Those that it takes. Any other is refused.
+    # Whether a file's text is surely in this format. Given to another, the file is then told which it is.
+    recognises: Callable[[str], bool] = lambda text: False
 
 
 def _read_chat(path: Path, options: Options) -> Corpus:
@@ -40,7 +43,10 @@ def _read_chat(path: Path, options: Options) -> Corpus:
 _OF_NO_GAME = {
     "chat": Importer(_read_chat, ("items", "conversation", "speaker", "text", "sheet")),
     "deal-or-no-deal": Importer(lambda path, _: deal_or_no_deal.read(path)),
-    "casino": Importer(lambda path, _: casino.read(path)),
+    "casino": Importer(
+        lambda path, _: casino.read(path), recognises=with_keys("chat_logs", "participant_info")
+    ),
+    "craigslist": Importer(lambda path, _: craigslist.read(path), recognises=with_keys("kbs", "events")),
 }
 
 
@@ -67,6 +73,7 @@ def read_corpus(form: str, path: Path, options: Options) -> Corpus:
             owners = [other for other in formats() if name in _importer(other).options]
             raise UserError(f"--{name} is for the {' or '.join(owners)} format, not {form}.")
     corpus = importer.read(path, options)
+    corpus.remarks += [f"{what}: {count:,}." for what, count in corpus.counts.items() if count]
     for one in corpus.dialogues:
         if len(one.facts) > MOST_SPEAKERS:
             reason = f"it has {len(one.facts):,} speakers, and a dialogue may have {MOST_SPEAKERS}"

@@ -2,13 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from dealhall.analysis.importers.corpus import Corpus
 
 _DECODER = json.JSONDecoder(strict=False)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
+_OPENING = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+
+
+def is_json(text: str) -> bool:
+    return bool(_OPENING.match(text))
+
+
+def with_keys(*keys: str) -> Callable[[str], bool]:
+    """A test for JSON that has all these keys, at any depth. Words inside a string do not pass for one."""
+    patterns = [re.compile(rf'"{re.escape(key)}"\s*:') for key in keys]
+    return lambda text: is_json(text) and all(pattern.search(text) for pattern in patterns)
 
 
 def json_records(text: str, corpus: Corpus) -> Iterator[tuple[str, Any]]:
