@@ -16,6 +16,7 @@ class Heard(NamedTuple):
     marks: tuple[Mark, ...] = ()
     outright: bool = False
     confirms: bool = False  # It states its terms as settled: "Great, $90 it is."
+    also: tuple[Terms, ...] = ()  # Others that it offers as a choice.
 
 
 @dataclass
@@ -70,13 +71,12 @@ class Follower:
 
     def _state(self, seat: str, heard: Heard, terms: Terms) -> None:
         """To name the terms that another stands by is to accept them."""
-        if heard.stance is Stance.RETRACTS or (
-            self.deal and terms != self.deal.terms and self._in_doubt(seat)
-        ):
+        deal = self.deal if self.deal and terms != self.deal.terms else None
+        if deal and (heard.stance is Stance.RETRACTS or any(map(self._in_doubt, deal.backers))):
             self.deal = None
         earlier = self._made.get(key := repr(terms))
         others = earlier.backers.keys() - {seat} if earlier else set()
-        if earlier and any(self.latest.get(other) is earlier for other in others):
+        if earlier and any(one.step is earlier.step for who in others if (one := self.latest.get(who))):
             self._accept(seat, heard, earlier)
             return
         theirs = self.standing
@@ -85,6 +85,9 @@ class Follower:
         clash = heard.confirms and theirs and theirs.terms != terms and not theirs.refusers and not others
         self.closings = (rival, step) if clash and rival else None
         self.standing = self.latest[seat] = self._made[key] = Proposal(step, terms, {seat: step})
+        if self.deal and all(self.latest.get(who) is not self.deal for who in self.deal.backers):
+            self.deal = None  # Everybody is haggling again.
+        self._made |= {repr(other): Proposal(step, other, {seat: step}) for other in heard.also}
         self.quit = False
 
     def _in_doubt(self, seat: str) -> bool:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from dealhall.analysis.reading.follower import Follower, Heard
+from dealhall.analysis.reading.stance import Stance, asks_something_else
 from dealhall.analysis.reading.steps import Line, Outcome, Reading, Unread
 from dealhall.analysis.reading.text import is_english, readable
 
@@ -46,8 +47,13 @@ def read(talk: Sequence[Line], subject: Subject) -> Reading:
     if not subject.can_follow(len(by_seat)):
         return Reading(unread=Unread.MORE_SPEAKERS)
     follower = Follower(subject.quorum)
+    asker = None  # Who has just asked about something other than the terms.
     for line in lines:
-        follower.follow(line.seat, subject.hear(line, follower))
+        heard = subject.hear(line, follower)
+        if heard.stance is Stance.WELCOMES and asker not in (None, line.seat):
+            heard = heard._replace(stance=Stance.NEUTRAL)
+        follower.follow(line.seat, heard)
+        asker = line.seat if heard.terms is None and asks_something_else(line.text) else None
     if not any(step.terms for step in follower.steps):
         return Reading(unread=Unread.NO_TERMS)
     outcome, steps = follower.outcome, tuple(follower.steps)

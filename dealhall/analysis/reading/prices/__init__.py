@@ -1,27 +1,144 @@
 """Hears the price that a line puts forward, as `{"price": cents}`."""
 
+import re
+from typing import NamedTuple
+
 from dealhall.analysis.reading.follower import Follower, Heard
-from dealhall.analysis.reading.prices.mentions import Use, mentions
-from dealhall.analysis.reading.stance import stance_of
+from dealhall.analysis.reading.phrases import CANT, anywhere
+from dealhall.analysis.reading.prices.mentions import Mention, Use, mentions
+from dealhall.analysis.reading.stance import Stance, stance_of
 from dealhall.analysis.reading.steps import Line, Mark
 from dealhall.analysis.reading.subject import Subject
+
+_MIDDLE = anywhere(
+    r"meet (?:you |me )?(?:in the middle|half ?way)|split(?:ting)? the difference|go half ?way"
+)
+_PERCENT_OFF = re.compile(r"\b(\d\d?) ?(?:%|percent) (?:off|discount|less)\b")
+_DENIES = re.compile(rf"\b(?:{CANT}|not|don'?t)\b[^.,!?]*$")
+_DELIVERED = anywhere(r"deliver(?:y|ed)?|ship(?:ped|ping)?|drop(?:ped)? (?:it |them )?off|bring (?:it|them)")
+_COLLECTED = anywhere(r"pick(?:ed|ing)? ?(?:it |them )?up|collect|come (?:and )?get")
+_AGREES = (Stance.WELCOMES, Stance.ACCEPTS)
+_WIDEST = 4  # No sum this many times above or below every price so far is one itself.
+
+
+class _Sum(NamedTuple):
+    cents: int
+    start: int
+    end: int
+    outright: bool = False
+    settled: bool = False
 
 
 class Price(Subject):
     def __init__(self, currency: str = "") -> None:
         self._currency = currency
+        self._range: tuple[int, int] | None = None  # The least and the most that have been put forward.
+        self._choice: dict[re.Pattern[str], int] = {}  # The standing prices, with delivery and without.
 
     def hear(self, line: Line, so_far: Follower) -> Heard:
         stance, found = stance_of(line.text), list(mentions(line.text, self._currency))
-        offers = [one for one in found if one.use is Use.OFFER] or [
-            one for one in found if one.use is Use.BOUND or (one.use is Use.PLAIN and one.number.money)
-        ]
-        if not offers:
-            return Heard(stance)
-        (start, end, cents, *_), use, settled = offers[-1]
-        terms = {"price": cents}
-        outright = use is Use.OFFER and len({one.number.cents for one in offers}) == 1
-        return Heard(stance, terms, (Mark(start, end, terms),), outright, settled)
+        prices = {seat: one.terms["price"] for seat, one in so_far.latest.items()}
+        theirs = {cents for seat, cents in prices.items() if seat != line.seat}
+        offers = self._offers(found, line.text, theirs, stance)
+        meant = self._with_fee(offers, found) if offers else self._worked_out(line, found, prices, so_far)
+        if meant is None:
+            turned_down = any(one.use is Use.REFUSED and one.number.cents in theirs for one in found)
+            return Heard(Stance.REFUSES if turned_down and stance is not Stance.QUITS else stance)
+        self._choice = _choice(offers)
+        least, most = self._range or (meant.cents, meant.cents)
+        least = meant.cents if meant.cents > _WIDEST**2 * most else least  # The earlier sums were no prices.
+        self._range = min(least, meant.cents), max(most, meant.cents)
+        terms = {"price": meant.cents}
+        marks = (Mark(meant.start, meant.end, terms),)
+        also = tuple({"price": cents} for cents in self._choice.values() if cents != meant.cents)
+        return Heard(stance, terms, marks, meant.outright, meant.settled and meant.outright, also)
+
+    def _offers(self, found: list[Mention], text: str, theirs: set[int], stance: Stance) -> list[Mention]:
+        """The sums that it most plainly puts forward. The last is the one meant."""
+        sized = [one for one in map(self._sized, found) if one]
+        offers = [one for one in sized if one.use is Use.OFFER]
+        offers = offers or [one for one in sized if one.use is Use.BOUND]
+        offers = offers or [one for one in sized if one.use is Use.PLAIN and self._may_be_price(one, text)]
+        if new := [one for one in offers if one.number.cents not in theirs]:
+            return new
+        # To name the other's price is to accept it, unless that is done only to talk about it.
+        if stance in _AGREES or len(text) < 20:
+            return offers
+        return [one for one in offers if one.use is Use.OFFER and stance is not Stance.REFUSES]
+
+    def _sized(self, one: Mention) -> Mention | None:
+        """Among thousands, "I can do 9.5" is short for 9,500."""
+        if self._range is None:
+            return one
+        (least, most), cents = self._range, one.number.cents
+        if least <= _WIDEST * cents and cents <= _WIDEST * most:
+            return one
+        if one.use is not Use.OFFER:
+            return None
+        for scale in (1000, 100):
+            if not one.number.money and 0.7 * least <= scale * cents <= 1.3 * most:
+                return one._replace(number=one.number._replace(cents=scale * cents), use=Use.PLAIN)
+        near = least <= _WIDEST**2 * cents and cents <= _WIDEST**2 * most
+        return one if near or one.settled or cents > most else None
+
+    def _may_be_price(self, one: Mention, text: str) -> bool:
+        if one.number.money:
+            return True
+        if self._range:
+            return self._range[0] <= 2 * one.number.cents <= 4 * self._range[1] and not one.number.spelt
+        return len(text.split()) <= 2
+
+    @staticmethod
+    def _with_fee(offers: list[Mention], found: list[Mention]) -> _Sum:
+        """A price is all that is paid, so "90 plus 10 for delivery" is 100."""
+        number, use, settled, _ = offers[-1]
+        fees = [one.number for one in found if one.use is Use.FEE and one.number.start > number.start]
+        if fees and 2 * fees[0].cents < number.cents:
+            return _Sum(number.cents + fees[0].cents, number.start, fees[0].end)
+        alone = len({one.number.cents for one in offers}) == 1
+        return _Sum(number.cents, number.start, number.end, alone and use is Use.OFFER, settled)
+
+    def _worked_out(
+        self, line: Line, found: list[Mention], prices: dict[str, int], so_far: Follower
+    ) -> _Sum | None:
+        """From earlier prices. Money comes off the higher side's, and is added to the lower side's."""
+        if not prices:
+            return None
+        low, high, text = min(prices.values()), max(prices.values()), line.text
+        for number, use, _, clause in reversed(found):
+            if 2 * number.cents > high or _DENIES.search(clause) or (so_far.deal and use is not Use.FEE):
+                continue
+            if use is Use.LESS and high - number.cents >= low * (low < high):
+                return _Sum(high - number.cents, number.start, number.end)
+            if use in (Use.MORE, Use.FEE):
+                base = prices.get(line.seat, low) if use is Use.FEE or _DELIVERED.search(clause) else low
+                return _Sum(base + number.cents, number.start, number.end)
+        if not so_far.deal and (off := _affirmed(_PERCENT_OFF, text)):
+            return _Sum(round(high * (100 - int(off[1])) / 100), *off.span())
+        if low < high and not so_far.deal and (middle := _affirmed(_MIDDLE, text)):
+            return _Sum((low + high) // 2, *middle.span())
+        ways = [(cents, way) for pattern, cents in self._choice.items() if (way := _affirmed(pattern, text))]
+        if len(ways) == 1 and "?" not in text and so_far.standing and so_far.standing.step.seat != line.seat:
+            return _Sum(ways[0][0], *ways[0][1].span())
+        return None
+
+    def stands_unanswered(self, talk: Follower) -> bool:
+        return False
 
     def risk(self, talk: Follower) -> float:
         return 0.05
+
+
+def _affirmed(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+    found = pattern.search(text)
+    return None if not found or _DENIES.search(text[max(0, found.start() - 40) : found.start()]) else found
+
+
+def _choice(offers: list[Mention]) -> dict[re.Pattern[str], int]:
+    """As in "90 if you collect it, or 100 delivered"."""
+    if len({one.number.cents for one in offers}) != 2:
+        return {}
+    if not any(way.search(one.clause) for one in offers for way in (_DELIVERED, _COLLECTED)):
+        return {}
+    low, high = sorted({one.number.cents for one in offers})
+    return {_COLLECTED: low, _DELIVERED: high}
