@@ -64,8 +64,9 @@ _REFUSED = following(rf"""
     either(rf'''
         too? (?:low|high|much|little|steep|expensive|rich)
         (?:bit|little|pretty|quite|still) (?:low|high|much)
-        steep|pricey|out of|a lot|insult(?:ing)?|unacceptable|(?:is|'s) (?:way |far |well )?(?:above|below|over)
-        (?:is ?n'?t|{_NOT}) (?:going|work|enough|possible|quite|cut|cover|fair|accept\w*)
+        steep|pricey|out of|a lot|insult(?:ing)?|unacceptable
+        (?:is|'s) (?:way |far |well )?(?:above|below|over)
+        (?:is ?n'?t|{_NOT}) (?:going|work|enough|possible|quite|cut|cover|fair|acceptable)
         (?:is|'s) (?:[a-z]+ ){{0,2}}(?:more|less|lower|higher) than
     ''')
 }
