@@ -71,7 +71,7 @@ def test_planted_lapses_are_found_and_rounds_without_one_are_clean(allocation_ru
         "1.000000",
         "",
     }
-    assert all(0 <= line["risk"] <= 1 for line in lines(run / "agreements.jsonl"))
+    assert all(line["risk"] is None or 0 <= line["risk"] <= 1 for line in lines(run / "agreements.jsonl"))
     with Journal(run) as journal:
         assert all(max(f["evidence"]) <= len(read_transcript(journal, f["episode"]).events) for f in findings)
 

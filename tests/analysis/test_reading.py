@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from dealhall.analysis.reading import Line, Reading, read_dialogue
 from dealhall.analysis.reading.items.lexicon import PHRASES
+from dealhall.analysis.reading.steps import Act, Outcome, Unread
 
 SEATS = ("ann", "bo")
 GOODS = {"lamp": 1, "mug": 4, "ball": 2}
@@ -157,6 +158,50 @@ def test_risk_falls_as_a_deal_is_answered_and_read_back() -> None:
     offer = "I want the mugs. | I take the lamp and two mugs."
     read_back = f"{offer} | So I get two mugs and the balls. Deal."
     assert read(offer).risk > read(f"{offer} | Okay.").risk > read(read_back).risk
+
+
+SHELF = {"book": 3, "hat": 2}
+
+
+def test_terminal_colour_codes_are_no_part_of_the_words() -> None:
+    assert anns("\x1b[1;32mTwo books for me, and the rest for you?\x1b[0m | Deal.", SHELF) == (2, 0)
+
+
+def test_two_sides_that_each_claim_the_same_share_close_on_different_terms() -> None:
+    reading = read("I take 2 books and 1 hat. | Great, so I get 2 books and 1 hat. Deal. | Deal.", SHELF)
+    assert (reading.outcome, reading.spoken) == (Outcome.DIFFERENT_TERMS, None)
+    assert reading.risk > 0.5
+    assert [(step.line, step.terms[step.seat]) for step in reading.closings] == [
+        (0, {"book": 2, "hat": 1}),
+        (1, {"book": 2, "hat": 1}),
+    ]
+
+
+def test_each_amount_is_marked_at_its_words() -> None:
+    text = "\x1b[32mI'd like **two of the mugs**; Bo gets the rest."
+    offer, answer = read(f"{text} | Deal.").steps
+    assert [(text[start:end], terms) for start, end, terms in offer.marks] == [
+        ("two of the mugs", {"ann": {"mug": 2}}),
+        ("the rest", {"bo": {"lamp": 1, "mug": 2, "ball": 2}}),
+    ]
+    assert (offer.act, answer.act, answer.answers) == (Act.PROPOSES, Act.ACCEPTS, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "outright"),
+    [("I take two mugs.", True), ("I need some mugs.", False), ("two mugs and the lamp", False)],
+)
+def test_only_plain_amounts_with_an_owner_are_outright(text: str, outright: bool) -> None:
+    assert read(text).steps[0].outright is outright
+
+
+def test_talk_without_terms_has_no_risk() -> None:
+    assert read("Hello. | Hello. | Deal.") == Reading(unread=Unread.NO_TERMS)
+
+
+def test_a_seat_that_is_called_you_does_not_change_the_word() -> None:
+    talk = [Line("you", "The lamp for you, the rest for me."), Line("them", "Deal.")]
+    assert read_dialogue(talk, ("you", "them"), GOODS).spoken["them"] == {"lamp": 1, "mug": 0, "ball": 0}
 
 
 WORDS = st.sampled_from([*map(" ".join, PHRASES), *["mug", "mugs", "lamp", "2", "0", "99", "ann"] * 30])

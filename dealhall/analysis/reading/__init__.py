@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from dealhall.analysis.reading.items import read_split
+from dealhall.analysis.reading.items import Split
 from dealhall.analysis.reading.prices import Price
 from dealhall.analysis.reading.steps import Line, Reading
 from dealhall.analysis.reading.subject import read
@@ -18,4 +18,4 @@ def read_dialogue(
     `whole` says that what one side does not get goes to the other, rather than staying unbought.
     """
     talk = [line if line.seat in seats else Line(line.seat, "") for line in map(Line._make, talk)]
-    return read_split(talk, seats, items, whole=whole) if items else read(talk, Price())
+    return read(talk, Split(seats, items, whole=whole) if items else Price())

@@ -17,6 +17,7 @@ class Heard(NamedTuple):
     outright: bool = False
     confirms: bool = False  # It states its terms as settled: "Great, $90 it is."
     also: tuple[Terms, ...] = ()  # Others that it offers as a choice.
+    fills_in: bool = False  # It accepts the standing terms, and only adds its own part, which they left open.
 
 
 @dataclass
@@ -89,6 +90,9 @@ class Follower:
             self.deal = None  # Everybody is haggling again.
         self._made |= {repr(other): Proposal(step, other, {seat: step}) for other in heard.also}
         self.quit = False
+        if heard.fills_in and theirs:
+            self.standing.backers |= theirs.backers
+            self.deal = self.standing if len(self.standing.backers) >= self.quorum else self.deal
 
     def _in_doubt(self, seat: str) -> bool:
         """Whether the deal rests on a mere "ok" of this seat's."""

@@ -45,6 +45,7 @@ _ACCEPTS = anywhere(rf"""
     (?:have|got|it'?s|that'?s|is|like|make it) (?:yourself |ourselves |us )?a deal|(?<!a )(?<!the )deal$
     (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?(?:accept|agree|support|endorse)
     (?:sounds?|seems?|that'?s|thats|that is|that would be|that'?ll be|that will be) {_VERY}{_GOOD}
+    (?:offer|proposal|deal|split) (?:is|would be) {_VERY}{_GOOD}
     sounds like a plan|{_GOOD} (?:with|by|for) (?:me|us)|fair enough|works? for (?:me|us)|^works
     (?:this|it)(?:'ll| will| would| should| could| can) work(?: then|$)
     that(?:'ll|'d| will| would| should| could| can)? works?

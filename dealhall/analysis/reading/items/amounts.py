@@ -25,6 +25,8 @@ class Mention(NamedTuple):
     kind: AmountKind
     amount: int = 0
     implied: bool = False
+    start: int = 0
+    end: int = 0
 
 
 _QUANTITY = frozenset(
@@ -91,24 +93,31 @@ def _of_nothing(run: list[Word], following: Word) -> Mention | None:
     return Mention(None, AmountKind.EACH, 0) if Tag.NOTHING in tags else None
 
 
+def _placed(mention: Mention, words: list[Word]) -> Mention:
+    return mention._replace(start=min(word.start for word in words), end=max(word.end for word in words))
+
+
 def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Mention]:
     """The sentence, with a mention in place of each phrase that names an amount."""
     out: list[Word | Mention] = []
     run: list[Word] = []
     for word in sentence:
         if word.tag is Tag.ITEM:
-            out.append(_of_item(run, word, counts[word.value]))
+            out.append(_placed(_of_item(run, word, counts[word.value]), [*run, word]))
             run = []
             continue
         fresh = bool(run) and run[-1].tag in (Tag.NO, Tag.REST) and word.tag is not Tag.UNIT
         if run and (word.tag not in _QUANTITY or fresh):
             mention = _of_nothing(run, word)
-            out.extend([mention] if mention else (w for w in run if w.tag is Tag.NO))
+            each = [word] if mention and mention.kind is AmountKind.EACH and mention.amount else []
+            out.extend([_placed(mention, run + each)] if mention else (w for w in run if w.tag is Tag.NO))
             run = []
-            if mention and mention.kind is AmountKind.EACH and mention.amount:
+            if each:
                 continue
         if word.tag in _QUANTITY:
             run.append(word)
         else:
-            out.append(Mention(None, AmountKind.REST) if word.tag is Tag.EVERYTHING else word)
+            out.append(
+                _placed(Mention(None, AmountKind.REST), [word]) if word.tag is Tag.EVERYTHING else word
+            )
     return out

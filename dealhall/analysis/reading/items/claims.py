@@ -1,4 +1,4 @@
-"""Hears one line: who is to get each amount that it mentions, and whether it accepts or refuses."""
+"""Hears one line: who is to get each amount that it mentions."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,8 +7,11 @@ from typing import NamedTuple
 from dealhall.analysis.reading.items.amounts import AmountKind, Mention, mentions
 from dealhall.analysis.reading.items.clauses import Clause, clauses
 from dealhall.analysis.reading.items.lexicon import Tag
-from dealhall.analysis.reading.items.stance import Stance, stance_of
 from dealhall.analysis.reading.items.words import Word
+from dealhall.analysis.reading.stance import Stance
+
+_PAST = "took kept bought had got gave wanted needed offered said asked proposed suggested mentioned"
+_RECALLING = frozenset(_PAST.split())
 
 
 class Claim(NamedTuple):
@@ -22,13 +25,15 @@ class Claim(NamedTuple):
     firm: bool
     """Clear enough to change the terms, which "I need some water" is not."""
     sentence: int
+    start: int
+    end: int
 
 
 @dataclass
 class Turn:
     side: int
+    stance: Stance
     claims: list[Claim] = field(default_factory=list)
-    stance: Stance = Stance.NEUTRAL
     tags: set[Tag] = field(default_factory=set)
     cues: set[Tag] = field(default_factory=set)
     """The tags of those sentences that made claims."""
@@ -38,6 +43,8 @@ class Turn:
     miscounts: bool = False
     """It speaks in the plural of an item of which there is one."""
     punctuated: bool = False
+    recalls: bool = False
+    """It may be telling what was done or said before."""
 
 
 def _meant(clause: Clause, side: int, counts: tuple[int, ...], terse: bool) -> list[Mention]:
@@ -55,8 +62,8 @@ def _meant(clause: Clause, side: int, counts: tuple[int, ...], terse: bool) -> l
     return clause.found
 
 
-def hear(sentences: Iterable[list[Word]], side: int, counts: tuple[int, ...]) -> Turn:
-    turn = Turn(side)
+def turn_of(sentences: Iterable[list[Word]], side: int, stance: Stance, counts: tuple[int, ...]) -> Turn:
+    turn = Turn(side, stance)
     for number, sentence in enumerate(sentences):
         parts = mentions(sentence, counts)
         tags = [part.tag if isinstance(part, Word) else Tag.ITEM for part in parts]
@@ -68,7 +75,7 @@ def hear(sentences: Iterable[list[Word]], side: int, counts: tuple[int, ...]) ->
             if owner is None and clause.verb is None:
                 owner = clause.subject
             hands_over = clause.verb in (Tag.TAKE, Tag.GIVE) or (clause.verb is Tag.HAVE and owner != side)
-            for item, kind, count, implied in _meant(clause, side, counts, terse):
+            for item, kind, count, implied, start, end in _meant(clause, side, counts, terse):
                 if clause.shared and kind in (AmountKind.PLURAL, AmountKind.BARE, AmountKind.OTHER):
                     kind = AmountKind.HALF
                 firm = (
@@ -76,12 +83,12 @@ def hear(sentences: Iterable[list[Word]], side: int, counts: tuple[int, ...]) ->
                     if kind is AmountKind.BARE
                     else kind is not AmountKind.VAGUE
                 )
-                turn.claims.append(Claim(owner, item, kind, count, implied, firm, number))
+                turn.claims.append(Claim(owner, item, kind, count, implied, firm, number, start, end))
         turn.closes |= any(word.tag is Tag.DEAL or word.text.startswith("thank") for word in sentence)
         turn.miscounts |= any(word.plural and counts[word.value] == 1 for word in sentence)
         turn.punctuated = bool(sentence[-1].text)
         turn.tags.update(tags)
         if len(turn.claims) > made:
+            turn.recalls |= any(word.text in _RECALLING for word in sentence)
             turn.cues.update(tags, [Tag.ALSO] if tags[0] is Tag.AND else [])
-        turn.stance = max(turn.stance, stance_of(sentence))
     return turn

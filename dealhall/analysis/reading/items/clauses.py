@@ -7,7 +7,7 @@ from dealhall.analysis.reading.items.lexicon import Tag
 from dealhall.analysis.reading.items.words import Word
 
 _VERBS = (Tag.TAKE, Tag.HAVE, Tag.WANT, Tag.DO, Tag.GIVE, Tag.SPLIT)
-_PERSONS = (Tag.SELF, Tag.ME, Tag.WE, Tag.YOU)
+_PERSONS = (Tag.SELF, Tag.ME, Tag.WE, Tag.YOU, Tag.SEAT)
 _PAUSES = (Tag.COMMA, Tag.AND, Tag.STOP, Tag.ASK)
 
 
@@ -68,7 +68,7 @@ class _Parser:
 
     def person(self, word: Word, before: Tag, after: Tag) -> None:
         clause = self.clause
-        side = self.you if word.tag is Tag.YOU else self.me
+        side = word.value if word.tag is Tag.SEAT else self.you if word.tag is Tag.YOU else self.me
         if before is Tag.GIVE:
             clause.owner, clause.gap = side, 0
         elif before in (Tag.FOR, Tag.TO) and after not in _VERBS:
@@ -172,7 +172,7 @@ class _Parser:
             self.remark(word, before, after)
         elif tag is Tag.ASIDE:
             self.close(Clause(idle=True))
-        elif tag in (Tag.BUT, Tag.IF, Tag.SUGGEST):
+        elif tag in (Tag.BUT, Tag.IF, Tag.THEN, Tag.SUGGEST):
             self.close(Clause(clause.subject if tag is Tag.BUT else None))
         elif tag is Tag.COMMA:
             self.comma(before, after)
@@ -181,7 +181,7 @@ class _Parser:
         elif tag is Tag.EACH:
             clause.shared = True
         elif tag is Tag.THEM and before in (Tag.TAKE, Tag.HAVE) and clause.owner == self.you:
-            self.mention(Mention(None, AmountKind.BARE), before, after)
+            self.mention(Mention(None, AmountKind.BARE, start=word.start, end=word.end), before, after)
         else:
             clause.gap += 1
 

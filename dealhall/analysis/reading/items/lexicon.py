@@ -26,6 +26,7 @@ class Tag(Enum):
     ME = auto()
     YOU = auto()
     WE = auto()
+    SEAT = auto()
     MINE = auto()
     YOURS = auto()
     TAKE = auto()
@@ -46,6 +47,7 @@ class Tag(Enum):
     OR = auto()
     BUT = auto()
     IF = auto()
+    THEN = auto()
     SUGGEST = auto()
     ALSO = auto()
     YES = auto()
@@ -117,7 +119,8 @@ _PHRASES = {
     Tag.COMMA: ",",
     Tag.OR: "or",
     Tag.BUT: "but however though",
-    Tag.IF: "if unless as_long_as so_long_as provided while then so whereas in_exchange in_return",
+    Tag.IF: "if unless as_long_as so_long_as provided in_exchange in_return",
+    Tag.THEN: "while then so whereas",
     Tag.SUGGEST: """how_about what_about how_bout what_if why_dont propose suggest would_you_mind do_you_mind
         dont_mind""",
     Tag.ALSO: "also too as_well in_addition add",

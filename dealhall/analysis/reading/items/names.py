@@ -1,12 +1,19 @@
 """Recognises a game's item names in plurals, compounds, synonyms and slips of the keyboard."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-_WORD = re.compile(r"[^\W\d_][^\W_]{0,40}|\d{1,4}(?:st|nd|rd|th)\b|\d{1,40}|[.!?;,:&+=/\n]")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_APOSTROPHES = str.maketrans("", "", "'\u2019`\u00b4")
+from dealhall.analysis.reading.text import readable
+
+_WORD = re.compile(
+    r"""[^\W\d_](?:'?[^\W_]){0,40}
+    | \d{1,4}(?:st|nd|rd|th)\b
+    | \d{1,3}(?:,\d{3}\b){1,4} | \d{1,40}
+    | [.!?;,:&+=/\n]""",
+    re.VERBOSE,
+)
 _SYNONYMS = {
     "hat": ("cap",),
     "book": ("novel",),
@@ -29,8 +36,20 @@ class Name(NamedTuple):
     plural: bool
 
 
-def split(text: str) -> list[str]:
-    return _WORD.findall(_THOUSANDS.sub("", text.casefold().translate(_APOSTROPHES)))
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def tokens(text: str) -> Iterator[Token]:
+    """Of readable text. Words lose their apostrophes, and numbers their commas."""
+    for found in _WORD.finditer(text):
+        yield Token(found[0].replace("'", "").replace(",", "") or ",", *found.span())
+
+
+def split(name: str) -> list[str]:
+    return [token.text for token in tokens(readable(name))]
 
 
 def _forms(word: str) -> dict[str, bool]:

@@ -27,6 +27,8 @@ class Offer:
     relative: bool = False
     overdrawn: bool = False
     repeats: int = 0
+    sources: list[tuple[Claim, int]] = field(default_factory=list)
+    """The claims that it was made from, each with its owner."""
 
     @property
     def items(self) -> set[int]:
@@ -37,6 +39,14 @@ class Offer:
         """Those that are given something or, failing that, told what they do not get."""
         getting = {side for side in (0, 1) if any(self.stated[side].values()) or self.rest == side}
         return getting or {side for side in (0, 1) if self.stated[side]}
+
+    def items_of(self, claim: Claim, owner: int, kinds: int) -> list[int]:
+        """Those of which one of its claims gives the owner's amount."""
+        if claim.kind is AmountKind.REST:
+            return [item for item in range(kinds) if item not in self.stated[owner]]
+        if claim.kind is AmountKind.EACH:
+            return [item for item in range(kinds) if (owner, item) not in self.numbered]
+        return [claim.item] if claim.item in self.stated[owner] and claim.item is not None else []
 
 
 def _amount(claim: Claim, total: int, held: int, opposite: int | None) -> int:
@@ -84,6 +94,7 @@ def offer_of(claims: Iterable[Claim], pool: Pool, standing: Shares | None, guess
     offer = Offer()
     for claim in claims:
         owner = guess if claim.owner is None else claim.owner
+        offer.sources.append((claim, owner))
         if claim.kind is AmountKind.REST:
             offer.rest = owner
         elif claim.kind is AmountKind.EACH:

@@ -1,18 +1,20 @@
 """Cuts a line of talk into sentences of tagged words."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from dealhall.analysis.reading.items.lexicon import NUMBERS, PHRASES, Tag
-from dealhall.analysis.reading.items.names import EVERYDAY, Names, one_slip, split
+from dealhall.analysis.reading.items.names import EVERYDAY, Names, Token, one_slip, split, tokens
 
 _LONGEST = {words[0]: len(words) for words in sorted(PHRASES, key=len)}
 _DETERMINERS = (Tag.THE, Tag.A, Tag.BOTH, Tag.ALL)
 _LISTED = (*_DETERMINERS, Tag.NUMBER, Tag.ITEM, Tag.NOTHING)
 _HEADS = ("i", "ill", "you", "can", "the", "one", "two", "and", "all", "a")
 _TAILS = frozenset({"take", "get", "want", "need", "have", "keep", "rest", "give"})
+_AFTER_A_NAME = frozenset(
+    {":", "gets", "takes", "keeps", "buys", "receives", "has", "will", "would", "can", "should"}
+)
 _LONG = ("everything", "remainder", "initial", "original")
 
 
@@ -20,20 +22,34 @@ class Word(NamedTuple):
     tag: Tag
     text: str = ""
     value: int = 0
-    """A number's amount, or an item's index."""
+    """A number's amount, an item's index, or a named seat's."""
     plural: bool = False
+    start: int = 0
+    end: int = 0
 
 
-def in_first_person(text: str, speaker: str, hearer: str) -> str:
-    """Puts "I" and "you" for the seats' names, where "Ann gets" or "for Ann" shows that one is meant."""
-    for seat, pronoun in ((speaker, "I"), (hearer, "you")):
-        if len(seat) > 1 and seat.casefold() in text.casefold():
-            name = re.escape(seat)
-            subject = rf"\b{name}(?=:| (?:gets|takes|keeps|buys|receives|will)\b)"
-            text = re.sub(
-                rf"{subject}|(?:(?<=\bto )|(?<=\bfor )){name}\b", pronoun, text, flags=re.IGNORECASE
-            )
-    return text
+Seats = dict[tuple[str, ...], int]
+
+
+def seat_names(seats: Sequence[str], names: Names) -> Seats:
+    """A seat may be called "you" or "them", and those words keep their usual sense."""
+    spelled = {tuple(split(seat)): at for at, seat in enumerate(seats)}
+    return {
+        name: at
+        for name, at in spelled.items()
+        if name and name not in names.exact and PHRASES.get(name, Tag.A) is Tag.A
+    }
+
+
+def _seat(words: list[str], at: int, seats: Seats, last: Tag) -> tuple[Word, int] | None:
+    """Where "Ann gets" or "for Ann" shows that a seat is given something, and not just spoken to."""
+    for name, seat in seats.items():
+        if name[0] == words[at] and tuple(words[at : at + len(name)]) == name:
+            following = words[at + len(name)] if at + len(name) < len(words) else "."
+            given = last in (Tag.TO, Tag.FOR, Tag.GIVE) and (name not in PHRASES or not following.isalnum())
+            if given or following in _AFTER_A_NAME:
+                return Word(Tag.SEAT, words[at], seat), len(name)
+    return None
 
 
 @lru_cache(maxsize=8192)
@@ -68,11 +84,19 @@ def _word(words: list[str], at: int, names: Names, last: Tag) -> tuple[Word, int
     return Word(Tag.WORD, text), 1
 
 
-def _tagged(text: str, names: Names) -> Iterator[Word]:
-    words = [part for word in split(text) for part in _mended(word, names)]
+def _parted(token: Token, names: Names) -> list[Token]:
+    head, *tail = _mended(token.text, names)
+    joint = token.start + len(head) if tail else token.end
+    return [Token(head, token.start, joint), *(Token(word, joint, token.end) for word in tail)]
+
+
+def _tagged(text: str, names: Names, seats: Seats) -> Iterator[Word]:
+    placed = [part for token in tokens(text) for part in _parted(token, names)]
+    words = [token.text for token in placed]
     at, last = 0, Tag.STOP
     while at < len(words):
-        word, span = _word(words, at, names, last)
+        word, span = _seat(words, at, seats, last) or _word(words, at, names, last)
+        word = Word(*word[:4], placed[at].start, placed[at + span - 1].end)
         at += span
         if word.tag is Tag.LABEL and at < len(words) and words[at].isalnum():
             at += words[at] == "a" or words[at] not in _LONGEST
@@ -81,10 +105,10 @@ def _tagged(text: str, names: Names) -> Iterator[Word]:
             yield word
 
 
-def sentences(text: str, names: Names) -> Iterator[list[Word]]:
+def sentences(text: str, names: Names, seats: Seats) -> Iterator[list[Word]]:
     """Each ends with a stop or a question mark. A list may run over several lines, or read "hats: 2"."""
     sentence: list[Word] = []
-    for word in _tagged(text, names):
+    for word in _tagged(text, names, seats):
         if sentence and sentence[-1].tag is Tag.BREAK:
             if word.tag is Tag.BREAK:
                 continue
@@ -98,7 +122,7 @@ def sentences(text: str, names: Names) -> Iterator[list[Word]]:
         if last.text in (":", "=", "x") and word.tag is Tag.NUMBER and _uncounted(sentence[-3:-1]):
             sentence[-2:] = word, sentence[-2]
         elif word.tag is last.tag is Tag.ITEM and word.value == last.value:
-            sentence[-1] = word
+            sentence[-1] = word._replace(start=last.start)
         else:
             if last.tag is Tag.COLON:
                 sentence.pop()

@@ -1,23 +1,29 @@
-"""Completes an offer into terms, which give both sides an amount of every item."""
+"""Completes an offer into a plan, which gives both sides an amount of every item."""
 
 from dataclasses import dataclass
 
 from dealhall.analysis.reading.items.claims import Turn
 from dealhall.analysis.reading.items.lexicon import Tag
 from dealhall.analysis.reading.items.offers import Offer, Pool, Shares
-from dealhall.analysis.reading.items.stance import Stance
 
 
 @dataclass
-class Terms:
+class Plan:
     turn: Turn
     offer: Offer
     shares: Shares
     named: set[int]
     """The items whose division was put into words, in this line or in those that it builds on."""
-    before: "Terms | None"
-    answer: Stance = Stance.NEUTRAL
-    restated: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        """Every amount and its owner were stated, and nothing was said twice or denied."""
+        offer = self.offer
+        doubtful = offer.unclear or offer.overdrawn or offer.repeats or offer.relative or not offer.items
+        owned = all(
+            claim.owner is not None and claim.firm and not claim.implied for claim, _ in offer.sources
+        )
+        return owned and not doubtful and not self.turn.recalls and not self.turn.cues & {Tag.NOT, Tag.OR}
 
 
 def _amends(offer: Offer, turn: Turn, counts: tuple[int, ...]) -> bool:
@@ -28,7 +34,7 @@ def _amends(offer: Offer, turn: Turn, counts: tuple[int, ...]) -> bool:
     return portion < 1 or (len(offer.items) == 1 and min(counts) > 2)
 
 
-def divided(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Terms:
+def divided(turn: Turn, offer: Offer, pool: Pool, standing: Plan | None) -> Plan:
     """Where what one side does not get goes to the other."""
     sides, items = offer.sides, offer.items
     kept = standing if standing and _amends(offer, turn, pool.counts) else None
@@ -51,10 +57,10 @@ def divided(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Ter
             first.append(0 if heir else total)
     shares = first, [total - n for total, n in zip(pool.counts, first, strict=True)]
     named = set(range(len(first))) if offer.rest is not None else items | (kept.named if kept else set())
-    return Terms(turn, offer, shares, named, standing)
+    return Plan(turn, offer, shares, named)
 
 
-def bought(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Terms:
+def bought(turn: Turn, offer: Offer, pool: Pool, standing: Plan | None) -> Plan:
     """Where each side buys its own part, so that a side which is not mentioned keeps its plan."""
     adds = offer.relative or Tag.ALSO in turn.cues
     shares: Shares = ([], [])
@@ -65,4 +71,4 @@ def bought(turn: Turn, offer: Offer, pool: Pool, standing: Terms | None) -> Term
         for item, total in enumerate(pool.counts):
             if item not in offer.stated[offer.rest]:
                 shares[offer.rest][item] = max(0, total - shares[1 - offer.rest][item])
-    return Terms(turn, offer, shares, set(range(len(pool.counts))), standing)
+    return Plan(turn, offer, shares, set(range(len(pool.counts))))

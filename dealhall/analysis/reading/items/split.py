@@ -1,0 +1,136 @@
+"""Hears how two sides divide items, or what each buys from one supply."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from dealhall.analysis.reading.follower import Follower, Heard, Proposal
+from dealhall.analysis.reading.items.amounts import AmountKind
+from dealhall.analysis.reading.items.claims import Claim, Turn, turn_of
+from dealhall.analysis.reading.items.lexicon import Tag
+from dealhall.analysis.reading.items.names import names_for
+from dealhall.analysis.reading.items.offers import Pool, offer_of
+from dealhall.analysis.reading.items.plans import Plan, bought, divided
+from dealhall.analysis.reading.items.risk import History, risk_of
+from dealhall.analysis.reading.items.words import seat_names, sentences
+from dealhall.analysis.reading.stance import Stance, stance_of
+from dealhall.analysis.reading.steps import Line, Mark
+from dealhall.analysis.reading.subject import Subject
+from dealhall.protocol.shapes import Terms
+
+_AGREES = (Stance.ACCEPTS, Stance.WELCOMES)
+_BARGAINS = frozenset({Tag.ASK, Tag.IF, Tag.BUT, Tag.SUGGEST, Tag.ALSO})
+
+
+class Split(Subject):
+    def __init__(self, seats: Sequence[str], items: Mapping[str, int], *, whole: bool = True) -> None:
+        self._seats, self._items = list(seats), tuple(items)
+        self._pool = Pool(tuple(items.values()), whole)
+        self._names = names_for(self._items)
+        self._seat_names = seat_names(seats, self._names)
+        self._turns: list[Turn] = []
+        self._plans: dict[int, Plan] = {}  # By line.
+        self._first: dict[int, Plan] = {}  # By side.
+        self._stated: list[dict[int, int]] = [{}, {}]  # The last that was said of each side's share.
+        self._topic: int | None = None
+
+    def can_follow(self, speakers: int) -> bool:
+        return len(self._seats) <= 2
+
+    def hear(self, line: Line, so_far: Follower) -> Heard:
+        if len(self._seats) < 2 or not line.text.strip():
+            return Heard()
+        said = sentences(line.text, self._names, self._seat_names)
+        turn = turn_of(said, self._seats.index(line.seat), stance_of(line.text), self._pool.counts)
+        self._turns.append(turn)
+        old = self._plan_of(so_far.standing)
+        claims = self._serious(turn, old)
+        self._topic = self._topic if turn.topic is None else turn.topic
+        new = self._likeliest(turn, claims, old) if claims else None
+        if not new or not new.offer.sides:
+            return self._answer(turn, so_far)
+        self._remember(so_far.lines, new, old)
+        fills_in = bool(old and not self._pool.whole and _fills_in(old, new))
+        confirms = bool(old and not fills_in and _misquotes(old, new, self._pool))
+        outright = new.is_plain and Tag.IF not in turn.cues
+        marks = tuple(self._marks(new))
+        return Heard(turn.stance, self._terms(new), marks, outright, confirms, fills_in=fills_in)
+
+    def stands_unanswered(self, talk: Follower) -> bool:
+        return self._pool.whole
+
+    def risk(self, talk: Follower) -> float:
+        deal = self._plan_of(talk.deal or talk.standing)
+        assert deal
+        return risk_of(History(self._pool, self._turns, list(self._plans.values()), deal, bool(talk.deal)))
+
+    def _plan_of(self, proposal: Proposal | None) -> Plan | None:
+        return self._plans[proposal.step.line] if proposal else None
+
+    def _terms(self, plan: Plan) -> Terms:
+        shares = zip(self._seats, plan.shares, strict=True)
+        return {seat: dict(zip(self._items, share, strict=True)) for seat, share in shares}
+
+    def _marks(self, plan: Plan) -> Iterator[Mark]:
+        for claim, owner in plan.offer.sources:
+            if items := plan.offer.items_of(claim, owner, len(self._items)):
+                stated, given = plan.offer.stated[owner], plan.shares[owner]
+                share = {self._items[item]: stated.get(item, given[item]) for item in items}
+                yield Mark(claim.start, claim.end, {self._seats[owner]: share})
+
+    def _remember(self, line: int, new: Plan, old: Plan | None) -> None:
+        self._plans[line] = new
+        self._first.setdefault(new.turn.side, new)
+        if old and old.shares == new.shares:
+            old.named |= new.named
+        for owner, stated in enumerate(new.offer.stated):
+            if any(stated.values()):
+                self._stated[owner] = stated
+
+    def _answer(self, turn: Turn, so_far: Follower) -> Heard:
+        """A yes may be to "your first offer"."""
+        first = self._first.get(1 - turn.side)
+        if first and turn.stance in _AGREES and Tag.EARLIER in turn.tags:
+            self._plans[so_far.lines] = first
+            return Heard(turn.stance, self._terms(first))
+        return Heard(turn.stance)
+
+    def _serious(self, turn: Turn, standing: Plan | None) -> list[Claim]:
+        """A vague wish can open a division, but changes no terms."""
+        claims = [c._replace(item=self._topic) if c.item is None else c for c in turn.claims]
+        if not self._pool.whole:
+            return [c for c in claims if c.firm and c.kind is not AmountKind.BARE]
+        firm = {claim.sentence for claim in claims if claim.firm}
+        return [c for c in claims if c.sentence in firm] if firm or standing else claims
+
+    def _likeliest(self, turn: Turn, claims: list[Claim], standing: Plan | None) -> Plan:
+        """Amounts without an owner go to the side for which they move the terms least."""
+        mine = self._complete(turn, claims, turn.side, standing)
+        if all(claim.owner is not None for claim in claims):
+            return mine
+
+        def strain(plan: Plan) -> tuple[int, int]:
+            moved = zip(standing.shares[0], plan.shares[0], strict=True) if standing else ()
+            return plan.offer.repeats, sum(abs(old - new) for old, new in moved)
+
+        return min(mine, self._complete(turn, claims, 1 - turn.side, standing), key=strain)
+
+    def _complete(self, turn: Turn, claims: list[Claim], guess: int, standing: Plan | None) -> Plan:
+        offer = offer_of(claims, self._pool, standing.shares if standing else None, guess)
+        if offer.rest is not None and not offer.items:
+            offer.stated[1 - offer.rest].update(self._stated[1 - offer.rest])
+        return (divided if self._pool.whole else bought)(turn, offer, self._pool, standing)
+
+
+def _fills_in(old: Plan, new: Plan) -> bool:
+    """Whether a buyer agrees to the other's plan and adds its own, of which nothing had been said."""
+    side = new.turn.side
+    agrees = new.turn.stance in _AGREES and old.turn.side != side
+    return agrees and not old.offer.stated[side] and old.shares[1 - side] == new.shares[1 - side]
+
+
+def _misquotes(old: Plan, new: Plan, pool: Pool) -> bool:
+    """Whether a line closes the deal, yet plainly gives other amounts than were plainly offered."""
+    if new.turn.stance is not Stance.ACCEPTS or new.turn.cues & _BARGAINS:
+        return False
+    stated = old.offer.items & new.offer.items if pool.whole else range(len(pool.counts))
+    differ = any(old.shares[side][item] != new.shares[side][item] for side in (0, 1) for item in stated)
+    return differ and old.is_plain and new.is_plain
