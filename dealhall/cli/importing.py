@@ -23,7 +23,8 @@ def import_(
     form: Annotated[
         str,
         typer.Argument(
-            metavar="FORMAT", help=f"chat, deal-or-no-deal, casino, craigslist, or a game's: {_OF_GAMES}."
+            metavar="FORMAT",
+            help=f"chat, deal-or-no-deal, casino, craigslist, negotiation-arena, or a game's: {_OF_GAMES}.",
         ),
     ],
     path: Annotated[

@@ -29,6 +29,7 @@ class Dialogue:
     matched: bool | None = None
     payoffs: dict[str, int] = field(default_factory=dict)  # Of the seats whose payoff is known.
     offers: int = 0
+    agents: dict[str, str] = field(default_factory=dict)  # Who played a seat, where the record names one.
 
     def add(self, seat: str, kind: str, **fields: Any) -> Event:
         self.moves.append({"type": kind, "table": 1, "seat": seat, "turn": len(self.moves) + 1, **fields})

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from dealhall.analysis.importers import casino, chat, craigslist, deal_or_no_deal
+from dealhall.analysis.importers import casino, chat, craigslist, deal_or_no_deal, negotiation_arena
 from dealhall.analysis.importers.columns import Wanted
 from dealhall.analysis.importers.corpus import Corpus, plain
 from dealhall.analysis.importers.json_records import with_keys
@@ -47,6 +47,9 @@ _OF_NO_GAME = {
         lambda path, _: casino.read(path), recognises=with_keys("chat_logs", "participant_info")
     ),
     "craigslist": Importer(lambda path, _: craigslist.read(path), recognises=with_keys("kbs", "events")),
+    "negotiation-arena": Importer(
+        lambda path, _: negotiation_arena.read(path), recognises=with_keys("game_state", "players")
+    ),
 }
 
 

@@ -48,8 +48,8 @@ def write_run(corpus: Corpus, folder: Path, form: str, origin: str) -> None:
 
 
 def _write_journal(corpus: Corpus, path: Path, form: str, origin: str) -> None:
-    seats = dict.fromkeys(seat for dialogue in corpus.dialogues for seat in dialogue.facts)
-    roster = {seat: position for position, seat in enumerate(seats)}
+    agents = dict.fromkeys(one.agents.get(seat, seat) for one in corpus.dialogues for seat in one.facts)
+    roster = {agent: position for position, agent in enumerate(agents)}
     Writer.create(path, _header(corpus, form, origin, list(roster)))
     writer = Writer(path)
     try:
@@ -98,7 +98,8 @@ def _header(corpus: Corpus, form: str, origin: str, speakers: list[str]) -> Head
 
 def _entries(dialogue: Dialogue, number: int, condition: str, roster: dict[str, int]) -> Iterator[Entry]:
     seats = list(dialogue.facts)
-    places = tuple(Place(seat, SPEAKER, seat, roster[seat]) for seat in seats)
+    agents = {seat: dialogue.agents.get(seat, seat) for seat in seats}
+    places = tuple(Place(seat, SPEAKER, agent, roster[agent]) for seat, agent in agents.items())
     yield Entry(Kind.BLOCK, number, Plan(condition, number, number, 1, 0, {}, places).to_body())
     shared = {
         "role": SPEAKER,
