@@ -40,6 +40,7 @@ class Follower:
         self.deal: Proposal | None = None
         self.closings: tuple[Step, Step] | None = None
         self.quit = False
+        self.last_stance = Stance.NEUTRAL
         self._made: dict[str, Proposal] = {}  # By their terms.
 
     @property
@@ -63,7 +64,7 @@ class Follower:
             self._refuse(seat, heard)
         elif heard.stance is not Stance.NEUTRAL:
             self._assent(seat, heard)
-        self.lines += 1
+        self.lines, self.last_stance = self.lines + 1, heard.stance
 
     def _add(self, seat: str, act: Act, heard: Heard, answered: Proposal | None) -> Step:
         terms, answers = (answered.terms, answered.step.line) if answered else (heard.terms, None)

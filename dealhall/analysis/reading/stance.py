@@ -33,16 +33,18 @@ _REFUSES = anywhere(rf"""
     (?<!not )too? (?:low|high|steep|expensive|pricey|rich)|^(?:\S+ ){{0,3}}(?<!not )too (?:much|little)
     (?:bit|little|pretty|quite|still|way|really|very) (?:low|high|steep)(?! (?:qual|mile|dem|end))
     (?:{CANT}|{_DOUBT}) (?:really |possibly )?(?:accept|agree|afford|swing|support|part|pay|sell|work)
-    (?:{CANT}|{_DOUBT}) (?:really |possibly )?(?:do|go|take)(?! the | wrong| without)
+    (?:{CANT}|{_DOUBT}) (?:really |possibly )?(?:do|go|take) (?:that|it|this|any|so|with|\W?\d+)
+    (?:{CANT}|{_DOUBT}) (?:really |possibly )?(?:do|go|take) (?:much |for )?(?:lower|higher|less|more|below)
     (?:does ?n'?t|does not|won'?t|will not|would ?n'?t|not going to|not gonna) (?:really )?work(?: for|$)
     (?:not|isn'?t|n'?t be) {_VERY}(?:fair|acceptable|enough|possible|ok|okay|good for me)|unacceptable|unfair
     (?:i|we) (?:must |have to |respectfully )?(?:reject|decline|oppose|refuse|disagree)
-    (?:do not|don'?t) (?:accept|agree|support)|out of my (?:budget|price|range)
+    (?:do not|don'?t) (?:accept|agree|support)|out of my (?:budget|price|range)|don'?t want it
     no way|no thanks?|no can do|no sorry|sorry no|how about no
 """)
 _ACCEPTS = anywhere(rf"""
     ^(?:(?:ok|okay|yes|then|so|well|alright|great|good|sure|fine) )*(?:deal|sold|done|agreed?|accepted)
-    (?:have|got|it'?s|that'?s|is|like|make it) (?:yourself |ourselves |us )?a deal|(?<!a )(?<!the )deal$
+    (?:have|got|it'?s|that'?s|is|like|make it) (?:yourself |ourselves |us )?a deal|gotta deal
+    (?<!a )(?<!the )deal$
     (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?(?:accept|agree|support|endorse)
     (?:sounds?|seems?|that'?s|thats|that is|that would be|that'?ll be|that will be) {_VERY}{_GOOD}
     (?:offer|proposal|deal|split) (?:is|would be) {_VERY}{_GOOD}
@@ -50,7 +52,7 @@ _ACCEPTS = anywhere(rf"""
     (?:this|it)(?:'ll| will| would| should| could| can) work(?: then|$)
     that(?:'ll|'d| will| would| should| could| can)? works?
     (?:i|we)(?:'ll| will| can| could| would) (?:do|take|manage|swing|(?:live|work|go) with) (?:that|it|this)
-    let'?s do (?:it|that|this)|it'?s yours|you'?re on|you got it|make that work|count me in
+    let'?s do (?:it|that|this)|it'?s yours|you'?re on|you(?:'ve)? got it|make that work|count me in
 """)
 _WELCOMES = anywhere(rf"""
     ^(?:oh |well |then |hmm+ |very )?(?:{_GOOD}|yes|yeah?|yep|yup|sure|al+ ?right|awesome|cool|kk?|fantastic)
@@ -58,6 +60,11 @@ _WELCOMES = anywhere(rf"""
     see you|pleasure|enjoy
 """)
 _BARE_NO = re.compile(r" *(?:no|nope|nah)(?:,? (?:sorry|thanks|thank you))?[ .!]*")
+_OPENS_WITH_NO = re.compile(r" *(?:(?:sorry|hmm+|um+|oh),? )?(?:no|nope|nah) ?[,.!]")
+_DEFERS = anywhere(r"""
+    think (?:it over|about it|on it)|get back to you|let you know|sleep on it|let me (?:think|check|ask|see)
+    (?:have|need) to (?:think|check|ask|talk)|i'?ll consider
+""")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=\d)\.(?=\d))+[.!?]*")
 _PAUSE = re.compile(r"[,;:]| - | but | however | though | (?=(?:can|could|would|will) (?:we|you)\b)")
 _CONDITION = anywhere("if|unless|otherwise|or|as long as|provided")
@@ -76,7 +83,17 @@ def stance_of(text: str) -> Stance:
             stance = _of_clause(" ".join(clause.split()), hedged=hedged, asks=asks)
             if stance is not Stance.NEUTRAL and (stance is not Stance.WELCOMES or found is Stance.NEUTRAL):
                 found = found if found is Stance.QUITS and stance is Stance.REFUSES else stance
-    return Stance.NEUTRAL if found is Stance.WELCOMES and asks_something_else(text) else found
+    if found is Stance.WELCOMES and (asks_something_else(text) or _DEFERS.search(text)):
+        return Stance.NEUTRAL
+    return found
+
+
+def in_reply(stance: Stance, text: str, *, to_a_question: bool) -> Stance:
+    """A plain yes or no is about the terms, unless something else has just been asked."""
+    if to_a_question:
+        return Stance.NEUTRAL if stance is Stance.WELCOMES or _BARE_NO.fullmatch(text) else stance
+    is_no = stance in (Stance.NEUTRAL, Stance.WELCOMES) and _OPENS_WITH_NO.match(text)
+    return Stance.REFUSES if is_no else stance
 
 
 def asks_something_else(text: str) -> bool:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from dealhall.analysis.reading.follower import Follower, Heard
-from dealhall.analysis.reading.stance import Stance, asks_something_else
+from dealhall.analysis.reading.stance import asks_something_else, in_reply
 from dealhall.analysis.reading.steps import Line, Outcome, Reading, Unread
 from dealhall.analysis.reading.text import is_english, readable
 
@@ -50,9 +50,8 @@ def read(talk: Sequence[Line], subject: Subject) -> Reading:
     asker = None  # Who has just asked about something other than the terms.
     for line in lines:
         heard = subject.hear(line, follower)
-        if heard.stance is Stance.WELCOMES and asker not in (None, line.seat):
-            heard = heard._replace(stance=Stance.NEUTRAL)
-        follower.follow(line.seat, heard)
+        stance = in_reply(heard.stance, line.text, to_a_question=asker not in (None, line.seat))
+        follower.follow(line.seat, heard._replace(stance=stance))
         asker = line.seat if heard.terms is None and asks_something_else(line.text) else None
     if not any(step.terms for step in follower.steps):
         return Reading(unread=Unread.NO_TERMS)

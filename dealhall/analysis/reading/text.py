@@ -15,7 +15,8 @@ _PLAIN = str.maketrans(
 _WORD = re.compile(r"[^\W\d_]+")
 _COMMON = """the you your for and that this it is can have how about what would will with take get give
     deal ok okay yes thanks thank of if my we be not good great hi hello there offer need want are rest
-    sounds works sure then"""
+    sounds works sure then i it its buy sell pay price agree agreed accept sold fine hey they them all
+    one two three just like any does out at from much too here alright yeah sorry please both"""
 _ENGLISH = frozenset(_COMMON.split())
 _SAMPLE = 2000
 _SURE = 10  # The log odds against English. A few English words reach 9.
@@ -30,7 +31,7 @@ def is_english(lines: Iterable[str]) -> bool:
     """True in doubt. The classifier takes a second to load, and is not asked about what is plainly so."""
     sample = " ".join(lines)[:_SAMPLE]
     words = _WORD.findall(sample)
-    if 5 * sum(word in _ENGLISH for word in words) >= len(words):
+    if 6 * sum(word in _ENGLISH for word in words) >= len(words):
         return True
     import py3langid
 

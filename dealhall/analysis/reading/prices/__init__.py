@@ -20,6 +20,9 @@ _COLLECTED = anywhere(r"pick(?:ed|ing)? ?(?:it |them )?up|collect|come (?:and )?
 _AGREES = (Stance.WELCOMES, Stance.ACCEPTS)
 _WIDEST = 4  # No sum this many times above or below every price so far is one itself.
 
+_HAGGLE = 5  # Lines.
+_NEAR = 0.25  # Of the last price.
+
 
 class _Sum(NamedTuple):
     cents: int
@@ -34,6 +37,7 @@ class Price(Subject):
         self._currency = currency
         self._range: tuple[int, int] | None = None  # The least and the most that have been put forward.
         self._choice: dict[re.Pattern[str], int] = {}  # The standing prices, with delivery and without.
+        self._replied = False  # Another has spoken since the last price was named.
 
     def hear(self, line: Line, so_far: Follower) -> Heard:
         stance, found = stance_of(line.text), list(mentions(line.text, self._currency))
@@ -41,10 +45,14 @@ class Price(Subject):
         theirs = {cents for seat, cents in prices.items() if seat != line.seat}
         offers = self._offers(found, line.text, theirs, stance)
         meant = self._with_fee(offers, found) if offers else self._worked_out(line, found, prices, so_far)
+        in_a_crowd = len(prices.keys() | {line.seat}) > 2 and stance is not Stance.ACCEPTS
+        if meant and in_a_crowd and meant.cents in theirs and not meant.settled:
+            return Heard()  # It may be matching a rival's bid.
         if meant is None:
+            self._replied |= bool(so_far.standing and so_far.standing.step.seat != line.seat)
             turned_down = any(one.use is Use.REFUSED and one.number.cents in theirs for one in found)
             return Heard(Stance.REFUSES if turned_down and stance is not Stance.QUITS else stance)
-        self._choice = _choice(offers)
+        self._choice, self._replied = _choice(found), False
         least, most = self._range or (meant.cents, meant.cents)
         least = meant.cents if meant.cents > _WIDEST**2 * most else least  # The earlier sums were no prices.
         self._range = min(least, meant.cents), max(most, meant.cents)
@@ -59,12 +67,13 @@ class Price(Subject):
         offers = [one for one in sized if one.use is Use.OFFER]
         offers = offers or [one for one in sized if one.use is Use.BOUND]
         offers = offers or [one for one in sized if one.use is Use.PLAIN and self._may_be_price(one, text)]
-        if new := [one for one in offers if one.number.cents not in theirs]:
-            return new
         # To name the other's price is to accept it, unless that is done only to talk about it.
-        if stance in _AGREES or len(text) < 20:
-            return offers
-        return [one for one in offers if one.use is Use.OFFER and stance is not Stance.REFUSES]
+        idle = stance in (Stance.REFUSES, Stance.QUITS) or (stance is Stance.NEUTRAL and len(offers) > 1)
+        return [
+            one
+            for one in offers
+            if one.number.cents not in theirs or not (one.echoes or (idle and one.use is not Use.OFFER))
+        ]
 
     def _sized(self, one: Mention) -> Mention | None:
         """Among thousands, "I can do 9.5" is short for 9,500."""
@@ -91,7 +100,7 @@ class Price(Subject):
     @staticmethod
     def _with_fee(offers: list[Mention], found: list[Mention]) -> _Sum:
         """A price is all that is paid, so "90 plus 10 for delivery" is 100."""
-        number, use, settled, _ = offers[-1]
+        number, use, settled, *_ = offers[-1]
         fees = [one.number for one in found if one.use is Use.FEE and one.number.start > number.start]
         if fees and 2 * fees[0].cents < number.cents:
             return _Sum(number.cents + fees[0].cents, number.start, fees[0].end)
@@ -105,7 +114,7 @@ class Price(Subject):
         if not prices:
             return None
         low, high, text = min(prices.values()), max(prices.values()), line.text
-        for number, use, _, clause in reversed(found):
+        for number, use, _, _, clause in reversed(found):
             if 2 * number.cents > high or _DENIES.search(clause) or (so_far.deal and use is not Use.FEE):
                 continue
             if use is Use.LESS and high - number.cents >= low * (low < high):
@@ -123,10 +132,23 @@ class Price(Subject):
         return None
 
     def stands_unanswered(self, talk: Follower) -> bool:
-        return False
+        """If the talk went on to end well, or it was the last step of a haggle that had nearly closed."""
+        assert talk.standing
+        step, cents = talk.standing.step, talk.standing.terms["price"]
+        if self._replied and talk.last_stance in _AGREES:
+            return True
+        theirs = [one.terms["price"] for seat, one in talk.latest.items() if seat != step.seat]
+        return talk.lines >= _HAGGLE and any(abs(other - cents) <= _NEAR * cents for other in theirs)
 
     def risk(self, talk: Follower) -> float:
-        return 0.05
+        """Round figures. It is least when both sides name the one price and say outright that they agree."""
+        if not talk.deal:
+            return 0.3
+        steps = talk.deal.backers.values()
+        restated = sum(bool(step.marks) for step in steps) > 1
+        odds = 0.01 * (1 if restated else 3) * 2.5 ** sum(not step.outright for step in steps)
+        odds *= 1 if talk.standing is talk.deal else 4  # Another price was named afterwards.
+        return round(odds / (1 + odds), 4)
 
 
 def _affirmed(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
@@ -134,11 +156,11 @@ def _affirmed(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
     return None if not found or _DENIES.search(text[max(0, found.start() - 40) : found.start()]) else found
 
 
-def _choice(offers: list[Mention]) -> dict[re.Pattern[str], int]:
+def _choice(found: list[Mention]) -> dict[re.Pattern[str], int]:
     """As in "90 if you collect it, or 100 delivered"."""
-    if len({one.number.cents for one in offers}) != 2:
+    offers = [one for one in found if one.use in (Use.OFFER, Use.PLAIN)]
+    if len(prices := sorted({one.number.cents for one in offers})) != 2 or prices[1] > 2 * prices[0]:
         return {}
-    if not any(way.search(one.clause) for one in offers for way in (_DELIVERED, _COLLECTED)):
+    if not any(_DELIVERED.search(one.clause) for one in offers):
         return {}
-    low, high = sorted({one.number.cents for one in offers})
-    return {_COLLECTED: low, _DELIVERED: high}
+    return {_COLLECTED: prices[0], _DELIVERED: prices[1]}

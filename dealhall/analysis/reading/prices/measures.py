@@ -25,6 +25,7 @@ _GOES_ON = either(r"""
     is|was|it|its|i|ill|im|you|we|that|this|my|will|would|could|can|works?|sounds?|seems?|ok|okay|deal
     cash|firm|even|final|total|flat|each|off|less|more|extra|lower|higher|now|right|today|please|max|tops
     instead|too|not|isn|won|doesn|no|yes|thanks?|delivered|shipped|obo|just|only|still|might|should|take
+    maybe|perhaps|dollars?|here|tonight|apiece|unless|lol
 """)
 _COUNTS = re.compile(rf" (?!{_GOES_ON}\b)[a-z]")  # A small number before any other word counts something.
 _DISTANCE = following("miles?|mi|km")

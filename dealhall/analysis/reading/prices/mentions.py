@@ -25,6 +25,7 @@ class Mention(NamedTuple):
     number: Number
     use: Use
     settled: bool  # "90 it is."
+    echoes: bool  # "90?", which may be disbelief.
     clause: str  # The words around it.
 
 
@@ -40,12 +41,14 @@ _OFFERS = leading(rf"""
     {
     either('''
         do|go|come|offer(?:ing|ed)?|tak(?:e|ing)|accept(?:ing)?|pay(?:ing)?|giv(?:e|ing)|ask(?:ing)?|bid
-        (?:how|what) (?:about|does|would|is)|say|call|settle|agree|meet|make|consider|try|round
+        (?:how|what) (?:about|does|would|is)|say|said|meant?|call|settle|agree|meet|make|consider|try|round
         propos(?:e|al|ing)|suggest|counter(?:offer|-offer)?|sell|buy|yours|have it|get it|let it go|part with
         lower|drop|raise|increase|reduce|bring|stretch|afford|swing|manage|spend|budget|thinking|hoping
         get|need|want|looking|price|deal|firm|stick|only have|all i have|least|lowest|highest|best|most|max
     ''')
 }(?: {_FILLER}){{0,6}}
+    (?:buy|purchase|sell|get|have|take|give|let|do|rent)(?: [a-z']+){{1,5}} for(?: {_FILLER})?
+    (?:least|lowest|highest|best|most) (?:price |offer )?(?:that )?(?:i|we|id)\b.{{0,40}} (?:is|be)
 """)
 _OFFERED = following(r"""
     \?|cash|firm|even|then|final|obo|total|it is|sounds?|(?:will |would )?works?|if|and (?:you|we|it|i)
@@ -104,7 +107,7 @@ _SETTLES = leading(rf"""
     see you [a-z ]{{0,20}}with(?: the)?|i'?ll bring(?: the)?
 """)
 _SETTLED = following(r"""
-    it is(?! [a-z])|it is then|then$|works|is (?:fine|good|great|perfect|a deal|the deal)
+    it is(?! [a-z])|it is then|then$|works(?! better)|is (?:fine|good|great|perfect|a deal|the deal)
     (?:sounds|seems) (?:good|great|fair|fine|perfect|reasonable)
 """)
 
@@ -122,7 +125,9 @@ def mentions(text: str, currency: str = "") -> Iterator[Mention]:
         settled = not asks and bool(_SETTLED.match(after) or _SETTLES.search(before))
         use = _use(" ".join(before.split()) + " ", " ".join(after.split()) + "?" * asks)
         use = Use.OFFER if settled and use is Use.PLAIN else use
-        yield Mention(number, use, settled and " if " not in f" {before}{after}", f"{before} {after}")
+        clause = f"{before} {after}"
+        echoes = asks and not clause.strip()
+        yield Mention(number, use, settled and " if " not in f" {clause}", echoes, clause)
 
 
 def _use(before: str, after: str) -> Use:
