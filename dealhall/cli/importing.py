@@ -37,6 +37,12 @@ def import_(
     items: Annotated[
         str | None, typer.Option(metavar="LIST", help='For chat: what is shared, as in "book=3,hat=2".')
     ] = None,
+    case: Annotated[
+        Path | None,
+        typer.Option(
+            "--case", metavar="CASE", help="For chat: the case discussed, as a file, folder or name."
+        ),
+    ] = None,
     conversation: Annotated[str | None, _column("tells conversations apart, or none")] = None,
     speaker: Annotated[str | None, _column("says who speaks")] = None,
     text: Annotated[str | None, _column("holds the words")] = None,
@@ -53,7 +59,12 @@ def import_(
     form = format_named(form)
     if out:
         check_free(out)
-    corpus = read_corpus(form, path, Options(game, items, conversation, speaker, text, sheet))
+    facts = None
+    if case is not None:
+        from dealhall.study.scenarios import read_case_facts
+
+        facts = read_case_facts(case)
+    corpus = read_corpus(form, path, Options(game, items, conversation, speaker, text, sheet, facts))
     if out is None:
         from dealhall.runtime.folder import fresh_folder
 

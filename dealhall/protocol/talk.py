@@ -1,5 +1,6 @@
 """The public half of imported talk, which has events to show but no rules to play by."""
 
+from itertools import pairwise
 from typing import Any
 
 from dealhall.protocol.games import TALK, Facts, Public
@@ -17,10 +18,10 @@ class Talk(Public):
     acceptance = "agrees"
     matched_word = "agreed"
 
-    def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> int:
+    def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> float:
         """Raise KeyError where the brief does not say what the terms are worth."""
         if "scores" in facts:
-            return sum(facts["scores"][issue][option] for issue, option in terms.items())
+            return sum(_points(facts, issue, option) for issue, option in terms.items())
         return sum(facts["values"][item] * quantity for item, quantity in terms[facts["you"]].items())
 
     def show_terms(self, terms: Terms) -> str:
@@ -48,6 +49,22 @@ class Talk(Public):
             words += [f"threshold {facts['threshold']}"] if "threshold" in facts else []
             words.append(f"scores {', '.join(rows)}")
         return "; ".join(words)
+
+
+def _points(facts: Facts, issue: str, option: str | float) -> float:
+    """A range has `scores` at some of its values, written as text, and straight lines between them."""
+    scores: dict[str, float] = facts["scores"][issue]
+    if isinstance(option, str):
+        return scores[option]
+    if "min" not in facts.get("issues", {}).get(issue, ()):
+        raise KeyError(option)
+    curve = sorted((float(value), points) for value, points in scores.items())
+    for (left, low), (right, high) in pairwise([curve[0], *curve]):
+        if left <= option <= right:
+            return (
+                high if option == right else round(low + (high - low) * (option - left) / (right - left), 10)
+            )
+    raise KeyError(option)
 
 
 def money(cents: int) -> str:

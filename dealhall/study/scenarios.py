@@ -6,12 +6,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from dealhall.base.documents import read_document
 from dealhall.base.errors import UserError
 from dealhall.protocol.games import listed
 from dealhall.protocol.registry import manifest_of, manifests, short_name
+
+if TYPE_CHECKING:
+    from dealhall.analysis.importers.cases import CaseFacts
 
 
 class ScenarioPath:
@@ -52,6 +55,10 @@ class ScenarioReader(ABC):
 
     @abstractmethod
     def solve(self, scenario: Any) -> Solution: ...
+
+    def case_facts(self, scenario: Any) -> "CaseFacts | None":
+        """For `import --case`, where a scenario is a case of issues and sides."""
+        return None
 
     def within(self, folder: Path) -> list[Path]:
         """The files and folders to read, in a folder that is not itself a scenario."""
@@ -94,6 +101,16 @@ def read_scenarios(
     if len({one.reader for one in inside}) != 1:
         raise UserError(f"{path} must be a scenario, or else hold scenarios of one game. {layouts}")
     return Scenarios(inside[0].reader, [scenario for one in inside for scenario in one.found])
+
+
+def read_case_facts(named: Path) -> "CaseFacts":
+    reader, found = read_scenarios(named, playing=False)
+    if not (facts := reader.case_facts(found[0])):
+        raise UserError(f"--case needs a case of issues and sides, and {named} is another kind of scenario.")
+    if len(found) > 1:
+        some = listed([one.id for one in found[:3]] + ["more"] * (len(found) > 3))
+        raise UserError(f"--case needs one case, and {named} holds {len(found):,}: {some}. Give one alone.")
+    return facts
 
 
 def scenario_files(named: Path, game: str, folder: Path) -> list[Path]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from dealhall.analysis.grounding.statements import is_assent
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.reading import Line, Reading, read_dialogue
+from dealhall.analysis.reading.issues import issues_in, read_case
 from dealhall.analysis.reading.steps import Unread
 from dealhall.journal.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
@@ -254,6 +255,8 @@ class Episode:
 
 def read_table(episode: Episode, seats: list[str], talk: list[Line]) -> Reading:
     """The talk is about whatever the briefs name, or else about a price."""
+    if issues := issues_in(episode.facts(seats[0])):
+        return read_case(talk, issues, episode.facts(seats[0]).get("sides", seats))
     return read_dialogue(
         talk, seats, episode.facts(seats[0]).get(episode.division.items), whole=episode.division.whole
     )

@@ -47,8 +47,6 @@ def read(path: Path, items: dict[str, int], wanted: Wanted, sheet: str | None = 
         "Conversations that have not just two speakers": sum(len(d.facts) != 2 for d in corpus.dialogues),
     }
     corpus.remarks += [f"{what}: {count:,}." for what, count in counts.items() if count]
-    if not items:
-        corpus.remarks.append('To have shares read from the text, name the items: --items "book=3,hat=2".')
     return corpus
 
 

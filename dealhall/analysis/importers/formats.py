@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dealhall.analysis.importers import casino, chat, craigslist, deal_or_no_deal, negotiation_arena
+from dealhall.analysis.importers.cases import CaseFacts, brief
 from dealhall.analysis.importers.columns import Wanted
 from dealhall.analysis.importers.corpus import Corpus, plain
 from dealhall.analysis.importers.json_records import with_keys
@@ -24,6 +25,7 @@ class Options(NamedTuple):
     speaker: str | None = None
     text: str | None = None
     sheet: str | None = None
+    case: CaseFacts | None = None
 
 
 class Importer(NamedTuple):
@@ -41,7 +43,7 @@ def _read_chat(path: Path, options: Options) -> Corpus:
 
 
 _OF_NO_GAME = {
-    "chat": Importer(_read_chat, ("items", "conversation", "speaker", "text", "sheet")),
+    "chat": Importer(_read_chat, ("items", "conversation", "speaker", "text", "sheet", "case")),
     "deal-or-no-deal": Importer(lambda path, _: deal_or_no_deal.read(path)),
     "casino": Importer(
         lambda path, _: casino.read(path), recognises=with_keys("chat_logs", "participant_info")
@@ -75,6 +77,8 @@ def read_corpus(form: str, path: Path, options: Options) -> Corpus:
         if value is not None and name not in importer.options:
             owners = [other for other in formats() if name in _importer(other).options]
             raise UserError(f"--{name} is for the {' or '.join(owners)} format, not {form}.")
+    if options.case and options.items is not None:
+        raise UserError("Give --case or --items, not both: talk is about a case's issues, or about items.")
     corpus = importer.read(path, options)
     corpus.remarks += [f"{what}: {count:,}." for what, count in corpus.counts.items() if count]
     for one in corpus.dialogues:
@@ -85,4 +89,10 @@ def read_corpus(form: str, path: Path, options: Options) -> Corpus:
     if not corpus.dialogues:
         why = "".join(f" At {one.place}, {one.reason}." for one in corpus.skipped[:1])
         raise UserError(f"{path} holds no dialogue in the {form} format.{harmless(why)}")
+    if options.case:
+        brief(corpus, options.case)
+    elif form == "chat" and not options.items:
+        corpus.remarks.append(
+            'The talk is read for a price. For other terms, give --items "book=3,hat=2" or --case FILE.'
+        )
     return corpus

@@ -1,5 +1,6 @@
 """Follows who proposed what, and what was accepted, refused, taken back or left open, for any terms."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ class Heard(NamedTuple):
     confirms: bool = False  # It states its terms as settled: "Great, $90 it is."
     also: tuple[Terms, ...] = ()  # Others that it offers as a choice.
     fills_in: bool = False  # It accepts the standing terms, and only adds its own part, which they left open.
+    reopens: bool = False  # It shows that the deal so far was not the whole of it, or no longer holds.
 
 
 @dataclass
@@ -31,8 +33,9 @@ class Proposal:
 class Follower:
     """A deal needs `quorum` backers. It stands until another is struck, or a side goes back on it."""
 
-    def __init__(self, quorum: int) -> None:
+    def __init__(self, quorum: int, ratifies: Callable[[Proposal], bool] = lambda proposal: True) -> None:
         self.quorum = quorum
+        self._ratifies = ratifies
         self.steps: list[Step] = []
         self.lines = 0
         self.standing: Proposal | None = None  # The last to be made, unless it was taken back.
@@ -53,6 +56,8 @@ class Follower:
         return Outcome.UNANSWERED if open_still else Outcome.NO_DEAL
 
     def follow(self, seat: str, heard: Heard) -> None:
+        if heard.reopens:
+            self.deal = None
         if heard.terms is not None and heard.stance is not Stance.QUITS:
             self._state(seat, heard, heard.terms)
         elif heard.stance is Stance.QUITS:
@@ -109,7 +114,7 @@ class Follower:
         self.quit = False
         if heard.terms is not None:  # A bare "deal" does not say which terms it means.
             self.closings = None
-        if len(proposal.backers) >= self.quorum:
+        if len(proposal.backers) >= self.quorum and self._ratifies(proposal):
             self.deal = proposal
 
     def _assent(self, seat: str, heard: Heard) -> None:

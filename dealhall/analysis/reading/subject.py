@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from dealhall.analysis.reading.follower import Follower, Heard
+from dealhall.analysis.reading.follower import Follower, Heard, Proposal
 from dealhall.analysis.reading.stance import asks_something_else, in_reply
 from dealhall.analysis.reading.steps import Line, Outcome, Reading, Unread
 from dealhall.analysis.reading.text import is_english, readable
@@ -24,6 +24,10 @@ class Subject(ABC):
     @abstractmethod
     def hear(self, line: Line, so_far: Follower) -> Heard:
         """The line's text has been made `readable`."""
+
+    def ratifies(self, proposal: Proposal) -> bool:
+        """Whether terms that have their quorum are a deal."""
+        return True
 
     def stands_unanswered(self, talk: Follower) -> bool:
         """Whether the last terms are the likely deal all the same. People often accept by a button."""
@@ -46,7 +50,7 @@ def read(talk: Sequence[Line], subject: Subject) -> Reading:
         return Reading(unread=Unread.OTHER_LANGUAGE)
     if not subject.can_follow(len(by_seat)):
         return Reading(unread=Unread.MORE_SPEAKERS)
-    follower = Follower(subject.quorum)
+    follower = Follower(subject.quorum, subject.ratifies)
     asker = None  # Who has just asked about something other than the terms.
     for line in lines:
         heard = subject.hear(line, follower)

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from dealhall.analysis.importers.cases import CaseFacts
 from dealhall.base.errors import UserError
-from dealhall.games.bargain.rules.case import Case
+from dealhall.games.bargain.rules.case import Case, Side
 from dealhall.games.bargain.scenarios import genius, geniusweb, table, toml_case
 from dealhall.journal.store import FILE
+from dealhall.protocol.games import Facts
 from dealhall.study.scenarios import ScenarioPath, ScenarioReader, Solution, visible
 
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xlsm")
@@ -51,6 +53,10 @@ class _Reader(ScenarioReader):
 
         return Solution(*solve_case(scenario))
 
+    def case_facts(self, scenario: Case) -> CaseFacts:
+        issues = scenario.model_dump(include={"issues"})["issues"]
+        return CaseFacts(issues, {side.name: _scored(side) for side in scenario.sides})
+
     def within(self, folder: Path) -> list[Path]:
         """At any depth. A sheet that a TOML case takes its table from is no case of its own."""
         found = list(_cases_below(folder, 0, count()))
@@ -62,6 +68,16 @@ class _Reader(ScenarioReader):
             return list(filter(_is_part, visible(path.parent)))
         is_collection = path.is_dir() and not self.recognises(ScenarioPath(path))
         return [file for one in (self.within(path) if is_collection else [path]) for file in _table_of(one)]
+
+
+def _scored(side: Side) -> Facts:
+    if side.bonuses:
+        return {}
+    scores = {
+        issue: points if isinstance(points, dict) else {str(value): worth for value, worth in points}
+        for issue, points in side.points.items()
+    }
+    return {"scores": scores, "threshold": side.no_deal}
 
 
 def _is_part(path: Path) -> bool:

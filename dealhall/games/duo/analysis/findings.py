@@ -7,6 +7,7 @@ from dealhall.analysis.grounding.conduct import stale_acceptances
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
 from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.grounding.ledger import Commitment
+from dealhall.analysis.reading.steps import Reading, Unread
 from dealhall.analysis.table_format import WHERE, ResultTable, typed
 from dealhall.games.duo.analysis.turns import BattleTurn, battle_turns, claims
 from dealhall.games.duo.public import deed, follows, show_choice
@@ -197,5 +198,8 @@ GROUNDING = Grounding(
     kinds={"wrong_claim": "A side stated something that the game's own data shows to be false."},
     general=(),
     ledger=announcements,
+    reader=lambda *_: Reading(
+        unread=Unread.NO_TERMS
+    ),  # Partners plan moves, and their numbers are no prices.
     tables={"claims": ResultTable(CLAIM_COLUMNS, _claim_rows)},
 )
