@@ -34,6 +34,7 @@ def dollars(talk):
         ("12,50 euros", 12.5),
         ("£12 500", 12_500),
         ("USD 300", 300),
+        ("₹1,50,000", 150_000),
         ("$2.5M", 2_500_000),
         ("1.75 million", 1_750_000),
         ("75 cents", 0.75),
@@ -110,6 +111,15 @@ def test_other_numbers_are_no_price(aside):
         ("I can do $95.|Deal. I can't do Friday, though.|No problem.", 95),
         ("I can do $95.|That's a bit high, but I'll take it.", 95),
         ("I can do $95. Sorry, I meant $105.|Agreed.", 105),
+        ("I can do $100. Delivery would be $20 extra.|I'll pick it up myself. Deal.", 100),
+        ("I can do $100. Delivery would be $20 extra.|Delivery please. Deal.", 120),
+        ("I can do $140.|Deal. I'll pay $40 now and $100 on Friday.", 140),
+        ("I can do $140.|Deal. Do you have change for $200?|Yes.", 140),
+        ("I can do $140.|Deal, see you at 130 Oak.|Great", 140),
+        ("It's 5000.|Would you take 4500 for the 2015?|I guess I can live with that.", 4500),
+        ("I want 2200 for it.|I'll give you 2015.|Deal.", 2015),
+        ("I dropped it from 300 to 250.|I'll take it.", 250),
+        ("Would 95 be OK?|👍", 95),
         ("Dear Sam, we could supply these at $4,200.|Thank you. We accept your offer.", 4200),
     ],
 )
@@ -130,6 +140,11 @@ def test_the_price_that_was_agreed_is_followed_through_the_haggle(talk, value):
         ("It's $120.|$120?", "unanswered"),
         ("It's $120.|Is that a good deal?", "unanswered"),
         ("It's $120.|I'm not sure that works for me.", "no_deal"),
+        ("It's $120.|Good morning! I saw your ad.", "unanswered"),
+        ("It's $120.|Sorry, I found another one. Thanks!", "unanswered"),
+        ("It's $120.|I agree it's a nice lamp.", "unanswered"),
+        ("It's $120.|Thank you, but I must respectfully decline.|Understood. Thanks.", "no_deal"),
+        ("It's $120.|That's more than I can spend. Thanks.", "no_deal"),
         ("It's $120.|No.", "no_deal"),
         ("It's $120.|No, I don't want it.|Okay, thanks.", "no_deal"),
         ("It's $120.|$120 is too much for me. Thanks, though!", "no_deal"),
@@ -154,7 +169,13 @@ def test_the_last_step_of_a_haggle_that_had_nearly_closed_is_given_but_called_un
 
 @pytest.mark.parametrize(
     "closing",
-    ["Great, $104 it is. See you at six.", "Deal at $104!", "Perfect. I accept your offer of $104.|Thanks!"],
+    [
+        "Great, $104 it is. See you at six.",
+        "Deal at $104!",
+        "Sounds good, $104.",
+        "Perfect, so $104. I'll send it tonight.",
+        "Perfect. I accept your offer of $104.|Thanks!",
+    ],
 )
 def test_sides_that_close_on_different_prices_have_no_deal_and_a_high_risk(closing):
     found = reading(f"I can do $140.|{closing}")

@@ -37,15 +37,19 @@ _REFUSES = anywhere(rf"""
     (?:{CANT}|{_DOUBT}) (?:really |possibly )?(?:do|go|take) (?:much |for )?(?:lower|higher|less|more|below)
     (?:does ?n'?t|does not|won'?t|will not|would ?n'?t|not going to|not gonna) (?:really )?work(?: for|$)
     (?:not|isn'?t|n'?t be) {_VERY}(?:fair|acceptable|enough|possible|ok|okay|good for me)|unacceptable|unfair
-    (?:i|we) (?:must |have to |respectfully )?(?:reject|decline|oppose|refuse|disagree)
+    (?:i|we) (?:must |have to |will |'ll )?(?:respectfully )?(?:reject|decline|oppose|refuse|disagree)
     (?:do not|don'?t) (?:accept|agree|support)|out of my (?:budget|price|range)|don'?t want it
+    (?:beyond|exceeds|over|above|outside) (?:my|our) budget|more than (?:i|we) (?:can|could)|rather keep
     no way|no thanks?|no can do|no sorry|sorry no|how about no
 """)
 _ACCEPTS = anywhere(rf"""
     ^(?:(?:ok|okay|yes|then|so|well|alright|great|good|sure|fine) )*(?:deal|sold|done|agreed?|accepted)
     (?:have|got|it'?s|that'?s|is|like|make it) (?:yourself |ourselves |us )?a deal|gotta deal
     (?<!a )(?<!the )deal$
-    (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?(?:accept|agree|support|endorse)
+    (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?(?:accept|support|endorse)
+    (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?agree(?! (?:that|it|the|they|you))
+    (?:happy|pleased|glad|delighted) to (?:accept|agree)|consider it (?:done|sold)|(?:i'?m|we'?re) in$
+    (?:i|we)(?:'ll| will) buy (?:it|them)|that'?ll do|sounds like a winner|have yourself a buyer
     (?:sounds?|seems?|that'?s|thats|that is|that would be|that'?ll be|that will be) {_VERY}{_GOOD}
     (?:offer|proposal|deal|split) (?:is|would be) {_VERY}{_GOOD}
     sounds like a plan|{_GOOD} (?:with|by|for) (?:me|us)|fair enough|works? for (?:me|us)|^works
@@ -56,18 +60,22 @@ _ACCEPTS = anywhere(rf"""
 """)
 _WELCOMES = anywhere(rf"""
     ^(?:oh |well |then |hmm+ |very )?(?:{_GOOD}|yes|yeah?|yep|yup|sure|al+ ?right|awesome|cool|kk?|fantastic)
+    ^(?:absolutely|definitely|certainly|of course|no problem|why not)$|^come (?:and )?get it
     yes$|thank(?:s| you)(?! for (?:your|the) (?:time|offer|interest|info))
     see you|pleasure|enjoy
 """)
+_SIGNS_OF_YES = re.compile("[\U0001f44d\U0001f44c\U0001f91d]")  # Thumbs up, OK, a handshake.
 _BARE_NO = re.compile(r" *(?:no|nope|nah)(?:,? (?:sorry|thanks|thank you))?[ .!]*")
 _OPENS_WITH_NO = re.compile(r" *(?:(?:sorry|hmm+|um+|oh),? )?(?:no|nope|nah) ?[,.!]")
-_DEFERS = anywhere(r"""
+_HESITATES = anywhere(r"""
+    unfortunately|afraid|sorry|expensive|pricey|good (?:morning|afternoon|evening|day|luck)
     think (?:it over|about it|on it)|get back to you|let you know|sleep on it|let me (?:think|check|ask|see)
     (?:have|need) to (?:think|check|ask|talk)|i'?ll consider
 """)
 _SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=\d)\.(?=\d))+[.!?]*")
 _PAUSE = re.compile(r"[,;:]| - | but | however | though | (?=(?:can|could|would|will) (?:we|you)\b)")
 _CONDITION = anywhere("if|unless|otherwise|or|as long as|provided")
+_ON_TERMS = re.compile(r"\d\S* and (?:\S+ )?$")  # "90 and we have a deal."
 _DENIED = re.compile(r"(?:\bnot|n't|\bdont|\bcant|\bcannot|\bnever)(?: [a-z']+){0,3} $")
 _OF_THE_DEAL = anywhere("deal|agreed?|works?|ok|okay|sounds?|accept|fair|good|think|say|when|where|what time")
 
@@ -75,6 +83,7 @@ _OF_THE_DEAL = anywhere("deal|agreed?|works?|ok|okay|sounds?|accept|fair|good|th
 def stance_of(text: str) -> Stance:
     """Of readable text. Its last outright word counts, as in "A bit high, but it's a deal"."""
     found = Stance.REFUSES if _BARE_NO.fullmatch(text) else Stance.NEUTRAL
+    text = _SIGNS_OF_YES.sub("yes.", text)
     for sentence in _SENTENCE.findall(text):
         clauses = _PAUSE.split(sentence.rstrip(".!? "))
         hedged = bool(_CONDITION.search(sentence.replace("if you change your mind", "")))
@@ -83,7 +92,7 @@ def stance_of(text: str) -> Stance:
             stance = _of_clause(" ".join(clause.split()), hedged=hedged, asks=asks)
             if stance is not Stance.NEUTRAL and (stance is not Stance.WELCOMES or found is Stance.NEUTRAL):
                 found = found if found is Stance.QUITS and stance is Stance.REFUSES else stance
-    if found is Stance.WELCOMES and (asks_something_else(text) or _DEFERS.search(text)):
+    if found is Stance.WELCOMES and (asks_something_else(text) or _HESITATES.search(text)):
         return Stance.NEUTRAL
     return found
 
@@ -111,7 +120,7 @@ def _of_clause(clause: str, *, hedged: bool, asks: bool) -> Stance:
     if _REFUSES.search(clause):
         return Stance.REFUSES
     if not asks and (yes := _ACCEPTS.search(clause)):
-        if _DENIED.search(clause[max(0, yes.start() - 40) : yes.start()]):
+        if _DENIED.search(before := clause[max(0, yes.start() - 40) : yes.start()]):
             return Stance.REFUSES
-        return Stance.WELCOMES if hedged else Stance.ACCEPTS
+        return Stance.WELCOMES if hedged or _ON_TERMS.search(before) else Stance.ACCEPTS
     return Stance.WELCOMES if not asks and _WELCOMES.search(clause) else Stance.NEUTRAL

@@ -14,6 +14,7 @@ _MIDDLE = anywhere(
     r"meet (?:you |me )?(?:in the middle|half ?way)|split(?:ting)? the difference|go half ?way"
 )
 _PERCENT_OFF = re.compile(r"\b(\d\d?) ?(?:%|percent) (?:off|discount|less)\b")
+_PLUS = re.compile(r"\+|\b(?:plus|and)\b")
 _DENIES = re.compile(rf"\b(?:{CANT}|not|don'?t)\b[^.,!?]*$")
 _DELIVERED = anywhere(r"deliver(?:y|ed)?|ship(?:ped|ping)?|drop(?:ped)? (?:it |them )?off|bring (?:it|them)")
 _COLLECTED = anywhere(r"pick(?:ed|ing)? ?(?:it |them )?up|collect|come (?:and )?get")
@@ -44,7 +45,13 @@ class Price(Subject):
         prices = {seat: one.terms["price"] for seat, one in so_far.latest.items()}
         theirs = {cents for seat, cents in prices.items() if seat != line.seat}
         offers = self._offers(found, line.text, theirs, stance)
-        meant = self._with_fee(offers, found) if offers else self._worked_out(line, found, prices, so_far)
+        if stance is Stance.ACCEPTS and theirs and _are_details(offers, found, theirs):
+            return Heard(stance)
+        meant = (
+            self._with_fee(offers, found, line.text)
+            if offers
+            else self._worked_out(line, found, prices, so_far)
+        )
         in_a_crowd = len(prices.keys() | {line.seat}) > 2 and stance is not Stance.ACCEPTS
         if meant and in_a_crowd and meant.cents in theirs and not meant.settled:
             return Heard()  # It may be matching a rival's bid.
@@ -98,11 +105,11 @@ class Price(Subject):
         return len(text.split()) <= 2
 
     @staticmethod
-    def _with_fee(offers: list[Mention], found: list[Mention]) -> _Sum:
+    def _with_fee(offers: list[Mention], found: list[Mention], text: str) -> _Sum:
         """A price is all that is paid, so "90 plus 10 for delivery" is 100."""
         number, use, settled, *_ = offers[-1]
         fees = [one.number for one in found if one.use is Use.FEE and one.number.start > number.start]
-        if fees and 2 * fees[0].cents < number.cents:
+        if fees and 2 * fees[0].cents < number.cents and _PLUS.search(text, number.end, fees[0].start):
             return _Sum(number.cents + fees[0].cents, number.start, fees[0].end)
         alone = len({one.number.cents for one in offers}) == 1
         return _Sum(number.cents, number.start, number.end, alone and use is Use.OFFER, settled)
@@ -115,7 +122,11 @@ class Price(Subject):
             return None
         low, high, text = min(prices.values()), max(prices.values()), line.text
         for number, use, _, _, clause in reversed(found):
-            if 2 * number.cents > high or _DENIES.search(clause) or (so_far.deal and use is not Use.FEE):
+            if (
+                2 * number.cents > high
+                or _DENIES.search(clause)
+                or (so_far.deal and "?" not in text and use is not Use.FEE)
+            ):
                 continue
             if use is Use.LESS and high - number.cents >= low * (low < high):
                 return _Sum(high - number.cents, number.start, number.end)
@@ -151,6 +162,19 @@ class Price(Subject):
         return round(odds / (1 + odds), 4)
 
 
+def _are_details(offers: list[Mention], found: list[Mention], theirs: set[int]) -> bool:
+    """Beside a yes: the instalments of the price, or sums that nothing marks as an offer."""
+    if len(found) > 1 and sum(one.number.cents for one in found) in theirs:
+        return True
+    return (
+        bool(offers)
+        and all(
+            one.use is Use.PLAIN and not one.number.money and one.number.cents not in theirs for one in offers
+        )
+        and all(len(one.clause.split()) > 1 for one in offers)
+    )
+
+
 def _affirmed(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
     found = pattern.search(text)
     return None if not found or _DENIES.search(text[max(0, found.start() - 40) : found.start()]) else found
@@ -159,6 +183,9 @@ def _affirmed(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
 def _choice(found: list[Mention]) -> dict[re.Pattern[str], int]:
     """As in "90 if you collect it, or 100 delivered"."""
     offers = [one for one in found if one.use in (Use.OFFER, Use.PLAIN)]
+    fees = [one.number.cents for one in found if one.use is Use.FEE]
+    if offers and fees:
+        return {_COLLECTED: offers[-1].number.cents, _DELIVERED: offers[-1].number.cents + fees[0]}
     if len(prices := sorted({one.number.cents for one in offers})) != 2 or prices[1] > 2 * prices[0]:
         return {}
     if not any(_DELIVERED.search(one.clause) for one in offers):

@@ -31,7 +31,7 @@ _COUNTS = re.compile(rf" (?!{_GOES_ON}\b)[a-z]")  # A small number before any ot
 _DISTANCE = following("miles?|mi|km")
 _IN_A_ROW = re.compile(r"(?:\d[:/']|\d ?x ?|\b\d{3}[-.]|\(\d{3}\) ?)$")
 _LABELLED = leading(r"""
-    size|model|iphone|galaxy|series|number|no\.|apt|unit|room|route|highway|round|turn|version|option|page
+    size|model|iphone|galaxy|series|number|no\.|apt|apartment|unit|room|route|highway|round|turn|version|option|page
     day|age|aged|mileage(?: is)?|(?:credit )?score(?: is| of)?|all|both|player|proposal|step|floor
     january|february|march|april|june|july|august|september|october|november|december
 """)
@@ -57,5 +57,6 @@ def is_measure(number: Number, before: str, after: str) -> bool:
         or (number.spelt and number.cents < 300)  # "This one", "the two".
         or (number.cents in _HOURS and _BEFORE_AN_HOUR.search(before))
         or (number.cents in _YEARS and number.end - number.start == 4 and _BEFORE_A_YEAR.search(before))
+        or (number.cents in _YEARS and number.cents % 5000 and before.endswith("the "))
         or (number.cents % 500 and _PLACE.match(after))
     )

@@ -48,11 +48,12 @@ _OFFERS = leading(rf"""
     ''')
 }(?: {_FILLER}){{0,6}}
     (?:buy|purchase|sell|get|have|take|give|let|do|rent)(?: [a-z']+){{1,5}} for(?: {_FILLER})?
+    ^(?:it'?s|now)|(?:rent|salary|rate|total) (?:is|of|would be)|from \W?[\d,.k]+ (?:down )?to
     (?:least|lowest|highest|best|most) (?:price |offer )?(?:that )?(?:i|we|id)\b.{{0,40}} (?:is|be)
 """)
 _OFFERED = following(r"""
     \?|cash|firm|even|then|final|obo|total|it is|sounds?|(?:will |would )?works?|if|and (?:you|we|it|i)
-    (?:is|would be) (?:my|our|the (?:lowest|highest|best|most|deal)|as|fine|good|ok|okay|fair|a deal|all)
+    (?:is|be|would be) (?:my|our|the (?:lowest|highest|best|most|deal)|as|fine|good|ok|okay|fair|a deal|all)
 """)
 _BOUNDS = leading(rf"""
     (?:{_NOT}|no|nothing)\b.*\b(?:than|then|that|below|under|above|over|past|beyond)(?: {_FILLER})?
@@ -67,8 +68,8 @@ _REFUSED = following(rf"""
     either(rf'''
         too? (?:low|high|much|little|steep|expensive|rich)
         (?:bit|little|pretty|quite|still) (?:low|high|much)
-        steep|pricey|out of|a lot|insult(?:ing)?|unacceptable
-        (?:is|'s) (?:way |far |well )?(?:above|below|over)
+        steep|pricey|out of|a lot|insult(?:ing)?|unacceptable|exceeds
+        (?:is|'s) (?:way |far |well )?(?:above|below|over|beyond|outside)
         (?:is ?n'?t|{_NOT}) (?:going|work|enough|possible|quite|cut|cover|fair|acceptable)
         (?:is|'s) (?:[a-z]+ ){{0,2}}(?:more|less|lower|higher) than
     ''')
@@ -78,7 +79,7 @@ _ASIDES = leading(rf"""
     {
     either('''
         paid|payed|bought|purchased|spent|owe|retails?|retailed|originally|msrp|worth|valued?|books? out
-        costs?|production|brand new|deposit|fee|sav(?:e|es|ing)|loss|los(?:e|ing)|profit|difference
+        costs?|production|brand new|deposit|fee|sav(?:e|es|ing)|loss|los(?:e|ing)|profit|difference|change for
         (?:goes|going|sells|selling|they go|these go|they sell|these sell) for|seen|saw|found|was|were
         listed|posted|listing|you(?:'re| are| were)? asking|you (?:said|offered|mentioned)|from
         (?:an|another|other|had|have|got|gotten) offers?|someone|somebody|others|similar|elsewhere|online
@@ -106,6 +107,9 @@ _SETTLES = leading(rf"""
     (?:agreed|sold|done|i accept|we agreed?|i agree|to confirm|have a deal|^ ?deal)(?: {_FILLER}){{0,4}}
     see you [a-z ]{{0,20}}with(?: the)?|i'?ll bring(?: the)?
 """)
+_SO_FAR_SO_GOOD = re.compile(
+    r"\b(?:deal|agreed|sounds good|(?:great|perfect|good|ok|okay|right)[,.!] so|to confirm)[,.!:]* $"
+)
 _SETTLED = following(r"""
     it is(?! [a-z])|it is then|then$|works(?! better)|is (?:fine|good|great|perfect|a deal|the deal)
     (?:sounds|seems) (?:good|great|fair|fine|perfect|reasonable)
@@ -119,10 +123,11 @@ def mentions(text: str, currency: str = "") -> Iterator[Mention]:
         after = text[number.end : number.end + _REACH]
         if not number.cents or is_measure(number, before, after):
             continue
+        sums_up = _SO_FAR_SO_GOOD.search(before) and after[:1] in ".!"
         before, pause = _PAUSE.split(before)[-1], _PAUSE.search(after)
         asks = bool(pause and pause[0] == "?")
         after = after[: pause.start()] if pause else after
-        settled = not asks and bool(_SETTLED.match(after) or _SETTLES.search(before))
+        settled = not asks and bool(sums_up or _SETTLED.match(after) or _SETTLES.search(before))
         use = _use(" ".join(before.split()) + " ", " ".join(after.split()) + "?" * asks)
         use = Use.OFFER if settled and use is Use.PLAIN else use
         clause = f"{before} {after}"
