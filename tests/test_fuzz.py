@@ -103,6 +103,25 @@ def test_a_corpus(folder, deals, talk, casino):
             assert read_corpus(form, written(folder / name, data), options).dialogues
 
 
+@given(
+    scratched(corpora.TAGGED.encode()),
+    damaged(json.dumps(corpora.craigslist()), json.loads, json.dumps),
+    damaged(json.dumps(corpora.api_log()), json.loads, json.dumps),
+)
+def test_tagged_splits_haggles_and_api_logs(folder, tagged, haggles, log):
+    for form, data in (("deal-or-no-deal", tagged), ("craigslist", haggles), ("chat", log)):
+        with suppress(UserError):
+            assert read_corpus(form, written(folder / "file", data), Options()).dialogues
+
+
+@given(st.sampled_from(["users.json", "desks/2023-11-14.json"]), st.data())
+def test_a_slack_export(tmp_path_factory, name, data):
+    export = corpora.write_files(tmp_path_factory.mktemp("slack"), corpora.slack_export())
+    written(export / name, data.draw(damaged((export / name).read_text(), json.loads, json.dumps)))
+    with suppress(UserError):
+        assert read_corpus("chat", export, Options()).dialogues
+
+
 @given(st.sampled_from(["history1.json", "older1.json"]), st.data())
 def test_a_deliberation_log(tmp_path_factory, name, data):
     game, logs = corpora.write_deliberation(tmp_path_factory.mktemp("logs"))

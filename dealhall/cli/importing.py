@@ -29,7 +29,7 @@ def import_(
     ],
     path: Annotated[
         Path,
-        typer.Argument(metavar="PATH", help="The file. A game's format may take a folder of logs."),
+        typer.Argument(metavar="PATH", help="The file. Chat and logs may also be a folder of files."),
     ],
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The run's folder. By default, a fresh one in runs/.")

@@ -33,7 +33,8 @@ class Talk(Public):
 
     def show_facts(self, facts: Facts) -> str:
         words = [facts[name] for name in ("side", "title") if name in facts]
-        words += [f"{name} {money(facts[name])}" for name in ("listing", "target", "limit") if name in facts]
+        prices = (name for name in ("listing", "target", "limit") if name in facts)
+        words += [f"{name} {money(facts[name], facts.get('currency'))}" for name in prices]
         if "resources" in facts:
             words += [f"{seat} holds {_quantities(held)}" for seat, held in facts["resources"].items()]
         if "issues" in facts and "scores" not in facts:
@@ -48,6 +49,8 @@ class Talk(Public):
             words += ["holds a veto"] * (facts["you"] in facts.get("veto", ()))
             words += [f"threshold {facts['threshold']}"] if "threshold" in facts else []
             words.append(f"scores {', '.join(rows)}")
+        if "instructions" in facts:
+            words.append(f"instructions: {facts['instructions']}")
         return "; ".join(words)
 
 
@@ -67,9 +70,10 @@ def _points(facts: Facts, issue: str, option: str | float) -> float:
     raise KeyError(option)
 
 
-def money(cents: int) -> str:
+def money(cents: int, currency: str | None = None) -> str:
     dollars, rest = divmod(abs(cents), 100)
-    return f"{'-' * (cents < 0)}${dollars:,}" + (f".{rest:02}" if rest else "")
+    amount = f"{dollars:,}.{rest:02}" if rest else f"{dollars:,}"
+    return "-" * (cents < 0) + (f"{amount} {currency}" if currency else f"${amount}")
 
 
 def _quantities(share: dict[str, int]) -> str:

@@ -213,7 +213,7 @@ def test_a_quote_that_would_swallow_the_rows_below_is_refused_with_its_line(read
         ("chat", workbook(One=CHAT, Two=CHAT), {}, "--sheet"),
         ("chat", workbook(One=CHAT).replace(b"workbook.xml", b"workbook.old"), {}, "not a sound .xlsx"),
         ("chat", workbook(One=CHAT)[:500], {}, "not plain text"),
-        ("casino", DEAL_OR_NO_DEAL, {}, "At line 1"),
+        ("casino", "Dear diary", {}, "At line 1"),
         ("casino", "[]", {"items": "book=1"}, "--items is for the chat format"),
         ("cassino", "", {}, "Did you mean 'casino'"),
     ],

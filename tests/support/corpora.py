@@ -16,6 +16,21 @@ no agreement <eos> reward=no agreement agree 1 1 1 1 4 2
 3 1 1 1 2 3 YOU: anybody home ? <eos> THEM: <selection> disconnect <eos> reward=disconnect agree 3 2 1 0 2 2
 """
 
+# The same lines, as the tagged splits have them.
+TAGGED = "".join(
+    f"<input> {line[:11]} </input> <dialogue> {line[12 : line.index('<selection>')]}<selection> </dialogue> "
+    f"<output> {output} </output> <partner_input> {line[-11:]} </partner_input>\n"
+    for line, output in zip(
+        DEAL_OR_NO_DEAL.splitlines(),
+        (
+            "item0=2 item1=0 item2=0 item0=0 item1=3 item2=1",
+            "item0=0 item1=3 item2=1 item0=2 item1=0 item2=0",
+            *(" ".join([f"<{tag}>"] * 6) for tag in ("disagree", "disagree", "no_agreement", "disconnect")),
+        ),
+        strict=True,
+    )
+)
+
 CHAT = [
     ["conversation", "speaker", "text"],
     ["c1", "Zoë", "Two books for me, and the hats for you?"],
@@ -129,3 +144,54 @@ def craigslist():
         haggle("C_left", [talk[0], (1, "quit", None)]),
         haggle("C_empty", []),
     ]
+
+
+def api_log():
+    """A request to a chat API, with a prompt, reasoning and a tool beside what is said."""
+    call = {"id": "call_1", "type": "function", "function": {"name": "look_up", "arguments": "{}"}}
+    return {
+        "id": "c1",
+        "messages": [
+            {"role": "system", "content": "SECRET: go as low as $60."},
+            {"role": "user", "content": [{"type": "text", "text": "$70 for the stool?"}]},
+            {"role": "assistant", "content": None, "tool_calls": [call]},
+            {"role": "tool", "name": "look_up", "tool_call_id": "call_1", "content": "SECRET: it cost $40."},
+            {"role": "assistant", "content": "Make it $75.", "reasoning_content": "SECRET"},
+        ],
+    }
+
+
+def slack_export():
+    """The files of a Slack export, by their paths."""
+
+    def post(user, second, text, **more):
+        return {"type": "message", "user": user, "ts": f"17000000{second}.000100", "text": text, **more}
+
+    return {
+        "users.json": [
+            {"id": "U1", "name": "ana", "profile": {"display_name": "", "real_name": "Ana Reis"}},
+            {"id": "U3", "name": "system"},
+        ],
+        "channels.json": [{"id": "C1", "name": "desks"}],
+        "integration_logs.json": [],
+        "desks/2023-11-14.json": [
+            post("U1", 10, "<@U1> has joined the channel", subtype="channel_join"),
+            post("U2", 12, "<@U1> &lt;$90 &amp;lt; more, see <#C1>", user_profile={"real_name": "Bo"}),
+            post("U1", 11, "<!here> <https://example.com/desk|this desk> is $100"),
+        ],
+        "desks/2023-11-15.json": [
+            post("U1", 20, "$95 &amp; it's yours, <@U2>", subtype="thread_broadcast"),
+            post("U2", 21, "", files=[{"name": "van.png"}]),
+            post("USLACKBOT", 22, "Reminder: lunch"),
+        ],
+        "lamps/2023-11-14.json": [post("U3", 10, "Any lamps?"), post("U9", 11, "None.")],
+    }
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(
+            content if isinstance(content, str) else json.dumps(content), encoding="utf-8"
+        )
+    return folder

@@ -18,7 +18,7 @@ _TEXTS = "text message utterance content messagetext utterancetext chattext mess
 _SPELLINGS = {  # The likeliest first.
     "conversation": [*_with_ids(f"{_TALKS} room channel group session"), "source", "id"],
     "speaker": _with_ids("speaker sender author from participant player user nickname agent party role who"),
-    "text": f"{_TEXTS} msg said speech words".split(),
+    "text": f"{_TEXTS} msg said speech words parts value".split(),
     "turn": [*_with_ids("turn"), "turnindex", "order", "sequence", "seq"],
 }
 _SPELLINGS["speaker"] += ["person", "name"]
@@ -43,6 +43,8 @@ class Columns(NamedTuple):
     speaker: int | None
     text: int | None
     turn: int | None
+    role: int | None = None  # As a chat API gives it. It may be the speaker's column too.
+    name: int | None = None  # Where the speaker's column is the role: the name that stands beside it.
 
     def missing(self, wanted: Wanted) -> list[str]:
         absent = [name for name in Wanted._fields if getattr(self, name) is None]
@@ -63,6 +65,9 @@ def find_columns(headings: Sequence[object], wanted: Wanted) -> Columns:
                 if word in (names[at], bare[at].rstrip("s"))
             )
             found[role] = next((at for at in places if at not in found.values()), None)
+    found["role"] = names.index("role") if "role" in names else None
+    if found["role"] is not None and found["role"] == found["speaker"] and not wanted.speaker:
+        found["name"] = names.index("name") if "name" in names else None
     return Columns(**found)
 
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.protocol.games import Facts
@@ -11,6 +12,9 @@ from dealhall.protocol.shapes import Event
 
 MOST_BYTES = 2**29
 _EXCERPT = 200
+_MOST_REMARKS = 20  # About the files of a folder.
+_IN_FILE = " (First in "
+_HIDDEN = re.compile(r"(^|/)(\.|~\$|__MACOSX/)")  # With Excel's lock files, and what a Mac adds to a ZIP.
 # What stands in the place of an outcome that was blanked.
 PLACEHOLDER = re.compile(r"no[ _]agreement|disconnect|<[A-Za-z_ -]+>|\[[A-Za-z_ -]+\]")
 
@@ -49,6 +53,26 @@ class Corpus:
 
     def skip(self, place: str, reason: str, record: object = "") -> None:
         self.skipped.append(Skipped(storable(place), storable(reason), storable(str(record)[:_EXCERPT])))
+
+    def take_in(self, part: "Corpus", file: str) -> None:
+        """What was skipped, remarked and counted in one file of many. A remark that recurs is made once."""
+        self.skipped += [one._replace(place=f"{file}, {one.place}") for one in part.skipped]
+        self.counts.update(part.counts)
+        if len(self.remarks) < _MOST_REMARKS:
+            made = {remark.partition(_IN_FILE)[0] for remark in self.remarks}
+            self.remarks += [f"{remark}{_IN_FILE}{file}.)" for remark in part.remarks if remark not in made]
+
+
+def files_in(folder: Path) -> list[Path]:
+    """At any depth, less the hidden ones, with chat2 before chat10."""
+
+    def order(path: Path) -> tuple[str, Path]:
+        return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.as_posix().casefold()), path
+
+    found = (path for path in folder.rglob("*") if not path.is_dir())
+    return sorted(
+        (path for path in found if not _HIDDEN.search(path.relative_to(folder).as_posix())), key=order
+    )
 
 
 def storable(text: str) -> str:

@@ -1,4 +1,8 @@
-"""Reads Deal-or-No-Deal (Lewis et al.), in which a line is one side's view of a dialogue."""
+"""Reads Deal-or-No-Deal (Lewis et al.), in which a line is one side's view of a dialogue.
+
+A line of the tagged splits is a line of data.txt with tags around its parts. Its `<output>` has both
+sides' shares, or else `<disagree>`, `<no_agreement>` or `<disconnect>`, and it gives no reward.
+"""
 
 import re
 from pathlib import Path
@@ -11,7 +15,11 @@ ITEMS = ("book", "hat", "ball")
 _OTHER = {"you": "them", "them": "you"}
 _HEAD = re.compile(r"\b(YOU|THEM) ?:")
 _NUMBER = re.compile(r"[0-9]{1,9}")
-_OUTCOME = re.compile(r"<selection>|\bitem[0-2] ?=|\breward ?=|( (dis)?agree)?( \d+){6}$", re.IGNORECASE)
+_OPENING = re.compile(r"\s*(<input>\s*)?([0-9]{1,9}\s+){5}[0-9]{1,9}[\s</>a-z]{1,40}(YOU|THEM) ?:")
+_TAG = re.compile(r"</?(input|dialogue|output|partner_input)>")
+_OUTCOME = re.compile(
+    r"<selection>|</dialogue>|\bitem[0-2] ?=|\breward ?=|( (dis)?agree)?( \d+){6}$", re.IGNORECASE
+)
 _SHARE = re.compile(r"item0 ?= ?(\d{1,9}) item1 ?= ?(\d{1,9}) item2 ?= ?(\d{1,9})\b")
 _REWARD = re.compile(r"reward ?= ?(\d{1,9})\b")
 
@@ -30,8 +38,17 @@ class _View(NamedTuple):
     def share(self) -> Quantities | None:
         return _quantities(found.groups()) if (found := _SHARE.search(self.ending)) else None
 
+    def partners_view(self) -> "_View | None":
+        """As much of it as a tagged line tells, which has the partner's share after its own."""
+        shares = [found[0] for found in _SHARE.finditer(self.ending)]
+        return self._replace(values=self.partners_values, ending=shares[1]) if len(shares) == 2 else None
+
     def mirrors(self, other: "_View") -> bool:
         return self.counts == other.counts and self.talk == [(_OTHER[s], text) for s, text in other.talk]
+
+
+def recognises(text: str) -> bool:
+    return bool(_OPENING.match(text))
 
 
 def read(path: Path) -> Corpus:
@@ -47,8 +64,10 @@ def read(path: Path) -> Corpus:
         sides = {"you": views[at]}
         if at + 1 < len(views) and views[at + 1].mirrors(views[at]):
             sides["them"] = views[at + 1]
-        corpus.dialogues.append(_dialogue(sides))
         at += len(sides)
+        if "them" not in sides and (partners := sides["you"].partners_view()):
+            sides["them"] = partners
+        corpus.dialogues.append(_dialogue(sides))
     return corpus
 
 
@@ -61,7 +80,7 @@ def _quantities(words: tuple[str, ...] | list[str]) -> Quantities | None:
 def _view(number: int, line: str) -> _View:
     if not (first := _HEAD.search(line)):
         raise ValueError("it has no turn headed YOU: or THEM:")
-    opening = line[: first.start()].split()
+    opening = _TAG.sub(" ", line[: first.start()]).split()
     if len(opening) != 6 or not (counts := _quantities(opening[0::2])):
         raise ValueError("it does not begin with three pairs of count and value")
     cut = outcome.start() if (outcome := _OUTCOME.search(line)) else len(line)
@@ -77,6 +96,7 @@ def _view(number: int, line: str) -> _View:
     talk = [(seat, text) for seat, text in talk if text]
     if talk and not ending.lower().startswith("<selection>") and PLACEHOLDER.fullmatch(talk[-1][1]):
         ending = f"{talk.pop()[1]} {ending}"
+    ending = _TAG.sub(" ", ending).replace("<disagree>", " disagree ")
     last = ending.split()[-6:]
     partners = _quantities(last[1::2]) if _quantities(last[0::2]) == counts else None
     return _View(number, counts, _quantities(opening[1::2]), partners, talk, ending.lower())
@@ -109,10 +129,10 @@ def _pay_out(dialogue: Dialogue, sides: dict[str, _View]) -> None:
     if any("belief" not in move for move in entered):  # The corpus does not say what a disconnect paid.
         dialogue.matched = False
         return
-    if any(move["type"] == "leave" for move in entered):
+    if any(move["type"] == "leave" for move in entered) or "disagree" in flags:
         dialogue.matched = False
     elif entered and flags:
-        dialogue.matched = flags == {"agree"}
+        dialogue.matched = True
     elif len(entered) == 2:
         dialogue.matched = entered[0]["belief"] == entered[1]["belief"]
     if dialogue.matched is False:

@@ -1,31 +1,33 @@
-"""Reads the messages of a chat table, from delimited text, a workbook or JSON."""
+"""Reads the messages of a chat table, from delimited text or a workbook."""
 
 import io
-import re
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.analysis.importers.columns import ONE, Columns, Wanted, find_columns
-from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, label, plain, spoken
-from dealhall.analysis.importers.json_records import json_records
+from dealhall.analysis.importers.content import Content, joined, read_content
+from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, label, plain
 from dealhall.base.errors import UserError, suggest
-from dealhall.base.files import read_text
 from dealhall.base.sheets import (
     SEPARATORS,
     Row,
     check_quotes,
     delimited_rows,
-    is_workbook,
     workbook_sheets,
 )
 from dealhall.journal.transcript import harmless
 from dealhall.protocol.games import listed
 
 _HEADER_WITHIN = 50  # Rows.
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+_NOTHING = Content()
+NOT_SPEECH = "Tool calls, images and other parts that are not speech, left out"
+# Roles, as `plain` spells them: those that speak in chat APIs and their data sets, and those that do not.
+API_SPEAKERS = {"user", "assistant", "model", "human", "gpt", "ai"}
+NOBODY = {"system", "developer", "tool", "function", "ipython", "observation"} | {
+    kind + part for kind in ("tool", "function") for part in ("call", "response", "result", "output")
+}
 
 
 class Message(NamedTuple):
@@ -33,7 +35,11 @@ class Message(NamedTuple):
     conversation: str | None  # None where the file has no such column, and empty where the cell is.
     speaker: str
     text: str
-    turn: str
+    turn: str = ""
+    role: str = ""
+    note: str = ""  # Private reasoning.
+    in_json: bool = False
+    unnamed: bool = False  # Its conversation has no id, and goes by its place in the file.
 
 
 class _Header(NamedTuple):
@@ -43,14 +49,14 @@ class _Header(NamedTuple):
     missing: list[str]
 
 
-def read_messages(path: Path, wanted: Wanted, sheet: str | None, corpus: Corpus) -> list[Message]:
-    if is_workbook(path):
-        return list(_from_rows(path, _sheet(path, wanted, sheet, corpus), wanted, None, corpus))
-    if sheet:
-        raise UserError(f"--sheet is for an .xlsx workbook, and {path} is none.")
-    text = read_text(path, MOST_BYTES)
-    if _JSON.match(text) or path.suffix.casefold() in (".json", ".jsonl", ".ndjson"):
-        return list(_from_json(text, wanted, corpus))
+def read_workbook(
+    path: Path, wanted: Wanted, sheet: str | None, corpus: Corpus, *, alone: bool
+) -> list[Message]:
+    return list(_from_rows(path, _sheet(path, wanted, sheet, corpus), wanted, None, corpus, alone=alone))
+
+
+def read_delimited(path: Path, text: str, wanted: Wanted, corpus: Corpus, *, alone: bool) -> list[Message]:
+    """A file that is not `alone` in its folder needs no column for the conversation."""
     lines = [line.lstrip("\ufeff") for line in io.StringIO(text)]  # Each of several joined files has a mark.
 
     def fit(separator: str) -> tuple[int, int]:
@@ -61,7 +67,7 @@ def read_messages(path: Path, wanted: Wanted, sheet: str | None, corpus: Corpus)
     rows = list(delimited_rows(lines, separator := max(SEPARATORS, key=fit)))
     for row in rows:
         check_quotes(path, lines, row, separator)
-    return list(_from_rows(path, rows, wanted, separator, corpus))
+    return list(_from_rows(path, rows, wanted, separator, corpus, alone=alone))
 
 
 def _sheet(path: Path, wanted: Wanted, name: str | None, corpus: Corpus) -> list[Row]:
@@ -92,7 +98,11 @@ def _header(rows: Iterable[Row], wanted: Wanted) -> _Header:
     for at, (_, cells, _) in enumerate(islice((row for row in rows if _filled(row.cells)), _HEADER_WITHIN)):
         columns = find_columns(cells, wanted)
         missing = columns.missing(wanted)
-        if missing == ["conversation"] and not wanted.conversation and _filled(cells) == 2:
+        if (
+            missing == ["conversation"]
+            and not wanted.conversation
+            and _filled(cells) == 2 + (columns.name is not None)
+        ):
             missing = []
         if len(missing) < len(best.missing) or (len(missing) == len(best.missing) and best.at < 0):
             best = _Header(at, cells, columns, missing)
@@ -104,23 +114,23 @@ def _header(rows: Iterable[Row], wanted: Wanted) -> _Header:
 
 
 def _from_rows(
-    path: Path, rows: list[Row], wanted: Wanted, separator: str | None, corpus: Corpus
+    path: Path, rows: list[Row], wanted: Wanted, separator: str | None, corpus: Corpus, *, alone: bool
 ) -> Iterator[Message]:
     if not (rows := [row for row in rows if _filled(row.cells)]):
         return
     header = _header(rows, wanted)
     columns, names, width = header.columns, [label(cell) for cell in header.cells], _filled(header.cells)
-    if header.missing:
+    if header.missing and (alone or wanted.conversation or header.missing != ["conversation"]):
         lacking = [
             f"{role} {getattr(wanted, role)!r}" if getattr(wanted, role) else role for role in header.missing
         ]
         options = listed([f"--{role}" for role in header.missing])
-        alone = f" If it is all one conversation, give --conversation {ONE}." * (
+        hint = f" If it is all one conversation, give --conversation {ONE}." * (
             "conversation" in header.missing
         )
         raise UserError(
             f"{path} has no column for the {listed(lacking, 'or')}. Its {rows[header.at].place} has: "
-            f"{harmless(', '.join(names[:width])):.300}. Give {options} a heading, or a number from 1.{alone}"
+            f"{harmless(', '.join(names[:width])):.300}. Give {options} a heading, or a number from 1.{hint}"
         )
     if header.at < 0:
         corpus.remarks.append(f"No header was found, so {rows[0].place} was read as a message.")
@@ -135,7 +145,7 @@ def _from_rows(
             if at is not None
         ]
         corpus.remarks.append(f"Read {listed(read)}.")
-    heading, joined = [plain(name) for name in names[:width]], []
+    heading, mended = [plain(name) for name in names[:width]], []
     for place, cells, _ in rows[header.at + 1 :]:
         if header.at >= 0 and [plain(label(cell)) for cell in cells[:width]] == heading:
             continue
@@ -145,11 +155,11 @@ def _from_rows(
                 continue
             glue = separator + " " * (separator in ",;")
             cells = [*cells[: columns.text], glue.join(cells[columns.text : filled])]
-            joined.append(place)
-        yield from _message(place, cells, columns, corpus)
-    if joined:
+            mended.append(place)
+        yield from message_of(place, cells, columns, corpus)
+    if mended:
         corpus.remarks.append(
-            f"Rows with too many cells, joined into their text: {len(joined):,}, the first on {joined[0]}."
+            f"Rows with too many cells, joined into their text: {len(mended):,}, the first on {mended[0]}."
         )
 
 
@@ -157,43 +167,22 @@ def _shown(cells: list[Any]) -> str:
     return " | ".join(map(label, cells))
 
 
-def _message(place: str, cells: list[Any], columns: Columns, corpus: Corpus) -> Iterator[Message]:
-    conversation, speaker, text, turn = (
+def message_of(
+    place: str, cells: list[Any], columns: Columns, corpus: Corpus, beside: Content = _NOTHING
+) -> Iterator[Message]:
+    """One with no words is given too, if it has other content: who is there helps to tell who is nobody."""
+    conversation, speaker, text, turn, role, name = (
         cells[at] if at is not None and at < len(cells) else None for at in columns
     )
-    if not label(speaker) or not label(text):
-        corpus.skip(place, f"it has no {'text' if label(speaker) else 'speaker'}", _shown(cells))
+    speaker, role, content = label(speaker), label(role), joined([beside, read_content(text)])
+    if plain(role) in API_SPEAKERS:
+        speaker = label(name) or speaker or role
+    elif plain(role) in NOBODY:
+        speaker = speaker or role
+    if not speaker or not any(content):
+        shown = _shown([cell for at, cell in enumerate(cells) if at in columns and at != columns.text])
+        corpus.skip(place, f"it has no {'text' if speaker else 'speaker'}", f"{shown} | {content.speech}")
         return
-    words = spoken(text) if isinstance(text, str) else label(text)
+    corpus.counts[NOT_SPEECH] += content.others
     talk = None if columns.conversation is None else label(conversation)
-    yield Message(place, talk, label(speaker), words, label(turn))
-
-
-def _from_json(text: str, wanted: Wanted, corpus: Corpus) -> Iterator[Message]:
-    @cache
-    def columns_of(keys: tuple[str, ...]) -> Columns:
-        return find_columns(keys, wanted)
-
-    def read(place: str, record: object, within: str | None, depth: int) -> Iterator[Message]:
-        if not isinstance(record, dict):
-            corpus.skip(place, "it is not a JSON object", record)
-            return
-        columns, cells = columns_of(tuple(record)), list(record.values())
-        lists = [cell for cell in cells if isinstance(cell, list) and cell and isinstance(cell[0], dict)]
-        if lists and depth < 2 and (columns.text is None or not label(cells[columns.text])):
-            # A whole conversation in one record, or else a wrapper around the records.
-            own = place if columns.conversation is None else label(cells[columns.conversation]) or place
-            inner = next((one for one in lists if columns_of(tuple(one[0])).text is not None), lists[0])
-            for number, one in enumerate(inner, start=1):
-                yield from read(f"{place}, item {number}", one, own, depth + 1)
-        elif missing := [role for role in columns.missing(wanted) if role != "conversation" or not within]:
-            corpus.skip(
-                place, f"it has no {listed(missing, 'or')} (name the key with --{missing[0]})", record
-            )
-        else:
-            own_id = columns.conversation is not None and plain(list(record)[columns.conversation]) != "id"
-            for message in _message(place, cells, columns, corpus):
-                yield message._replace(conversation=within) if within and not own_id else message
-
-    for place, record in json_records(text, corpus):
-        yield from read(place, record, None, 0)
+    yield Message(place, talk, speaker, content.speech, label(turn), role, content.reasoning)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis.importers.corpus import Corpus, Dialogue, by_plain_key, label, plain, spoken, storable
 from dealhall.analysis.importers.formats import Importer, Options
+from dealhall.analysis.importers.json_records import with_keys
 from dealhall.base.documents import find, read_document
 from dealhall.base.errors import UserError, suggest
 from dealhall.games.committee.rules.settings import Party, Scenario
@@ -164,4 +165,8 @@ def _deal(text: str) -> dict[str, str] | None:
     return dict(sorted(terms.items())) or None
 
 
-IMPORTER = Importer(_read, options=("game",))
+def _recognises(text: str) -> bool:
+    return any(with_keys("rounds", key)(text) for key in ("public_answer", "voting_sessions"))
+
+
+IMPORTER = Importer(_read, options=("game",), recognises=_recognises)
