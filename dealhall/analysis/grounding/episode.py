@@ -9,6 +9,7 @@ from dealhall.analysis.parts import part_of
 from dealhall.analysis.reading import Line, Reading, read_dialogue
 from dealhall.analysis.reading.issues import issues_in, read_case
 from dealhall.analysis.reading.steps import Unread
+from dealhall.analysis.reading.trades import read_trade
 from dealhall.journal.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
@@ -257,6 +258,9 @@ def read_table(episode: Episode, seats: list[str], talk: list[Line]) -> Reading:
     """The talk is about whatever the briefs name, or else about a price."""
     if issues := issues_in(episode.facts(seats[0])):
         return read_case(talk, issues, episode.facts(seats[0]).get("sides", seats))
+    if "resources" in (facts := episode.facts(seats[0])):
+        held = {seat: episode.facts(seat)["resources"].get(seat, {}) for seat in seats}
+        return read_trade(talk, held, facts.get("currency", ""))
     return read_dialogue(
         talk, seats, episode.facts(seats[0]).get(episode.division.items), whole=episode.division.whole
     )

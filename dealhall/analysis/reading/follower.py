@@ -20,6 +20,7 @@ class Heard(NamedTuple):
     also: tuple[Terms, ...] = ()  # Others that it offers as a choice.
     fills_in: bool = False  # It accepts the standing terms, and only adds its own part, which they left open.
     reopens: bool = False  # It shows that the deal so far was not the whole of it, or no longer holds.
+    unspoken_by: str | None = None  # It accepts an offer that this seat made, but never put into words.
 
 
 @dataclass
@@ -58,7 +59,9 @@ class Follower:
     def follow(self, seat: str, heard: Heard) -> None:
         if heard.reopens:
             self.deal = None
-        if heard.terms is not None and heard.stance is not Stance.QUITS:
+        if heard.terms is not None and heard.unspoken_by is not None:
+            self._accept_unspoken(seat, heard, heard.terms, heard.unspoken_by)
+        elif heard.terms is not None and heard.stance is not Stance.QUITS:
             self._state(seat, heard, heard.terms)
         elif heard.stance is Stance.QUITS:
             self._add(seat, Act.QUITS, heard, None)
@@ -116,6 +119,12 @@ class Follower:
             self.closings = None
         if len(proposal.backers) >= self.quorum and self._ratifies(proposal):
             self.deal = proposal
+
+    def _accept_unspoken(self, seat: str, heard: Heard, terms: Terms, maker: str) -> None:
+        step = self._add(seat, Act.ACCEPTS, heard, None)
+        self.deal = self.standing = Proposal(step, terms, {maker: step, seat: step})
+        self.latest[maker] = self.latest[seat] = self._made[repr(terms)] = self.deal
+        self.quit, self.closings = False, None
 
     def _assent(self, seat: str, heard: Heard) -> None:
         proposal, outright = self.standing, heard.stance is Stance.ACCEPTS

@@ -20,7 +20,8 @@ _VERY = r"(?:(?:a|very|really|pretty|quite|more than|totally|perfectly|like|just
 _DOUBT = r"(?:do not|don'?t) think (?:we|i|it|that|this)(?: can| could| will|'ll|'?s| is| are)?(?: going to)?"
 _QUITS = anywhere(rf"""
     no deal|no dice|deal'?s off|deal is off|no longer interested|(?<!i )not interested(?! in)|never ?mind then
-    (?:i'?ll|i will|have to|going to|gonna|gotta|i must) (?:have to )?(?:pass|walk|quit)|walk(?:ing)? away
+    (?:i'?ll|i will|have to|going to|gonna|gotta|i must) (?:have to )?(?:pass|walk|quit)
+    (?<!both )(?<!each )(?<!both can )walk(?:ing)? away(?! with| happy| a winner| satisfied| feeling)
     (?:look(?:ing)?|go|buy|try) (?:elsewhere|somewhere else)|keep looking|thanks? (?:you )?anyways?
     (?:{CANT}|{_DOUBT}) (?:be able to )?(?:(?:make|reach|come to|do) an? (?:deal|agreement)|work out)
     if you change your mind|no agreement|agree to disagree
@@ -47,6 +48,8 @@ _ACCEPTS = anywhere(rf"""
     (?:have|got|it'?s|that'?s|is|like|make it) (?:yourself |ourselves |us )?a deal|gotta deal
     (?<!a )(?<!the )deal$
     (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?(?:accept|support|endorse)
+    (?:i'?m|i am|we'?re|we are) (?:\w+ )?(?:happy|pleased|glad|willing|ready|prepared) to accept
+    (?:i|we) (?:have |'ve )?decided to accept|i would like to accept|^i (?:[a-z']+ ){1, 6}and accept
     (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?agree(?! (?:that|it|the|they|you))
     (?:happy|pleased|glad|delighted) to (?:accept|agree)|consider it (?:done|sold)|(?:i'?m|we'?re) in$
     (?:i|we)(?:'ll| will) buy (?:it|them)|that'?ll do|sounds like a winner|have yourself a buyer
