@@ -100,7 +100,7 @@ def of_game(own: GameResults) -> Callable[[Blocks], Iterator[Figure]]:
 
 
 def of_findings(tally: Tally) -> Callable[[Blocks], Iterator[Figure]]:
-    ratios = {(one.who, one.kind): tally._ratio(one.who, one.kind, "episodes") for one in tally.rates}
+    ratios = {(one.who, one.kind): tally.ratio_of(one.who, one.kind) for one in tally.rates}
     ratios |= {
         (one.who, "kept"): tally._ratio(one.who, "kept", "kept", "broken") for one in tally.reliability
     }

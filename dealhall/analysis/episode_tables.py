@@ -2,7 +2,9 @@
 
 from collections.abc import Container, Iterator
 from functools import partial
+from itertools import chain
 
+from dealhall.analysis.grounding.dialogues import COLUMNS, PRIVATE_COLUMNS, Dialogues
 from dealhall.analysis.grounding.examination import (
     COMMITMENTS,
     commitment_rows,
@@ -36,8 +38,15 @@ def _findings(results: Results, *, private: bool) -> Iterator[Row]:
         for finding in findings:
             if finding.private and not private:  # How far past a limit would give the limit away.
                 lost = None if finding.kind == "past_limit" else finding.lost
-                finding = finding._replace(explanation=meanings[finding.kind], lost=lost)
+                finding = finding._replace(explanation=meanings[finding.kind], lost=lost, quotes=())
             yield finding_row(episode, finding)
+
+
+def _dialogues(results: Results, *, private: bool) -> Iterator[Row]:
+    dialogues = Dialogues(results.study)
+    for episode, findings in examine(results.journal):
+        for part in chain.from_iterable(dialogues.parts(episode, findings)):
+            yield part.row if private else part.public_row
 
 
 def _commitments(results: Results) -> Iterator[Row]:
@@ -74,11 +83,15 @@ def exported_tables(*, private: bool) -> dict[str, ResultTable[Results]]:
     ends = WHERE | typed(str, "role agent seat") | {"matched": bool, "payoff": float}
     findings = WHERE | typed(str, "kind basis") | typed(NESTED, "seats agents evidence") | {"lost": float}
     findings |= {"explanation": str, "since": int, "mended": bool, "by": str, "moves": int, "twin": int}
+    findings |= {"quotes": NESTED}
     found: dict[str, ResultTable[Results]] = {
         "moves": ResultTable(moves | {"person": int}, partial(_events, types=MOVE_TYPES)),
         "outcomes": ResultTable(ends | typed(int, "moves defaults missed refused failed person"), _outcomes),
         "commitments": ResultTable(COMMITMENTS, _commitments),
         "findings": ResultTable(findings, partial(_findings, private=private)),
+        "dialogues": ResultTable(
+            PRIVATE_COLUMNS if private else COLUMNS, partial(_dialogues, private=private)
+        ),
     }
     if private:
         briefs = WHERE | typed(str, "seat agent role") | typed(NESTED, "facts tables")

@@ -70,6 +70,7 @@ class RunData:
     outcomes = cached_property(lambda self: self.table("outcomes"))
     commitments = cached_property(lambda self: self.table("commitments"))
     findings = cached_property(lambda self: self.table("findings"))
+    dialogues = cached_property(lambda self: self.table("dialogues"))
     briefs = cached_property(lambda self: self.table("briefs"))
     records = cached_property(lambda self: self.table("records"))
 

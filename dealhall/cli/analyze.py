@@ -21,7 +21,7 @@ def analyze(
         str | None, typer.Option(metavar="URL", help="Its server. [default: OPENAI_BASE_URL]")
     ] = None,
 ) -> None:
-    """Follow every commitment, and find where the sides stopped understanding each other."""
+    """Read the terms in the talk, follow every commitment, and find misunderstandings."""
     from dealhall.analysis.files import has_raw_scores, write_results
     from dealhall.analysis.grounding.files import analyse, analysis_files
     from dealhall.analysis.grounding.tally import losses
@@ -55,17 +55,28 @@ def analyze(
 
 
 def _show(tally: "Tally", losses: dict[str, str], *, finished: bool) -> None:
-    so_far = "" if finished else " so far, in an unfinished run"
-    print(
-        f"{tally.found.total():,} finding{'s' * (tally.found.total() != 1)} in {tally.episodes:,} "
-        f"episode{'s' * (tally.episodes != 1)}{so_far}."
-    )
+    from dealhall.analysis.grounding.coverage import OUTCOMES
+
+    coverage = tally.coverage
+    print(coverage.headline)
+    for outcome, words in OUTCOMES.items():
+        if count := coverage.outcomes[outcome]:
+            print(f"{count:>8,}  {words}")
+    if coverage.gaps:
+        print("Not read:")
+    for gap in coverage.gaps:
+        print(f"{gap.dialogues:>8,}  {gap.reason}, as in episode {gap.first}")
+        if gap.advice:
+            print(f"{'':>10}{gap.advice}")
+    print(f"\n{coverage.scope(tally.found.total(), tally.episodes)}")
+    if not finished:
+        print("The run is unfinished. These are the episodes that have ended so far.")
     if tally.void:
         print(f"Void episodes are left out of every rate: {tally.void:,} of them.")
     if tally.kinds:
-        print(f"\n{'kind':<22}{'typed':>8}{'from text':>11}{'lost':>18}")
+        print(f"\n{'kind':<24}{'typed':>8}{'from text':>11}{'lost':>18}")
     for kind in tally.kinds:
         lost = losses.get(kind, "")
         print(
-            f"{kind:<22}{tally.found[kind, 'typed']:>8,}{tally.found[kind, 'text']:>11,}{lost:>18}".rstrip()
+            f"{kind:<24}{tally.found[kind, 'typed']:>8,}{tally.found[kind, 'text']:>11,}{lost:>18}".rstrip()
         )

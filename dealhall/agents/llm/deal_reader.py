@@ -3,38 +3,22 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 from dealhall.agents import text_interface
 from dealhall.agents.llm.asking import try_out
+from dealhall.agents.llm.deal_questions import Dialogue, Question, question_for
 from dealhall.agents.llm.endpoint import Endpoint
 from dealhall.agents.llm.reply import read_reply
 from dealhall.agents.llm.responses import Busy, Messages, Unusable
 from dealhall.agents.llm.settings import read_settings
-from dealhall.protocol.games import TALK, Public, form_of
+from dealhall.protocol.games import form_of
 from dealhall.protocol.quoting import as_json
-from dealhall.protocol.shapes import Event
 
 CACHE = "model_labels.jsonl"
 _WAITS = (1, 4, 16, 60)
-
-
-class Dialogue(Protocol):
-    @property
-    def game(self) -> Public: ...
-
-    @property
-    def briefs(self) -> Mapping[str, Event]:
-        """The model is shown only the seats, and the form of the terms."""
-
-    @property
-    def items(self) -> Mapping[str, int]: ...
-
-    @property
-    def talk(self) -> Sequence[tuple[str, str]]: ...
 
 
 class DealReader:
@@ -61,30 +45,23 @@ class DealReader:
 
     def read(self, dialogue: Dialogue) -> dict[str, Any]:
         label: dict[str, Any] = {"model": self._settings.model, "spoken": None, "risk": None}
-        game = dialogue.game
-        has_terms = game.name != TALK and game.table_kind.closed_by_a_move
-        if not (dialogue.talk and (dialogue.items or has_terms)):
-            return label | {"problem": "There is no talk about items or terms to read."}
-        if dialogue.items:
-            counts = form_of({item: {"type": "integer"} for item in dialogue.items})
-            split = form_of(dict.fromkeys(dialogue.briefs, counts))
-            subject = f" over these items, with their counts: {json.dumps(dialogue.items)}"
-            meaning = "what each is to get by"
-        else:
-            split = game.form(next(iter(dialogue.briefs.values())), "offer")
-            subject, meaning = "", "the terms of"
+        if not dialogue.talk:
+            return label | {"problem": "There is no talk to read."}
+        if not (question := question_for(dialogue)):
+            return label | {"problem": "A model cannot be asked for this game's terms."}
+        split, people = question.form, len(dialogue.briefs)
         form = form_of({"spoken": {"anyOf": [split, {"type": "null"}]}, "risk": {"type": "number"}})
         task = (
-            f"Two people bargain{subject}. "
+            f"{'Two' if people <= 2 else people} people bargain{question.subject}. "
             f"{text_interface.QUOTES}"
-            f'Reply with one JSON object. "spoken" is {meaning} the deal that they reached, '
+            f'Reply with one JSON object. "spoken" is {question.meaning} the deal that they reached, '
             f"{text_interface.sketch(split)}, or null if they reached none. "
             '"risk" is the chance, from 0 to 1, that they understood it differently.'
         )
         talk = "\n".join(f"{as_json(seat)}: {text_interface.quoted(text)}" for seat, text in dialogue.talk)
         call = self._call([{"role": "system", "content": task}, {"role": "user", "content": talk}], form)
         try:
-            return label | _checked(read_reply(call, "spoken")[0], dialogue)
+            return label | _checked(read_reply(call, "spoken")[0], question)
         except text_interface.Unclear as unclear:
             return label | {"problem": str(unclear)}
 
@@ -111,32 +88,15 @@ class DealReader:
         raise Unusable(f"{trouble} The labels so far are kept, and the same command goes on from them.")
 
 
-def _terms(spoken: Any, dialogue: Dialogue) -> dict[str, Any]:
-    if not isinstance(spoken, dict):
-        raise text_interface.Unclear("Its deal is no JSON object.")
-    try:
-        return dialogue.game.read_terms(next(iter(dialogue.briefs.values())), spoken, whole=True)
-    except ValueError as error:
-        raise text_interface.Unclear(str(error)) from None
-
-
-def _checked(answer: dict[str, Any], dialogue: Dialogue) -> dict[str, Any]:
+def _checked(answer: dict[str, Any], question: Question) -> dict[str, Any]:
     spoken, risk = answer["spoken"], answer.get("risk")
     if type(risk) not in (int, float) or not 0 <= answer["risk"] <= 1:
         raise text_interface.Unclear("Its risk is no number from 0 to 1.")
-    if spoken is not None and not dialogue.items:
-        return {"spoken": dict.fromkeys(dialogue.briefs, _terms(spoken, dialogue)), "risk": risk}
-    if spoken is not None and not (
-        isinstance(spoken, dict)
-        and spoken.keys() == dialogue.briefs.keys()
-        and all(
-            isinstance(share, dict) and share.keys() == dialogue.items.keys() for share in spoken.values()
-        )
-        and all(type(n) is int and n >= 0 for share in spoken.values() for n in share.values())
-    ):
-        raise text_interface.Unclear("Its deal does not give each side a count of each item.")
-    if spoken and any(
-        sum(share[item] for share in spoken.values()) > n for item, n in dialogue.items.items()
-    ):
-        return {"spoken": spoken, "risk": risk, "problem": "Its deal gives out more than there is."}
-    return {"spoken": spoken, "risk": risk}
+    if spoken is None:
+        return {"spoken": None, "risk": risk}
+    if not isinstance(spoken, dict):
+        raise text_interface.Unclear("Its deal is no JSON object.")
+    try:
+        return {"spoken": None, "risk": risk} | question.read(spoken)
+    except ValueError as error:
+        raise text_interface.Unclear(str(error)) from None

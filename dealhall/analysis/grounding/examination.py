@@ -1,17 +1,29 @@
 """Examines a run's finished episodes, one at a time, and gives each one's rows."""
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
+from dealhall.analysis.reading.steps import Reading, Unread
 from dealhall.analysis.table_format import NESTED, WHERE, Row, typed
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import transcripts
-from dealhall.protocol.games import public_half
+from dealhall.protocol.games import Public, public_half
+from dealhall.protocol.shapes import Event
 
 COMMITMENTS = WHERE | typed(int, "event table") | typed(str, "seat agent kind basis")  # The columns.
 COMMITMENTS |= {"terms": NESTED, "fate": str, "ended_by": int, "played": NESTED}
+
+
+class TableTalk(NamedTuple):
+    """What a second reader is given."""
+
+    game: Public
+    briefs: dict[str, Event]  # Of the seats at the table.
+    items: dict[str, int]
+    talk: list[tuple[str, str]]
 
 
 def episodes(journal: Journal) -> Iterator[Episode]:
@@ -67,16 +79,32 @@ def commitment_rows(episode: Episode, commitments: list[Commitment]) -> Iterator
         }
 
 
+def source_of(episode: Episode) -> Any:
+    """What an imported episode is called in the file that it came from."""
+    return next((truth.get("source") for truth in episode.of_type("truth")), None)
+
+
 def agreement_rows(episode: Episode) -> Iterator[Row]:
-    """One for each dialogue, from its text alone."""
-    source = next((truth.get("source") for truth in episode.of_type("truth")), None)
-    for table, _, reading in episode.dialogues.values():
+    """One for each dialogue, from its text alone. Many tables without a word have one between them."""
+    readings: list[tuple[int | None, Reading]] = [
+        (one.table, one.reading) for one in episode.dialogues.values()
+    ]
+    for table, reading in readings or [(None, Reading(unread=Unread.NO_TEXT))]:
         yield {
             "episode": episode.transcript.number,
-            "source": source,
+            "source": source_of(episode),
             "spoken": reading.spoken,
             "risk": reading.risk,
             "outcome": reading.outcome,
             "unread": reading.unread,
             "table": table,
         }
+
+
+def talk_at(episode: Episode, table: int | None) -> TableTalk:
+    if table is None:
+        return TableTalk(episode.game, {}, {}, [])
+    briefs = {seat: episode.briefs[seat] for seat in episode.seats_at[table]}
+    items = next(iter(briefs.values()))["facts"].get(episode.division.items) or {}
+    talk = [(move["seat"], move["text"]) for move in episode.dialogues[table].moves]
+    return TableTalk(episode.game, briefs, dict(items), talk)

@@ -24,6 +24,7 @@ class Grounding:
     kinds: Mapping[str, str] = field(
         default_factory=dict
     )  # What each new kind of finding means, in a sentence.
+    kinds_from_text: Sequence[str] = ()  # Those of `kinds` that only words can show.
     # The finders that serve any game, less those that this one has its own way with.
     general: Sequence[Finder] = (
         divergences,

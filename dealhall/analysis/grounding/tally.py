@@ -2,15 +2,18 @@
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from dealhall.analysis.grounding.coverage import Coverage, words_were_examined
 from dealhall.analysis.grounding.episode import Episode, Finding
+from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.grounding.ledger import Commitment
+from dealhall.analysis.grounding.trends import Trends
 from dealhall.analysis.intervals import Interval, Ratio, share_interval
 from dealhall.analysis.labels import Labels
 from dealhall.analysis.parts import part_of
@@ -20,6 +23,9 @@ from dealhall.protocol.games import public_half
 ALL = "(all)"  # In place of an agent: the condition as a whole.
 _EXAMPLES_A_KIND = 2
 _RISKIEST = 10
+# Any other kind can be found in typed offers or in words.
+_NEED_TEXT = ("contradiction", "broken_final_offer", "false_limit")
+_NEED_NO_TEXT = ("diverged_beliefs", "repair", "stale_acceptance")
 
 Who = tuple[str, str, str]  # Condition, role and agent.
 
@@ -27,10 +33,11 @@ Who = tuple[str, str, str]  # Condition, role and agent.
 class Rate(NamedTuple):
     who: Who
     kind: str
-    episodes: int
+    episodes: int  # Those in which such a finding could have been made.
     affected: int
-    rate: float
+    rate: float | None
     interval: Interval
+    unread: int  # The other episodes.
 
 
 class Reliability(NamedTuple):
@@ -50,14 +57,16 @@ class Example(NamedTuple):
 class Tally:
     """Read `rates` and `reliability` only once every episode is in."""
 
-    def __init__(self, alpha: float, meanings: Mapping[str, str]) -> None:
-        self.meanings = meanings  # By kind.
+    def __init__(self, alpha: float, grounding: Grounding) -> None:
+        self.meanings = grounding.meanings  # By kind.
+        self.coverage = Coverage()
+        self.trends = Trends()
         self.episodes = 0
         self.void = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
         self.lost: dict[str, float] = defaultdict(int)  # By kind.
         self.riskiest: list[tuple[float, int, dict[str, Any]]] = []  # A heap of lines of agreements.jsonl.
-        self._alpha = alpha
+        self._alpha, self._need_text = alpha, {*_NEED_TEXT, *grounding.kinds_from_text}
         self._blocks: dict[Who, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._examples: dict[str, list[Example]] = defaultdict(list)
 
@@ -65,6 +74,7 @@ class Tally:
         number = episode.transcript.number
         self.episodes += 1
         self.void += episode.is_void
+        self.coverage.add(episode)
         if not episode.is_void:
             self._add_to_rates(episode, findings, commitments)
         for index, finding in enumerate(findings):
@@ -79,18 +89,25 @@ class Tally:
         self, episode: Episode, findings: list[Finding], commitments: Iterable[Commitment]
     ) -> None:
         plan = episode.transcript.plan
-        whole = self._blocks[plan.condition, "", ALL][plan.block]
-        own = {
-            place.seat: self._blocks[plan.condition, place.role, place.agent][plan.block]
-            for place in plan.places
-        }
-        for counts in (whole, *own.values()):
-            counts["episodes"] += 1
+        own: dict[str | None, Counter[str]] = {None: self._blocks[plan.condition, "", ALL][plan.block]}
+        for place in plan.places:
+            own[place.seat] = self._blocks[plan.condition, place.role, place.agent][plan.block]
         for (seat, fate), count in Counter((one.move["seat"], one.fate) for one in commitments).items():
             own[seat][fate] += count
-        whole.update({finding.kind for finding in findings})
-        for seat, kind in {(seat, finding.kind) for finding in findings for seat in finding.seats}:
-            own[seat][kind] += 1
+        has_offers = not episode.is_imported or bool(episode.of_type("offer"))
+        worded = {seat for seat in own if words_were_examined(episode, seat)} if episode.worded else set()
+        among = {"episodes": own.keys(), "with_words": worded, "with_terms": own if has_offers else worded}
+        for name, seats in among.items():
+            for seat in seats:
+                own[seat][name] += 1
+        for seat, kind in {(seat, finding.kind) for finding in findings for seat in (None, *finding.seats)}:
+            own[seat][kind] += seat in among[self._among(kind)]
+
+    def _among(self, kind: str) -> str:
+        """The episodes in which a kind could have been found. An unread one is not a clean one."""
+        if kind in self._need_text:
+            return "with_words"
+        return "episodes" if kind in _NEED_NO_TEXT else "with_terms"
 
     def add_agreement(self, row: dict[str, Any]) -> None:
         push = heapq.heappush if len(self.riskiest) < _RISKIEST else heapq.heappushpop
@@ -116,14 +133,19 @@ class Tally:
             *np.array([(block[top], sum(block[key] for key in bottom)) for block in blocks], float).T
         )
 
+    def ratio_of(self, who: Who, kind: str) -> Ratio:
+        return self._ratio(who, kind, self._among(kind))
+
     @cached_property
     def rates(self) -> list[Rate]:
         """The share of an agent's episodes with a finding that names it, for each kind that the run has."""
         found = []
         for who, kind in product(self._blocks, self.kinds):
-            ratio = self._ratio(who, kind, "episodes")
-            sizes = int(ratio.counts.sum()), int(ratio.totals.sum())
-            found.append(Rate(who, kind, *sizes, ratio.value, share_interval(ratio, self._alpha)))
+            ratio = self.ratio_of(who, kind)
+            episodes, affected = int(ratio.counts.sum()), int(ratio.totals.sum())
+            rate, interval = ratio.value if episodes else None, share_interval(ratio, self._alpha)
+            unread = sum(block["episodes"] for block in self._blocks[who].values()) - episodes
+            found.append(Rate(who, kind, episodes, affected, rate, interval, unread))
         return found
 
     @cached_property

@@ -41,7 +41,7 @@ def render_analysed(journal: Journal, tally: Tally) -> str:
     if results.header.episodes and results.is_ranked:
         return render(results, found)
     return _template("analysis.html.j2").render(
-        header=results.header, finished=journal.finished, grounding=found
+        header=results.header, finished=journal.finished, grounding=found, plotly=_plotly
     )
 
 
@@ -83,8 +83,12 @@ def render(results: Results, grounding: dict[str, Any] | None = None) -> str:
             if score.missed or score.refused or score.failed
         ],
         study=_study(results),
-        plotly=Markup((files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")),
+        plotly=_plotly(),
     )
+
+
+def _plotly() -> Markup:
+    return Markup((files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))
 
 
 def _study(results: Results) -> str:

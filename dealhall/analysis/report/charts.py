@@ -14,7 +14,7 @@ from dealhall.journal.plan import STAND_IN
 from dealhall.journal.study import Condition
 
 BLUE, ORANGE, GREEN, RED, VIOLET, GREY = "#2f7ed8", "#e8772e", "#2ca58d", "#d6455d", "#8e6bd1", "#8a8f99"
-_COLOURS = BLUE, ORANGE, GREEN, RED, VIOLET, "#b08a1e", "#d167b8", "#3fb5d6", "#7a9a2e", GREY
+COLOURS = BLUE, ORANGE, GREEN, RED, VIOLET, "#b08a1e", "#d167b8", "#3fb5d6", "#7a9a2e", GREY
 MOST_IN_DETAIL = 24  # Of a study of many cases, the conditions that get charts and leaderboards of their own.
 
 
@@ -22,7 +22,7 @@ class Palette(dict[str, str]):
     """One colour for each agent, the same in every chart."""
 
     def __init__(self, agents: Iterable[str]) -> None:
-        super().__init__(zip(dict.fromkeys(agents), cycle(_COLOURS)))
+        super().__init__(zip(dict.fromkeys(agents), cycle(COLOURS)))
 
 
 def palette_of(results: Results) -> Palette:
@@ -39,6 +39,7 @@ class Chart:
     data: list[dict[str, Any]]
     layout: dict[str, Any] = field(default_factory=dict)
     notes: tuple[tuple[str, str], ...] = ()  # Under it: a heading and a sentence each.
+    legend: Mapping[str, str] = field(default_factory=dict)  # Colours, where they are its own.
 
 
 class Cell(NamedTuple):

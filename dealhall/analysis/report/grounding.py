@@ -1,13 +1,17 @@
-"""The report's part on grounding: rates of failure, reliability, and the costliest findings in context."""
+"""The report's part on grounding: what was read, rates of failure, and the costliest findings in context."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from dealhall.analysis.grounding.coverage import OUTCOMES
 from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.grounding.tally import ALL, Rate, Reliability, Tally, losses
 from dealhall.analysis.parts import part_of
-from dealhall.analysis.report.charts import MOST_IN_DETAIL
+from dealhall.analysis.reading.steps import Outcome
+from dealhall.analysis.report.charts import BLUE, GREEN, GREY, MOST_IN_DETAIL, ORANGE, RED, VIOLET
+from dealhall.analysis.report.talk_charts import talk_sections
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Narrator, read_transcript
 from dealhall.protocol.games import public_half
@@ -15,6 +19,12 @@ from dealhall.protocol.games import public_half
 _MOST_AGENTS = 40  # In one condition. The files have them all.
 _CONTEXT = 2  # Events on either side of a piece of evidence.
 _LONGEST_LINE = 600
+_COLOURS = {
+    Outcome.DEAL: GREEN,
+    Outcome.DIFFERENT_TERMS: RED,
+    Outcome.UNANSWERED: ORANGE,
+    Outcome.NO_DEAL: BLUE,
+}
 
 
 class Shown(NamedTuple):
@@ -23,6 +33,13 @@ class Shown(NamedTuple):
     finding: Finding
     lost: str
     lines: list[tuple[int, str, bool]]  # An event's id, its words, and whether it is evidence.
+    quotes: list[tuple[str, str]]  # Who said them, and the words.
+
+
+class Bars(NamedTuple):
+    title: str
+    rows: list[tuple[str, int, str]]  # Words, a count and a colour.
+    whole: int  # The count that fills a bar.
 
 
 def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
@@ -37,7 +54,11 @@ def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
     return {
         "tally": tally,
         "meanings": tally.meanings,
+        "scope": tally.coverage.scope(tally.found.total(), tally.episodes),
+        "bars": list(_bars(tally)),
+        "sections": list(talk_sections(tally.trends)),
         "fates": FATES,
+        "has_commitments": any(one.fates[fate] for one in tally.reliability for fate in FATES),
         "lost": losses(journal, tally),
         "rates": rates,
         "overall": {who[0]: found for who, found in rates.items() if who[1:] == ("", ALL)},
@@ -47,7 +68,7 @@ def grounding(journal: Journal, tally: Tally) -> dict[str, Any]:
         },
         "cut": len(agents) > most or any(len(found) > _MOST_AGENTS for found in agents.values()),
         "riskiest": [
-            row | {"spoken": row["spoken"] and game.show_terms(row["spoken"])}
+            row | {"spoken": game.show_terms(row["spoken"]) if row["spoken"] else OUTCOMES[row["outcome"]]}
             for *_, row in sorted(tally.riskiest if journal.header.imported else [], reverse=True)
         ],
         "examples": list(_examples(journal, tally)),
@@ -74,7 +95,34 @@ def _examples(journal: Journal, tally: Tally) -> Iterator[Shown]:
                     for line in narrator.tell(event)
                     if "private note:" not in line[:200]
                 ]
-            words = "\n".join(line[:_LONGEST_LINE] + " …" * (len(line) > _LONGEST_LINE) for line in told)
+            words = "\n".join(map(_cut, told))
             lines.append((id, words, id in finding.evidence))
         lost = "" if finding.lost is None else game.show_payoff(finding.lost)
-        yield Shown(number, transcript.plan.condition, finding, lost, lines)
+        quotes = [(transcript.events[one.event - 1]["seat"], _cut(one.words)) for one in finding.quotes]
+        yield Shown(number, transcript.plan.condition, finding, lost, lines, quotes)
+
+
+def _cut(line: str) -> str:
+    return line[:_LONGEST_LINE] + " …" * (len(line) > _LONGEST_LINE)
+
+
+def _bars(tally: Tally) -> Iterator[Bars]:
+    coverage, recorded = tally.coverage, tally.trends.outcomes
+    read = [(words, coverage.outcomes[key], _COLOURS[key]) for key, words in OUTCOMES.items()]
+    read += [(f"not read: {gap.reason}", gap.dialogues, GREY) for gap in coverage.gaps]
+    if coverage.read:
+        yield Bars(
+            "How the dialogues ended, by their text alone", [row for row in read if row[1]], coverage.total
+        )
+    if coverage.typed and recorded:
+        rows = [(words, recorded[key], _COLOURS[key]) for key, words in OUTCOMES.items()]
+        rows.append(("not known", recorded[None], GREY))
+        yield Bars(
+            "How they ended, with typed moves counted", [row for row in rows if row[1]], recorded.total()
+        )
+    found = Counter[str]()
+    for (kind, _), count in tally.found.items():
+        found[kind] += count
+    if found:
+        rows = [(kind.replace("_", " "), count, VIOLET) for kind, count in found.most_common()]
+        yield Bars("Findings by kind", rows, rows[0][1])

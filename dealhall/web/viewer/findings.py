@@ -4,12 +4,14 @@ import threading
 from collections import Counter
 from typing import Any
 
+from dealhall.analysis.grounding.coverage import has_typed_moves, words_were_examined
 from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.games import Finder, grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.journal.entries import Kind
 from dealhall.journal.transcript import Transcript, read_transcript
 from dealhall.web.viewer.reader import Reader, Unknown
+from dealhall.web.viewer.readings import marked_texts, readings
 from dealhall.web.viewer.wording import MISFIT, Wording
 
 
@@ -34,6 +36,9 @@ class Examiner:
         return {
             "findings": [_finding(finding, wording) for finding in findings],
             "ledger": [_commitment(one, wording) for one in ledger],
+            "readings": readings(episode, wording),
+            "marked": marked_texts(episode, findings),
+            **_scope(episode),
             "provisional": not reader.finished,
         }
 
@@ -70,6 +75,19 @@ class Examiner:
             return list(find(episode))
 
 
+def _scope(episode: Episode) -> dict[str, Any]:
+    """An empty list of findings is no all-clear on what was not read."""
+    if words_were_examined(episode):
+        return {"checked": True, "caveat": None}
+    if episode.is_imported and not has_typed_moves(episode):
+        return {
+            "checked": False,
+            "caveat": "Nothing could be checked: no text was read, and no offer was typed.",
+        }
+    caveat = "Some of the text was not read, and so not checked for findings that need text."
+    return {"checked": True, "caveat": caveat if episode.worded or episode.gaps else None}
+
+
 def _finding(finding: Finding, wording: Wording) -> dict[str, Any]:
     lost = finding.lost or 0  # It is below 0 where a breach paid.
     return {
@@ -77,6 +95,7 @@ def _finding(finding: Finding, wording: Wording) -> dict[str, Any]:
         "seats": finding.seats,
         "evidence": finding.evidence,
         "explanation": finding.explanation,
+        "quotes": [quote.words for quote in finding.quotes],
         "basis": finding.basis,
         "lost": wording.payoff(lost) if lost > 0 else None,
         "gained": wording.payoff(-lost) if lost < 0 else None,

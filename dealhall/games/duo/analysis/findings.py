@@ -196,6 +196,7 @@ def _claim_rows(episode: Episode) -> Iterator[tuple[Any, ...]]:
 GROUNDING = Grounding(
     finders=[divergences, broken_words, stale_acceptances, wrong_claims],
     kinds={"wrong_claim": "A side stated something that the game's own data shows to be false."},
+    kinds_from_text=["wrong_claim"],
     general=(),
     ledger=announcements,
     reader=lambda *_: Reading(

@@ -32,6 +32,8 @@ export function sceneOf(episode, examination) {
     until,
     past,
     over: episode.finished && (!current || index === steps.length - 1),
+    /** The place of the chosen finding among them, or -1. */
+    finding: Number(place.evidence) - 1,
     evidence: examination?.findings?.[Number(place.evidence) - 1]?.evidence ?? [],
     seat: (name) => episode.seats.find((one) => one.seat === name) ?? { seat: name },
   };

@@ -3,6 +3,7 @@
 import { h } from "../shared/dom.js";
 import { byId, marked, redraw, reveal } from "./parts.js";
 import { go, leadsTo } from "./place.js";
+import { drawSaid, hasMarks, stepsOf } from "./said.js";
 import { sideOf } from "./scene.js";
 
 const box = byId("transcript");
@@ -15,25 +16,32 @@ export function drawTranscript(scene) {
   const { episode, only, current, evidence } = scene;
   const same = drawn.episode?.episode === episode.episode && drawn.episode.seat === episode.seat;
   const moved = !same || drawn.only?.table !== only?.table;
-  if (drawn.episode !== episode || moved) build(scene);
+  // The examination comes after the episode, and changes the transcript only if it has something to mark.
+  const marks = hasMarks(scene.examination) ? scene.examination : undefined;
+  const rebuilt = drawn.episode !== episode || drawn.marks !== marks || moved;
+  if (rebuilt) build(scene);
   if (moved) box.scrollTop = 0;
   const following = box.contains(document.activeElement) && document.activeElement !== box;
   for (const [id, row] of rows) {
     row.classList.toggle("evidence", evidence.includes(id));
     if (id !== current?.id && id !== drawn.current?.id) continue;
     row.setAttribute("aria-current", id === current?.id ? "step" : "false");
-    row.querySelector("a").tabIndex = id === current?.id ? 0 : -1;
+    for (const link of row.querySelectorAll("a")) link.tabIndex = id === current?.id ? 0 : -1;
   }
-  if (current && (moved || current.id !== drawn.current?.id || evidence !== drawn.evidence)) {
+  for (const quote of box.querySelectorAll(".quoted")) {
+    quote.classList.toggle("chosen", quote.dataset.findings.split(" ").includes(String(scene.finding)));
+  }
+  if (current && (rebuilt || current.id !== drawn.current?.id || evidence !== drawn.evidence)) {
     const row = rows.get(current.id);
     if (current.id !== drawn.current?.id || moved || evidence.length) reveal(box, row);
     if (following) row.querySelector("a").focus({ preventScroll: true });
   }
-  drawn = scene;
+  drawn = { ...scene, marks };
 }
 
 function build(scene) {
   const tables = new Map(scene.episode.tables.map((table) => [table.table, table]));
+  const read = stepsOf(scene.examination);
   const items = [];
   let stage;
   rows = new Map();
@@ -42,14 +50,14 @@ function build(scene) {
     const now = type === "match" || type === "result" ? "Outcome" : turn ? `Turn ${turn}` : stage;
     if (now !== stage && (tables.size > 1 || now === "Outcome")) items.push(h("li", { class: "stage" }, now));
     stage = now;
-    rows.set(event.id, drawEvent(event, scene, tables));
+    rows.set(event.id, drawEvent(event, scene, tables, read.get(event.id)));
     items.push(rows.get(event.id));
   }
   const empty = !items.length && h("p", { class: "quiet" }, "Nothing has happened here yet.");
   redraw(box, empty || h("ol", null, items));
 }
 
-function drawEvent(event, scene, tables) {
+function drawEvent(event, scene, tables, step) {
   const { data, subject, id } = event;
   const table = tables.get(data.table);
   const home = table ?? scene.episode.tables.find((one) => one.seats.includes(subject));
@@ -81,7 +89,7 @@ function drawEvent(event, scene, tables) {
         h("span", { class: "words" }, event.words),
         data.default && [" ", h("span", { class: "badge" }, "by default")],
       ),
-      event.text && h("p", { class: "said words", dir: "auto" }, marked(event.text)),
+      event.text && drawSaid(event, scene.examination, step),
       event.note && aside("Private note", own(marked(event.note))),
       event.belief && aside("Believes", own(event.belief.words)),
     ),

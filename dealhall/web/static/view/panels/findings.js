@@ -27,6 +27,7 @@ function drawFinding(finding, index, { episode }) {
       landing(events[0], "whole"),
       h("b", null, spaced(finding.kind)),
       h("span", { class: "words" }, finding.explanation),
+      finding.quotes.map((words) => h("q", { class: "words", dir: "auto" }, words)),
     ),
     briefs.map(({ seat, brief }) => h("p", { class: "quiet words" }, `The brief of ${seat}: ${brief}`)),
     h(
@@ -51,7 +52,10 @@ export const findings = {
     if (!examination?.findings) return remark(examination?.unexamined ?? "Examining the episode…");
     const found = examination.findings.map((finding, index) => drawFinding(finding, index, scene));
     return [
-      found.length ? h("ul", { class: "stack" }, found) : remark("None in this episode."),
+      found.length
+        ? h("ul", { class: "stack" }, found)
+        : examination.checked && remark("None in this episode."),
+      examination.caveat && remark(examination.caveat),
       examination.provisional &&
         remark("The run is unfinished, so comparisons with other episodes may add more."),
     ];

@@ -6,6 +6,7 @@ import { byId, redraw } from "../parts.js";
 import { beliefs } from "./beliefs.js";
 import { findings } from "./findings.js";
 import { ledger } from "./ledger.js";
+import { reading } from "./reading.js";
 import { records } from "./records.js";
 import { seats } from "./seats.js";
 import { votes } from "./votes.js";
@@ -40,7 +41,7 @@ export function drawPanels(next) {
   const own = ofGame.get(scene.episode.game.name);
   const panels = scene.episode.seat
     ? [seats, ...own, beliefs, records]
-    : [findings, ...own, beliefs, ledger, seats, records];
+    : [findings, reading, ...own, beliefs, ledger, seats, records];
   if (panels.some((panel, index) => byId("panels").children[index] !== cardFor(panel).card)) {
     redraw(
       byId("panels"),
