@@ -102,7 +102,7 @@ class Price(Subject):
             return True
         if self._range:
             return self._range[0] <= 2 * one.number.cents <= 4 * self._range[1] and not one.number.spelt
-        return len(text.split()) <= 2
+        return len(text) < 40 and len(text.split()) <= 2
 
     @staticmethod
     def _with_fee(offers: list[Mention], found: list[Mention], text: str) -> _Sum:
