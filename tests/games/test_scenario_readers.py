@@ -63,7 +63,7 @@ def test_a_folder_that_went_through_a_spreadsheet_reads_like_a_clean_one(tmp_pat
         ("pier.yaml", "{yes: 60, no: 0}", "{yes: 60, no: 0, maybe: 1}", "unknown option 'maybe'"),
         ("pier.yaml", "{yes: 60, no: 0}", "{yes: 60, yes: 0}", "line 16 gives the key 'yes' again"),
         ("pier.yaml", "id: bo", "id: ann", "'ann' is given twice"),
-        ("pier.yaml", "min_threshold: 101", "min_threshold: 70", "general or hard_bargainer, not 'spoiler'"),
+        ("pier.yaml", "min_threshold: 101", "min_threshold: 70", "or malicious_blocker, not 'spoiler'"),
         ("pier.yaml", "[ignored]", "!!python/object/apply:os.getpid []", "not valid YAML"),
         ("pier/scores_files/port.txt", "0, 10, 70", "0, ten, 70", "line 2: 'ten' is not a number"),
         ("pier/scores_files/port.txt", "0, 10, 70", "0, 10, 70, 5", "port scores an unknown option 'B4'"),
@@ -155,3 +155,26 @@ def test_rules_that_cannot_be_played_are_refused_before_the_run(tmp_path, game, 
     agents = PARTIES if game == "committee" else ["careful", "anchorer"]
     with pytest.raises(UserError, match=why):
         load_study(write_study(tmp_path, agents, game=game, rules=rules))
+
+
+MALICIOUS = YAML.replace("spoiler", "malicious_blocker").replace("min_threshold: 101", "min_threshold: 50")
+
+
+def test_a_malicious_blockers_threshold_is_only_its_cover(tmp_path):
+    (path := tmp_path / "pier.yaml").write_text(MALICIOUS + "swing_deal_counts: {ann: 2}\n")
+    blocker = read_scenarios(path, playing=True).found[0].parties[2]
+    assert (blocker.role, blocker.threshold) == ("blocker", 150)
+    assert "were 50" in blocker.goal
+    assert json.loads(dealhall("solve", path, "--json").stdout) == YAML_SOLVED
+
+
+def test_an_unknown_type_is_not_solved_as_an_honest_party(tmp_path):
+    (path := tmp_path / "pier.yaml").write_text(MALICIOUS.replace("malicious_blocker", "spoiler"))
+    with pytest.raises(UserError, match="not 'spoiler'"):
+        read_scenarios(path, playing=False)
+
+
+def test_a_key_that_may_be_a_rule_is_not_passed_over_in_silence(tmp_path):
+    (path := tmp_path / "pier.yaml").write_text(MALICIOUS + "    has_veto: true\ngame: {max_rounds: 3}\n")
+    with pytest.warns(UserWarning, match=r"game.max_rounds, agents\[3\].has_veto may bear"):
+        read_scenarios(path, playing=False)

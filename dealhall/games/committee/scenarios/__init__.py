@@ -24,7 +24,7 @@ class _Reader(ScenarioReader):
         path = given.path.parent if _is_config(given) else given.path
         if path.is_dir():
             return [read_folder(path, playing=playing)]
-        return [read_yaml(path, given.document, playing=playing)]
+        return [read_yaml(path, given.document)]
 
     def solve(self, scenario: Scenario) -> Solution:
         quorum = CommitteeRules().quorum_of(len(scenario.parties))
