@@ -55,6 +55,7 @@ _ACCEPTS = anywhere(rf"""
     (?:i|we)(?:'ll| will) buy (?:it|them)|that'?ll do|sounds like a winner|have yourself a buyer
     (?:sounds?|seems?|that'?s|thats|that is|that would be|that'?ll be|that will be) {_VERY}{_GOOD}
     (?:offer|proposal|deal|split) (?:is|would be) {_VERY}{_GOOD}
+    (?:agrees|accepts)$
     sounds like a plan|{_GOOD} (?:with|by|for) (?:me|us)|fair enough|works? for (?:me|us)|^works
     (?:this|it)(?:'ll| will| would| should| could| can) work(?: then|$)
     that(?:'ll|'d| will| would| should| could| can)? works?

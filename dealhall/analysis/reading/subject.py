@@ -21,6 +21,10 @@ class Subject(ABC):
     def can_follow(self, speakers: int) -> bool:
         return True
 
+    def prose(self, text: str) -> str:
+        """Without the names of what is at stake, which tell nothing of the talk's language."""
+        return text
+
     @abstractmethod
     def hear(self, line: Line, so_far: Follower) -> Heard:
         """The line's text has been made `readable`."""
@@ -46,7 +50,7 @@ def read(talk: Sequence[Line], subject: Subject) -> Reading:
             by_seat.setdefault(seat, []).append(text)
     if not by_seat:
         return Reading(unread=Unread.NO_TEXT)
-    if not all(map(is_english, by_seat.values())):
+    if not all(is_english([subject.prose(" ".join(texts))]) for texts in by_seat.values()):
         return Reading(unread=Unread.OTHER_LANGUAGE)
     if not subject.can_follow(len(by_seat)):
         return Reading(unread=Unread.MORE_SPEAKERS)

@@ -152,7 +152,17 @@ def _dialogue(name: str, answers: list[_Answer], scenario: Scenario | None) -> D
             dialogue.offer(seat, terms=terms, **fields)
         else:
             dialogue.add(seat, "say", **fields)
+    if not scenario and (issues := _issues(answers)):
+        dialogue.facts = {seat: {"issues": issues} for seat in dialogue.facts}
     return dialogue
+
+
+def _issues(answers: list[_Answer]) -> Facts:
+    """Without the game's folder, the options are known only from the deals that name them."""
+    issues: Facts = {}
+    for issue, option in sorted({pair for answer in answers for pair in (_deal(answer.text) or {}).items()}):
+        issues.setdefault(issue, {"options": []})["options"].append(option)
+    return issues
 
 
 def _deal(text: str) -> dict[str, str] | None:

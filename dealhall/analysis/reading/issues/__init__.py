@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from dealhall.analysis.reading.issues.amounts import plain
 from dealhall.analysis.reading.issues.packages import Packages
-from dealhall.analysis.reading.issues.vocabulary import Issue, Issues, Value, vocabulary_of
+from dealhall.analysis.reading.issues.vocabulary import Issues, vocabulary_of
 from dealhall.analysis.reading.prices import Price
 from dealhall.analysis.reading.stance import Stance, stance_of
 from dealhall.analysis.reading.steps import Line, Reading, Step
@@ -46,14 +46,8 @@ def read_case(talk: Sequence[Line], issues: Issues, sides: Sequence[str]) -> Rea
         reading = _as_issue(read(talk, Price()), first.name)
     else:
         reading = read(talk, Packages(case, max(2, len(sides)), _bystanders(talk, sides)))
-    spoken = {name: value for name, value in (reading.spoken or {}).items() if _has(case.issues[name], value)}
+    spoken = {name: value for name, value in (reading.spoken or {}).items() if case.issues[name].has(value)}
     return replace(reading, spoken=spoken or None)
-
-
-def _has(issue: Issue, value: Value) -> bool:
-    if issue.options or not issue.span:
-        return value in issue.options
-    return issue.span[0] <= Decimal(str(value)) <= issue.span[1]
 
 
 def _bystanders(talk: Sequence[Line], sides: Sequence[str]) -> set[str]:

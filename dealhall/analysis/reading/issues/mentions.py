@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from dealhall.analysis.reading.issues.amounts import is_near, plain, value_of
+from dealhall.analysis.reading.issues.amounts import meanings
 from dealhall.analysis.reading.issues.vocabulary import (
     EVERYDAY,
     LONGEST_NAME,
@@ -15,7 +15,8 @@ from dealhall.analysis.reading.issues.vocabulary import (
     Value,
     Vocabulary,
 )
-from dealhall.analysis.reading.issues.words import Word, stems, words
+from dealhall.analysis.reading.issues.words import MONTHS, Word, stem, stems, words
+from dealhall.analysis.reading.phrases import anywhere, following, leading
 
 _REACH = 7  # Words between an option and the name of its issue.
 _BREAK = re.compile(r"[,;!?\n+&]|\.(?!\d)")
@@ -23,21 +24,27 @@ _JOINS = stems("and but with plus if while")
 _FOLLOWS_A_SUM = EVERYDAY | stems("instead sounds seems please though however annually total flat firm max")
 _KINDS_OF_UNIT = stems("paid business working full calendar")
 _LABEL = re.compile(r"\b(?:round|turn|step|item|issue|point|option|number|page|scores?(?: of| is)?) $")
-_NUMBERS_A_LIST = re.compile(r"(?m)^ *\d{1,2}[.)] ")
+_RELATIVE_BEFORE = leading(
+    r"another|extra|additional|(?:up|down|it|raise|lower|increase|cut|reduce) (?:\w+ )?by"
+)
+_RELATIVE_AFTER = following(r"(?:\w+ )?(?:more|less|fewer|extra|higher|lower|sooner|later|earlier)(?! than)")
+_NUMBERS_A_LIST = re.compile(r"(?m)^ {0,8}\d{1,2}[.)] ")
 _NONE_BEFORE = re.compile(
-    r"\b(?:no|without|zero|drop(?:ping)?|skip(?:ping)?|waiv(?:e|ing)|forgo|forego|forget(?: about)?|give up)"
-    r"(?: (?:an?|the|any|my|on))* $"
+    r"\b(?:no|non|without|zero|drop(?:ping)?|skip(?:ping)?|waiv(?:e|ing)|fore?go|forget(?: about)?|give up)"
+    r"(?: (?:an?|the|any|my|on))*[ -]$"
 )
-_NONE_AFTER = re.compile(
-    r"(?: \w+)?(?: is| will be| are)? (?:not (?:included|covered|needed)|waived|excluded)\b"
+_GRANTED = "included|covered|paid|provided|allowed"
+_NONE_AFTER = following(
+    rf"(?:\w+ )?(?:(?:is|are|be) )?(?:(?:not|\w+n't)(?: be)? (?:{_GRANTED}|needed)|waived)"
 )
-_SOME_BEFORE = re.compile(
-    r"(?:\b(?:with|plus|and|include[sd]?|including|cover(?:ing)?|add|offer|provide|pay(?: for)?|throw in|get"
-    r"|need|want|like|do|give you|allow|keep|paid|yes (?:to|on))|[+,])(?: (?:an?|the|your|my|full))* $"
-)
-_SOME_AFTER = re.compile(
-    r"(?: \w+)?(?: is| will be| are)? (?:included|covered|paid|provided|allowed|fine|ok)\b"
-)
+_OWN = "(?: (?:an?|the|your|my|full))*"
+_SOME_BEFORE = leading(rf"""
+    (?:with|plus|include[sd]?|including|cover(?:ing)?|add|throw in|get|keep|paid|allow){_OWN}
+    (?:offer|provide|pay(?: for)?|need|want|like|do|give you|yes (?:to|on)){_OWN}
+""")
+_SOME_AFTER = following(rf"(?:\w+ )?(?:(?:is|are|be) )?(?:{_GRANTED}|fine|ok)")
+_LISTED_BEFORE, _LISTED_AFTER = re.compile(r"(?:[+,]|\band) ?$"), re.compile(r" ?(?:[,.!?+\n]|and\b|$)")
+_BOTH = anywhere("both|each")
 
 
 class Mention(NamedTuple):
@@ -56,8 +63,9 @@ class Mentions:
         self._case, self._topic = case, topic
         self._words = words(self._text, fine=case.fine)
         self._phrases = list(self._number_phrases())
+        self._cues = [self._cued_by(at) if w.key in case.cues else [] for at, w in enumerate(self._words)]
         self._filled: set[tuple[int, str]] = set()  # Phrases, each with an issue that has its option there.
-        self.doubts = 0  # Options that could not be tied to one issue.
+        self.doubts: set[str] = set()  # Issues that an option or a number may or may not be meant for.
 
     def __iter__(self) -> Iterator[Mention]:
         at, cues = 0, []
@@ -66,7 +74,7 @@ class Mentions:
             if found:
                 self._filled.add((self._phrases[at], found.issue))
                 yield found
-            elif len(issues := self._cued_by(at)) == 1:
+            elif len(issues := self._cues[at]) == 1:
                 cues.append((at, issues[0]))
                 self._topic = issues
             at += length
@@ -92,8 +100,8 @@ class Mentions:
         found, phrase = [], self._phrases[first]
         for distance in range(1, _REACH + 1):
             for at in (first - distance, last + distance):
-                if 0 <= at < len(self._words) and self._phrases[at] == phrase:
-                    found += [name for name in self._cued_by(at) if (phrase, name) not in self._filled]
+                if 0 <= at < len(self._words) and self._cues[at] and self._phrases[at] == phrase:
+                    found += [name for name in self._cues[at] if (phrase, name) not in self._filled]
         return found
 
     def _option_at(self, at: int) -> tuple[int, Mention | None]:
@@ -108,7 +116,27 @@ class Mentions:
         if isinstance(word.key, Decimal):
             return 1, self._amount(at, word.key)
         named = self._case.parts.get(word.key)
+        if word.key in MONTHS and (other := self._other_date(at, named or [])):
+            return 1, other
+        if named and self._is_foreign(self._next(at)) and not self._ends(named[0].option, word):
+            return 1, None  # "Live streaming" is no "Live band".
         return 1, self._choose(named, at, at, whole=False) if named else None
+
+    def _other_date(self, at: int, named: list[Named]) -> Mention | None:
+        """A month that the case has not, or another day of one, which must not pass for an option."""
+        dates = [issue.name for issue in self._case.issues.values() if issue.is_date]
+        start, end, *_ = self._words[at]
+        day = next((w for w in self._words[max(0, at - 1) : at + 2] if self._is_day(w, start, end)), None)
+        if len(dates) != 1 or (not named and self._words[at].key in self._case.starts):
+            return None
+        if named and (not day or re.search(rf"(?<!\d)0?{day.key:.0f}(?!\d)|^\D*$", named[0].option)):
+            return None
+        start, end = (min(start, day.start), max(end, day.end)) if day else (start, end)
+        return Mention(start, end, dates[0], self._text[start:end])
+
+    def _is_day(self, word: Word, start: int, end: int) -> bool:
+        between = self._text[word.end : start] if word.start < start else self._text[end : word.start]
+        return isinstance(word.key, Decimal) and 1 <= word.key <= 31 and between in (" ", " of ")
 
     def _choose(self, named: list[Named], first: int, last: int, *, whole: bool) -> Mention | None:
         start, end = self._words[first].start, self._words[last].end
@@ -124,69 +152,69 @@ class Mentions:
         beside = [by_issue[name] for name in self._beside(first, last) if name in by_issue]
         beside = [one for one in beside if one.alone or self._is_bound(first, last, one.issue)]
         alone = [one for one in by_issue.values() if one.alone]
-        if len(alone) > 1:
-            alone = [one for one in alone if one.issue in self._topic]
-            self.doubts += not beside and len(alone) != 1
-        if not beside and len(alone) != 1:
+        topical = [one for one in alone if one.issue in self._topic] or alone
+        if not beside and len(topical) != 1:
+            self.doubts.update(one.issue for one in topical)
             return None
-        chosen = (beside or alone)[0]
-        return Mention(start, end, chosen.issue, chosen.option, whole)
+        chosen = (beside or topical)[0]
+        return Mention(start, end, chosen.issue, chosen.option, whole or self._words[first].key in MONTHS)
 
     def _is_bound(self, first: int, last: int, issue: str) -> bool:
-        """An everyday word must touch its issue's name: "high priority", "priority: high", "start in May"."""
+        """An everyday word must touch its issue's name: "high priority", "priority: high"."""
         for at in (last + 1, first - 1, first - 2, first - 3):
-            if 0 <= at < len(self._words) and issue in self._cued_by(at):
+            if 0 <= at < len(self._words) and issue in self._cues[at]:
                 between = {word.key for word in self._words[at + 1 : first]}
-                if between <= {"is", "be", "in", "on", "at", "to", "will", "dat", "date"}:
+                if between <= {"is", "be", "in", "on", "at", "to", "will"}:
                     return True
         return False
 
     def _amount(self, at: int, number: Decimal) -> Mention | None:
-        word, after = self._words[at], self._next(at)
-        if _LABEL.search(self._text[max(0, word.start - 12) : word.start]):
+        word, after, unit = self._words[at], self._next(at), self._unit(at)
+        before = self._text[max(0, word.start - 30) : word.start]
+        is_known = bool(after and (after.key in self._case.cues or after.key in self._case.starts))
+        if not unit and self._is_in_a_date(at):
             return None
-        unit = self._unit(at)
+        if _LABEL.search(before) or (word.spelt and number == 1 and not unit and not is_known):
+            return None
+        beside = self._beside(at, at)
+        if _RELATIVE_BEFORE.search(before) or _RELATIVE_AFTER.match(self._text[word.end : word.end + 30]):
+            self.doubts.update(name for name in beside[:1] or self._topic if self._case.issues[name].span)
+            return None
+        values, exact = meanings(self._case.issues.values(), number, unit, money=word.money)
         end = after.end if after and after.key == unit else word.end
-        issues = [
-            one
-            for one in self._case.issues.values()
-            if one.span and (one.money or not word.money or not one.units)
-        ]
-        fits = {one.name: value for one in issues if (value := value_of(one, number, unit)) is not None}
-        near = {one.name for one in issues if is_near(one, number, unit)}
-        short = {  # "95" for 95,000.
-            one.name: value
-            for one in issues
-            if not unit and 10 <= number < 1000 and (value := value_of(one, number * 1000, "")) is not None
-        }
-        foreign = bool(after and not unit and after.key not in _FOLLOWS_A_SUM and not self._is_known(after))
-        vague = (
-            word.spelt and number == 1 and not unit and not (after and self._is_known(after))
-        )  # "That one."
-        for name in () if vague else self._beside(at, at):
-            if name in fits or ((name in near or name in short) and not foreign):
-                value = fits.get(name, short.get(name, plain(number, name)))
-                return Mention(word.start, end, name, value, name in fits)
-        if vague or (foreign and not word.money and (number < 1000 or (word.end == end and not fits))):
+        # A noun after it, as in "90k miles", makes it a count of something else.
+        foreign = not (unit or word.money) and self._is_foreign(after)
+        for name in beside:
+            if name in exact or (name in values and not foreign):
+                return Mention(word.start, end, name, values[name], name in exact)
+        if after and foreign and (number < 1000 or self._text[after.end - 1] == "s"):
             return None
         telling = bool(unit) or word.money or number >= 1000
-        if telling and len(fits) == 1 and not (near - fits.keys()) & set(self._topic):
-            ((name, value),) = fits.items()
-            return Mention(word.start, end, name, value, not foreign)
-        likely = fits.keys() | near | short.keys()
-        topical = [name for name in likely if name in self._topic]
-        topical = [name for name in topical if name in fits] or topical
-        if not topical and (telling or (short and number >= 20)):
-            topical = list(fits or likely)
-        if len(topical) != 1 or foreign:
-            self.doubts += len(topical) > 1 and bool(fits)
+        likely = [name for name in values if name in self._topic]
+        if telling and len(exact) == 1 and len(self._topic) > 1:
+            likely = list(exact)
+        elif not likely and (telling or (number >= 20 and not exact)):
+            likely = list(values)
+        likely = [name for name in likely if name in exact] or likely
+        if len(likely) != 1:
+            self.doubts.update(likely)
             return None
-        return Mention(
-            word.start,
-            end,
-            topical[0],
-            fits.get(topical[0], short.get(topical[0], plain(number, topical[0]))),
+        return Mention(word.start, end, likely[0], values[likely[0]], telling and exact == set(likely))
+
+    def _is_in_a_date(self, at: int) -> bool:
+        months = (word for word in self._words[max(0, at - 1) : at + 2] if word.key in MONTHS)
+        return any(self._is_day(self._words[at], month.start, month.end) for month in months)
+
+    def _is_foreign(self, word: Word | None) -> bool:
+        return bool(
+            word
+            and isinstance(word.key, str)
+            and word.key not in _FOLLOWS_A_SUM
+            and not self._case.has(word.key)
         )
+
+    def _ends(self, option: str, word: Word) -> bool:
+        return stem(option.lower().split()[-1]) == word.key
 
     def _next(self, at: int) -> Word | None:
         """The word that follows with no more than a space or a hyphen between."""
@@ -200,14 +228,14 @@ class Mentions:
             after = self._next(at + 1)
         return str(after.key) if after and after.key in UNITS and not self._words[at].money else ""
 
-    def _is_known(self, word: Word) -> bool:
-        return word.key in self._case.cues or word.key in self._case.starts
-
     def _all_or_nothing(self, at: int, issue: Issue) -> Mention:
         start, end = self._words[at][:2]
         before, after = self._text[max(0, start - 30) : start], self._text[end : end + 40]
         if issue.nothing is not None and ((no := _NONE_BEFORE.search(before)) or _NONE_AFTER.match(after)):
             return Mention(start - len(no[0]) if no else start, end, issue.name, issue.nothing, True)
-        if issue.something and (_SOME_BEFORE.search(before) or _SOME_AFTER.match(after)):
+        listed = _LISTED_BEFORE.search(before) and _LISTED_AFTER.match(after)
+        if issue.something and (listed or _SOME_BEFORE.search(before) or _SOME_AFTER.match(after)):
             return Mention(start, end, issue.name, issue.something)
+        if self._filled and _BOTH.search(before + " " + after):  # "6,000 for both the bonus and training."
+            self.doubts.add(issue.name)
         return Mention(start, end, issue.name, None)

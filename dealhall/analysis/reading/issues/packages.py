@@ -1,194 +1,155 @@
 """Makes whole terms of the options in each line, from what its speaker and the others stand by."""
 
-import re
-from collections import defaultdict
 from collections.abc import Collection
 
 from dealhall.analysis.reading.follower import Follower, Heard, Proposal
-from dealhall.analysis.reading.issues.mentions import Mentions
-from dealhall.analysis.reading.issues.uses import Said, Use, uses
-from dealhall.analysis.reading.issues.vocabulary import Vocabulary
-from dealhall.analysis.reading.stance import Stance, stance_of
-from dealhall.analysis.reading.steps import Act, Line, Mark
+from dealhall.analysis.reading.issues.speech import YES, Speech
+from dealhall.analysis.reading.issues.stands import Stands
+from dealhall.analysis.reading.issues.uses import Use
+from dealhall.analysis.reading.issues.vocabulary import UNITS, Vocabulary
+from dealhall.analysis.reading.issues.words import words
+from dealhall.analysis.reading.stance import Stance
+from dealhall.analysis.reading.steps import Line
 from dealhall.analysis.reading.subject import Subject
 from dealhall.protocol.shapes import Terms
 
-_YES = (Stance.ACCEPTS, Stance.WELCOMES)
-_RESERVED = re.compile(r"\b(?:but|however|though|still|now|next|what about|how about|as for)\b|\?")
+_SAMPLE = 4000  # Characters, which are plenty to tell its language.
+# Round figures of our own: no corpus tells how often such deals are misunderstood.
 _LEAST_RISK, _MOST_RISK = 0.03, 0.6
-_RISK_OF_AN_ISSUE = {"left out": 0.15, "carried over": 0.04, "disputed": 0.15}
-_RISK_OF_A_MERE_OK, _RISK_OF_A_DOUBT = 0.05, 0.1
+_RISK_OF_A_MERE_OK = 0.05
+_RISK_LEFT_OUT, _RISK_DISPUTED, _RISK_CARRIED_OVER = 0.1, 0.15, 0.04  # For each such issue.
 
 
 class Packages(Subject):
     def __init__(self, case: Vocabulary, quorum: int, bystanders: Collection[str]) -> None:
         self.quorum, self._case, self._bystanders = quorum, case, frozenset(bystanders)
-        self._stands: dict[str, Terms] = defaultdict(dict)  # What each seat has itself named or accepted.
-        self._named: dict[str, Terms] = defaultdict(dict)  # The last option that each seat put forward.
-        self._refused: dict[str, Terms] = defaultdict(dict)
-        self._raised: set[str] = set()
+        self._stands = Stands({name for name, issue in case.issues.items() if issue.nothing is not None})
         self._topic: Collection[str] = ()
-        self._stated: Terms = {}  # By the line that made the standing proposal.
-        self._last_stated: Terms = {}
+        self._choices: list[Terms] = []  # Packages that were offered side by side.
+        self._speech: Speech | None = None  # Of the line that is being followed.
         self._steps_seen = 0
-        self._doubted = False  # The last line with options had one that fitted two issues.
-        self._closing = False  # This line says "deal" of the whole.
+
+    def prose(self, text: str) -> str:
+        plain = (
+            word for word in words(text[:_SAMPLE]) if isinstance(word.key, str) and word.key not in UNITS
+        )
+        return " ".join(text[word.start : word.end] for word in plain if not self._case.has(word.key))
 
     def ratifies(self, proposal: Proposal) -> bool:
         """An "ok" to one issue is no deal while another is in dispute."""
         backed = len(proposal.backers.keys() - self._bystanders) >= self.quorum
-        return backed and (self._closing or self._raised <= proposal.terms.keys())
+        closes = bool(self._speech and self._speech.closes)
+        return backed and (closes or self._stands.raised <= proposal.terms.keys())
 
     def hear(self, line: Line, so_far: Follower) -> Heard:
         self._catch_up(so_far)
-        seat, found = line.seat, Mentions(line.text, self._case, self._topic)
-        said, rest = uses(line.text, found)
+        seat, stands = line.seat, self._stands
         table = so_far.standing.terms if so_far.standing else {}
-        chosen, refused = self._chosen(said), self._turned_down(said, table)
-        stated = self._last_stated = {issue: one.mention.value for issue, one in chosen.items()}
-        refused = {issue: value for issue, value in refused.items() if stated.get(issue) != value}
-        stance = stance_of(rest)
-        self._closing = stance is Stance.ACCEPTS or any(one.use is Use.SETTLED for one in chosen.values())
-        self._topic = {one.mention.issue for one in said} or self._topic
-        self._doubted = bool(found.doubts) or (self._doubted and not stated)
-        if stance is Stance.QUITS:
-            return Heard(stance)
-        deal = so_far.deal.terms if so_far.deal and seat not in self._bystanders else {}
-        reopens = bool(deal) and (
-            any(deal.get(issue) == value and issue not in stated for issue, value in refused.items())
-            or any(self._stands[seat].get(i) != deal.get(i, ()) != value for i, value in stated.items())
+        speech = self._speech = Speech(
+            line.text, self._case, self._topic, table, closed=so_far.deal is not None
         )
-        self._note(seat, stated, refused)
-        marks = tuple(Mark(*one.mention[:2], {issue: stated[issue]}) for issue, one in chosen.items())
-        changes = {issue for issue, value in stated.items() if table.get(issue) != value}
-        sure = not found.doubts and all(one.mention.sure and one.use > Use.WISH for one in chosen.values())
-        if not stated:
-            undecided = found.doubts or any(one.use is Use.ASIDE and one.mention.value for one in said)
-            if refused and stance is not Stance.RETRACTS:
-                stance = Stance.REFUSES
-            elif found.doubts or (stance is Stance.WELCOMES and (undecided or self._holds_back(said, line))):
-                stance = Stance.NEUTRAL
-            elif stance is Stance.NEUTRAL and self._welcomed(said) >= self._stated.keys() and said:
-                stance = Stance.WELCOMES
+        if speech.stance is Stance.QUITS:
+            return Heard(Stance.QUITS)
+        for issue, option in list(speech.refused.items()):
+            if not stands.is_anothers(seat, issue, option) and stands.held[seat].get(issue) == option:
+                del speech.refused[issue]  # "I can't move on salary."
+        reopens = self._reopens(seat, speech, so_far.deal)
+        picked = self._picked(speech)
+        self._topic = speech.named or self._topic
+        stands.note(seat, picked | speech.stated, speech.refused, set() if speech.closes else speech.unclear)
+        if not speech.stated:
+            stance = self._answer(speech, table)
             return Heard(stance, outright=stance is Stance.ACCEPTS, reopens=reopens)
-        if changes:
-            settled = [issue for issue in changes if chosen[issue].use is Use.SETTLED]
-            confirms = sure and any(self._is_anothers(seat, issue, table) for issue in settled)
-            terms = self._whole(seat, table, {one.mention.issue for one in said}) | stated
-            return Heard(
-                stance, self._in_order(terms), marks, sure, confirms, reopens=reopens and not confirms
-            )
-        if refused or stance is Stance.REFUSES:
-            return Heard(Stance.REFUSES, marks=marks, reopens=reopens)
-        return self._echo(line, Heard(stance, table, marks, sure), said, so_far)
-
-    def _echo(self, line: Line, heard: Heard, said: list[Said], so_far: Follower) -> Heard:
-        """The line names only options that are on the table. That may be a yes to those alone."""
-        table, own = heard.terms or {}, self._stands[line.seat]
-        unnamed = {issue for issue, value in table.items() if own.get(issue) != value}
-        warm = heard.stance in _YES or any(one.welcome or one.use > Use.PLAIN for one in said)
-        if so_far.standing and line.seat in so_far.standing.backers:
-            return heard if not unnamed else heard._replace(outright=False)
-        if not warm and line.text.rstrip().endswith("?"):
-            return Heard(marks=heard.marks)
-        if not unnamed or self._closing:
-            return heard
-        if self._holds_back(said, line) and unnamed & self._stated.keys():
-            return Heard(marks=heard.marks)
-        disputed = {issue: own[issue] for issue in unnamed if issue in own}
-        if heard.stance in _YES or not unnamed & self._stated.keys():
-            return heard._replace(outright=False)
-        if disputed:
-            return heard._replace(terms=table | disputed, outright=False)
-        return heard._replace(outright=False) if warm else Heard(marks=heard.marks)
-
-    def _holds_back(self, said: list[Said], line: Line) -> bool:
-        return bool(said and _RESERVED.search(line.text))
-
-    def _welcomed(self, said: list[Said]) -> set[str]:
-        return {one.mention.issue for one in said if one.welcome}
-
-    def _chosen(self, said: list[Said]) -> dict[str, Said]:
-        """For each issue, the last option that the line puts forward most firmly."""
-        chosen: dict[str, Said] = {}
-        for one in said:
-            issue = self._case.issues[one.mention.issue]
-            if one.use is Use.REFUSED and issue.something and one.mention.value == issue.something:
-                one = Said(one.mention._replace(value=issue.nothing, sure=False), Use.WISH, False)
-            rival = chosen.get(issue.name)
-            if one.mention.value is not None and one.use >= (rival.use if rival else Use.WISH):
-                chosen[issue.name] = one
-        return chosen
-
-    def _turned_down(self, said: list[Said], table: Terms) -> Terms:
-        """The options on the table that the line refuses. "I can't move on salary" refuses another's."""
-        refused = (one.mention for one in said if one.use is Use.REFUSED and one.mention.issue in table)
-        return {one.issue: table[one.issue] for one in refused if one.value in (None, table[one.issue])}
-
-    def _note(self, seat: str, stated: Terms, refused: Terms) -> None:
-        for issue, value in list(refused.items()):
-            if self._named[seat].get(issue) == value and not self._is_anothers(seat, issue, refused):
-                del refused[issue]
-            elif self._stands[seat].get(issue) == value:
-                del self._stands[seat][issue]
-        self._refused[seat] = {i: v for i, v in (self._refused[seat] | refused).items() if stated.get(i) != v}
-        self._stands[seat] |= stated
-        self._named[seat] |= stated
-        self._raised |= stated.keys()
+        terms = stands.carried(seat, table, speech.named) | picked | speech.stated
+        terms = {issue: terms[issue] for issue in self._case.issues if issue in terms}
+        heard = Heard(speech.stance, terms, speech.marks, speech.is_sure, reopens=reopens)
+        if changed := [issue for issue, option in speech.stated.items() if table.get(issue) != option]:
+            clashes = speech.is_sure and self._misquotes(seat, speech, changed, so_far)
+            return heard._replace(confirms=True, reopens=False) if clashes else heard
+        if speech.refused or speech.stance is Stance.REFUSES:
+            return Heard(Stance.REFUSES, marks=heard.marks, reopens=reopens)
+        return heard if not terms.items() >= table.items() else self._echo(seat, speech, heard, so_far)
 
     def _catch_up(self, so_far: Follower) -> None:
         """With what the follower made of the last line."""
-        for step in so_far.steps[self._steps_seen :]:
-            terms = step.terms or {}
-            if step.act is Act.PROPOSES:
-                self._stated = self._last_stated
-            elif step.act is Act.ACCEPTS:
-                taken = terms if self._closing else {i: terms[i] for i in self._stated if i in terms}
-                self._stands[step.seat] |= taken
-                self._refused[step.seat] = {
-                    i: v for i, v in self._refused[step.seat].items() if taken.get(i) != v
-                }
-            elif step.act is Act.REFUSES and len(self._stated) == 1 and not step.marks:
-                self._refused[step.seat] |= self._stated
-            elif step.act is Act.RETRACTS:
-                self._stands[step.seat] = {
-                    i: v for i, v in self._stands[step.seat].items() if i not in self._stated
-                }
+        if (speech := self._speech) and len(so_far.steps) > self._steps_seen:
+            self._stands.follow(
+                so_far.steps[-1], speech.stated, of_all=speech.closes, of_any=bool(speech.refused)
+            )
         self._steps_seen = len(so_far.steps)
 
-    def _is_anothers(self, seat: str, issue: str, terms: Terms) -> bool:
-        others = (own for other, own in self._stands.items() if other != seat)
-        return issue in terms and any(own.get(issue) == terms[issue] for own in others)
+    def _reopens(self, seat: str, speech: Speech, deal: Proposal | None) -> bool:
+        """It goes back on an option, or turns to one that its speaker never itself agreed to."""
+        if not deal or seat in self._bystanders:
+            return False
+        terms, own = deal.terms, self._stands.held[seat]
+        return any(
+            terms.get(i) == option and i not in speech.stated for i, option in speech.refused.items()
+        ) or any(own.get(issue) != terms.get(issue, ()) != option for issue, option in speech.stated.items())
 
-    def _whole(self, seat: str, table: Terms, named: set[str]) -> Terms:
-        """What a counter-offer leaves alone. An extra that was refused lapses, unless it is named again."""
-        terms = self._stands[seat] | {i: v for i, v in table.items() if self._refused[seat].get(i) != v}
-        for other, refused in self._refused.items():
-            for issue, value in refused.items() if other != seat else ():
-                if (
-                    terms.get(issue) == value
-                    and self._case.issues[issue].nothing is not None
-                    and issue not in named
-                ):
-                    del terms[issue]
-        return terms
+    def _misquotes(self, seat: str, speech: Speech, changed: list[str], so_far: Follower) -> bool:
+        """After "deal" on one issue, an option for the next is no recap."""
+        table = so_far.standing.terms if so_far.standing else {}
+        is_recap = len(changed) < len(speech.stated) or so_far.deal is not None
+        return any(
+            speech.chosen[issue].use is Use.SETTLED
+            and self._stands.is_anothers(seat, issue, table.get(issue))
+            and (is_recap or issue in self._stands.fresh)
+            for issue in changed
+        )
 
-    def _in_order(self, terms: Terms) -> Terms:
-        return {issue: terms[issue] for issue in self._case.issues if issue in terms}
+    def _picked(self, speech: Speech) -> Terms:
+        """The rest of the one package, among those just offered, that the line names a part of."""
+        stated, choices = speech.stated, self._choices
+        self._choices = speech.choices or ([] if stated else choices)
+        fitting = [one for one in choices if stated and stated.items() <= one.items()]
+        return fitting[0] if len(fitting) == 1 and not speech.choices else {}
+
+    def _answer(self, speech: Speech, table: Terms) -> Stance:
+        """Of a line that puts no option forward."""
+        if speech.refused and speech.stance is not Stance.RETRACTS:
+            return Stance.REFUSES
+        if speech.stance in YES and self._stands.unclear & table.keys():
+            return Stance.NEUTRAL  # It answers something that was not understood.
+        if speech.stance is Stance.WELCOMES and speech.holds_back:
+            return Stance.NEUTRAL
+        welcomed = {one.mention.issue for one in speech.said if one.welcome}
+        if speech.stance is Stance.NEUTRAL and welcomed and welcomed >= self._stands.fresh.keys():
+            return Stance.WELCOMES  # "The salary is fine."
+        return speech.stance
+
+    def _echo(self, seat: str, speech: Speech, heard: Heard, so_far: Follower) -> Heard:
+        """The line names only options that are on the table. That may be a yes to those alone."""
+        assert so_far.standing
+        table, own = so_far.standing.terms, self._stands.held[seat]
+        unnamed = {issue for issue, option in table.items() if own.get(issue) != option}
+        unanswered = unnamed & self._stands.fresh.keys()
+        firm, nothing = heard._replace(terms=table), Heard(marks=heard.marks)
+        loose = firm._replace(outright=False)
+        if seat in so_far.standing.backers:
+            return loose if unnamed else firm
+        if not speech.is_warm or (speech.asks and speech.stance not in YES):
+            return nothing if speech.holds_back or unanswered else loose
+        if not unnamed or speech.closes:
+            return firm
+        if (speech.stance in YES and not speech.turns_elsewhere) or not unanswered:
+            return loose
+        if disputed := {issue: own[issue] for issue in unnamed if issue in own}:
+            return loose._replace(terms=table | disputed)
+        return nothing if speech.holds_back else loose
 
     def risk(self, talk: Follower) -> float:
-        """Round figures of our own: no corpus tells how often such deals are misunderstood."""
         assert talk.deal
-        terms, sides = talk.deal.terms, talk.deal.backers.keys() - self._bystanders
-        risk = _LEAST_RISK + _RISK_OF_A_DOUBT * self._doubted
-        risk += _RISK_OF_A_MERE_OK * any(not talk.deal.backers[seat].outright for seat in sides)
         self._catch_up(talk)
+        terms, sides = talk.deal.terms, talk.deal.backers.keys() - self._bystanders
+        steps = [talk.deal.backers[seat] for seat in sides]
+        risk = _LEAST_RISK + _RISK_OF_A_MERE_OK * any(s.answers is not None and not s.outright for s in steps)
         for issue in self._case.issues:
-            held = [self._stands[seat].get(issue) for seat in sides]
-            if issue not in terms:
-                risk += _RISK_OF_AN_ISSUE["left out"]
-            elif any(value not in (None, terms[issue]) for value in held):
-                risk += _RISK_OF_AN_ISSUE["disputed"]
+            held = [self._stands.held[seat].get(issue) for seat in sides]
+            if issue not in terms or not self._case.issues[issue].has(terms[issue]):
+                risk += _RISK_DISPUTED if issue in self._stands.raised else _RISK_LEFT_OUT
+            elif any(option not in (None, terms[issue]) for option in held):
+                risk += _RISK_DISPUTED
             elif None in held:
-                risk += _RISK_OF_AN_ISSUE["carried over"]
+                risk += _RISK_CARRIED_OVER
         return round(min(risk, _MOST_RISK), 2)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from dealhall.analysis.reading.issues.words import Key, Word, stem, stems, words
+from dealhall.analysis.reading.issues.words import MONTHS, Key, Word, stem, stems, words
 from dealhall.analysis.reading.text import readable
 
 Issues = Mapping[str, Sequence[str] | Mapping[str, Any]]
@@ -23,7 +23,7 @@ EVERYDAY = stems("""yes no none not nothing true false all any some both each ot
     fair great best better fine ok okay new old early late soon fast slow now never always only free own
     first second last next one i you we they it me my our your their them us he she this that these and or
     but if as at by for from in into on off out over under to up with per is are be was will would can could
-    may must do does have has get go give take make keep need want like work pay offer deal agree accept
+    must do does have has get go give take make keep need want like work pay offer deal agree accept
     include excluded plan option term issue level type kind amount number total date rate very well just so
     then than there here what when how who which about after before until still also right back much many
     little current future cover use provide allow require limited based side party end""")
@@ -61,8 +61,15 @@ class Issue(NamedTuple):
     units: frozenset[str]
     cues: frozenset[str]  # The words that name it.
     money: bool
+    is_date: bool  # Each option names a month.
     nothing: Value | None  # What "no bonus" chooses.
     something: str | None  # What "with relocation" chooses.
+
+    def has(self, value: Value) -> bool:
+        """A range has any number between its ends, whatever its step."""
+        if self.options or not self.span or isinstance(value, str):
+            return value in self.options
+        return self.span[0] <= Decimal(str(value)) <= self.span[1]
 
 
 class Named(NamedTuple):
@@ -87,6 +94,9 @@ class Vocabulary:
             self._learn(issue)
         self.starts = {name[0] for name in self.names}
 
+    def has(self, key: Key) -> bool:
+        return _is_telling(key) and (key in self.cues or key in self.starts or key in self.parts)
+
     def _learn(self, issue: Issue) -> None:
         keys = {option: _keys(option)[:LONGEST_NAME] for option in issue.options}
         uses = Counter(key for name in keys.values() for key in set(name))
@@ -97,6 +107,8 @@ class Vocabulary:
                 self.names.setdefault(name, []).append(Named(issue.name, option, alone))
             elif len(name) > 2 or (name and option not in issue.amounts.values()):
                 self.names.setdefault(name, []).append(Named(issue.name, option, len(name) > 1))
+            if len(name) == 2 and MONTHS & set(name):  # "June 1" for "1 June".
+                self.names.setdefault(name[::-1], []).append(Named(issue.name, option, alone=True))
             for key in name if len(name) > 1 and option != issue.nothing else ():
                 if uses[key] == 1 and isinstance(key, str) and key not in self.cues and key not in UNITS:
                     alone = key in telling and (len(telling) < 3 or len(key) > 5)
@@ -143,7 +155,7 @@ def _issue(name: str, about: str, options: tuple[str, ...], limits: tuple[float,
     units = {unit for _, unit in amounts if unit}
     if not units:
         units = {key for key in named if key in UNITS}
-        units = units or {key for key in _keys(about[:200])[:3] if isinstance(key, str) and key in UNITS}
+        units = units or set([str(key) for key in _keys(about[:200])[:3] if key in UNITS][:1])
         money = money and "%" not in units
         units = set() if money else units
     nothing: list[Value] = [option for option, key in keys.items() if key[0] in _NOTHING or key[0] == 0]
@@ -158,6 +170,7 @@ def _issue(name: str, about: str, options: tuple[str, ...], limits: tuple[float,
         frozenset(units),
         frozenset(cues),
         money and not units,
+        bool(keys) and all(MONTHS & set(key) for key in keys.values()),
         nothing[0] if len(nothing) == 1 else None,
         others[0] if is_yes else None,
     )

@@ -15,10 +15,15 @@ _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _FRACTION = re.compile(r"(?<![\d.,])(\d{1,6})\.\d{3,6}(?![.,]?\d)")
 _DOTTED_HOUR = re.compile(r"(?<![a-z])([ap])\.m\b")
 _ON_THE_HOUR = re.compile(r":00\b")
-_MONTHS = "january february march april june july august september october november december"
+_MONTHS = "january february march april may june july august september october november december"
 _SAME = {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
 _SAME |= {"percent": "%", "pct": "%", "yr": "year", "wk": "week", "hr": "hour", "mo": "month"}
 _SAME |= {'"': "inch", "''": "inch", "inche": "inch", "without": "no"}
+# The verb, and not the month.
+_MAY = re.compile(
+    r"(?<!\bin )(?<!\bof )(?<!\d )may "
+    r"(?!(?:start|or|and|is|was|works?|would|instead|first|then|with|it is)\b)[a-z]"
+)
 _FILLERS = frozenset(("a", "an", "the", "of", "s"))
 
 
@@ -37,11 +42,14 @@ def stem(word: str) -> str:
         word = re.sub(r"ies$", "y", word) if len(word) > 4 and word.endswith("ies") else word
         word = word if word.endswith(("ss", "us")) else word.removesuffix("s")
     word = _SAME.get(word, word)
-    return re.sub(r"(?<=\w{4})(?:ing|ed|ely|ly|ion|e)$", "", word)
+    return re.sub(r"(?<=\w{4})(?:ing|ed|ely|ly|ion|ity|e)$", "", word)
 
 
 def stems(listed: str) -> frozenset[str]:
     return frozenset(map(stem, listed.split()))
+
+
+MONTHS = stems(_MONTHS)
 
 
 def words(text: str, *, fine: bool = False) -> list[Word]:
@@ -58,7 +66,7 @@ def words(text: str, *, fine: bool = False) -> list[Word]:
 
 def _plain(text: str, start: int, end: int) -> Iterator[Word]:
     for word in _WORD.finditer(text, start, end):
-        if word[0] not in _FILLERS:
+        if word[0] not in _FILLERS and not _MAY.match(text, word.start()):
             yield Word(*word.span(), stem(word[0][:60]))
 
 
