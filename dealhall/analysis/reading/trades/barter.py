@@ -15,7 +15,7 @@ from dealhall.analysis.reading.trades.trade import Holdings, Statement, Trade, a
 _REACH = 60
 _AND = re.compile(r"(?: (?:resources?|units?))?(?:,|,? and| plus| ?\+| ?&) ")
 _FOR = re.compile(
-    r"[^.!?;]{0,50}(?:\b(?:for|against|in exchange|in return|if|and|while)\b|[|,])[^.!?;]{0,50}"
+    r"[^.!?;]{0,50}(?:\b(?:for|against|in exchange|in return|if|and|while|i|you)\b|[|,])[^.!?;]{0,50}"
 )
 _NO_SWAP = anywhere(
     "or|but|instead|than|not|too|only have|to(?! (?:you|me|give|get|receive|offer|trade|part))"

@@ -22,6 +22,7 @@ class Around(NamedTuple):
     before: str
     after: str
     asks: bool
+    qualified: bool  # It goes on with a "but".
 
 
 _REACH = 160
@@ -63,11 +64,13 @@ _CUES = {
 _FRAMES = {"recalls": Frame.ASIDE, "remarks": Frame.ASIDE, "offers": Frame.OFFER, "muses": Frame.PLAIN}
 _CUE = re.compile("|".join(rf"\b(?P<{kind}>{either(cues)})\b" for kind, cues in _CUES.items()))
 _DENIES = anywhere(rf"{CANT}|not|no way|never|[a-z]+n't|reject|decline|refuse|hardly|why would|unwilling")
+_WHY_NOT = anywhere("why (?:don't|not)")
 _UNDECIDED = anywhere(r"if|would|could|'d|you|you'll|we can|might|may|hope|before|consider|please|should")
 _DISOWNED = following(rf"""
     (?:[a-z'$0-9]+ ){{0,7}}?{
     either(r'''
-        too [a-z]+|(?:is|'s) (?:[a-z]+ ){0,2}(?:more|less|higher|lower) than(?! fair| gen| reas)
+        too [a-z]+|is (?:the|your|my) cost
+        (?:is|'s) (?:[a-z]+ ){0,2}(?:more|less|higher|lower) than(?! fair| gen| reas)
         (?:is|was|are|would|does|do|will)(?: ?n'?t| not| hardly| still)|won'?t|unfair|unacceptable
         insult(?:ing)?|laughable|ridiculous|pathetic|a joke|steep|undervalues
         (?:is|seems|feels) (?:a bit|quite)(?! fair| reas)
@@ -88,39 +91,79 @@ _ANSWERS = re.compile(
 _RAISED = anywhere(
     r"(?:increas|rais|lower|reduc|adjust|revis|improv|bump)[a-z]*\b.*\b(?:offer|proposal)\b.* to"
 )
+# A cue such as "I would" makes an offer only if it leads straight to the terms, or by words of trade.
+_STRAIGHT = re.compile(r"(?:[ :,'-]|\b(?:an?|the|this|of|at|for|to|on|with|just|only|say|is|be|even)\b)*")
+_OF_TRADE = re.compile(
+    r"\b"
+    + either("""
+        offer|propos|counter|suggest|bid|price|amount|deal|trad|swap|exchang|split|divid|shar|compromis
+        pay|buy|purchas|sell|giv|get|keep|tak|receiv|transfer|provid|spare|part|accept|agree|ask|start
+        settl|meet|consider|do\\b|go\\b|going|come|make it|rais|increas|lower|reduc|try|stick|like
+    """)
+)
+_IDLE = re.compile(
+    r"\b"
+    + either("""
+    (?:love|wish|lose|losing|left with|(?:profit|margin) of|elsewhere|forget|reconsider)(?: [a-z]+){0,3} $
+    why|explain|as (?:high|low) as
+    (?:could|would|should) have|consider your $
+""")
+)
+_IDLE_AFTER = following(
+    r"remaining|left(?! for)|(?:of |in )?(?:profit|margin)|if (?:i|you) (?:reject|refuse)"
+)
+_TAKEN_BACK = re.compile(r",? ?(?:but|though|although)\b(?! only| no more| that(?:'s| is) (?:my|it|all))")
 
 
 def around(text: str, start: int, end: int) -> Around:
     before, after = _PAUSE.split(text[max(0, start - _REACH) : start])[-1], text[end : end + _REACH]
     pause = _PAUSE.search(after)
+    asks, qualified = bool(pause and pause[0] == "?"), bool(pause and _TAKEN_BACK.match(after, pause.start()))
     after = after[: pause.start()] if pause else after
-    return Around(
-        " ".join(before.split()) + " ", " " + " ".join(after.split()), bool(pause and pause[0] == "?")
-    )
+    return Around(" ".join(before.split()) + " ", " " + " ".join(after.split()), asks, qualified)
 
 
 def frame_of(near: Around) -> Frame:
-    """The nearest cue counts, unless the terms are denied or run down."""
     clause = _COMMA.split(near.before)[-1].lstrip()
-    if _DENIES.search(clause.replace("why don't", "").replace("why not", "")) or _DISOWNED.match(near.after):
+    meant = _WHY_NOT.sub("", clause)
+    if (
+        _DENIES.search(meant)
+        or _IDLE.search(meant)
+        or _DISOWNED.match(near.after)
+        or _IDLE_AFTER.match(near.after)
+    ):
         return Frame.ASIDE
-    if _RAISED.search(clause) and "my " in clause:
-        return Frame.OFFER
-    if _MEETS.search(clause) and not _ANSWERS.search(clause):
-        return Frame.OFFER
+    if (_RAISED.search(clause) and "my " in clause) or (
+        _MEETS.search(clause) and not _ANSWERS.search(clause)
+    ):
+        frame = Frame.OFFER
+    else:
+        frame = _by_cues(clause, near)
+    return Frame.PLAIN if frame is Frame.OFFER and near.qualified else frame
+
+
+def _by_cues(clause: str, near: Around) -> Frame:
+    """The nearest counts: in the same clause, or failing that, in the same sentence."""
     words = clause if _CUE.search(clause) else near.before.lstrip()
-    frame, kind = Frame.PLAIN, None
-    undecided = near.asks or " if " in near.after
+    frame, kind, undecided = Frame.PLAIN, None, near.asks or " if " in near.after
     for cue in _CUE.finditer(words):
         kind = str(cue.lastgroup)
         if kind == "accepts":
             frame = Frame.OFFER if undecided or _UNDECIDED.search(words, 0, cue.start()) else Frame.ACCEPT
         elif frame is not Frame.ACCEPT or kind == "remarks":  # "I accept your offer of" still accepts.
             frame = _FRAMES[kind]
-    if frame is Frame.ASIDE and words is not clause:  # "Thanks for waiting, 5 would be fair."
-        frame = Frame.PLAIN if near.asks or _PRAISED.match(near.after) else frame
+        if frame is Frame.OFFER and not (
+            _STRAIGHT.fullmatch(words, cue.end()) or _OF_TRADE.search(words, cue.start())
+        ):
+            frame = Frame.PLAIN
+    praised = _PRAISED.match(near.after)
     if (frame is Frame.PLAIN or kind == "recalls") and not undecided and _TAKEN.match(near.after):
         return Frame.ACCEPT
-    if kind == "recalls" and frame is Frame.ASIDE and _PRAISED.match(near.after):
-        return Frame.PLAIN
-    return Frame.OFFER if frame is Frame.PLAIN and kind == "muses" and _PRAISED.match(near.after) else frame
+    if frame is Frame.ASIDE:  # "Thanks for waiting, 5 would be fair."
+        elsewhere = words is not clause
+        return (
+            Frame.PLAIN
+            if (elsewhere and near.asks) or (praised and (elsewhere or kind == "recalls"))
+            else frame
+        )
+    return Frame.OFFER if kind == "muses" and frame is Frame.PLAIN and praised else frame

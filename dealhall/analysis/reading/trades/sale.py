@@ -28,10 +28,12 @@ class Sale(Trade):
         self._count = re.compile(
             rf"\b\d{{1,3}}(?= ?(?:units? of )?{good}\b)|(?<=\b)(?:{good}: ?1)\b(?! ?\w{{3}})"
         )
+        self._labelled = re.compile(rf"\b{re.escape(currency.lower())}: ?(?=\d)")  # "ZUP: 45"
 
     def hear_terms(self, line: Line, so_far: Follower) -> Heard:
         """A sum that is plainly put forward settles it. The reader of prices works out the rest."""
         text = self._count.sub(lambda count: " " * len(count[0]), line.text)
+        text = self._labelled.sub(lambda label: "$".rjust(len(label[0])), text)
         letters, meant, sums = list(text), [], list(mentions(text, self._currency))
         for one in sums:
             start, end, terms = one.number.start, one.number.end, {"price": one.number.cents}
