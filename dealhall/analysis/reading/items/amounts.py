@@ -1,6 +1,7 @@
 """Gathers quantities and item names into mentions, such as "two of the hats" or "the rest"."""
 
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple
 
 from dealhall.analysis.reading.items.lexicon import Tag
@@ -31,8 +32,9 @@ class Mention(NamedTuple):
 
 _QUANTITY = frozenset(
     {Tag.NUMBER, Tag.A, Tag.THE, Tag.ALL, Tag.BOTH, Tag.HALF, Tag.SOME, Tag.MORE, Tag.OTHER, Tag.UNIT}
-    | {Tag.REST, Tag.NO, Tag.NOTHING}
+    | {Tag.REST, Tag.NO, Tag.NOTHING, Tag.PART}
 )
+_JOINTS = (Tag.AND, Tag.COMMA)
 _GOODS = ("item", "thing", "stuff", "object", "good")
 _EXTRA = ("extra", "additional")
 
@@ -41,11 +43,18 @@ def _number(run: list[Word]) -> int | None:
     return next((word.value for word in run if word.tag is Tag.NUMBER), None)
 
 
+def _denominator(run: list[Word]) -> int:
+    return next((word.value for word in run if word.tag is Tag.PART), 0)
+
+
 def _of_item(run: list[Word], item: Word, total: int) -> Mention:
     tags = {word.tag for word in run}
     number = _number(run)
     if Tag.NO in tags or Tag.NOTHING in tags:
         return Mention(item.value, AmountKind.EXACT, 0)
+    if Tag.PART in tags:
+        amount, odd = divmod(total * (number or 1), _denominator(run))
+        return Mention(item.value, AmountKind.VAGUE if odd or amount > total else AmountKind.EXACT, amount)
     if Tag.MORE in tags and (number or any(word.text == "another" for word in run)):
         return Mention(item.value, AmountKind.MORE, number or 1)
     if number is not None:
@@ -67,9 +76,16 @@ def _of_item(run: list[Word], item: Word, total: int) -> Mention:
     return Mention(item.value, AmountKind.BARE, total if Tag.THE in tags else 1)
 
 
-def _of_nothing(run: list[Word], following: Word) -> Mention | None:
+def _of_nothing(run: list[Word], following: Word, counts: tuple[int, ...]) -> Mention | None:
     tags = {word.tag for word in run}
     number = _number(run)
+    if Tag.PART in tags:
+        amount, odd = divmod(counts[0] * (number or 1), _denominator(run))
+        if odd or amount > counts[0] or len(set(counts)) > 1:
+            return None
+        number = amount
+    if number and Tag.REST in tags and run[0].tag is Tag.NUMBER and Tag.UNIT in tags:
+        return Mention(None, AmountKind.EACH, number)  # "One of the others".
     if Tag.REST in tags:
         other_sense = run[-1].tag is not Tag.REST and following.tag in (Tag.WORD, Tag.THING)
         other_sense &= not following.text.startswith(_GOODS)  # "The rest of your trip" is no share.
@@ -90,25 +106,37 @@ def _of_nothing(run: list[Word], following: Word) -> Mention | None:
         return Mention(None, AmountKind.PLURAL)
     if Tag.ALL in tags and following.tag is Tag.BUT:
         return Mention(None, AmountKind.REST)
-    return Mention(None, AmountKind.EACH, 0) if Tag.NOTHING in tags else None
+    is_nothing = Tag.NOTHING in tags and following.tag not in (Tag.WORD, Tag.TO, Tag.BUT, Tag.BE)
+    return Mention(None, AmountKind.EACH, 0) if is_nothing else None
 
 
 def _placed(mention: Mention, words: list[Word]) -> Mention:
     return mention._replace(start=min(word.start for word in words), end=max(word.end for word in words))
 
 
+def _goes_on(before: list[Word | Mention], phrase: list[Word], item: Word) -> bool:
+    """Whether a quantity covers the next item too, as in "two bags of rice and flour"."""
+    joints = list(takewhile(lambda part: isinstance(part, Word) and part.tag in _JOINTS, before[:-4:-1]))
+    listed = before[-len(joints) - 1] if 0 < len(joints) < len(before) else None
+    if not isinstance(listed, Mention) or listed.item is None or item.plural or phrase[-1].plural:
+        return False
+    return any(word.tag in (Tag.UNIT, Tag.ALL) for word in phrase) or (_number(phrase) or 0) > 1
+
+
 def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Mention]:
     """The sentence, with a mention in place of each phrase that names an amount."""
     out: list[Word | Mention] = []
     run: list[Word] = []
+    shared: list[Word] = []  # The last item to have a quantity of its own, with that quantity.
     for word in sentence:
         if word.tag is Tag.ITEM:
-            out.append(_placed(_of_item(run, word, counts[word.value]), [*run, word]))
+            shared = shared if not run and counts[word.value] > 1 and _goes_on(out, shared, word) else [*run, word]
+            out.append(_placed(_of_item(shared[:-1], word, counts[word.value]), [*run, word]))
             run = []
             continue
         fresh = bool(run) and run[-1].tag in (Tag.NO, Tag.REST) and word.tag is not Tag.UNIT
         if run and (word.tag not in _QUANTITY or fresh):
-            mention = _of_nothing(run, word)
+            mention = _of_nothing(run, word, counts)
             each = [word] if mention and mention.kind is AmountKind.EACH and mention.amount else []
             out.extend([_placed(mention, run + each)] if mention else (w for w in run if w.tag is Tag.NO))
             run = []

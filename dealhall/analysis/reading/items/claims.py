@@ -57,7 +57,7 @@ def _meant(clause: Clause, side: int, counts: tuple[int, ...], terse: bool) -> l
         return [
             m for m in clause.found if m.kind is not AmountKind.EXACT or m.item is None or counts[m.item] == 1
         ]
-    if clause.owner is clause.subject is None and not terse:
+    if clause.owner is clause.subject is clause.hint is None and not terse:
         return [m for m in clause.found if not m.implied] if clause.numbered else []
     return clause.found
 
@@ -73,7 +73,7 @@ def turn_of(sentences: Iterable[list[Word]], side: int, stance: Stance, counts: 
         for clause in found:
             owner = side if clause.negated else clause.owner
             if owner is None and clause.verb is None:
-                owner = clause.subject
+                owner = clause.hint if clause.subject is None else clause.subject
             hands_over = clause.verb in (Tag.TAKE, Tag.GIVE) or (clause.verb is Tag.HAVE and owner != side)
             for item, kind, count, implied, start, end in _meant(clause, side, counts, terse):
                 if clause.shared and kind in (AmountKind.PLURAL, AmountKind.BARE, AmountKind.OTHER):

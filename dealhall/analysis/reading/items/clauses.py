@@ -16,11 +16,15 @@ class Clause:
     subject: int | None = None
     verb: Tag | None = None
     owner: int | None = None
+    hint: int | None = None
+    """The owner of the list that it may go on with: "a hat for me, and two books"."""
     negated: bool = False
     idle: bool = False
     """It values, explains or wonders, and so proposes nothing."""
     shared: bool = False
     excepting: bool = False
+    alternative: bool = False
+    """It has gone on to a second choice, which is not read."""
     found: list[Mention] = field(default_factory=list)
     comma: int = 0
     """How many mentions came before the last comma."""
@@ -62,7 +66,7 @@ class _Parser:
             if clause.owner not in (None, owner) and (at := clause.comma or clause.joint):
                 clause = self.cut(at)
             clause.owner = owner
-            self.close()
+            self.close(Clause(hint=owner))
         elif clause.verb is None:
             clause.owner = owner
 
@@ -71,7 +75,7 @@ class _Parser:
         side = word.value if word.tag is Tag.SEAT else self.you if word.tag is Tag.YOU else self.me
         if before is Tag.GIVE:
             clause.owner, clause.gap = side, 0
-        elif before in (Tag.FOR, Tag.TO) and after not in _VERBS:
+        elif before in (Tag.FOR, Tag.TO) and after not in _VERBS and (after is not Tag.TO or clause.found):
             if clause.gap <= 2:
                 self.assign(side)
         elif before is Tag.ITEM and after in _PAUSES and clause.owner is clause.subject is None:
@@ -110,7 +114,8 @@ class _Parser:
                 return
             mention = mention._replace(item=self.topic, implied=True)
         if clause.found:
-            if before is Tag.OR:
+            if before is Tag.OR or clause.alternative:
+                clause.alternative = before is Tag.OR and len(clause.found) > 1 or clause.alternative
                 return
             if clause.excepting and clause.owner is not None:
                 clause = self.close(Clause(owner=1 - clause.owner, negated=clause.negated, idle=clause.idle))
@@ -129,6 +134,8 @@ class _Parser:
             self.close()
         elif clause.found:
             clause.comma = len(clause.found)
+        elif clause.hint is not None and after is Tag.ITEM and not clause.gap:
+            return
         elif clause.owner is None or after is not Tag.ITEM or before is Tag.WORD:
             self.close()
 

@@ -14,10 +14,11 @@ _WORD = re.compile(
     | [.!?;,:&+=/\n]""",
     re.VERBOSE,
 )
+_KEPT_WHOLE = (",", "we'll", "we're")  # The last two would turn into other words.
 _SYNONYMS = {
     "hat": ("cap",),
     "book": ("novel",),
-    "food": ("ration",),
+    "food": ("ration", "meal"),
     "firewood": ("log",),
     "water": ("h2o",),
     "money": ("cash", "dollar"),
@@ -45,7 +46,8 @@ class Token(NamedTuple):
 def tokens(text: str) -> Iterator[Token]:
     """Of readable text. Words lose their apostrophes, and numbers their commas."""
     for found in _WORD.finditer(text):
-        yield Token(found[0].replace("'", "").replace(",", "") or ",", *found.span())
+        word = found[0]
+        yield Token(word if word in _KEPT_WHOLE else word.replace("'", "").replace(",", ""), *found.span())
 
 
 def split(name: str) -> list[str]:
@@ -63,6 +65,11 @@ def _forms(word: str) -> dict[str, bool]:
 
 def _ends(compound: str, part: str) -> bool:
     return len(part) > 3 and len(compound) > len(part) + 2 and compound.endswith(part)
+
+
+def _starts(a: str, b: str) -> bool:
+    """As "fire" does "firewood", and "firewood" does "firewoodand"."""
+    return a.startswith(b) or b.startswith(a)
 
 
 def one_slip(a: str, b: str) -> bool:
@@ -108,6 +115,8 @@ class Names:
             return None
         forms = self._spellings
         found = {item for form, item in forms.items() if _ends(word, form) or _ends(form, word)}
+        if not found and counted and len(word) > 3:
+            found = {item for form, item in forms.items() if len(form) > 6 and _starts(form, word)}
         if not found and word not in EVERYDAY:
             found = {i for form, i in forms.items() if (counted or len(form) > 4) and one_slip(word, form)}
         return Name(found.pop(), word.endswith(("s", "z"))) if len(found) == 1 else None

@@ -89,11 +89,23 @@ def _state(offer: Offer, claim: Claim, owner: int, item: int, pool: Pool, held: 
             other[item] = total - count
 
 
+def _is_other_half(claim: Claim, owner: int, offer: Offer, pool: Pool) -> bool:
+    """Where one sentence gives a side two amounts that add up to all, the second is the other side's."""
+    if claim.item is None or claim.kind is not AmountKind.EXACT or claim.item in offer.stated[1 - owner]:
+        return False
+    if (owner, claim.item) not in offer.numbered or offer.sources[-1][0].sentence != claim.sentence:
+        return False
+    first = offer.stated[owner][claim.item]
+    return first != claim.amount and first + claim.amount == pool.counts[claim.item]
+
+
 def offer_of(claims: Iterable[Claim], pool: Pool, standing: Shares | None, guess: int) -> Offer:
     """`guess` is the side that gets what has no named owner."""
     offer = Offer()
     for claim in claims:
         owner = guess if claim.owner is None else claim.owner
+        if pool.whole and _is_other_half(claim, owner, offer, pool):
+            owner = 1 - owner
         offer.sources.append((claim, owner))
         if claim.kind is AmountKind.REST:
             offer.rest = owner

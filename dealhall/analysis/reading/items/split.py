@@ -29,6 +29,7 @@ class Split(Subject):
         self._turns: list[Turn] = []
         self._plans: dict[int, Plan] = {}  # By line.
         self._first: dict[int, Plan] = {}  # By side.
+        self._last: dict[int, Plan] = {}
         self._stated: list[dict[int, int]] = [{}, {}]  # The last that was said of each side's share.
         self._topic: int | None = None
 
@@ -47,6 +48,10 @@ class Split(Subject):
         new = self._likeliest(turn, claims, old) if claims else None
         if not new or not new.offer.sides:
             return self._answer(turn, so_far)
+        if turn.stance is Stance.QUITS:  # "No deal. I take the hats." only refuses.
+            if stance_of(line.text[claims[-1].end :]) is Stance.QUITS:
+                return Heard(Stance.QUITS)
+            turn.stance = Stance.REFUSES
         self._remember(so_far.lines, new, old)
         fills_in = bool(old and not self._pool.whole and _fills_in(old, new))
         confirms = bool(old and not fills_in and _misquotes(old, new, self._pool))
@@ -79,6 +84,7 @@ class Split(Subject):
     def _remember(self, line: int, new: Plan, old: Plan | None) -> None:
         self._plans[line] = new
         self._first.setdefault(new.turn.side, new)
+        self._last[new.turn.side] = new
         if old and old.shares == new.shares:
             old.named |= new.named
         for owner, stated in enumerate(new.offer.stated):
@@ -86,12 +92,21 @@ class Split(Subject):
                 self._stated[owner] = stated
 
     def _answer(self, turn: Turn, so_far: Follower) -> Heard:
-        """A yes may be to "your first offer"."""
-        first = self._first.get(1 - turn.side)
-        if first and turn.stance in _AGREES and Tag.EARLIER in turn.tags:
-            self._plans[so_far.lines] = first
-            return Heard(turn.stance, self._terms(first))
-        return Heard(turn.stance)
+        """A yes may be to "your first offer", or give way to the other's last when one's own was refused."""
+        other, standing = 1 - turn.side, so_far.standing
+        if turn.stance not in _AGREES or other not in self._first or standing is None:
+            return Heard(turn.stance)
+        own = standing.step.seat == self._seats[turn.side] and standing is not so_far.deal
+        rebuffed = Tag.DEAL in turn.tags if so_far.quit else standing.refusers
+        gives_way = own and rebuffed and turn.stance is Stance.ACCEPTS
+        if Tag.EARLIER in turn.tags and standing is not so_far.deal:
+            meant = self._first[other]
+        elif gives_way or (own and Tag.THEIRS in turn.tags):
+            meant = self._last[other]
+        else:
+            return Heard(turn.stance)
+        self._plans[so_far.lines] = meant
+        return Heard(turn.stance, self._terms(meant))
 
     def _serious(self, turn: Turn, standing: Plan | None) -> list[Claim]:
         """A vague wish can open a division, but changes no terms."""

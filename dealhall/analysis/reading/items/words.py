@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from dealhall.analysis.reading.items.lexicon import NUMBERS, PHRASES, Tag
+from dealhall.analysis.reading.items.lexicon import NUMBERS, PARTS, PHRASES, Tag
 from dealhall.analysis.reading.items.names import EVERYDAY, Names, Token, one_slip, split, tokens
 
 _LONGEST = {words[0]: len(words) for words in sorted(PHRASES, key=len)}
@@ -15,6 +15,7 @@ _TAILS = frozenset({"take", "get", "want", "need", "have", "keep", "rest", "give
 _AFTER_A_NAME = frozenset(
     {":", "gets", "takes", "keeps", "buys", "receives", "has", "will", "would", "can", "should"}
 )
+_DENOMINATORS = frozenset(map(str, range(1, 13)))
 _LONG = ("everything", "remainder", "initial", "original")
 
 
@@ -72,6 +73,10 @@ def _word(words: list[str], at: int, names: Names, last: Tag) -> tuple[Word, int
             return Word(Tag.ITEM, text, *name), span
     if name := names.exact.get(("".join(words[at : at + 2]),)):
         return Word(Tag.ITEM, text, *name), 2
+    if last is Tag.NUMBER and text == "/" and (below := "".join(words[at + 1 : at + 2])) in _DENOMINATORS:
+        return Word(Tag.PART, text, int(below)), 2
+    if last in (Tag.NUMBER, Tag.A) and text in PARTS:
+        return Word(Tag.PART, text, PARTS[text]), 1
     for span in range(min(_LONGEST.get(text, 0), len(words) - at), 0, -1):
         if tag := PHRASES.get(tuple(words[at : at + span])):
             return Word(tag, text if span == 1 else " ".join(words[at : at + span])), span
