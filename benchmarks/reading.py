@@ -107,13 +107,17 @@ def score(title: str, dialogues: list[Dialogue]) -> None:
     once = [(d, r) for d, r in deals if d.ending != RESUBMITTED]
     print(f"  exactly right     {percent([r.spoken == d.entered for d, r in once])}")
     if len(once) < len(deals):
-        print(f"  exactly right     {percent([r.spoken == d.entered for d, r in deals])} with those resubmitted")
+        print(
+            f"  exactly right     {percent([r.spoken == d.entered for d, r in deals])} with those resubmitted"
+        )
     print(f"  abstained         {percent([r.spoken is None for _, r in once])}")
     failed = [(d.ending, r.spoken is not None) for d, r in read if not d.entered]
     if failed:
         print(f"  a deal claimed    {percent([claimed for _, claimed in failed])} that lack a side's share")
     for ending in sorted({ending for ending, _ in failed}):
-        print(f"                    {percent([claimed for how, claimed in failed if how == ending])} {ending}")
+        print(
+            f"                    {percent([claimed for how, claimed in failed if how == ending])} {ending}"
+        )
     if conflicts := [r.risk or 0 for d, r in read if d.entered and not d.consistent]:
         area = auroc(conflicts, [r.risk or 0 for _, r in deals])
         print(f"  AUROC of risk     {area} with {len(conflicts)} conflicts")

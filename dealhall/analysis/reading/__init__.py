@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from dealhall.analysis.reading.issues import Issues, read_case
-from dealhall.analysis.reading.items import Split
+from dealhall.analysis.reading.items import split_among
 from dealhall.analysis.reading.prices import Price
 from dealhall.analysis.reading.steps import Line, Reading
 from dealhall.analysis.reading.subject import read
@@ -29,4 +29,4 @@ def read_dialogue(
     if issues:
         return read_case(list(map(Line._make, talk)), issues, seats)
     talk = [line if line.seat in seats else Line(line.seat, "") for line in map(Line._make, talk)]
-    return read(talk, Split(seats, items, whole=whole) if items else Price())
+    return read(talk, split_among(seats, items, whole=whole) if items else Price())

@@ -23,7 +23,7 @@ _QUITS = anywhere(rf"""
     (?:i'?ll|i will|have to|going to|gonna|gotta|i must) (?:have to )?(?:pass|walk|quit)
     (?<!both )(?<!each )(?<!both can )walk(?:ing)? away(?! with| happy| a winner| satisfied| feeling)
     (?:look(?:ing)?|go|buy|try) (?:elsewhere|somewhere else)|keep looking|thanks? (?:you )?anyways?
-    (?:{CANT}|{_DOUBT}) (?:be able to )?(?:(?:make|reach|come to|do) an? (?:deal|agreement)|work out)
+    (?:{CANT}|{_DOUBT}) (?:be able to )?(?:(?:make|reach|come to|do) an? (?:deal|agreement)|work out)(?! yet)
     if you change your mind|no agreement|agree to disagree
 """)
 _RETRACTS = anywhere(r"""
@@ -41,6 +41,7 @@ _REFUSES = anywhere(rf"""
     (?:i|we) (?:must |have to |will |'ll )?(?:respectfully )?(?:reject|decline|oppose|refuse|disagree)
     (?:do not|don'?t) (?:accept|agree|support)|out of my (?:budget|price|range)|don'?t want it
     (?:beyond|exceeds|over|above|outside) (?:my|our) budget|more than (?:i|we) (?:can|could)|rather keep
+    not a chance|not (?:going to |gonna )?happen(?:ing)?|hardly [a-z]+ fair
     no way|no thanks?|no can do|no sorry|sorry no|how about no
 """)
 _ACCEPTS = anywhere(rf"""
@@ -56,6 +57,9 @@ _ACCEPTS = anywhere(rf"""
     (?:sounds?|seems?|that'?s|thats|that is|that would be|that'?ll be|that will be) {_VERY}{_GOOD}
     (?:offer|proposal|deal|split) (?:is|would be) {_VERY}{_GOOD}
     (?:agrees|accepts)$
+    sounds (?:[a-z]+ly |about )?(?:{_GOOD}|al+ ?right|right)|can deal with that
+    that(?:'ll| will) have to (?:do|work)
+    (?:i'?m|i am|i'?d be|i would be) {_GOOD} with (?:that|this)|ill agree|i would agree to (?:that|this)
     sounds like a plan|{_GOOD} (?:with|by|for) (?:me|us)|fair enough|works? for (?:me|us)|^works
     (?:this|it)(?:'ll| will| would| should| could| can) work(?: then|$)
     that(?:'ll|'d| will| would| should| could| can)? works?
@@ -65,6 +69,7 @@ _ACCEPTS = anywhere(rf"""
 _WELCOMES = anywhere(rf"""
     ^(?:oh |well |then |hmm+ |very )?(?:{_GOOD}|yes|yeah?|yep|yup|sure|al+ ?right|awesome|cool|kk?|fantastic)
     ^(?:absolutely|definitely|certainly|of course|no problem|why not)$|^come (?:and )?get it
+    ^(?:very well|exactly|correct)$
     yes$|thank(?:s| you)(?! for (?:your|the) (?:time|offer|interest|info))
     see you|pleasure|enjoy
 """)

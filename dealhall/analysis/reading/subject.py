@@ -18,6 +18,9 @@ class Subject(ABC):
     quorum = 2
     """How many must stand by terms, their maker included, to make them a deal."""
 
+    unread = Unread.NO_TERMS
+    """Why nothing was read, should no line give terms."""
+
     def can_follow(self, speakers: int) -> bool:
         return True
 
@@ -62,7 +65,7 @@ def read(talk: Sequence[Line], subject: Subject) -> Reading:
         follower.follow(line.seat, heard._replace(stance=stance))
         asker = line.seat if heard.terms is None and asks_something_else(line.text) else None
     if not any(step.terms for step in follower.steps):
-        return Reading(unread=Unread.NO_TERMS)
+        return Reading(unread=subject.unread)
     outcome, steps = follower.outcome, tuple(follower.steps)
     if outcome is Outcome.DIFFERENT_TERMS:
         return Reading(None, RISK_OF_DIFFERENT_TERMS, outcome, steps=steps, closings=follower.closings)

@@ -130,7 +130,9 @@ def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Menti
     shared: list[Word] = []  # The last item to have a quantity of its own, with that quantity.
     for word in sentence:
         if word.tag is Tag.ITEM:
-            shared = shared if not run and counts[word.value] > 1 and _goes_on(out, shared, word) else [*run, word]
+            shared = (
+                shared if not run and counts[word.value] > 1 and _goes_on(out, shared, word) else [*run, word]
+            )
             out.append(_placed(_of_item(shared[:-1], word, counts[word.value]), [*run, word]))
             run = []
             continue

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dealhall.analysis.reading.items.amounts import AmountKind, Mention, mentions
-from dealhall.analysis.reading.items.clauses import Clause, clauses
+from dealhall.analysis.reading.items.clauses import Clause, Voices, clauses
 from dealhall.analysis.reading.items.lexicon import Tag
 from dealhall.analysis.reading.items.words import Word
 from dealhall.analysis.reading.stance import Stance
 
 _PAST = "took kept bought had got gave wanted needed offered said asked proposed suggested mentioned"
+_SUMMING_UP = frozenset({"so", "confirm", "confirming", "recap", "summarize", "summarise"})
 _RECALLING = frozenset(_PAST.split())
 
 
@@ -43,16 +44,22 @@ class Turn:
     miscounts: bool = False
     """It speaks in the plural of an item of which there is one."""
     punctuated: bool = False
+    moderates: bool = False
+    """It is a third party's, and `side` is only the first that it names."""
+    settles: bool = False
+    """It says "deal" or "agreed"."""
+    sums_up: bool = False
+    """It gives its amounts as those already agreed: "So I get two"."""
     recalls: bool = False
     """It may be telling what was done or said before."""
 
 
-def _meant(clause: Clause, side: int, counts: tuple[int, ...], terse: bool) -> list[Mention]:
+def _meant(clause: Clause, voices: Voices, counts: tuple[int, ...], terse: bool) -> list[Mention]:
     """A denial proposes nothing, except that to refuse to give an item away is to claim it."""
     if clause.idle:
         return []
     if clause.negated:
-        if clause.verb is not Tag.GIVE or clause.owner != 1 - side:
+        if clause.verb is not Tag.GIVE or clause.owner != voices.you:
             return []
         return [
             m for m in clause.found if m.kind is not AmountKind.EXACT or m.item is None or counts[m.item] == 1
@@ -62,20 +69,21 @@ def _meant(clause: Clause, side: int, counts: tuple[int, ...], terse: bool) -> l
     return clause.found
 
 
-def turn_of(sentences: Iterable[list[Word]], side: int, stance: Stance, counts: tuple[int, ...]) -> Turn:
+def turn_of(sentences: Iterable[list[Word]], voices: Voices, stance: Stance, counts: tuple[int, ...]) -> Turn:
+    side = voices.me
     turn = Turn(side, stance)
     for number, sentence in enumerate(sentences):
         parts = mentions(sentence, counts)
         tags = [part.tag if isinstance(part, Word) else Tag.ITEM for part in parts]
         terse = tags.count(Tag.WORD) <= 1 and len(tags) < 8 and Tag.WANT not in tags
-        found, turn.topic = clauses(parts, tags, side, turn.topic, terse)
+        found, turn.topic = clauses(parts, tags, voices, turn.topic, terse)
         made = len(turn.claims)
         for clause in found:
             owner = side if clause.negated else clause.owner
             if owner is None and clause.verb is None:
                 owner = clause.hint if clause.subject is None else clause.subject
             hands_over = clause.verb in (Tag.TAKE, Tag.GIVE) or (clause.verb is Tag.HAVE and owner != side)
-            for item, kind, count, implied, start, end in _meant(clause, side, counts, terse):
+            for item, kind, count, implied, start, end in _meant(clause, voices, counts, terse):
                 if clause.shared and kind in (AmountKind.PLURAL, AmountKind.BARE, AmountKind.OTHER):
                     kind = AmountKind.HALF
                 firm = (
@@ -85,10 +93,12 @@ def turn_of(sentences: Iterable[list[Word]], side: int, stance: Stance, counts: 
                 )
                 turn.claims.append(Claim(owner, item, kind, count, implied, firm, number, start, end))
         turn.closes |= any(word.tag is Tag.DEAL or word.text.startswith("thank") for word in sentence)
+        turn.settles |= any(word.text in ("deal", "agreed") for word in sentence)
         turn.miscounts |= any(word.plural and counts[word.value] == 1 for word in sentence)
         turn.punctuated = bool(sentence[-1].text)
         turn.tags.update(tags)
         if len(turn.claims) > made:
+            turn.sums_up |= any(word.text in _SUMMING_UP for word in sentence[:3])
             turn.recalls |= any(word.text in _RECALLING for word in sentence)
             turn.cues.update(tags, [Tag.ALSO] if tags[0] is Tag.AND else [])
     return turn

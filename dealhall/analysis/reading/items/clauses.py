@@ -1,6 +1,7 @@
 """Parts a sentence into clauses, each with the amounts that it mentions and the side that gets them."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from dealhall.analysis.reading.items.amounts import AmountKind, Mention
 from dealhall.analysis.reading.items.lexicon import Tag
@@ -9,6 +10,21 @@ from dealhall.analysis.reading.items.words import Word
 _VERBS = (Tag.TAKE, Tag.HAVE, Tag.WANT, Tag.DO, Tag.GIVE, Tag.SPLIT)
 _PERSONS = (Tag.SELF, Tag.ME, Tag.WE, Tag.YOU, Tag.SEAT)
 _PAUSES = (Tag.COMMA, Tag.AND, Tag.STOP, Tag.ASK)
+
+
+NOBODY = -1
+"""In place of a side that the words point to without telling which, as "you" does among three."""
+
+
+class Voices(NamedTuple):
+    """The sides that "I" and "you" stand for."""
+
+    me: int
+    you: int
+
+    def facing(self, side: int) -> int:
+        """The one that a side gives to, or trades with."""
+        return NOBODY if side not in self or side == NOBODY else self.me if side == self.you else self.you
 
 
 @dataclass(slots=True)
@@ -41,8 +57,8 @@ class Clause:
 class _Parser:
     """Sees one word at a time, with the tags before and after it."""
 
-    def __init__(self, side: int, topic: int | None, terse: bool) -> None:
-        self.me, self.you = side, 1 - side
+    def __init__(self, voices: Voices, topic: int | None, terse: bool) -> None:
+        self.voices = voices
         self.topic, self.terse = topic, terse
         self.clause = Clause()
         self.done: list[Clause] = []
@@ -72,7 +88,9 @@ class _Parser:
 
     def person(self, word: Word, before: Tag, after: Tag) -> None:
         clause = self.clause
-        side = word.value if word.tag is Tag.SEAT else self.you if word.tag is Tag.YOU else self.me
+        side = (
+            word.value if word.tag is Tag.SEAT else self.voices.you if word.tag is Tag.YOU else self.voices.me
+        )
         if before is Tag.GIVE:
             clause.owner, clause.gap = side, 0
         elif before in (Tag.FOR, Tag.TO) and after not in _VERBS and (after is not Tag.TO or clause.found):
@@ -95,14 +113,14 @@ class _Parser:
             clause.verb = clause.verb or Tag.DO
             return
         if word.tag is Tag.SPLIT:
-            clause.shared, clause.owner = True, self.me
+            clause.shared, clause.owner = True, self.voices.me
         elif word.tag is Tag.GIVE:
-            clause.owner = self.you if clause.subject is None else 1 - clause.subject
+            clause.owner = self.voices.you if clause.subject is None else self.voices.facing(clause.subject)
         elif clause.subject is not None:
             clause.owner = clause.subject
         else:
             command = word.tag is not Tag.WANT and word.text in ("take", "keep", "have", "grab", "buy")
-            clause.owner = self.you if command else self.me
+            clause.owner = self.voices.you if command else self.voices.me
         clause.verb = word.tag
 
     def mention(self, mention: Mention, before: Tag, after: Tag) -> None:
@@ -115,16 +133,25 @@ class _Parser:
             mention = mention._replace(item=self.topic, implied=True)
         if clause.found:
             if before is Tag.OR or clause.alternative:
-                clause.alternative = before is Tag.OR and len(clause.found) > 1 or clause.alternative
+                clause.alternative = (before is Tag.OR and len(clause.found) > 1) or clause.alternative
                 return
             if clause.excepting and clause.owner is not None:
-                clause = self.close(Clause(owner=1 - clause.owner, negated=clause.negated, idle=clause.idle))
+                clause = self.close(
+                    Clause(owner=self.voices.facing(clause.owner), negated=clause.negated, idle=clause.idle)
+                )
             elif clause.gap > 2 or (mention.kind is AmountKind.REST and before is not Tag.AND):
                 clause = self.close()
         elif (
             clause.verb and not clause.negated and clause.gap > (4 if mention.kind is AmountKind.EXACT else 2)
         ):
             clause = self.close()
+        elif (
+            not clause.verb
+            and clause.subject is not None
+            and clause.gap > 1
+            and mention.kind is AmountKind.REST
+        ):
+            clause = self.close()  # "I can figure the rest out".
         clause.found.append(mention)
         clause.gap = 0
 
@@ -160,13 +187,19 @@ class _Parser:
             clause.gap += 1
         elif tag in _PERSONS:
             self.person(word, before, after)
+        elif tag is Tag.CALLED:
+            self.voices = self.voices._replace(
+                you=self.voices.you if word.value == self.voices.me else word.value
+            )
         elif tag in _VERBS:
             self.verb(word, before)
         elif tag in (Tag.MINE, Tag.YOURS):
-            self.assign(self.me if tag is Tag.MINE else self.you)
+            self.assign(self.voices.me if tag is Tag.MINE else self.voices.you)
         elif tag is Tag.FOR and after is Tag.ITEM and clause.found:
-            clause.owner = self.you if clause.owner is None else clause.owner
-            self.close(Clause(owner=1 - clause.owner, negated=clause.negated, idle=clause.idle))
+            clause.owner = self.voices.you if clause.owner is None else clause.owner
+            self.close(
+                Clause(owner=self.voices.facing(clause.owner), negated=clause.negated, idle=clause.idle)
+            )
         elif tag is Tag.EXCEPT or (tag is Tag.BUT and before is after is Tag.ITEM):
             clause.excepting = True
         elif tag is Tag.NOT:
@@ -174,7 +207,7 @@ class _Parser:
                 clause = self.close(Clause(clause.subject))
             clause.negated = True
         elif tag is Tag.WITHOUT:
-            self.close(Clause(owner=self.me, idle=not clause.negated))
+            self.close(Clause(owner=self.voices.me, idle=not clause.negated))
         elif tag in (Tag.VALUE, Tag.BE):
             self.remark(word, before, after)
         elif tag is Tag.ASIDE:
@@ -187,17 +220,17 @@ class _Parser:
             clause.joint = len(clause.found)
         elif tag is Tag.EACH:
             clause.shared = True
-        elif tag is Tag.THEM and before in (Tag.TAKE, Tag.HAVE) and clause.owner == self.you:
+        elif tag is Tag.THEM and before in (Tag.TAKE, Tag.HAVE) and clause.owner == self.voices.you:
             self.mention(Mention(None, AmountKind.BARE, start=word.start, end=word.end), before, after)
         else:
             clause.gap += 1
 
 
 def clauses(
-    parts: list[Word | Mention], tags: list[Tag], side: int, topic: int | None, terse: bool
+    parts: list[Word | Mention], tags: list[Tag], voices: Voices, topic: int | None, terse: bool
 ) -> tuple[list[Clause], int | None]:
     """Also gives the item last named, which is the one that a bare number refers to."""
-    parser = _Parser(side, topic, terse)
+    parser = _Parser(voices, topic, terse)
     for before, part, after in zip([Tag.STOP, *tags], parts, [*tags[1:], Tag.STOP], strict=False):
         if isinstance(part, Mention):
             parser.mention(part, before, after)

@@ -28,6 +28,7 @@ class Tag(Enum):
     YOU = auto()
     WE = auto()
     SEAT = auto()
+    CALLED = auto()
     MINE = auto()
     YOURS = auto()
     TAKE = auto()
@@ -79,8 +80,8 @@ _PHRASES = {
     Tag.OTHER: "other remaining leftover last",
     Tag.REST: """rest remainder else everything_else all_else every_thing_else others other_items other_stuff
         other_things remaining_items whats_left what_is_left whatever_is_left all_the_rest balance
-        what_remains everything_left leftovers other_two_items other_2_items
-        whats_remaining anything_else other_supplies remaining_supplies""",
+        what_remains everything_left leftovers other_two_items other_2_items whats_remaining anything_else
+        other_supplies remaining_supplies""",
     Tag.EVERYTHING: "everything every_thing it_all all_items all_the_items all_of_the_items",
     Tag.NOTHING: "nothing none",
     Tag.EACH: "each apiece a_piece",
@@ -88,7 +89,8 @@ _PHRASES = {
     Tag.THEM: "them it em those_too",
     Tag.UNIT: """of package packages pack packs packet packets unit units bundle bundles box boxes bottle
         bottles case cases piece pieces portion portions bag bags x extra additional single whole supply
-        supplies pkg pkgs out_of block blocks stack stacks serving servings lot_of amount quantity set sets""",
+        supplies pkg pkgs out_of block blocks stack stacks serving servings lot_of amount quantity set
+        sets""",
     Tag.THING: """item items thing things day days night nights hour hours week weeks year years people kids
         children person time times more_item other_item more_thing other_thing""",
     Tag.SELF: "i ill id im ive",
@@ -97,13 +99,13 @@ _PHRASES = {
     Tag.WE: "we we'll we're wed weve lets let_us",
     Tag.MINE: "my_share mine ours my_way",
     Tag.YOURS: "your_share yours urs your_way",
-    Tag.TAKE: """take takes taking took keep keeping kept grab keeps buy buys buying bought purchase
-        claim snag hold hold_on_to hold_onto""",
+    Tag.TAKE: """take choose pick takes taking took keep keeping kept grab keeps buy buys buying bought
+        purchase claim snag hold hold_on_to hold_onto""",
     Tag.HAVE: "have having had has get gets getting got receive receives receiving end_up_with",
     Tag.WANT: """want wanted wanting wanna need needed needing like love prefer require use interested_in
         ask_for asking_for looking_for request requesting hoping_for get_by_with do_with gimme retain
-        must_have have_to_have accept settle_for happy_with ok_with okay_with fine_with good_with
-        live_with welcome_to make_do_with get_by_on""",
+        must_have have_to_have accept settle_for happy_with ok_with okay_with fine_with good_with live_with
+        welcome_to make_do_with get_by_on""",
     Tag.BE: "is are was were",
     Tag.DO: "do go_with go_for agree_to",
     Tag.GIVE: """give giving gave gives offer offering offered leave leaving leaves give_up giving_up spare
@@ -137,7 +139,8 @@ _PHRASES = {
     Tag.QUIT: """no_deal no_deals no_agreement walk_away walking_away impasse changed_my_mind take_that_back
         take_it_back deal_is_off deals_off withdraw""",
     Tag.EARLIER: "original originally initial first_offer first_deal first_option first_proposal",
-    Tag.THEIRS: "your_offer your_deal your_proposal your_terms your_last_offer previous earlier_offer to_yours",
+    Tag.THEIRS: """your_offer your_deal your_proposal your_terms your_last_offer previous earlier_offer
+        to_yours""",
     Tag.STOP: ". ! ;",
     Tag.ASK: "?",
     Tag.SKIP: "just only thats_it thats_all at_least atleast really please at_all that_way would_be_willing",

@@ -50,7 +50,7 @@ def tokens(text: str) -> Iterator[Token]:
         yield Token(word if word in _KEPT_WHOLE else word.replace("'", "").replace(",", ""), *found.span())
 
 
-def split(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return [token.text for token in tokens(readable(name))]
 
 
@@ -86,7 +86,7 @@ class Names:
         parts: dict[str, list[Name]] = {}
         synonyms: set[str] = set()
         for item, name in enumerate(items):
-            if not (words := split(name)):
+            if not (words := words_of(name)):
                 continue
             for form, plural in _forms(words[-1]).items():
                 self.exact.setdefault((*words[:-1], form), Name(item, plural))

@@ -15,6 +15,14 @@ class Plan:
     named: set[int]
     """The items whose division was put into words, in this line or in those that it builds on."""
 
+    def distance(self, other: "Plan | None") -> int:
+        """How many things would change hands."""
+        return sum(abs(a - b) for a, b in zip(self.shares[0], other.shares[0], strict=True)) if other else 0
+
+    @property
+    def is_lopsided(self) -> bool:
+        return not all(map(any, self.shares))
+
     @property
     def is_plain(self) -> bool:
         """Every amount and its owner were stated, and nothing was said twice or denied."""

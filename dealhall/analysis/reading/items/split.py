@@ -1,10 +1,13 @@
 """Hears how two sides divide items, or what each buys from one supply."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from dealhall.analysis.reading.follower import Follower, Heard, Proposal
 from dealhall.analysis.reading.items.amounts import AmountKind
 from dealhall.analysis.reading.items.claims import Claim, Turn, turn_of
+from dealhall.analysis.reading.items.clauses import NOBODY, Voices
 from dealhall.analysis.reading.items.lexicon import Tag
 from dealhall.analysis.reading.items.names import names_for
 from dealhall.analysis.reading.items.offers import Pool, offer_of
@@ -17,34 +20,35 @@ from dealhall.analysis.reading.subject import Subject
 from dealhall.protocol.shapes import Terms
 
 _AGREES = (Stance.ACCEPTS, Stance.WELCOMES)
+_OBJECTS = frozenset({Tag.NOT, Tag.NO, Tag.REFUSE, Tag.WANT, Tag.VALUE})
 _BARGAINS = frozenset({Tag.ASK, Tag.IF, Tag.BUT, Tag.SUGGEST, Tag.ALSO})
 
 
 class Split(Subject):
-    def __init__(self, seats: Sequence[str], items: Mapping[str, int], *, whole: bool = True) -> None:
-        self._seats, self._items = list(seats), tuple(items)
+    """`parties` are the two that get something. Any other seat is a moderator, who can only suggest."""
+
+    def __init__(self, parties: Sequence[str], items: Mapping[str, int], *, whole: bool = True) -> None:
+        self._seats, self._items = list(parties), tuple(items)
         self._pool = Pool(tuple(items.values()), whole)
         self._names = names_for(self._items)
-        self._seat_names = seat_names(seats, self._names)
+        self._seat_names = seat_names(parties, self._names)
         self._turns: list[Turn] = []
         self._plans: dict[int, Plan] = {}  # By line.
         self._first: dict[int, Plan] = {}  # By side.
         self._last: dict[int, Plan] = {}
         self._stated: list[dict[int, int]] = [{}, {}]  # The last that was said of each side's share.
         self._topic: int | None = None
-
-    def can_follow(self, speakers: int) -> bool:
-        return len(self._seats) <= 2
+        self._has_quit = False
 
     def hear(self, line: Line, so_far: Follower) -> Heard:
-        if len(self._seats) < 2 or not line.text.strip():
+        turn = self._turn_of(line)
+        if turn is None:
             return Heard()
-        said = sentences(line.text, self._names, self._seat_names)
-        turn = turn_of(said, self._seats.index(line.seat), stance_of(line.text), self._pool.counts)
         self._turns.append(turn)
         old = self._plan_of(so_far.standing)
         claims = self._serious(turn, old)
         self._topic = self._topic if turn.topic is None else turn.topic
+        self._has_quit |= turn.stance is Stance.QUITS and not claims
         new = self._likeliest(turn, claims, old) if claims else None
         if not new or not new.offer.sides:
             return self._answer(turn, so_far)
@@ -53,19 +57,47 @@ class Split(Subject):
                 return Heard(Stance.QUITS)
             turn.stance = Stance.REFUSES
         self._remember(so_far.lines, new, old)
-        fills_in = bool(old and not self._pool.whole and _fills_in(old, new))
-        confirms = bool(old and not fills_in and _misquotes(old, new, self._pool))
-        outright = new.is_plain and Tag.IF not in turn.cues
-        marks = tuple(self._marks(new))
-        return Heard(turn.stance, self._terms(new), marks, outright, confirms, fills_in=fills_in)
+        whole, deal = self._pool.whole, self._plan_of(so_far.deal)
+        fills_in = bool(old and not whole and _fills_in(old, new))
+        return Heard(
+            turn.stance,
+            self._terms(new),
+            tuple(self._marks(new)),
+            outright=new.is_plain and Tag.IF not in turn.cues,
+            confirms=bool(old and not fills_in and _misquotes(old, new, self._pool)),
+            fills_in=fills_in,
+            reopens=bool(deal and whole and _reopens(deal, new)),
+        )
+
+    def ratifies(self, proposal: Proposal) -> bool:
+        return proposal.backers.keys() >= set(self._seats)
 
     def stands_unanswered(self, talk: Follower) -> bool:
-        return self._pool.whole
+        """Not a mere wish, nor an offer that met an objection, nor one made after talk had broken down."""
+        plan = self._plan_of(talk.standing)
+        if not plan or not self._pool.whole or self._has_quit or plan.is_lopsided or plan.turn.moderates:
+            return False
+        if all(turn.side == plan.turn.side or turn.moderates for turn in self._turns):
+            return False
+        since = takewhile(lambda turn: turn is not plan.turn, reversed(self._turns))
+        objects = any(turn.side != plan.turn.side and turn.tags & _OBJECTS for turn in since)
+        return not objects and any(claim.firm for claim, _ in plan.offer.sources)
 
     def risk(self, talk: Follower) -> float:
         deal = self._plan_of(talk.deal or talk.standing)
         assert deal
         return risk_of(History(self._pool, self._turns, list(self._plans.values()), deal, bool(talk.deal)))
+
+    def _turn_of(self, line: Line) -> Turn | None:
+        if len(self._seats) < 2 or not line.text.strip():
+            return None
+        said, counts = sentences(line.text, self._names, self._seat_names), self._pool.counts
+        if line.seat in self._seats:
+            side = self._seats.index(line.seat)
+            return turn_of(said, Voices(side, 1 - side), stance_of(line.text), counts)
+        turn = turn_of(said, Voices(NOBODY, NOBODY), Stance.NEUTRAL, counts)
+        named = turn.claims and all(claim.owner in (0, 1) for claim in turn.claims)
+        return replace(turn, side=turn.claims[0].owner or 0, moderates=True) if named else None
 
     def _plan_of(self, proposal: Proposal | None) -> Plan | None:
         return self._plans[proposal.step.line] if proposal else None
@@ -83,8 +115,9 @@ class Split(Subject):
 
     def _remember(self, line: int, new: Plan, old: Plan | None) -> None:
         self._plans[line] = new
-        self._first.setdefault(new.turn.side, new)
-        self._last[new.turn.side] = new
+        if not new.turn.moderates:
+            self._first.setdefault(new.turn.side, new)
+            self._last[new.turn.side] = new
         if old and old.shares == new.shares:
             old.named |= new.named
         for owner, stated in enumerate(new.offer.stated):
@@ -117,16 +150,18 @@ class Split(Subject):
         return [c for c in claims if c.sentence in firm] if firm or standing else claims
 
     def _likeliest(self, turn: Turn, claims: list[Claim], standing: Plan | None) -> Plan:
-        """Amounts without an owner go to the side for which they move the terms least."""
+        """Amounts without an owner go to the side for which they move the talks least."""
         mine = self._complete(turn, claims, turn.side, standing)
         if all(claim.owner is not None for claim in claims):
             return mine
+        listed = standing.offer.sources[0][1] if standing else turn.side  # A reply keeps to the same share.
 
-        def strain(plan: Plan) -> tuple[int, int]:
-            moved = zip(standing.shares[0], plan.shares[0], strict=True) if standing else ()
-            return plan.offer.repeats, sum(abs(old - new) for old, new in moved)
+        def strain(guess: int, plan: Plan) -> tuple[int, float]:
+            moved = plan.distance(standing) + plan.distance(self._last.get(turn.side))
+            return plan.offer.repeats, moved + 1.5 * (guess != listed) + 3 * plan.is_lopsided
 
-        return min(mine, self._complete(turn, claims, 1 - turn.side, standing), key=strain)
+        theirs = self._complete(turn, claims, 1 - turn.side, standing)
+        return mine if strain(turn.side, mine) <= strain(1 - turn.side, theirs) else theirs
 
     def _complete(self, turn: Turn, claims: list[Claim], guess: int, standing: Plan | None) -> Plan:
         offer = offer_of(claims, self._pool, standing.shares if standing else None, guess)
@@ -142,10 +177,26 @@ def _fills_in(old: Plan, new: Plan) -> bool:
     return agrees and not old.offer.stated[side] and old.shares[1 - side] == new.shares[1 - side]
 
 
+def _reopens(deal: Plan, new: Plan) -> bool:
+    """Plain new terms undo a deal. A request for a little more leaves it standing until it is granted."""
+    afterthought = new.turn.cues & {Tag.ASK, Tag.ALSO} and (
+        new.offer.items <= deal.named or Tag.ALSO in new.turn.cues
+    )
+    return new.shares != deal.shares and new.is_plain and not afterthought
+
+
 def _misquotes(old: Plan, new: Plan, pool: Pool) -> bool:
-    """Whether a line closes the deal, yet plainly gives other amounts than were plainly offered."""
-    if new.turn.stance is not Stance.ACCEPTS or new.turn.cues & _BARGAINS:
+    """Whether a line closes the deal, yet plainly gives other amounts than were plainly offered.
+
+    "Fine, I take three" is more often a counter-offer, so a division needs a word that closes or sums up.
+    """
+    turn, side = new.turn, new.turn.side
+    if turn.cues & _BARGAINS or not (old.is_plain and new.is_plain):
         return False
-    stated = old.offer.items & new.offer.items if pool.whole else range(len(pool.counts))
-    differ = any(old.shares[side][item] != new.shares[side][item] for side in (0, 1) for item in stated)
-    return differ and old.is_plain and new.is_plain
+    if not pool.whole:
+        return turn.stance is Stance.ACCEPTS and old.shares != new.shares
+    counted = {item for _, item in old.offer.numbered} & {item for _, item in new.offer.numbered}
+    gains = [new.shares[side][item] - old.shares[side][item] for item in counted]
+    if turn.sums_up:
+        return turn.stance in _AGREES and any(gains)
+    return turn.stance is Stance.ACCEPTS and turn.settles and any(gain > 0 for gain in gains)

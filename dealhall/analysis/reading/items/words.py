@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dealhall.analysis.reading.items.lexicon import NUMBERS, PARTS, PHRASES, Tag
-from dealhall.analysis.reading.items.names import EVERYDAY, Names, Token, one_slip, split, tokens
+from dealhall.analysis.reading.items.names import EVERYDAY, Names, Token, one_slip, tokens, words_of
 
 _LONGEST = {words[0]: len(words) for words in sorted(PHRASES, key=len)}
 _DETERMINERS = (Tag.THE, Tag.A, Tag.BOTH, Tag.ALL)
@@ -16,6 +16,8 @@ _AFTER_A_NAME = frozenset(
     {":", "gets", "takes", "keeps", "buys", "receives", "has", "will", "would", "can", "should"}
 )
 _DENOMINATORS = frozenset(map(str, range(1, 13)))
+_SLIPS = {"oyu": "you", "yuo": "you", "eyou": "you", "giv": "give", "tkae": "take", "teh": "the"}
+_OPENS_A_SHARE = frozenset({"the", "a", "an", "both", "all", "everything", "nothing", *NUMBERS})
 _LONG = ("everything", "remainder", "initial", "original")
 
 
@@ -34,7 +36,7 @@ Seats = dict[tuple[str, ...], int]
 
 def seat_names(seats: Sequence[str], names: Names) -> Seats:
     """A seat may be called "you" or "them", and those words keep their usual sense."""
-    spelled = {tuple(split(seat)): at for at, seat in enumerate(seats)}
+    spelled = {tuple(words_of(seat)): at for at, seat in enumerate(seats)}
     return {
         name: at
         for name, at in spelled.items()
@@ -43,13 +45,21 @@ def seat_names(seats: Sequence[str], names: Names) -> Seats:
 
 
 def _seat(words: list[str], at: int, seats: Seats, last: Tag) -> tuple[Word, int] | None:
-    """Where "Ann gets" or "for Ann" shows that a seat is given something, and not just spoken to."""
+    """Where "Ann gets" or "for Ann" shows that a seat is given something, or "Ann, you" who "you" is."""
     for name, seat in seats.items():
-        if name[0] == words[at] and tuple(words[at : at + len(name)]) == name:
-            following = words[at + len(name)] if at + len(name) < len(words) else "."
-            given = last in (Tag.TO, Tag.FOR, Tag.GIVE) and (name not in PHRASES or not following.isalnum())
-            if given or following in _AFTER_A_NAME:
-                return Word(Tag.SEAT, words[at], seat), len(name)
+        if name[0] != words[at] or tuple(words[at : at + len(name)]) != name:
+            continue
+        following, second, *_ = *words[at + len(name) : at + len(name) + 2], ".", "."
+        is_article = name in PHRASES and following.isalnum()
+        listed = last in (Tag.COMMA, Tag.AND) and (following in _OPENS_A_SHARE or following.isdecimal())
+        if following in _AFTER_A_NAME or (not is_article and (listed or last in (Tag.TO, Tag.FOR, Tag.GIVE))):
+            return Word(Tag.SEAT, words[at], seat), len(name)
+        if (
+            "you" in (following, second)
+            and not is_article
+            and last in (Tag.STOP, Tag.BREAK, Tag.COMMA, Tag.AND)
+        ):
+            return Word(Tag.CALLED, words[at], seat), len(name)
     return None
 
 
@@ -58,6 +68,8 @@ def _mended(word: str, names: Names) -> tuple[str, ...]:
     """Parts two words that ran together, and repairs a slip in a long word that matters."""
     if word in _LONGEST or word in names.openers:
         return (word,)
+    if word in _SLIPS:
+        return (_SLIPS[word],)
     for head in _HEADS:
         tail = word.removeprefix(head)
         if tail != word and (tail in _TAILS or (head != "i" and len(tail) > 2 and (tail,) in names.exact)):
