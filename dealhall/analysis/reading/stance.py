@@ -50,7 +50,7 @@ _ACCEPTS = anywhere(rf"""
     (?<!a )(?<!the )deal$
     (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?(?:accept|support|endorse)
     (?:i'?m|i am|we'?re|we are) (?:\w+ )?(?:happy|pleased|glad|willing|ready|prepared) to accept
-    (?:i|we) (?:have |'ve )?decided to accept|i would like to accept|^i (?:[a-z']+ ){1, 6}and accept
+    (?:i|we) (?:have |'ve )?decided to accept|i would like to accept|^i (?:[a-z']+ ){{1,6}}and accept
     (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?agree(?! (?:that|it|the|they|you))
     (?:happy|pleased|glad|delighted) to (?:accept|agree)|consider it (?:done|sold)|(?:i'?m|we'?re) in$
     (?:i|we)(?:'ll| will) buy (?:it|them)|that'?ll do|sounds like a winner|have yourself a buyer
