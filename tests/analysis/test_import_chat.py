@@ -281,3 +281,8 @@ def test_the_parts_of_a_torn_record_are_not_read_as_messages(read):
     corpus = read(f"{whole[:-4]}\n{whole}")
     assert list(talk(corpus)) == ["line 12"]
     assert [(one.place, one.reason[-9:]) for one in corpus.skipped] == [("line 1", " line 12)")]
+
+
+def test_an_accent_saved_apart_from_its_letter_splits_no_conversation(read):
+    corpus = read("chat,who,text\ncafe\u0301,a,ole\u0301\ncaf\xe9,b,hi\n")
+    assert talk(corpus) == {"caf\xe9": [("a", "ol\xe9"), ("b", "hi")]}

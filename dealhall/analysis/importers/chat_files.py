@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from dealhall.analysis.importers import slack
 from dealhall.analysis.importers.columns import ONE, Wanted
-from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, files_in, label, storable
+from dealhall.analysis.importers.corpus import MOST_BYTES, Corpus, files_in, label, plain, storable
 from dealhall.analysis.importers.json_messages import read_json
 from dealhall.analysis.importers.json_records import is_json
-from dealhall.analysis.importers.messages import Message, read_delimited, read_workbook
+from dealhall.analysis.importers.messages import NOBODY, Message, read_delimited, read_workbook
 from dealhall.analysis.importers.speakers import keep_speech
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
@@ -157,7 +157,8 @@ def _grouped(messages: list[Message], whole: str, corpus: Corpus) -> Conversatio
         if above:
             conversations.setdefault(above, []).append(message)
         else:
-            corpus.skip(message.place, "it names no conversation", message.speaker)
+            words = "" if plain(message.role or message.speaker) in NOBODY else message.text
+            corpus.skip(message.place, "it names no conversation", f"{message.speaker} | {words}")
     return conversations
 
 

@@ -19,6 +19,8 @@ class Content(NamedTuple):
 
 
 def joined(parts: list[Content]) -> Content:
+    if len(parts := [part for part in parts if any(part)]) < 2:
+        return parts[0] if parts else Content()
     return Content(
         "\n".join(part.speech for part in parts if part.speech),
         "\n\n".join(part.reasoning for part in parts if part.reasoning),
@@ -55,6 +57,8 @@ def read_content(value: object, depth: int = 0) -> Content:
 
 def _from_text(text: str) -> Content:
     """Open models reason between tags. A prompt may have opened the first, and a cut leaves the last open."""
+    if "<" not in text:
+        return Content(text)
     said: list[str] = []
     thought: list[str] = []
     at, opened = 0, ""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -80,21 +81,31 @@ def storable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
+def _composed(text: str) -> str:
+    """A Mac may save an accent apart from its letter."""
+    return unicodedata.normalize("NFC", storable(text))
+
+
 def spoken(text: str) -> str:
     """Words as they were said, less the padding and no-break spaces that saving them can add."""
-    return storable(text).replace("\xa0", " ").replace("\u202f", " ").strip("\0").strip()
+    return _composed(text).replace("\xa0", " ").replace("\u202f", " ").strip("\0").strip()
 
 
 def label(value: object) -> str:
     """A name or an id as text. A spreadsheet holds 7 as 7.0."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None or isinstance(value, dict | list) else storable(" ".join(str(value).split()))
+    return "" if value is None or isinstance(value, dict | list) else _composed(" ".join(str(value).split()))
 
 
 def plain(name: object) -> str:
     """A name without the case, spacing and punctuation in which its spellings differ."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", str(name)).casefold()))
+    return _plain(str(name))
+
+
+@lru_cache(maxsize=1024)  # The same few keys and roles come with every message.
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
 def by_plain_key(record: object) -> dict[str, Any]:

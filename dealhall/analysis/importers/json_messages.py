@@ -176,7 +176,7 @@ class _Reader:
     def _message(self, place: str, record: Record, within: Message | None) -> Iterator[Message]:
         keys, cells = tuple(record), list(record.values())
         columns = self._columns(keys)
-        beside = [unspoken(read_content(record.get(key))) for key in _REASONING]
+        beside = [unspoken(read_content(record[key])) for key in _REASONING if key in record]
         beside += [
             read_content(record.get("refusal")),
             Content(others=sum(bool(record.get(k)) for k in _CALLS)),
