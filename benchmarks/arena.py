@@ -82,7 +82,8 @@ def score(title: str, dialogues: list[Dialogue]) -> None:
 
 def show(number: int, episode: Episode, finding: Finding) -> None:
     lines = [
-        f"\n## {number}. Game {episode.of_type('truth')[0]['source']}: {finding.kind}",
+        "",
+        f"## {number}. Game {episode.of_type('truth')[0]['source']}: {finding.kind}",
         finding.explanation,
     ]
     lines += [f"Quote: {quote.words!r}" for quote in finding.quotes]

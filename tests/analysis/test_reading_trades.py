@@ -128,6 +128,8 @@ def test_marks_hold_only_what_their_own_words_state():
         (["I can give you $60.", "Here is my counteroffer.", "I accept your offer of $75."], split(75)),
         (["I can give you $60.", "Here is my counteroffer.", "Here is mine.", "I accept."], None),
         (["I can give you $60.", "Thank you for writing so soon. I shall have to sleep on it."], None),
+        (["I can give you $60.", "I shall have to step back from this deal."], None),
+        (["I can give you $60. That is better than no deal.", "Deal."], split(60)),
         (["I can give you $60.", "I must reject your offer of $60."], None),
     ],
 )

@@ -19,7 +19,9 @@ _GOOD = r"(?:good|great|fair|fine|perfect|reasonable|acceptable|agreeable|doable
 _VERY = r"(?:(?:a|very|really|pretty|quite|more than|totally|perfectly|like|just|so) ){0,2}"
 _DOUBT = r"(?:do not|don'?t) think (?:we|i|it|that|this)(?: can| could| will|'ll|'?s| is| are)?(?: going to)?"
 _QUITS = anywhere(rf"""
-    no deal|no dice|deal'?s off|deal is off|no longer interested|(?<!i )not interested(?! in)|never ?mind then
+    step (?:back|away) from (?:this|the) (?:deal|trade|negotiation)
+    (?<!than )no deal|no dice|deal'?s off|deal is off|no longer interested
+    (?<!i )not interested(?! in)|never ?mind then
     (?:i'?ll|i will|have to|going to|gonna|gotta|i must) (?:have to )?(?:pass|walk|quit)
     (?<!both )(?<!each )(?<!both can )walk(?:ing)? away(?! with| happy| a winner| satisfied| feeling)
     (?:look(?:ing)?|go|buy|try) (?:elsewhere|somewhere else)|keep looking|thanks? (?:you )?anyways?
@@ -47,7 +49,7 @@ _REFUSES = anywhere(rf"""
 _ACCEPTS = anywhere(rf"""
     ^(?:(?:ok|okay|yes|then|so|well|alright|great|good|sure|fine) )*(?:deal|sold|done|agreed?|accepted)
     (?:have|got|it'?s|that'?s|is|like|make it) (?:yourself |ourselves |us )?a deal|gotta deal
-    (?<!a )(?<!the )deal$
+    (?<!a )(?<!the )(?<!this )(?<!that )(?<!your )(?<!no )deal$
     (?:i|we)(?:'ll| will| can| do| could)? (?:gladly |happily |fully )?(?:accept|support|endorse)
     (?:i'?m|i am|we'?re|we are) (?:\w+ )?(?:happy|pleased|glad|willing|ready|prepared) to accept
     (?:i|we) (?:have |'ve )?decided to accept|i would like to accept|^i (?:[a-z']+ ){{1,6}}and accept
