@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dealhall.analysis.importers.formats import Options, read_corpus
@@ -43,6 +43,8 @@ STUDIES = [
     lobby_seconds = 5
     survey = [{ name = "q", question = "?", kind = "scale", low = 0, labels = ["a", "b"] }]""",
 ]
+
+FEWER = settings(max_examples=settings().max_examples // 10)  # For inputs that are slow to make.
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +105,7 @@ def test_a_corpus(folder, deals, talk, casino):
             assert read_corpus(form, written(folder / name, data), options).dialogues
 
 
+@FEWER
 @given(
     scratched(corpora.TAGGED.encode()),
     damaged(json.dumps(corpora.craigslist()), json.loads, json.dumps),
@@ -114,6 +117,7 @@ def test_tagged_splits_haggles_and_api_logs(folder, tagged, haggles, log):
             assert read_corpus(form, written(folder / "file", data), Options()).dialogues
 
 
+@FEWER
 @given(st.sampled_from(["users.json", "desks/2023-11-14.json"]), st.data())
 def test_a_slack_export(tmp_path_factory, name, data):
     export = corpora.write_files(tmp_path_factory.mktemp("slack"), corpora.slack_export())
