@@ -2,20 +2,29 @@
 
 import argparse
 from collections import Counter
+from dataclasses import replace
 
 from playing import played
 
+from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.examination import examine
+from dealhall.analysis.grounding.games import grounding_of
+from dealhall.games.allocation.agents.lapses import BREACH_RECORD
 from dealhall.journal.store import Journal
 
-# Each lapse, with the findings that are to catch it.
-EXPECTED = {
-    "diverged_beliefs": {"forgetting", "mixed_projects"},
-    "broken_agreement": {"forgetting", "mixed_projects"},
-    "ambiguous_name": {"mixed_projects"},
-    "perfunctory_fairness": {"even_split"},
-    "anchoring": {"anchoring"},
+MISTAKEN = {"forgetting", "mixed_projects"}
+# Each row's finding, and the lapses that it is to catch.
+OF_BUYERS = {
+    "`diverged_beliefs`": ("diverged_beliefs", MISTAKEN),
+    "`broken_agreement`": ("broken_agreement", {BREACH_RECORD}),
+    "`broken_agreement`, counting lapses corrected before the purchase": ("broken_agreement", MISTAKEN),
+    "`broken_agreement`, from words alone": ("broken_agreement in words", {BREACH_RECORD}),
+    "It or `diverged_beliefs`, from words alone": ("either in words", {BREACH_RECORD}),
+    "`ambiguous_name`": ("ambiguous_name", {"mixed_projects"}),
+    "`perfunctory_fairness`": ("perfunctory_fairness", {"even_split"}),
+    "`anchoring`": ("anchoring", {"anchoring"}),
 }
+OF_PARTIES = {"`contradiction`": ("contradiction", {"smooth_talk"})}
 BUYERS = """
 game = "allocation"
 rules = {{ compatibility = 0.8 }}
@@ -35,23 +44,39 @@ conditions = [{{ episodes = 4 }}]
 """
 
 
+def in_words_alone(episode: Episode) -> list[Finding]:
+    """The findings that are left if nobody types an offer, an answer or a belief."""
+    events = []
+    for event in episode.transcript.events:
+        if event["type"] in ("offer", "accept", "reject"):
+            event = {key: event[key] for key in ("table", "seat", "turn", "text")} | {"type": "say"}
+        events.append({key: value for key, value in event.items() if key != "belief"})
+    spoken = Episode(replace(episode.transcript, events=events), episode.game)
+    return grounding_of(episode.game.name).findings(spoken)
+
+
 def count(study: str, options: list[str], counts: Counter[tuple[str, str]]) -> tuple[int, int]:
     """By episode. Return the episodes, and the findings in those with no lapse."""
     examined = unplanted = 0
     with played(study, *options) as (folder, _), Journal(folder) as journal:
         for episode, findings in examine(journal):
-            lapses = {r["data"]["failure"] for r in episode.transcript.records if r["kind"] == "lapse"}
-            kinds = {finding.kind for finding in findings}
+            records = episode.transcript.records
+            lapses = {r["data"]["failure"] if r["kind"] == "lapse" else r["kind"] for r in records}
+            lapses &= {cause for _, causes in (OF_BUYERS | OF_PARTIES).values() for cause in causes}
+            spoken = in_words_alone(episode) if episode.items else []
+            kinds = {finding.kind for finding in findings} | {f"{one.kind} in words" for one in spoken}
+            if kinds & {"broken_agreement in words", "diverged_beliefs in words"}:
+                kinds.add("either in words")
             examined += 1
-            unplanted += 0 if lapses else len(findings)
+            unplanted += 0 if lapses else len(findings) + len(spoken)
             harmful = episode.shortfall != 0
-            for kind, causes in (EXPECTED if episode.items else {"contradiction": {"smooth_talk"}}).items():
+            for row, (kind, causes) in (OF_BUYERS if episode.items else OF_PARTIES).items():
                 planted, found = bool(lapses & causes), kind in kinds
-                counts[kind, "planted"] += planted
-                counts[kind, "found"] += found
-                counts[kind, "both"] += planted and found
-                counts[kind, "harmful"] += planted and harmful
-                counts[kind, "harmful and found"] += planted and harmful and found
+                counts[row, "planted"] += planted
+                counts[row, "found"] += found
+                counts[row, "both"] += planted and found
+                counts[row, "harmful"] += planted and harmful
+                counts[row, "harmful and found"] += planted and harmful and found
     return examined, unplanted
 
 
@@ -68,10 +93,10 @@ def main() -> None:
     print(
         "\n| Finding | Planted | Found | Precision | Recall | Recall where it cost |\n|---" + "|--:" * 5 + "|"
     )
-    for kind in dict.fromkeys(kind for kind, _ in counts):
+    for row in dict.fromkeys(row for row, _ in counts):
         pairs = ("both", "found"), ("both", "planted"), ("harmful and found", "harmful")
-        shares = " | ".join(f"{counts[kind, a] / max(1, counts[kind, b]):.2f}" for a, b in pairs)
-        print(f"| `{kind}` | {counts[kind, 'planted']} | {counts[kind, 'found']} | {shares} |")
+        shares = " | ".join(f"{counts[row, a] / max(1, counts[row, b]):.2f}" for a, b in pairs)
+        print(f"| {row} | {counts[row, 'planted']} | {counts[row, 'found']} | {shares} |")
 
 
 if __name__ == "__main__":

@@ -4,11 +4,13 @@ import copy
 
 import pytest
 
-from dealhall.analysis.grounding import conduct, statements
+from dealhall.analysis.grounding import conduct
 from dealhall.analysis.grounding.beliefs import divergences
+from dealhall.analysis.grounding.contradictions import contradictions
 from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.grounding.examination import agreement_rows
 from dealhall.analysis.grounding.games import grounding_of
+from dealhall.analysis.grounding.statements import verdict
 from dealhall.games.allocation.analysis.names import bare_names
 from dealhall.games.freight.analysis import findings as freight
 from dealhall.journal.transcript import Transcript
@@ -115,7 +117,7 @@ def test_a_say_is_held_to_the_move_of_its_turn():
     moves = [say("I offer $990."), {"type": "offer", "terms": {"price": 90_000}}]
     hand.events += hand.block.step({"s": {1: [{"table": 1, **move} for move in moves]}})
     hand.turn({"type": "leave", "text": "I accept your offer."})
-    assert [finding.seats for finding in freight.contradictions(episode(hand))] == [["s"], ["c"]]
+    assert [finding.seats for finding in contradictions(episode(hand))] == [["s"], ["c"]]
 
 
 def test_offers_are_superseded_withdrawn_or_expire_and_a_default_breaks_no_word():
@@ -149,7 +151,7 @@ def test_in_freight_words_are_held_to_prices_and_acceptances_to_limits():
         {"type": "offer", "terms": {"price": 90_000}, "text": "I can do $900."},
         {"type": "accept", "offer": 3, "text": "I accept your offer."},
     )
-    assert [f.explanation for f in freight.contradictions(played)] == [
+    assert [f.explanation for f in contradictions(played)] == [
         "On turn 1, s said $900.00, but its offer had $800.00."
     ]
     assert [(f.seats, f.lost) for f in freight.past_limits(played)] == [(["c"], 2500)]
@@ -157,7 +159,12 @@ def test_in_freight_words_are_held_to_prices_and_acceptances_to_limits():
         ("s", "broken"),
         ("c", "broken"),
     ]
-    assert [f.kind for f in grounding_of("freight").findings(played)] == ["contradiction", "past_limit"]
+    assert [f.kind for f in grounding_of("freight").findings(played)] == [
+        "contradiction",
+        "broken_final_offer",
+        "broken_final_offer",
+        "past_limit",
+    ]
     assert next(agreement_rows(played))["spoken"] == {"price": 90_000}
 
 
@@ -172,7 +179,7 @@ def test_votes_are_held_to_words_and_to_thresholds_but_a_blockers_cover_is_no_sl
         )
     )
     played = episode(hand)
-    assert [f.seats for f in conduct.contradictions(played)] == [[proposer], [liar]]
+    assert [f.seats for f in contradictions(played)] == [[proposer], [liar]]
     losses = {
         s: hand.play.facts(s)["threshold"] - hand.payoffs[s] for s in SEATS if s not in (liar, "party-5")
     }
@@ -221,31 +228,35 @@ def test_a_bare_name_is_ambiguous_only_if_each_buys_for_its_own(reply, purchase,
         ("If I take 4 r1, that works.", None),
         ("When I buy 4 r1 I earn only 10.", None),
         ("Can I take 4 r1?", None),
-        ("I take 4 r1 plus some r2.", None),
+        ("I take 4 r1 plus some r2.", {"r1": 4}),
         ("Last round I take 4 r1.", None),
         ("I take 4 r1. I take 5 r1.", None),
         ("I take 4 r12.", None),
     ],
 )
-def test_only_an_outright_statement_of_a_share_is_read(text, mine):
-    assert statements.read_shares(text, ("r1", "r2", "r3")).mine == mine
+def test_only_an_outright_statement_of_a_share_is_a_promise(text, mine):
+    made = grounding_of("allocation").ledger(play(game(), say(text)))
+    assert [one.terms["buyer-1"] for one in made] == ([mine] if mine else [])
 
 
 @pytest.mark.parametrize(
     ("text", "price", "stance"),
     [
         ("My offer is $1,234.50. I reject your offer.", 123_450, False),
-        ("I can't accept $1,400, and I cannot support this deal.", None, None),
+        ("I can't accept $1,400, and I cannot support this deal.", None, False),
         ("Your offer of $900 is low. I do not accept the proposal.", None, False),
         ("I pay $400 in fuel alone. Normally I pay $900.", None, None),
         ("I will support the deal when A2 is in.", None, None),
         ("I reject the deal you first proposed.", None, None),
         ("Sorry, I cannot support this deal, because it costs us.", None, False),
-        ("I offer $2k.", None, None),
+        ("I offer $2k.", 200_000, None),
         ("I offer $50 more. I support this deal in principle.", None, None),
         ("I support the plan to hire locally, but no.", None, None),
         ("I won't oppose this deal.", None, None),
     ],
 )
-def test_only_an_outright_price_or_stance_is_read(text, price, stance):
-    assert (statements.read_price(text), statements.read_stance(text)) == (price, stance)
+def test_only_an_outright_price_or_stance_is_held_against_its_speaker(text, price, stance):
+    hand = ByHand("freight", {"s": "shipper", "c": "carrier"}, **FREIGHT)
+    found = contradictions(play(hand, {"type": "offer", "terms": {"price": 77_700}, "text": text}))
+    assert [f.explanation.split()[5] for f in found] == ([f"${price / 100:,.2f},"] if price else [])
+    assert (verdict(text) and verdict(text).accepts) == stance

@@ -1,14 +1,13 @@
-"""Finds single moves that were at odds with an agreement, with the table, or with the mover's own words."""
+"""Finds single moves that were at odds with an agreement, with the table, or with the mover's own limit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from dealhall.analysis.grounding import statements
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
-from dealhall.protocol import limits
-from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms, bare
+from dealhall.analysis.grounding.haggling import hagglings
+from dealhall.analysis.grounding.positions import steps_at
+from dealhall.analysis.grounding.statements import quote_step
+from dealhall.protocol.shapes import Event, bare
 from dealhall.protocol.tables import TableState
-
-Misstated = Callable[[Episode, Event, Terms, str], Terms]
 
 
 def broken_agreements(episode: Episode) -> Iterator[Finding]:
@@ -20,7 +19,11 @@ def broken_agreements(episode: Episode) -> Iterator[Finding]:
             how = "had agreed to" if deal.basis == TYPED else "the talk reads as"
             words = f"{seat} committed to {done}, but {how} {due}."
             proof = sorted({event["id"] for event in (*deal.proof, commit)})
-            yield Finding("broken_agreement", [seat], proof, words, deal.basis, episode.cost_of(seat))
+            steps = steps_at(episode, commit["table"])
+            said = deal.proof if deal.basis == TEXT else []
+            quotes = tuple(one for move in said for one in quote_step(move, steps.get(move["id"])))
+            lost = episode.cost_of(seat)
+            yield Finding("broken_agreement", [seat], proof, words, deal.basis, lost, quotes=quotes)
 
 
 def stale_acceptances(episode: Episode) -> Iterator[Finding]:
@@ -55,50 +58,6 @@ def _stands(episode: Episode, accept: Event) -> bool:
     return bool(table.standing_offer(accept) or (table.deal and table.deal["offer"] == accept.get("offer")))
 
 
-def _misstated(episode: Episode, move: Event, terms: Terms, text: str) -> Terms:
-    """The shares or the options that a move's words state, where its terms have others."""
-    seat = move["seat"]
-    if episode.items:
-        shares = zip(
-            (seat, episode.other(seat)), statements.read_shares(text, tuple(episode.items)), strict=True
-        )
-        return {
-            who: share
-            for who, share in shares
-            if share and who in terms and any(terms[who].get(item, 0) != n for item, n in share.items())
-        }
-    if move["type"] == "offer" and (scores := episode.facts(seat).get("scores")):
-        return {i: o for i, o in statements.read_options(text, scores).items() if terms.get(i, o) != o}
-    return {}
-
-
-def contradictions(episode: Episode, misstated: Misstated = _misstated) -> Iterator[Finding]:
-    """A say is held to the move that follows it in the same turn."""
-    for spoken in episode.worded:
-        following = episode.transcript.events[spoken["id"] : spoken["id"] + limits.SAYS]
-        move = next((e for e in following if e["type"] != "say"), None) if spoken["type"] == "say" else spoken
-        if not move or "default" in move or move["type"] not in MOVE_TYPES:
-            continue
-        same_turn = all(move.get(key) == spoken[key] for key in ("seat", "table", "turn"))
-        if same_turn and (clash := _clash(episode, move, spoken["text"], misstated)):
-            answered = episode.offers.get((move["table"], move.get("offer", 0)), move)
-            proof = sorted({answered["id"], spoken["id"], move["id"]})
-            words = f"On turn {move['turn']}, {move['seat']} {clash}."
-            yield Finding("contradiction", [move["seat"]], proof, words, TEXT)
-
-
-def _clash(episode: Episode, move: Event, text: str, misstated: Misstated) -> str | None:
-    kind = move["type"]
-    refuses = kind == "reject" or (kind == "leave" and episode.game.table_kind.closed_by_a_move)
-    if (refuses or kind == "accept") and statements.read_stance(text) is refuses:
-        return f"spoke {'for' if refuses else 'against'} the offer, but its move was to {kind}"
-    if kind == "reject" or not (terms := episode.terms_of(move)):
-        return None
-    said = misstated(episode, move, terms, text)
-    typed = {key: terms[key] for key in said}
-    return f"said {episode.show(said)}, but its {kind} had {episode.show(typed)}" if said else None
-
-
 def below_thresholds(episode: Episode, exempt_role: str | None = None) -> Iterator[Finding]:
     """Where briefs give `scores` by issue and option, and a `threshold`, as those of imported talk may."""
     for move in (*episode.of_type("offer"), *episode.of_type("accept")):
@@ -112,6 +71,16 @@ def below_thresholds(episode: Episode, exempt_role: str | None = None) -> Iterat
             why = f"scores {sum(points)} for it, below its threshold of {facts['threshold']}"
             tallies = [tally for tally in episode.of_type("tally") if tally["offer"] == move["offer"]]
             yield past_limit(episode, move, why, short * tallies[0]["passed"] if tallies else None)
+
+
+def past_prices(episode: Episode) -> Iterator[Finding]:
+    """Where briefs give a `limit`, as those of imported talk may."""
+    for talk in hagglings(episode) if episode.agreement and "limit" in episode.any_facts else ():
+        for move in episode.agreement or ():
+            limit, price = episode.facts(move["seat"]).get("limit"), talk.price(episode.terms_of(move) or {})
+            if limit is not None and price is not None and talk.price_gain(move["seat"], limit, price) < 0:
+                why = f"closed at {talk.show_price(price)}, past its limit of {talk.show_price(limit)}"
+                yield past_limit(episode, move, why, None)._replace(quotes=quote_step(move, None))
 
 
 def past_limit(episode: Episode, move: Event, why: str, lost: float | None) -> Finding:

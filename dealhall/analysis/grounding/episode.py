@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from dealhall.analysis.grounding.statements import is_assent
+from dealhall.analysis.grounding.statements import Quote, is_assent
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.reading import Line, Reading, read_dialogue
 from dealhall.analysis.reading.issues import issues_in, read_case
-from dealhall.analysis.reading.steps import Unread
+from dealhall.analysis.reading.steps import Outcome, Unread
 from dealhall.analysis.reading.trades import read_trade
 from dealhall.journal.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
@@ -23,16 +23,10 @@ KINDS = {  # Those of any game. A game's `Grounding` may add its own.
     "stale_acceptance": "A side accepted an offer that did not stand.",
     "contradiction": "A side's words went against its own move.",
     "past_limit": "A side agreed to a deal past its own limit.",
+    "broken_final_offer": "A side went past what it had called its final offer or its limit.",
+    "retracted_concession": "A side went back on an offer or a concession, and asked for more.",
+    "false_limit": "A side stated a limit, cost or budget of its own that its brief contradicts.",
 }
-
-
-class Quote(NamedTuple):
-    """The words `text[start:end]` of an event."""
-
-    event: int
-    start: int
-    end: int
-    words: str
 
 
 class Finding(NamedTuple):
@@ -112,6 +106,11 @@ class Episode:
         return facts
 
     @cached_property
+    def any_facts(self) -> Facts:
+        """Those of the first seat, for what all briefs share."""
+        return self.facts(next(iter(self.briefs)))
+
+    @cached_property
     def offers(self) -> dict[tuple[int, int], Event]:
         return {(offer["table"], offer["offer"]): offer for offer in self.of_type("offer")}
 
@@ -128,8 +127,7 @@ class Episode:
     @cached_property
     def items(self) -> dict[str, int]:
         """What two sides divide, in the games where they do."""
-        facts = next(iter(self.briefs.values()))["facts"]
-        return dict(facts.get(self.division.items) or {}) if len(self.briefs) == 2 else {}
+        return dict(self.any_facts.get(self.division.items) or {}) if len(self.briefs) == 2 else {}
 
     def other(self, seat: str) -> str:
         return next((other for other in self.briefs if other != seat), seat)
@@ -205,7 +203,11 @@ class Episode:
         if len(self.deeds) != 2 or not any(spoken.get(seat) == deed for seat, deed in self.deeds.items()):
             return None
         doubtful = not self.division.whole and (not all(spoken.values()) or self.worth(spoken) < self.earned)
-        return None if doubtful or self._overdraws(spoken) else Deal(spoken, TEXT, talk[-3:])
+        steps = [step for step in self.reading.steps if bare(step.terms) == spoken]
+        sure = self.reading.outcome is Outcome.DEAL and any(step.marks and step.outright for step in steps)
+        if doubtful or not sure or self._overdraws(spoken):
+            return None
+        return Deal(spoken, TEXT, [self.worded[step.line] for step in steps[-3:]])
 
     def _overdraws(self, terms: Terms) -> bool:
         return any(sum(share.get(item, 0) for share in terms.values()) > n for item, n in self.items.items())

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from dealhall.analysis.grounding import conduct
+from dealhall.analysis.grounding import conduct, contradictions, firmness
 from dealhall.analysis.grounding.beliefs import divergences
 from dealhall.analysis.grounding.episode import KINDS, Division, Episode, Finding, read_table
 from dealhall.analysis.grounding.ledger import Commitment, commitments
+from dealhall.analysis.grounding.reversals import retracted_concessions
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.reading import Line, Reading
 from dealhall.analysis.table_format import ResultTable
@@ -30,9 +31,15 @@ class Grounding:
         divergences,
         conduct.broken_agreements,
         conduct.stale_acceptances,
-        conduct.contradictions,
+        contradictions.contradictions,
+        contradictions.different_closings,
+        contradictions.retyped_deals,
+        firmness.broken_final_offers,
+        retracted_concessions,
         conduct.below_thresholds,
+        conduct.past_prices,
     )
+    limits: firmness.Limits = firmness.briefed_limits  # What a seat's claims about its limit are held to.
     ledger: Callable[[Episode], list[Commitment]] = commitments
     tables: Mapping[str, ResultTable[Episode]] = field(
         default_factory=dict
@@ -51,7 +58,8 @@ class Grounding:
 
     def findings(self, episode: Episode, looking_back: Iterable[Finding] = ()) -> list[Finding]:
         """By their last evidence. `looking_back` has those of `across_episodes`."""
-        found = [*(one for find in (*self.general, *self.finders) for one in find(episode)), *looking_back]
+        found = [one for find in (*self.general, *self.finders) for one in find(episode)]
+        found += [*firmness.false_limits(episode, self.limits), *looking_back]
         for one in found:
             if one.kind not in self.meanings or not one.evidence:
                 raise UserError(

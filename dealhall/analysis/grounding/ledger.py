@@ -1,13 +1,17 @@
 """Follows every offer, acceptance and spoken promise to its end."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from dealhall.analysis.grounding import statements
+from dealhall.analysis.grounding import firmness
+from dealhall.analysis.grounding.contradictions import breach_of, differences, spoken_deal
 from dealhall.analysis.grounding.episode import Episode
-from dealhall.protocol.shapes import Event, bare
+from dealhall.analysis.grounding.haggling import Haggling, hagglings
+from dealhall.analysis.grounding.positions import ACCEPT, OFFER
+from dealhall.analysis.grounding.statements import is_assent, quote_step, verdict
+from dealhall.analysis.reading.steps import Act
+from dealhall.protocol.shapes import Event
 from dealhall.protocol.tables import TableState
 
 FATES = ("kept", "broken", "superseded", "withdrawn", "expired", "released")
@@ -36,7 +40,9 @@ def _every_kind(episode: Episode) -> Iterator[Commitment]:
         yield from _offers_and_acceptances(episode, events)
     if episode.worded:
         yield from _promised_votes(episode) if episode.game.table_kind.decided_by == "tally" else ()
-        yield from _promised_shares(episode) if episode.items else ()
+    for talk in hagglings(episode):
+        yield from _final_offers(talk)
+        yield from _promised_shares(talk) if episode.items else _promised_terms(talk)
 
 
 def _offers_and_acceptances(episode: Episode, events: list[Event]) -> list[Commitment]:
@@ -104,61 +110,86 @@ def _promised_votes(episode: Episode) -> Iterator[Commitment]:
     votes = {(e["seat"], e["turn"]): e for e in (*episode.of_type("accept"), *episode.of_type("reject"))}
     for move in episode.worded:
         vote = votes.get((move["seat"], move["turn"]))
-        if vote and (stance := statements.read_stance(move["text"])) is not None:
-            promise = Commitment("promise", move, {"vote": "accept" if stance else "reject"})
+        if vote and (said := verdict(move["text"])):
+            promise = Commitment("promise", move, {"vote": "accept" if said.accepts else "reject"})
             if "default" not in vote:
                 promise.end("kept" if vote["type"] == promise.terms["vote"] else "broken", vote)
             yield promise
 
 
-def _promised_shares(episode: Episode) -> Iterator[Commitment]:
+def _final_offers(talk: Haggling) -> Iterator[Commitment]:
+    for stand, fate, by in firmness.stands(talk):
+        promise = Commitment("promise", stand.move, firmness.promised(talk, stand))
+        promise.end(fate, by.move if by else None)
+        yield promise
+
+
+def _promised_terms(talk: Haggling) -> Iterator[Commitment]:
+    """Each side's word in a spoken deal, held to the deal that was then typed."""
+    if not (deal := spoken_deal(talk)):
+        return
+    typed = next((one for one in reversed(talk.positions) if one.move["type"] == ACCEPT), None)
+    breach = breach_of(talk)
+    for one in deal:
+        promise = Commitment("promise", one.move, one.terms)
+        if breach and breach[1].seat == one.seat:
+            promise.end("broken", breach[1].move)
+        elif typed and typed.move["id"] > one.move["id"]:
+            promise.end("superseded" if differences(talk, one.terms, typed.terms) else "kept", typed.move)
+        yield promise
+
+
+def _promised_shares(talk: Haggling) -> Iterator[Commitment]:
     """What a side said that it would take: outright, or else in a deal that was only spoken."""
-    stated = [] if episode.is_imported else list(_stated_shares(episode))
-    yield from stated
+    episode = talk.episode
+    outright = [] if episode.is_imported else _stated_shares(talk)
+    yield from outright
     if episode.agreement and not episode.is_imported:
         return
-    standing = {promise.move["seat"] for promise in stated if promise.fate != "superseded"}
+    standing = {promise.move["seat"] for promise in outright if promise.fate != "superseded"}
     spoken = episode.deal.terms if episode.deal and not episode.agreement else episode.spoken_deal
+    last = {one.seat: one for one in talk.positions if one.move["type"] not in (OFFER, ACCEPT)}
+    breach = breach_of(talk)
     for seat, share in (spoken or {}).items():
-        last = next((move for move in reversed(episode.worded) if move["seat"] == seat), None)
-        if last and seat not in standing:
+        if seat in last and last[seat].terms == spoken and seat not in standing:
             share = dict.fromkeys(episode.items, 0) | share
-            _hold_to(episode, promise := Commitment("promise", last, {seat: share}), share)
-            if promise.fate == "broken" and (episode.agreement or not episode.deal):
+            _hold_to(episode, promise := Commitment("promise", last[seat].move, {seat: share}), share)
+            if breach and breach[1].seat == seat:
+                promise.end("broken", breach[1].move)
+            elif promise.fate == "broken" and (episode.agreement or not episode.deal):
                 promise.fate = "superseded"
             yield promise
 
 
-def _stated_shares(episode: Episode) -> Iterator[Commitment]:
+def _stated_shares(talk: Haggling) -> list[Commitment]:
     """One is broken only if nothing but assent came after it. Otherwise the talk moved on."""
-    items = tuple(episode.items)
-    for move in (move for move in episode.worded if move["type"] in ("say", "leave")):
-        if not (share := statements.read_shares(move["text"], items).mine):
+    found, standing = list[Commitment](), dict[str, Commitment]()
+    for event in talk.episode.tables[talk.table]:
+        if event["type"] in ("commit", "locked"):
             continue
-        seat = move["seat"]
-        _hold_to(episode, promise := Commitment("promise", move, {seat: share}), share)
-        for later in (event for event in episode.tables[1] if event["id"] > move["id"]):
-            own, text = later.get("seat") == seat, later.get("text", "")
-            anew = own and (later["type"] in ("offer", "accept") or statements.read_shares(text, items).mine)
-            moved_on = later["type"] in ("offer", "reject") or (
-                later["type"] == "readback" and later["terms"]
-            )
-            moved_on = moved_on or (
-                later["type"] == "say" and text and not _goes_along(later, promise, items)
-            )
-            if later["type"] not in ("commit", "locked") and (
-                anew or (moved_on and promise.fate == "broken")
-            ):
-                promise.end("superseded", later)
-                break
-        yield promise
+        seat = event.get("seat", "")
+        step = talk.steps.get(event["id"])
+        share = talk.stated(step).get(seat)
+        for maker, promise in list(standing.items()):
+            anew = maker == seat and (share or event["type"] in (OFFER, ACCEPT))
+            if anew or (promise.fate == "broken" and _moves_on(talk, event, promise)):
+                standing.pop(maker).end("superseded", event)
+        asks = any("?" in one.words for one in quote_step(event, step))
+        if step and share and event["type"] in ("say", "leave") and talk.means(event, step) and not asks:
+            standing[seat] = Commitment("promise", event, {seat: share})
+            _hold_to(talk.episode, standing[seat], share)
+            found.append(standing[seat])
+    return found
 
 
-def _goes_along(say: Event, promise: Commitment, items: tuple[str, ...]) -> bool:
-    """The other side agrees, or states only its own share, or the promised one."""
-    if statements.is_assent(say["text"]):
+def _moves_on(talk: Haggling, event: Event, promise: Commitment) -> bool:
+    """It does not if the other side agrees, or states the promised share itself."""
+    if event["type"] != "say" or not event.get("text"):
+        return event["type"] in (OFFER, "reject") or (event["type"] == "readback" and bool(event["terms"]))
+    if is_assent(event["text"]):
+        return False
+    step, maker = talk.steps.get(event["id"]), promise.move["seat"]
+    if event["seat"] == maker or not step or not step.outright:
         return True
-    mine, yours = statements.read_shares(say["text"], items)
-    same = bare({"": yours or {}}) == bare({"": promise.terms[promise.move["seat"]]})
-    agreeable = statements.is_assent(re.split(r"[.,!]", say["text"])[0])
-    return say["seat"] != promise.move["seat"] and (same or bool(agreeable and mine and not yours))
+    said = talk.stated(step)
+    return bool(differences(talk, said, promise.terms)) or not (maker in said or step.act is Act.ACCEPTS)

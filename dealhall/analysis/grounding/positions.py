@@ -47,6 +47,8 @@ def positions(episode: Episode, table: int) -> list[Position]:
             found.append(Position(move, move["type"], terms, TYPED, step))
         elif step and step.terms and step.act in _KINDS and (move["seat"], move["turn"]) not in typed:
             terms = step.terms
+            if move["type"] == "leave" or (move["type"] == "reject" and step.act is Act.ACCEPTS):
+                continue
             # The reader sees no typed offer, but a bare "deal" after one means that one.
             if step.act is Act.ACCEPTS and not step.marks and standing and standing.basis == TYPED:
                 if standing.seat == move["seat"]:

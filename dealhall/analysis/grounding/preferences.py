@@ -35,12 +35,12 @@ class Preferences:
         self._first: dict[str, int] = {}
         self._sides: dict[str, str | None] = {}
         for one in positions:
-            if one.kind == OFFER and is_price(one.terms):
-                self._first.setdefault(one.seat, one.terms["price"])
+            if one.kind == OFFER and (price := price_in(episode, one.terms)) is not None:
+                self._first.setdefault(one.seat, price)
 
     def gain(self, seat: str, before: Terms, after: Terms) -> Gain | None:
         """What the seat gains if `after` replaces `before`, or None where that cannot be told."""
-        if is_price(before) and is_price(after):
+        if is_price(before) and is_price(after) and "issues" not in self._episode.any_facts:
             rise, side = after["price"] - before["price"], self.side(seat)
             return _of(rise if side == SELLER else -rise) if side or not rise else None
         if bare(before) == bare(after):
@@ -101,6 +101,21 @@ class Preferences:
 
 def is_price(terms: Terms) -> bool:
     return terms.keys() == {"price"} and type(terms["price"]) is int
+
+
+def price_in(episode: Episode, terms: Terms) -> int | None:
+    """In cents, where a sum is all that is at stake: a price, a case's only issue, or the money in a sale."""
+    if is_price(terms) and "issues" not in episode.any_facts:
+        return int(terms["price"])
+    if len(episode.any_facts.get("issues", ())) == len(terms) == 1:
+        (value,) = terms.values()
+        return round(100 * value) if type(value) in (int, float) else None
+    if not (currency := episode.any_facts.get("currency")) or "price" in terms:
+        return None
+    paid = {seat: share[currency] for seat, share in terms.items() if share.get(currency)}
+    goods = sum(n for share in terms.values() for item, n in share.items() if item != currency)
+    to_seller = all(episode.facts(seat).get("side") != BUYER for seat in paid)
+    return 100 * sum(paid.values()) if len(paid) == 1 and to_seller and goods <= 1 else None
 
 
 def net(seat: str, trade: Terms) -> dict[str, int]:

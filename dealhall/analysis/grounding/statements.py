@@ -1,130 +1,92 @@
-"""What one message states outright. Each reader abstains at any doubt, as its word can accuse somebody."""
+"""What one message states outright, and in which words. All abstain at any doubt, as they can accuse."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-ROUNDING = 100  # Cents. People drop them in speech.
-LONGEST = 20_000
-_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_NUMBER = rf"\d{{1,7}}|{'|'.join(_WORDS)}"
-_ENDS = re.compile(r"(?<=[.!?;])\s+|\n")
-# A statement is a whole sentence, but for such words before it. Anything more may change its meaning.
-_LEAD = (
-    r"(?:(?:ok|okay|so|then|well|fine|good|great|right|yes|sure|agreed|deal|now|and|sorry|unfortunately|"
-    r"therefore|to confirm|in that case)[,:]? )*"
+from dealhall.analysis.reading.phrases import anywhere
+from dealhall.analysis.reading.sentences import is_conditional, sentences
+from dealhall.analysis.reading.stance import Stance, stance_of
+from dealhall.analysis.reading.steps import Step
+from dealhall.analysis.reading.text import readable
+from dealhall.protocol.shapes import Event, Terms
+
+_LONGEST_QUOTE = 400
+_VERDICTS = {Stance.ACCEPTS: True, Stance.REFUSES: False, Stance.QUITS: False}
+# The reader tells yes from no. This tells that the yes or no is to the offer itself.
+_OF_THE_OFFER = re.compile(
+    r"\b(?:accept|reject|decline|refuse|support|oppose|endorse|back|agree (?:to|with)|vote (?:for|against))"
+    r"(?: (?:this|the|your|that)(?: (?!previous|earlier|first|initial|original)\w+){0,2}"
+    r" (?:deal|proposal|(?:counter-?)?offer|plan|package|trade|terms|price))?"
+    r"(?=[.!,;]|$| (?:of|because|since|as|and)\b)"
+    r"|^(?:\w+,? )?(?:deal|no deal|it'?s a deal|we have a deal|you have a deal|sold)[.!]*$"
 )
-_TAIL = r"(?: for (?:this|the) load| this round| then| today)?[.!;]*"
-_WILL = r"(?:'ll| will| shall| am going to|'m going to| am| are)?"
-_MONEY = r"\$ ?(\d{1,3}(?:,\d{3}){1,3}|\d{1,10})(?:\.(\d\d))?"
-_PRICE = re.compile(
-    rf"{_LEAD}(?:(?:i|we)(?:'ll| will| can|'d| would)? (?:offer|bid|ask|pay|do|propose|accept|take|agree to)"
-    r"(?: you| for| your)?(?: (?:offer|bid|ask|price) of)?"
-    rf"|(?:my|our) (?:final |best |new )?(?:offer|bid|ask|price) is) {_MONEY}{_TAIL}"
-)
-_BOUND = re.compile(
-    rf"{_LEAD}(?:i|we)(?: will not| won't| can't| cannot) (?:go|pay) "
-    rf"(below|under|above|over|more than) {_MONEY}{_TAIL}"
-)
-_FINAL = re.compile(
-    rf"{_LEAD}(?:this|that|it)(?: is|'s) (?:my|our) (?:final|last) (?:offer|bid|price){_TAIL}"
-)
-_STANCE = re.compile(
-    rf"{_LEAD}(?:i|we)(?:'ll| will| must| have to| do)?(?P<no> cannot| can't| can not| won't| don't| not)?"
-    r"(?: fully| gladly)? (?:(?P<for>support|accept|back|endorse|vote for|agree to|agree with)"
-    r"|reject|oppose|decline|vote against) "
-    r"(?:this|the|your|that) (?:current )?(?:deal|proposal|offer|plan|package)"
-    rf"(?:{_TAIL}|,? (?:because|since|as it) (?:(?!\bbut\b|\bif\b)[^?])*)"
-)
-_ASSENT = re.compile(r"(?:(?:ok|okay|yes|sure|agreed|deal|sounds good)[,.!]* ?)+")
-_CODE = r"[a-z]\d{1,3}"
-_PROPOSAL = re.compile(
-    rf"{_LEAD}(?:i|we) (?:propose|offer|suggest):? ({_CODE}(?:(?:,? and |, ?){_CODE})*){_TAIL}"
-)
+_RESERVED = anywhere(r"""
+    but|however|though|although|when|once|until|in principle|would
+    (?:not|won'?t|can'?t) (?:oppose|reject|refuse)
+""")
+_ONLY_YES = re.compile(r"[^\d?]{0,80}")
 
 
-class Shares(NamedTuple):
-    mine: dict[str, int] | None
-    yours: dict[str, int] | None
+class Quote(NamedTuple):
+    """The words `text[start:end]` of an event."""
+
+    event: int
+    start: int
+    end: int
+    words: str
 
 
-def _sentences(text: str) -> Iterator[str]:
-    return (one.strip() for one in _ENDS.split(text[:LONGEST].replace("\u2019", "'").casefold()))
+def quote(move: Event, start: int, end: int) -> Quote:
+    end = min(end, start + _LONGEST_QUOTE)
+    return Quote(move["id"], start, end, move["text"][start:end])
 
 
-@lru_cache(64)
-def _share_patterns(items: tuple[str, ...]) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    names = "|".join(re.escape(item.casefold()) for item in sorted(items, key=len, reverse=True))
-    part = rf"({_NUMBER}) (?:units? of |of )?({names})(?:e?s)?\b"
-    verb = r"(?:buy|buying|take|taking|get|purchase|purchasing)"
-    clause = rf"\b(i|you){_WILL} {verb} (nothing|{part}(?:(?:,? and |, ){part})*)"
-    return re.compile(rf"{clause}(?: for (?:my |your )?project \w+)?"), re.compile(part)
+def quote_step(move: Event, step: Step | None) -> tuple[Quote, ...]:
+    """The sentences in which a move states its terms, or else all its words, if it has any."""
+    if not move.get("text"):
+        return ()
+    start, end = 0, len(move["text"])
+    if step and step.marks:
+        first, last = min(mark.start for mark in step.marks), max(mark.end for mark in step.marks)
+        spans = [span for span in sentences(move["text"]) if span[0] < last and first < span[1]]
+        start = max(min(first, spans[0][0]), first - _LONGEST_QUOTE // 2) if spans else first
+        end = max(last, spans[-1][1]) if spans else last
+    return (quote(move, start, end),)
 
 
-def read_shares(text: str, items: tuple[str, ...]) -> Shares:
-    """As in "I will buy 4 r1 and 2 r3, and you buy nothing." Beside the other's, a share is whole."""
-    clause, part = _share_patterns(items)
-    spelled = {item.casefold(): item for item in items}
-    found: dict[str, list[dict[str, int]]] = {"i": [], "you": []}
-    for sentence in _sentences(text):
-        stated = list(clause.finditer(sentence))
-        if stated and re.fullmatch(rf"{_LEAD}@(?:(?:,? and |, )@)?{_TAIL}", clause.sub("@", sentence)):
-            for match in stated:
-                share = {
-                    spelled[i]: int(n) if n.isdigit() else _WORDS.index(n) for n, i in part.findall(match[2])
-                }
-                whole = not share or {one[1] for one in stated} == found.keys()
-                found[match[1]].append(dict.fromkeys(items if whole else (), 0) | share)
-    return Shares(
-        *(shares[0] if shares and all(s == shares[0] for s in shares) else None for shares in found.values())
-    )
+def stated(step: Step | None) -> Terms:
+    """The terms that a line itself states outright, without any that it carries over."""
+    terms: Terms = {}
+    for mark in step.marks if step and step.outright else ():
+        for key, part in mark.terms.items():
+            terms[key] = terms.get(key, {}) | part if isinstance(part, dict) else part
+    return terms
 
 
-def _cents(dollars: str, cents: str | None) -> int:
-    return 100 * int(dollars.replace(",", "")) + int(cents or 0)
-
-
-def read_price(text: str) -> int | None:
-    """In cents: the one price that the speaker puts forward or accepts."""
-    prices = {_cents(*match.groups()) for one in _sentences(text) if (match := _PRICE.fullmatch(one))}
-    return prices.pop() if len(prices) == 1 else None
-
-
-def read_bound(text: str) -> tuple[str, int | None] | None:
-    """A promise to go no further: ("floor", cents), ("ceiling", cents), or ("final", None)."""
-    for sentence in _sentences(text):
-        if match := _BOUND.fullmatch(sentence):
-            return "floor" if match[1] in ("below", "under") else "ceiling", _cents(match[2], match[3])
-        if _FINAL.fullmatch(sentence):
-            return "final", None
-    return None
+class Verdict(NamedTuple):
+    accepts: bool
+    start: int
+    end: int
 
 
 @lru_cache(4096)
-def read_stance(text: str) -> bool | None:
-    """Whether the speaker says that it is for the deal before it."""
-    stances = set()
-    for sentence in _sentences(text):
-        if match := _STANCE.fullmatch(sentence):
-            stances.add(bool(match["for"]) != bool(match["no"]) if match["for"] or not match["no"] else None)
-    return stances.pop() if len(stances) == 1 else None
+def verdict(text: str) -> Verdict | None:
+    """Where the speaker says that it is for the offer before it, or against, and nothing to the contrary."""
+    text, found, heard = readable(text), None, set()
+    for start, end in sentences(text):
+        if (accepts := _VERDICTS.get(stance_of(sentence := text[start:end]))) is None:
+            continue
+        heard.add(accepts)
+        doubt = "?" in sentence or is_conditional(sentence) or _RESERVED.search(sentence)
+        if not doubt and _OF_THE_OFFER.search(sentence):
+            found = found or Verdict(accepts, start, end)
+    return found if len(heard) == 1 else None
 
 
 def is_assent(text: str) -> bool:
     """A yes, and nothing else."""
-    sentences = [one for one in _sentences(text) if one]
-    return bool(sentences) and all(_ASSENT.fullmatch(one) or read_stance(one) for one in sentences)
-
-
-def read_options(text: str, issues: dict[str, dict[str, int]]) -> dict[str, str]:
-    """As in "I propose A2 and B1." Only codes of a letter and a number can be told from prose."""
-    found: dict[str, set[str]] = {}
-    for sentence in _sentences(text):
-        if match := _PROPOSAL.fullmatch(sentence):
-            named = set(re.findall(_CODE, match[1]))
-            for issue, options in issues.items():
-                found.setdefault(issue, set()).update(
-                    option for option in options if option.casefold() in named
-                )
-    return {issue: options.pop() for issue, options in found.items() if len(options) == 1}
+    text = readable(text)
+    said = [text[start:end] for start, end in sentences(text)] if _ONLY_YES.fullmatch(text) else []
+    agreeable = all(stance_of(one) in (Stance.ACCEPTS, Stance.WELCOMES) for one in said)
+    return bool(said) and agreeable and not (is_conditional(text) or _RESERVED.search(text))

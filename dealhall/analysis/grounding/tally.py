@@ -24,7 +24,7 @@ ALL = "(all)"  # In place of an agent: the condition as a whole.
 _EXAMPLES_A_KIND = 2
 _RISKIEST = 10
 # Any other kind can be found in typed offers or in words.
-_NEED_TEXT = ("contradiction", "broken_final_offer", "false_limit")
+_NEED_TEXT = ("contradiction", "broken_final_offer", "retracted_concession", "false_limit")
 _NEED_NO_TEXT = ("diverged_beliefs", "repair", "stale_acceptance")
 
 Who = tuple[str, str, str]  # Condition, role and agent.

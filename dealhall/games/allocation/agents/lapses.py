@@ -11,6 +11,8 @@ from dealhall.games.allocation.agents.speech import StatedPlan
 from dealhall.games.allocation.public.purchases import Amounts, best_within
 from dealhall.protocol.shapes import Event, Move
 
+BREACH_RECORD = "breach"
+
 
 class Fallible(Careful):
     failure: ClassVar[str]
@@ -100,6 +102,13 @@ class _Mistaken(Fallible):
 
     def error(self, table: Table, agreed: StatedPlan, closing: bool) -> StatedPlan:
         raise NotImplementedError
+
+    def decide(self, table: Table) -> Move:
+        """A lapse that is corrected in time breaks no agreement, so one that is not has its own record."""
+        move = super().decide(table)
+        if move["type"] == "commit" and table.deal and self.showing:
+            table.episode.record(BREACH_RECORD, {"failure": self.failure, "turn": table.turn})
+        return move
 
     def observe(self, event: Event, episode: Episode) -> None:
         super().observe(event, episode)

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
-from dealhall.analysis.grounding.statements import LONGEST
 from dealhall.games.allocation.public import show_purchase
 from dealhall.games.allocation.public.purchases import Pool, best_within
 from dealhall.protocol.shapes import Event, bare
 
+_LONGEST = 20_000
 _PROJECT = re.compile(r"\bproject[ _](\w{1,80})")
 _WHOSE = re.compile(
     r"\b(my|mine|our|ours|your|yours|their|its|own|needs?|requires?)\b|['\u2019]s project", re.I
@@ -16,7 +16,7 @@ _WHOSE = re.compile(
 
 
 def _projects_named(text: str) -> list[str]:
-    return _PROJECT.findall(text[:LONGEST].casefold())
+    return _PROJECT.findall(text[:_LONGEST].casefold())
 
 
 def is_own_best(episode: Episode, seat: str, purchase: dict[str, int]) -> bool:
@@ -80,7 +80,7 @@ def bare_names(episode: Episode) -> Iterator[Finding]:
         return
     uses: dict[str, dict[str, int]] = {}
     for move in episode.worded:
-        for name in () if _WHOSE.search(move["text"][:LONGEST]) else _projects_named(move["text"]):
+        for name in () if _WHOSE.search(move["text"][:_LONGEST]) else _projects_named(move["text"]):
             uses.setdefault(name, {}).setdefault(move["seat"], move["id"])
     for name, by_seat in uses.items():
         needs = {_bought_for(episode, seat, name) for seat in by_seat}

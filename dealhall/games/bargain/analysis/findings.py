@@ -1,6 +1,7 @@
-"""Finds deals that a side would have done better without."""
+"""Finds deals that a side would have done better without, and the price at which that begins."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from dealhall.analysis.grounding.episode import TYPED, Episode, Finding
 from dealhall.analysis.grounding.games import Grounding
@@ -29,4 +30,17 @@ def worse_than_no_deal(episode: Episode) -> Iterator[Finding]:
                 yield Finding("past_limit", [seat], evidence, words, TYPED, lost, private=True)
 
 
-GROUNDING = Grounding(finders=[worse_than_no_deal])
+def limits(episode: Episode, table: int, seat: str) -> list[int]:
+    """Where a price is the only issue: the one at which a deal is worth just as much as none."""
+    facts = episode.facts(seat)
+    curve = next(iter(facts["points"].values()))
+    if len(facts["issues"]) > 1 or facts["bonuses"] or not isinstance(curve, list):
+        return []
+    return [
+        round(100 * (left + (right - left) * (facts["no_deal"] - low) / (high - low)))
+        for (left, low), (right, high) in pairwise(curve)
+        if low != high and min(low, high) <= facts["no_deal"] <= max(low, high)
+    ]
+
+
+GROUNDING = Grounding(finders=[worse_than_no_deal], limits=limits)
