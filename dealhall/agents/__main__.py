@@ -9,12 +9,17 @@ from dealhall.base import log
 from dealhall.base.errors import UserError
 from dealhall.protocol import TOKEN_VARIABLE, URL_VARIABLE
 
-if __name__ == "__main__":
+
+def main(use: str, capacity: str | None = None) -> None:
     log.enable(os.environ.get(log.LEVEL_VARIABLE, "warning"))
     try:
-        kind = load_agent(sys.argv[1])
-        kind.capacity = int(sys.argv[2]) if sys.argv[2:] else kind.capacity
+        kind = load_agent(use)
+        kind.capacity = int(capacity) if capacity else kind.capacity
         run(kind, os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])
     except UserError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:3])

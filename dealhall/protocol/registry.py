@@ -72,8 +72,13 @@ def built_in_agents() -> dict[str, str]:
     return _agents_in(manifests()) | _own_agents()
 
 
+def is_own(use: str | None) -> bool:
+    """Whether the agent is dealhall's own, and not another package's."""
+    return use in _own_agents()
+
+
 def is_built_in(use: str | None) -> TypeGuard[str]:
-    return use is not None and (use in _own_agents() or (":" not in use and use in built_in_agents()))
+    return use is not None and (is_own(use) or (":" not in use and use in built_in_agents()))
 
 
 def agent_names() -> list[str]:

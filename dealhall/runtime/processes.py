@@ -25,7 +25,11 @@ def inherited() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(secret)}
 
 
-class Child(asyncio.SubprocessProtocol):
+class Child(asyncio.Protocol):
+    """A process that leads its own group. It reads the pipe to which the process prints."""
+
+    pid: int
+
     def __init__(self, log: Path) -> None:
         self._loop = asyncio.get_running_loop()
         self.exited: asyncio.Future[int] = self._loop.create_future()
@@ -35,11 +39,9 @@ class Child(asyncio.SubprocessProtocol):
         self._tail = b""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self.transport = cast(asyncio.SubprocessTransport, transport)
-        self.pid = self.transport.get_pid()
+        self.pipe = cast(asyncio.ReadTransport, transport)
 
-    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
-        data = cast(bytes, data)
+    def data_received(self, data: bytes) -> None:
         self._tail = (self._tail + data)[-2000:]
         if self._room > 0:
             self._room -= len(data)
@@ -48,16 +50,18 @@ class Child(asyncio.SubprocessProtocol):
                 with self._log.open("ab") as file:
                     file.write(data if self._room > 0 else data + b"\n[The log is full.]\n")
         # Reading in sips means that a program that prints without end slows only itself.
-        pipe = cast(asyncio.ReadTransport, self.transport.get_pipe_transport(fd))
-        pipe.pause_reading()
-        self._loop.call_later(0.005, pipe.resume_reading)
+        self.pipe.pause_reading()
+        self._loop.call_later(0.005, self.pipe.resume_reading)
 
-    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+    def connection_lost(self, exc: Exception | None) -> None:
         self.drained.set_result(None)
 
-    def process_exited(self) -> None:
+    def ended(self, status: int) -> None:
         reaper.kill_group(self.pid)
-        self.exited.set_result(cast(int, self.transport.get_returncode()))
+        self.exited.set_result(status)
+
+    def close(self) -> None:
+        self.pipe.close()
 
     def kill(self) -> None:
         if not self.exited.done():
@@ -74,6 +78,28 @@ class Child(asyncio.SubprocessProtocol):
         # Node signs off with its version, some lines below the error.
         telling = [line for line in lines if re.match(r"[\w.]*(Error|Exception)\b", line)] or lines
         return f"{how}. It printed: {telling[-1][-300:]}" if lines else f"{how}."
+
+
+class _Subprocess(Child, asyncio.SubprocessProtocol):
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.SubprocessTransport, transport)
+        self.pid = self._transport.get_pid()
+        self.pipe = cast(asyncio.ReadTransport, self._transport.get_pipe_transport(1))
+
+    def pipe_data_received(self, fd: int, data: bytes | str) -> None:
+        self.data_received(cast(bytes, data))
+
+    def pipe_connection_lost(self, fd: int, exc: Exception | None) -> None:
+        self.drained.set_result(None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        """Here it is the whole process's, and comes after the pipe's."""
+
+    def process_exited(self) -> None:
+        self.ended(cast(int, self._transport.get_returncode()))
+
+    def close(self) -> None:
+        self._transport.close()
 
 
 class Processes:
@@ -98,22 +124,27 @@ class Processes:
         log: Path,
         *,
         inherit: bool = True,
+        stdin: int = subprocess.DEVNULL,
     ) -> Child:
         variables = {**(inherited() if inherit else {}), **variables}
         _, child = await asyncio.get_running_loop().subprocess_exec(
-            lambda: Child(log),
+            lambda: _Subprocess(log),
             *command,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=folder,
             env={**variables, "PYTHONUNBUFFERED": "1", reaper.MARK_VARIABLE: self._mark},
             start_new_session=True,
         )
+        self.adopt(child)
+        return child
+
+    def adopt(self, child: Child) -> None:
+        """See that it ends with the others."""
         self._children.add(child)
         self._tell_reaper(f"+{child.pid}")
         child.exited.add_done_callback(lambda _: self._tell_reaper(f"-{child.pid}"))
-        return child
 
     def _tell_reaper(self, line: str) -> None:
         assert self._reaper.stdin
@@ -129,4 +160,4 @@ class Processes:
         self._reaper.stdin.close()
         self._reaper.wait()
         for child in self._children:
-            child.transport.close()
+            child.close()

@@ -36,6 +36,7 @@ from dealhall.runtime.confinement.hints import ConfinedWriter
 from dealhall.runtime.confinement.sandbox import Sandboxes
 from dealhall.runtime.folder import claim, fresh_folder, is_finished
 from dealhall.runtime.host_options import HostOptions, Invitation
+from dealhall.runtime.launcher import Launcher
 from dealhall.runtime.listeners import Listeners
 from dealhall.runtime.processes import Processes
 from dealhall.runtime.supervisor import Supervisor
@@ -180,6 +181,8 @@ class Run:
         async with AsyncExitStack() as stack:
             stack.callback(local.tidy)
             stack.push_async_callback((processes := Processes()).close)
+            launcher = Launcher(processes, self.loaded.folder, folder / "logs/launcher.log")
+            stack.push_async_callback(launcher.close)
             sandboxes = Sandboxes(self.loaded, folder, processes.temporary)
             appender = ConfinedWriter(writer, sandboxes, study.agents)
             server: Server = self._start_server(
@@ -191,7 +194,7 @@ class Run:
             if self.options.wait_seconds is not None:
                 server.spawn(_start_without_stragglers(server, public.entrants, self.options.wait_seconds))
             supervisor = Supervisor(
-                server, processes, sandboxes, study.hub, self.loaded.folder, folder / "logs"
+                server, processes, launcher, sandboxes, study.hub, self.loaded.folder, folder / "logs"
             )
             launches = zip(local.entrants, await local.open(server, processes), strict=True)
             agents = [server.spawn(supervisor.supervise(one, invited.variables)) for one, invited in launches]

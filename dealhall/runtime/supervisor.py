@@ -15,8 +15,10 @@ from dealhall.broker.status import Status
 from dealhall.journal.settings import HubSettings
 from dealhall.journal.study import Entrant
 from dealhall.protocol import REFEREE
+from dealhall.protocol.registry import is_own
 from dealhall.runtime.confinement.layout import CANNOT_CONFINE
 from dealhall.runtime.confinement.sandbox import Sandboxes, obstacle
+from dealhall.runtime.launcher import Launcher
 from dealhall.runtime.processes import Child, Processes
 
 _POLL_SECONDS = 0.25
@@ -32,6 +34,7 @@ class _Ending(Enum):
 class Supervisor:
     server: Server
     processes: Processes
+    launcher: Launcher
     sandboxes: Sandboxes
     settings: HubSettings
     folder: Path
@@ -75,11 +78,15 @@ class Supervisor:
     async def _start(self, entrant: Entrant, variables: Mapping[str, str]) -> Child:
         # -P keeps a file in the study's folder, say a random.py, from shadowing a module.
         command = entrant.command or [sys.executable, "-P", "-m", "dealhall.agents", entrant.use or ""]
-        command = [*command, *([str(entrant.capacity)] if entrant.capacity else [])]
+        command = [*command, *(capacity := [str(entrant.capacity)] if entrant.capacity else [])]
         log_file = self.logs / f"{entrant.who.slug}.log"
         if entrant.confined:
             start = self.sandboxes.start(entrant, command, variables)
             return await self.processes.start(*start, log_file, inherit=False)
+        if is_own(entrant.use) and not entrant.command:
+            arguments = [entrant.use or "", *capacity]
+            if child := await self.launcher.start(arguments, variables, log_file):
+                return child
         return await self.processes.start(command, self.folder, variables, log_file)
 
     async def _watch(self, child: Child, session: Session) -> _Ending:

@@ -43,13 +43,17 @@ class Link(ABC):
     async def close(self) -> None: ...
 
 
+def link_class(address: Address) -> type[Link]:
+    found: type[Link] = resolve_name(_LINKS[address.transport])
+    return found
+
+
 def open_link(url: str, token: str) -> Link:
     try:
         address = Address.parse(url)
     except ValueError as error:
         raise UserError(f"That is not a hub's address. {error}") from None
-    link: Link = resolve_name(_LINKS[address.transport])(address, token)
-    return link
+    return link_class(address)(address, token)
 
 
 def untrusted(address: Address, error: Exception) -> UserError:
