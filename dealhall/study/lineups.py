@@ -94,10 +94,11 @@ def in_order_of_play(planned: Iterable[Plan], study: Study) -> Iterator[Plan]:
     played in one condition and line-up before the same blocks are played in the next. Where the conditions
     are cases, it is rare if one line-up plays them all before the next does.
     """
-    if not any(entrant.confined for entrant in study.agents):
+    lineups = sum(condition.lineups for condition in study.conditions)
+    if lineups == 1 or not any(entrant.confined for entrant in study.agents):
         yield from planned
         return
-    at_once = max(1, _PLANS_SORTED_AT_ONCE // sum(condition.lineups for condition in study.conditions))
+    at_once = max(1, _PLANS_SORTED_AT_ONCE // lineups)
     order = {condition.name: (index, condition) for index, condition in enumerate(study.conditions)}
 
     def place_in_batch(plan: Plan) -> tuple[int, ...]:
