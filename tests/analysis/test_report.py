@@ -13,7 +13,8 @@ pytestmark = pytest.mark.browser
 
 @pytest.fixture(scope="module")
 def visit():
-    path, flags = program("chromium"), ["--disable-background-networking", "--disable-component-update"]
+    path = program("chromium-headless-shell")
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=path, args=flags) as browser,
