@@ -20,7 +20,7 @@ from dealhall.study.loading import load_study
 from dealhall.study.scenarios import read_scenarios
 from tests.support import corpora, scenarios
 from tests.support.bench import Bench, offer
-from tests.support.mutation import ODD, reshaped, scratched
+from tests.support.mutation import CHARACTERS, ODD, reshaped, scratched
 from tests.support.studies import as_toml
 
 STUDIES = [
@@ -186,7 +186,7 @@ WORDS = [
     "to",
     "switch",
 ]
-SENTENCES = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=25).map(" ".join)
+SENTENCES = st.lists(st.sampled_from(WORDS) | st.text(CHARACTERS, max_size=3), max_size=25).map(" ".join)
 
 
 @given(st.lists(st.builds(Line, st.sampled_from("ab"), SENTENCES), max_size=5), st.booleans())

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from dealhall.analysis.reading import Line, Reading, read_dialogue
 from dealhall.analysis.reading.items.lexicon import PHRASES
 from dealhall.analysis.reading.steps import Act, Outcome, Unread
+from tests.support.mutation import CHARACTERS
 
 SEATS = ("ann", "bo")
 GOODS = {"lamp": 1, "mug": 4, "ball": 2}
@@ -205,14 +206,16 @@ def test_a_seat_that_is_called_you_does_not_change_the_word() -> None:
 
 
 WORDS = st.sampled_from([*map(" ".join, PHRASES), *["mug", "mugs", "lamp", "2", "0", "99", "ann"] * 30])
-TEXT = st.text(max_size=30) | st.lists(WORDS, max_size=15).map(" ".join)
+TEXT = st.text(CHARACTERS, max_size=30) | st.lists(WORDS, max_size=15).map(" ".join)
 
 
 @seed(1)
 @settings(max_examples=100, deadline=None, database=None)
 @given(
     st.lists(st.builds(Line, st.sampled_from([*SEATS, "host"]), TEXT), max_size=6),
-    st.dictionaries(st.sampled_from(["mug", "lamp"]) | st.text(max_size=5), st.integers(0, 5), max_size=3),
+    st.dictionaries(
+        st.sampled_from(["mug", "lamp"]) | st.text(CHARACTERS, max_size=5), st.integers(0, 5), max_size=3
+    ),
     st.booleans(),
 )
 def test_any_text_gives_a_well_formed_reading(talk: list[Line], items: dict[str, int], whole: bool) -> None:

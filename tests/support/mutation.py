@@ -4,6 +4,8 @@ import copy
 
 from hypothesis import strategies as st
 
+# Any that UTF-8 can encode. Hypothesis's own default is the same, but takes seconds to work out.
+CHARACTERS = st.characters(exclude_categories=["Cs"])
 ODD = [
     None,
     True,
