@@ -25,6 +25,10 @@ class Dialogue(Protocol):
     def items(self) -> Mapping[str, int]: ...
 
     @property
+    def issues(self) -> Mapping[str, Any]:
+        """Each one's options, alone or under `options`, or else its range."""
+
+    @property
     def talk(self) -> Sequence[tuple[str, str]]: ...
 
 
@@ -56,7 +60,7 @@ def question_for(dialogue: Dialogue) -> Question | None:
         subject = f" over a trade of these resources: {json.dumps(list(items))}"
         meaning = "what each is to get from the other by"
         return Question(_shares_form(seats, items), partial(_shares, seats, items), subject, meaning)
-    if fields := _issue_fields(facts):
+    if fields := {name: _field(issue) for name, issue in dialogue.issues.items()}:
         return Question(form_of(fields), partial(_options, fields), " over several issues")
     meaning = "the price, in whole units such as dollars, of"
     return Question(form_of({"price": {"type": "number"}}), _price, " over a price", meaning)
@@ -66,14 +70,10 @@ def _shares_form(seats: list[str], items: Mapping[str, int]) -> dict[str, Any]:
     return form_of(dict.fromkeys(seats, form_of({item: {"type": "integer"} for item in items})))
 
 
-def _issue_fields(facts: Facts) -> dict[str, dict[str, Any]]:
-    issues = facts.get("issues") or {name: {"options": row} for name, row in facts.get("scores", {}).items()}
-    return {
-        name: {"type": "string", "enum": list(issue["options"])}
-        if "options" in issue
-        else {"type": "number", "minimum": issue["min"], "maximum": issue["max"]}
-        for name, issue in issues.items()
-    }
+def _field(issue: Any) -> dict[str, Any]:
+    if options := issue if isinstance(issue, list) else issue.get("options"):
+        return {"type": "string", "enum": list(options)}
+    return {"type": "number", "minimum": issue["min"], "maximum": issue["max"]}
 
 
 def _is_number(value: Any, least: float, most: float) -> bool:

@@ -21,7 +21,7 @@ _REASONS = {
 }
 _ADVICE = {
     Unread.OTHER_LANGUAGE: "Translate the talk, or add a language model's reading with --model.",
-    Unread.MORE_SPEAKERS: "A split is followed only between two. A language model can try, with --model.",
+    Unread.MORE_SPEAKERS: "A language model can try to follow them, with --model.",
     Unread.WORDS_WITHDRAWN: "Half of a talk is no evidence, so none of it is read.",
 }
 _NOT_A_PRICE = (

@@ -17,7 +17,7 @@ from dealhall.analysis.reading.steps import Outcome, Unread
 from dealhall.analysis.table_format import NESTED, WHERE, Row, typed
 from dealhall.journal.study import Study
 from dealhall.protocol.games import public_half
-from dealhall.protocol.shapes import Terms
+from dealhall.protocol.shapes import Terms, bare
 from dealhall.protocol.tables import TableState
 
 _NUMBER = "z.12g"
@@ -77,7 +77,7 @@ class Dialogues:
     def _parts_in(self, episode: Episode, dialogue: Dialogue) -> Iterator[Part]:
         (table, moves, reading), plan = dialogue, episode.transcript.plan
         taken = positions(episode, table)
-        offers, ending = [one for one in taken if one.kind == OFFER], ending_of(episode, dialogue)
+        offers, ending = list(_new_offers(taken)), ending_of(episode, dialogue)
         preferences, setting = Preferences(episode, table, taken), self._labels.settings[plan.condition]
         sample = offers[0].terms if offers else ending.terms
         shared = episode.transcript.where | {
@@ -121,6 +121,15 @@ class Dialogues:
             yield Part(row, gauge, [one for one in path if one is not None], setting.case or "")
 
 
+def _new_offers(taken: list[Position]) -> Iterator[Position]:
+    """To type in the terms that were last spoken is to write them down, and no offer of one's own."""
+    for before, one in zip([None, *taken], taken, strict=False):
+        if one.kind == OFFER and not (
+            before and (before.basis, one.basis) == (TEXT, TYPED) and bare(before.terms) == bare(one.terms)
+        ):
+            yield one
+
+
 def _course(offers: list[float | None], better: int | None) -> Row:
     """A concession is an offer that is worse for its maker than its last."""
     if not offers:
@@ -159,4 +168,4 @@ def ending_of(episode: Episode, dialogue: Dialogue) -> Ending:
     if reading.unread:  # Typed offers that nobody accepted may yet have been agreed to, in words unread.
         is_silent = reading.unread is Unread.NO_TEXT and not episode.is_imported
         return Ending(Outcome.NO_DEAL, None, TYPED) if is_silent else Ending(None)
-    return Ending(reading.outcome, reading.spoken, TEXT)
+    return Ending(reading.outcome, reading.spoken if reading.outcome is Outcome.DEAL else None, TEXT)

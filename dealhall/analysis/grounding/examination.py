@@ -1,11 +1,12 @@
 """Examines a run's finished episodes, one at a time, and gives each one's rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
+from dealhall.analysis.reading.issues import issues_in
 from dealhall.analysis.reading.steps import Reading, Unread
 from dealhall.analysis.table_format import NESTED, WHERE, Row, typed
 from dealhall.journal.store import Journal
@@ -23,6 +24,7 @@ class TableTalk(NamedTuple):
     game: Public
     briefs: dict[str, Event]  # Of the seats at the table.
     items: dict[str, int]
+    issues: Mapping[str, Any]
     talk: list[tuple[str, str]]
 
 
@@ -103,8 +105,9 @@ def agreement_rows(episode: Episode) -> Iterator[Row]:
 
 def talk_at(episode: Episode, table: int | None) -> TableTalk:
     if table is None:
-        return TableTalk(episode.game, {}, {}, [])
+        return TableTalk(episode.game, {}, {}, {}, [])
     briefs = {seat: episode.briefs[seat] for seat in episode.seats_at[table]}
-    items = next(iter(briefs.values()))["facts"].get(episode.division.items) or {}
+    facts = next(iter(briefs.values()))["facts"]
+    items = facts.get(episode.division.items) or {}
     talk = [(move["seat"], move["text"]) for move in episode.dialogues[table].moves]
-    return TableTalk(episode.game, briefs, dict(items), talk)
+    return TableTalk(episode.game, briefs, dict(items), issues_in(facts), talk)

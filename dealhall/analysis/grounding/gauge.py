@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.grounding.preferences import BUYER, SELLER, Preferences, is_price, net
+from dealhall.analysis.reading.issues import issues_in
 from dealhall.protocol.shapes import Terms
 
 CURRENCY, ITEMS = "currency", "items"
@@ -29,8 +30,9 @@ def gauge_for(
     if "resources" in facts:
         if currency := facts.get("currency"):
             return Gauge(currency, partial(_paid, seat, currency), _better(preferences, seat), is_price=True)
-        values = facts.get("values")
-        return Gauge(unit if values else ITEMS, partial(_traded, seat, values), private=bool(values))
+        if values := facts.get("values"):
+            return Gauge(unit, partial(_gained, seat, values), private=True)
+        return Gauge(ITEMS, partial(_held, seat, sum(facts["resources"].get(seat, {}).values())))
     if episode.game.values_terms and (not episode.is_imported or facts.keys() & {"values", "scores"}):
         return Gauge(unit, partial(_worth, episode, preferences, seat), private=True)
     return Gauge(ITEMS, partial(items_of, seat)) if episode.items else None
@@ -59,20 +61,19 @@ def _paid(seat: str, currency: str, terms: Terms) -> float | None:
     return abs(net(seat, terms).get(currency, 0)) if _is_trade(terms) else _price(terms)
 
 
-def _traded(seat: str, values: dict[str, float] | None, terms: Terms) -> float | None:
-    if not _is_trade(terms):
+def _held(seat: str, before: int, terms: Terms) -> float | None:
+    return before + sum(net(seat, terms).values()) if _is_trade(terms) else None
+
+
+def _gained(seat: str, values: dict[str, float], terms: Terms) -> float | None:
+    if not _is_trade(terms) or not (change := net(seat, terms)).keys() <= values.keys():
         return None
-    change = net(seat, terms)
-    if not values:
-        return sum(change.values())
-    return (
-        sum(values[item] * more for item, more in change.items()) if change.keys() <= values.keys() else None
-    )
+    return sum(values[item] * more for item, more in change.items())
 
 
 def _worth(episode: Episode, preferences: Preferences, seat: str, terms: Terms) -> float | None:
     """Terms that leave an issue open have no worth yet."""
-    if (scores := episode.facts(seat).get("scores")) and not terms.keys() >= scores.keys():
+    if (issues := issues_in(episode.facts(seat))) and not terms.keys() >= issues.keys():
         return None
     worth = preferences.worth(seat, terms)
     return None if worth is None else worth / 10**episode.game.decimals

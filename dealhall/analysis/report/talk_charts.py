@@ -16,6 +16,7 @@ from dealhall.analysis.report.charts import BLUE, COLOURS, GREY, Chart, Section,
 _MOST_SCOPES = 4
 _MOST_POINTS = 1000  # Of one side in one chart.
 _WIDE = 30  # Prices that differ by this factor get logarithmic axes.
+_VERY_WIDE = 10_000  # And so do counts of items, by this one.
 _FEWEST_SEATS = 5  # A course ends where fewer are left, unless there never were many.
 _HEIGHT = 320
 
@@ -65,7 +66,7 @@ def _first_and_final(scope: Scope, sides: Mapping[str, Side], colours: Mapping[s
     pairs = {name: sides[name].pairs for name in sorted(sides) if sides[name].pairs}
     values = [value for own in pairs.values() for pair in own for value in pair[:2]]
     least = min((value for value in values if value > 0), default=math.inf)
-    is_wide = scope.is_price and max(values) > _WIDE * least
+    is_wide = max(values) > least * _WIDE if scope.is_price else scope.unit == ITEMS and max(values) > least * _VERY_WIDE
     ends = [least if is_wide else min(values), max(values)]
     line = {"color": GREY, "dash": "dash", "width": 1}
     data: list[dict[str, Any]] = [{"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}]
@@ -75,14 +76,16 @@ def _first_and_final(scope: Scope, sides: Mapping[str, Side], colours: Mapping[s
         alike = Counter(pair[:2] for pair in drawn)
         spots = list({pair[:2]: pair for pair in reversed(drawn)}.values())
         shown = spots[:: math.ceil(len(spots) / _MOST_POINTS) or 1]
-        data.append(_dots(name, shown, alike, colours[name]))
+        data.append(dots := _dots(name, shown, alike, colours[name]))
+        if len(data) > 2 and not scope.is_price:  # Points are few and shared, so one side would hide another.
+            dots["marker"] |= {"symbol": "circle-open", "opacity": 0.9, "line": {"width": 1.5}}
         if (count := sum(alike[pair[:2]] for pair in shown)) < len(own):
             notes.append((name, f"{count:,} of {len(own):,} are drawn."))
-    scale = {"type": "log", "dtick": 1, "tickformat": ",~r"} if is_wide else {}
+    scale = {"type": "log", "dtick": math.ceil(math.log10(ends[1] / least) / 6), "tickformat": "~s", "tickangle": 0} if is_wide else {}
     layout = {
         "height": _HEIGHT,
         "xaxis": {"title": {"text": "first offer"}, "showgrid": True, **scale},
-        "yaxis": {"title": {"text": "final terms"}, **scale},
+        "yaxis": {"title": {"text": "final terms", "standoff": 8}, **scale},
     }
     return Chart(_title(scope), data, layout, tuple(notes), {name: colours[name] for name in pairs})
 
@@ -163,6 +166,6 @@ def _courses(scope: Scope, sides: Mapping[str, Side], colours: Mapping[str, str]
     layout = {
         "height": _HEIGHT,
         "xaxis": {"title": {"text": "the side's own offers, in order"}, "dtick": 1 if longest <= 12 else 5},
-        "yaxis": {"title": {"text": "change from its first offer"}, "tickformat": "+.1~%"},
+        "yaxis": {"title": {"text": "change from its first offer", "standoff": 8}, "tickformat": "+.1~%"},
     }
     return Chart(_title(scope), data, layout, legend={name: colours[name] for name in names})

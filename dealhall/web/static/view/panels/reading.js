@@ -38,7 +38,7 @@ export const reading = {
         "p",
         { class: "tags" },
         h("span", { class: `badge ${TONES[one.outcome] ?? ""}` }, spaced(one.words)),
-        one.spoken && one.outcome !== "deal" && "but likely agreed:",
+        one.spoken && one.outcome !== "deal" && "It may have been taken:",
         one.spoken && h("b", { class: "words" }, one.spoken),
       ),
       closings.length > 0 && h("ul", null, closings.map(drawClosing)),
