@@ -74,7 +74,18 @@ def test_coverage_comes_first_with_the_reason_and_what_to_do(haggled):
 def test_a_row_has_a_seats_offers_as_plain_numbers_and_blanks_where_nothing_is_known(haggled):
     seller, buyer, _, silent, apart, _, unread, _ = rows(haggled[0] / "dialogues.csv")
     course = "role opened opening first_offer last_offer offers concessions conceded final unit"
-    assert cells(seller, course) == ["seller", "1", "120", "120", "95.5", "3", "2", "24.5", "95.5", "currency"]
+    assert cells(seller, course) == [
+        "seller",
+        "1",
+        "120",
+        "120",
+        "95.5",
+        "3",
+        "2",
+        "24.5",
+        "95.5",
+        "currency",
+    ]
     assert cells(buyer, course) == ["buyer", "0", "120", "80", "90", "2", "1", "10", "95.5", "currency"]
     assert cells(silent, "source offers first_offer concessions final") == ["'=van", "0", "", "", "9000"]
     assert cells(apart, "outcome final final_basis") == ["different_terms", "", "text"]

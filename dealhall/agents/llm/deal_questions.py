@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
-from dealhall.protocol.games import TALK, Facts, Public, form_of
+from dealhall.protocol.games import TALK, Public, form_of
 from dealhall.protocol.quoting import as_json
 from dealhall.protocol.shapes import Event, Terms
 

@@ -111,15 +111,11 @@ def _bars(tally: Tally) -> Iterator[Bars]:
     read = [(words, coverage.outcomes[key], _COLOURS[key]) for key, words in OUTCOMES.items()]
     read += [(f"not read: {gap.reason}", gap.dialogues, GREY) for gap in coverage.gaps]
     if coverage.read:
-        yield Bars(
-            "Outcomes, by the text alone", [row for row in read if row[1]], coverage.total
-        )
+        yield Bars("Outcomes, by the text alone", [row for row in read if row[1]], coverage.total)
     if coverage.typed and recorded:
         rows = [(words, recorded[key], _COLOURS[key]) for key, words in OUTCOMES.items()]
         rows.append(("not known", recorded[None], GREY))
-        yield Bars(
-            "Outcomes, with typed moves", [row for row in rows if row[1]], recorded.total()
-        )
+        yield Bars("Outcomes, with typed moves", [row for row in rows if row[1]], recorded.total())
     found = Counter[str]()
     for (kind, _), count in tally.found.items():
         found[kind] += count

@@ -66,7 +66,11 @@ def _first_and_final(scope: Scope, sides: Mapping[str, Side], colours: Mapping[s
     pairs = {name: sides[name].pairs for name in sorted(sides) if sides[name].pairs}
     values = [value for own in pairs.values() for pair in own for value in pair[:2]]
     least = min((value for value in values if value > 0), default=math.inf)
-    is_wide = max(values) > least * _WIDE if scope.is_price else scope.unit == ITEMS and max(values) > least * _VERY_WIDE
+    is_wide = (
+        max(values) > least * _WIDE
+        if scope.is_price
+        else scope.unit == ITEMS and max(values) > least * _VERY_WIDE
+    )
     ends = [least if is_wide else min(values), max(values)]
     line = {"color": GREY, "dash": "dash", "width": 1}
     data: list[dict[str, Any]] = [{"x": ends, "y": ends, "mode": "lines", "line": line, "hoverinfo": "skip"}]
@@ -81,7 +85,16 @@ def _first_and_final(scope: Scope, sides: Mapping[str, Side], colours: Mapping[s
             dots["marker"] |= {"symbol": "circle-open", "opacity": 0.9, "line": {"width": 1.5}}
         if (count := sum(alike[pair[:2]] for pair in shown)) < len(own):
             notes.append((name, f"{count:,} of {len(own):,} are drawn."))
-    scale = {"type": "log", "dtick": math.ceil(math.log10(ends[1] / least) / 6), "tickformat": "~s", "tickangle": 0} if is_wide else {}
+    scale = (
+        {
+            "type": "log",
+            "dtick": math.ceil(math.log10(ends[1] / least) / 6),
+            "tickformat": "~s",
+            "tickangle": 0,
+        }
+        if is_wide
+        else {}
+    )
     layout = {
         "height": _HEIGHT,
         "xaxis": {"title": {"text": "first offer"}, "showgrid": True, **scale},
