@@ -1,12 +1,15 @@
 import random
+from pathlib import Path
 
 import pytest
 
 from dealhall.analysis.grounding.examination import episodes
 from dealhall.analysis.reading import Line, read_dialogue
+from dealhall.analysis.reading.issues import issues_in
 from dealhall.analysis.reading.steps import Act, Outcome
 from dealhall.journal.store import Journal
 from dealhall.protocol.talk import Talk
+from dealhall.study.scenarios import read_scenarios
 from tests.support.commands import dealhall
 
 JOB = {
@@ -86,6 +89,21 @@ def test_weeks_are_not_turned_into_days_where_they_could_be_two_options():
 def test_ranges_are_read_in_their_own_units():
     assert read("4.125% over two years / Deal.", LOAN).spoken == {"Rate": 4.125, "Term": 24}
     assert read("4 percent over 60 months / Deal.", LOAN).spoken == {"Rate": 4}
+
+
+def test_odd_names_are_read_as_the_file_writes_them():
+    odd = {"06-09": ["25 kW", "50 kW"], "09-12": ["25 kW", "50 kW"], "Change": ["-5%", "5%"]}
+    assert agreed("I want 06-09: 50 kW; 09-12: 25 kW; a change of -5% / Deal.", odd) == [
+        "50 kW",
+        "25 kW",
+        "-5%",
+    ]
+
+
+def test_a_case_of_bargain_is_read_from_its_own_brief():
+    (case,) = read_scenarios(Path("festival"), playing=True).found
+    spoken = read("The park, and $20,000 for the fund. / Deal.", issues_in(case.facts()[0])).spoken
+    assert spoken == {"Site": "Park", "Town fund": 20000}
 
 
 def test_a_price_in_a_case_is_never_cents():

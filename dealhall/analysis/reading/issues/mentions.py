@@ -61,13 +61,20 @@ class Mentions:
     def __init__(self, text: str, case: Vocabulary, topic: Collection[str]) -> None:
         self._text = _NUMBERS_A_LIST.sub(lambda found: " " * len(found[0]), text)
         self._case, self._topic = case, topic
-        self._words = words(self._text, fine=case.fine)
+        self._words = words(self._text, fine=case.fine, signed=case.signed)
         self._phrases = list(self._number_phrases())
         self._cues = [self._cued_by(at) if w.key in case.cues else [] for at, w in enumerate(self._words)]
         self._filled: set[tuple[int, str]] = set()  # Phrases, each with an issue that has its option there.
         self.doubts: set[str] = set()  # Issues that an option or a number may or may not be meant for.
 
     def __iter__(self) -> Iterator[Mention]:
+        taken = bytearray(len(self._text))
+        for label, start, end, issue, option in self._case.labels.find(self._text):
+            taken[label:end] = b"\1" * (end - label)
+            yield Mention(start, end, issue, option, True)
+        yield from (one for one in self._in_prose() if not taken[one.start])
+
+    def _in_prose(self) -> Iterator[Mention]:
         at, cues = 0, []
         while at < len(self._words):
             length, found = self._option_at(at)

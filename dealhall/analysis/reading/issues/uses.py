@@ -76,7 +76,8 @@ _ASIDE = anywhere(r"""
 """)
 _FROM = leading(rf"(?:from|than|versus|vs){_SOON}")
 _NO_TERM = anywhere(r"""
-    (?<!if )(?:i|we|it) (?:was|were|had)(?! (?:\w+ing|like))|repl(?:y|ies)|respond|get back|let you know|call you
+    (?<!if )(?:i|we|it) (?:was|were|had)(?! (?:\w+ing|like))
+    repl(?:y|ies)|respond|get back|let you know|call you
 """)
 _BARELY_DENIED = following(r"(?:is|does|wo|would|ca)(?:n'?t| not)(?= *(?:[.,!;]|$))")
 _SMALL_TALK = anywhere("anyway|by the way|btw|i'm|i am|my")

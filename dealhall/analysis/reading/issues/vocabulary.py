@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from dealhall.analysis.reading.issues.labels import Labels
 from dealhall.analysis.reading.issues.words import MONTHS, Key, Word, stem, stems, words
 from dealhall.analysis.reading.text import readable
 
@@ -82,6 +83,8 @@ class Vocabulary:
     def __init__(self, described: "_Described") -> None:
         self.issues = {name: _issue(name, *rest) for name, *rest in described}  # type: ignore[arg-type]
         self.fine = any(span and 0 < span[1] < 1000 for _, _, _, span in described)
+        self.signed = any(issue.span and issue.span[0] < 0 for issue in self.issues.values())
+        self.labels = Labels({name: issue.options for name, issue in self.issues.items()})
         self.cues: dict[Key, list[str]] = {}
         self.names: dict[tuple[Key, ...], list[Named]] = {}
         self.parts: dict[Key, list[Named]] = {}
@@ -99,14 +102,19 @@ class Vocabulary:
 
     def _learn(self, issue: Issue) -> None:
         keys = {option: _keys(option)[:LONGEST_NAME] for option in issue.options}
+        amounts = set(issue.amounts.values())
         uses = Counter(key for name in keys.values() for key in set(name))
         for option, name in keys.items():
             telling = [key for key in name if _is_telling(key) and key not in self.cues]
-            if name and not all(isinstance(key, Decimal) or key in UNITS for key in name[:2] or name):
-                alone = bool(telling) or len(name) > 1
-                self.names.setdefault(name, []).append(Named(issue.name, option, alone))
-            elif len(name) > 2 or (name and option not in issue.amounts.values()):
-                self.names.setdefault(name, []).append(Named(issue.name, option, len(name) > 1))
+            is_amount = option in amounts and all(isinstance(key, Decimal) or key in UNITS for key in name)
+            if not is_amount:
+                self.names.setdefault(name, []).append(
+                    Named(issue.name, option, bool(telling) or len(name) > 1)
+                )
+            if len(name) > 1 and option.isalpha():  # "BlackBerry", as it is written.
+                self.names.setdefault((stem(option.lower()),), []).append(
+                    Named(issue.name, option, alone=True)
+                )
             if len(name) == 2 and MONTHS & set(name):  # "June 1" for "1 June".
                 self.names.setdefault(name[::-1], []).append(Named(issue.name, option, alone=True))
             for key in name if len(name) > 1 and option != issue.nothing else ():
@@ -133,7 +141,7 @@ def vocabulary_of(issues: Issues) -> Vocabulary:
 
 def _words(name: str) -> list[Word]:
     """Files run words together, as in "StartDate" and "start_date"."""
-    return words(readable(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", name)))
+    return words(readable(re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|_", " ", name)), signed=True)
 
 
 def _keys(name: str) -> tuple[Key, ...]:
@@ -160,7 +168,7 @@ def _issue(name: str, about: str, options: tuple[str, ...], limits: tuple[float,
         units = set() if money else units
     nothing: list[Value] = [option for option, key in keys.items() if key[0] in _NOTHING or key[0] == 0]
     nothing += [0] * bool(limits and limits[0] == 0)
-    others = [option for option in options if option not in nothing]
+    others = list(set(options).difference(nothing))
     is_yes = len(others) == 1 and bool(nothing) and all(k in _SOMETHING or k in cues for k in keys[others[0]])
     return Issue(
         name,

@@ -14,6 +14,7 @@ _WORD = re.compile(r"[^\W\d_](?:[^\W_]|'(?=t\b))*|%|(?<=\d)(?:\"|'')")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _FRACTION = re.compile(r"(?<![\d.,])(\d{1,6})\.\d{3,6}(?![.,]?\d)")
 _DOTTED_HOUR = re.compile(r"(?<![a-z])([ap])\.m\b")
+_MINUS = re.compile(r"(?<![\w%])-")
 _ON_THE_HOUR = re.compile(r":00\b")
 _MONTHS = "january february march april may june july august september october november december"
 _SAME = {month[:3]: month for month in _MONTHS.split()} | {"sept": "september"}
@@ -52,13 +53,20 @@ def stems(listed: str) -> frozenset[str]:
 MONTHS = stems(_MONTHS)
 
 
-def words(text: str, *, fine: bool = False) -> list[Word]:
-    """Of readable text. With `fine`, "2.125" is a fraction and no count of thousands."""
+def words(text: str, *, fine: bool = False, signed: bool = False) -> list[Word]:
+    """With `fine`, "2.125" is a fraction and no count of thousands. With `signed`, "-5" is below 0."""
     text = _DOTTED_HOUR.sub(lambda hour: f"{hour[1]}m".ljust(len(hour[0])), text)
     found: list[Word] = []
     at = 0
     for number in _numbers(text, fine):
         if number.start >= at:
+            if (
+                signed
+                and number.start
+                and isinstance(number.key, Decimal)
+                and _MINUS.match(text, number.start - 1)
+            ):
+                number = number._replace(start=number.start - 1, key=-number.key)
             found += [*_plain(text, at, number.start), number]
             at = number.end
     return [*found, *_plain(text, at, len(text))]
