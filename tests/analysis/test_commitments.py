@@ -11,7 +11,8 @@ from dealhall.analysis.grounding.preferences import Preferences
 from dealhall.analysis.importers.corpus import Dialogue
 from dealhall.journal.transcript import Transcript
 from dealhall.protocol.games import public_half
-from tests.analysis.test_grounding import FREIGHT, play
+from tests.analysis.test_grounding import FREIGHT, play, say
+from tests.games.allocation.test_rules import commit, game
 from tests.support.commands import dealhall
 from tests.support.games import ByHand
 
@@ -243,6 +244,20 @@ def test_closing_on_different_terms_is_a_divergence_and_nobodys_promise():
         ("diverged_beliefs", "a", "b", "I take 2 books and 1 hat.", "Great, so I get 2 books and 1 hat.")
     ]
     assert promises(episode) == []
+
+
+def test_a_spoken_deal_outlasts_one_sides_change_and_a_yes_to_other_terms_is_a_divergence():
+    plan = "I buy 4 r1, and you buy 5 r2."
+    reminder = say(f"No, that is not what we agreed. {plan}")
+    deeds = commit("buyer-2", r2=8), commit("buyer-1", r1=4)
+    changed = say("I buy 8 r2, and you buy 4 r1.")
+    episode = play(game(), say(plan), say("Deal."), say("Good."), changed, reminder, *deeds)
+    assert [one[:2] for one in found(episode)] == [
+        ("retracted_concession", "buyer-2"),
+        ("broken_agreement", "buyer-2"),
+    ]
+    episode = play(game(), say(plan), say(f"Agreed. {changed['text']}"), reminder, *deeds)
+    assert [one[0] for one in found(episode)] == ["diverged_beliefs"]
 
 
 def test_a_spoken_deal_is_each_sides_promise_and_is_held_to_the_typed_one():

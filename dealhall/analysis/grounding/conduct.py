@@ -35,7 +35,7 @@ def stale_acceptances(episode: Episode) -> Iterator[Finding]:
         and refusal["move"]["type"] == "accept"
         and "void" not in refusal
     ]
-    tried += [e for e in episode.of_type("accept") if episode.is_imported and not _stands(episode, e)]
+    tried += _of_no_offer(episode) if episode.is_imported else []
     for move in tried:
         offer = episode.offers.get((move["table"], move.get("offer", 0)))
         offer = offer if offer and offer["id"] < move["id"] else None
@@ -50,16 +50,21 @@ def stale_acceptances(episode: Episode) -> Iterator[Finding]:
         yield Finding("stale_acceptance", [move["seat"]], [e["id"] for e in (offer, move) if e], words)
 
 
-def _stands(episode: Episode, accept: Event) -> bool:
+def _of_no_offer(episode: Episode) -> Iterator[Event]:
     """To accept the present deal again is no slip."""
-    table = TableState(episode.game.table_kind)
-    for event in (event for event in episode.tables[accept["table"]] if event["id"] < accept["id"]):
-        table.see(event)
-    return bool(table.standing_offer(accept) or (table.deal and table.deal["offer"] == accept.get("offer")))
+    for events in episode.tables.values():
+        table = TableState(episode.game.table_kind)
+        for event in events:
+            again = table.deal and table.deal["offer"] == event.get("offer")
+            if event["type"] == "accept" and not (table.standing_offer(event) or again):
+                yield event
+            table.see(event)
 
 
 def below_thresholds(episode: Episode, exempt_role: str | None = None) -> Iterator[Finding]:
     """Where briefs give `scores` by issue and option, and a `threshold`, as those of imported talk may."""
+    if not any("threshold" in brief["facts"] for brief in episode.briefs.values()):
+        return
     for move in (*episode.of_type("offer"), *episode.of_type("accept")):
         terms, brief = episode.terms_of(move), episode.briefs[move["seat"]]
         facts = brief["facts"]
@@ -75,7 +80,7 @@ def below_thresholds(episode: Episode, exempt_role: str | None = None) -> Iterat
 
 def past_prices(episode: Episode) -> Iterator[Finding]:
     """Where briefs give a `limit`, as those of imported talk may."""
-    for talk in hagglings(episode) if episode.agreement and "limit" in episode.any_facts else ():
+    for talk in hagglings(episode) if episode.is_imported else ():
         for move in episode.agreement or ():
             limit, price = episode.facts(move["seat"]).get("limit"), talk.price(episode.terms_of(move) or {})
             if limit is not None and price is not None and talk.price_gain(move["seat"], limit, price) < 0:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode, Finding
 from dealhall.analysis.grounding.haggling import ROUNDING, Haggling, hagglings
 from dealhall.analysis.grounding.positions import ACCEPT, OFFER, Position
-from dealhall.analysis.grounding.statements import Quote, quote, quote_step, stated, verdict
+from dealhall.analysis.grounding.statements import Quote, is_assent, quote, quote_step, stated, verdict
 from dealhall.analysis.reading.phrases import anywhere, leading
 from dealhall.analysis.reading.prices.numbers import numbers
+from dealhall.analysis.reading.sentences import sentences
 from dealhall.analysis.reading.steps import Outcome, Step
 from dealhall.analysis.reading.text import readable
 from dealhall.protocol import limits
@@ -115,7 +116,7 @@ def _is_corrected(episode: Episode, move: Event) -> bool:
 def different_closings(episode: Episode) -> Iterator[Finding]:
     """Where the two typed their terms or their beliefs, those tell better than their words do."""
     for talk in hagglings(episode):
-        if not (steps := talk.reading.closings):
+        if not (steps := talk.reading.closings or _acted_on(talk)):
             continue
         moves = [talk.moves[step.line] for step in steps]
         since = [event for event in episode.tables[talk.table] if event["id"] >= moves[0]["id"]]
@@ -132,6 +133,21 @@ def different_closings(episode: Episode) -> Iterator[Finding]:
             details={"since": moves[1]["id"], "mended": False},
             quotes=tuple(one for pair in zip(moves, steps, strict=True) for one in quote_step(*pair)),
         )
+
+
+def _acted_on(talk: Haggling) -> tuple[Step, Step] | None:
+    """One said yes to terms of its own, the other kept to others, and each then bought as it had said."""
+    episode, last = talk.episode, {step.seat: step for step in talk.reading.steps if step.marks}
+    if not episode.items or len(last) != 2 or episode.deal or talk.reading.outcome is Outcome.DEAL:
+        return None
+    one, other = sorted(last.values(), key=lambda step: step.line)
+    acted = all(s.outright and bare(s.terms).get(s.seat) == episode.deeds.get(s.seat) for s in (one, other))
+    agreed = any(
+        is_assent(text[slice(*next(sentences(text), (0, 0)))])
+        for text in (talk.moves[step.line]["text"] for step in (one, other))
+    )
+    apart = differences(talk, talk.stated(one), talk.stated(other))
+    return (one, other) if acted and agreed and apart else None
 
 
 def spoken_deal(talk: Haggling) -> list[Position]:

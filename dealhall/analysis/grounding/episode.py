@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from dealhall.analysis.grounding.statements import Quote, is_assent
+from dealhall.analysis.grounding.statements import Quote, is_assent, stated
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.reading import Line, Reading, read_dialogue
 from dealhall.analysis.reading.issues import issues_in, read_case
-from dealhall.analysis.reading.steps import Outcome, Unread
+from dealhall.analysis.reading.steps import Act, Outcome, Unread
 from dealhall.analysis.reading.trades import read_trade
 from dealhall.journal.transcript import INJECTED, WITHDRAWN, Transcript
 from dealhall.protocol.games import Facts, Public
@@ -199,15 +199,31 @@ class Episode:
             if answer["seat"] != offer["seat"] and is_assent(answer["text"]):
                 return None if self._overdraws(offer["terms"]) else Deal(offer["terms"], TEXT, talk[-2:])
         # A reading must be borne out by one side's deed. If it is by neither, it is likelier at fault.
-        spoken = bare(self.spoken_deal or {})
+        recalled = self._recalled_deal()
+        spoken = bare(recalled or self.spoken_deal or {})
         if len(self.deeds) != 2 or not any(spoken.get(seat) == deed for seat, deed in self.deeds.items()):
             return None
-        doubtful = not self.division.whole and (not all(spoken.values()) or self.worth(spoken) < self.earned)
         steps = [step for step in self.reading.steps if bare(step.terms) == spoken]
-        sure = self.reading.outcome is Outcome.DEAL and any(step.marks and step.outright for step in steps)
+        told_whole = any(bare(stated(step)) == spoken for step in steps)
+        odd = not self.division.whole and (not all(spoken.values()) or self.worth(spoken) < self.earned)
+        doubtful = odd and not told_whole
+        closed = recalled or self.reading.outcome is Outcome.DEAL
+        sure = closed and any(step.marks and step.outright for step in steps)
         if doubtful or not sure or self._overdraws(spoken):
             return None
         return Deal(spoken, TEXT, [self.worded[step.line] for step in steps[-3:]])
+
+    def _recalled_deal(self) -> Terms | None:
+        """The last to be accepted, if one side then changed it alone and the other had the last word."""
+        steps = self.reading.steps if self.worded else ()
+        accepted = next((step for step in reversed(steps) if step.act is Act.ACCEPTS), None)
+        if not accepted or not accepted.outright or self.reading.outcome is Outcome.DEAL:
+            return None
+        since = [step for step in steps if step.line > accepted.line]
+        if len(since) < 2 or any(step.act in (Act.RETRACTS, Act.QUITS) for step in since):
+            return None
+        last, kept = since[-1], bare(accepted.terms).get(since[-1].seat) == self.deeds.get(since[-1].seat)
+        return accepted.terms if kept and last.act is Act.PROPOSES and last.terms == accepted.terms else None
 
     def _overdraws(self, terms: Terms) -> bool:
         return any(sum(share.get(item, 0) for share in terms.values()) > n for item, n in self.items.items())

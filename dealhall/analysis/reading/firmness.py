@@ -68,7 +68,10 @@ def _ways(able: str, unable: str) -> dict[Cue, tuple[str, str]]:
 
 
 _NAMED = {
-    Cue.FLOOR: (rf"{_MY} {_MINIMUM}(?:{_IS}| of)", rf"{_WHICH_IS} {_MY} {_MINIMUM}"),
+    Cue.FLOOR: (
+        rf"{_MY} {_MINIMUM}(?:{_IS}| of)|{_I} can only go (?:as low as|down to)",
+        rf"{_WHICH_IS} {_MY} {_MINIMUM}",
+    ),
     Cue.CEILING: (
         rf"""{_MY} {_MAXIMUM}(?:{_IS}| of| is (?:limited to|capped at))
         {_MY} budget (?:only )?allows (?:me |us )?(?:to (?:spend|pay|go) |for )?(?:at most|up to|a maximum of)
@@ -96,10 +99,10 @@ _MEANT = {
         rf"{_WHICH_IS} (?:{_MY} {_FINAL}|the best {_I}{_CAN}{_MOVE})",
     )
 }
-_FACTUAL = [(True, _ways(_CAN, _CANT)), (True, _NAMED), (False, _ways(_WILL, _WONT)), (False, _MEANT)]
+_WAYS = [(True, _ways(_CAN, _CANT)), (True, _NAMED), (False, _ways(_WILL, _WONT)), (False, _MEANT)]
 _OF_SUMS = [
     (cue, factual, leading(before), re.compile(after + _ENDS))
-    for factual, ways in _FACTUAL
+    for factual, ways in _WAYS
     for cue, (before, after) in ways.items()
 ]
 _UTMOST = rf"(?:the best|as (?:low|high|far) as|the {_LOWEST}|the {_HIGHEST}) {_I}(?:{_CAN}|{_WILL})"
