@@ -43,7 +43,7 @@ def _goes_back(talk: Haggling, earlier: list[Position], now: Position, previous:
         return False  # It is for `retyped_deals` to say whether that was what they had agreed.
     if talk.price(now.terms) is not None:
         return True
-    if any(one.basis == TEXT and "?" in talk.quotes(one)[0].words for one in (last, now)):
+    if any(one.basis == TEXT and "?" in one.move["text"] for one in (last, now)):
         return False  # Who is to get what is too easily misread in a question.
     # Among several terms, to try another mix is no retreat. It must undo a concession, and give nothing.
     conceded = last.kind != OFFER or (len(earlier) > 1 and talk.direction(earlier[-2], last) < 0)
