@@ -119,6 +119,7 @@ def test_other_numbers_are_no_price(aside):
         ("It's 5000.|Would you take 4500 for the 2015?|I guess I can live with that.", 4500),
         ("I want 2200 for it.|I'll give you 2015.|Deal.", 2015),
         ("I dropped it from 300 to 250.|I'll take it.", 250),
+        ("It's $50.|$40?|Let's meet in the middle, with an offer of $46.|Deal.", 46),
         ("Would 95 be OK?|👍", 95),
         ("Dear Sam, we could supply these at $4,200.|Thank you. We accept your offer.", 4200),
     ],

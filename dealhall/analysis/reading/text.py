@@ -16,7 +16,8 @@ _WORD = re.compile(r"[^\W\d_]+")
 _COMMON = """the you your for and that this it is can have how about what would will with take get give
     deal ok okay yes thanks thank of if my we be not good great hi hello there offer need want are rest
     sounds works sure then i it its buy sell pay price agree agreed accept sold fine hey they them all
-    one two three just like any does out at from much too here alright yeah sorry please both"""
+    one two three just like any does out at from much too here alright yeah sorry please both
+    isn doesn don won but to do by from has was"""
 _ENGLISH = frozenset(_COMMON.split())
 _SAMPLE = 2000
 _SURE = 10  # The log odds against English. A few English words reach 9.

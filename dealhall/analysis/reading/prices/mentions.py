@@ -82,7 +82,7 @@ _ASIDES = leading(rf"""
         costs?|production|brand new|deposit|fee|sav(?:e|es|ing)|loss|los(?:e|ing)|profit|difference|change for
         (?:goes|going|sells|selling|they go|these go|they sell|these sell) for|seen|saw|found|was|were
         listed|posted|listing|you(?:'re| are| were)? asking|you (?:said|offered|mentioned)|from
-        (?:an|another|other|had|have|got|gotten) offers?|someone|somebody|others|similar|elsewhere|online
+        (?:another|other|(?:had|have|got|gotten)(?: an)?) offers?|someone|somebody|others|similar|elsewhere|online
     ''')
 }(?: (?!if|and\b|i\b|i'|you|we\b|can|could|will|would|how|think|hop|look|wonder|to\b)[a-z']+){{0,5}}
 """)
