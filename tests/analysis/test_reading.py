@@ -161,6 +161,75 @@ def test_risk_falls_as_a_deal_is_answered_and_read_back() -> None:
     assert read(offer).risk > read(f"{offer} | Okay.").risk > read(read_back).risk
 
 
+@pytest.mark.parametrize(
+    "offer",
+    [
+        "We'll take 2/3 food and a third of the water.",
+        "You get all the firewood, 1 food and 2 packs of water.",
+        "2 food for me, 1 water, no firewood. The rest for you.",
+        "For me 2 food and 1 water, and for you 1 food, 2 water and 3 firewood.",
+        "I take 2 food and 1 water, or 1 food and 2 water.",
+        "I take 2 food (you get 1) and 1 water (you get 2).",
+        "We have 3 food, 3 water and 3 firewood to divide. I'd like 2 food and one water.",
+        "No deal. I take 2 food and 1 water.",
+        "me: food x2, water x1",
+        "I take food (2) and water-1.",
+        "I receive:\n1. Food: 2\n2. Water: 1\n3. Firewood: 0",
+        "- Food: 2 for me, 1 for you\n- Water: 1 for me, 2 for you\n- Firewood: all yours",
+        "|Item|Me|Bo|My points|\n|-|-|-|-|\n|Food|2|1|9|\n|Water|1|2|3|\n|Firewood|0|3|0|",
+        "| | Food | Water | Firewood |\n|--|--|--|--|\n| You | 1 | 2 | 3 |\n| Me | 2 | 1 | 0 |",
+        "I would take:\n\n| Item | Quantity |\n|--|--|\n| Food | 2 |\n| Water | 1 |",
+    ],
+)
+def test_fractions_lists_and_tables_are_read(offer: str) -> None:
+    spoken = read_dialogue([Line("ann", offer), Line("bo", "Deal.")], SEATS, CAMP).spoken
+    assert spoken["ann"] == {"Food": 2, "Water": 1, "Firewood": 0}
+
+
+@pytest.mark.parametrize(
+    ("talk", "share"),
+    [
+        ("I take two packs of food and water. | Deal.", (2, 2, 0)),
+        ("I take 2 food and one of each of the others. | Deal.", (2, 1, 1)),
+        ("I take 2 food. | Fine. I take 2 water and 1 firewood. | Deal.", (2, 1, 2)),
+        ("I take 2 food, 1 water, 1 firewood. | So you take 2 food and 1 water, yes. | Deal.", (2, 1, 1)),
+        ("I take 3 food. | I take 2 food and the rest. | I need 2 food. | No. | Fine, deal.", (1, 0, 0)),
+    ],
+)
+def test_plentiful_items_are_settled_in_turn(talk: str, share: tuple[int, ...]) -> None:
+    assert anns(talk, CAMP) == share
+
+
+@pytest.mark.parametrize(
+    "talk",
+    [
+        "I want the lamp. | Sorry, I need it myself.",
+        "I want the lamp. | No deal. | I want the lamp and a mug.",
+        "I need some mugs. | Thanks for telling me.",
+        "Hello. | I take everything.",
+    ],
+)
+def test_a_wish_or_a_contested_offer_is_no_deal(talk: str) -> None:
+    reading = read(talk)
+    assert reading.steps
+    assert reading.spoken is None
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("Deal, I get three mugs.", Outcome.DIFFERENT_TERMS),
+        ("Great, so you get one mug.", Outcome.DIFFERENT_TERMS),
+        ("Great, so I get two mugs and the rest.", Outcome.DEAL),
+        ("Give me three mugs and we have a deal.", Outcome.UNANSWERED),
+        ("Deal, if I get three mugs.", Outcome.UNANSWERED),
+        ("So I get three mugs?", Outcome.UNANSWERED),
+    ],
+)
+def test_a_counter_offer_is_no_misunderstanding(answer: str, outcome: Outcome) -> None:
+    assert read(f"I take two mugs. | {answer}").outcome is outcome
+
+
 SHELF = {"book": 3, "hat": 2}
 
 
@@ -205,7 +274,9 @@ def test_a_seat_that_is_called_you_does_not_change_the_word() -> None:
     assert read_dialogue(talk, ("you", "them"), GOODS).spoken["them"] == {"lamp": 1, "mug": 0, "ball": 0}
 
 
-WORDS = st.sampled_from([*map(" ".join, PHRASES), *["mug", "mugs", "lamp", "2", "0", "99", "ann"] * 30])
+WORDS = st.sampled_from(
+    [*map(" ".join, PHRASES), *["mug", "mugs", "lamp", "2", "0", "99", "ann", "\n|", "|"] * 30]
+)
 TEXT = st.text(CHARACTERS, max_size=30) | st.lists(WORDS, max_size=15).map(" ".join)
 
 
@@ -217,12 +288,18 @@ TEXT = st.text(CHARACTERS, max_size=30) | st.lists(WORDS, max_size=15).map(" ".j
         st.sampled_from(["mug", "lamp"]) | st.text(CHARACTERS, max_size=5), st.integers(0, 5), max_size=3
     ),
     st.booleans(),
+    st.sampled_from([SEATS, (*SEATS, "host"), (*SEATS, "cy", "host")]),
 )
-def test_any_text_gives_a_well_formed_reading(talk: list[Line], items: dict[str, int], whole: bool) -> None:
-    reading = read_dialogue(talk, SEATS, items, whole=whole)
+def test_any_text_gives_a_well_formed_reading(
+    talk: list[Line], items: dict[str, int], whole: bool, seats: tuple[str, ...]
+) -> None:
+    reading = read_dialogue(talk, seats, items, whole=whole)
     spoken, risk = reading.spoken, reading.risk or 0
     assert 0 <= risk <= 1
-    if spoken is not None:
-        assert [list(spoken[seat]) for seat in SEATS] == [list(items)] * 2
+    assert all(
+        0 <= m.start < m.end <= len(talk[step.line].text) for step in reading.steps for m in step.marks
+    )
+    if spoken is not None and items:
+        assert all(list(spoken[seat]) == list(items) for seat in SEATS)
         assert all(n >= 0 for share in spoken.values() for n in share.values())
-        assert not whole or all(spoken["ann"][item] + spoken["bo"][item] == n for item, n in items.items())
+        assert not whole or all(sum(s[item] for s in spoken.values()) == n for item, n in items.items())

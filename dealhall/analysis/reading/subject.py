@@ -40,6 +40,9 @@ class Subject(ABC):
         """Whether the last terms are the likely deal all the same. People often accept by a button."""
         return False
 
+    def risk_without_deal(self, talk: Follower) -> float:
+        return RISK_WITHOUT_DEAL
+
     @abstractmethod
     def risk(self, talk: Follower) -> float:
         """The chance that the sides understood the deal differently, where there is one."""
@@ -72,5 +75,5 @@ def read(talk: Sequence[Line], subject: Subject) -> Reading:
     stands = outcome is Outcome.UNANSWERED and len(by_seat) > 1 and subject.stands_unanswered(follower)
     deal = follower.standing if stands else follower.deal
     if deal is None:
-        return Reading(None, RISK_WITHOUT_DEAL, outcome, steps=steps)
+        return Reading(None, subject.risk_without_deal(follower), outcome, steps=steps)
     return Reading(deal.terms, subject.risk(follower), outcome, steps=steps)

@@ -4,8 +4,7 @@ from enum import Enum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
-from dealhall.analysis.reading.items.lexicon import Tag
-from dealhall.analysis.reading.items.words import Word
+from dealhall.analysis.reading.items.lexicon import Tag, Word
 
 
 class AmountKind(Enum):
@@ -35,6 +34,7 @@ _QUANTITY = frozenset(
     | {Tag.REST, Tag.NO, Tag.NOTHING, Tag.PART}
 )
 _JOINTS = (Tag.AND, Tag.COMMA)
+_TO_A_SIDE = (Tag.MINE, Tag.YOURS, Tag.TO, Tag.FOR)  # "Water: all yours".
 _GOODS = ("item", "thing", "stuff", "object", "good")
 _EXTRA = ("extra", "additional")
 
@@ -95,14 +95,14 @@ def _of_nothing(run: list[Word], following: Word, counts: tuple[int, ...]) -> Me
     if following.tag in (Tag.VALUE, Tag.THING):
         return None
     if number is not None:
-        if following.tag in (Tag.EACH, Tag.EVERYTHING) and run[-1].tag is Tag.UNIT:
+        if following.tag in (Tag.EACH, Tag.EVERYTHING) and (run[-1].tag is Tag.UNIT or " " in following.text):
             return Mention(None, AmountKind.EACH, number)
         if Tag.OTHER in tags and number == 1:
             return Mention(None, AmountKind.OTHER, 1)
         return Mention(None, AmountKind.MORE if Tag.MORE in tags else AmountKind.EXACT, number)
     if Tag.OTHER in tags and following.tag is not Tag.WORD:
         return Mention(None, AmountKind.OTHER, 1)
-    if (Tag.BOTH in tags or Tag.ALL in tags) and following.tag in (Tag.THEM, Tag.STOP, Tag.ASK):
+    if (Tag.BOTH in tags or Tag.ALL in tags) and following.tag in (Tag.THEM, Tag.STOP, Tag.ASK, Tag.IF):
         return Mention(None, AmountKind.PLURAL)
     if Tag.ALL in tags and following.tag is Tag.BUT:
         return Mention(None, AmountKind.REST)
@@ -123,6 +123,12 @@ def _goes_on(before: list[Word | Mention], phrase: list[Word], item: Word) -> bo
     return any(word.tag in (Tag.UNIT, Tag.ALL) for word in phrase) or (_number(phrase) or 0) > 1
 
 
+def _all_of(part: Word | Mention, all_: Word, counts: tuple[int, ...]) -> Word | Mention:
+    if isinstance(part, Word) or part.item is None or part.kind is not AmountKind.BARE:
+        return part
+    return part._replace(kind=AmountKind.EXACT, amount=counts[part.item], end=all_.end)
+
+
 def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Mention]:
     """The sentence, with a mention in place of each phrase that names an amount."""
     out: list[Word | Mention] = []
@@ -138,6 +144,8 @@ def mentions(sentence: list[Word], counts: tuple[int, ...]) -> list[Word | Menti
             continue
         fresh = bool(run) and run[-1].tag in (Tag.NO, Tag.REST) and word.tag is not Tag.UNIT
         if run and (word.tag not in _QUANTITY or fresh):
+            if out and len(run) == 1 and run[0].tag is Tag.ALL and word.tag in _TO_A_SIDE:
+                out[-1] = _all_of(out[-1], run[0], counts)
             mention = _of_nothing(run, word, counts)
             each = [word] if mention and mention.kind is AmountKind.EACH and mention.amount else []
             out.extend([_placed(mention, run + each)] if mention else (w for w in run if w.tag is Tag.NO))

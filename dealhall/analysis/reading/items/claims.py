@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from dealhall.analysis.reading.items.amounts import AmountKind, Mention, mentions
 from dealhall.analysis.reading.items.clauses import Clause, Voices, clauses
-from dealhall.analysis.reading.items.lexicon import Tag
-from dealhall.analysis.reading.items.words import Word
+from dealhall.analysis.reading.items.lexicon import Tag, Word
 from dealhall.analysis.reading.stance import Stance
 
 _PAST = "took kept bought had got gave wanted needed offered said asked proposed suggested mentioned"
 _SUMMING_UP = frozenset({"so", "confirm", "confirming", "recap", "summarize", "summarise"})
+_HANDING = frozenset({Tag.TAKE, Tag.GIVE, Tag.WANT, Tag.FOR, Tag.MINE, Tag.YOURS, Tag.SELF})
 _RECALLING = frozenset(_PAST.split())
 
 
@@ -28,6 +28,8 @@ class Claim(NamedTuple):
     sentence: int
     start: int
     end: int
+    in_return: bool
+    """Without an owner, it goes the opposite way to the others that have none."""
 
 
 @dataclass
@@ -46,6 +48,8 @@ class Turn:
     punctuated: bool = False
     moderates: bool = False
     """It is a third party's, and `side` is only the first that it names."""
+    narrows: bool = False
+    """It says "just" or "only", and so may give up what it leaves out."""
     settles: bool = False
     """It says "deal" or "agreed"."""
     sums_up: bool = False
@@ -67,6 +71,12 @@ def _meant(clause: Clause, voices: Voices, counts: tuple[int, ...], terse: bool)
     if clause.owner is clause.subject is clause.hint is None and not terse:
         return [m for m in clause.found if not m.implied] if clause.numbered else []
     return clause.found
+
+
+def _lists_the_pool(claims: list[Claim], counts: tuple[int, ...]) -> bool:
+    """As in "We have three hats and a ball to divide"."""
+    listed = {claim.item: claim.amount for claim in claims if claim.kind is AmountKind.EXACT}
+    return len(counts) > 1 and listed == dict(enumerate(counts)) and len({c.owner for c in claims}) == 1
 
 
 def turn_of(sentences: Iterable[list[Word]], voices: Voices, stance: Stance, counts: tuple[int, ...]) -> Turn:
@@ -91,9 +101,14 @@ def turn_of(sentences: Iterable[list[Word]], voices: Voices, stance: Stance, cou
                     if kind is AmountKind.BARE
                     else kind is not AmountKind.VAGUE
                 )
-                turn.claims.append(Claim(owner, item, kind, count, implied, firm, number, start, end))
+                turn.claims.append(
+                    Claim(owner, item, kind, count, implied, firm, number, start, end, clause.in_return)
+                )
+        if _HANDING.isdisjoint(tags) and _lists_the_pool(turn.claims[made:], counts):
+            del turn.claims[made:]
         turn.closes |= any(word.tag is Tag.DEAL or word.text.startswith("thank") for word in sentence)
-        turn.settles |= any(word.text in ("deal", "agreed") for word in sentence)
+        unconditional = sentence[:3] if len(turn.claims) > made else sentence
+        turn.settles |= any(word.text in ("deal", "agreed") for word in unconditional)
         turn.miscounts |= any(word.plural and counts[word.value] == 1 for word in sentence)
         turn.punctuated = bool(sentence[-1].text)
         turn.tags.update(tags)

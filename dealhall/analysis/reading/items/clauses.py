@@ -1,11 +1,10 @@
 """Parts a sentence into clauses, each with the amounts that it mentions and the side that gets them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from dealhall.analysis.reading.items.amounts import AmountKind, Mention
-from dealhall.analysis.reading.items.lexicon import Tag
-from dealhall.analysis.reading.items.words import Word
+from dealhall.analysis.reading.items.lexicon import Tag, Word
 
 _VERBS = (Tag.TAKE, Tag.HAVE, Tag.WANT, Tag.DO, Tag.GIVE, Tag.SPLIT)
 _PERSONS = (Tag.SELF, Tag.ME, Tag.WE, Tag.YOU, Tag.SEAT)
@@ -38,6 +37,8 @@ class Clause:
     idle: bool = False
     """It values, explains or wonders, and so proposes nothing."""
     shared: bool = False
+    in_return: bool = False
+    """It is the second half of "this for that", where neither has an owner."""
     excepting: bool = False
     alternative: bool = False
     """It has gone on to a second choice, which is not read."""
@@ -62,6 +63,7 @@ class _Parser:
         self.topic, self.terse = topic, terse
         self.clause = Clause()
         self.done: list[Clause] = []
+        self.outer = Clause()  # The one that a remark in brackets broke into.
 
     def close(self, following: Clause | None = None) -> Clause:
         if self.clause.found:
@@ -94,7 +96,9 @@ class _Parser:
         if before is Tag.GIVE:
             clause.owner, clause.gap = side, 0
         elif before in (Tag.FOR, Tag.TO) and after not in _VERBS and (after is not Tag.TO or clause.found):
-            if clause.gap <= 2:
+            if after is Tag.ITEM and 0 < len(clause.found) == max(clause.joint, clause.comma):
+                self.close(Clause(owner=side))  # "..., and for you two hats".
+            elif clause.gap <= 2:
                 self.assign(side)
         elif before is Tag.ITEM and after in _PAUSES and clause.owner is clause.subject is None:
             self.assign(side)
@@ -128,14 +132,15 @@ class _Parser:
         if mention.item is not None:
             self.topic = mention.item
         elif mention.kind not in (AmountKind.REST, AmountKind.EACH):
-            if after is Tag.WORD:
+            if after is Tag.WORD or (mention.kind is AmountKind.PLURAL and clause.verb is None):
                 return
             mention = mention._replace(item=self.topic, implied=True)
         if clause.found:
             if before is Tag.OR or clause.alternative:
                 clause.alternative = (before is Tag.OR and len(clause.found) > 1) or clause.alternative
                 return
-            if clause.excepting and clause.owner is not None:
+            is_none = mention.kind is AmountKind.EXACT and not mention.amount  # "The mugs but no lamp".
+            if clause.excepting and clause.owner is not None and not is_none:
                 clause = self.close(
                     Clause(owner=self.voices.facing(clause.owner), negated=clause.negated, idle=clause.idle)
                 )
@@ -176,7 +181,8 @@ class _Parser:
                 clause = self.cut(clause.comma or len(clause.found))
             clause.idle = True
         elif before is Tag.ITEM and after not in (Tag.MINE, Tag.YOURS, Tag.YES, Tag.FOR):
-            clause = self.cut(clause.comma or (len(clause.found) - 1 if clause.verb else 0))
+            last = clause.comma or len(clause.found) - 1
+            clause = self.cut(last if clause.verb else clause.comma if clause.subject is not None else 0)
             clause.idle = after is Tag.ITEM or not (self.terse and clause.numbered)
         elif after is Tag.ITEM and clause.found:
             self.close(Clause(idle=True))
@@ -191,11 +197,20 @@ class _Parser:
             self.voices = self.voices._replace(
                 you=self.voices.you if word.value == self.voices.me else word.value
             )
+        elif tag is Tag.OPEN:
+            self.outer = Clause(
+                clause.subject, clause.verb, clause.owner, negated=clause.negated, idle=clause.idle
+            )
+        elif tag is Tag.CLOSE:
+            self.close(replace(self.outer, found=[]))
         elif tag in _VERBS:
             self.verb(word, before)
         elif tag in (Tag.MINE, Tag.YOURS):
             self.assign(self.voices.me if tag is Tag.MINE else self.voices.you)
         elif tag is Tag.FOR and after is Tag.ITEM and clause.found:
+            if clause.owner is None and not (clause.negated or clause.idle):
+                self.close(Clause(in_return=True))
+                return
             clause.owner = self.voices.you if clause.owner is None else clause.owner
             self.close(
                 Clause(owner=self.voices.facing(clause.owner), negated=clause.negated, idle=clause.idle)

@@ -1,6 +1,7 @@
 """The English that the reader knows: phrases, by the part they play in bargaining."""
 
 from enum import Enum, auto
+from typing import NamedTuple
 
 
 class Tag(Enum):
@@ -63,9 +64,21 @@ class Tag(Enum):
     ASK = auto()
     BREAK = auto()
     COLON = auto()
+    OPEN = auto()
+    CLOSE = auto()
     LABEL = auto()
     SKIP = auto()
     WORD = auto()
+
+
+class Word(NamedTuple):
+    tag: Tag
+    text: str = ""
+    value: int = 0
+    """A number's amount, an item's index, or a named seat's."""
+    plural: bool = False
+    start: int = 0
+    end: int = 0
 
 
 # Apostrophes are dropped before look-up, and "_" joins the words of a phrase. The longest phrase wins.
@@ -84,13 +97,13 @@ _PHRASES = {
         other_supplies remaining_supplies""",
     Tag.EVERYTHING: "everything every_thing it_all all_items all_the_items all_of_the_items",
     Tag.NOTHING: "nothing none",
-    Tag.EACH: "each apiece a_piece",
+    Tag.EACH: "each for_each from_each apiece a_piece",
     Tag.SPLIT: "split splitting share divide",
     Tag.THEM: "them it em those_too",
     Tag.UNIT: """of package packages pack packs packet packets unit units bundle bundles box boxes bottle
         bottles case cases piece pieces portion portions bag bags x extra additional single whole supply
-        supplies pkg pkgs out_of block blocks stack stacks serving servings lot_of amount quantity set
-        sets""",
+        supplies pkg pkgs out_of of_mine of_yours from_the block blocks stack stacks serving servings lot_of
+        amount quantity set sets""",
     Tag.THING: """item items thing things day days night nights hour hours week weeks year years people kids
         children person time times more_item other_item more_thing other_thing""",
     Tag.SELF: "i ill id im ive",
@@ -101,7 +114,7 @@ _PHRASES = {
     Tag.YOURS: "your_share yours urs your_way",
     Tag.TAKE: """take choose pick takes taking took keep keeping kept grab keeps buy buys buying bought
         purchase claim snag hold hold_on_to hold_onto""",
-    Tag.HAVE: "have having had has get gets getting got receive receives receiving end_up_with",
+    Tag.HAVE: "have having had has get gets getting gettin got receive receives receiving end_up_with",
     Tag.WANT: """want wanted wanting wanna need needed needing like love prefer require use interested_in
         ask_for asking_for looking_for request requesting hoping_for get_by_with do_with gimme retain
         must_have have_to_have accept settle_for happy_with ok_with okay_with fine_with good_with live_with
@@ -109,8 +122,8 @@ _PHRASES = {
     Tag.BE: "is are was were",
     Tag.DO: "do go_with go_for agree_to",
     Tag.GIVE: """give giving gave gives offer offering offered leave leaving leaves give_up giving_up spare
-        part_with throw_in trade trading swap exchange let_go concede forgo cede relinquish sacrifice provide
-        lose allow grant send pass""",
+        part_with parting_with forfeit throw_in trade trading swap exchange let_go concede forgo cede
+        relinquish sacrifice provide lose allow grant send pass""",
     Tag.FOR: "for in_exchange_for in_return_for",
     Tag.TO: "to",
     Tag.EXCEPT: "except except_for minus apart_from other_than besides",
@@ -118,16 +131,16 @@ _PHRASES = {
     Tag.NOT: "not dont cant cannot wont wouldnt doesnt never couldnt didnt isnt arent unable",
     Tag.VALUE: """worth value values valued valuable worthless useless point points pts important priority
         priorities pays pay cost costs mean means no_use no_good preference""",
-    Tag.ASIDE: """because since as cause already brought packed instead_of rather_than how_many how_much which
-        why when needs requires uses wants""",
+    Tag.ASIDE: """because there_are there_is theres who since as cause already brought packed instead_of
+        rather_than how_many how_much which why when needs requires uses wants""",
     Tag.AND: "and & + plus n along_with as_well_as / with",
     Tag.COMMA: ",",
     Tag.OR: "or",
     Tag.BUT: "but however though",
     Tag.IF: "if unless as_long_as so_long_as provided in_exchange in_return",
     Tag.THEN: "while then so whereas",
-    Tag.SUGGEST: """how_about what_about how_bout what_if why_dont propose suggest would_you_mind do_you_mind
-        dont_mind""",
+    Tag.SUGGEST: """how_about would_you_consider what_about how_bout what_if why_dont propose suggest
+        would_you_mind do_you_mind dont_mind""",
     Tag.ALSO: "also too as_well in_addition add",
     Tag.YES: """ok okay k kk yes yeah yep yup yea sure fine alright all_right agreed agree great perfect cool
         awesome excellent good works done fair thanks thank_you thx ty no_problem no_worries accepted
@@ -145,6 +158,8 @@ _PHRASES = {
     Tag.ASK: "?",
     Tag.SKIP: "just only thats_it thats_all at_least atleast really please at_all that_way would_be_willing",
     Tag.COLON: ": =",
+    Tag.OPEN: "(",
+    Tag.CLOSE: ")",
     Tag.LABEL: "project option round step",
 }
 PHRASES = {tuple(phrase.split("_")): tag for tag, phrases in _PHRASES.items() for phrase in phrases.split()}

@@ -8,11 +8,14 @@ from typing import NamedTuple
 from dealhall.analysis.reading.text import readable
 
 _WORD = re.compile(
-    r"""[^\W\d_](?:'?[^\W_]){0,40}
+    r"""(?P<list_number>^[ ]{0,8}\d{1,2}[.)](?=[ ]))
+    | (?P<colon>(?<=[a-z])-(?=\d) | \((?=\d{1,4}\)))  # "Hats-2" and "hats (2)" are "hats: 2".
+    | \((?=(?:i|you)\b) | \)
+    | [^\W\d_](?:'?[^\W_]){0,40}
     | \d{1,4}(?:st|nd|rd|th)\b
     | \d{1,3}(?:,\d{3}\b){1,4} | \d{1,40}
     | [.!?;,:&+=/\n]""",
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 _KEPT_WHOLE = (",", "we'll", "we're")  # The last two would turn into other words.
 _SYNONYMS = {
@@ -43,15 +46,17 @@ class Token(NamedTuple):
     end: int
 
 
-def tokens(text: str) -> Iterator[Token]:
+def tokens(text: str, start: int, end: int) -> Iterator[Token]:
     """Of readable text. Words lose their apostrophes, and numbers their commas."""
-    for found in _WORD.finditer(text):
-        word = found[0]
+    for found in _WORD.finditer(text, start, end):
+        if found["list_number"]:
+            continue
+        word = ":" if found["colon"] else found[0]
         yield Token(word if word in _KEPT_WHOLE else word.replace("'", "").replace(",", ""), *found.span())
 
 
 def words_of(name: str) -> list[str]:
-    return [token.text for token in tokens(readable(name))]
+    return [token.text for token in tokens(readable(name), 0, len(name))]
 
 
 def _forms(word: str) -> dict[str, bool]:

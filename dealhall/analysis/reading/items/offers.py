@@ -103,7 +103,7 @@ def offer_of(claims: Iterable[Claim], pool: Pool, standing: Shares | None, guess
     """`guess` is the side that gets what has no named owner."""
     offer = Offer()
     for claim in claims:
-        owner = guess if claim.owner is None else claim.owner
+        owner = guess ^ claim.in_return if claim.owner is None else claim.owner
         if pool.whole and _is_other_half(claim, owner, offer, pool):
             owner = 1 - owner
         offer.sources.append((claim, owner))
@@ -111,7 +111,8 @@ def offer_of(claims: Iterable[Claim], pool: Pool, standing: Shares | None, guess
             offer.rest = owner
         elif claim.kind is AmountKind.EACH:
             for item, total in enumerate(pool.counts):
-                if item not in offer.stated[owner]:
+                has_room = offer.stated[1 - owner].get(item, 0) <= max(0, total - claim.amount)
+                if item not in offer.stated[owner] and has_room:
                     offer.overdrawn |= claim.amount > total
                     offer.stated[owner][item] = min(claim.amount, total)
         elif claim.item is not None:

@@ -34,18 +34,27 @@ class Plan:
         return owned and not doubtful and not self.turn.recalls and not self.turn.cues & {Tag.NOT, Tag.OR}
 
 
-def _amends(offer: Offer, turn: Turn, counts: tuple[int, ...]) -> bool:
-    """Whether what the offer leaves out stays as it was. Less than one item's worth is no whole share."""
+def _amends(offer: Offer, turn: Turn, counts: tuple[int, ...], standing: Plan) -> bool:
+    """Whether what the offer leaves out stays as it was.
+
+    Less than one item's worth is no whole share, and where all are plentiful, people settle them in turn.
+    """
     if offer.relative or len(offer.sides) == 2 or Tag.ALSO in turn.cues:
         return True
     portion = sum(n / max(1, counts[item]) for own in offer.stated for item, n in own.items())
-    return portion < 1 or (len(offer.items) == 1 and min(counts) > 2)
+    restates = all(
+        standing.shares[side][item] == n for side in (0, 1) for item, n in offer.stated[side].items()
+    )
+    if restates and not turn.narrows and min(counts) > 2 and len(standing.named) == len(counts):
+        return True
+    moves_on = bool(standing.offer.numbered) and offer.items.isdisjoint(standing.offer.items)
+    return portion < 1 or (min(counts) > 2 and (len(offer.items) == 1 or moves_on))
 
 
 def divided(turn: Turn, offer: Offer, pool: Pool, standing: Plan | None) -> Plan:
     """Where what one side does not get goes to the other."""
     sides, items = offer.sides, offer.items
-    kept = standing if standing and _amends(offer, turn, pool.counts) else None
+    kept = standing if standing and _amends(offer, turn, pool.counts, standing) else None
     held = [sum(own.values()) for own in offer.stated]
     if offer.rest is not None:
         heir = offer.rest

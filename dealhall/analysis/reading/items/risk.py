@@ -14,6 +14,7 @@ from dealhall.analysis.reading.items.offers import Pool
 from dealhall.analysis.reading.items.plans import Plan
 from dealhall.analysis.reading.stance import Stance
 
+RISK_OF_AN_OPEN_OFFER = 0.1  # Its maker may have taken it as agreed.
 _ODDS = 0.015
 
 
@@ -34,6 +35,8 @@ def _wording(talk: History) -> Iterator[float]:
         yield 2
     if whole and sum(0 < n < total for n, total in zip(deal.shares[0], counts, strict=True)) > 1:
         yield 2
+    if not talk.accepted:
+        yield 2
     if len(talk.turns) <= 2:
         yield 1.5  # Settled in haste.
     last = talk.turns[-1]
@@ -51,8 +54,8 @@ def _grasp(talk: History, side: int) -> Iterator[float]:
     if side == deal.turn.side:
         yield 0.5 if all(item in deal.offer.stated[side] for item, n in enumerate(share) if n) else 2
     elif not own or own[-1].shares != deal.shares:
-        yield 1.5 if talk.accepted else 4
-        if Tag.IF in deal.turn.cues:
+        yield 1.5 if talk.accepted else 2
+        if deal.turn.cues & {Tag.IF, Tag.GIVE}:
             yield 1.5
         if own and sum(share) > sum(own[-1].shares[side]) + 1:
             yield 2  # It gets well over what it last asked for, and may not have noticed.

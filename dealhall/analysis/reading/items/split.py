@@ -1,5 +1,6 @@
 """Hears how two sides divide items, or what each buys from one supply."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -12,15 +13,17 @@ from dealhall.analysis.reading.items.lexicon import Tag
 from dealhall.analysis.reading.items.names import names_for
 from dealhall.analysis.reading.items.offers import Pool, offer_of
 from dealhall.analysis.reading.items.plans import Plan, bought, divided
-from dealhall.analysis.reading.items.risk import History, risk_of
+from dealhall.analysis.reading.items.risk import RISK_OF_AN_OPEN_OFFER, History, risk_of
 from dealhall.analysis.reading.items.words import seat_names, sentences
 from dealhall.analysis.reading.stance import Stance, stance_of
-from dealhall.analysis.reading.steps import Line, Mark
+from dealhall.analysis.reading.steps import Line, Mark, Outcome
 from dealhall.analysis.reading.subject import Subject
 from dealhall.protocol.shapes import Terms
 
 _AGREES = (Stance.ACCEPTS, Stance.WELCOMES)
 _OBJECTS = frozenset({Tag.NOT, Tag.NO, Tag.REFUSE, Tag.WANT, Tag.VALUE})
+_SOFTENS = frozenset({Tag.YES, Tag.DEAL})
+_ONLY = re.compile(r"\b(?:just|only)\b")
 _BARGAINS = frozenset({Tag.ASK, Tag.IF, Tag.BUT, Tag.SUGGEST, Tag.ALSO})
 
 
@@ -70,7 +73,11 @@ class Split(Subject):
         )
 
     def ratifies(self, proposal: Proposal) -> bool:
-        return proposal.backers.keys() >= set(self._seats)
+        """A wish such as "I need some water" is no deal, however kindly it is answered."""
+        claims = [claim for claim, _ in self._plans[proposal.step.line].offer.sources]
+        closed = any(step.outright for step in proposal.backers.values())
+        meant = any(c.firm for c in claims) or (closed and all(c.kind is AmountKind.BARE for c in claims))
+        return meant and proposal.backers.keys() >= set(self._seats)
 
     def stands_unanswered(self, talk: Follower) -> bool:
         """Not a mere wish, nor an offer that met an objection, nor one made after talk had broken down."""
@@ -80,7 +87,8 @@ class Split(Subject):
         if all(turn.side == plan.turn.side or turn.moderates for turn in self._turns):
             return False
         since = takewhile(lambda turn: turn is not plan.turn, reversed(self._turns))
-        objects = any(turn.side != plan.turn.side and turn.tags & _OBJECTS for turn in since)
+        replies = [turn.tags for turn in since if turn.side != plan.turn.side]
+        objects = any(tags & _OBJECTS for tags in replies) and not any(tags & _SOFTENS for tags in replies)
         return not objects and any(claim.firm for claim, _ in plan.offer.sources)
 
     def risk(self, talk: Follower) -> float:
@@ -88,13 +96,19 @@ class Split(Subject):
         assert deal
         return risk_of(History(self._pool, self._turns, list(self._plans.values()), deal, bool(talk.deal)))
 
+    def risk_without_deal(self, talk: Follower) -> float:
+        in_doubt = talk.outcome is Outcome.UNANSWERED and not self._has_quit
+        return RISK_OF_AN_OPEN_OFFER if in_doubt else super().risk_without_deal(talk)
+
     def _turn_of(self, line: Line) -> Turn | None:
         if len(self._seats) < 2 or not line.text.strip():
             return None
         said, counts = sentences(line.text, self._names, self._seat_names), self._pool.counts
         if line.seat in self._seats:
             side = self._seats.index(line.seat)
-            return turn_of(said, Voices(side, 1 - side), stance_of(line.text), counts)
+            turn = turn_of(said, Voices(side, 1 - side), stance_of(line.text), counts)
+            turn.narrows = bool(_ONLY.search(line.text))
+            return turn
         turn = turn_of(said, Voices(NOBODY, NOBODY), Stance.NEUTRAL, counts)
         named = turn.claims and all(claim.owner in (0, 1) for claim in turn.claims)
         return replace(turn, side=turn.claims[0].owner or 0, moderates=True) if named else None
@@ -147,6 +161,8 @@ class Split(Subject):
         if not self._pool.whole:
             return [c for c in claims if c.firm and c.kind is not AmountKind.BARE]
         firm = {claim.sentence for claim in claims if claim.firm}
+        counted = {claim.item for claim in claims if claim.kind is AmountKind.EXACT}
+        claims = [claim for claim in claims if claim.firm or claim.item not in counted]
         return [c for c in claims if c.sentence in firm] if firm or standing else claims
 
     def _likeliest(self, turn: Turn, claims: list[Claim], standing: Plan | None) -> Plan:
@@ -158,7 +174,7 @@ class Split(Subject):
 
         def strain(guess: int, plan: Plan) -> tuple[int, float]:
             moved = plan.distance(standing) + plan.distance(self._last.get(turn.side))
-            return plan.offer.repeats, moved + 1.5 * (guess != listed) + 3 * plan.is_lopsided
+            return plan.offer.repeats, moved + 1.5 * (guess != listed) + 6 * plan.is_lopsided
 
         theirs = self._complete(turn, claims, 1 - turn.side, standing)
         return mine if strain(turn.side, mine) <= strain(1 - turn.side, theirs) else theirs

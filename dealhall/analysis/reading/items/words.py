@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
-from dealhall.analysis.reading.items.lexicon import NUMBERS, PARTS, PHRASES, Tag
+from dealhall.analysis.reading.items.lexicon import NUMBERS, PARTS, PHRASES, Tag, Word
 from dealhall.analysis.reading.items.names import EVERYDAY, Names, Token, one_slip, tokens, words_of
+from dealhall.analysis.reading.items.tables import TABLE, in_words
 
 _LONGEST = {words[0]: len(words) for words in sorted(PHRASES, key=len)}
 _DETERMINERS = (Tag.THE, Tag.A, Tag.BOTH, Tag.ALL)
@@ -19,16 +19,6 @@ _DENOMINATORS = frozenset(map(str, range(1, 13)))
 _SLIPS = {"oyu": "you", "yuo": "you", "eyou": "you", "giv": "give", "tkae": "take", "teh": "the"}
 _OPENS_A_SHARE = frozenset({"the", "a", "an", "both", "all", "everything", "nothing", *NUMBERS})
 _LONG = ("everything", "remainder", "initial", "original")
-
-
-class Word(NamedTuple):
-    tag: Tag
-    text: str = ""
-    value: int = 0
-    """A number's amount, an item's index, or a named seat's."""
-    plural: bool = False
-    start: int = 0
-    end: int = 0
 
 
 Seats = dict[tuple[str, ...], int]
@@ -70,6 +60,10 @@ def _mended(word: str, names: Names) -> tuple[str, ...]:
         return (word,)
     if word in _SLIPS:
         return (_SLIPS[word],)
+    if word.endswith("and") and (word[:-3],) in names.exact:
+        return word[:-3], "and"
+    if word[0] == "x" and word[1:].isdecimal():
+        return "x", word[1:]
     for head in _HEADS:
         tail = word.removeprefix(head)
         if tail != word and (tail in _TAILS or (head != "i" and len(tail) > 2 and (tail,) in names.exact)):
@@ -107,25 +101,37 @@ def _parted(token: Token, names: Names) -> list[Token]:
     return [Token(head, token.start, joint), *(Token(word, joint, token.end) for word in tail)]
 
 
-def _tagged(text: str, names: Names, seats: Seats) -> Iterator[Word]:
-    placed = [part for token in tokens(text) for part in _parted(token, names)]
+def _tagged(text: str, start: int, end: int, names: Names, seats: Seats, last: Tag) -> Iterator[Word]:
+    placed = [part for token in tokens(text, start, end) for part in _parted(token, names)]
     words = [token.text for token in placed]
-    at, last = 0, Tag.STOP
+    at, in_brackets = 0, False
     while at < len(words):
         word, span = _seat(words, at, seats, last) or _word(words, at, names, last)
         word = Word(*word[:4], placed[at].start, placed[at + span - 1].end)
         at += span
         if word.tag is Tag.LABEL and at < len(words) and words[at].isalnum():
             at += words[at] == "a" or words[at] not in _LONGEST
+        if word.tag in (Tag.OPEN, Tag.CLOSE):
+            was_open, in_brackets = in_brackets, word.tag is Tag.OPEN
+            word = word if was_open != in_brackets else Word(Tag.SKIP)
         if word.tag is not Tag.SKIP:
             last = word.tag
             yield word
 
 
+def _words(text: str, names: Names, seats: Seats) -> Iterator[Word]:
+    at = 0
+    for table in TABLE.finditer(text):
+        yield from _tagged(text, at, table.start(), names, seats, Tag.STOP)
+        yield from in_words(table, lambda start, end: list(_tagged(text, start, end, names, seats, Tag.FOR)))
+        at = table.end()
+    yield from _tagged(text, at, len(text), names, seats, Tag.STOP)
+
+
 def sentences(text: str, names: Names, seats: Seats) -> Iterator[list[Word]]:
     """Each ends with a stop or a question mark. A list may run over several lines, or read "hats: 2"."""
     sentence: list[Word] = []
-    for word in _tagged(text, names, seats):
+    for word in _words(text, names, seats):
         if sentence and sentence[-1].tag is Tag.BREAK:
             if word.tag is Tag.BREAK:
                 continue
