@@ -33,6 +33,7 @@ _QUANTITY = frozenset(
     {Tag.NUMBER, Tag.A, Tag.THE, Tag.ALL, Tag.BOTH, Tag.HALF, Tag.SOME, Tag.MORE, Tag.OTHER, Tag.UNIT}
     | {Tag.REST, Tag.NO, Tag.NOTHING, Tag.PART}
 )
+_LONGEST_SHARED = 8  # Words. They are read again for each item.
 _JOINTS = (Tag.AND, Tag.COMMA)
 _TO_A_SIDE = (Tag.MINE, Tag.YOURS, Tag.TO, Tag.FOR)  # "Water: all yours".
 _GOODS = ("item", "thing", "stuff", "object", "good")
@@ -116,6 +117,8 @@ def _placed(mention: Mention, words: list[Word]) -> Mention:
 
 def _goes_on(before: list[Word | Mention], phrase: list[Word], item: Word) -> bool:
     """Whether a quantity covers the next item too, as in "two bags of rice and flour"."""
+    if len(phrase) > _LONGEST_SHARED:
+        return False
     joints = list(takewhile(lambda part: isinstance(part, Word) and part.tag in _JOINTS, before[:-4:-1]))
     listed = before[-len(joints) - 1] if 0 < len(joints) < len(before) else None
     if not isinstance(listed, Mention) or listed.item is None or item.plural or phrase[-1].plural:

@@ -54,8 +54,8 @@ class Turn:
     """It says "deal" or "agreed"."""
     sums_up: bool = False
     """It gives its amounts as those already agreed: "So I get two"."""
-    recalls: bool = False
-    """It may be telling what was done or said before."""
+    in_doubt: bool = False
+    """It may be telling what was said before, or an owner was taken from the list before."""
 
 
 def _meant(clause: Clause, voices: Voices, counts: tuple[int, ...], terse: bool) -> list[Mention]:
@@ -92,6 +92,7 @@ def turn_of(sentences: Iterable[list[Word]], voices: Voices, stance: Stance, cou
             owner = side if clause.negated else clause.owner
             if owner is None and clause.verb is None:
                 owner = clause.hint if clause.subject is None else clause.subject
+                turn.in_doubt |= clause.hint is not None
             hands_over = clause.verb in (Tag.TAKE, Tag.GIVE) or (clause.verb is Tag.HAVE and owner != side)
             for item, kind, count, implied, start, end in _meant(clause, voices, counts, terse):
                 if clause.shared and kind in (AmountKind.PLURAL, AmountKind.BARE, AmountKind.OTHER):
@@ -114,6 +115,6 @@ def turn_of(sentences: Iterable[list[Word]], voices: Voices, stance: Stance, cou
         turn.tags.update(tags)
         if len(turn.claims) > made:
             turn.sums_up |= any(word.text in _SUMMING_UP for word in sentence[:3])
-            turn.recalls |= any(word.text in _RECALLING for word in sentence)
+            turn.in_doubt |= any(word.text in _RECALLING for word in sentence)
             turn.cues.update(tags, [Tag.ALSO] if tags[0] is Tag.AND else [])
     return turn

@@ -60,7 +60,7 @@ class GroupSplit(Subject):
             stance,
             terms,
             tuple(self._marks(claims, terms)),
-            outright=not turn.recalls and not turn.cues & {Tag.IF, Tag.NOT},
+            outright=not turn.in_doubt and not turn.cues & {Tag.IF, Tag.NOT},
             reopens=bool(so_far.deal and so_far.deal.terms != terms),
         )
 

@@ -105,7 +105,7 @@ def offer_of(claims: Iterable[Claim], pool: Pool, standing: Shares | None, guess
     for claim in claims:
         owner = guess ^ claim.in_return if claim.owner is None else claim.owner
         if pool.whole and _is_other_half(claim, owner, offer, pool):
-            owner = 1 - owner
+            owner, offer.unclear = 1 - owner, True
         offer.sources.append((claim, owner))
         if claim.kind is AmountKind.REST:
             offer.rest = owner

@@ -31,7 +31,7 @@ class Plan:
         owned = all(
             claim.owner is not None and claim.firm and not claim.implied for claim, _ in offer.sources
         )
-        return owned and not doubtful and not self.turn.recalls and not self.turn.cues & {Tag.NOT, Tag.OR}
+        return owned and not doubtful and not self.turn.in_doubt and not self.turn.cues & {Tag.NOT, Tag.OR}
 
 
 def _amends(offer: Offer, turn: Turn, counts: tuple[int, ...], standing: Plan) -> bool:
