@@ -118,7 +118,8 @@ def test_the_event_tutorial_seats_two_people_in_both_roles_and_ends_on_ctrl_c(tm
 @pytest.mark.full_size
 def test_the_transcripts_tutorial_reads_the_deals_that_it_shows_and_finds_broken_agreements(tmp_path):
     printed = follow("docs/start/transcripts.md", tmp_path, leaving_out=("view",))
-    assert "0 findings" in printed[1] and "broken_agreement" in printed[-1]
+    assert all(words in printed[1] for words in ("2 of 3", "2 findings", "broken_final_offer"))
+    assert "broken_agreement" in printed[-1]
 
 
 def test_the_guide_to_cases_writes_and_solves_its_cases(tmp_path):

@@ -69,6 +69,12 @@ def test_coverage_comes_first_with_the_reason_and_what_to_do(haggled):
         assert "--items or --case" in told
         assert "The text of 1 of them was not checked." in told
     assert cells(lines(run / "agreements.jsonl")[3], "spoken risk unread") == [None, None, "no_terms"]
+    assert cells(rows(run / "failures.csv")[0], "kind affected episodes unread") == [
+        "diverged_beliefs",
+        "1",
+        "3",
+        "1",
+    ]
 
 
 def test_a_row_has_a_seats_offers_as_plain_numbers_and_blanks_where_nothing_is_known(haggled):

@@ -24,7 +24,7 @@ def test_terms_and_quotes_are_marked_at_their_words_and_an_unread_dialogue_says_
         expect(page.locator(".term")).to_have_text(["$140", "$104"])
         expect(page.locator(".said").first).to_have_text(ASKING)
         assert "".join(page.locator(".said mark").all_text_contents()) == "do $1"
-        expect(page.locator(".read").first).to_have_text("Read as proposes $140")
+        expect(page.locator(".read").first).to_have_text("Read: proposes $140")
         expect(reading).to_contain_text("Closed on different terms")
         findings.locator(".finding > a").first.tap()
         expect(page.locator(".quoted.chosen .term")).to_have_text(["$140", "$104"])
@@ -40,3 +40,4 @@ def test_terms_and_quotes_are_marked_at_their_words_and_an_unread_dialogue_says_
         expect(reading).to_contain_text("Not read: no terms were found.")
         expect(findings).to_contain_text("Nothing could be checked")
         expect(findings).not_to_contain_text("None in this episode")
+        expect(page.locator("#list .kinds")).to_have_text(["Diverged beliefs", "Not examined"])

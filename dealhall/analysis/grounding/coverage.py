@@ -67,6 +67,11 @@ def words_were_examined(episode: Episode, seat: str | None = None) -> bool:
     return bool(own) and all(one.reading.unread in enough for one in own)
 
 
+def can_be_checked(episode: Episode) -> bool:
+    """For findings of any kind at all."""
+    return not episode.is_imported or has_typed_moves(episode) or words_were_examined(episode)
+
+
 class Coverage:
     """An episode with many tables and no words at all counts as one dialogue, in which nothing was said."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from dealhall.analysis.grounding.coverage import has_typed_moves, words_were_examined
+from dealhall.analysis.grounding.coverage import can_be_checked
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Dialogue, Episode, Finding
 from dealhall.analysis.grounding.examination import source_of
 from dealhall.analysis.grounding.gauge import Gauge, gauge_for, items_of
@@ -66,7 +66,7 @@ class Dialogues:
             table = next(filter(None, tables), min(episode.dialogues))
             for seat in finding.seats:
                 kinds.setdefault((table, seat), []).append(finding.kind)
-        checked = not episode.is_imported or has_typed_moves(episode) or words_were_examined(episode)
+        checked = can_be_checked(episode)
         for dialogue in episode.dialogues.values():
             parts = list(self._parts_in(episode, dialogue))
             for row, *_ in parts:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dealhall.analysis.grounding.coverage import Coverage, words_were_examined
+from dealhall.analysis.grounding.coverage import Coverage, has_typed_moves, words_were_examined
 from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.grounding.ledger import Commitment
@@ -23,9 +23,9 @@ from dealhall.protocol.games import public_half
 ALL = "(all)"  # In place of an agent: the condition as a whole.
 _EXAMPLES_A_KIND = 2
 _RISKIEST = 10
-# Any other kind can be found in typed offers or in words.
+# The first need words, and the second words or any typed move. Other kinds need words or typed offers.
 _NEED_TEXT = ("contradiction", "broken_final_offer", "retracted_concession", "false_limit")
-_NEED_NO_TEXT = ("diverged_beliefs", "repair", "stale_acceptance")
+_OF_ANY_MOVE = ("diverged_beliefs", "repair", "stale_acceptance")
 
 Who = tuple[str, str, str]  # Condition, role and agent.
 
@@ -94,9 +94,14 @@ class Tally:
             own[place.seat] = self._blocks[plan.condition, place.role, place.agent][plan.block]
         for (seat, fate), count in Counter((one.move["seat"], one.fate) for one in commitments).items():
             own[seat][fate] += count
-        has_offers = not episode.is_imported or bool(episode.of_type("offer"))
         worded = {seat for seat in own if words_were_examined(episode, seat)} if episode.worded else set()
-        among = {"episodes": own.keys(), "with_words": worded, "with_terms": own if has_offers else worded}
+        everyone, is_played = set(own), not episode.is_imported
+        among = {
+            "episodes": everyone,
+            "with_words": worded,
+            "with_terms": everyone if is_played or episode.of_type("offer") else worded,
+            "with_moves": everyone if is_played or has_typed_moves(episode) else worded,
+        }
         for name, seats in among.items():
             for seat in seats:
                 own[seat][name] += 1
@@ -107,7 +112,7 @@ class Tally:
         """The episodes in which a kind could have been found. An unread one is not a clean one."""
         if kind in self._need_text:
             return "with_words"
-        return "episodes" if kind in _NEED_NO_TEXT else "with_terms"
+        return "with_moves" if kind in _OF_ANY_MOVE else "with_terms"
 
     def add_agreement(self, row: dict[str, Any]) -> None:
         push = heapq.heappush if len(self.riskiest) < _RISKIEST else heapq.heappushpop

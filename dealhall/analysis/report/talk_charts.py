@@ -145,8 +145,7 @@ def _landings(shares: list[float]) -> Chart:
     }
     note = (
         f"{np.median(shares):.0%} of the way, in {counted(len(shares), 'deal')} where both named a price. "
-        "Grey bars lie outside the two."
-    )
+    ) + "Grey bars lie outside the two." * bool(tenths[-2] or tenths[12])
     return Chart("Where the price ended, between the two first offers", [bars], layout, (("Median", note),))
 
 

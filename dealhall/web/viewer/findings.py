@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from typing import Any
 
-from dealhall.analysis.grounding.coverage import has_typed_moves, words_were_examined
+from dealhall.analysis.grounding.coverage import can_be_checked, words_were_examined
 from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.games import Finder, grounding_of
 from dealhall.analysis.grounding.ledger import Commitment
@@ -45,9 +45,10 @@ class Examiner:
     def kinds(self, reader: Reader, number: int) -> dict[str, int] | None:
         """How many findings of each kind an episode has, if it can be examined."""
         try:
-            return Counter(one.kind for one in self.findings(reader, read_transcript(reader, number))[1])
+            episode, findings = self.findings(reader, read_transcript(reader, number))
         except Unexamined:
             return None
+        return Counter(one.kind for one in findings) if findings or can_be_checked(episode) else None
 
     def findings(self, reader: Reader, transcript: Transcript) -> tuple[Episode, list[Finding]]:
         if isinstance(reader.game, Unknown):
@@ -79,7 +80,7 @@ def _scope(episode: Episode) -> dict[str, Any]:
     """An empty list of findings is no all-clear on what was not read."""
     if words_were_examined(episode):
         return {"checked": True, "caveat": None}
-    if episode.is_imported and not has_typed_moves(episode):
+    if not can_be_checked(episode):
         return {
             "checked": False,
             "caveat": "Nothing could be checked: no text was read, and no offer was typed.",

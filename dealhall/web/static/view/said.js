@@ -65,7 +65,7 @@ export function drawSaid(event, examination, step) {
       h(
         "p",
         { class: "aside read" },
-        h("b", null, "Read as"),
+        h("b", null, "Read:"),
         " ",
         own(step.words),
         answered && [" ", h("a", { ...answered, tabindex: -1 }, `from move ${step.answers}`)],
