@@ -40,4 +40,5 @@ def test_terms_and_quotes_are_marked_at_their_words_and_an_unread_dialogue_says_
         expect(reading).to_contain_text("Not read: no terms were found.")
         expect(findings).to_contain_text("Nothing could be checked")
         expect(findings).not_to_contain_text("None in this episode")
+        page.goto(link)
         expect(page.locator("#list .kinds")).to_have_text(["Diverged beliefs", "Not examined"])
