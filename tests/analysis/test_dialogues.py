@@ -135,6 +135,17 @@ def test_an_unread_dialogue_is_left_out_of_a_rate_that_needs_its_text(tmp_path):
     assert cells(first, "first_items first_offer outcome") == [2, None, "different_terms"]
 
 
+def test_a_vague_wish_for_one_item_is_no_first_offer(tmp_path):
+    talk = [
+        ("camp", "Ann", "I could use some rope."),
+        ("camp", "Bo", "I take 3 lamps and 1 rope, and you get the rest."),
+        ("camp", "Ann", "No. I take 2 ropes and 2 lamps, and you get the rest."),
+    ]
+    ann, bo = package.open_run(imported(tmp_path, talk, "--items", "rope=3,lamp=3")).dialogues.to_dicts()
+    assert cells(ann, "opened offers first_offer unit") == [False, 1, 4, "items"]
+    assert cells(bo, "opened opening final") == [True, 4, None]
+
+
 def test_what_a_case_is_worth_to_a_seat_is_private(tmp_path):
     (tmp_path / "case.csv").write_text(CASE)
     run = imported(tmp_path, JOB, "--case", tmp_path / "case.csv")

@@ -77,7 +77,10 @@ class Dialogues:
     def _parts_in(self, episode: Episode, dialogue: Dialogue) -> Iterator[Part]:
         (table, moves, reading), plan = dialogue, episode.transcript.plan
         taken = positions(episode, table)
-        offers, ending = list(_new_offers(taken)), ending_of(episode, dialogue)
+        offers, ending = (
+            [one for one in _new_offers(taken) if not _is_wish(episode, one, reading.spoken)],
+            ending_of(episode, dialogue),
+        )
         preferences, setting = Preferences(episode, table, taken), self._labels.settings[plan.condition]
         sample = offers[0].terms if offers else ending.terms
         shared = episode.transcript.where | {
@@ -128,6 +131,13 @@ def _new_offers(taken: list[Position]) -> Iterator[Position]:
             before and (before.basis, one.basis) == (TEXT, TYPED) and bare(before.terms) == bare(one.terms)
         ):
             yield one
+
+
+def _is_wish(episode: Episode, offer: Position, deal: Terms | None) -> bool:
+    """Such as "I need some water". It says nothing of the other items, unless it became the deal."""
+    if len(episode.items) < 2 or offer.is_sure or not offer.step or offer.terms == deal:
+        return False
+    return len({item for mark in offer.step.marks for share in mark.terms.values() for item in share}) < 2
 
 
 def _course(offers: list[float | None], better: int | None) -> Row:

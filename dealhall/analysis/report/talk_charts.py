@@ -84,7 +84,13 @@ def _first_and_final(scope: Scope, sides: Mapping[str, Side], colours: Mapping[s
         if len(data) > 2 and not scope.is_price:  # Points are few and shared, so one side would hide another.
             dots["marker"] |= {"symbol": "circle-open", "opacity": 0.9, "line": {"width": 1.5}}
         if (count := sum(alike[pair[:2]] for pair in shown)) < len(own):
-            notes.append((name, f"{count:,} of {len(own):,} are drawn."))
+            notes.append(
+                (
+                    name,
+                    f"{count:,} of {len(own):,} are drawn."
+                    + " These axes have no zero." * (len(drawn) < len(own)),
+                )
+            )
     scale = (
         {
             "type": "log",
