@@ -209,7 +209,7 @@ def test_the_guide_to_adding_a_game_quotes_the_example():
     assert blocks("docs/guides/adding-a-game.md", "toml")[0] in page("examples/ultimatum/pyproject.toml")
 
 
-@pytest.mark.parametrize("name", ["docs/games/freight.md", "docs/reference/findings.md"])
+@pytest.mark.parametrize("name", ["docs/games/freight.md", "docs/reference/reading.md"])
 def test_an_example_with_an_assertion_holds(name):
     (code,) = blocks(name, "python")
     assert "assert" in code

@@ -11,7 +11,7 @@ from dealhall.analysis.grounding.haggling import Haggling, hagglings
 from dealhall.analysis.grounding.positions import ACCEPT, OFFER
 from dealhall.analysis.grounding.statements import is_assent, quote_step, verdict
 from dealhall.analysis.reading.steps import Act
-from dealhall.protocol.shapes import Event
+from dealhall.protocol.shapes import Event, bare
 from dealhall.protocol.tables import TableState
 
 FATES = ("kept", "broken", "superseded", "withdrawn", "expired", "released")
@@ -151,7 +151,7 @@ def _promised_shares(talk: Haggling) -> Iterator[Commitment]:
     last = {one.seat: one for one in talk.positions if one.move["type"] not in (OFFER, ACCEPT)}
     breach = breach_of(talk)
     for seat, share in (spoken or {}).items():
-        if seat in last and last[seat].terms == spoken and seat not in standing:
+        if seat in last and bare(last[seat].terms) == bare(spoken) and seat not in standing:
             share = dict.fromkeys(episode.items, 0) | share
             _hold_to(episode, promise := Commitment("promise", last[seat].move, {seat: share}), share)
             if breach and breach[1].seat == seat:
