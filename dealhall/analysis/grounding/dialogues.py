@@ -78,7 +78,7 @@ class Dialogues:
         (table, moves, reading), plan = dialogue, episode.transcript.plan
         taken = positions(episode, table)
         offers, ending = (
-            [one for one in _new_offers(taken) if not _is_wish(episode, one, reading.spoken)],
+            list(_offers(episode, taken, reading.spoken)),
             ending_of(episode, dialogue),
         )
         preferences, setting = Preferences(episode, table, taken), self._labels.settings[plan.condition]
@@ -124,12 +124,16 @@ class Dialogues:
             yield Part(row, gauge, [one for one in path if one is not None], setting.case or "")
 
 
-def _new_offers(taken: list[Position]) -> Iterator[Position]:
-    """To type in the terms that were last spoken is to write them down, and no offer of one's own."""
+def _offers(episode: Episode, taken: list[Position], deal: Terms | None) -> Iterator[Position]:
+    """To type in the terms that were last spoken is no offer of one's own. To spell out a mere wish is."""
+    after_wish = False
     for before, one in zip([None, *taken], taken, strict=False):
-        if one.kind == OFFER and not (
-            before and (before.basis, one.basis) == (TEXT, TYPED) and bare(before.terms) == bare(one.terms)
-        ):
+        repeats = before is not None and before.basis == TEXT and bare(before.terms) == bare(one.terms)
+        if one.kind == OFFER:
+            is_new = not (repeats and one.basis == TYPED) or after_wish
+        else:
+            is_new = after_wish and bool(one.step and one.step.marks)
+        if not (after_wish := is_new and _is_wish(episode, one, deal)) and is_new:
             yield one
 
 

@@ -34,7 +34,11 @@ def gauge_for(
             return Gauge(unit, partial(_gained, seat, values), private=True)
         return Gauge(ITEMS, partial(_held, seat, sum(facts["resources"].get(seat, {}).values())))
     if episode.game.values_terms and (not episode.is_imported or facts.keys() & {"values", "scores"}):
-        return Gauge(unit, partial(_worth, episode, preferences, seat), private=True)
+        return Gauge(
+            unit,
+            partial(_worth, preferences, seat, set(issues_in(facts)), 10**episode.game.decimals),
+            private=True,
+        )
     return Gauge(ITEMS, partial(items_of, seat)) if episode.items else None
 
 
@@ -71,9 +75,7 @@ def _gained(seat: str, values: dict[str, float], terms: Terms) -> float | None:
     return sum(values[item] * more for item, more in change.items())
 
 
-def _worth(episode: Episode, preferences: Preferences, seat: str, terms: Terms) -> float | None:
+def _worth(preferences: Preferences, seat: str, issues: set[str], scale: int, terms: Terms) -> float | None:
     """Terms that leave an issue open have no worth yet."""
-    if (issues := issues_in(episode.facts(seat))) and not terms.keys() >= issues.keys():
-        return None
-    worth = preferences.worth(seat, terms)
-    return None if worth is None else worth / 10**episode.game.decimals
+    worth = preferences.worth(seat, terms) if terms.keys() >= issues else None
+    return None if worth is None else worth / scale
