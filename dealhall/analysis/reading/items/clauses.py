@@ -124,7 +124,7 @@ class _Parser:
             clause.owner = clause.subject
         else:
             command = word.tag is not Tag.WANT and word.text in ("take", "keep", "have", "grab", "buy")
-            clause.owner = self.voices.you if command else self.voices.me
+            clause.owner = self.voices.me if not command or before is Tag.TO else self.voices.you
         clause.verb = word.tag
 
     def mention(self, mention: Mention, before: Tag, after: Tag) -> None:

@@ -118,7 +118,7 @@ _PHRASES = {
     Tag.WANT: """want wanted wanting wanna need needed needing like love prefer require use interested_in
         ask_for asking_for looking_for request requesting hoping_for get_by_with do_with gimme retain
         must_have have_to_have accept settle_for happy_with ok_with okay_with fine_with good_with live_with
-        welcome_to make_do_with get_by_on""",
+        welcome_to make_do_with make_due_with get_by_on""",
     Tag.BE: "is are was were",
     Tag.DO: "do go_with go_for agree_to",
     Tag.GIVE: """give giving gave gives offer offering offered leave leaving leaves give_up giving_up spare
@@ -131,8 +131,8 @@ _PHRASES = {
     Tag.NOT: "not dont cant cannot wont wouldnt doesnt never couldnt didnt isnt arent unable",
     Tag.VALUE: """worth value values valued valuable worthless useless point points pts important priority
         priorities pays pay cost costs mean means no_use no_good preference""",
-    Tag.ASIDE: """because there_are there_is theres who since as cause already brought packed instead_of
-        rather_than how_many how_much which why when needs requires uses wants""",
+    Tag.ASIDE: """because how_do how_to how_should there_are there_is theres who since as cause already
+        brought packed instead_of rather_than how_many how_much which why when needs requires uses wants""",
     Tag.AND: "and & + plus n along_with as_well_as / with",
     Tag.COMMA: ",",
     Tag.OR: "or",

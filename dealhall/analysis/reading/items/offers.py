@@ -49,7 +49,7 @@ class Offer:
         return [claim.item] if claim.item in self.stated[owner] and claim.item is not None else []
 
 
-def _amount(claim: Claim, total: int, held: int, opposite: int | None) -> int:
+def _amount(claim: Claim, total: int, held: int, opposite: int | None, *, is_all: bool) -> int:
     """`held` is the owner's amount in the standing terms, `opposite` what this line gave the other side."""
     if claim.kind is AmountKind.EXACT:
         return claim.amount
@@ -59,7 +59,7 @@ def _amount(claim: Claim, total: int, held: int, opposite: int | None) -> int:
         return total - opposite
     if claim.kind is AmountKind.MORE or (claim.kind is AmountKind.OTHER and claim.amount == 1):
         return min(total, held + claim.amount)
-    if claim.kind is AmountKind.BARE and held:
+    if claim.kind is AmountKind.BARE and held and not is_all:
         return held
     return total if claim.implied and claim.kind is not AmountKind.OTHER else claim.amount
 
@@ -68,7 +68,8 @@ def _state(offer: Offer, claim: Claim, owner: int, item: int, pool: Pool, held: 
     own, other = offer.stated[owner], offer.stated[1 - owner]
     total = pool.counts[item]
     exact = claim.kind in (AmountKind.EXACT, AmountKind.MORE)
-    count = _amount(claim, total, held, other.get(item) if pool.whole else None)
+    is_all = claim.firm and claim.amount == total and min(pool.counts) > 2  # "You take the water".
+    count = _amount(claim, total, held, other.get(item) if pool.whole else None, is_all=is_all)
     if (not exact and (owner, item) in offer.numbered) or (claim.implied and count > total):
         return
     offer.overdrawn |= count > total
