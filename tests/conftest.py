@@ -1,7 +1,9 @@
 """Fixtures for every test, and the rule that CI skips nothing."""
 
 import fcntl
+import gc
 import os
+import re
 import signal
 import tomllib
 from functools import partial
@@ -17,22 +19,36 @@ from tests.support.commands import ROOT, program
 from tests.support.studies import ours, write_study
 
 _PYTEST = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["pytest"]["ini_options"]
+_NEEDS = {line.partition(":")[0] for line in _PYTEST["markers"]}
+_MODULE_MARK = re.compile(r"^pytestmark = \[?\s*pytest\.mark\.(\w+)", re.MULTILINE)
 
 # The tests start hundreds of processes, which should not each compile the package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Under nohup they would inherit a deafness to SIGHUP, which some tests send.
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
+# As the command does. Otherwise it would depend on which test first ran one.
+gc.set_threshold(200_000)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=200, database=None)
 settings.register_profile("long", deadline=None, max_examples=20_000, database=None)
 settings.load_profile("seeded")
 
 
+def pytest_ignore_collect(collection_path, config):
+    """The quick tier does not import a file only to leave out all of its tests."""
+    if config.option.markexpr == "not needs" and collection_path.match("test_*.py"):
+        return not _NEEDS.isdisjoint(_MODULE_MARK.findall(collection_path.read_text("utf-8"))) or None
+    return None
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles again and again.
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    needs = {line.partition(":")[0] for line in _PYTEST["markers"]}
     for item in items:
-        if needs & {marker.name for marker in item.iter_markers()}:
+        if _NEEDS & {marker.name for marker in item.iter_markers()}:
             item.add_marker("needs")
 
 

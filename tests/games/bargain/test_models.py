@@ -9,7 +9,6 @@ from dealhall.games.bargain.public import Bargain
 from dealhall.games.bargain.public.forms import form_for, read_terms
 from dealhall.games.bargain.rules.case import Case
 from dealhall.journal.plan import AgentId
-from tests.agents.test_mcp import assist, tickets
 from tests.support.cases import case, study
 from tests.support.commands import dealhall
 from tests.support.contracts import blocking_agents
@@ -180,6 +179,8 @@ def test_the_built_in_study_plays_and_a_replay_reads_well(tmp_path, monkeypatch)
 
 @pytest.mark.process
 def test_an_assistant_plays_a_case_to_the_end(tmp_path):
+    from tests.agents.test_mcp import assist, tickets  # A second of imports that no quick test needs.
+
     async def behave(call):
         told = await call("wait_for_turn")
         assert "only the Candidate is told" in told
