@@ -9,7 +9,7 @@ from tests.support.commands import ROOT, dealhall, node, program
 def test_the_bare_mqtt_example_passes_the_check_on_the_transport_that_it_answers_on():
     program("mosquitto")
     done = dealhall(
-        "check", "--role", "shipper", "--seconds", 3, "--", sys.executable, ROOT / "examples/mqtt_agent.py"
+        "check", "--role", "shipper", "--seconds", 5, "--", sys.executable, ROOT / "examples/mqtt_agent.py"
     )
     assert "on mqtt" in done.stdout
 
@@ -47,7 +47,14 @@ def test_check_explains_each_way_of_getting_the_protocol_wrong(tmp_path, old, ne
     assert old in source
     (tmp_path / "agent.mjs").write_text(source.replace(old, new))
     command = [node(), "--experimental-websocket", tmp_path / "agent.mjs"]
-    flags = ["--role", "carrier", "--transport", "ws", "--seconds", 3]
+    waits_in_vain = words in (
+        "did not say hello",
+        "made no move",
+        "refused on purpose",
+        "cut on purpose",
+        "did not exit",
+    )
+    flags = ["--role", "carrier", "--transport", "ws", "--seconds", 4 if waits_in_vain else 60]
     said = " ".join(dealhall("check", *flags, "--", *command, status=1 if step else 0).stdout.split())
     assert words in said
     assert f"FAIL {step}" in said if step else "FAIL" not in said

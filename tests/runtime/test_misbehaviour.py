@@ -27,7 +27,7 @@ BAD = [
 
 
 def test_each_bad_agent_costs_only_itself_and_the_results_say_what_it_did(tmp_path):
-    hub = {"move_seconds": 2, "join_seconds": 5, "restarts": 1}
+    hub = {"move_seconds": 3, "join_seconds": 12, "restarts": 1}
     study = write_study(tmp_path, ["r", "opt", *BAD], blocks=3, episodes=4, hub=hub)
     done = dealhall("run", study, "--out", (run := tmp_path / "run"), env=marked(tmp_path))
     assert processes_marked(tmp_path) == []

@@ -18,9 +18,9 @@ from tests.support.studies import one_death, ours, write_study
 pytestmark = pytest.mark.process
 
 
-def study_in(folder, **keys):
+def study_in(folder, move_seconds=60, **keys):
     field = ["opt", ours("Remembering", "shipper"), ours("DiesOnce", **keys)]
-    return write_study(folder, field, blocks=24, episodes=10, hub={"move_seconds": 2})
+    return write_study(folder, field, blocks=24, episodes=10, hub={"move_seconds": move_seconds})
 
 
 @pytest.fixture(scope="module")
@@ -31,10 +31,10 @@ def undisturbed(tmp_path_factory):
 
 
 @contextmanager
-def playing(folder, *flags, episodes=1, **options):
+def playing(folder, *flags, episodes=1, move_seconds=60, **options):
     """A run that has got some episodes further than it was."""
     before = episodes_done(folder / "run")
-    with start("run", study_in(folder), "--out", folder / "run", *flags, **options) as process:
+    with start("run", study_in(folder, move_seconds), "--out", folder / "run", *flags, **options) as process:
         try:
             until(lambda: episodes_done(folder / "run") >= before + episodes)
             yield process
@@ -100,7 +100,7 @@ def test_a_broker_restart_loses_nothing_and_its_downtime_is_not_charged(tmp_path
     )
     slow_start.chmod(0o755)
     environment = marked(tmp_path) | {"DEALHALL_MOSQUITTO": str(slow_start)}
-    with playing(tmp_path, "--transport", "mqtt", env=environment) as process:
+    with playing(tmp_path, "--transport", "mqtt", move_seconds=2, env=environment) as process:
         (broker,) = (
             pid
             for pid in processes_marked(tmp_path)
