@@ -23,7 +23,10 @@ def git_url(folder):
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_the_built_in_study_runs_from_an_installed_copy(tmp_path, source):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
-    subprocess.run([tmp_path / "env/bin/pip", "install", "--quiet", source(tmp_path)], check=True)
+    # Compiling every module of SciPy and the rest would take longer than all else. The run compiles its own.
+    subprocess.run(
+        [tmp_path / "env/bin/pip", "install", "--quiet", "--no-compile", source(tmp_path)], check=True
+    )
     subprocess.run(
         [tmp_path / "env/bin/dealhall", "run", "freight", "--blocks", "2"], cwd=tmp_path, check=True
     )
