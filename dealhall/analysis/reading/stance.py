@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from dealhall.analysis.reading.phrases import CANT, anywhere
 
@@ -91,6 +92,7 @@ _DENIED = re.compile(r"(?:\bnot|n't|\bdont|\bcant|\bcannot|\bnever)(?: [a-z']+){
 _OF_THE_DEAL = anywhere("deal|agreed?|works?|ok|okay|sounds?|accept|fair|good|think|say|when|where|what time")
 
 
+@lru_cache(4096)
 def stance_of(text: str) -> Stance:
     """Of readable text. Its last outright word counts, as in "A bit high, but it's a deal"."""
     found = Stance.REFUSES if _BARE_NO.fullmatch(text) else Stance.NEUTRAL

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from dealhall.analysis.reading.follower import Follower, Heard
-from dealhall.analysis.reading.phrases import CANT, anywhere
+from dealhall.analysis.reading.phrases import CANT, Phrases, anywhere
 from dealhall.analysis.reading.prices.mentions import Mention, Use, mentions
 from dealhall.analysis.reading.stance import Stance, stance_of
 from dealhall.analysis.reading.steps import Line, Mark
@@ -13,7 +13,7 @@ from dealhall.analysis.reading.subject import Subject
 _MIDDLE = anywhere(
     r"meet (?:you |me )?(?:in the middle|half ?way)|split(?:ting)? the difference|go half ?way"
 )
-_PERCENT_OFF = re.compile(r"\b(\d\d?) ?(?:%|percent) (?:off|discount|less)\b")
+_PERCENT_OFF = Phrases(r"\b(\d\d?) ?(?:%|percent) (?:off|discount|less)\b")
 _PLUS = re.compile(r"\+|\b(?:plus|and)\b")
 _DENIES = re.compile(rf"\b(?:{CANT}|not|don'?t)\b[^.,!?]*$")
 _DELIVERED = anywhere(r"deliver(?:y|ed)?|ship(?:ped|ping)?|drop(?:ped)? (?:it |them )?off|bring (?:it|them)")
@@ -37,7 +37,7 @@ class Price(Subject):
     def __init__(self, currency: str = "") -> None:
         self._currency = currency
         self._range: tuple[int, int] | None = None  # The least and the most that have been put forward.
-        self._choice: dict[re.Pattern[str], int] = {}  # The standing prices, with delivery and without.
+        self._choice: dict[Phrases, int] = {}  # The standing prices, with delivery and without.
         self._replied = False  # Another has spoken since the last price was named.
 
     def hear(self, line: Line, so_far: Follower) -> Heard:
@@ -175,12 +175,12 @@ def _are_details(offers: list[Mention], found: list[Mention], theirs: set[int]) 
     )
 
 
-def _affirmed(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
+def _affirmed(pattern: Phrases, text: str) -> re.Match[str] | None:
     found = pattern.search(text)
     return None if not found or _DENIES.search(text[max(0, found.start() - 40) : found.start()]) else found
 
 
-def _choice(found: list[Mention]) -> dict[re.Pattern[str], int]:
+def _choice(found: list[Mention]) -> dict[Phrases, int]:
     """As in "90 if you collect it, or 100 delivered"."""
     offers = [one for one in found if one.use in (Use.OFFER, Use.PLAIN)]
     fees = [one.number.cents for one in found if one.use is Use.FEE]

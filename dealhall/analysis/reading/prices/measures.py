@@ -2,7 +2,7 @@
 
 import re
 
-from dealhall.analysis.reading.phrases import either, following, leading
+from dealhall.analysis.reading.phrases import Phrases, either, following, leading
 from dealhall.analysis.reading.prices.numbers import Number
 
 _UNITS = either(r"""
@@ -16,7 +16,7 @@ _UNITS = either(r"""
     of (?:them|these|those|us)|model|edition|series|different
 """)
 _KINDS = "more|extra|other|whole|full|short|business|original|city|highway|new|little|big|large|small"
-_MEASURE = re.compile(
+_MEASURE = Phrases(
     rf"[a-z\"%\u201d]|'(?!s)|[:/]\d| ?%| ?x ?\d|[-.]\d{{3}}[-.]\d{{4}}|-\d{{4}}\b(?<!00)"
     rf"|(?: ?(?:-|to|or) ?\d+)?\+?[ -](?:(?:{_KINDS}) )?{_UNITS}\b"
 )
@@ -27,7 +27,7 @@ _GOES_ON = either(r"""
     instead|too|not|isn|won|doesn|no|yes|thanks?|delivered|shipped|obo|just|only|still|might|should|take
     maybe|perhaps|dollars?|here|tonight|apiece|unless|lol
 """)
-_COUNTS = re.compile(rf" (?!{_GOES_ON}\b)[a-z]")  # A small number before any other word counts something.
+_COUNTS = Phrases(rf" (?!{_GOES_ON}\b)[a-z]")  # A small number before any other word counts something.
 _DISTANCE = following("miles?|mi|km")
 _IN_A_ROW = re.compile(r"(?:\d[:/']|\d ?x ?|\b\d{3}[-.]|\(\d{3}\) ?)$")
 _LABELLED = leading(r"""

@@ -37,16 +37,15 @@ _FILLER = either("""
     it|that|this|them|you|me|a|the|your|my|price|offer|rent|to|for|at|with|of|on|is|be|would|down|up|as
     low|high|closer|back|and
 """)
+_OFFERING = either("""
+    do|go|come|offer(?:ing|ed)?|tak(?:e|ing)|accept(?:ing)?|pay(?:ing)?|giv(?:e|ing)|ask(?:ing)?|bid
+    (?:how|what) (?:about|does|would|is)|say|said|meant?|call|settle|agree|meet|make|consider|try|round
+    propos(?:e|al|ing)|suggest|counter(?:offer|-offer)?|sell|buy|yours|have it|get it|let it go|part with
+    lower|drop|raise|increase|reduce|bring|stretch|afford|swing|manage|spend|budget|thinking|hoping
+    get|need|want|looking|price|deal|firm|stick|only have|all i have|least|lowest|highest|best|most|max
+""")
 _OFFERS = leading(rf"""
-    {
-    either('''
-        do|go|come|offer(?:ing|ed)?|tak(?:e|ing)|accept(?:ing)?|pay(?:ing)?|giv(?:e|ing)|ask(?:ing)?|bid
-        (?:how|what) (?:about|does|would|is)|say|said|meant?|call|settle|agree|meet|make|consider|try|round
-        propos(?:e|al|ing)|suggest|counter(?:offer|-offer)?|sell|buy|yours|have it|get it|let it go|part with
-        lower|drop|raise|increase|reduce|bring|stretch|afford|swing|manage|spend|budget|thinking|hoping
-        get|need|want|looking|price|deal|firm|stick|only have|all i have|least|lowest|highest|best|most|max
-    ''')
-}(?: {_FILLER}){{0,6}}
+    {_OFFERING}(?: {_FILLER}){{0,6}}
     (?:buy|purchase|sell|get|have|take|give|let|do|rent)(?: [a-z']+){{1,5}} for(?: {_FILLER})?
     ^(?:it'?s|now)|(?:rent|salary|rate|total) (?:is|of|would be)|from \W?[\d,.k]+ (?:down )?to
     (?:least|lowest|highest|best|most) (?:price |offer )?(?:that )?(?:i|we|id)\b.{{0,40}} (?:is|be)
@@ -63,28 +62,28 @@ _REFUSES = leading(rf"""
     {_NOT}(?: (?!if|unless|and\b|you\b|mind|only)[a-z']+){{0,7}}
     (?:instead of|rather than|reject|decline|refuse|no to)(?: {_FILLER}){{0,3}}
 """)
-_REFUSED = following(rf"""
-    (?:(?!and |if |as |that |the )[a-z']+ ){{0,6}}?{
-    either(rf'''
-        too? (?:low|high|much|little|steep|expensive|rich)
-        (?:bit|little|pretty|quite|still) (?:low|high|much)
-        steep|pricey|out of|a lot|insult(?:ing)?|unacceptable|exceeds
-        (?:is|'s) (?:way |far |well )?(?:above|below|over|beyond|outside)
-        (?:is ?n'?t|{_NOT}) (?:going|work|enough|possible|quite|cut|cover|fair|acceptable)
-        (?:is|'s) (?:[a-z]+ ){{0,2}}(?:more|less|lower|higher) than
-    ''')
-}
+_OBJECTION = either(rf"""
+    too? (?:low|high|much|little|steep|expensive|rich)
+    (?:bit|little|pretty|quite|still) (?:low|high|much)
+    steep|pricey|out of|a lot|insult(?:ing)?|unacceptable|exceeds
+    (?:is|'s) (?:way |far |well )?(?:above|below|over|beyond|outside)
+    (?:is ?n'?t|{_NOT}) (?:going|work|enough|possible|quite|cut|cover|fair|acceptable)
+    (?:is|'s) (?:[a-z]+ ){{0,2}}(?:more|less|lower|higher) than
 """)
+_REFUSED = following(rf"""
+    (?:(?!and |if |as |that |the )[a-z']+ ){{0,6}}?{_OBJECTION}
+""")
+_OTHER_SUMS = either("""
+    paid|payed|bought|purchased|spent|owe|retails?|retailed|originally|msrp|worth|valued?|books? out
+    costs?|production|brand new|deposit|fee|sav(?:e|es|ing)|loss|los(?:e|ing)|profit|difference|change for
+    (?:goes|going|sells|selling|they go|these go|they sell|these sell) for|seen|saw|found|was|were
+    listed|posted|listing|you(?:'re| are| were)? asking|you (?:said|offered|mentioned)|from
+    (?:another|other|(?:had|have|got|gotten)(?: an)?) offers?
+    someone|somebody|others|similar|elsewhere|online
+""")
+_TURNS_TO_OFFER = r"if|and\b|i\b|i'|you|we\b|can|could|will|would|how|think|hop|look|wonder|to\b"
 _ASIDES = leading(rf"""
-    {
-    either('''
-        paid|payed|bought|purchased|spent|owe|retails?|retailed|originally|msrp|worth|valued?|books? out
-        costs?|production|brand new|deposit|fee|sav(?:e|es|ing)|loss|los(?:e|ing)|profit|difference|change for
-        (?:goes|going|sells|selling|they go|these go|they sell|these sell) for|seen|saw|found|was|were
-        listed|posted|listing|you(?:'re| are| were)? asking|you (?:said|offered|mentioned)|from
-        (?:another|other|(?:had|have|got|gotten)(?: an)?) offers?|someone|somebody|others|similar|elsewhere|online
-    ''')
-}(?: (?!if|and\b|i\b|i'|you|we\b|can|could|will|would|how|think|hop|look|wonder|to\b)[a-z']+){{0,5}}
+    {_OTHER_SUMS}(?: (?!{_TURNS_TO_OFFER})[a-z']+){{0,5}}
 """)
 _ASIDE = following(r"""
     new|brand new|retail|value|worth|deposit|security|down|up ?front|online|elsewhere|profit|loss|difference
