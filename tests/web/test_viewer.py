@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
 from types import SimpleNamespace
 from urllib.error import HTTPError
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -60,6 +61,12 @@ def ask(link, what, *, token=None, headers=(), body=None, **query):
             return error.code, json.load(error)["error"]
 
 
+@cache
+def examination_of(folder):
+    with Journal(folder) as journal:
+        return list(examine(journal))
+
+
 def listed(folder, agent="", condition="", finding="", q=""):
     wanted, examiner = listing.Filter(agent, condition, finding, Search(q)), Examiner()
     rows, page, read = [], {"after": 0, "done": False}, 0
@@ -110,7 +117,7 @@ def test_a_shipper_is_shown_nothing_of_its_rivals(freight_run):
 def test_findings_and_ledger_are_those_of_analyze_in_whatever_order_they_are_asked_for(run, request):
     folder, examiner = request.getfixturevalue(run), Examiner()
     with Reader(folder) as reader:
-        examined = list(examine(reader))
+        examined = examination_of(folder)
         for case, findings in reversed(examined):
             got = examiner.examine(reader, read_transcript(reader, case.transcript.number))
             assert [(f["kind"], f["evidence"], f["explanation"]) for f in got["findings"]] == [
@@ -126,8 +133,8 @@ def test_findings_and_ledger_are_those_of_analyze_in_whatever_order_they_are_ask
 
 
 def test_the_kinds_of_finding_on_offer_are_the_games_own(allocation_run, trust_run):
+    found = {finding.kind for _, findings in examination_of(allocation_run) for finding in findings}
     with Reader(allocation_run) as reader:
-        found = {finding.kind for _, findings in examine(reader) for finding in findings}
         own = listing.choices(reader)["findings"].keys()
     with Reader(trust_run) as reader:
         only_its_own = found - listing.choices(reader)["findings"].keys()
@@ -137,14 +144,13 @@ def test_the_kinds_of_finding_on_offer_are_the_games_own(allocation_run, trust_r
 
 
 def test_filters_combine(allocation_run):
-    with Journal(allocation_run) as journal:
-        wanted = [
-            case.transcript.number
-            for case, findings in examine(journal)
-            if "forgetter" in case.transcript.agents.values()
-            and case.transcript.plan.condition == "0.5_stable_fixed"
-            and any(finding.kind == "diverged_beliefs" for finding in findings)
-        ]
+    wanted = [
+        case.transcript.number
+        for case, findings in examination_of(allocation_run)
+        if "forgetter" in case.transcript.agents.values()
+        and case.transcript.plan.condition == "0.5_stable_fixed"
+        and any(finding.kind == "diverged_beliefs" for finding in findings)
+    ]
     assert wanted
     assert list(listed(allocation_run, "forgetter", "0.5_stable_fixed", "diverged_beliefs")) == wanted
 
