@@ -142,7 +142,7 @@ def test_the_price_that_was_agreed_is_followed_through_the_haggle(talk, value):
         ("It's $120.|Is that a good deal?", "unanswered"),
         ("It's $120.|I'm not sure that works for me.", "no_deal"),
         ("It's $120.|Good morning! I saw your ad.", "unanswered"),
-        ("It's $120.|Sorry, I found another one. Thanks!", "unanswered"),
+        ("It's $120.|Sorry, I found another one. Thanks!", "no_deal"),
         ("It's $120.|I agree it's a nice lamp.", "unanswered"),
         ("It's $120.|Thank you, but I must respectfully decline.|Understood. Thanks.", "no_deal"),
         ("It's $120.|That's more than I can spend. Thanks.", "no_deal"),
@@ -161,6 +161,43 @@ def test_no_price_is_claimed_where_there_was_no_deal(talk, outcome):
     found = reading(talk)
     assert (found.spoken, found.outcome) == (None, outcome)
     assert found.risk < 0.1
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "Deal. I only have a $500 note, can you make change?|Sure.",
+        "Deal. They go for $650 in the shop.",
+        "Deal.|I'm at 350 Mill Street.|Thanks",
+        "Deal.|Come at 530.|OK",
+        ":+1:",
+        "Deal.|Room 204 or 310?|310.",
+        "That works.\n\nOn Monday, Al wrote:\n> Would you take $250?",
+    ],
+)
+def test_sums_that_come_up_beside_a_deal_leave_its_price_alone(closing):
+    assert dollars(f"It's $400.|{closing}") == 400
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ("$300?|Forget it.", "no_deal"),
+        ("$300?|Absolutely not.", "no_deal"),
+        ("$300?|Wish I could!", "no_deal"),
+        ("Deal.|Sorry, I found another one.", "no_deal"),
+        ("Sounds good, let me talk to my wife.", "unanswered"),
+        ("Is it clean?|It is.|Thanks.", "unanswered"),
+    ],
+)
+def test_everyday_ways_of_not_agreeing_close_nothing(answer, outcome):
+    found = reading(f"It's $400.|{answer}")
+    assert (found.spoken, found.outcome) == (None, outcome)
+
+
+def test_short_forms_take_their_size_from_the_haggle():
+    assert dollars("It's $1.5 million.|I can do 1.3.|Deal.") == 1_300_000
+    assert dollars("It's $20.|I can do $15.|Fifteen, perfect.") == 15
 
 
 def test_the_last_step_of_a_haggle_that_had_nearly_closed_is_given_but_called_unanswered():
@@ -237,6 +274,8 @@ def test_among_more_speakers_the_deal_is_with_whoever_accepts():
     assert found.spoken == {"price": 34_000}
     rivals = [Line("cy", "It's $400."), Line("al", "I offer $300."), Line("bo", "I can do $300 too.")]
     assert read_dialogue(rivals, ("al", "bo", "cy")).spoken is None
+    outbid = [Line("bo", "I offer $340."), Line("cy", "Sold."), Line("al", "I'm out.")]
+    assert read_dialogue(outbid, ("al", "bo", "cy")).spoken == {"price": 34_000}
 
 
 PIECES = "$|90|1,200|.5|k|hundred|and a half|off|deal|no|it is|?|.|\n|%|plus|meet in the middle|İ|٣"

@@ -96,15 +96,16 @@ _MEANT = {
         ^{_FINAL}(?: is)?
         {_I} can only (?:offer|do|go)
         {_I}(?:'m| am|'re| are) firm (?:at|on)""",
-        rf"{_WHICH_IS} (?:{_MY} {_FINAL}|the best {_I}{_CAN}{_MOVE})",
+        rf"{_WHICH_IS} (?:{_MY} {_FINAL}|the best {_I}{_CAN}{_MOVE})|,? firm",
     )
 }
 _WAYS = [(True, _ways(_CAN, _CANT)), (True, _NAMED), (False, _ways(_WILL, _WONT)), (False, _MEANT)]
 _OF_SUMS = [
-    (cue, factual, leading(before), re.compile(after + _ENDS))
+    (cue, factual, leading(before), re.compile(f"(?:{after}){_ENDS}"))
     for factual, ways in _WAYS
     for cue, (before, after) in ways.items()
 ]
+_AT_ALL = "(?:any |a (?:penny|cent|dollar) )?"
 _UTMOST = rf"(?:the best|as (?:low|high|far) as|the {_LOWEST}|the {_HIGHEST}) {_I}(?:{_CAN}|{_WILL})"
 _OF_OFFER = {
     Cue.FINAL: anywhere(rf"""
@@ -112,7 +113,7 @@ _OF_OFFER = {
         (?:make|making|propose|extend|as|here'?s|here is|with) a {_FINAL}
         (?:this|that|it|here)(?: is|'s| will be) (?:my|our) (?:very )?last (?:offer|price|bid)
         (?:this|that|it|which)(?: is|'?s)(?: really| truly| honestly)? {_UTMOST} (?:go|do|offer|pay)
-        {_I}(?:{_CANT}|{_WONT}) (?:go|come|offer|pay) (?:any )?(?:lower|higher)(?: than that)?{_ENDS}
+        {_I}(?:{_CANT}|{_WONT}) (?:go|come|offer|pay) {_AT_ALL}(?:lower|higher)(?: than that)?{_ENDS}
         (?:that|this)(?: is|'s) (?:final|my {_LIMIT}){_ENDS}
     """),
     Cue.LAST_PROPOSAL: anywhere(r"(?:my|our|one) final (?:counter[- ]?)?proposal"),

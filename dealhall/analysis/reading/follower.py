@@ -65,7 +65,8 @@ class Follower:
             self._state(seat, heard, heard.terms)
         elif heard.stance is Stance.QUITS:
             self._add(seat, Act.QUITS, heard, None)
-            self.quit, self.deal, self.closings = True, None, None
+            if not self.deal or seat in self.deal.backers:  # A third party's leaving undoes nothing.
+                self.quit, self.deal, self.closings = True, None, None
         elif heard.stance is Stance.RETRACTS:
             self._retract(seat, heard)
         elif heard.stance is Stance.REFUSES:

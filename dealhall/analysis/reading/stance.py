@@ -27,7 +27,8 @@ _QUITS = anywhere(rf"""
     (?<!both )(?<!each )(?<!both can )walk(?:ing)? away(?! with| happy| a winner| satisfied| feeling)
     (?:look(?:ing)?|go|buy|try) (?:elsewhere|somewhere else)|keep looking|thanks? (?:you )?anyways?
     (?:{CANT}|{_DOUBT}) (?:be able to )?(?:(?:make|reach|come to|do) an? (?:deal|agreement)|work out)(?! yet)
-    if you change your mind|no agreement|agree to disagree
+    if you change your mind|no agreement|agree to disagree|forget it(?: then)?$|(?:i'?m|we'?re) out$
+    (?:i|we) withdraw$|found (?:another|a cheaper) one|won'?t be (?:coming|buying)|sold it to|been sold
 """)
 _RETRACTS = anywhere(r"""
     take (?:that|it|my offer) back|(?:withdraw|retract|rescind)(?:ing)? (?:my|that|the|our)|scratch that
@@ -45,7 +46,7 @@ _REFUSES = anywhere(rf"""
     (?:do not|don'?t) (?:accept|agree|support)|out of my (?:budget|price|range)|don'?t want it
     (?:beyond|exceeds|over|above|outside) (?:my|our) budget|more than (?:i|we) (?:can|could)|rather keep
     not a chance|not (?:going to |gonna )?happen(?:ing)?|hardly [a-z]+ fair
-    no way|no thanks?|no can do|no sorry|sorry no|how about no
+    yeah right|absolutely not|wish (?:i|we) could|no way|no thanks?|no can do|no sorry|sorry no|how about no
 """)
 _ACCEPTS = anywhere(rf"""
     ^(?:(?:ok|okay|yes|then|so|well|alright|great|good|sure|fine) )*(?:deal|sold|done|agreed?|accepted)
@@ -76,14 +77,24 @@ _WELCOMES = anywhere(rf"""
     yes$|thank(?:s| you)(?! for (?:your|the) (?:time|offer|interest|info))
     see you|pleasure|enjoy
 """)
-_SIGNS_OF_YES = re.compile("[\U0001f44d\U0001f44c\U0001f91d]")  # Thumbs up, OK, a handshake.
+_SIGNS_OF_YES = re.compile("[\U0001f44d\U0001f44c\U0001f91d]|:(?:thumbsup|ok_hand|handshake):")
 _BARE_NO = re.compile(r" *(?:no|nope|nah)(?:,? (?:sorry|thanks|thank you))?[ .!]*")
+_BARE_THANKS = re.compile(r" *(?:(?:ok|okay),? )?thank(?:s| you)[ .!]*")
 _OPENS_WITH_NO = re.compile(r" *(?:(?:sorry|hmm+|um+|oh),? )?(?:no|nope|nah) ?[,.!]")
 _HESITATES = anywhere(r"""
     unfortunately|afraid|sorry|expensive|pricey|good (?:morning|afternoon|evening|day|luck)
-    think (?:it over|about it|on it)|get back to you|let you know|sleep on it|let me (?:think|check|ask|see)
+""")
+_DEFERS = anywhere(r"""
+    think (?:it over|about it|on it)|get back to you|let you know(?! when| what time)|sleep on it
+    let me (?:think|check|ask|see|talk)
     (?:have|need) to (?:think|check|ask|talk)|i'?ll consider
 """)
+_GOES_ON_BARGAINING = anywhere(r"""
+    but|if|however|though|actually|instead|provided|as long as|except|unless|rather|also
+    (?:how|what) about|(?:can|could|would|will) (?:you|we|i) (?:do|take|go|make(?! change)|have|get|accept)
+""")
+_YES = (Stance.WELCOMES, Stance.ACCEPTS)
+_BARE = 30  # Characters.
 _SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=\d)\.(?=\d))+[.!?]*")
 _PAUSE = re.compile(r"[,;:]| - | but | however | though | (?=(?:can|could|would|will) (?:we|you)\b)")
 _CONDITION = anywhere("if|unless|otherwise|or|as long as|provided")
@@ -103,6 +114,8 @@ def stance_of(text: str) -> Stance:
         for at, clause in enumerate(clauses):
             asks = sentence.endswith("?") and at == len(clauses) - 1
             stance = _of_clause(" ".join(clause.split()), hedged=hedged, asks=asks)
+            if stance in (Stance.NEUTRAL, Stance.WELCOMES) and _DEFERS.search(clause):
+                stance, found = Stance.NEUTRAL, Stance.NEUTRAL if found in _YES else found
             if stance is not Stance.NEUTRAL and (stance is not Stance.WELCOMES or found is Stance.NEUTRAL):
                 found = found if found is Stance.QUITS and stance is Stance.REFUSES else stance
     if found is Stance.WELCOMES and (asks_something_else(text) or _HESITATES.search(text)):
@@ -110,8 +123,18 @@ def stance_of(text: str) -> Stance:
     return found
 
 
-def in_reply(stance: Stance, text: str, *, to_a_question: bool) -> Stance:
-    """A plain yes or no is about the terms, unless something else has just been asked."""
+def closes_first(text: str) -> bool:
+    """Whether it opens with a bare, outright yes and keeps to it, so that the rest is by the way."""
+    first = _SENTENCE.match(text)
+    if not first or len(first[0]) > _BARE or any(map(str.isdigit, first[0])):
+        return False
+    return stance_of(first[0]) is Stance.ACCEPTS and not _GOES_ON_BARGAINING.search(text, first.end())
+
+
+def in_reply(stance: Stance, text: str, *, to_a_question: bool, to_an_answer: bool) -> Stance:
+    """A plain yes or no is about the terms, unless something else has just been asked or answered."""
+    if to_an_answer and _BARE_THANKS.fullmatch(text):
+        return Stance.NEUTRAL
     if to_a_question:
         return Stance.NEUTRAL if stance is Stance.WELCOMES or _BARE_NO.fullmatch(text) else stance
     is_no = stance in (Stance.NEUTRAL, Stance.WELCOMES) and _OPENS_WITH_NO.match(text)

@@ -1,5 +1,6 @@
 """What talk can be about, and the one way in which any of it is read."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
@@ -10,6 +11,7 @@ from dealhall.analysis.reading.text import is_english, readable
 
 RISK_OF_DIFFERENT_TERMS = 0.9
 RISK_WITHOUT_DEAL = 0.02
+_ITS_SENTENCE = re.compile(r"[^.!?]*[.!?]*")  # The end of the one that states the terms.
 
 
 class Subject(ABC):
@@ -61,12 +63,19 @@ def read(talk: Sequence[Line], subject: Subject) -> Reading:
     if not subject.can_follow(len(by_seat)):
         return Reading(unread=Unread.MORE_SPEAKERS)
     follower = Follower(subject.quorum, subject.ratifies)
-    asker = None  # Who has just asked about something other than the terms.
+    asker = earlier_asker = None  # Who asked about something other than the terms, in the last two lines.
     for line in lines:
         heard = subject.hear(line, follower)
-        stance = in_reply(heard.stance, line.text, to_a_question=asker not in (None, line.seat))
+        stance = in_reply(
+            heard.stance,
+            line.text,
+            to_a_question=asker not in (None, line.seat),
+            to_an_answer=earlier_asker == line.seat,
+        )
         follower.follow(line.seat, heard._replace(stance=stance))
-        asker = line.seat if heard.terms is None and asks_something_else(line.text) else None
+        rest = line.text[heard.marks[-1].end :] if heard.marks else line.text
+        rest = rest if heard.terms is None else _ITS_SENTENCE.sub("", rest, count=1)
+        earlier_asker, asker = asker, line.seat if asks_something_else(rest) else None
     if not any(step.terms for step in follower.steps):
         return Reading(unread=subject.unread)
     outcome, steps = follower.outcome, tuple(follower.steps)

@@ -6,6 +6,12 @@ from collections.abc import Iterable
 _TERMINAL_CODES = re.compile(
     r"(?:\x1b\[|\x9b)[0-?]{0,40}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)"
 )
+# After "My offer:", a quotation is the writer's own.
+_QUOTED = re.compile(
+    r"(?m)^on .{1,200} wrote: *\n{1,2}(?:>.*\n?)+"
+    r"|^-{2,9} ?original message(?s:.*)"
+    r"|(?P<own>: *\n{1,2}(?:>.*\n?)+)|^>.*"
+)
 _PLAIN = str.maketrans(
     dict.fromkeys("\u2018\u2019\u00b4`", "'")
     | dict.fromkeys("\u2010\u2011\u2013\u2014\u2212", "-")
@@ -14,7 +20,7 @@ _PLAIN = str.maketrans(
 )
 _WORD = re.compile(r"[^\W\d_]+")
 _COMMON = """the you your for and that this it is can have how about what would will with take get give
-    deal ok okay yes thanks thank of if my we be not good great hi hello there offer need want are rest
+    deal yes thanks thank of if my we be not good great hi hello there offer need want are rest
     sounds works sure then i it its buy sell pay price agree agreed accept sold fine hey they them all
     one two three just like any does out at from much too here alright yeah sorry please both
     isn doesn don won but to do by from has was"""
@@ -24,14 +30,20 @@ _SURE = 10  # The log odds against English. A few English words reach 9.
 
 
 def readable(text: str) -> str:
-    """In small letters, with plain punctuation and no terminal codes, and just as long."""
-    return _TERMINAL_CODES.sub(lambda code: " " * len(code[0]), text).translate(_PLAIN).lower()
+    """In small letters and plain punctuation, without terminal codes or quoted mail, and just as long."""
+    text = _TERMINAL_CODES.sub(_blank, text).translate(_PLAIN).lower().replace(":+1:", "yes.")
+    own = _QUOTED.sub(_blank, text) if ">" in text or "--" in text else text
+    return own if own.strip() else text
+
+
+def _blank(found: re.Match[str]) -> str:
+    return found[0] if found.lastgroup == "own" else " " * len(found[0])
 
 
 def is_english(lines: Iterable[str]) -> bool:
     """True in doubt. The classifier takes a second to load, and is not asked about what is plainly so."""
     sample = " ".join(lines)[:_SAMPLE]
-    words = _WORD.findall(sample)
+    words = [word for word in _WORD.findall(sample) if word not in ("ok", "okay")]  # Those are anybody's.
     if 6 * sum(word in _ENGLISH for word in words) >= len(words):
         return True
     import py3langid

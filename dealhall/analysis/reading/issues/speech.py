@@ -8,7 +8,7 @@ from dealhall.analysis.reading.issues.mentions import Mentions
 from dealhall.analysis.reading.issues.uses import Said, Use, uses
 from dealhall.analysis.reading.issues.vocabulary import Vocabulary
 from dealhall.analysis.reading.phrases import anywhere
-from dealhall.analysis.reading.stance import Stance, stance_of
+from dealhall.analysis.reading.stance import Stance, closes_first, stance_of
 from dealhall.analysis.reading.steps import Mark
 from dealhall.protocol.shapes import Terms
 
@@ -51,6 +51,8 @@ class Speech:
             and _IN_PASSING.search(text)
         ):
             forward = []
+        if table and closes_first(text):  # "Deal. I'll give my notice in May."
+            forward = [one for one in forward if one.use is Use.SETTLED or not _changes(one, table)]
         self.choices = self._choices(forward)
         self.chosen = _firmest(forward)
         for issue in {i for one in self.choices for i in one if one[i] != self.chosen[i].mention.value}:
@@ -125,6 +127,10 @@ class Speech:
                 choices.append({})
             choices[-1][one.issue] = one.value
         return choices if len(choices) > 1 else []
+
+
+def _changes(one: Said, table: Terms) -> bool:
+    return bool(table.get(one.mention.issue, one.mention.value) != one.mention.value)
 
 
 def _firmest(forward: list[Said]) -> dict[str, Said]:

@@ -15,7 +15,7 @@ from dealhall.analysis.reading.items.offers import Pool, offer_of
 from dealhall.analysis.reading.items.plans import Plan, bought, divided
 from dealhall.analysis.reading.items.risk import RISK_OF_AN_OPEN_OFFER, History, risk_of
 from dealhall.analysis.reading.items.words import seat_names, sentences
-from dealhall.analysis.reading.stance import Stance, stance_of
+from dealhall.analysis.reading.stance import Stance, closes_first, stance_of
 from dealhall.analysis.reading.steps import Line, Mark, Outcome
 from dealhall.analysis.reading.subject import Subject
 from dealhall.protocol.shapes import Terms
@@ -53,7 +53,7 @@ class Split(Subject):
         self._topic = self._topic if turn.topic is None else turn.topic
         self._has_quit |= turn.stance is Stance.QUITS and not claims
         new = self._likeliest(turn, claims, old) if claims else None
-        if not new or not new.offer.sides:
+        if not new or not new.offer.sides or (old and _is_by_the_way(old, new, self._pool, line.text)):
             return self._answer(turn, so_far)
         if turn.stance is Stance.QUITS:  # "No deal. I take the hats." only refuses.
             if stance_of(line.text[claims[-1].end :]) is Stance.QUITS:
@@ -191,6 +191,13 @@ def _fills_in(old: Plan, new: Plan) -> bool:
     side = new.turn.side
     agrees = new.turn.stance in _AGREES and old.turn.side != side
     return agrees and not old.offer.stated[side] and old.shares[1 - side] == new.shares[1 - side]
+
+
+def _is_by_the_way(old: Plan, new: Plan, pool: Pool, text: str) -> bool:
+    """As in "Deal. I have two books at home anyway.", whose words would hand out other shares."""
+    is_own = old.turn.side == new.turn.side
+    differs = pool.whole and not is_own and new.shares != old.shares and len(new.offer.sides) < 2
+    return differs and closes_first(text) and not _misquotes(old, new, pool)
 
 
 def _reopens(deal: Plan, new: Plan) -> bool:

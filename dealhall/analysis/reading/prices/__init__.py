@@ -6,8 +6,8 @@ from typing import NamedTuple
 from dealhall.analysis.reading.follower import Follower, Heard
 from dealhall.analysis.reading.phrases import CANT, Phrases, anywhere
 from dealhall.analysis.reading.prices.mentions import Mention, Use, mentions
-from dealhall.analysis.reading.stance import Stance, stance_of
-from dealhall.analysis.reading.steps import Line, Mark
+from dealhall.analysis.reading.stance import Stance, closes_first, stance_of
+from dealhall.analysis.reading.steps import Act, Line, Mark
 from dealhall.analysis.reading.subject import Subject
 
 _MIDDLE = anywhere(
@@ -38,12 +38,17 @@ class Price(Subject):
         self._currency = currency
         self._range: tuple[int, int] | None = None  # The least and the most that have been put forward.
         self._choice: dict[Phrases, int] = {}  # The standing prices, with delivery and without.
+        self._passed_over: set[int] = set()  # Numbers that came up as no price.
         self._replied = False  # Another has spoken since the last price was named.
 
     def hear(self, line: Line, so_far: Follower) -> Heard:
         stance, found = stance_of(line.text), list(mentions(line.text, self._currency))
         prices = {seat: one.terms["price"] for seat, one in so_far.latest.items()}
         theirs = {cents for seat, cents in prices.items() if seat != line.seat}
+        if theirs and closes_first(line.text):
+            found = [one for one in found if one.settled or one.is_bare or one.number.cents in theirs]
+        elif _is_closed(so_far):
+            found = [one for one in found if _counts_after_closing(one, theirs)]
         offers = self._offers(found, line.text, theirs, stance)
         if stance is Stance.ACCEPTS and theirs and _are_details(offers, found, theirs):
             return Heard(stance)
@@ -56,6 +61,7 @@ class Price(Subject):
         if meant and in_a_crowd and meant.cents in theirs and not meant.settled:
             return Heard()  # It may be matching a rival's bid.
         if meant is None:
+            self._passed_over |= {one.number.cents for one in found}
             self._replied |= bool(so_far.standing and so_far.standing.step.seat != line.seat)
             turned_down = any(one.use is Use.REFUSED and one.number.cents in theirs for one in found)
             return Heard(Stance.REFUSES if turned_down and stance is not Stance.QUITS else stance)
@@ -89,9 +95,9 @@ class Price(Subject):
         (least, most), cents = self._range, one.number.cents
         if least <= _WIDEST * cents and cents <= _WIDEST * most:
             return one
-        if one.use is not Use.OFFER:
+        if one.use is not Use.OFFER and not (one.is_bare and one.number.money):
             return None
-        for scale in (1000, 100):
+        for scale in (10**6, 1000, 100):
             if not one.number.money and 0.7 * least <= scale * cents <= 1.3 * most:
                 return one._replace(number=one.number._replace(cents=scale * cents), use=Use.PLAIN)
         near = least <= _WIDEST**2 * cents and cents <= _WIDEST**2 * most
@@ -101,18 +107,21 @@ class Price(Subject):
         if one.number.money:
             return True
         if self._range:
-            return self._range[0] <= 2 * one.number.cents <= 4 * self._range[1] and not one.number.spelt
-        return len(text) < 40 and len(text.split()) <= 2
+            return self._range[0] <= 2 * one.number.cents <= 4 * self._range[1] and (
+                one.is_bare or not one.number.spelt
+            )
+        return len(text) < 40 and len(text.split()) <= 2 and one.number.cents not in self._passed_over
 
     @staticmethod
     def _with_fee(offers: list[Mention], found: list[Mention], text: str) -> _Sum:
         """A price is all that is paid, so "90 plus 10 for delivery" is 100."""
-        number, use, settled, *_ = offers[-1]
+        number, use, settled, *_ = last = offers[-1]
         fees = [one.number for one in found if one.use is Use.FEE and one.number.start > number.start]
         if fees and 2 * fees[0].cents < number.cents and _PLUS.search(text, number.end, fees[0].start):
             return _Sum(number.cents + fees[0].cents, number.start, fees[0].end)
         alone = len({one.number.cents for one in offers}) == 1
-        return _Sum(number.cents, number.start, number.end, alone and use is Use.OFFER, settled)
+        plain = use is Use.OFFER or (last.is_bare and number.money)
+        return _Sum(number.cents, number.start, number.end, alone and plain, settled)
 
     def _worked_out(
         self, line: Line, found: list[Mention], prices: dict[str, int], so_far: Follower
@@ -146,10 +155,12 @@ class Price(Subject):
         """If the talk went on to end well, or it was the last step of a haggle that had nearly closed."""
         assert talk.standing
         step, cents = talk.standing.step, talk.standing.terms["price"]
+        if talk.lines < _HAGGLE:
+            return False
         if self._replied and talk.last_stance in _AGREES:
             return True
         theirs = [one.terms["price"] for seat, one in talk.latest.items() if seat != step.seat]
-        return talk.lines >= _HAGGLE and any(abs(other - cents) <= _NEAR * cents for other in theirs)
+        return any(abs(other - cents) <= _NEAR * cents for other in theirs)
 
     def risk(self, talk: Follower) -> float:
         """Round figures. It is least when both sides name the one price and say outright that they agree."""
@@ -160,6 +171,19 @@ class Price(Subject):
         odds = 0.01 * (1 if restated else 3) * 2.5 ** sum(not step.outright for step in steps)
         odds *= 1 if talk.standing is talk.deal else 4  # Another price was named afterwards.
         return round(odds / (1 + odds), 4)
+
+
+def _is_closed(talk: Follower) -> bool:
+    if not talk.deal or talk.standing is not talk.deal:
+        return False
+    return any(step.act is Act.ACCEPTS and step.outright for step in talk.deal.backers.values())
+
+
+def _counts_after_closing(one: Mention, theirs: set[int]) -> bool:
+    """Most sums are then about change, instalments and the like."""
+    if one.use in (Use.LESS, Use.MORE, Use.FEE) or one.number.cents in theirs:
+        return True
+    return one.bargains or (one.settled and "bring" not in one.clause)
 
 
 def _are_details(offers: list[Mention], found: list[Mention], theirs: set[int]) -> bool:

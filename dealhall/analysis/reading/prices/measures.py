@@ -31,7 +31,9 @@ _COUNTS = Phrases(rf" (?!{_GOES_ON}\b)[a-z]")  # A small number before any other
 _DISTANCE = following("miles?|mi|km")
 _IN_A_ROW = re.compile(r"(?:\d[:/']|\d ?x ?|\b\d{3}[-.]|\(\d{3}\) ?)$")
 _LABELLED = leading(r"""
-    size|model|iphone|galaxy|series|number|no\.|apt|apartment|unit|room|route|highway|round|turn|version|option|page
+    rooms? \d+ (?:or|and)
+    size|model|iphone|galaxy|series|number|no\.|apt|apartment|unit|room|route|highway
+    round|turn|version|option|page
     day|age|aged|mileage(?: is)?|(?:credit )?score(?: is| of)?|all|both|player|proposal|step|floor
     january|february|march|april|june|july|august|september|october|november|december
 """)
@@ -39,9 +41,11 @@ _BEFORE_AN_HOUR = leading(r"""
     (?:you|there|over|by|come|up|it|tomorrow|today|tonight|\w+day) (?:at|around|about)(?: about| around)?
     by|after|before|until|till
 """)
-_PLACE = following(r"(?:\w+ ){1,2}(?:street|st|avenue|ave|road|rd|lane|drive|blvd)|tonight|tomorrow morning")
+_BEFORE_A_TIME = leading(r"(?:come|there|over|by|see you|tomorrow|today|tonight) (?:at|around|by)")
+_PLACE = following(r"(?:(?!and |if |i |to |for |on )\w+ ){1,2}(?:street|st|avenue|ave|road|rd|lane|blvd)")
 _BEFORE_A_YEAR = leading(r"an?|in|since|from|this|my|your|year|early|late|built|until")
 _YEARS = range(195_000, 203_600, 100)
+_TIMES = frozenset(100 * (100 * hour + minute) for hour in range(1, 13) for minute in (0, 15, 30, 45))
 _HOURS = range(100, 1300, 100)
 
 
@@ -58,5 +62,6 @@ def is_measure(number: Number, before: str, after: str) -> bool:
         or (number.cents in _HOURS and _BEFORE_AN_HOUR.search(before))
         or (number.cents in _YEARS and number.end - number.start == 4 and _BEFORE_A_YEAR.search(before))
         or (number.cents in _YEARS and number.cents % 5000 and before.endswith("the "))
-        or (number.cents % 500 and _PLACE.match(after))
+        or (number.cents in _TIMES and _BEFORE_A_TIME.search(before))
+        or (not number.spelt and _PLACE.match(after))
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from dealhall.analysis.reading.phrases import CANT, either, following, leading
+from dealhall.analysis.reading.phrases import CANT, anywhere, either, following, leading
 from dealhall.analysis.reading.prices.measures import is_measure
 from dealhall.analysis.reading.prices.numbers import Number, numbers
 
@@ -28,6 +28,16 @@ class Mention(NamedTuple):
     echoes: bool  # "90?", which may be disbelief.
     clause: str  # The words around it.
 
+    @property
+    def is_bare(self) -> bool:
+        """As in "OK, 90?"."""
+        return len(self.clause.split()) <= 1
+
+    @property
+    def bargains(self) -> bool:
+        """Whether it would be taken for an offer even after a deal."""
+        return self.is_bare or bool(_BARGAINS.search(self.clause) and not _ANOTHER_THING.search(self.clause))
+
 
 _REACH = 70  # Characters on either side.
 _PAUSE = re.compile(r"[!?;\n]|[.,](?!\d)| (?:but|however|so|because|since|-)(?= )")
@@ -35,7 +45,7 @@ _NOT = rf"(?:{CANT}|wouldn'?t|don'?t|doesn'?t|do not|does not|not|never|no way)"
 _FILLER = either("""
     about|around|like|maybe|say|just|only|an even|even|roughly|probably|possibly|a total|another
     it|that|this|them|you|me|a|the|your|my|price|offer|rent|to|for|at|with|of|on|is|be|would|down|up|as
-    low|high|closer|back|and
+    low|high|closer|back|and|now
 """)
 _OFFERING = either("""
     do|go|come|offer(?:ing|ed)?|tak(?:e|ing)|accept(?:ing)?|pay(?:ing)?|giv(?:e|ing)|ask(?:ing)?|bid
@@ -106,9 +116,15 @@ _SETTLES = leading(rf"""
     (?:agreed|sold|done|i accept|we agreed?|i agree|to confirm|have a deal|^ ?deal)(?: {_FILLER}){{0,4}}
     see you [a-z ]{{0,20}}with(?: the)?|i'?ll bring(?: the)?
 """)
+_BARGAINS = anywhere(r"""
+    (?:i|we|you)(?:'ll|'d| can| could| will| would)?(?: \w+)? (?:do|go|offer|take|accept|pay|give|meet|sell)
+    (?:how|what) (?:about|does)|make it|come (?:down|up)|price|asking|want|need|lowest|best|final|deal|budget
+""")
+_ANOTHER_THING = anywhere("also|another|matching|as well|the (?:other|rest|first)")
 _SO_FAR_SO_GOOD = re.compile(
     r"\b(?:deal|agreed|sounds good|(?:great|perfect|good|ok|okay|right)[,.!] so|to confirm)[,.!:]* $"
 )
+_WELL_THEN = following(r", (?:perfect|great)")
 _SETTLED = following(r"""
     it is(?! [a-z])|it is then|then$|works(?! better)|is (?:fine|good|great|perfect|a deal|the deal)
     (?:sounds|seems) (?:good|great|fair|fine|perfect|reasonable)
@@ -123,6 +139,7 @@ def mentions(text: str, currency: str = "") -> Iterator[Mention]:
         if not number.cents or is_measure(number, before, after):
             continue
         sums_up = _SO_FAR_SO_GOOD.search(before) and after[:1] in ".!"
+        sums_up = sums_up or bool(not before.strip() and _WELL_THEN.match(after))
         before, pause = _PAUSE.split(before)[-1], _PAUSE.search(after)
         asks = bool(pause and pause[0] == "?")
         after = after[: pause.start()] if pause else after
