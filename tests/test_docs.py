@@ -28,8 +28,9 @@ from dealhall.cli import app
 from dealhall.games.committee.agents.trust import METHODS
 from dealhall.games.duo.analysis.findings import CLAIM_COLUMNS
 from dealhall.games.freight.agents.features import NAMES
-from dealhall.hosted import data
+from dealhall.hosted import data, pay_files
 from dealhall.journal.entries import Kind
+from dealhall.journal.pay import Pay
 from dealhall.journal.people import People, SurveyQuestion
 from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.protocol import limits
@@ -196,7 +197,8 @@ def test_the_model_guides_studies_load_and_the_references_template_is_the_defaul
 
 
 def test_the_studies_for_a_class_and_for_paid_participants_load():
-    pairs, study = (load_study(tomllib.loads(text)).study for text in blocks("docs/guides/events.md", "toml"))
+    guides = (blocks(f"docs/guides/{name}.md", "toml")[0] for name in ("events", "paid-study"))
+    pairs, study = (load_study(tomllib.loads(text)).study for text in guides)
     assert pairs.conditions[0].seats == {"Buyer": 1, "Seller": 1}
     assert [(condition.blocks, condition.episodes) for condition in study.conditions] == [(1, 4)] * 2
     assert len(study.people.survey) == 1
@@ -250,7 +252,8 @@ def test_the_protocols_annotated_exchange_is_a_real_one_and_fits_the_schema(tmp_
 
 
 def unnamed(name, words):
-    return [word for word in words if not re.search(rf"`\[*{word}(\]*`| = )", page(name))]
+    text = "".join(map(page, name.split()))
+    return [word for word in words if not re.search(rf"`\[*(\w+\.)?{word}(\]*`| = )", text)]
 
 
 @pytest.mark.parametrize("game", own_games())
@@ -268,7 +271,12 @@ def test_the_manual_names_a_games_rules_agents_measures_findings_files_and_studi
 
 COVERED = {
     "docs/reference/study-file.md": [key for table in STUDY_TABLES for key in table.model_fields],
-    "docs/reference/people.md": [*People.model_fields, *SurveyQuestion.model_fields, *data.COLUMNS],
+    " ".join(f"docs/reference/{name}.md" for name in ("people", "joining", "stand-ins", "pay")): [
+        *People.model_fields,
+        *SurveyQuestion.model_fields,
+    ],
+    "docs/reference/people-data.md": data.COLUMNS,
+    "docs/reference/pay.md": [*Pay.model_fields, *pay_files.COLUMNS],
     "docs/reference/llm.md": [*option_names(), *COUNTS],
     "docs/reference/findings.md": FATES,
     "docs/reference/result-files.md": [

@@ -11,9 +11,17 @@ from dealhall.cli.playing import opened, play
 from dealhall.hosted.data import TABLE
 from dealhall.hosted.debrief import FILE as DEBRIEF
 from dealhall.hosted.live_event import LiveEvent
+from dealhall.hosted.pay_files import BONUS, PAY
 from dealhall.runtime.host_options import Invitation
 from dealhall.runtime.keys import PRIVATE
 from dealhall.web.event.site import ServedEvent
+
+_PRIVATE_FILES = {
+    TABLE: "People, codes and answers",
+    PAY: "What each is owed",
+    BONUS: "Bonuses for Prolific, to send once",
+    DEBRIEF: "The debrief",
+}
 
 
 def host_event(run: ServedEvent) -> None:
@@ -37,10 +45,9 @@ def _show_results(console: Console, run: ServedEvent) -> None:
         console.print(f"To replay it: dealhall view {run.folder}", soft_wrap=True)
     else:
         console.print("No episode was played to its end, so there are no results.")
-    if (table := run.folder / PRIVATE / TABLE).exists():
-        console.print(f"People, codes and answers: {table}", soft_wrap=True)
-    if (slides := run.folder / PRIVATE / DEBRIEF).exists():
-        console.print(f"The debrief: {slides}", soft_wrap=True)
+    for name, what in _PRIVATE_FILES.items():
+        if (path := run.folder / PRIVATE / name).exists():
+            console.print(f"{what}: {path}", soft_wrap=True)
 
 
 def _state(event: LiveEvent) -> str | None:

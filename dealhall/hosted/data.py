@@ -25,6 +25,7 @@ from dealhall.base.files import read_text
 from dealhall.hosted.debrief import write_debrief
 from dealhall.hosted.participants import Person, read_participants
 from dealhall.hosted.participation import PAID
+from dealhall.hosted.pay_files import write_pay
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.store import FILE, Journal, Writer
@@ -49,10 +50,10 @@ def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[An
         joined = f"{datetime.fromtimestamp(person.joined, UTC):%Y-%m-%dT%H:%M:%SZ}"
         row: list[Any] = [number, person.participant, person.name, joined, int(person.consented), stage]
         row += [person.completion_code(stage, people), market and market.number, market and market.condition]
-        own = progress.of_person[number]
+        seat, own = progress.of_person[number], person.episodes(progress)
         paid = own.payoffs(*PAID)
-        play = [len(paid), len(own.payoffs("stand_in")), _amount(sum(paid), game)]
-        play += [own.moves, len(own.payoffs("no_move", "no_turn")), len(own.payoffs("shared"))]
+        play = [len(paid), len(seat.payoffs("stand_in")), _amount(sum(paid), game)]
+        play += [seat.moves, len(seat.payoffs("no_move", "no_turn")), len(own.payoffs("shared"))]
         answers = [(person.answers or {}).get(question.name) for question in people.survey]
         yield [*map(_cell, row), *play, *map(_cell, answers)]
 
@@ -89,7 +90,7 @@ def _close_if_ended(copy: Path) -> None:
     """The results of an ended event can no longer change, though its server stays up for the surveys."""
     with Journal(copy) as journal:
         progress, episodes = Progress.of(journal), journal.count(Kind.OUTCOME)
-        if journal.finished or not (progress.ended and progress.played_out):
+        if journal.finished or not progress.is_final:
             return
     with closing(Writer(copy / FILE)) as writer:
         writer.append([*progress.closing_entries(), Entry(Kind.FINISH, 0, {"episodes": episodes})])
@@ -108,6 +109,7 @@ def write_zip(folder: Path, target: Path) -> None:
         _close_if_ended(copy)
         with Journal(copy) as journal:
             write_people(journal, participants := read_participants(folder))
+            write_pay(journal, participants)
             write_debrief(journal, participants)
             if journal.count(Kind.OUTCOME):
                 write_results(Results(journal), replace=True)

@@ -16,8 +16,8 @@ from dealhall.broker.server import Appender, RunningTime, Server
 from dealhall.broker.status import Status
 from dealhall.hosted import host_commands
 from dealhall.hosted.markets import Market, next_condition, rounds, seats_for_people, split
-from dealhall.hosted.participant_ids import looks_like, plain_id
 from dealhall.hosted.participants import Participants, Person, Stage
+from dealhall.hosted.pay import Payroll
 from dealhall.hosted.progress import Progress
 from dealhall.hosted.seating import Seating
 from dealhall.journal.entries import Entry, Kind
@@ -25,7 +25,7 @@ from dealhall.journal.people import People
 from dealhall.journal.plan import AgentId
 from dealhall.journal.store import Journal
 from dealhall.market.game import rules_half
-from dealhall.runtime.keys import new_code, new_secret
+from dealhall.runtime.keys import new_secret
 from dealhall.study.loading import LoadedStudy
 
 _TICK_SECONDS = 0.25
@@ -58,6 +58,7 @@ class LiveEvent:
         self._closes_at = math.inf
         self.progress = progress = Progress.of(journal)
         self.participants = Participants(self.folder)
+        self.payroll = Payroll(self.study, progress) if self.study.people.pay else None
         self.hub = EventHub(
             rules_half(self.study.game),
             tokens,
@@ -121,43 +122,10 @@ class LiveEvent:
         limit = self.people.lobby_seconds
         return max(0, person.ready_since + limit - time.time()) if limit and person.ready_since else None
 
-    def join(self, name: str, participant: str | None, *, consent: bool) -> Person:
-        known = self.participants.people
-        if self.why_closed:
-            raise Conflict(self.why_closed)
-        if self.people.consent and not consent:
-            raise UserError("You can take part only if you consent.")
-        participant = participant if participant and plain_id(participant) else None
-        self._check_id(participant)
-        number = max([0, *known, *self.progress.market_of]) + 1
-        person = Person(
-            number=number,
-            token=new_secret(),
-            name=name or f"Player {number}",
-            participant=participant,
-            consented=bool(self.people.consent),
-            joined=time.time(),
-            code=new_code(),
-        )
+    def admit(self, person: Person) -> None:
         self.participants.save(person)
-        self._write(Kind.JOINED, {"person": number, "at": person.joined})
+        self._write(Kind.JOINED, {"person": person.number, "at": person.joined})
         self.seating.admit(person)
-        return person
-
-    def _check_id(self, id: str | None) -> None:
-        ids = {one.participant: one.exit for one in self.participants.people.values() if one.participant}
-        removed = [theirs for theirs, exit in ids.items() if exit == "removed"]
-        if not id and removed:
-            raise Conflict(
-                "This event takes only people with a participant id. Open the link that has yours."
-            )
-        if id and any(looks_like(id, theirs) for theirs in removed):
-            raise Conflict("The holder of this participant id was removed, and cannot join again.")
-        if id and plain_id(id) in map(plain_id, ids):
-            raise Conflict(
-                "Somebody has joined with this participant id already. Go back to the browser that you "
-                "used, or ask the host for your link."
-            )
 
     def ask(self, person: Person, action: str) -> None:
         """Asking twice does no harm, and nor does asking a moment too late."""
@@ -271,7 +239,8 @@ class LiveEvent:
         session = self.seating.sessions[person.number]
         if self.stage(person) == "playing":
             self.hub.incident(session, how, why, self.server.now())
-        self.participants.update(person, exit=how)
+        over = sum(part.over for part in self.progress.of_person[person.number])
+        self.participants.update(person, exit=how, left_after=over)
         self.seating.assign_seats()
         self.hub.dismiss(session, "You are no longer in this event.")
 
@@ -310,7 +279,9 @@ class LiveEvent:
         """Do whatever has become due by the passing of time."""
         if self.people.start == "full" and not self.hub.paused:
             self._seat(self.waiting, fill=False)
-        self.waiting_count = len(self.waiting)
+        self.waiting_count = len(waiting := self.waiting)
+        if self.payroll:
+            self.payroll.count_waiting(waiting, self.participants, self.server.now())
         for person in self.at("lobby"):
             if self.lobby_seconds_left(person) == 0:
                 self.participants.update(person, exit="timed_out")

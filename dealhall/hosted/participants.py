@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from dealhall.base.errors import UserError
 from dealhall.broker.session import token_hash
+from dealhall.hosted.participation import Participation
 from dealhall.hosted.progress import Progress
 from dealhall.journal.people import People
 from dealhall.journal.sqlite_files import close_whole
@@ -39,6 +40,12 @@ class Person(BaseModel, validate_assignment=True):
     away: Away | None = None  # Why they do not hold their seat.
     exit: Exit | None = None
     answers: Answers | None = None
+    waited: float = 0  # Seconds in the lobby, ready and present. Counted only where that is paid.
+    left_after: int | None = None  # The episodes that were over when they quit or were removed.
+
+    def episodes(self, progress: Progress) -> Participation:
+        """Those that can be theirs. What happens in their seat after they have left is not."""
+        return Participation(progress.of_person[self.number][: self.left_after])
 
     def stage(self, progress: Progress, people: People) -> Stage:
         if self.exit:
@@ -102,14 +109,18 @@ class Participants:
     def holder_of(self, token: str) -> Person | None:
         return self._by_token.get(token_hash(printable(token)))
 
-    def save(self, person: Person) -> None:
+    def save(self, *people: Person) -> None:
+        rows = [(person.number, person.model_dump_json()) for person in people]
         with self._writing():
-            self._db.execute("replace into people values (?, ?)", (person.number, person.model_dump_json()))
+            with self._db:
+                self._db.execute("begin")
+                self._db.executemany("replace into people values (?, ?)", rows)
             self._db.execute("pragma wal_checkpoint(passive)").fetchall()
-        self.people[person.number] = self._by_token[token_hash(person.token)] = person
+        for person in people:
+            self.people[person.number] = self._by_token[token_hash(person.token)] = person
 
     def update(self, person: Person, **changes: object) -> None:
-        """The one way in which a person changes. Pydantic checks each field's name and value."""
+        """Pydantic checks each field's name and value."""
         for field, value in changes.items():
             setattr(person, field, value)
         self.save(person)

@@ -100,6 +100,11 @@ class Progress:
         """No market has an episode in play or to come, though some may be in their last break."""
         return all(map(self.has_played_out, self.markets))
 
+    @property
+    def is_final(self) -> bool:
+        """No result can change any more."""
+        return self.ended and self.played_out
+
     def has_played_out(self, market: Market) -> bool:
         return self.is_over(market) or self._in_last_break(market)
 

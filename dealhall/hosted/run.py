@@ -13,6 +13,7 @@ from dealhall.hosted.debrief import write_debrief
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.participants import FILE as PARTICIPANTS
 from dealhall.hosted.participants import read_participants
+from dealhall.hosted.pay_files import BONUS, write_pay
 from dealhall.hosted.resuming import check_has_journal, check_whole
 from dealhall.journal.entries import Kind
 from dealhall.journal.plan import AgentId
@@ -34,6 +35,8 @@ class EventRun(Run):
         kept = not stale and self._files_say_finished() and (private / TABLE).exists()
         if (private / PARTICIPANTS).exists() and not kept:
             write_people(journal, read_participants(self.folder))
+        if (private / PARTICIPANTS).exists() and not (kept and (private / BONUS).exists()):
+            write_pay(journal, read_participants(self.folder))
         if not journal.count(Kind.OUTCOME):
             return None
         write_results(results := Results(journal), replace=stale)

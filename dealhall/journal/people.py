@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from dealhall.base.errors import UserError
+from dealhall.journal.pay import Pay
 from dealhall.journal.settings import Label, Seconds
 
 ANSWER_CHARS = 5000
@@ -81,6 +82,7 @@ class People(_Table):
     timeout_code: Word | None = None
     completion_url: Annotated[str, Field(max_length=2000)] | None = None
     survey: Annotated[list[SurveyQuestion], Field(max_length=200)] = []
+    pay: Pay | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

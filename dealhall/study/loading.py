@@ -26,6 +26,7 @@ from dealhall.study.file_format import (
     QuestionTable,
     StudyTable,
 )
+from dealhall.study.pay import with_rates_by_side
 from dealhall.study.people import HUB_DEFAULTS, read_people
 from dealhall.study.preflight import prepare, prepared
 from dealhall.study.scenarios import refuse_as_study
@@ -129,7 +130,7 @@ def resolve_study(
             for index, raw in enumerate(top.questions)
         ],
     )
-    name = source.path.stem
+    study, name = with_rates_by_side(source, study), source.path.stem
     return LoadedStudy(study, top.title or name, name, folder, hidden, (*notes, *warnings(study)))
 
 

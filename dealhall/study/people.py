@@ -9,9 +9,11 @@ from dealhall.journal.people import People, SurveyQuestion
 from dealhall.journal.plan import STAND_IN
 from dealhall.journal.study import Roster
 from dealhall.market.game import Game
-from dealhall.protocol.registry import manifest_of, short_name
-from dealhall.study.agents import AgentEntries, own_agents
+from dealhall.protocol.registry import manifest_of
+from dealhall.study.agents import AgentEntries
 from dealhall.study.file_format import ConditionTable
+from dealhall.study.pay import read_pay
+from dealhall.study.stand_ins import read_stand_ins
 
 HUB_DEFAULTS = {"move_seconds": 90, "break_seconds": 15, "blocks_at_once": 1024}
 
@@ -32,11 +34,13 @@ def read_people(
     for name in {entrant.name.casefold() for entrant, *_ in entries} & {STAND_IN, IDLE}:
         raise source.error(("agents",), f"In a study with people, no agent may be named {name!r}.")
     table = {**game.people_defaults, **(given or {})}
-    table["stand_in"] = _stand_ins(source, table.get("stand_in", {}), game, roles)
+    table["stand_in"] = read_stand_ins(source, table.get("stand_in", {}), game, roles)
     if isinstance(raw := table.get("survey", []), list) and all(isinstance(one, dict) for one in raw):
         table["survey"] = _survey(source, raw)
     else:
         raise source.error(("people", "survey"), "Start each question with [[people.survey]].")
+    if "pay" in table:
+        table["pay"] = read_pay(source, table["pay"])
     return source.validate(People, table, ("people",))
 
 
@@ -47,21 +51,6 @@ def _survey(source: Source, tables: list[dict[str, Any]]) -> list[SurveyQuestion
         if questions.setdefault(question.name.casefold(), question) is not question:
             raise source.error((*key_path, "name"), f"There is already a question named {question.name!r}.")
     return list(questions.values())
-
-
-def _stand_ins(source: Source, given: object, game: type[Game], roles: Sequence[str]) -> dict[str, str]:
-    """They play inside the hub's process, so they must be the game's own, and quick."""
-    key_path, public = ("people", "stand_in"), game.public
-    chosen = dict(game.stand_ins)
-    for role in (role for role in roles if role not in chosen):
-        if not (able := own_agents(public, role)):
-            raise source.error(("agents",), f"The {public.name} game has no agent to stand in for a {role}.")
-        chosen[role] = able[0]
-    for role, use in given.items() if isinstance(given, dict) else ((role, given) for role in roles):
-        by_name = {short_name(name): name for name in own_agents(public)}
-        role = source.choose(key_path, role, roles, "role")
-        chosen[role] = by_name[source.choose(key_path, use, by_name, "stand-in")]
-    return chosen
 
 
 def check_condition(

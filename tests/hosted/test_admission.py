@@ -4,9 +4,10 @@ import asyncio
 
 import pytest
 
+from dealhall.hosted.admission import join
 from dealhall.hosted.live_event import Conflict
 from dealhall.hosted.participant_ids import looks_like
-from dealhall.web.event.payloads import room_view
+from dealhall.web.event.person_view import room_view
 from tests.support.rooms import open_room
 from tests.support.studies import write_study
 
@@ -22,10 +23,10 @@ def test_somebody_removed_stays_out_under_any_spelling_or_none_and_after_a_resta
     def turned_away(event):
         for id in RESPELT:
             with pytest.raises(Conflict, match="was removed"):
-                event.join("", id, consent=True)
+                join(event, "", id, consent=True)
         for id in (None, "", "\u200b", "\u3164"):
             with pytest.raises(Conflict, match="only people with a participant id"):
-                event.join("", id, consent=True)
+                join(event, "", id, consent=True)
 
     async def run():
         async with open_room(study := write_study(tmp_path, PEOPLE)) as room:

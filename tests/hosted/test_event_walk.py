@@ -11,13 +11,15 @@ from dealhall.analysis.grounding.files import analyse
 from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
+from dealhall.hosted.admission import join
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import IDLE, incidents, outcomes
 from dealhall.journal.store import Journal
 from dealhall.protocol.codec import MSGPACK
 from dealhall.study.loading import load_study
-from dealhall.web.event.payloads import host_view, own_view
+from dealhall.web.event.host_view import host_view
+from dealhall.web.event.person_view import own_view
 from dealhall.web.event.projector import projector_view
 from tests.support.rooms import Page, Room, command
 from tests.support.studies import claimed, write_study
@@ -45,7 +47,7 @@ class Walk(Room):
     def step(self):
         event, draws = self.event, self.draws
         if len(event.participants.people) < 3 or draws.random() < 0.05:
-            event.ask(event.join("", None, consent=True), "ready")
+            event.ask(join(event, "", None, consent=True), "ready")
         person = draws.choice(list(event.participants.people.values()))
         action = draws.choice(
             ["open"] * 6 + ["close", "doze", "bid", "back", "host", "host", "host", "view", "alone"]

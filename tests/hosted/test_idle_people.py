@@ -14,7 +14,7 @@ from dealhall.journal.outcomes import IDLE, incidents, outcomes
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import read_transcript
 from dealhall.protocol.codec import MSGPACK
-from dealhall.web.event.payloads import own_view
+from dealhall.web.event.person_view import own_view
 from dealhall.web.event.projector import projector_view
 from tests.support.commands import rows
 from tests.support.rooms import open_room

@@ -11,6 +11,7 @@ from dealhall.agents.dispatch import Dispatcher
 from dealhall.agents.loading import load_agent
 from dealhall.broker.server import Transport
 from dealhall.broker.session import Connection, token_hash
+from dealhall.hosted.admission import join
 from dealhall.hosted.host_commands import Command
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.journal.store import FILE, Journal, Writer
@@ -85,7 +86,7 @@ class Room:
 
     def person(self, use="opt2", *, attentive=True, participant=None):
         """Somebody who is present and ready, and plays as the built-in agent would."""
-        person = self.event.join("", participant, consent=True)
+        person = join(self.event, "", participant, consent=True)
         self.event.ask(person, "ready")
         self.open_page(person, use).attentive = attentive
         return person

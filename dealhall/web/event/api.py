@@ -27,6 +27,7 @@ from dealhall.broker.rate_limit import RateLimit
 from dealhall.broker.server import Server
 from dealhall.broker.transports import HELLO_SECONDS
 from dealhall.hosted import data
+from dealhall.hosted.admission import join
 from dealhall.hosted.debrief import read_slides
 from dealhall.hosted.host_commands import Command, StrictBody
 from dealhall.hosted.live_event import Conflict, LiveEvent
@@ -37,7 +38,9 @@ from dealhall.protocol.address import is_loopback
 from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.runtime.keys import Keys
-from dealhall.web.event.payloads import View, host_view, own_view, roles_for_people, room_view
+from dealhall.web.event.host_view import View, host_view
+from dealhall.web.event.pay_view import bonus_download
+from dealhall.web.event.person_view import own_view, roles_for_people, room_view
 from dealhall.web.event.projector import debrief_version, projector_view
 from dealhall.web.event.sockets import SiteSockets, next_frame
 
@@ -45,6 +48,7 @@ T = TypeVar("T")
 
 _BODY_BYTES = 2**20
 _ADDRESSES_KEPT = 10_000
+_NO_STORE = {"cache-control": "no-store"}
 
 
 class Links(NamedTuple):
@@ -129,6 +133,7 @@ class EventApi:
             self._json_route("/api/watch", self._watch, "GET"),
             self._json_route("/api/watch/debrief", self._debrief, "GET"),
             Route("/api/host/data", self._download),
+            self._json_route("/api/host/bonus", self._bonus, "GET"),
             WebSocketRoute("/practice", self._practice),
         ]
 
@@ -144,7 +149,7 @@ class EventApi:
                 self._event.server.fail(error)
                 raise HTTPException(503, "The server cannot write to its disk.") from None
             await asyncio.sleep(0)  # The hub commits what was just done before anybody is told of it.
-            return JSONResponse(view, headers={"cache-control": "no-store"})
+            return view if isinstance(view, Response) else JSONResponse(view, headers=_NO_STORE)
 
         return Route(path, respond, methods=methods)
 
@@ -173,7 +178,9 @@ class EventApi:
     async def _join(self, request: Request) -> View:
         asked = await _read(request, _Joining.model_validate_json)
         self._check_code(request, asked.code)
-        return {"token": self._event.join(asked.name, asked.participant or None, consent=asked.consent).token}
+        return {
+            "token": join(self._event, asked.name, asked.participant or None, consent=asked.consent).token
+        }
 
     async def _me(self, request: Request) -> View:
         person = self._person(request)
@@ -209,6 +216,10 @@ class EventApi:
         if not version or version != debrief_version(event):
             raise Conflict("The debrief waits until nobody is still to play.")
         return self._slides
+
+    async def _bonus(self, request: Request) -> Response:
+        _check_key(request, self._keys.host, "host token")
+        return bonus_download(self._event)
 
     async def _download(self, request: Request) -> Response:
         _check_key(request, self._keys.host, "host token")

@@ -9,7 +9,7 @@ from dealhall.hosted.participants import shown_name
 from dealhall.hosted.progress import Scene
 from dealhall.journal.plan import STAND_IN, Place
 from dealhall.protocol.games import Public, public_half
-from dealhall.web.event.payloads import View, market_view, may_debrief, overview
+from dealhall.web.event.host_view import View, market_view, may_debrief, overview
 
 
 def projector_view(event: LiveEvent) -> View:

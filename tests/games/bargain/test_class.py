@@ -14,7 +14,7 @@ from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
 from dealhall.protocol.codec import MSGPACK
 from dealhall.study.loading import load_study
-from dealhall.web.event.payloads import host_view
+from dealhall.web.event.host_view import host_view
 from dealhall.web.event.projector import projector_view
 from tests.support.commands import rows
 from tests.support.rooms import open_room

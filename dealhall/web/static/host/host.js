@@ -9,6 +9,7 @@ import { drawControls } from "./controls.js";
 import { confirmed, copy, tell } from "./feedback.js";
 import { drawMarkets } from "./markets.js";
 import { byId, isolated } from "./parts.js";
+import { drawPay } from "./pay.js";
 import { drawPeople, drawPerson } from "./people.js";
 import { drawSettings, drawSide } from "./side.js";
 
@@ -41,6 +42,7 @@ function draw() {
   byId("content").classList.toggle("under-way", state.markets.length > 0);
   drawControls(state);
   drawSide(state);
+  drawPay(state);
   if (unsaved === 0) drawSettings(state);
   drawClocks();
   drawPeople(state);
@@ -64,6 +66,12 @@ function drawStatus() {
 
 function drawClocks() {
   if (state && !pressing() && byId("offline").hidden) drawMarkets(state, performance.now() - received);
+}
+
+async function save(path, name) {
+  const href = URL.createObjectURL(await (await server.get(path)).blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
 
 const DEEDS = {
@@ -128,14 +136,11 @@ const DEEDS = {
     draw();
     byId("closed").focus();
   },
+  bonus: () => save("/api/host/bonus", "bonus.csv"),
   async download() {
     const [label, final] = [byId("download").textContent, state.final];
     patch(byId("download"), "Gathering the data…");
-    const response = await server.get("/api/host/data").finally(() => patch(byId("download"), label));
-    const name = /filename="?([^";]+)/.exec(response.headers.get("content-disposition"))?.[1];
-    const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: name ?? "dealhall.zip" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60000);
+    await save("/api/host/data", "dealhall-data.zip").finally(() => patch(byId("download"), label));
     tell(final ? "Downloaded the final results." : "Downloaded the results so far.");
   },
 };

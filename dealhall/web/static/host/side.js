@@ -65,7 +65,7 @@ function invitation({ ended, locked, qr, room, join_url: link, local_only: local
         h("strong", null, "This link works on this machine alone."),
         " For phones and other computers, see ",
         h("code", null, "--host"),
-        " in docs/guides/events.md.",
+        " in docs/guides/online.md.",
       ),
   ];
 }

@@ -3,6 +3,7 @@ import { count, payoff } from "../shared/format.js";
 import { sheet } from "./before.js";
 import { button, choice, field, form, problem } from "./controls.js";
 import { leftOut } from "./earnings.js";
+import { paySum } from "./pay.js";
 import { ask } from "./question.js";
 import { el } from "./redraw.js";
 
@@ -105,6 +106,7 @@ export function endScreen(visit) {
         ".",
       ),
     unpaid && el("p", { key: "unpaid" }, unpaid),
+    paySum(visit),
     code &&
       el(
         "div",

@@ -1,6 +1,7 @@
 // The screens before play: the room code, consent, a name, the rules and the lobby.
 import { count, minutes } from "../shared/format.js";
 import { button, field, form, named, problem } from "./controls.js";
+import { payRule } from "./pay.js";
 import { el } from "./redraw.js";
 
 /** A screen with one card. It has the `title` that the tab shows. */
@@ -90,6 +91,7 @@ export function rules({ room, game }, episode) {
   return [
     room.instructions && el("p", { class: "banner tint words", dir: "auto" }, room.instructions),
     game.rules(room, episode),
+    payRule({ room, game }),
   ];
 }
 

@@ -1,21 +1,15 @@
-"""What a person, and what the host, is shown of an event."""
+"""What the host is shown of an event, and the parts that players and the projector share."""
 
 from typing import Any
-from urllib.parse import quote
 
 from dealhall.hosted.debrief import has_debrief
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.markets import Market
 from dealhall.hosted.participants import Person
-from dealhall.hosted.participation import PAID
 from dealhall.protocol.games import public_half
+from dealhall.web.event.pay_view import pay_view
 
 View = dict[str, Any]
-
-
-def roles_for_people(event: LiveEvent) -> list[str]:
-    seated = {role for condition in event.study.conditions for role in condition.seats}
-    return list(dict.fromkeys(e.role for e in event.study.agents if e.human and e.role in seated))
 
 
 def may_debrief(event: LiveEvent) -> bool:
@@ -23,7 +17,7 @@ def may_debrief(event: LiveEvent) -> bool:
     return bool(progress.standings) and progress.played_out and not event.more_may_play
 
 
-def _heading(event: LiveEvent) -> View:
+def heading(event: LiveEvent) -> View:
     game = public_half(event.study.game)
     return {"title": event.title, "game": event.study.game, "unit": None if game.fractional else game.unit}
 
@@ -31,20 +25,7 @@ def _heading(event: LiveEvent) -> View:
 def overview(event: LiveEvent) -> View:
     """What both the host and the projector show."""
     shown = "paused", "ended", "locked", "announcement"
-    return _heading(event) | {key: getattr(event.progress, key) for key in shown}
-
-
-def room_view(event: LiveEvent, id: str) -> View:
-    pacings = sorted({condition.rules.get("pacing", "turns") for condition in event.study.conditions})
-    told = event.people.model_dump(
-        include={"consent", "instructions", "practice", "beliefs", "id_parameters"}
-    )
-    return (
-        _heading(event)
-        | told
-        | {"event": id, "pacings": pacings, "roles": roles_for_people(event)}
-        | {"open": not event.why_closed, "locked": event.progress.locked and not event.progress.ended}
-    )
+    return heading(event) | {key: getattr(event.progress, key) for key in shown}
 
 
 def market_view(event: LiveEvent, market: Market) -> View:
@@ -57,41 +38,14 @@ def market_view(event: LiveEvent, market: Market) -> View:
     return {"number": market.number} | where | state
 
 
-def own_view(event: LiveEvent, person: Person, id: str) -> View:
-    people, progress, stage = event.people, event.progress, event.stage(person)
-    market, left = progress.market_of.get(person.number), event.lobby_seconds_left(person)
-    code, url = person.completion_code(stage, people), people.completion_url
-    # A link with no place for the code is the one for finishing, and must not be given for a time-out.
-    linked = code and url and (stage == "done" or "{code}" in url)
-    lobby = {"ready": event.waiting_count if stage == "lobby" else 0, "size": event.size}
-    own = progress.of_person[person.number]
-    paid = own.payoffs(*PAID)
-    return {
-        "room": room_view(event, id),
-        "number": person.number,
-        "name": person.name,
-        "stage": stage,
-        "muted": person.muted,
-        "stand_in": stage == "playing" and bool(person.away),
-        "paused": progress.paused,
-        "announcement": progress.announcement,
-        "lobby": lobby | {"start": people.start, "alone": people.alone, "ms": left and round(1000 * left)},
-        "market": market and market_view(event, market),
-        "earned": {"episodes": len(paid), "total": sum(paid)},
-        "credits": {part.episode: part.credit for part in own if part.over},
-        "survey": [question.model_dump() for question in people.survey] if stage == "survey" else [],
-        "code": code,
-        "url": url.replace("{code}", quote(code, safe="")) if code and url and linked else None,
-    }
-
-
 def host_view(event: LiveEvent, base: str) -> View:
     hub, progress = event.hub, event.progress
     programs = (hub.sessions[entrant.who] for entrant in event.study.programs)
     return overview(event) | {
         "folder": str(event.folder),
         "started": hub.started,
-        "final": progress.ended and progress.played_out,
+        "final": progress.is_final,
+        "pay": pay_view(event),
         "size": event.size,
         "settings": event.people.model_dump(include={"start", "alone", "fallback", "show_names"}),
         "debrief": ("shown" if may_debrief(event) else "withheld") if has_debrief(event.study) else None,

@@ -1,0 +1,57 @@
+"""What a person is shown of an event."""
+
+from urllib.parse import quote
+
+from dealhall.hosted.live_event import LiveEvent
+from dealhall.hosted.participants import Person
+from dealhall.hosted.participation import PAID
+from dealhall.hosted.pay_words import rule_in_words, sum_in_words
+from dealhall.web.event.host_view import View, heading, market_view
+
+
+def roles_for_people(event: LiveEvent) -> list[str]:
+    seated = {role for condition in event.study.conditions for role in condition.seats}
+    return list(dict.fromkeys(e.role for e in event.study.agents if e.human and e.role in seated))
+
+
+def room_view(event: LiveEvent, id: str) -> View:
+    pacings = sorted({condition.rules.get("pacing", "turns") for condition in event.study.conditions})
+    told = event.people.model_dump(
+        include={"consent", "instructions", "practice", "beliefs", "id_parameters"}
+    )
+    return (
+        heading(event)
+        | told
+        | {"event": id, "pacings": pacings, "roles": roles_for_people(event)}
+        | {"pay": event.payroll and rule_in_words(event.payroll)}
+        | {"open": not event.why_closed, "locked": event.progress.locked and not event.progress.ended}
+    )
+
+
+def own_view(event: LiveEvent, person: Person, id: str) -> View:
+    people, progress, stage = event.people, event.progress, event.stage(person)
+    market, left = progress.market_of.get(person.number), event.lobby_seconds_left(person)
+    code, url = person.completion_code(stage, people), people.completion_url
+    # A link with no place for the code is the one for finishing, and must not be given for a time-out.
+    linked = code and url and (stage == "done" or "{code}" in url)
+    lobby = {"ready": event.waiting_count if stage == "lobby" else 0, "size": event.size}
+    own, payroll = person.episodes(progress), event.payroll
+    paid = own.payoffs(*PAID)
+    return {
+        "room": room_view(event, id),
+        "number": person.number,
+        "name": person.name,
+        "stage": stage,
+        "muted": person.muted,
+        "stand_in": stage == "playing" and bool(person.away),
+        "paused": progress.paused,
+        "announcement": progress.announcement,
+        "lobby": lobby | {"start": people.start, "alone": people.alone, "ms": left and round(1000 * left)},
+        "market": market and market_view(event, market),
+        "earned": {"episodes": len(paid), "total": sum(paid)},
+        "credits": {part.episode: part.credit for part in own if part.over},
+        "survey": [question.model_dump() for question in people.survey] if stage == "survey" else [],
+        "pay": sum_in_words(payroll, person) if payroll and payroll.is_settled(person) else None,
+        "code": code,
+        "url": url.replace("{code}", quote(code, safe="")) if code and url and linked else None,
+    }
