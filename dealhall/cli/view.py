@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dealhall.analysis.moments import HOST, USUAL_PORT
 from dealhall.base.errors import UserError
 
 if TYPE_CHECKING:
@@ -14,18 +15,18 @@ if TYPE_CHECKING:
 
     from dealhall.web.viewer.app import Viewer
 
-_HOST = "127.0.0.1"
-_USUAL_PORT = 8471  # The same each time if it is free, so that links outlive the command.
-
 
 def view(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder, played or imported.")],
     port: Annotated[
         int | None,
-        typer.Option(metavar="N", min=0, max=65535, help=f"By default {_USUAL_PORT}, or else any free one."),
+        typer.Option(metavar="N", min=0, max=65535, help=f"By default {USUAL_PORT}, or else any free one."),
     ] = None,
     episode: Annotated[
         int | None, typer.Option(metavar="N", help="The episode to open. By default, the first.")
+    ] = None,
+    move: Annotated[
+        int | None, typer.Option(metavar="N", help="The move of --episode to open it at.")
     ] = None,
     no_open: Annotated[bool, typer.Option("--no-open", help="Print the link, and start no browser.")] = False,
 ) -> None:
@@ -38,13 +39,17 @@ def view(
     from dealhall.web.viewer.app import Viewer
     from dealhall.web.viewer.reader import readable
 
+    if move is not None and episode is None:
+        raise UserError("Moves are numbered within an episode, so --move needs --episode.")
     with readable(folder) as path:
         with Journal(path) as journal:
             if episode is not None:
-                read_transcript(journal, episode)
-        place = "" if episode is None else f"episode={episode}&"
+                last = len(read_transcript(journal, episode).events)
+                if move is not None and not 1 <= move <= last:
+                    raise UserError(f"Episode {episode} has no move {move}. Its last is {last}.")
+        place = "".join(f"{name}={n}&" for name, n in (("episode", episode), ("move", move)) if n)
         with _listen(port) as bound, suppress(KeyboardInterrupt):
-            address = f"http://{_HOST}:{bound.getsockname()[1]}/#{place}"
+            address = f"http://{HOST}:{bound.getsockname()[1]}/#{place}"
             asyncio.run(_serve(Viewer(path), bound, address, browse=not no_open and _has_browser()))
 
 
@@ -52,11 +57,11 @@ def _listen(port: int | None) -> "socket.socket":
     from dealhall.web.site import bind
 
     if port is not None:
-        return bind(_HOST, port)
+        return bind(HOST, port)
     try:
-        return bind(_HOST, _USUAL_PORT)
+        return bind(HOST, USUAL_PORT)
     except UserError:
-        return bind(_HOST, 0)
+        return bind(HOST, 0)
 
 
 def _has_browser() -> bool:

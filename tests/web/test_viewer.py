@@ -229,7 +229,9 @@ def test_the_command_serves_a_read_only_folder_to_holders_of_its_key(trust_run, 
     browser = tmp_path / "browser"
     browser.write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/draft && mv {tmp_path}/draft {tmp_path}/opened\n')
     browser.chmod(0o755)
-    with view_command(folder, "--episode", 7, env=os.environ | {"BROWSER": str(browser)}) as link:
+    with view_command(
+        folder, "--episode", 7, "--move", 9, env=os.environ | {"BROWSER": str(browser)}
+    ) as link:
         assert link.startswith("http://127.0.0.1:")
         assert ask(link, "run")["episodes"] == 60
         for what in ("run", "choices", "episodes", "kinds", "episode", "examination", "records"):
@@ -240,7 +242,7 @@ def test_the_command_serves_a_read_only_folder_to_holders_of_its_key(trust_run, 
         assert ask(link, "examination", seat="party-1").keys() == {"unexamined"}
         until((tmp_path / "opened").exists)
         opened = parse_qs(urlsplit((tmp_path / "opened").read_text().strip()).fragment)
-        assert (opened.keys(), opened["episode"]) == ({"episode", "ticket"}, ["7"])
+        assert (opened.keys(), opened["episode"]) == ({"episode", "move", "ticket"}, ["7"])
         assert link.endswith("key=" + ask(link, "key", token=opened["ticket"][0], body=b"")["key"])
         assert ask(link, "key", token=opened["ticket"][0], body=b"")[0] == 401
         port = urlsplit(link).port
@@ -276,6 +278,8 @@ def test_ctrl_c_is_quiet_while_an_answer_is_being_worked_out(trust_run):
 def test_mistakes_are_named(trust_run, tmp_path):
     assert "There is no journal" in dealhall("view", tmp_path, status=2).stderr
     assert "episode 999" in dealhall("view", trust_run, "--episode", 999, status=2).stderr
+    assert "no move 9999" in dealhall("view", trust_run, "--episode", 1, "--move", 9999, status=2).stderr
+    assert "needs --episode" in dealhall("view", trust_run, "--move", 9, status=2).stderr
 
 
 def test_no_heavy_library_stands_before_the_first_episode(allocation_run):

@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from dealhall.analysis.moments import run_mark
 from dealhall.base.errors import UserError
 from dealhall.journal.transcript import read_transcript
 from dealhall.web.game_files import game_routes
@@ -44,12 +45,16 @@ class Viewer:
         routes = [self._route(name, answer) for name, answer in answers.items()]
         redeem = Route("/api/key", self._redeem, methods=["POST"])
         with Reader(journal) as reader:
-            files = game_routes(reader.header.study.game)
+            files, self._mark = game_routes(reader.header.study.game), run_mark(reader.header)
         self.app = site([page("/", "view"), redeem, *files, *routes])
 
     def _route(self, name: str, answer: Callable[[Reader, Query], Any]) -> Route:
         def endpoint(request: Request) -> Response:
             _admit(request, self.key)
+            if request.query_params.get("run", self._mark) != self._mark:
+                raise UserError(
+                    "This link is to another run. Open that run with dealhall view, and try again."
+                )
             with Reader(self._journal) as reader:
                 return _json(answer(reader, request.query_params))
 

@@ -18,7 +18,7 @@ let examination;
 let loading;
 let watching = false;
 
-const wanted = () => ({ episode: place.episode, seat: place.seat, q: place.q });
+const wanted = () => ({ episode: place.episode, seat: place.seat, q: place.q, run: place.run });
 const signature = () => JSON.stringify([wanted(), place.key]);
 
 function banner(id, words) {

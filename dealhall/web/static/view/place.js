@@ -1,7 +1,7 @@
 // The place in the run that is on show. It lives in the link's fragment, so any link leads back to it.
 
 export const FILTERS = ["q", "agent", "condition", "finding"];
-const FIELDS = ["episode", "move", "seat", "table", "evidence", ...FILTERS, "key"];
+const FIELDS = ["episode", "move", "seat", "table", "evidence", ...FILTERS, "run", "key"];
 const GAP_MS = 350; // Browsers ration changes to the history, and scrubbing makes many.
 
 let listener = () => {};
@@ -63,7 +63,7 @@ export function leadsTo(changes) {
 }
 
 export function atEpisode(episode) {
-  return { episode, move: "", table: "", evidence: "" };
+  return { episode, move: "", table: "", evidence: "", run: "" };
 }
 
 export function follow(draw) {
