@@ -26,5 +26,5 @@
 export { button, choice, facts, field, form, named, points, problem } from "../play/controls.js";
 export { el } from "../play/redraw.js";
 export { chatField, setback, transcript, who } from "../play/transcript.js";
-export { count, dollars, listed, plainNumber } from "../shared/format.js";
+export { clipped, count, dollars, listed, plainNumber } from "../shared/format.js";
 export { loadStyles } from "../shared/game.js";

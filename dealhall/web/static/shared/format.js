@@ -30,3 +30,22 @@ export function minutes(ms) {
 export function listed(names) {
   return new Intl.ListFormat("en-GB").format(names);
 }
+
+/** The start of a text, in at most so many characters as the hub counts them, and with no emoji cut apart. */
+export function firstOf(text, most) {
+  if (text.length <= most) return text;
+  let kept = "";
+  let left = most;
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    left -= [...segment].length;
+    if (left < 0) break;
+    kept += segment;
+  }
+  return kept;
+}
+
+/** As `firstOf`, with an ellipsis if anything was left out. */
+export function clipped(text, most) {
+  const kept = firstOf(text, most);
+  return kept === text ? text : `${kept}…`;
+}
