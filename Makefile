@@ -6,7 +6,7 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PYTEST := $(BIN)/python -m pytest -n logical --maxprocesses 8 --dist worksteal
-NEED ?= needs
+NEED ?= needs or firefox
 
 .PHONY: run test test-rest fuzz negmas showdown train models lint lint-js clean
 

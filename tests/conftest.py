@@ -41,6 +41,15 @@ def pytest_ignore_collect(collection_path, config):
     return None
 
 
+def pytest_generate_tests(metafunc):
+    """A page's test runs in Chromium, and in Firefox too if `-m` names it."""
+    if "browsers" in metafunc.fixturenames:
+        names = ["chromium"]
+        if "firefox" in metafunc.config.option.markexpr:
+            names.append(pytest.param("firefox", marks=pytest.mark.firefox))
+        metafunc.parametrize("browsers", names, indirect=True)
+
+
 def pytest_collection_finish():
     gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles again and again.
 
@@ -66,6 +75,20 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI, where everything must be installed: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def lend_browser():
+    from tests.support.browsers import shared_browsers  # The quick tier need not load Playwright.
+
+    with shared_browsers() as lend:
+        yield lend
+
+
+@pytest.fixture
+def browsers(request, lend_browser):
+    with lend_browser(request.param) as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import read_transcript
-from tests.support.browsers import PHONE, shared_chromium
+from tests.support.browsers import PHONE
 from tests.support.commands import ROOT, dealhall, rows, start
 from tests.support.events import Event
 from tests.support.players import accessible, button, join, ready, sees
@@ -50,12 +50,6 @@ def run(installed, tmp_path_factory):
         env=installed,
     )
     return folder
-
-
-@pytest.fixture
-def browsers():
-    with shared_chromium() as lend, lend() as opened:
-        yield opened
 
 
 @contextmanager
