@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from dealhall.analysis.grounding.endings import is_kept
 from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.grounding.examination import episodes
 from dealhall.analysis.grounding.games import grounding_of
@@ -37,14 +38,9 @@ def _struck(episode: Episode) -> Iterator[_Deal]:
 def _deals(episode: Episode) -> Iterator[_Deal]:
     """With what came of each."""
     kind, struck = episode.game.table_kind, sorted(_struck(episode), key=lambda deal: deal.struck["id"])
-    if (
-        kind.closed_by_a_move
-    ):  # A match keeps it. In a game that announces none, its seats' being matched does.
-        matches = {match["table"] for match in episode.of_type("match")}
-        matched = set() if matches else {one["seat"] for one in episode.of_type("result") if one["matched"]}
+    if kind.closed_by_a_move:
         for deal in struck:
-            kept = (table := deal.struck["table"]) in matches or matched.issuperset(episode.seats_at[table])
-            yield deal._replace(fate="kept" if kept else "released")
+            yield deal._replace(fate="kept" if is_kept(episode, deal.struck["table"]) else "released")
     elif struck and not kind.deal_is_final:
         ledger = grounding_of(episode.game.name).ledger(episode)
         fates = {one.move["id"]: one.fate for one in ledger if one.kind != "promise"}

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from dealhall.analysis.grounding.coverage import can_be_checked
+from dealhall.analysis.grounding.endings import ending_of
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Dialogue, Episode, Finding
 from dealhall.analysis.grounding.examination import source_of
 from dealhall.analysis.grounding.gauge import Gauge, gauge_for, items_of
@@ -13,12 +14,10 @@ from dealhall.analysis.grounding.positions import OFFER, Position, positions
 from dealhall.analysis.grounding.preferences import Preferences
 from dealhall.analysis.labels import Labels
 from dealhall.analysis.parts import part_of
-from dealhall.analysis.reading.steps import Outcome, Unread
 from dealhall.analysis.table_format import NESTED, WHERE, Row, typed
 from dealhall.journal.study import Study
 from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import Terms, bare
-from dealhall.protocol.tables import TableState
 
 _NUMBER = "z.12g"
 _IN_UNIT = "opening first_offer last_offer final spoken conceded"
@@ -48,12 +47,6 @@ class Part(NamedTuple):
         return self.row | dict.fromkeys(("unit", "concessions", *_IN_UNIT.split()))
 
 
-class Ending(NamedTuple):
-    outcome: Outcome | None
-    terms: Terms | None = None
-    basis: str | None = None
-
-
 class Dialogues:
     def __init__(self, study: Study) -> None:
         self._labels = Labels(study, public_half(study.game), part_of(study.game, "scale"))
@@ -77,10 +70,7 @@ class Dialogues:
     def _parts_in(self, episode: Episode, dialogue: Dialogue) -> Iterator[Part]:
         (table, moves, reading), plan = dialogue, episode.transcript.plan
         taken = positions(episode, table)
-        offers, ending = (
-            list(_offers(episode, taken, reading.spoken)),
-            ending_of(episode, dialogue),
-        )
+        offers, ending = (list(_offers(episode, taken, reading.spoken)), ending_of(episode, table))
         preferences, setting = Preferences(episode, table, taken), self._labels.settings[plan.condition]
         sample = offers[0].terms if offers else ending.terms
         shared = episode.transcript.where | {
@@ -154,32 +144,3 @@ def _course(offers: list[float | None], better: int | None) -> Row:
         sizes = [size for was, now in pairwise(known) if (size := (better or 0) * (was - now)) > 0]
         row |= {"concessions": len(sizes), "conceded": sum(sizes)}
     return row
-
-
-def ending_of(episode: Episode, dialogue: Dialogue) -> Ending:
-    """What was typed or recorded comes first, and the words fill in what it leaves open."""
-    state, reading = TableState(episode.game.table_kind), dialogue.reading
-    for event in episode.tables.get(dialogue.table, ()):
-        state.see(event)
-    recorded = {result["matched"] for result in episode.of_type("result")} if episode.is_imported else {None}
-    if state.deal and recorded != {False}:
-        return Ending(Outcome.DEAL, state.deal["terms"], TYPED)
-    if state.kind.deal_is_final:  # The game knows no other way to make one.
-        matches = [event for event in episode.of_type("match") if event["table"] == dialogue.table]
-        return (
-            Ending(Outcome.DEAL, matches[0]["terms"], TYPED)
-            if matches
-            else Ending(Outcome.NO_DEAL, None, TYPED)
-        )
-    entered = {commit["seat"]: commit["terms"].get(commit["seat"]) for commit in episode.commits()}
-    all_entered = entered.keys() == episode.briefs.keys()
-    if recorded == {False}:
-        return Ending(Outcome.DIFFERENT_TERMS if all_entered else Outcome.NO_DEAL, None, TYPED)
-    if recorded == {True} and all_entered:
-        return Ending(Outcome.DEAL, entered, TYPED)
-    if recorded == {True}:
-        return Ending(Outcome.DEAL, reading.spoken, TEXT if reading.spoken else TYPED)
-    if reading.unread:  # Typed offers that nobody accepted may yet have been agreed to, in words unread.
-        is_silent = reading.unread is Unread.NO_TEXT and not episode.is_imported
-        return Ending(Outcome.NO_DEAL, None, TYPED) if is_silent else Ending(None)
-    return Ending(reading.outcome, reading.spoken if reading.outcome is Outcome.DEAL else None, TEXT)

@@ -6,15 +6,16 @@ from typing import Any
 
 from dealhall.analysis.grounding import firmness
 from dealhall.analysis.grounding.contradictions import breach_of, differences, spoken_deal
+from dealhall.analysis.grounding.endings import ending_of, is_kept
 from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.grounding.haggling import Haggling, hagglings
 from dealhall.analysis.grounding.positions import ACCEPT, OFFER
 from dealhall.analysis.grounding.statements import is_assent, quote_step, verdict
-from dealhall.analysis.reading.steps import Act
+from dealhall.analysis.reading.steps import Act, Outcome
 from dealhall.protocol.shapes import Event, bare
 from dealhall.protocol.tables import TableState
 
-FATES = ("kept", "broken", "superseded", "withdrawn", "expired", "released")
+FATES = ("kept", "broken", "superseded", "withdrawn", "expired", "released", "unchecked")
 
 
 @dataclass(slots=True)
@@ -42,7 +43,15 @@ def _every_kind(episode: Episode) -> Iterator[Commitment]:
         yield from _promised_votes(episode) if episode.game.table_kind.decided_by == "tally" else ()
     for talk in hagglings(episode):
         yield from _final_offers(talk)
-        yield from _promised_shares(talk) if episode.items else _promised_terms(talk)
+        for promise in _promised_shares(talk) if episode.items else _promised_terms(talk):
+            if promise.fate == "expired" and _deal_was_last_word(talk):
+                promise.fate = "unchecked"
+            yield promise
+
+
+def _deal_was_last_word(talk: Haggling) -> bool:
+    """Imported talk ended in a deal. Its record stops there, so a word with no deed has not lapsed."""
+    return talk.episode.is_imported and ending_of(talk.episode, talk.table).outcome is Outcome.DEAL
 
 
 def _offers_and_acceptances(episode: Episode, events: list[Event]) -> list[Commitment]:
@@ -80,7 +89,7 @@ def _hold_to_deal(episode: Episode, one: Commitment, events: list[Event]) -> Non
     if kind.closed_by_a_move:
         match = next((event for event in reversed(events) if event["type"] == "match"), None)
         result = next(event for event in episode.of_type("result") if event["seat"] == seat)
-        one.end("kept" if match else "released", match or result)
+        one.end("kept" if is_kept(episode, one.move["table"]) else "released", match or result)
     elif kind.deal_is_final:
         one.end("kept", next(event for event in events if event.get("passed")))
     elif episode.of_type("commit"):
