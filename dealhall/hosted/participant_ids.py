@@ -1,17 +1,42 @@
-"""Tells when two participant ids are one, spelt differently."""
+"""Tells what will serve as a participant id, and when two are one, spelt differently."""
 
+import re
 import unicodedata
 from functools import lru_cache
+from urllib.parse import unquote
 
 # Letters and a symbol by their category, though they draw nothing.
 _BLANKS = "\u115f\u1160\u2800"
 _KEPT = 2**14  # Each new id is compared with every earlier one, and an event may have 10,000.
+_PAYABLE = re.compile(r"[A-Za-z0-9][\w.@-]*", re.ASCII)  # Any other could break its line, or be a formula.
+# As recruiting and survey sites write them, and as a script writes a value that it lacks.
+_PLACEHOLDER = re.compile(
+    r".*(\{\{|\}\}|\$\{|\{%).*|[\[<{%]+[a-z_ ]+[\]>}%]+|prolific_pid|study_id|session_id|undefined|null",
+    re.IGNORECASE | re.DOTALL,
+)
+_PROLIFIC_MAIL = re.compile(r"@email\.prolific\.(com|co|ac)$")
+
+
+def is_payable(id: str) -> bool:
+    return bool(_PAYABLE.fullmatch(id))
+
+
+def is_placeholder(id: str) -> bool:
+    """Also if it was escaped once too often on its way."""
+    return any(_PLACEHOLDER.fullmatch(one.strip()) for one in (id, unquote(id)))
 
 
 @lru_cache(maxsize=_KEPT)
 def plain_id(id: str) -> str:
     """Without differences of case or width, spaces, or characters that cannot be seen."""
     return _visible(unicodedata.normalize("NFKC", id)).casefold()
+
+
+@lru_cache(maxsize=_KEPT)
+def canonical_id(id: str) -> str:
+    """As `plain_id`, and without a stop after it, zeros before a number, or Prolific's mail domain."""
+    bare = _PROLIFIC_MAIL.sub("", plain_id(id).rstrip(".,;_@-"))
+    return bare.lstrip("0") or "0" if bare.isdecimal() else bare
 
 
 def looks_like(id: str, other: str) -> bool:

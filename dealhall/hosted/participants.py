@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ValidationError
 
@@ -22,9 +22,10 @@ from dealhall.runtime.keys import PRIVATE
 FILE = "people.db"
 
 Away = Literal["dropped", "idle", "replaced"]
-Exit = Literal["timed_out", "removed", "quit"]
+Exit = Literal["timed_out", "screened_out", "removed", "quit"]
 Answers = dict[str, str | int | float | None]
-Stage = Literal["rules", "lobby", "playing", "survey", "done", "idle", "timed_out", "removed", "quit"]
+Stage = Literal["rules", "lobby", "playing", "survey", "done", "idle", Exit]
+FINAL: tuple[Stage, ...] = ("done", "idle", *get_args(Exit))
 
 
 class Person(BaseModel, validate_assignment=True):
@@ -32,9 +33,15 @@ class Person(BaseModel, validate_assignment=True):
     token: str
     name: str
     participant: str | None = None
+    study_id: str | None = None
+    session_id: str | None = None
+    from_prolific: bool = False
+    browser: str | None = None  # The hash of the key that they joined with.
     consented: bool = False
     joined: float  # Seconds since 1970.
     code: str  # Their own, for a study that names no completion code.
+    check_answers: list[list[str | int | float]] = []  # For each try.
+    passed_check: bool = False
     ready_since: float | None = None
     muted: bool = False
     away: Away | None = None  # Why they do not hold their seat.
@@ -42,6 +49,14 @@ class Person(BaseModel, validate_assignment=True):
     answers: Answers | None = None
     waited: float = 0  # Seconds in the lobby, ready and present. Counted only where that is paid.
     left_after: int | None = None  # The episodes that were over when they quit or were removed.
+
+    @property
+    def check_tries(self) -> int:
+        return len(self.check_answers)
+
+    def is_cleared(self, people: People) -> bool:
+        """Whether they have passed the comprehension check, if there is one."""
+        return self.passed_check or not people.check
 
     def episodes(self, progress: Progress) -> Participation:
         """Those that can be theirs. What happens in their seat after they have left is not."""
@@ -51,7 +66,8 @@ class Person(BaseModel, validate_assignment=True):
         if self.exit:
             return self.exit
         if not (market := progress.market_of.get(self.number)):
-            return "timed_out" if progress.ended else "lobby" if self.ready_since else "rules"
+            ready = self.ready_since and self.is_cleared(people)
+            return "timed_out" if progress.ended else "lobby" if ready else "rules"
         if not progress.is_over(market):
             return "playing"
         if idleness := progress.of_person[self.number].idleness:
@@ -59,11 +75,7 @@ class Person(BaseModel, validate_assignment=True):
         return "survey" if people.survey and self.answers is None else "done"
 
     def completion_code(self, stage: Stage, people: People) -> str | None:
-        codes = {
-            "done": people.completion_code or self.code,
-            "timed_out": people.timeout_code or f"LOBBY-{self.code}",
-        }
-        return codes.get(stage)
+        return ({"done": self.code, "timed_out": f"LOBBY-{self.code}"} | people.fixed_codes).get(stage)
 
 
 def shown_name(who: int | str, participants: Mapping[int, Person], people: People) -> str:

@@ -10,26 +10,27 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import segno
-from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from dealhall.base.errors import UserError
 from dealhall.broker.output import error_frame
 from dealhall.broker.rate_limit import RateLimit
 from dealhall.broker.server import Server
 from dealhall.broker.transports import HELLO_SECONDS
-from dealhall.hosted import data
-from dealhall.hosted.admission import join
+from dealhall.hosted import comprehension, data
+from dealhall.hosted.admission import Browser, TurnedAway, arrive, join
 from dealhall.hosted.debrief import read_slides
-from dealhall.hosted.host_commands import Command, StrictBody
+from dealhall.hosted.host_commands import Command
+from dealhall.hosted.leaving import RETURN_SUBMISSION
+from dealhall.hosted.links import read_link
 from dealhall.hosted.live_event import Conflict, LiveEvent
 from dealhall.hosted.participants import Person
 from dealhall.hosted.practice import open_practice
@@ -38,15 +39,13 @@ from dealhall.protocol.address import is_loopback
 from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.runtime.keys import Keys
+from dealhall.web.event.bodies import Answering, Arriving, Asking, Checking, Joining, read_body
 from dealhall.web.event.host_view import View, host_view
 from dealhall.web.event.pay_view import bonus_download
 from dealhall.web.event.person_view import own_view, roles_for_people, room_view
 from dealhall.web.event.projector import debrief_version, projector_view
 from dealhall.web.event.sockets import SiteSockets, next_frame
 
-T = TypeVar("T")
-
-_BODY_BYTES = 2**20
 _ADDRESSES_KEPT = 10_000
 _NO_STORE = {"cache-control": "no-store"}
 
@@ -59,41 +58,7 @@ class Links(NamedTuple):
     local_only: bool
 
 
-def _one_line(text: str) -> str:
-    if any(unicodedata.category(letter) == "Cc" for letter in text.strip()):
-        raise ValueError("It must be plain text on one line")
-    return unicodedata.normalize("NFC", text.strip())
-
-
-class _Joining(StrictBody):
-    code: Annotated[str, Field(max_length=100)]
-    name: Annotated[str, Field(max_length=40), AfterValidator(_one_line)] = ""
-    participant: Annotated[str, Field(max_length=200), AfterValidator(_one_line)] | None = None
-    consent: bool = False
-
-
-class _Asking(StrictBody):
-    action: Literal["ready", "unready", "alone", "back", "quit"]
-
-
-class _Answering(StrictBody):
-    answers: dict[str, str | int | float | None]
-
-
 _COMMAND = TypeAdapter[Command](Command)
-
-
-async def _read(request: Request, validate: Callable[[bytes], T]) -> T:
-    body = b""
-    async for chunk in request.stream():
-        if len(body := body + chunk) > _BODY_BYTES:
-            raise HTTPException(413, f"A request may have {_BODY_BYTES:,} bytes.")
-    try:
-        return validate(body)
-    except ValidationError as error:
-        raise UserError(
-            Refusal.invalid(Code.BAD_FRAME, "request", error).message.removeprefix("request.")
-        ) from None
 
 
 def _bearer(request: Request) -> str:
@@ -126,8 +91,10 @@ class EventApi:
     def routes(self) -> list[Route | WebSocketRoute]:
         return [
             self._json_route("/api/room", self._room, "GET"),
+            self._json_route("/api/arrive", self._arrive, "POST"),
             self._json_route("/api/join", self._join, "POST"),
             self._json_route("/api/me", self._me, "GET", "POST"),
+            self._json_route("/api/check", self._check, "POST"),
             self._json_route("/api/survey", self._survey, "POST"),
             self._json_route("/api/host", self._host, "GET", "POST"),
             self._json_route("/api/watch", self._watch, "GET"),
@@ -175,28 +142,60 @@ class EventApi:
         self._check_code(request, request.query_params.get("code", "")[:100])
         return room_view(self._event, self._keys.event)
 
-    async def _join(self, request: Request) -> View:
-        asked = await _read(request, _Joining.model_validate_json)
+    async def _arrive(self, request: Request) -> View:
+        """What joining would lead to, before anybody is asked for consent or a name."""
+        asked = await read_body(request, Arriving.model_validate_json)
         self._check_code(request, asked.code)
-        return {
-            "token": join(self._event, asked.name, asked.participant or None, consent=asked.consent).token
+        link = read_link(self._event.people, asked.query, asked.participant)
+        view = {
+            "token": None,
+            "refusal": None,
+            "on_declining": RETURN_SUBMISSION * link.from_prolific or None,
         }
+        try:
+            person = arrive(self._event, link, Browser(asked.key, _bearer(request)))
+        except TurnedAway as refusal:
+            return view | {"refusal": {"title": refusal.title, "words": str(refusal)}}
+        return view | {"token": person and person.token}
+
+    async def _join(self, request: Request) -> View:
+        asked = await read_body(request, Joining.model_validate_json)
+        self._check_code(request, asked.code)
+        browser = Browser(asked.key, _bearer(request))
+        person = join(
+            self._event,
+            asked.name,
+            asked.participant,
+            consent=asked.consent,
+            query=asked.query,
+            browser=browser,
+        )
+        return {"token": person.token}
 
     async def _me(self, request: Request) -> View:
         person = self._person(request)
         if request.method == "POST":
-            self._event.ask(person, (await _read(request, _Asking.model_validate_json)).action)
+            action = (await read_body(request, Asking.model_validate_json)).action
+            if action in ("ready", "alone"):
+                comprehension.require_pass(self._event, person)
+            self._event.ask(person, action)
+        return own_view(self._event, person, self._keys.event)
+
+    async def _check(self, request: Request) -> View:
+        person = self._person(request)
+        answers = (await read_body(request, Checking.model_validate_json)).answers
+        comprehension.submit(self._event, person, answers)
         return own_view(self._event, person, self._keys.event)
 
     async def _survey(self, request: Request) -> View:
         person = self._person(request)
-        self._event.answer(person, (await _read(request, _Answering.model_validate_json)).answers)
+        self._event.answer(person, (await read_body(request, Answering.model_validate_json)).answers)
         return own_view(self._event, person, self._keys.event)
 
     async def _host(self, request: Request) -> View:
         _check_key(request, self._keys.host, "host token")
         if request.method == "POST":
-            self._event.execute(await _read(request, _COMMAND.validate_json))
+            self._event.execute(await read_body(request, _COMMAND.validate_json))
         links = {"watch_url": self.links.watch_url, "local_only": self.links.local_only}
         return host_view(self._event, self._base) | self._invitation | links
 

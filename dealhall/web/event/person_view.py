@@ -2,11 +2,14 @@
 
 from urllib.parse import quote
 
+from dealhall.hosted.leaving import cost_of_quitting, last_words, may_join_again
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.participants import Person
 from dealhall.hosted.participation import PAID
 from dealhall.hosted.pay_words import rule_in_words, sum_in_words
+from dealhall.journal.people import People
 from dealhall.web.event.host_view import View, heading, market_view
+from dealhall.web.event.rules_view import rules_view
 
 
 def roles_for_people(event: LiveEvent) -> list[str]:
@@ -22,10 +25,22 @@ def room_view(event: LiveEvent, id: str) -> View:
     return (
         heading(event)
         | told
-        | {"event": id, "pacings": pacings, "roles": roles_for_people(event)}
+        | {"event": id, "pacings": pacings, "rules": rules_view(event), "roles": roles_for_people(event)}
         | {"pay": event.payroll and rule_in_words(event.payroll)}
         | {"open": not event.why_closed, "locked": event.progress.locked and not event.progress.ended}
     )
+
+
+def _check_view(people: People, person: Person) -> View:
+    """It never holds a right answer, and holds an explanation only once the question was got wrong."""
+    latest = person.check_answers[-1] if person.check_answers else [None] * len(people.check)
+    questions = [
+        {"question": one.question, "choices": one.choices, "given": given}
+        | {"wrong": (wrong := given not in (None, one.answer)), "explanation": one.explanation * wrong}
+        for one, given in zip(people.check, latest, strict=True)
+    ]
+    tries = {"tries": people.check_tries, "used": person.check_tries}
+    return tries | {"passed": person.passed_check, "questions": [] if person.passed_check else questions}
 
 
 def own_view(event: LiveEvent, person: Person, id: str) -> View:
@@ -50,8 +65,12 @@ def own_view(event: LiveEvent, person: Person, id: str) -> View:
         "market": market and market_view(event, market),
         "earned": {"episodes": len(paid), "total": sum(paid)},
         "credits": {part.episode: part.credit for part in own if part.over},
+        "check": _check_view(people, person) if people.check and stage == "rules" else None,
         "survey": [question.model_dump() for question in people.survey] if stage == "survey" else [],
         "pay": sum_in_words(payroll, person) if payroll and payroll.is_settled(person) else None,
+        "on_quitting": cost_of_quitting(event, person),
+        "last_words": last_words(event, person),
+        "may_join_again": may_join_again(event, person),
         "code": code,
         "url": url.replace("{code}", quote(code, safe="")) if code and url and linked else None,
     }
