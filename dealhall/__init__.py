@@ -8,7 +8,7 @@ from dealhall.base.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from dealhall.agents import Agent, Episode, Forfeit, Offer, Table
-    from dealhall.analysis.frames import open_run
+    from dealhall.hosted.frames import open_run
     from dealhall.runtime.library import run_study
 
 __all__ = [
@@ -23,7 +23,7 @@ __all__ = [
     "open_run",
     "run_study",
 ]
-_MODULES = {"open_run": "dealhall.analysis.frames", "run_study": "dealhall.runtime.library"}
+_MODULES = {"open_run": "dealhall.hosted.frames", "run_study": "dealhall.runtime.library"}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,3 +9,8 @@ def as_text(cell: str) -> str:
     """A cell that a spreadsheet shows, and does not run as a formula."""
     cell = cell.replace("\0", "\\0")
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def from_text(cell: str) -> str:
+    """Without the mark that `as_text` put before it."""
+    return cell[1:] if as_text(cell[1:]) == cell else cell

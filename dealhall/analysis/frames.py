@@ -12,7 +12,7 @@ from dealhall.analysis.csv_cells import as_json
 from dealhall.analysis.deals import DEALS
 from dealhall.analysis.episode_tables import exported_tables
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import NESTED, ResultTable
+from dealhall.analysis.table_format import NESTED, ResultTable, Source
 from dealhall.analysis.tables import SCORES, own_tables
 from dealhall.base.errors import UserError, suggest
 from dealhall.journal.outcomes import header_as_played
@@ -21,9 +21,9 @@ from dealhall.journal.store import Journal
 _ROWS_AT_ONCE = 20_000
 
 
-def batches(table: ResultTable[Results], results: Results) -> Iterator[pl.DataFrame]:
+def batches(table: ResultTable[Source], source: Source) -> Iterator[pl.DataFrame]:
     """At least one, even if it is empty."""
-    columns, rows = table.columns_of(results), table.records(results)
+    columns, rows = table.columns_of(source), table.records(source)
     schema = {
         key: float if isinstance(kind, str) else str if kind is NESTED else kind
         for key, kind in columns.items()
@@ -73,7 +73,3 @@ class RunData:
     dialogues = cached_property(lambda self: self.table("dialogues"))
     briefs = cached_property(lambda self: self.table("briefs"))
     records = cached_property(lambda self: self.table("records"))
-
-
-def open_run(folder: str | PathLike[str], *, private: bool = False) -> RunData:
-    return RunData(folder, private=private)

@@ -103,6 +103,28 @@ def difference_interval(first: Ratio, second: Ratio, alpha: float) -> Interval:
     return max(-1, min(low, value - reach)), min(1, max(high, value + reach))
 
 
+def unpaired_interval(first: Ratio, second: Ratio, alpha: float) -> Interval:
+    """For one share less another, of different units. It joins their own intervals by Newcombe's rule."""
+    if not ((a := share_interval(first, alpha)) and (b := share_interval(second, alpha))):
+        return None
+    value = first.value - second.value
+    down = math.hypot(first.value - a[0], b[1] - second.value)
+    return value - down, value + math.hypot(a[1] - first.value, second.value - b[0])
+
+
+def welch_interval(first: Values, second: Values, alpha: float) -> Interval:
+    """For one mean less another, of different units."""
+    if min(len(first), len(second)) < 2:
+        return None
+    value = float(first.mean() - second.mean())
+    a, b = (float(sample.var(ddof=1)) / len(sample) for sample in (first, second))
+    if (error := math.sqrt(a + b)) <= 1e-12 * (1 + abs(first.mean()) + abs(second.mean())):
+        return None
+    freedom = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1))
+    reach = -error * float(scipy.special.stdtrit(freedom, alpha / 2))
+    return value - reach, value + reach
+
+
 def _student_reach(sample: Values, units: int, alpha: float) -> float:
     error = float(sample.std()) * math.sqrt(units / (units - 1) / len(sample))
     return -error * float(scipy.special.stdtrit(units - 1, alpha / 2))

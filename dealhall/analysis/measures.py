@@ -14,6 +14,7 @@ from dealhall.analysis.intervals import (
     difference_interval,
     mean_interval,
     share_interval,
+    unpaired_interval,
 )
 from dealhall.analysis.table_format import ResultTable, Row
 from dealhall.base.errors import UserError
@@ -128,12 +129,16 @@ class GameResults(ABC):
     def keep_difference(self, condition: str, name: str, against: str, first: Ratio, second: Ratio) -> None:
         """The first share less the second, from `paired`."""
         if first.units and second.units:
-            figures = first.value - second.value, difference_interval(first, second, self.alpha)
-            size = round(min(first.counts.sum(), second.counts.sum())), len(first.counts)
+            interval = unpaired_interval if self.study.people else difference_interval
+            figures = first.value - second.value, interval(first, second, self.alpha)
+            blocks = min(len(first.counts), len(second.counts))
+            size = round(min(first.counts.sum(), second.counts.sum())), blocks
             self.measures[condition, name] = Measure(condition, name, against, *figures, *size)
 
     def scenarios_in_words(self, measures: Sequence[Measure]) -> str:
         """Whether these differences are between conditions that played on the same seeds."""
+        if self.study.people:
+            return "between different groups of people"
         for measure in measures:
             shorter, longer = sorted((self._seeds[measure.condition], self._seeds[measure.against]), key=len)
             if not shorter <= longer:
@@ -141,6 +146,9 @@ class GameResults(ABC):
         return "on the same scenarios"
 
     def paired(self, column: str, *names: str) -> list[Ratio]:
+        """On the blocks that all have. Markets of people have no counterparts, so there each one counts."""
+        if self.study.people:
+            return [self.ratio(name, column) for name in names]
         blocks = min(self.conditions[name].blocks for name in names)
         return [self.ratio(name, column).first(blocks) for name in names]
 

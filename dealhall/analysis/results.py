@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from dealhall.analysis.boards import Board, Scoring, Sums
+from dealhall.analysis.conditions import BetweenConditions
 from dealhall.analysis.labels import USUAL_PLACES, Labels, places_for
 from dealhall.analysis.luck import luck_of
 from dealhall.analysis.measures import GameResults
@@ -80,13 +81,17 @@ class Results:
         )
         spans = {(episode, one["seat"]): scale.span(one) for episode, one in briefs if one["type"] == "brief"}
         seeds = {condition.name: condition.seed for condition in self.study.conditions}
+        markets: dict[tuple[str, int], int] = {}
         for one in (one for one in outcomes(self.journal) if one.payoff is not None):
             low, high = spans[one.episode, one.seat]
             # A seat with nothing at stake favours nobody.
             score = min(max((one.payoff - low) / (high - low), 0), 1) if high > low else 0.5
-            case = self.labels.settings[one.condition].case or (seeds[one.condition], one.block)
+            block = one.block
+            if self.study.people:  # The first markets of two conditions have nothing in common.
+                block = markets.setdefault((one.condition, one.block), len(markets))
+            case = self.labels.settings[one.condition].case or (seeds[one.condition], block)
             payoff = one.payoff / 10**self.game.decimals
-            yield Played(one.agent, one.condition, one.role, case, one.block, score, payoff, one.matched)
+            yield Played(one.agent, one.condition, one.role, case, block, score, payoff, one.matched)
 
     @property
     def places(self) -> int:
@@ -171,6 +176,13 @@ class Results:
     def of_game(self) -> GameResults | None:
         """The game's own measures, if it has any."""
         return self._measures(self.journal) if self._measures else None
+
+    @cached_property
+    def between_conditions(self) -> BetweenConditions | None:
+        """If it is a live event with several."""
+        if self.study.people and len(self.journal.header.study.conditions) > 1:
+            return BetweenConditions(self.journal, self.of_game)
+        return None
 
     @cached_property
     def usages(self) -> list[Usage]:

@@ -1,4 +1,4 @@
-"""Paired tests, with Holm's correction. The manual gives the method."""
+"""Tests of paired and of independent samples, with Holm's correction. The manual gives the method."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,7 @@ from dealhall.analysis.intervals import Interval, Values
 Pair = tuple[str, str]
 
 _EXACT_UP_TO, _EXACT_WITH_TIES_UP_TO = 50, 13
+_EXACT_UP_TO_GROUPS = 60  # In both samples together.
 
 
 def t_test(sample: Values, alpha: float) -> tuple[Interval, float | None]:
@@ -91,3 +92,26 @@ def signed_rank(differences: Values) -> tuple[float, float]:
     else:
         p = 2 * scipy.special.ndtr(-abs(balance) / np.linalg.norm(ranks))
     return min(1.0, float(p)), float(np.sign(balance))
+
+
+def rank_sum(first: Values, second: Values) -> tuple[float, float]:
+    """The two-sided p-value of Mann and Whitney's test, and the side to which the ranks lean.
+
+    Unlike scipy.stats's, it is exact with ties too, and a few groups' deal rates are nearly all ties.
+    """
+    n, total = len(first), len(first) + len(second)
+    _, group, sizes = np.unique(np.append(first, second), return_inverse=True, return_counts=True)
+    if len(sizes) == 1:
+        return 1.0, 0.0
+    ranks = (2 * sizes.cumsum() - sizes + 1)[group]  # Doubled, so that those of ties are whole too.
+    lead = (own := int(ranks[:n].sum())) - n * (total + 1)
+    if total <= _EXACT_UP_TO_GROUPS:
+        ways = np.zeros((n + 1, ranks.sum() + 1))  # Of choosing so many ranks, for each sum of them.
+        ways[0, 0] = 1
+        for rank in ranks:
+            ways[1:, rank:] += ways[:-1, :-rank].copy()
+        p = 2 * min(ways[n, : own + 1].sum(), ways[n, own:].sum()) / ways[n].sum()
+    else:
+        spread = math.sqrt(ranks.var() * n * (total - n) / (total - 1))
+        p = 2 * scipy.special.ndtr(-(abs(lead) - 1) / spread)
+    return min(1.0, float(p)), float(np.sign(lead))

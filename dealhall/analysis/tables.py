@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
+from dealhall.analysis import groups
 from dealhall.analysis.episode_tables import OUTCOMES_FILE
 from dealhall.analysis.model_usage import COUNTS
 from dealhall.analysis.parts import part_of
@@ -67,6 +68,16 @@ def _answers(results: Results) -> _Rows:
             yield *who, *test, a.unit, len(a.differences), a.blocks
 
 
+def _conditions(results: Results) -> _Rows:
+    if between := results.between_conditions:
+        yield from between.sizes
+
+
+def _condition_comparisons(results: Results) -> Iterator[dict[str, Any]]:
+    if between := results.between_conditions:
+        yield from (one.row for one in between.comparisons)
+
+
 def _inputs(results: Results) -> _Rows:
     for u in results.unfamiliar:
         yield u.condition, u.role, u.agent, u.input, u.moves, u.share, *u.trained, *u.met
@@ -126,6 +137,8 @@ SCORES: Tables = {
         _answers,
         _payoffs("difference ci_low ci_high"),
     ),
+    "conditions": ResultTable({"condition": str, **typed(int, "groups people episodes")}, _conditions),
+    "condition_comparisons": ResultTable(groups.COLUMNS, _condition_comparisons),
     "inputs": ResultTable(
         {
             **WHO,
@@ -167,6 +180,7 @@ def possible_files(game: str) -> Tables:
 def file_tables(results: Results) -> Tables:
     """By file name, those that this run has."""
     lacking = ["episodes.csv", "measures.csv"] * (not results.of_game) + ["models.csv"] * (not results.usages)
+    lacking += ["conditions.csv", "condition_comparisons.csv"] * (not results.between_conditions)
     return {name: table for name, table in possible_files(results.study.game).items() if name not in lacking}
 
 

@@ -10,34 +10,39 @@ import shutil
 import sqlite3
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from dealhall.analysis.csv_cells import as_text
+from dealhall.analysis.csv_cells import as_text, from_text
 from dealhall.analysis.export import export
 from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
 from dealhall.hosted.debrief import write_debrief
-from dealhall.hosted.participants import Person, read_participants
+from dealhall.hosted.participants import Answers, Person, read_participants
 from dealhall.hosted.participation import PAID
 from dealhall.hosted.pay_files import write_pay
+from dealhall.hosted.person_episodes import PERSON_EPISODES, SURVEY_COMPARISONS, PeopleData, Private
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.people import People
 from dealhall.journal.store import FILE, Journal, Writer
 from dealhall.protocol.games import Public, public_half
 from dealhall.runtime.keys import PRIVATE, write_private
 
-TABLE = "people.csv"
+TABLE, EPISODES, SURVEY = "people.csv", "person_episodes.csv", "survey_comparisons.csv"
 _FIRST_COLUMNS = (  # Every table has these, whichever dealhall wrote it.
     *("person", "participant", "name", "joined", "consented", "stage", "code", "market", "condition"),
     *("episodes", "stand_in_episodes", "payoff"),
 )
-COLUMNS = (*_FIRST_COLUMNS, "moves", "idle_episodes", "shared_episodes")
+COLUMNS = (
+    *(*_FIRST_COLUMNS, "moves", "idle_episodes", "shared_episodes", "left_after"),
+    *("study_id", "session_id", "check_tries", "passed_check"),
+)
 
 
 def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[Any]]:
@@ -54,8 +59,10 @@ def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[An
         paid = own.payoffs(*PAID)
         play = [len(paid), len(seat.payoffs("stand_in")), _amount(sum(paid), game)]
         play += [seat.moves, len(seat.payoffs("no_move", "no_turn")), len(own.payoffs("shared"))]
+        check = (person.check_tries, int(person.passed_check)) if people.check else (None, None)
+        more = [person.left_after, person.study_id, person.session_id, *check]
         answers = [(person.answers or {}).get(question.name) for question in people.survey]
-        yield [*map(_cell, row), *play, *map(_cell, answers)]
+        yield [*map(_cell, row), *play, *map(_cell, [*more, *answers])]
 
 
 def _amount(total: float, game: Public) -> str:
@@ -68,9 +75,64 @@ def _cell(value: Any) -> Any:
     return as_text(value) if type(value) is str else value
 
 
+def write_table(journal: Journal, name: str, rows: Iterable[Iterable[Any]]) -> None:
+    csv.writer(text := io.StringIO(), lineterminator="\r\n").writerows(rows)
+    write_private(journal.path.parent / PRIVATE / name, text.getvalue())
+
+
 def write_people(journal: Journal, participants: dict[int, Person]) -> None:
-    csv.writer(text := io.StringIO(), lineterminator="\r\n").writerows(_rows(journal, participants))
-    write_private(journal.path.parent / PRIVATE / TABLE, text.getvalue())
+    """With the tables that are made from it."""
+    write_table(journal, TABLE, _rows(journal, participants))
+    write_for_analysis(journal, _private_of(journal, participants))
+
+
+def write_for_analysis(journal: Journal, private: Mapping[int, Private]) -> None:
+    data = PeopleData(journal, private)
+    tables = {EPISODES: PERSON_EPISODES} | ({SURVEY: SURVEY_COMPARISONS} if data.compares_answers else {})
+    for name, table in tables.items():
+        write_table(journal, name, [table.columns_of(data), *table.cells(data)])
+
+
+def _private_of(journal: Journal, participants: dict[int, Person]) -> dict[int, Private]:
+    people, progress = journal.header.study.people, Progress.of(journal)
+    assert people
+    return {
+        number: Private(one.stage(progress, people), one.left_after, one.answers or {})
+        for number, one in participants.items()
+    }
+
+
+def read_private(journal: Journal) -> dict[int, Private]:
+    """From the folder's people.db or, in a download, from its table. With neither, of nobody."""
+    folder, people = journal.path.parent, journal.header.study.people
+    assert people
+    participants = read_participants(folder)
+    if participants.keys() - set(journal.header.withdrawn):
+        return _private_of(journal, participants)
+    try:
+        return {
+            int(row["person"]): Private(
+                row["stage"], int(row["left_after"]) if row.get("left_after") else None, _answers(row, people)
+            )
+            for row in read_table(folder)
+        }
+    except ValueError:
+        raise _altered(folder / PRIVATE / TABLE) from None
+
+
+def _answers(row: dict[str, str], people: People) -> Answers:
+    answers: Answers = {}
+    for question in people.survey:
+        if cell := row.get(f"survey_{question.name}"):
+            kind = question.kind
+            answers[question.name] = (
+                int(cell) if kind == "scale" else float(cell) if kind == "number" else from_text(cell)
+            )
+    return answers
+
+
+def _altered(path: Path) -> UserError:
+    return UserError(f"{path} is not as dealhall wrote it. Put the original back, or move this one away.")
 
 
 def read_table(folder: Path) -> list[dict[str, str]]:
@@ -82,7 +144,7 @@ def read_table(folder: Path) -> list[dict[str, str]]:
     except csv.Error as error:
         raise UserError(f"Cannot read {path}: {error}.") from None
     if any(None in r or not r.keys() >= set(_FIRST_COLUMNS) or not r["person"].isdecimal() for r in rows):
-        raise UserError(f"{path} is not as dealhall wrote it. Put the original back, or move this one away.")
+        raise _altered(path)
     return rows
 
 

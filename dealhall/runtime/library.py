@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from dealhall.analysis.frames import RunData, open_run
+from dealhall.analysis.frames import RunData
 from dealhall.base.errors import Stopped
 from dealhall.runtime.folder import study_in
 from dealhall.runtime.host_options import HostOptions
@@ -35,7 +35,7 @@ def run_study(
             thread.submit(_complete, run).result()
         finally:
             run.stop(Stopped())  # If the caller was interrupted.
-    return open_run(run.folder)
+    return RunData(run.folder)
 
 
 def _complete(run: Run) -> None:

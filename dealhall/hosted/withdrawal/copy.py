@@ -1,25 +1,31 @@
 """Writes a copy of an event without the words and answers of those who withdraw."""
 
-import csv
-import io
 import tempfile
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from dealhall.analysis.csv_cells import as_text
+from dealhall.analysis.csv_cells import from_text
 from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
 from dealhall.base.errors import UserError
-from dealhall.hosted.data import COLUMNS, TABLE, read_table, write_people
+from dealhall.hosted.data import (
+    COLUMNS,
+    TABLE,
+    read_private,
+    read_table,
+    write_for_analysis,
+    write_people,
+    write_table,
+)
 from dealhall.hosted.participants import Participants, Person, read_participants
 from dealhall.hosted.withdrawal.quotes import Quotes
 from dealhall.hosted.withdrawal.redaction import Redaction
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import FILE, CannotWrite, Journal, Writer
-from dealhall.runtime.keys import PRIVATE, new_secret, write_private
+from dealhall.runtime.keys import PRIVATE, new_secret
 
 _WAYS = {"number": "the number", "id": "the participant id", "code": "the completion code"}
 
@@ -36,6 +42,7 @@ class _Details(NamedTuple):
     code: str = ""
     token: str = ""
     answers: tuple[str, ...] = ()
+    session: str = ""  # Prolific's id of their submission.
 
 
 class _Directory:
@@ -50,24 +57,26 @@ class _Directory:
         self.known = dict.fromkeys([*seated, *self.earlier], _Details())
         for number, one in self.participants.items():
             answers = tuple(str(answer) for answer in (one.answers or {}).values() if answer is not None)
-            self.known[number] = _Details(one.name, one.participant or "", one.code, one.token, answers)
+            details = one.name, one.participant or "", one.code, one.token, answers
+            self.known[number] = _Details(*details, one.session_id or "")
         for row in self.table:
-            cells = {key: cell[1:] if as_text(cell[1:]) == cell else cell for key, cell in row.items()}
+            cells = {key: from_text(cell) for key, cell in row.items()}
             code = "" if cells["code"] in self._shared_codes else cells["code"].removeprefix("LOBBY-")
             answers = tuple(cell for key, cell in cells.items() if key not in COLUMNS and cell)
-            self.known[int(row["person"])] = _Details(cells["name"], cells["participant"], code, "", answers)
+            details = cells["name"], cells["participant"], code, "", answers
+            self.known[int(row["person"])] = _Details(*details, cells.get("session_id", ""))
 
     @property
     def _shared_codes(self) -> set[str]:
         assert self._settings
-        return {code for code in (self._settings.completion_code, self._settings.timeout_code) if code}
+        return set(self._settings.fixed_codes.values())
 
     def find(self, given: str) -> int:
         way, colon, word = given.partition(":")
         ways, word = ([way], word) if colon and way in _WAYS else (list(_WAYS), given)
         found: dict[int, str] = {}
         for number, one in sorted(self.known.items()):
-            fits = {"number": word == str(number), "id": word == one.participant}
+            fits = {"number": word == str(number), "id": word in (one.participant, one.session)}
             fits["code"] = word.upper().removeprefix("LOBBY-") == one.code != ""
             if word and (fitting := [way for way in ways if fits[way]]):
                 found[number] = fitting[0]
@@ -92,7 +101,9 @@ class _Directory:
     def quotes(self, people: list[int]) -> Quotes:
         theirs = {number: self.known[number] for number in people}
         names = [one.name for number, one in theirs.items() if one.name not in ("", f"Player {number}")]
-        ids = [id for one in theirs.values() for id in (one.participant, one.code, one.token) if id]
+        ids = [
+            id for one in theirs.values() for id in (one.participant, one.session, one.code, one.token) if id
+        ]
         return Quotes(names, ids)
 
 
@@ -155,7 +166,7 @@ def _write_people(copy: Journal, directory: _Directory, gone: list[int], quotes:
         for person in staying.values():
             if answers := person.answers:
                 answers |= {name: quotes.throughout(answers[name]) for name in free & answers.keys()}
-            participants.update(person, token=new_secret())
+            participants.update(person, token=new_secret(), browser=None)
         for number in gone:  # This keeps the number from being given out again.
             participants.save(
                 Person(number=number, token=new_secret(), name="", joined=0, code="", exit="quit")
@@ -163,9 +174,11 @@ def _write_people(copy: Journal, directory: _Directory, gone: list[int], quotes:
     if not directory.table:
         write_people(copy, staying)
         return
-    table = csv.DictWriter(text := io.StringIO(), list(directory.table[0]), lineterminator="\r\n")
-    table.writeheader()
-    for row in (row for row in directory.table if int(row["person"]) not in gone):
-        worded = {f"survey_{name}" for name in free} & row.keys()
-        table.writerow(row | {column: quotes.without(row[column]) for column in worded})
-    write_private(folder / PRIVATE / TABLE, text.getvalue())
+    worded = {f"survey_{name}" for name in free}
+    rows = (
+        [quotes.without(cell) if column in worded else cell for column, cell in row.items()]
+        for row in directory.table
+        if int(row["person"]) not in gone
+    )
+    write_table(copy, TABLE, [directory.table[0].keys(), *rows])
+    write_for_analysis(copy, read_private(copy))

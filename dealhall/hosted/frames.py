@@ -1,0 +1,38 @@
+"""`dealhall.open_run`: a run's data frames, with those of a live event's people."""
+
+from functools import cached_property
+from os import PathLike
+
+import polars as pl
+
+from dealhall.analysis.frames import RunData, batches
+from dealhall.base.errors import UserError
+from dealhall.hosted.data import read_private
+from dealhall.hosted.person_episodes import PERSON_EPISODES, SURVEY_COMPARISONS, PeopleData
+from dealhall.journal.store import Journal
+from dealhall.runtime.keys import PRIVATE
+
+_TABLES = {"person_episodes": PERSON_EPISODES, "survey_comparisons": SURVEY_COMPARISONS}
+
+
+class RunDataWithPeople(RunData):
+    def table(self, name: str) -> pl.DataFrame:
+        if not (table := _TABLES.get(name)):
+            return super().table(name)
+        if not self.study.get("people"):
+            raise UserError(f"Only a live event has {name}, and this run had no people.")
+        if not self._private:
+            raise UserError(f"An event's {name} are private. Open it with private=True.")
+        with Journal(self._path) as journal:
+            journal.hold_still()
+            private = read_private(journal)
+            if table is SURVEY_COMPARISONS and not private:
+                raise UserError(f"Survey answers are in {self._path.parent / PRIVATE}, which has none.")
+            return pl.concat(batches(table, PeopleData(journal, private)))
+
+    person_episodes = cached_property(lambda self: self.table("person_episodes"))
+    survey_comparisons = cached_property(lambda self: self.table("survey_comparisons"))
+
+
+def open_run(folder: str | PathLike[str], *, private: bool = False) -> RunDataWithPeople:
+    return RunDataWithPeople(folder, private=private)
