@@ -1,7 +1,7 @@
 """Takes a block through its episodes, the breaks between them, and its end. Its pacing gathers the moves."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from dealhall.broker.history import begin_message
 from dealhall.broker.pacing import Pacing, Phase
@@ -15,6 +15,7 @@ from dealhall.journal.entries import Entry, Kind
 from dealhall.protocol.shapes import Message
 
 _NO_EXTRA: Mapping[str, float] = {}
+_SECONDS_ON_RETURN = 15  # The least that a move is allowed after a hold, if moves are allowed so long.
 
 
 class ActiveBlock:
@@ -28,19 +29,25 @@ class ActiveBlock:
         self.parked = False  # Between episodes, until `stale_seats` is empty.
         self.stale_seats: set[str] = set()  # Those whose process could remember the last episode.
         self.reading: Reading | None = None  # From an episode's briefs to its first turn.
+        self.held_at: float | None = None  # While it waits for somebody, the time at which it stands.
         self._state = seats.state
         self._pacing: Pacing = (OpenFloor if self.block.open_floor else Turns)(seats)
         self._restarted_seats = restarted_seats
         self._dismissed: Collection[str] = ()  # The restarted seats, from an episode's end to the next.
         self._break_seconds: float | None = None  # During a break.
 
-    def resume_reading(self, entries: Iterable[Entry]) -> None:
-        """Take up any reading that the block's entries so far leave unfinished."""
+    def take_up(self, entries: Sequence[Entry]) -> None:
+        """Take up any reading that the block's entries leave unfinished, and the time that they add."""
         self.reading = Reading.of(self.seats, entries)
+        for kind, episode, body, *_ in entries:
+            if kind == Kind.TIME and episode == self.block.episode and body["phase"] == self._phase:
+                self._lengthen(body["seconds"], body["turn"])
 
     def step(self, now: float) -> bool:
         """End the turn or the wait, and go on to the next. Return whether that ended an episode."""
         block, state, ended = self.block, self._state, False
+        if self.held_at is not None:
+            self.release(now)
         if self.reading:
             self.reading.end()
             self.reading = None
@@ -48,17 +55,15 @@ class ActiveBlock:
             self.seats.publish(Kind.TURN, events := self._pacing.end_turn(now))
             if ended := not block.in_episode:
                 state.output.write(Kind.OUTCOME, block.episode, block.outcome(events))
-        if ended and state.settings.break_seconds:
-            self._break_seconds = state.settings.break_seconds
-            self.seats.set_alarm(now + self._break_seconds)
-            self.show_clocks(now)
-        else:
-            self.go_on(now)
+        self._break_seconds = (ended and state.settings.break_seconds) or None
+        self.go_on(now)
         return ended
 
     def go_on(self, now: float, extra_seconds: Mapping[str, float] = _NO_EXTRA) -> None:
         """`extra_seconds` are for the seats that must first catch up."""
-        if not self.block.in_episode:
+        if self._break_seconds and not self._state.ends_early:
+            self.seats.set_alarm(now + self._break_seconds)
+        elif not self.block.in_episode:
             self._between_episodes(now, extra_seconds)
         if self.reading:
             self.reading.begin(now)
@@ -148,11 +153,11 @@ class ActiveBlock:
             )
         else:
             return None
-        ms = max(0, round(1000 * (phase.ends - self._state.time(now))))
+        ms = max(0, round(1000 * (phase.ends - self._time(now))))
         clock = {"type": "clock", "block": self.block.id_for(seat or ""), "phase": phase.name, "ms": ms}
         return clock | {
             "of": max(ms, round(1000 * phase.seconds)),
-            "paused": self._state.paused_at is not None,
+            "paused": self._state.paused_at is not None or self.held_at is not None,
         }
 
     def show_clocks(self, now: float, only: str | None = None) -> None:
@@ -160,19 +165,63 @@ class ActiveBlock:
             if session.interactive and only in (None, seat) and (clock := self.clock(now, seat)):
                 self.seats.tell(seat, clock)
 
+    def _time(self, now: float) -> float:
+        return self._state.time(now) if self.held_at is None else self.held_at
+
+    @property
+    def _phase(self) -> str:
+        return "reading" if self.reading else "play" if self.block.in_episode else "break"
+
     def add_time(self, seconds: float, now: float) -> None:
-        if self._break_seconds is not None:
-            self._break_seconds += seconds
-        self._put_off(seconds, now, added=True)
+        if self.block.in_episode or self._break_seconds:
+            body = {"phase": self._phase, "turn": (turn := self.block.play.turn), "seconds": seconds}
+            self._state.output.write(Kind.TIME, self.block.episode, body)
+            self._put_off(self._lengthen(seconds, turn))
+            self.show_clocks(now)
+
+    def _lengthen(self, seconds: float, turn: int) -> float:
+        """Return how much later the present deadlines fall."""
+        if self.reading:
+            self.reading.lengthen(seconds)
+        elif self.block.in_episode:
+            return self._pacing.lengthen(seconds, turn)
+        else:
+            self._break_seconds = (self._break_seconds or self._state.settings.break_seconds) + seconds
+        return seconds
 
     def resume(self, paused_seconds: float, now: float) -> None:
-        self._put_off(paused_seconds, now, added=False)
-        self._pacing.resume(now)
-
-    def _put_off(self, seconds: float, now: float, *, added: bool) -> None:
-        self.seats.put_off(seconds)
-        (self.reading or self._pacing).put_off(seconds, added=added)
+        self._put_off(paused_seconds)
+        if self.held_at is not None:
+            self.held_at += paused_seconds
         self.show_clocks(now)
+        self._pacing.hold(now, held=self.held_at is not None)
+
+    def needs(self, seat: str) -> bool:
+        """Whether the seat's holder could lose anything by being away now."""
+        return self.block.in_episode and (self.reading or self._pacing).needs(seat)
+
+    def hold(self, now: float) -> None:
+        """Stop this block's clocks until `release`. Call it often, so that new requests tell true times."""
+        held_at, self.held_at = self.held_at, self._state.time(now)
+        if held_at is None:
+            self._pacing.hold(now, held=True)
+            self.show_clocks(now)
+        else:
+            self._put_off(self.held_at - held_at)
+
+    def release(self, now: float) -> None:
+        self.hold(now)
+        self.held_at = None
+        earliest = self._state.time(now) + min(_SECONDS_ON_RETURN, self._state.settings.move_seconds)
+        for request in self.seats.waiting.values():
+            request.put_off(max(0, earliest - request.deadline))
+        self._state.due_at(now)
+        self.show_clocks(now)
+        self._pacing.hold(now, held=False)
+
+    def _put_off(self, seconds: float) -> None:
+        self.seats.put_off(seconds)
+        (self.reading or self._pacing).put_off(seconds)
 
     def end_break(self, now: float) -> None:
         if self._break_seconds is not None:

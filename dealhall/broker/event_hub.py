@@ -101,12 +101,10 @@ class EventHub(Hub):
         for active in self.blocks.values():
             active.resume(seconds, now)
 
-    def end_early(self) -> None:
-        """Every block ends with its present episode, and no more begin."""
+    def end_early(self, now: float) -> None:
+        """Every block ends with its present episode, with no break after it, and no more begin."""
         self.state.end_early()
         self._markets.keep_only(self.to_reopen)
-
-    def end_breaks(self, now: float) -> None:
         for active in self.blocks.values():
             active.end_break(now)
 

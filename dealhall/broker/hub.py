@@ -276,6 +276,8 @@ class Hub:
     def _expire(self, now: float) -> None:
         self.state.clear_deadline()
         for active in self.blocks.values():
+            if active.held_at is not None:
+                continue
             for request in active.seats.check_deadlines(now):
                 session, allowed = request.session, f"move_seconds is {self.state.settings.move_seconds:g}"
                 self.incident(session, "missed", f"It did not answer a request in time ({allowed}).", now)

@@ -83,9 +83,14 @@ class Reading:
             self._seats.state.output.write(Kind.READY, self._seats.block.episode, body)
             self.stop_waiting(seat)
 
-    def put_off(self, seconds: float, *, added: bool) -> None:
+    def lengthen(self, seconds: float) -> None:
+        self._seconds += seconds
+
+    def put_off(self, seconds: float) -> None:
         self._ends += seconds
-        self._seconds += seconds * added
+
+    def needs(self, seat: str) -> bool:
+        return seat in self._asked
 
     def end(self) -> None:
         self.mark_ready(list(self._asked), "timeout")

@@ -36,7 +36,7 @@ class Catchup:
         entries = self._recall(plan) if plan.first in self.past.opened else []
         active.record_keys.update(digest([e.episode, e.body]) for e in entries if e.kind == Kind.RECORD)
         behind = _send(active.seats, active.sessions, active.block, entries, self._recall(plan.after))
-        active.resume_reading(entries)
+        active.take_up(entries)
         return behind
 
     def resend(self, active: ActiveBlock, seat: str) -> int:

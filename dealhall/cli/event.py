@@ -14,6 +14,7 @@ from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.pay_files import BONUS, PAY
 from dealhall.runtime.host_options import Invitation
 from dealhall.runtime.keys import PRIVATE
+from dealhall.web.event.host_view import id_query
 from dealhall.web.event.site import ServedEvent
 
 _PRIVATE_FILES = {
@@ -75,7 +76,13 @@ class _EventConsole(Lobby):
         self._markets = len(self._event.progress.markets)
         urls = {"Play": links.join_url, "Host": links.host_url, "Projector": links.watch_url}
         self._say("".join(f"\n  {page:<9}  {url}" for page, url in urls.items()) + "\n")
-        self._say(f"Share the first link, or the room code {links.room}. Keep the second to yourself.")
+        if query := id_query(self._event.people):
+            self._say(
+                f"This study lets nobody in by the room code {links.room} alone. Each needs an id, as in"
+            )
+            self._say(f"  {links.join_url}{query}\nKeep the host's link to yourself.")
+        else:
+            self._say(f"Share the first link, or the room code {links.room}. Keep the second to yourself.")
         if links.local_only:
             self._say("The links work on this machine only. For others, give --host or --public-url.")
         super().listening(invitations)

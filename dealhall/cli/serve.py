@@ -44,7 +44,9 @@ def serve(
     ] = None,
     public_url: Annotated[
         str | None,
-        typer.Option(metavar="URL", help="Where people reach a proxy that passes them on to here."),
+        typer.Option(
+            metavar="URL", help="Where people and remote agents reach a proxy that passes them on to here."
+        ),
     ] = None,
     port: Annotated[int, _port("the web pages and WebSockets. 0 is any free one")] = 0,
     zmq_port: Annotated[int, _port("ZeroMQ")] = 0,
@@ -86,7 +88,18 @@ def serve(
         from dealhall.web.event.site import ServedEvent
 
         host_event(ServedEvent(loaded, out, options))
-    elif public_url:
-        raise UserError("--public-url is for a study with people. Remote agents get --public-host.")
-    else:
-        play_and_show(Run(loaded, out, options))
+        return
+    no_seats = f"This study has no seats for people. {_to_seat_people(loaded.study.game)}"
+    if not any(entrant.remote for entrant in loaded.study.agents):
+        raise UserError(f"{no_seats} To play it among its programs, use: dealhall run {study}")
+    print(no_seats)
+    play_and_show(Run(loaded, out, options))
+
+
+def _to_seat_people(game: str) -> str:
+    from dealhall.protocol.registry import built_in_studies, manifest_of
+
+    if not manifest_of(game).page:
+        return f"The {game} game has no page for them."
+    ready_made = f", or use: dealhall serve {game}-live" * (f"{game}-live" in built_in_studies())
+    return f"To seat some, give an agent human = true{ready_made}."

@@ -6,7 +6,8 @@ from html import escape
 from pathlib import Path
 
 from dealhall.analysis.slides import Played, Slide
-from dealhall.hosted.participants import Person, shown_name
+from dealhall.hosted.names import namer
+from dealhall.hosted.participants import Person
 from dealhall.hosted.progress import Progress
 from dealhall.journal.plan import STAND_IN
 from dealhall.journal.store import Journal
@@ -39,7 +40,7 @@ def slides_of(journal: Journal, participants: Mapping[int, Person]) -> list[Slid
     study, progress = journal.header.study, Progress.of(journal)
     if not (study.people and (part := (manifest := manifest_of(study.game)).debrief)):
         return []
-    people = study.people.model_copy(update=progress.settings)
+    shown = namer(participants, study.people.model_copy(update=progress.settings))
     played: dict[str, list[Played]] = defaultdict(list)
     for transcript in transcripts(journal):
         parts = progress.people_in.get(transcript.number, {})
@@ -47,7 +48,7 @@ def slides_of(journal: Journal, participants: Mapping[int, Person]) -> list[Slid
             continue
         names = transcript.agents
         for seat, one in parts.items():
-            name = shown_name(one.place.person, participants, people)
+            name = shown(one.place.person)
             names[seat] = name + f" + {STAND_IN}" * one.stood_in
         moved = {seat for seat, one in parts.items() if one.moves}
         idle = {seat for seat, one in parts.items() if one.idle}

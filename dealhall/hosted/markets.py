@@ -1,10 +1,12 @@
-"""Splits people into markets, and plans each market's rounds."""
+"""Splits people into markets, and plans each market's blocks."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
+from dealhall.journal.outcomes import players_only
 from dealhall.journal.plan import STAND_IN, Place, Plan
 from dealhall.journal.study import Condition, Study
 from dealhall.market.game import rules_half
@@ -19,10 +21,10 @@ class Market:
 
     number: int
     condition: str
-    block: int  # Its count within its condition. Its rounds share people, so statistics take it as one.
+    block: int  # Its count within its condition. Its blocks share people, so statistics take it as one.
     first: int
-    rounds: int
-    length: int  # Of a round, in episodes.
+    rounds: int  # Its blocks. Pages call those parts, and an episode a round.
+    length: int  # Of a block, in episodes.
     people: list[int]
 
     @property
@@ -47,16 +49,27 @@ def next_condition(study: Study, markets: int) -> Condition:
     return study.conditions[markets % len(study.conditions)]
 
 
+def _sizes(study: Study, earlier: int, waiting: int, *, fill: bool) -> list[int]:
+    """The seats for people in each of the markets that so many would make."""
+    sizes: list[int] = []
+    while sum(sizes) < waiting:
+        sizes.append(len(seats_for_people(study, next_condition(study, earlier + len(sizes)))))
+    return sizes if fill or sum(sizes) == waiting else sizes[:-1]
+
+
+def _dealt(sizes: Sequence[int], people: Sequence[int]) -> list[list[int]]:
+    """Each person in turn joins the market that is least full."""
+    groups: list[list[int]] = [[] for _ in sizes]
+    seats = sorted((taken / size, index) for index, size in enumerate(sizes) for taken in range(size))
+    for person, (_, index) in zip(people, seats, strict=False):
+        groups[index].append(person)
+    return groups
+
+
 def split(study: Study, earlier: Sequence[Market], waiting: Sequence[int], *, fill: bool) -> list[Market]:
     """`waiting` has the longest wait first. Without `fill`, only full markets are made."""
-    sizes: list[int] = []
-    while sum(sizes) < len(waiting):
-        sizes.append(len(seats_for_people(study, next_condition(study, len(earlier) + len(sizes)))))
-    if not fill and sum(sizes) > len(waiting):
-        sizes.pop()
-    groups: list[list[int]] = [[] for _ in sizes]
-    for person in Draws(study.seed, "groups", len(earlier)).shuffled(waiting[: sum(sizes)]):
-        groups[min(range(len(sizes)), key=lambda index: len(groups[index]) / sizes[index])].append(person)
+    sizes = _sizes(study, len(earlier), len(waiting), fill=fill)
+    groups = _dealt(sizes, Draws(study.seed, "groups", len(earlier)).shuffled(waiting[: sum(sizes)]))
     markets = list(earlier)
     for group in groups:
         condition = next_condition(study, len(markets))
@@ -112,3 +125,21 @@ def rounds(study: Study, market: Market) -> Iterator[Plan]:
             None,
             replicate + 1,
         )
+
+
+class Forecast(NamedTuple):
+    """What Start would do."""
+
+    markets: int
+    full: int  # The markets that it would make if only full ones started.
+    programs: int  # The seats that the study's own programs would take at first.
+    stand_ins: int
+
+
+def forecast(study: Study, earlier: Sequence[Market], waiting: int) -> Forecast:
+    markets = split(study, earlier, range(1, waiting + 1), fill=True)
+    alike = {(market.condition, len(market.people)): market for market in markets}
+    places = {kind: players_only(next(rounds(study, market))).places for kind, market in alike.items()}
+    others = [p.agent for one in markets for p in places[one.condition, len(one.people)] if not p.person]
+    full, stand_ins = len(_sizes(study, len(earlier), waiting, fill=False)), others.count(STAND_IN)
+    return Forecast(len(markets), full, len(others) - stand_ins, stand_ins)

@@ -9,6 +9,7 @@ from dealhall.analysis.luck import luck_of
 from dealhall.hosted.markets import Market
 from dealhall.hosted.participation import Part, Participation
 from dealhall.hosted.standings import Standing, rank, rank_by_side
+from dealhall.hosted.table_terms import TableTerms
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.outcomes import players_only
 from dealhall.journal.plan import Plan
@@ -16,7 +17,7 @@ from dealhall.journal.store import Journal
 from dealhall.journal.study import Study
 from dealhall.protocol import REFEREE
 from dealhall.protocol.games import public_half
-from dealhall.protocol.shapes import MOVE_TYPES, Event, Terms
+from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 _EARLY = {"early": True}
 
@@ -31,9 +32,8 @@ class Scene:
     parts: dict[str, Part]  # By seat.
     ticks_to_half: int  # On an open floor, the turns left until half of them are gone.
     sides: dict[str, str]  # What each role is called.
+    terms: dict[int, TableTerms]  # By table.
     moves: Counter[int] = field(default_factory=Counter)
-    deals: set[int] = field(default_factory=set)
-    matches: dict[int, Terms] = field(default_factory=dict)
     matched: dict[str, bool] = field(default_factory=dict)  # By seat. Empty until it is over.
 
     def see_turn(self, events: list[Event]) -> None:
@@ -42,11 +42,9 @@ class Scene:
                 self.moves[event["table"]] += 1
                 if "default" not in event and (part := self.parts.get(event["seat"])):
                     part.note_move()
-            if kind == "accept" and "waiting" not in event:
-                self.deals.add(event["table"])
-            elif kind == "match":
-                self.matches[event["table"]] = event["terms"]
-            elif kind in ("tick", "bell"):
+            if terms := self.terms.get(event.get("table", 0)):
+                terms.see(event)
+            if kind in ("tick", "bell"):
                 self.ticks_to_half -= 1
 
     def see_outcome(self, seats: list[dict[str, Any]]) -> None:
@@ -70,7 +68,7 @@ class Progress:
         self.announcement: str | None = None
         self.settings: dict[str, Any] = {}  # Those that the host has changed.
         self.of_person: dict[int, Participation] = defaultdict(Participation)
-        # Standings take in a round only when it is over, since a payoff tells of a brief.
+        # Standings take in a block only when it is over, since a payoff tells of a brief.
         self._ranked: list[Part] = []
         self._unranked: dict[int, list[Part]] = defaultdict(list)  # By market.
         self._standings: list[Standing] | None = None
@@ -105,6 +103,12 @@ class Progress:
         """No result can change any more."""
         return self.ended and self.played_out
 
+    def episode_of(self, market: Market) -> int:
+        """The one that it is playing, or is about to, or played last."""
+        if not (scene := self.scenes.get(market.number)):
+            return market.first
+        return scene.episode + (market.number not in self._plans and not self.is_over(market))
+
     def has_played_out(self, market: Market) -> bool:
         return self.is_over(market) or self._in_last_break(market)
 
@@ -119,7 +123,7 @@ class Progress:
         return self._standings
 
     def closing_entries(self) -> list[Entry]:
-        """What the hub will write of its rounds, once the last breaks of a played-out event are over."""
+        """What the hub will write of its blocks, once the last breaks of a played-out event are over."""
         return [
             Entry(
                 Kind.CLOSE, plan.first, None if self.scenes[market].episode == plan.episodes[-1] else _EARLY
@@ -175,7 +179,8 @@ class Progress:
         parts = {p.seat: Part(episode, plan.condition, p, stakes.get(p.seat, 0)) for p in plan.places}
         sides = {brief["role"]: self._game.show_role(brief) for brief in briefs}
         self.sides |= {(plan.condition, role): name for role, name in sides.items()}
-        self.scenes[market] = Scene(plan, episode, tables, parts, briefs[0]["turns"] // 2, sides)
+        terms = {table: TableTerms(self._game.table_kind) for table in tables}
+        self.scenes[market] = Scene(plan, episode, tables, parts, briefs[0]["turns"] // 2, sides, terms)
         self.people_in[episode] = {seat: part for seat, part in parts.items() if part.place.person}
         for part in self.people_in[episode].values():
             self.of_person[part.place.person].append(part)

@@ -21,6 +21,7 @@ class Kind(StrEnum):
     JOINED = "joined"  # A person joined a live event.
     MARKET = "market"  # In a live event, people were seated together.
     HOST = "host"  # What a live event's host did.
+    TIME = "time"  # The host added time to an episode.
     STAND_IN = "stand_in"  # A stand-in played some or all of an episode in a person's seat.
     IDLE = "idle"  # A person made no move of their own in an episode.
     ALLOWANCE = "allowance"  # How much of the journal an agent has used, once that is a lot.

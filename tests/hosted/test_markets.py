@@ -103,4 +103,6 @@ def test_run_points_a_study_with_people_to_serve_and_serve_wants_encryption_beyo
     assert (
         "--tls-cert" in dealhall("serve", "freight-live", "--host", "0.0.0.0", status=2, cwd=tmp_path).stderr
     )
+    refusal = " ".join(dealhall("serve", "trust", status=2, cwd=tmp_path).stderr.split())
+    assert "no seats for people" in refusal and "dealhall serve committee-live" in refusal
     assert list(tmp_path.iterdir()) == []

@@ -99,9 +99,11 @@ class Room:
         self.server.disconnected(self.pages.pop(person.number).connection)
 
     async def until(self, condition, step=0.1):
-        while not condition():
-            assert self.now < 3000, "waited in vain"
+        for _ in range(int(3000 / step) if step else 300):
+            if condition():
+                return
             await self.wait(step)
+        raise AssertionError("waited in vain")
 
     async def play_out(self):
         await self.until(lambda: self.event.progress.at_rest)

@@ -29,10 +29,16 @@ class Pacing(Protocol):
     def handed_over(self, seat: str) -> None:
         """The seat has a new holder."""
 
-    def put_off(self, seconds: float, *, added: bool) -> None:
-        """The block's deadlines have moved, after a pause or for `added` time."""
+    def lengthen(self, seconds: float, turn: int) -> float:
+        """Time was added on this turn of the open episode. Return the present turn's share of it."""
 
-    def resume(self, now: float) -> None:
-        """A pause is over."""
+    def put_off(self, seconds: float) -> None:
+        """The block's deadlines have moved."""
+
+    def needs(self, seat: str) -> bool:
+        """Whether the seat could lose a move by being away now."""
+
+    def hold(self, now: float, *, held: bool) -> None:
+        """Say whether the block stands still by itself. Say it again when a pause is over."""
 
     def phase(self, seat: str | None) -> Phase: ...

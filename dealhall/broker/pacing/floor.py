@@ -50,8 +50,8 @@ class FloorSeat:
         return [self._prompt] if self._prompt else []
 
     def take(self, reply: dict[str, Any], now: float) -> None:
-        if self._seats.state.paused_at is not None:
-            self._floor.hold(self, reply)
+        if self._seats.state.paused_at is not None or self._floor.held:
+            self._floor.defer(self, reply)
             return
         if (key := digest(reply)) in self.replies:
             return  # Sent twice, counted once.
@@ -94,15 +94,17 @@ class OpenFloor:
         self._seats = seats
         self._block = seats.block
         self._on_floor: dict[str, FloorSeat] = {}  # Empty between episodes.
-        self._held: list[tuple[FloorSeat, dict[str, Any]]] = []  # Replies that wait for a pause to end.
-        self._held_counts = Counter[FloorSeat]()
+        self.held = False
+        self._deferred: list[tuple[FloorSeat, dict[str, Any]]] = []  # Replies that wait for the clock to run.
+        self._deferred_counts = Counter[FloorSeat]()
         self._made: dict[tuple[str, int], list[Move]] = defaultdict(list)  # In this turn.
         self._refusals = Counter[str]()  # Likewise.
         self._turn_ends = self._added = 0.0
+        self._stretch = 0.0  # What added time gives each turn that is left.
 
     @property
     def _turn_seconds(self) -> float:
-        return self._seats.state.settings.floor_seconds / self._block.play.turns
+        return self._seats.state.settings.floor_seconds / self._block.play.turns + self._stretch
 
     @property
     def _bell(self) -> float:
@@ -110,7 +112,7 @@ class OpenFloor:
 
     def begin_turn(self, now: float, extra_seconds: Mapping[str, float]) -> None:
         if opening := not self._on_floor:
-            self._turn_ends, self._added = now, 0
+            self._turn_ends = now
             self._on_floor = {seat: FloorSeat(self, self._seats, seat) for seat in self._seats.sessions}
         self._turn_ends += self._turn_seconds
         self._seats.set_alarm(self._turn_ends)
@@ -130,6 +132,7 @@ class OpenFloor:
             for floor_seat in self._on_floor.values():
                 floor_seat.close()
             self._on_floor.clear()
+            self._added = self._stretch = 0
         return events
 
     def catch_up(self, seat: str, now: float) -> None:
@@ -143,19 +146,29 @@ class OpenFloor:
             floor_seat.close()
             self._on_floor[seat] = FloorSeat(self, self._seats, seat)
 
-    def put_off(self, seconds: float, *, added: bool) -> None:
+    def lengthen(self, seconds: float, turn: int) -> float:
+        """Programs move once a turn, so the turns that are left share it. Else they would fall silent."""
+        share = seconds / (self._block.play.turns - turn + 1)
+        self._added += seconds
+        self._stretch += share
+        return share
+
+    def put_off(self, seconds: float) -> None:
         self._turn_ends += seconds
-        self._added += seconds * added
 
-    def hold(self, floor_seat: FloorSeat, reply: dict[str, Any]) -> None:
-        if self._held_counts[floor_seat] < limits.SAYS:
-            self._held_counts[floor_seat] += 1
-            self._held.append((floor_seat, reply))
+    def needs(self, seat: str) -> bool:
+        return any(table.open and seat in table.seats for table in self._block.play.tables.values())
 
-    def resume(self, now: float) -> None:
-        held, self._held = self._held, []
-        self._held_counts.clear()
-        for floor_seat, reply in held:
+    def defer(self, floor_seat: FloorSeat, reply: dict[str, Any]) -> None:
+        if self._deferred_counts[floor_seat] < limits.SAYS:
+            self._deferred_counts[floor_seat] += 1
+            self._deferred.append((floor_seat, reply))
+
+    def hold(self, now: float, *, held: bool) -> None:
+        self.held = held
+        deferred, self._deferred = self._deferred, []
+        self._deferred_counts.clear()
+        for floor_seat, reply in deferred:
             if self._on_floor.get(floor_seat.seat) is floor_seat:
                 floor_seat.take(reply, now)
 

@@ -61,7 +61,7 @@ class Turns:
         self._added = 0.0
 
     def begin_turn(self, now: float, extra_seconds: Mapping[str, float]) -> None:
-        seats, self._added = self._seats, 0
+        seats, added = self._seats, self._added  # Only a turn that is asked again begins with any.
         block, state = seats.block, seats.state
         tries, to_inject = state.settings.tries, state.injected
         if block.refusals:  # An earlier hub stopped in this turn. It is played again, with every try.
@@ -75,7 +75,7 @@ class Turns:
                 if not moves.open:
                     continue
             if not session.status.absent:
-                extra = extra_seconds.get(seat, 0) if extra_seconds else 0
+                extra = extra_seconds.get(seat, 0) + added if extra_seconds else added
                 TurnRequest(seats, moves, now, extra).ask(now, tables)
                 continue
             if not session.status.out and session.misses.should_probe(now):
@@ -86,7 +86,7 @@ class Turns:
             seats.take_next_step()
 
     def end_turn(self, now: float) -> list[Event]:
-        seats, by_seat, self._moves = self._seats, self._moves, {}
+        seats, by_seat, self._moves, self._added = self._seats, self._moves, {}, 0
         # Only now, since a turn that a restart cuts short does not count.
         for refusal in seats.block.refusals:
             seats.incident(refusal["seat"], "refused", refusal["message"], now)
@@ -107,11 +107,19 @@ class Turns:
     def handed_over(self, seat: str) -> None:
         """The moves that it has made stand, and its request has gone over with it."""
 
-    def put_off(self, seconds: float, *, added: bool) -> None:
-        self._added += seconds * added
+    def lengthen(self, seconds: float, turn: int) -> float:
+        if turn == self._seats.block.play.turn:
+            self._added += seconds
+        return seconds
 
-    def resume(self, now: float) -> None:
-        """Replies were taken all through the pause."""
+    def put_off(self, seconds: float) -> None:
+        """Its requests keep their own deadlines."""
+
+    def needs(self, seat: str) -> bool:
+        return seat in self._seats.waiting
+
+    def hold(self, now: float, *, held: bool) -> None:
+        """Replies are taken all the while."""
 
     def phase(self, seat: str | None) -> Phase:
         """A seat that is due is shown its own deadline, and any other the last."""

@@ -4,17 +4,22 @@ from typing import Any
 
 from dealhall.hosted.debrief import has_debrief
 from dealhall.hosted.live_event import LiveEvent
-from dealhall.hosted.markets import Market
+from dealhall.hosted.markets import Market, forecast
 from dealhall.hosted.participants import Person
+from dealhall.journal.people import People
+from dealhall.protocol import REFEREE
 from dealhall.protocol.games import public_half
 from dealhall.web.event.pay_view import pay_view
 
 View = dict[str, Any]
 
 
+def all_have_played(event: LiveEvent) -> bool:
+    return event.progress.played_out and not event.more_may_play
+
+
 def may_debrief(event: LiveEvent) -> bool:
-    progress = event.progress
-    return bool(progress.standings) and progress.played_out and not event.more_may_play
+    return bool(event.progress.standings) and all_have_played(event)
 
 
 def heading(event: LiveEvent) -> View:
@@ -29,24 +34,45 @@ def overview(event: LiveEvent) -> View:
 
 
 def market_view(event: LiveEvent, market: Market) -> View:
-    scene, active = event.progress.scenes.get(market.number), event.block_of(market)
-    rounds, episodes = divmod(scene.episode - market.first, market.length) if scene else (0, 0)
+    """To people, each episode of a market is a round, and each of its blocks a part."""
+    progress, active = event.progress, event.block_of(market)
+    played, over = progress.episode_of(market) - market.first, progress.is_over(market)
     clock = (active and active.clock(event.server.now())) or {}
-    idle = "finished" if event.progress.is_over(market) else "break" if active else "waiting"
-    where = {"round": rounds + 1, "rounds": market.rounds, "episode": episodes + 1, "episodes": market.length}
-    state = {"state": clock.get("phase", idle), "ms": clock.get("ms"), "of": clock.get("of")}
-    return {"number": market.number} | where | state
+    idle = "finished" if over else "break" if active else "paused" if progress.paused else "waiting"
+    return {
+        "number": market.number,
+        "round": played + 1,
+        "rounds": len(market.episodes),
+        "part": played // market.length + 1,
+        "parts": market.rounds,
+        "last": progress.ended and played + 1 < len(market.episodes),  # The host has made it so.
+        "state": clock.get("phase", idle),
+        "held": bool(active and active.held_at is not None),
+        "ms": clock.get("ms"),
+        "of": clock.get("of"),
+    }
+
+
+def id_query(people: People) -> str | None:
+    """What must follow the link to join, in a study that lets nobody in without an id."""
+    if not people.needs_id:
+        return None
+    if people.on_prolific and "PROLIFIC_PID" in people.id_parameters:
+        return "".join(f"&{name}={{{{%{name}%}}}}" for name in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID"))
+    return f"&{'participant' if 'participant' in people.id_parameters else people.id_parameters[0]}=ID"
 
 
 def host_view(event: LiveEvent, base: str) -> View:
-    hub, progress = event.hub, event.progress
-    programs = (hub.sessions[entrant.who] for entrant in event.study.programs)
+    hub, progress, names = event.hub, event.progress, event.names
+    programs = (hub.sessions[entrant.who] for entrant in event.study.programs if entrant.role != REFEREE)
     return overview(event) | {
         "folder": str(event.folder),
         "started": hub.started,
         "final": progress.is_final,
         "pay": pay_view(event),
         "size": event.size,
+        "id_query": id_query(event.people),
+        "forecast": forecast(event.study, progress.markets, len(event.waiting))._asdict(),
         "settings": event.people.model_dump(include={"start", "alone", "fallback", "show_names"}),
         "debrief": ("shown" if may_debrief(event) else "withheld") if has_debrief(event.study) else None,
         "programs": [
@@ -58,7 +84,10 @@ def host_view(event: LiveEvent, base: str) -> View:
             }
             for one in programs
         ],
-        "people": [_person(event, person, base) for person in event.participants.people.values()],
+        "people": [
+            _person(event, person, base) | {"name": names[person.number]}
+            for person in event.participants.people.values()
+        ],
         "markets": [_market(event, market) for market in progress.markets],
     }
 
@@ -67,11 +96,11 @@ def _person(event: LiveEvent, person: Person, base: str) -> View:
     market, stage = event.progress.market_of.get(person.number), event.stage(person)
     active = market and event.block_of(market)
     place = active and next(place for place in active.block.plan.places if place.person == person.number)
-    return person.model_dump(include={"number", "name", "participant", "muted"}) | {
+    return person.model_dump(include={"number", "participant", "muted"}) | {
         "stage": stage,
         "present": event.seating.is_present(person),
         "market": market and market.number,
-        "role": place and place.role,
+        "role": place and (public_half(event.study.game).alias or place.role),  # A screen may be mirrored.
         "seat": place and place.seat,
         "stand_in": bool(active and place and active.sessions[place.seat].stands_in),
         "awaited": bool(event.seating.sessions[person.number].owed_ids),
@@ -89,4 +118,5 @@ def _market(event: LiveEvent, market: Market) -> View:
         "condition": market.condition,
         "people": market.people,
         "stand_ins": stand_ins,
+        "missed": [person.number for person in event.missed_in(active)] if active else [],
     }

@@ -2,7 +2,7 @@
 
 import { h } from "../shared/dom.js";
 import { count } from "../shared/format.js";
-import { isLive } from "../shared/markets.js";
+import { hasBegun, isLive } from "../shared/markets.js";
 import { patch } from "../shared/patch.js";
 import { button, byId } from "./parts.js";
 
@@ -17,41 +17,52 @@ export function drawControls(state) {
   patch(byId("running"), runningButtons(state));
 }
 
-function plan({ size, started, markets, debrief, people: everyone }, ready) {
+function plan({ size, forecast, started, paused, markets, debrief, people: everyone }, ready) {
   const reading = everyone.filter((one) => one.stage === "rules" && one.present).length;
   const notes = [
     reading > 0 && `${people(reading)} still reading the rules will not be seated.`,
+    paused && "The event is paused, so nothing is played until you resume.",
     !started && "Markets wait until every program is in.",
   ];
   const said = (first) => [first, ...notes].filter(Boolean).join(" ");
-  const live = markets.filter(isLive).length;
+  const live = markets.filter(isLive);
   if (ready > 0) {
-    const needed = Math.ceil(ready / size);
-    const empty = needed * size - ready;
-    const seats = empty ? `Stand-ins take ${count(empty, "empty seat")}.` : "No seat is left empty.";
-    return [`${people(ready)}: ${count(needed, "market")}`, said(`A market seats ${people(size)}. ${seats}`)];
+    const headline = `${people(ready)}: ${count(forecast.markets, "market")}`;
+    return [headline, said(`A market seats ${people(size)}. ${otherSeats(forecast)}`)];
   }
-  if (live > 0) return [`${count(live, "market")} in play`, said("Start again to seat latecomers.")];
+  if (live.length > 0) {
+    const doing = !live.some(hasBegun) ? "about to start" : paused ? "paused" : "in play";
+    return [`${count(live.length, "market")} ${doing}`, said("Start again to seat latecomers.")];
+  }
   if (markets.length > 0) {
     const end = debrief === "withheld" ? "End the event to show the debrief" : "End the event";
     return ["Every market has finished", said(`${end}, or start again to seat latecomers.`)];
   }
-  return ["Nobody is ready yet", said(`Share the link or the room code. A market seats ${people(size)}.`)];
+  return ["Nobody is ready yet", said(`Share the link. A market seats ${people(size)}.`)];
 }
 
-function ending({ markets, debrief, people: everyone }) {
+function otherSeats({ programs, stand_ins: standIns }) {
+  if (programs && standIns)
+    return `The study’s programs take ${count(programs, "seat")}, and stand-ins ${standIns}.`;
+  if (programs) return `The study’s programs take ${count(programs, "seat")}.`;
+  return standIns ? `Stand-ins take ${count(standIns, "empty seat")}.` : "No seat is left empty.";
+}
+
+function ending({ markets, paused, debrief, people: everyone }) {
   const live = markets.filter(isLive).length;
   const answering = everyone.filter((one) => one.stage === "survey").length;
-  if (live > 0) return ["The event is ending", `${count(live, "market")} will stop after this episode.`];
+  if (live > 0) {
+    const resume = paused ? " Resume to let play finish." : "";
+    return ["The event is ending", `${count(live, "market")} will stop after this round.${resume}`];
+  }
   const survey = answering > 0 ? `Waiting for the survey from ${people(answering)}. ` : "";
   const shown = debrief === "shown" ? "The debrief is on the projector. " : "";
   return ["The event has ended", `${shown}${survey}Close it to write the results and stop the server.`];
 }
 
-function startButtons({ size }, ready) {
-  const [full, left] = [Math.floor(ready / size), ready % size];
+function startButtons({ forecast: { markets, full } }, ready) {
   return [
-    full > 0 && left > 0 && button(`Start ${count(full, "full market")} only`, "startFull"),
+    full > 0 && full < markets && button(`Start ${count(full, "full market")} only`, "startFull"),
     button("Start", "start", { class: "primary", off: ready === 0 }),
   ];
 }

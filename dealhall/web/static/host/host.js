@@ -3,7 +3,7 @@
 import { h } from "../shared/dom.js";
 import { follow } from "../shared/follow.js";
 import { count } from "../shared/format.js";
-import { isLive } from "../shared/markets.js";
+import { hasBegun, isLive } from "../shared/markets.js";
 import { patch } from "../shared/patch.js";
 import { drawControls } from "./controls.js";
 import { confirmed, copy, tell } from "./feedback.js";
@@ -55,8 +55,9 @@ function drawStatus() {
   const [, text, tone] = [
     [!byId("closed").hidden, "Closed", ""],
     [state.paused, "Paused", "warn"],
+    [state.ended && state.markets.some(isLive), "Last round", "warn"],
     [state.ended, "Ended", ""],
-    [state.markets.some(isLive), "In play", "good"],
+    [state.markets.filter(isLive).some(hasBegun), "In play", "good"],
     [state.locked, "Locked", "warn"],
     [true, "Open to join", "tint"],
   ].find(([applies]) => applies);
@@ -87,7 +88,11 @@ const DEEDS = {
   mute: (number) => act("mute", { person: number }),
   unmute: (number) => act("unmute", { person: number }),
   standIn: (number) => act("stand_in", { person: number }),
-  copyJoin: () => copy(state.join_url),
+  async goOn(number) {
+    const { missed } = state.markets.find((market) => market.number === number);
+    for (const one of missed) await act("stand_in", { person: one });
+  },
+  copyJoin: () => copy(state.join_url + (state.id_query ?? "")),
   copyWatch: () => copy(state.watch_url),
   copyRejoin: (number) => copy(person(number).rejoin_url),
   dismiss: () => byId("person").close(),
@@ -119,7 +124,7 @@ const DEEDS = {
   },
   async end() {
     const detail =
-      "Nobody else can join, and each market stops after its present episode. " +
+      "Nobody else can join, and each market stops after its present round. " +
       "People still get the survey and their codes. This cannot be undone.";
     if (await confirmed("End the event?", detail, "End the event")) await act("end");
   },

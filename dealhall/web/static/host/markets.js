@@ -2,11 +2,18 @@
 
 import { h } from "../shared/dom.js";
 import { count, minutes } from "../shared/format.js";
-import { isLive, PHASES, progress } from "../shared/markets.js";
+import { hasBegun, isLive, PHASES, progress } from "../shared/markets.js";
 import { patch } from "../shared/patch.js";
 import { badge, button, byId, isolated } from "./parts.js";
 
-const TONES = { waiting: "warn", reading: "warn", turn: "tint", floor: "tint", break: "good" };
+const TONES = {
+  waiting: "warn",
+  paused: "warn",
+  reading: "warn",
+  turn: "tint",
+  floor: "tint",
+  break: "good",
+};
 
 /** `passed` is the time since the state came. */
 export function drawMarkets({ markets, people, paused }, passed) {
@@ -22,8 +29,9 @@ export function drawMarkets({ markets, people, paused }, passed) {
 }
 
 function card(market, { people, paused, mixed }, passed) {
-  const { number, state, ms } = market;
-  const left = ms === null ? null : Math.max(0, ms - passed);
+  const { number, state, ms, held } = market;
+  const stopped = hasBegun(market) && (paused ? "Paused" : held && "Clock stopped");
+  const left = ms === null ? null : Math.max(0, ms - (held ? 0 : passed));
   return h(
     "li",
     { class: "market", "data-key": number },
@@ -34,13 +42,19 @@ function card(market, { people, paused, mixed }, passed) {
       left !== null && h("span", { class: "clock", role: "timer" }, minutes(left)),
     ),
     h("div", { class: "meter" }, h("span", { style: { "--left": market.of ? left / market.of : 0 } })),
-    h("p", { class: "quiet waits" }, progress(market)),
+    h("p", { class: "quiet" }, progress(market)),
     mixed && h("p", { class: "quiet waits" }, market.condition),
     whom(market, people),
+    market.missed.length > 0 &&
+      button("Go on with a stand-in", "goOn", {
+        about: number,
+        class: "small",
+        "aria-label": `Go on with a stand-in in market ${number}`,
+      }),
     h(
       "div",
       { class: "row last" },
-      h("span", { class: "grow" }, paused ? badge("Paused", "warn") : badge(PHASES[state], TONES[state])),
+      h("span", { class: "grow" }, stopped ? badge(stopped, "warn") : badge(PHASES[state], TONES[state])),
       state === "reading" &&
         button("Start now", "endMarketReading", {
           about: number,
@@ -58,14 +72,17 @@ function card(market, { people, paused, mixed }, passed) {
 }
 
 function whom(market, people) {
-  const names = people.filter((one) => one.market === market.number && one.awaited).map((one) => one.name);
+  const gone = market.missed.length > 0;
+  const isMeant = (one) =>
+    gone ? market.missed.includes(one.number) : one.market === market.number && one.awaited;
+  const names = people.filter(isMeant).map((one) => one.name);
   if (names.length > 0) {
     const list = names.map((name, index) => [index > 0 && ", ", isolated(name)]);
     const many = names.length > 1 && `${names.length}: `;
     return h(
       "p",
       { class: "waits", title: names.join(", ") },
-      market.state === "reading" ? "Still reading: " : "Waiting for ",
+      gone ? "Gone: " : market.state === "reading" ? "Still reading: " : "Waiting for ",
       many,
       list,
     );

@@ -13,6 +13,7 @@ const STAGES = {
   done: ["Done", "good"],
   idle: ["Made no move", "warn"],
   timed_out: ["Timed out", ""],
+  screened_out: ["Failed the check", "warn"],
   removed: ["Removed", "bad"],
   quit: ["Quit", ""],
 };

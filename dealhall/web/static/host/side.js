@@ -29,7 +29,7 @@ export function drawSettings({ settings }) {
   }
 }
 
-function invitation({ ended, locked, qr, room, join_url: link, local_only: local }) {
+function invitation({ ended, locked, qr, room, join_url: link, local_only: local, id_query: query }) {
   if (ended) return h("p", { class: "quiet" }, "The event has ended, so nobody else can join.");
   return [
     h(
@@ -38,20 +38,27 @@ function invitation({ ended, locked, qr, room, join_url: link, local_only: local
       h(
         "span",
         { class: "grow" },
-        locked ? "Nobody new can join. Those who are in can come back." : "Anybody with the code can join.",
+        locked
+          ? "Nobody new can join. Those who are in can come back."
+          : query
+            ? "Each person needs a link with their participant id."
+            : "Anybody with the code can join.",
       ),
       button(locked ? "Unlock the room" : "Lock the room", locked ? "unlock" : "lock", {
         key: "lock",
         class: "small",
       }),
     ),
-    h(
-      "div",
-      { class: "invitation" },
-      h("img", { src: qr, alt: "QR code of the link to join" }),
-      h("div", null, h("p", { class: "quiet" }, "Room code"), h("p", { class: "room" }, room)),
-    ),
-    h("a", { class: "link", href: link, target: "_blank", rel: "noopener" }, link),
+    !query &&
+      h(
+        "div",
+        { class: "invitation" },
+        h("img", { src: qr, alt: "QR code of the link to join" }),
+        h("div", null, h("p", { class: "quiet" }, "Room code"), h("p", { class: "room" }, room)),
+      ),
+    query
+      ? h("code", { class: "link" }, link + query)
+      : h("a", { class: "link", href: link, target: "_blank", rel: "noopener" }, link),
     h(
       "div",
       { class: "row" },
@@ -70,9 +77,8 @@ function invitation({ ended, locked, qr, room, join_url: link, local_only: local
   ];
 }
 
-function programs({ programs: all, markets, people, size }) {
-  const ready = people.filter((one) => one.stage === "lobby" && one.present).length;
-  const needed = markets.filter(isLive).length + Math.ceil(ready / size);
+function programs({ programs: all, markets, forecast }) {
+  const needed = markets.filter(isLive).length + forecast.markets;
   return all.map(({ name, role, connected, capacity }) =>
     h(
       "li",

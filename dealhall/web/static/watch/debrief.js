@@ -1,10 +1,13 @@
-// The debrief: the game's slides, and then the standings.
+// The debrief: the game's slides, then the standings, then everybody's terms.
 
 import { h } from "../shared/dom.js";
 import { patch } from "../shared/patch.js";
-import { groupLists, pagesOfGroups } from "./standings.js";
+import { listsThatFit, sideBySide } from "./paging.js";
+import { drawGroups, pagesOfGroups } from "./standings.js";
+import { allOutcomes, outcomeRow } from "./terms.js";
 
 const RETRY_MS = 3000;
+const HEADING_REM = 2.6;
 
 const byId = (id) => document.getElementById(id);
 let wanted = null;
@@ -36,11 +39,16 @@ export function turnSlide(step) {
 export function drawDebrief(state) {
   byId("pager").hidden = !slides;
   if (!slides) return patch(byId("debrief"), h("p", { role: "status" }, fault ?? "Drawing the debrief…"));
+  const box = byId("debrief");
+  const terms = listsThatFit(box, allOutcomes(state), outcomeRow, { spare: HEADING_REM });
   const pages = [
-    ...slides.map((slide) => () => h("img", { src: slide.image, alt: slide.words })),
-    ...pagesOfGroups(state).map((page) => () => groupLists(page, state.unit)),
+    ...slides.map((slide) => () => patch(box, h("img", { src: slide.image, alt: slide.words }))),
+    ...pagesOfGroups(state).map((page) => () => drawGroups(box, page, state.unit)),
+    ...terms
+      .filter((list) => list.length > 0)
+      .map((list) => () => patch(box, h("h2", null, "The terms"), sideBySide([list], outcomeRow))),
   ];
   at = Math.max(0, Math.min(at, pages.length - 1));
-  patch(byId("debrief"), pages[at]?.());
+  pages[at]?.();
   patch(byId("page"), `Slide ${at + 1} of ${pages.length}`);
 }

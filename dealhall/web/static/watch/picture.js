@@ -3,11 +3,19 @@
 import { h, svg } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 
+const PRICE_CHARS = 12;
+
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 const movesDrawn = new WeakMap();
 
 export const isTwoSided = ({ nodes, contest }) =>
   !contest && Math.max(...nodes.map((node) => node.side)) === 1;
+/** Whether its terms are so short that they go beside the seats. */
+export const showsPrices = (market) =>
+  isTwoSided(market) &&
+  market.tables.every(
+    ({ nodes, terms, done }) => nodes.length === 2 && !done && (terms ?? "").length <= PRICE_CHARS,
+  );
 const isCleared = ({ tables }) => tables.some((table) => table.deal !== null);
 const movesIn = (tables) => tables.reduce((sum, table) => sum + table.moves, 0);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
@@ -63,10 +71,11 @@ function twoSides(market) {
       ...{ x1: 0, y1: heights.get(a), x2: "100%", y2: heights.get(b) },
     });
   });
+  const priced = showsPrices(market);
   const dots = nodes.map((node) => {
     const match = tables.find((table) => table.matched && table.nodes.includes(node.id));
     // A seat on the left has at most one match, so its terms have a place that no other can want.
-    const price = node.side === 0 && match?.terms;
+    const price = priced && node.side === 0 && match?.terms;
     return h(
       "div",
       {

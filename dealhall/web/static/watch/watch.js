@@ -3,10 +3,11 @@
 import { h } from "../shared/dom.js";
 import { follow } from "../shared/follow.js";
 import { count } from "../shared/format.js";
-import { isLive } from "../shared/markets.js";
+import { isLive, LAST_ROUND } from "../shared/markets.js";
 import { patch } from "../shared/patch.js";
 import { drawDebrief, followDebrief, turnSlide } from "./debrief.js";
-import { drawClocks, drawMarkets, holdPage, turnPage } from "./markets.js";
+import { drawClocks, drawMarkets } from "./markets.js";
+import { firstPage, holdPage, turnPage } from "./paging.js";
 import { isTwoSided } from "./picture.js";
 import { drawFinal, drawStandings } from "./standings.js";
 
@@ -16,6 +17,7 @@ const STALE_MS = 3000;
 const byId = (id) => document.getElementById(id);
 let state;
 let received = 0;
+let shown = null;
 
 const server = follow("/api/watch", 300, (news) => {
   [state, received] = [news, performance.now()];
@@ -31,8 +33,10 @@ function view() {
 
 function draw() {
   if (!state) return;
-  const { title, announcement, ended, locked, markets, room } = state;
+  const { title, announcement, ended, markets, room } = state;
   const now = view();
+  if (now !== shown) firstPage();
+  shown = now;
   document.title = `Projector · ${title}`;
   patch(byId("title"), title);
   const size = announcement?.length > 120 ? "long" : "";
@@ -41,27 +45,31 @@ function draw() {
     announcement ? h("p", { class: `banner tint words ${size}`, dir: "auto" }, announcement) : null,
   );
   for (const id of ["lobby", "play", "final", "debrief"]) byId(id).hidden = id !== now;
-  if (now === "lobby") patch(byId("lobby"), lobby());
+  document.body.classList.toggle("debriefing", now === "debrief");
+  if (now === "lobby") {
+    patch(byId("lobby"), lobby());
+    byId("pager").hidden = true;
+  }
   if (now === "final") drawFinal(state);
   if (now === "play") {
     drawMarkets(state);
     drawStandings(state);
   } else if (now === "debrief") drawDebrief(state);
-  else byId("pager").hidden = true;
-  byId("hold").hidden = now !== "play";
-  byId("earlier").ariaLabel = now === "play" ? "Previous markets" : "Previous slide";
-  byId("later").ariaLabel = now === "play" ? "Next markets" : "Next slide";
-  document.body.classList.toggle("debriefing", now === "debrief");
+  byId("hold").hidden = now === "debrief";
+  const paged = { play: "markets", debrief: "slide" }[now] ?? "page";
+  byId("earlier").ariaLabel = `Previous ${paged}`;
+  byId("later").ariaLabel = `Next ${paged}`;
   const legend = now === "play" && markets.some(isTwoSided) ? Object.entries(LEGEND) : [];
   patch(
     byId("legend"),
     legend.map(([kind, label]) => h("span", { class: kind }, label)),
   );
   const code = h("strong", { class: "room" }, room);
-  const waiting = state.lobby > 0 && byId("pager").hidden && `${state.lobby} waiting · `;
+  const unseated = state.lobby + state.reading;
+  const waiting = unseated > 0 && byId("pager").hidden && `${unseated} waiting · `;
   const join = [waiting, "Join at ", h("strong", null, address())];
-  const invitation = locked ? "The room is locked" : [join, " with ", code];
-  patch(byId("latecomers"), now !== "lobby" && !ended && invitation);
+  const invitation = notice() || [join, " with ", code];
+  patch(byId("latecomers"), !ended ? now !== "lobby" && invitation : now === "play" && LAST_ROUND);
   // Once the host has closed an event, its server is meant to be gone.
   byId("offline").classList.toggle("expected", ended && ["final", "debrief"].includes(now));
   tick();
@@ -72,9 +80,18 @@ function address() {
   return state.join_url.replace(/^http:\/\//, "").replace(/\/?\?.*$/, "");
 }
 
+/** What takes the invitation's place, when its code would let nobody in. */
+function notice() {
+  return state.locked ? "The room is locked" : state.needs_id && "Join by your own link";
+}
+
 function lobby() {
-  const waiting = h("p", { class: "waiting tint" }, `${count(state.lobby, "person", "people")} waiting`);
-  if (state.locked) return h("div", null, h("p", { class: "address" }, "The room is locked"), waiting);
+  const { lobby: ready, reading } = state;
+  const waiting = [
+    h("p", { class: "waiting tint" }, `${count(ready + reading, "person", "people")} waiting`),
+    reading > 0 && h("p", { class: "step" }, `${ready} ready, ${reading} reading the rules`),
+  ];
+  if (notice()) return h("div", null, h("p", { class: "address" }, notice()), waiting);
   return [
     h("img", { class: "qr", src: state.qr, alt: "QR code of the link to join" }),
     h(
