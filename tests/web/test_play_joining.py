@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from dealhall.hosted.participants import read_participants
 from tests.support.browsers import PHONE
 from tests.support.commands import rows, until
 from tests.support.events import EventInThread
@@ -30,6 +31,10 @@ SURVEY = [
     {"name": "age", "question": "Your age?", "kind": "number"},
     {"name": "more", "question": "Anything else?", "kind": "text"},
 ]
+CHECK = [
+    {"question": "With no deal you earn?", "choices": ["Nothing", "Half"], "answer": "Nothing"},
+    {"question": "55 less 40?", "answer": 15, "explanation": "Subtract <b>it</b>."},
+]
 
 
 def event_of(folder, episodes=1, **people):
@@ -44,11 +49,84 @@ def leave(page):
     button(page, "Leave the table").click()
 
 
+def fail_once(page, url, *, arrives=False):
+    """The next such request is lost, or with `arrives` only its reply."""
+
+    def lose(route):
+        if arrives:
+            route.fetch()
+        route.abort()
+
+    page.route(url, lose, times=1)
+
+
+def test_lost_replies_and_files_more_tabs_and_a_late_id_make_one_person_whom_no_stranger_can_be(
+    browsers, tmp_path
+):
+    with event_of(tmp_path, most=1) as event:
+        page = browsers.open(event.join_url, **PHONE)
+        tab = browsers.open(f"{event.join_url}&participant=A17", beside=page)
+        sees(tab, "What shall we call you?")
+        fail_once(page, "**/api/join", arrives=True)
+        button(page, "Join").click()
+        sees(page, "The server cannot be reached")
+        assert [one["participant"] for one in event.state()["people"]] == [None]
+        join(page)
+        join(tab)
+        sees(page, "Another tab has your seat")
+        assert [one["participant"] for one in event.state()["people"]] == ["A17"]
+        sees(browsers.open(f"{event.join_url}&participant=A17"), "This event is full")
+
+
+def test_from_prolific_nobody_starts_without_an_id_the_rule_of_pay_and_a_passed_check(browsers, tmp_path):
+    pay = {"currency": "GBP", "show_up": 2, "rate": 0.01}
+    with event_of(tmp_path, consent="Fine?", pay=pay, check=CHECK, alone=True) as event:
+        page = browsers.open(event.join_url + "&PROLIFIC_PID={{%PROLIFIC_PID%}}", **PHONE)
+        sees(page, re.compile("placeholder '{{%PROLIFIC_PID%}}'.*return your submission"))
+
+        def enter(id):
+            page.goto(f"{event.join_url}&PROLIFIC_PID={id}&STUDY_ID=s1&SESSION_ID=of-{id}")
+            button(page, "I agree").click()
+            sees(join(page), "You get £2.00 for taking part")
+            expect(button(page, "I am ready")).to_have_count(0)
+
+        def answer(number):
+            page.get_by_label("Nothing").check()
+            page.get_by_label("55 less 40?").fill(number)
+            button(page, "Check my answers").click()
+
+        enter("a1")
+        answer("95")
+        sees(page, "Subtract <b>it</b>.")
+        expect(page.get_by_text("1 answer was not right")).to_be_in_viewport()
+        page.reload()
+        expect(page.get_by_label("55 less 40?")).to_have_value("95")
+        sees(page, "You have 1 more try")
+        accessible(page)
+        answer("40")
+        sees(page, "You did not pass the check")
+        sees(page, "Please return your submission")
+        expect(page.get_by_role("button")).to_have_count(0)
+
+        enter("b2")
+        answer("15.0")
+        button(ready(page), "Start now").click()
+        sees(page, "Your move")
+        button(page, "Quit").click()
+        sees(page, "You lose the £2.00 for taking part.")
+        sees(page, "in each day that is already over")
+        button(page, "Leave for good").click()
+        sees(page, "Please return your submission")
+    kept = [(one.exit, one.study_id, one.session_id) for one in read_participants(event.folder).values()]
+    assert kept == [("screened_out", "s1", "of-a1"), ("quit", "s1", "of-b2")]
+
+
 def test_a_participant_joins_only_by_consenting_and_their_id_stays_out_of_sight(browsers, tmp_path):
     with event_of(tmp_path, consent="We record your moves.", instructions="Be kind.", alone=True) as event:
         page = browsers.open(f"{event.join_url}&PROLIFIC_PID=p-77", **PHONE)
         button(page, "I do not agree").click()
         sees(page, "You have not joined")
+        sees(page, "Please return your submission")
         assert event.state()["people"] == []
         button(page, "Read it again").click()
         sees(page, "We record your moves.")
@@ -110,6 +188,10 @@ def test_the_survey_comes_before_the_code_and_its_answers_are_kept(browsers, tmp
         page.get_by_role("radio", name="6").check()
         page.get_by_label("A match").check()
         page.get_by_label("Anything else?").fill("It was <b>fine</b>.")
+        fail_once(page, "**/api/me")
+        page.reload()
+        sees(page, "This page keeps trying")
+        expect(page.get_by_label("A match")).to_be_checked()
         accessible(page)
         button(page, "Send my answers").dblclick()
         sees(page, "C0DE")

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import unicodedata
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -84,6 +85,7 @@ class EventApi:
         self._invitation = {"room": room, "join_url": self.links.join_url, "qr": qr}
         self._guesses: dict[str, RateLimit] = {}
         self._practices: dict[int, Server] = {}
+        self._commands_done = deque[str](maxlen=1000)
         self._zipping = asyncio.Lock()
         self._drawing = asyncio.Lock()
         self._slides: View = {}
@@ -195,7 +197,12 @@ class EventApi:
     async def _host(self, request: Request) -> View:
         _check_key(request, self._keys.host, "host token")
         if request.method == "POST":
-            self._event.execute(await read_body(request, _COMMAND.validate_json))
+            command = await read_body(request, _COMMAND.validate_json)
+            # A browser repeats a request whose connection is cut before the answer.
+            once = request.query_params.get("once", "")[:100]
+            if not (once and once in self._commands_done):
+                self._event.execute(command)
+                self._commands_done.append(once)
         links = {"watch_url": self.links.watch_url, "local_only": self.links.local_only}
         return host_view(self._event, self._base) | self._invitation | links
 

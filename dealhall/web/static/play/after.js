@@ -1,7 +1,7 @@
 // The screens after play: the survey, and each way in which a visit ends.
 import { count, payoff } from "../shared/format.js";
 import { sheet } from "./before.js";
-import { button, choice, field, form, problem } from "./controls.js";
+import { button, choice, field, form, points, problem } from "./controls.js";
 import { leftOut } from "./earnings.js";
 import { paySum } from "./pay.js";
 import { ask } from "./question.js";
@@ -15,6 +15,10 @@ const ENDINGS = {
   ],
   no_turn: ["Your turn never came", "We are sorry: play ended before you could move. Thank you for waiting."],
   timed_out: ["No seat came free", "We are sorry: you could not be seated this time. Thank you for waiting."],
+  screened_out: [
+    "You did not pass the check",
+    "We are sorry: some of your answers were still not right, so you cannot take part. Thank you for your time.",
+  ],
   removed: ["The host has removed you", "You can take no further part in this event."],
   quit: ["You have left", "You take no further part in this event. Thank you for your time."],
 };
@@ -54,8 +58,7 @@ function question({ name, question, kind, required, choices, low, high, labels }
 }
 
 export function surveyScreen(visit) {
-  visit.draft.survey ??= Object.create(null);
-  const draft = visit.draft.survey;
+  const draft = visit.answers("survey");
   const answer = ({ name, kind }) => {
     const given = (draft[name] ?? "") !== "";
     return [name, given ? (kind === "number" ? Number(draft[name]) : draft[name]) : null];
@@ -87,11 +90,26 @@ async function joinAgain(visit) {
   if (await ask({ title: "Join again as a new player?", body, yes: "Join again" })) visit.forget();
 }
 
+export async function quit(visit) {
+  const body = () => [
+    points(
+      "You cannot undo this.",
+      ...visit.me.on_quitting.map((line) => line.replaceAll("{episode}", visit.game.episode)),
+    ),
+    el(
+      "p",
+      { class: "quiet" },
+      `To have your words and answers withdrawn as well, tell the host that you are person ${visit.me.number}.`,
+    ),
+  ];
+  const question = { title: "Leave this event for good?", yes: "Leave for good", no: "Stay" };
+  if (await ask({ ...question, body, stands: () => !visit.final })) visit.act("quit");
+}
+
 export function endScreen(visit) {
-  const { stage, number, code, url, earned, room, market } = visit.me;
+  const { stage, number, code, url, earned, room, market, last_words } = visit.me;
   const [title, words] = ENDINGS[stage === "timed_out" && market ? "no_turn" : stage];
   const unpaid = stage !== "idle" && leftOut(visit.me, visit.game);
-  const again = stage !== "removed" && room.open && visit.walkedIn;
   return sheet(
     title,
     words && el("p", null, words),
@@ -106,12 +124,13 @@ export function endScreen(visit) {
         ".",
       ),
     unpaid && el("p", { key: "unpaid" }, unpaid),
+    last_words.length > 0 && el("p", { key: "last", class: "banner tint" }, last_words.join(" ")),
     paySum(visit),
     code &&
       el(
         "div",
         { key: "code", class: "completion tint" },
-        el("h2", null, "Your completion code"),
+        el("h2", null, stage === "screened_out" ? "Your code" : "Your completion code"),
         el("p", { id: "code", class: "words" }, code),
         button(visit.draft.copied ? "Copied" : "Copy", () => copy(visit), { key: "copy", class: "small" }),
       ),
@@ -124,7 +143,7 @@ export function endScreen(visit) {
       el("strong", null, `person ${number}`),
       ". To have your words and answers withdrawn later, give the host that number.",
     ),
-    again &&
+    visit.mayJoinAgain &&
       el(
         "div",
         { key: "again", class: "row" },

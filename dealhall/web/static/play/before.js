@@ -1,5 +1,6 @@
 // The screens before play: the room code, consent, a name, the rules and the lobby.
 import { count, minutes } from "../shared/format.js";
+import { checkForm } from "./check.js";
 import { button, field, form, named, problem } from "./controls.js";
 import { payRule } from "./pay.js";
 import { el } from "./redraw.js";
@@ -13,6 +14,13 @@ export function sheet(title, ...children) {
 }
 
 const labelled = (label, input) => el("label", { class: "labelled" }, label, input);
+
+export function loadingScreen({ retrying }) {
+  return sheet(
+    "One moment",
+    retrying && el("p", { role: "status" }, `${retrying} This page keeps trying, so leave it open.`),
+  );
+}
 
 export function codeScreen(visit) {
   const props = {
@@ -36,22 +44,18 @@ export function codeScreen(visit) {
 }
 
 export function joinScreen(visit) {
-  const { room, draft } = visit;
+  const { room, draft, arrival } = visit;
   const decide = (consent) => () => {
     draft.consent = consent;
     visit.changed();
   };
-  if (room.locked)
-    return sheet(
-      "The room is locked",
-      el("p", null, "Ask the host to unlock it, and then reload this page."),
-    );
-  if (!room.open)
-    return sheet("This event is closed", el("p", null, "It has ended or is full, so nobody else can join."));
+  if (arrival.refusal)
+    return sheet(arrival.refusal.title, el("p", { class: "words" }, arrival.refusal.words));
   if (draft.consent === false) {
     return sheet(
       "You have not joined",
       el("p", null, "Nothing about you has been recorded. You can close this page."),
+      arrival.on_declining && el("p", { class: "banner tint" }, arrival.on_declining),
       el("div", { class: "row" }, button("Read it again", decide(undefined))),
     );
   }
@@ -97,6 +101,8 @@ export function rules({ room, game }, episode) {
 
 export function rulesScreen(visit) {
   const { practice, roles = [] } = visit.room;
+  const { check } = visit.me;
+  const checking = check && !check.passed;
   const practise = (role) =>
     button(role ? `Practise as a ${named(role).toLowerCase()}` : "Practise first", () =>
       visit.practise(role),
@@ -109,11 +115,13 @@ export function rulesScreen(visit) {
       null,
       `A ${visit.game.episode} counts for you only if you make a move in it. Somebody who makes none at all gets no completion code.`,
     ),
-    problem(visit.error),
+    check?.passed &&
+      el("p", { key: "passed", class: "banner good", role: "status" }, "All your answers were right."),
+    !checking && problem(visit.error),
     el(
       "div",
       { class: "row" },
-      button("I am ready", () => visit.act("ready"), { class: "primary", off: visit.busy }),
+      !checking && button("I am ready", () => visit.act("ready"), { class: "primary", off: visit.busy }),
       practice && (roles.length > 1 && !visit.game.rolesAlike ? roles : [null]).map(practise),
     ),
     practice &&
@@ -122,6 +130,7 @@ export function rulesScreen(visit) {
         { class: "quiet" },
         `Practice is one ${visit.game.episode} against programs, and counts for nothing.`,
       ),
+    checking && checkForm(visit),
   );
 }
 

@@ -1,7 +1,16 @@
 // The person's page: chooses the screen for where they stand, and draws it within the frame.
 import { payoff } from "../shared/format.js";
-import { endScreen, surveyScreen } from "./after.js";
-import { codeScreen, joinScreen, lobbyScreen, lobbyTime, rules, rulesScreen, sheet } from "./before.js";
+import { endScreen, quit, surveyScreen } from "./after.js";
+import {
+  codeScreen,
+  joinScreen,
+  loadingScreen,
+  lobbyScreen,
+  lobbyTime,
+  rules,
+  rulesScreen,
+  sheet,
+} from "./before.js";
 import { awaited, board, pastResult } from "./board.js";
 import { answersMoved, button, guardPresses, named } from "./controls.js";
 import { creditFor } from "./earnings.js";
@@ -111,7 +120,7 @@ function playScreen(seat) {
 
 function screen() {
   const { me, room, seat, practice } = visit;
-  if (visit.loading) return sheet("One moment");
+  if (visit.loading) return loadingScreen(visit);
   if (!me) return room ? joinScreen(visit) : codeScreen(visit);
   if (visit.final) return endScreen(visit);
   if (me.stage === "survey") return surveyScreen(visit);
@@ -132,12 +141,6 @@ function screen() {
   }
   if (practice || me.stage === "playing") return playScreen(inPlay());
   return me.stage === "lobby" ? lobbyScreen(visit) : rulesScreen(visit);
-}
-
-async function quit() {
-  const body = `You cannot come back, and you get no completion code. To have your words and answers withdrawn as well, tell the host that you are person ${visit.me.number}.`;
-  if (await ask({ title: "Leave this event for good?", body, yes: "Leave for good", no: "Stay" }))
-    visit.act("quit");
 }
 
 function showRules() {
@@ -163,7 +166,7 @@ function header() {
       el("span", { key: "total", class: "badge good" }, `Total ${payoff(me.earned.total, room.unit)}`),
     (practice || me?.stage === "playing") && button("Rules", showRules, small),
     practice && button("End practice", () => visit.endPractice(), small),
-    me && !visit.final && !practice && button("Quit", quit, small),
+    me && !visit.final && !practice && button("Quit", () => quit(visit), small),
   );
 }
 
@@ -207,7 +210,10 @@ function tick() {
 }
 
 guardPresses();
-addEventListener("input", changed);
+addEventListener("input", () => {
+  visit.keepAnswers();
+  changed();
+});
 addEventListener("hashchange", () => location.reload());
 setInterval(tick, 200);
 visit.start();

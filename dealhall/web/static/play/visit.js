@@ -1,20 +1,17 @@
 // A person's visit to an event: how they get in, what the server says of them, and their seats.
-import { api } from "../shared/api.js";
+import { ApiError, api } from "../shared/api.js";
 import { loadPart } from "../shared/game.js";
+import { inTab } from "./kept.js";
+import { dropPass, keepPass, keyFor, lastPass, passFor } from "./passes.js";
 import { Seat } from "./seat.js";
 
 const POLL_MS = 2000;
-const FINAL = ["done", "idle", "timed_out", "removed", "quit"];
+const PATIENCE_MS = 10_000;
+const FINAL = ["done", "idle", "timed_out", "screened_out", "removed", "quit"];
 const plain = (code) => code?.toUpperCase().replace(/[^A-Z0-9]/g, "");
 
-// Storage may be barred. The visit then lasts as long as the page, and the host has a link to rejoin by.
-function stored(name, value) {
-  try {
-    if (value === undefined) return JSON.parse(localStorage.getItem(`dealhall ${name}`));
-    localStorage.setItem(`dealhall ${name}`, JSON.stringify(value));
-  } catch {}
-  return null;
-}
+const call = (path, options) => api(path, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+const mayPass = ({ status }) => status === 0 || status === 429 || status >= 500;
 
 export class Visit {
   loading = true;
@@ -25,12 +22,16 @@ export class Visit {
   me = null;
   seat = null;
   practice = null;
-  participant = null;
+  /** Before joining: the `refusal` that it would meet, and what to say `on_declining` consent. */
+  arrival = null;
+  /** Why the page has had to try again to load. */
+  retrying = null;
   /** Whether `me` is known to be out of date. */
   stale = false;
   /** What has been typed outside play. */
   draft = {};
-  #link = new URLSearchParams(location.search);
+  #query = location.search;
+  #answers = {};
   #pass = null;
   #asked = 0;
   #answered = 0;
@@ -45,9 +46,20 @@ export class Visit {
     return FINAL.includes(this.me?.stage);
   }
 
-  /** Whether the person came by the room code alone, with no participant id or link from the host. */
-  get walkedIn() {
-    return Boolean(this.#pass.code) && !this.#pass.participant;
+  /** Somebody who came by a link from the host does not know the room code. */
+  get mayJoinAgain() {
+    return this.me.may_join_again && this.room.open && Boolean(this.#pass.code);
+  }
+
+  /** The unsent answers to the "check" or the "survey". */
+  answers(to) {
+    const kept = inTab.get("answers");
+    this.#answers[to] ??= Object.assign(Object.create(null), kept?.token === this.#pass.token && kept[to]);
+    return this.#answers[to];
+  }
+
+  keepAnswers() {
+    if (this.me && !this.final) inTab.set("answers", { token: this.#pass.token, ...this.#answers });
   }
 
   /** Does one thing at a time, and keeps its failure to show. */
@@ -66,22 +78,34 @@ export class Visit {
 
   start() {
     return this.#attempt(async () => {
-      const token = location.hash.slice(1);
-      const code = this.#link.get("room");
-      const last = stored("last");
-      this.draft.code = code ?? "";
-      if (token) {
-        if (/^[\x21-\x7e]+$/.test(token) && (await this.#resume({ token }))) return;
-        history.replaceState(null, "", "/");
-        throw new Error(
-          "That link is not for this event. Ask the host for a new one, or type the room code.",
-        );
+      for (;;) {
+        try {
+          return await this.#open();
+        } catch (error) {
+          if (!mayPass(error)) throw error;
+          this.retrying = error.message;
+          this.changed();
+          await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        }
       }
-      // Coming back needs no look-up of the code, which others' wrong guesses may have barred for a while.
-      const same = !code || (plain(code) === plain(last?.code) && [...this.#link].length === 1);
-      if (last && same && (await this.#resume(last))) return;
-      if (code) await this.#find(code);
     });
+  }
+
+  async #open() {
+    const token = location.hash.slice(1);
+    const link = new URLSearchParams(this.#query);
+    const code = link.get("room");
+    const last = lastPass();
+    this.draft.code = code ?? "";
+    if (token) {
+      if (/^[\x21-\x7e]+$/.test(token) && (await this.#resume({ token }))) return;
+      history.replaceState(null, "", "/");
+      throw new Error("That link is not for this event. Ask the host for a new one, or type the room code.");
+    }
+    // Coming back needs no look-up of the code, which others' wrong guesses may have barred for a while.
+    const same = !this.#query || (plain(code) === plain(last?.code) && [...link].length === 1);
+    if (last && same && (await this.#resume(last))) return;
+    if (code) await this.#find(code);
   }
 
   find(code) {
@@ -89,46 +113,53 @@ export class Visit {
   }
 
   async #loadGame({ game }) {
-    this.game = await loadPart(game, "page");
+    this.game = await loadPart(game, "page").catch((error) => {
+      if (error instanceof ApiError) throw error;
+      dispatchEvent(new Event("importfailed"));
+      throw new Error("The game's page did not load. Please reload this page.");
+    });
     if (!this.game) throw new Error(`The ${game} game has no page for people to play on.`);
   }
 
   async #find(code) {
-    const room = await api(`/api/room?code=${encodeURIComponent(code)}`);
+    const room = await call(`/api/room?code=${encodeURIComponent(code)}`);
     await this.#loadGame(room);
-    this.participant = room.id_parameters.map((name) => this.#link.get(name)).find(Boolean) ?? null;
-    const pass = stored(room.event);
-    // On a shared computer, another participant's link is not a way into the last one's seat.
-    const theirs = pass && (!this.participant || !pass.participant || pass.participant === this.participant);
-    if (!(theirs && (await this.#resume({ ...pass, code })))) Object.assign(this, { room, code });
+    await this.#arrive(room, code);
+  }
+
+  #knock(path, { event }, body) {
+    const known = { key: keyFor(event), query: this.#query };
+    return call(path, { token: passFor(event)?.token, body: { ...known, ...body } });
+  }
+
+  async #arrive(room, code) {
+    const { token, ...arrival } = await this.#knock("/api/arrive", room, { code });
+    if (!(token && (await this.#resume({ token, code })))) Object.assign(this, { room, code, arrival });
   }
 
   join(name, consent) {
     return this.#attempt(async () => {
-      const { code, participant } = this;
-      if (!this.#pass) {
-        const { token } = await api("/api/join", { body: { code, name, participant, consent } });
-        this.#keep(this.room, { token, code, participant });
+      const { room, code } = this;
+      try {
+        const { token } = await this.#knock("/api/join", room, { code, name, consent });
+        await this.#resume({ token, code });
+      } catch (error) {
+        if (error.status === 409) await this.#arrive(room, code);
+        throw error;
       }
-      await this.#resume(this.#pass);
     });
   }
 
-  #keep(room, pass) {
-    this.#pass = pass;
-    stored(room.event, pass);
-    stored("last", pass);
-    history.replaceState(null, "", pass.code ? `/?room=${encodeURIComponent(pass.code)}` : "/");
-  }
-
   async #resume(pass) {
-    const me = await api("/api/me", { token: pass.token }).catch((error) => {
+    const me = await call("/api/me", { token: pass.token }).catch((error) => {
       if (error.status !== 401) throw error;
     });
     if (!me) return false;
     await this.#loadGame(me.room);
-    const known = stored(me.room.event);
-    this.#keep(me.room, known?.token === pass.token ? { ...known, ...pass } : pass);
+    const known = passFor(me.room.event);
+    this.#pass = known?.token === pass.token ? { ...known, ...pass } : pass;
+    keepPass(me.room.event, this.#pass);
+    history.replaceState(null, "", this.#pass.code ? `/?room=${encodeURIComponent(this.#pass.code)}` : "/");
     this.#take(me);
     if (!this.final) {
       this.seat = new Seat("/ws", pass.token, {
@@ -142,7 +173,10 @@ export class Visit {
   #take(me) {
     Object.assign(this, { me, room: me.room, stale: false, at: performance.now() });
     if (me.stage !== "rules") this.endPractice();
-    if (this.final) this.seat?.wire.close();
+    if (this.final) {
+      this.seat?.wire.close();
+      inTab.set("answers", null);
+    }
     this.#pollLater();
     this.changed();
   }
@@ -157,7 +191,7 @@ export class Visit {
   /** Answers can overtake each other, and only the latest asked for is believed. */
   async #call(path, body) {
     const number = ++this.#asked;
-    const me = await api(path, { token: this.#pass.token, body });
+    const me = await call(path, { token: this.#pass.token, body });
     if (number < this.#answered) return;
     this.#answered = number;
     this.#take(me);
@@ -184,14 +218,17 @@ export class Visit {
     return this.#attempt(() => this.#call("/api/me", { action }));
   }
 
+  check(answers) {
+    return this.#attempt(() => this.#call("/api/check", { answers }));
+  }
+
   answer(answers) {
     return this.#attempt(() => this.#call("/api/survey", { answers }));
   }
 
   /** Starts over as nobody. */
   forget() {
-    stored(this.room.event, null);
-    stored("last", null);
+    dropPass(this.room.event);
     location.reload();
   }
 

@@ -8,6 +8,10 @@ export class ApiError extends Error {
   }
 }
 
+function unreachable(error) {
+  throw error.name === "AbortError" ? error : new ApiError(0, "The server cannot be reached.");
+}
+
 /** A POST if there is a `body`, and otherwise a GET. */
 export async function request(path, { token, body, signal } = {}) {
   const headers = token ? { authorization: `Bearer ${token}` } : {};
@@ -16,7 +20,7 @@ export async function request(path, { token, body, signal } = {}) {
   try {
     response = await fetch(path, { headers, signal, ...sent });
   } catch (error) {
-    throw error.name === "AbortError" ? error : new ApiError(0, "The server cannot be reached.");
+    unreachable(error);
   }
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({}));
@@ -24,5 +28,5 @@ export async function request(path, { token, body, signal } = {}) {
 }
 
 export async function api(path, options) {
-  return (await request(path, options)).json();
+  return (await request(path, options)).json().catch(unreachable);
 }
