@@ -88,12 +88,12 @@ class Payroll:
         )
 
     def _took_part(self, person: Person) -> bool:
-        """They made a move, or were ready and were given no chance to."""
+        """They made a move, or were given no chance to. On Prolific, either code earns the fee."""
         if person.exit == "quit":
             return False
         if self.progress.of_person[person.number].moves:
             return True
-        return person.stage(self.progress, self._people) == "timed_out" and person.ready_since is not None
+        return person.stage(self.progress, self._people) == "timed_out"
 
     def _drawn(self, person: Person, parts: list[Part]) -> int | None:
         """Episodes that they sat out or quit stay in the draw, or it would pay to stop after a good one.

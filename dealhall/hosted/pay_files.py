@@ -2,11 +2,11 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 from typing import Any
 
 from dealhall.analysis.csv_cells import as_text
+from dealhall.hosted.participant_ids import is_payable
 from dealhall.hosted.participants import Person
 from dealhall.hosted.pay import Payroll
 from dealhall.hosted.progress import Progress
@@ -19,11 +19,10 @@ COLUMNS = (
     *("show_up", "performance", "waiting", "bonus", "total"),
     *("points", "drawn_episode", "waited_seconds", "in_bonus_file"),
 )
-_PLAIN_ID = re.compile(r"[A-Za-z0-9][\w.@-]*", re.ASCII)  # Any other could break its line, or be a formula.
 
 
 def has_payable_id(person: Person) -> bool:
-    return bool(_PLAIN_ID.fullmatch(person.participant or ""))
+    return is_payable(person.participant or "")
 
 
 def bonus_lines(payroll: Payroll, people: Iterable[Person]) -> str:

@@ -27,14 +27,14 @@ class Pay(BaseModel):
     currency: Literal[
         "GBP", "USD", "EUR", "AUD", "CAD", "CHF", "CNY", "DKK", "INR", "NOK", "NZD", "SEK", "SGD"
     ]
-    show_up: Money = 0
+    show_up: Money = 0.0
     rate: Rate | dict[str, Rate] = (
         0  # For each unit of payoff. A table has one for each side that people play.
     )
-    floor: Money = 0
+    floor: Money = 0.0
     cap: Money | None = None
     episodes: Literal["all", "one"] = "all"
-    waiting_per_minute: Rate = 0
+    waiting_per_minute: Rate = 0.0
     most_waiting_minutes: Annotated[int, Field(ge=1, le=1440)] = 30
 
     @model_validator(mode="after")

@@ -182,7 +182,7 @@ def test_waiting_is_paid_while_ready_and_present_and_survives_a_restart(tmp_path
             await wait(room, 100)
             assert told(room, stays) is None
             room.act("end")
-            assert [told(room, one) for one in people] == ["£3.10", "£2.70", "£0.00"]
+            assert [told(room, one) for one in people] == ["£3.10", "£2.70", "£2.50"]
             assert bonus_download(room.event).body.decode() == f"{IDS[0]},0.60\n{IDS[1]},0.20\n"
 
     asyncio.run(run())
