@@ -128,6 +128,7 @@ def test_a_person_plays_both_roles_on_its_page(installed, browsers, tmp_path):
             sees(page, "The pot was shared.")
             sees(page, f"You earned {[*earned.values()][-1]} point")
         sees(page, "Your completion code")
+        sees(browsers.open(event.watch_url).locator("#outcomes"), "Agreed: gift ")
         event.close_down()
     own = [row for row in rows(event.folder / "outcomes.csv") if row["agent"] == "people"]
     assert {row["role"]: float(row["payoff"]) for row in own} == earned and len(earned) == 2

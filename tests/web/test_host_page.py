@@ -46,7 +46,8 @@ def test_news_disturbs_neither_typing_nor_a_click(browsers, event):
     field.fill("<b>Wel")
     ada, *_ = arrive(event)
     expect(page.get_by_role("heading", name="3 people: 2 markets")).to_be_visible()
-    expect(page.get_by_text("1 person still reading the rules")).to_be_visible()
+    expect(page.get_by_text("Stand-ins take 1 empty seat. 1 person still reading the rules")).to_be_visible()
+    assert barriers(page) == []
     page.keyboard.type("come</b>\n")
     until(lambda: ada.me()["announcement"] == "<b>Welcome</b>")
     expect(page.locator("#announced")).to_contain_text("<b>Welcome</b>")
@@ -105,11 +106,18 @@ def test_markets_are_started_paused_and_given_more_time(browsers, event):
 
 
 def test_a_person_is_replaced_and_removed_from_a_phone(browsers, event):
-    _, rude, _ = arrive(event)
+    ada, rude, cy = arrive(event)
     event.act("start")
     page = browsers.open(event.host_url, color_scheme="dark", viewport={"width": 375, "height": 667})
     expect(page.locator(".market")).to_have_count(2)
+    event.act("settings", fallback="wait")
+    awaited = until(lambda: [one["name"] for one in event.state()["people"] if one["awaited"]])
+    gone = ada if "Ada" in awaited else cy
+    gone.drop()
+    expect(page.locator(".market", has_text="Clock stopped")).to_contain_text(f"Gone: {gone.me()['name']}")
     assert barriers(page) == []
+    page.get_by_role("button", name="Go on with a stand-in").press("Enter")
+    until(lambda: gone.me()["stand_in"] and not gone.me()["market"]["held"])
     assert rude.token not in page.content()
     press(page, f"More about {HOSTILE}")
     press(page, "Show rejoin link")
@@ -140,11 +148,14 @@ def test_the_data_is_downloaded_and_the_event_is_ended_and_closed(browsers, even
     assert not event.state()["ended"]
     press(page.get_by_role("dialog"), "End the event")
     expect(page.get_by_role("button", name="Close and write the results")).to_be_disabled()
+    expect(page.locator(".market")).to_contain_text(["Round 1, the last"] * 2)
+    assert barriers(page) == []
     for person in people:
         event.act("stand_in", person=person.number)
     press(page, "Close and write the results")
     press(page, "Close the event")
     expect(page.get_by_role("heading", name="The event is closed")).to_be_visible()
+    assert barriers(page) == []
     event.wait_for_results()
     assert (event.folder / "outcomes.csv").exists()
 

@@ -1,4 +1,4 @@
-// The debrief: the game's slides, then the standings, then everybody's terms.
+// The debrief: the game's slides, then everybody's terms, then the standings.
 
 import { h } from "../shared/dom.js";
 import { patch } from "../shared/patch.js";
@@ -43,10 +43,10 @@ export function drawDebrief(state) {
   const terms = listsThatFit(box, allOutcomes(state), outcomeRow, { spare: HEADING_REM });
   const pages = [
     ...slides.map((slide) => () => patch(box, h("img", { src: slide.image, alt: slide.words }))),
-    ...pagesOfGroups(state).map((page) => () => drawGroups(box, page, state.unit)),
     ...terms
       .filter((list) => list.length > 0)
       .map((list) => () => patch(box, h("h2", null, "The terms"), sideBySide([list], outcomeRow))),
+    ...pagesOfGroups(state).map((page) => () => drawGroups(box, page, state.unit)),
   ];
   at = Math.max(0, Math.min(at, pages.length - 1));
   pages[at]?.();

@@ -55,7 +55,7 @@ function card(market, state) {
       "div",
       { class: "head" },
       h("h2", null, `Market ${market.number}`),
-      h("span", { class: "round line" }, progress(market)),
+      h("span", { class: "round" }, progress(market)),
       h("span", { class: "left" }),
     ),
     h("div", { class: "meter" }, h("span")),
@@ -63,7 +63,7 @@ function card(market, state) {
     isTwoSided(market) && caption(),
     terms.length > 0 && h("div", about, terms),
     !hasBegun(market) && h("p", { class: "halt warn" }, PHASES[market.state]),
-    market.held && h("p", { class: "halt warn" }, "Waiting for somebody to come back"),
+    market.held && h("p", { class: "halt warn" }, "Waiting for a player"),
   );
 }
 

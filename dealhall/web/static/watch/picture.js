@@ -19,7 +19,13 @@ export const showsPrices = (market) =>
 const isCleared = ({ tables }) => tables.some((table) => table.deal !== null);
 const movesIn = (tables) => tables.reduce((sum, table) => sum + table.moves, 0);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
-const nameOf = (node) => node.name !== null && h("span", { class: "name words line" }, node.name);
+
+/** A long name is cut short, but never the number that tells it from a namesake's. */
+function nameOf({ name }) {
+  if (name === null) return null;
+  const [, start, number] = name.match(/^(.*?)( #\d+)?$/s);
+  return h("span", { class: "name" }, h("span", { class: "words line" }, start), number);
+}
 
 export function picture(market) {
   const field = market.contest

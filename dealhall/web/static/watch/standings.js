@@ -62,7 +62,9 @@ export function drawFinal(state) {
   patch(byId("final-title"), people.length ? title : none);
   patch(
     byId("podium"),
-    people.slice(0, 3).map((one) => h("li", { class: "card" }, cells(one, unit))),
+    people
+      .slice(0, 3)
+      .map((one) => h("li", { class: one.rank === 1 ? "card first" : "card" }, cells(one, unit))),
   );
   const later = state.terms_withheld && !withheld && " The terms follow when the host ends the event.";
   patch(byId("reference"), people.length > 0 && [`${MEASURE}. `, reference(standings, unit), later]);
