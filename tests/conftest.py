@@ -78,10 +78,10 @@ def pytest_runtest_makereport(item, call):
 
 
 @pytest.fixture(scope="session")
-def lend_browser():
+def lend_browser(tmp_path_factory):
     from tests.support.browsers import shared_browsers  # The quick tier need not load Playwright.
 
-    with shared_browsers() as lend:
+    with shared_browsers(tmp_path_factory.mktemp("downloads")) as lend:
         yield lend
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import shutil
 import socket
 from contextlib import ExitStack, contextmanager
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.commands import ROOT, program
+from tests.support.commands import ROOT, program, until
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
@@ -34,12 +35,18 @@ _QUIET_FIREFOX = {
     "toolkit.telemetry.unified": False,
 }
 
+# Firefox logs these as errors of the page.
+_LOST_SOCKET = re.compile(
+    r"establish a connection to the server at wss?:|connection to wss?:\S+ was interrupted"
+)
+
 expect.set_options(timeout=30_000)
 
 
 class Browsers:
-    def __init__(self, browser):
+    def __init__(self, browser, downloads):
         self._browser = browser
+        self._downloads = downloads
         self.faults = []
 
     def open(self, url, *, beside=None, **options):
@@ -47,11 +54,31 @@ class Browsers:
         context = beside.context if beside else self._browser.new_context(**options)
         page = context.new_page()
         page.set_default_timeout(30_000)
-        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("pageerror", self._check_error)
         page.on("console", self._check_message)
         page.on("request", self._check_request)
         page.goto(url)
         return page
+
+    def download(self, control):
+        """Clicks it, and returns the file that the browser saves, under the name that the page gave it."""
+        for earlier in self._downloads.iterdir():
+            earlier.unlink()
+        if in_firefox(control.page):  # It does not tell Playwright of a file that a script made.
+            control.click()
+            return until(self._saved_file, 120)
+        with control.page.expect_download(timeout=120_000) as download:
+            control.click()
+        return download.value.path().rename(self._downloads / download.value.suggested_filename)
+
+    def _saved_file(self):
+        files = list(self._downloads.iterdir())
+        whole = len(files) == 1 and files[0].suffix != ".part" and files[0].stat().st_size
+        return files[0] if whole else None
+
+    def _check_error(self, error):
+        if not _LOST_SOCKET.search(str(error)):
+            self.faults.append(str(error))
 
     def _check_message(self, message):
         if "Content Security Policy" in message.text or "Trusted" in message.text:
@@ -63,14 +90,14 @@ class Browsers:
 
 
 @contextmanager
-def _chromium(playwright):
+def _chromium(playwright, **options):
     shell = program("chromium-headless-shell")  # It takes half the processor time of the full browser.
-    with playwright.chromium.launch(executable_path=shell, args=_QUIET_CHROMIUM) as browser:
+    with playwright.chromium.launch(executable_path=shell, args=_QUIET_CHROMIUM, **options) as browser:
         yield browser
 
 
 @contextmanager
-def _firefox(playwright):
+def _firefox(playwright, **options):
     """The system's own, over WebDriver BiDi. Its proxy for all but loopback is a port that refuses."""
     path = shutil.which("firefox") or program("firefox-esr")
     with socket.socket() as closed:
@@ -83,12 +110,13 @@ def _firefox(playwright):
             executable_path=path,
             firefox_user_prefs=_QUIET_FIREFOX | {f"network.proxy.{k}": v for k, v in proxy.items()},
             env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # Or it ignores the settings' server.
+            **options,
         ) as browser:
             yield browser
 
 
 @contextmanager
-def shared_browsers():
+def shared_browsers(downloads):
     """Gives a function that lends "chromium" or "firefox" to a test, as `Browsers`. Each is started once.
 
     Playwright leaves its event loop marked as running, which would keep any other test from starting one.
@@ -98,22 +126,25 @@ def shared_browsers():
 
         @cache
         def launch(name):
-            return started.enter_context({"chromium": _chromium, "firefox": _firefox}[name](playwright))
+            start = {"chromium": _chromium, "firefox": _firefox}[name]
+            return started.enter_context(start(playwright, downloads_path=downloads))
 
         @contextmanager
         def lend(name):
             asyncio._set_running_loop(loop)
             try:
-                yield (opened := Browsers(launch(name)))
+                yield (opened := Browsers(launch(name), downloads))
                 for context in launch(name).contexts:
                     context.close()
             finally:
                 asyncio._set_running_loop(None)
-            assert opened.faults == []
+            assert not opened.faults, opened.faults
 
         asyncio._set_running_loop(None)
-        yield lend
-        asyncio._set_running_loop(loop)
+        try:
+            yield lend
+        finally:
+            asyncio._set_running_loop(loop)
 
 
 def in_firefox(page):
