@@ -1,5 +1,7 @@
 // One WebSocket to the hub, which says hello, notices silence and connects again.
 
+import { onWaking } from "../shared/waking.js";
+
 const PING_MS = 2000;
 const PATIENCE_MS = 6000;
 
@@ -10,26 +12,23 @@ const PATIENCE_MS = 6000;
 export class Wire {
   state = "connecting";
   #socket = null;
+  #probe = null;
   #timer;
   #stream;
-  #pinged = 0;
   #failures = 0;
-  #wake = () => {
-    if (document.hidden) return;
-    if (this.state === "lost") this.connect();
-    else if (this.state === "open") this.#ping(PATIENCE_MS / 2);
-  };
+  // These two are dates, since timers and `performance.now()` stand still while a device sleeps.
+  #pinged = 0;
+  #worked = 0; // When the last ping that has been answered was sent.
 
   /** A wire that is used `once` does not connect again. */
   constructor(path, token, listener, { once = false } = {}) {
     Object.assign(this, { path, token, listener, once });
+    if (!once) onWaking((newNetwork) => this.#wake(newNetwork));
     this.connect();
   }
 
   connect() {
-    this.#hangUp();
-    addEventListener("online", this.#wake);
-    document.addEventListener("visibilitychange", this.#wake);
+    this.#drop();
     if (this.state !== "lost") this.state = "connecting";
     const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${this.path}`);
     socket.onopen = () => this.send({ type: "hello", protocol: 1, token: this.token, live: true });
@@ -44,7 +43,7 @@ export class Wire {
   }
 
   close(state = "over") {
-    this.#hangUp();
+    this.#drop();
     this.state = state;
   }
 
@@ -52,24 +51,46 @@ export class Wire {
     if (frame.type === "welcome" || (frame.type === "update" && frame.stream > this.#stream)) {
       this.#stream = frame.stream;
       this.#failures = 0;
+      this.#worked = Date.now();
       this.state = "open";
       this.listener.welcome();
       this.#ping();
     }
     if (frame.type === "update") this.listener.messages(frame.messages);
-    else if (frame.type === "pong") {
-      // Set from here and not from a timer: hidden tabs slow chains of timers to one a minute.
-      this.#after(PING_MS, () => this.#ping());
-      this.listener.pong(frame, performance.now() - this.#pinged);
-    } else if (frame.type === "error" && frame.fatal) this.close(frame.code);
+    else if (frame.type === "pong") this.#pong(frame);
+    else if (frame.type === "error" && frame.fatal) this.close(frame.code);
     else if (frame.type === "bye" || frame.code === "hello_first") this.#lose();
     this.listener.changed();
   }
 
-  #ping(patience = PATIENCE_MS) {
-    this.#pinged = performance.now();
+  #ping() {
+    // A laptop whose lid was closed is told of no waking.
+    const slept = Date.now() - this.#worked > PING_MS + PATIENCE_MS;
+    if (slept && !this.once && !document.hidden) return this.#replace();
+    this.#pinged = Date.now();
     this.send({ type: "ping" });
-    this.#after(patience, () => this.#lose());
+    this.#after(PATIENCE_MS, () => this.#lose());
+  }
+
+  #pong(frame) {
+    this.#worked = this.#pinged;
+    const roundTrip = Math.max(0, Date.now() - this.#pinged);
+    if (roundTrip > PATIENCE_MS) return this.#ping(); // It waited through a sleep, so its clocks are old.
+    // Set from here and not from a timer: hidden tabs slow chains of timers to one a minute.
+    this.#after(PING_MS, () => this.#ping());
+    this.listener.pong(frame, roundTrip);
+  }
+
+  #wake(newNetwork) {
+    const doubtful = newNetwork || Date.now() - this.#worked > 2 * PING_MS;
+    if (this.state === "open" ? doubtful : ["connecting", "lost"].includes(this.state)) this.#replace();
+  }
+
+  /** A dead socket looks like a live one, and a new one takes less time than telling them apart. */
+  #replace() {
+    if (this.state === "open") this.state = "lost";
+    this.connect();
+    this.listener.changed();
   }
 
   #lose() {
@@ -77,10 +98,23 @@ export class Wire {
     else {
       this.state = "lost";
       this.#drop();
+      const retry = this.#failures ? () => this.#connectIfReachable() : () => this.connect();
       // By lot, so that a whole class does not come back in the same instant.
-      this.#after(Math.min(250 * 2 ** this.#failures++, 2000) * (0.5 + Math.random()), () => this.connect());
+      this.#after(Math.min(250 * 2 ** this.#failures++, 2000) * (0.5 + Math.random()), retry);
     }
     this.listener.changed();
+  }
+
+  /** Firefox holds back a WebSocket for up to a minute, the more of them have failed. A request is not held. */
+  async #connectIfReachable() {
+    const probe = new AbortController();
+    this.#probe = probe;
+    this.#after(PATIENCE_MS, () => this.#lose());
+    const options = { method: "HEAD", cache: "no-store", signal: probe.signal };
+    const response = await fetch("/", options).catch(() => null);
+    if (probe.signal.aborted) return;
+    if (response?.ok) this.connect();
+    else this.#lose();
   }
 
   #after(ms, act) {
@@ -90,13 +124,8 @@ export class Wire {
 
   #drop() {
     clearTimeout(this.#timer);
+    this.#probe?.abort();
     if (this.#socket) Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null }).close();
     this.#socket = null;
-  }
-
-  #hangUp() {
-    this.#drop();
-    removeEventListener("online", this.#wake);
-    document.removeEventListener("visibilitychange", this.#wake);
   }
 }

@@ -1,8 +1,12 @@
 // Follows a guarded address by polling, with the key that came in the page's link.
 
-import { api, request } from "./api.js";
+import { ApiError, api, request } from "./api.js";
+import { onWaking } from "./waking.js";
 
+const LATE_MS = 2000;
 const PATIENCE_MS = 8000;
+const UNANSWERED = "No answer came, but it may have been carried out. Look before you try again.";
+const NO_ANSWER = [0, 502, 504, undefined]; // A proxy gives the 502 or 504.
 
 /**
  * The page needs `#sign-in`, a form with an input and an alert, `#content` and `#offline`.
@@ -14,10 +18,12 @@ export function follow(path, everyMs, show) {
   );
   const input = signIn.querySelector("input");
   let token = remembered(path);
-  let era = 0; // An answer from before the latest action, or the latest key, is stale.
-  let timer;
+  let asked = 0;
+  let settled = 0; // An answer to this poll or an earlier one is stale, as after an action or a new key.
+  let timer = null;
 
   function ask(reason) {
+    stop();
     token = remembered(path, "");
     signIn.querySelector("[role=alert]").textContent = reason;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
@@ -32,19 +38,33 @@ export function follow(path, everyMs, show) {
 
   function stop() {
     clearTimeout(timer);
-    return ++era;
+    [timer, settled] = [null, asked];
   }
 
+  function pollIn(ms) {
+    clearTimeout(timer);
+    timer = setTimeout(poll, ms);
+  }
+
+  /** A connection that has gone silent never fails, so a late poll is joined by another. */
   async function poll() {
-    const mine = stop();
     if (!/^[!-~]+$/.test(token)) return ask(token ? "That is not this event’s key." : "");
+    if (asked - settled >= 2) offline.hidden = false;
+    const mine = ++asked;
+    pollIn(LATE_MS);
     const answer = await api(path, { token, signal: AbortSignal.timeout(PATIENCE_MS) }).catch((e) => e);
-    if (mine !== era) return;
+    if (mine <= settled) return;
     if (answer.status === 401) return ask("That is not this event’s key.");
     const failed = answer instanceof Error;
-    timer = setTimeout(poll, failed ? 1000 : everyMs);
+    settled = mine;
+    if (mine === asked) pollIn(failed ? 1000 : everyMs);
     if (failed) offline.hidden = false;
     else accept(answer);
+  }
+
+  function startOver() {
+    stop();
+    poll();
   }
 
   // Screens get mirrored, so the key leaves the address bar at once.
@@ -53,25 +73,31 @@ export function follow(path, everyMs, show) {
       token = remembered(path, location.hash.slice(1));
       history.replaceState(null, "", location.pathname);
     }
-    poll();
+    startOver();
   }
 
   signIn.addEventListener("submit", (event) => {
     event.preventDefault();
     token = remembered(path, input.value.trim().split("#").pop());
     input.value = "";
-    poll();
+    startOver();
   });
   addEventListener("hashchange", readLink);
+  onWaking(() => timer !== null && startOver());
   readLink();
 
   return {
     stop,
     get: (other) => request(other, { token }),
     async post(body) {
-      const state = await api(path, { token, body, signal: AbortSignal.timeout(2 * PATIENCE_MS) });
+      // A browser repeats a request whose connection is cut. By this name, the server carries it out once.
+      const named = `${path}?once=${crypto.getRandomValues(new Uint32Array(3)).join("-")}`;
+      const signal = AbortSignal.timeout(2 * PATIENCE_MS);
+      const state = await api(named, { token, body, signal }).catch((error) => {
+        throw NO_ANSWER.includes(error.status) ? new ApiError(0, UNANSWERED) : error;
+      });
       stop();
-      timer = setTimeout(poll, everyMs);
+      pollIn(everyMs);
       accept(state);
     },
   };
