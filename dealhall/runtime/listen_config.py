@@ -4,8 +4,10 @@ import re
 import socket
 import ssl
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from dealhall.base.errors import UserError
 from dealhall.protocol.address import Address, is_loopback
@@ -18,7 +20,7 @@ class ListenConfig:
     transports: Collection[str] = ("zmq",)  # The first is for agents whose study names none.
     host: str = LOOPBACK
     public_host: str | None = None  # The name to put in addresses, if it is not `host`.
-    public_url: str | None = None  # Where people reach the pages, if a proxy stands before them.
+    public_url: str | None = None  # Where the pages and WebSockets are reached, if that is through a proxy.
     ports: Mapping[str, int] = field(default_factory=dict)  # By transport. Any other gets a free one.
     certificate: Path | None = None
     key: Path | None = None
@@ -41,9 +43,17 @@ class ListenConfig:
             from dealhall.runtime.mosquitto import find_mosquitto
 
             find_mosquitto()
+        if self.public_url and "ws" not in transports:
+            raise UserError(
+                "--public-url is for people, and for remote agents on WebSockets. This run has neither. "
+                "For --transport zmq or mqtt, give --public-host."
+            )
         if self.unencrypted:
             return
         decline = "To send tokens and moves in the clear, add --no-encryption."
+        proxy = urlsplit(self.public_url or "")
+        if proxy.scheme == "http" and not is_loopback(proxy.hostname or ""):
+            raise UserError(f"{self.public_url} is beyond this machine, so it needs https://. {decline}")
         if "mqtt" in transports and self.broker and not self.broker.tls and not is_loopback(self.broker.host):
             raise UserError(f"{self.broker} is beyond this machine, so it needs TLS: use mqtts://. {decline}")
         needing = [
@@ -82,8 +92,17 @@ def parse_broker(url: str | None) -> Address | None:
 
 
 def parse_public_url(url: str | None) -> str | None:
-    if url and not re.fullmatch(
-        r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?", url := url.strip().casefold()
-    ):
-        raise UserError("--public-url names a whole site, with no path, as in https://event.example.org.")
-    return url and url.rstrip("/")
+    """Spelled as a browser spells the origin of a page there."""
+    if not url:
+        return None
+    if found := re.fullmatch(r"(https?)://([\w.-]+|\[[\da-f:]+\])(?::(\d{1,5}))?/?", url.strip().lower()):
+        scheme, usual = found[1], 443 if found[1] == "https" else 80
+        with suppress(ValueError):
+            name, port = found[2].encode("idna").decode(), int(found[3] or usual)
+            if urlsplit(f"//{name}:{port}").port:
+                return f"{scheme}://{name}" + (f":{port}" if port != usual else "")
+    raise UserError("--public-url names a whole site, with no path, as in https://event.example.org.")
+
+
+def socket_url(site: str) -> str:
+    return f"ws{site.removeprefix('http')}/ws"

@@ -23,7 +23,7 @@ from dealhall.protocol.address import Address, join_host
 from dealhall.runtime import mosquitto
 from dealhall.runtime.host_options import HostOptions, Invitation
 from dealhall.runtime.keys import PRIVATE, Keys
-from dealhall.runtime.listen_config import LOOPBACK
+from dealhall.runtime.listen_config import LOOPBACK, socket_url
 from dealhall.runtime.processes import Processes
 from dealhall.study.preflight import prepared
 
@@ -124,8 +124,8 @@ class Listeners:
         transport = WebSocketPort(
             self._server, name, self._listen_config.host, port, tls := self._listen_config.tls()
         )
-        url = f"{'wss' if tls else 'ws'}://{self._address('ws', transport.port)}/ws"
-        self._urls["ws"] = lambda who: url
+        own = f"{'https' if tls else 'http'}://{self._address('ws', transport.port)}"
+        self._urls["ws"] = lambda who: socket_url(self._listen_config.public_url or own)
 
     async def _mqtt(self, name: str, port: int) -> None:
         from dealhall.broker.transports.mqtt import MQTT

@@ -29,6 +29,8 @@ from dealhall.protocol.address import is_loopback, join_host
 
 STATIC = Path(__file__).with_name("static")
 
+_PING_SECONDS = 20  # A proxy closes a quiet WebSocket: nginx after 60 seconds.
+
 # Trusted types make the browser refuse any string as markup, so users' text can only ever be text.
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
@@ -48,16 +50,19 @@ def page(path: str, folder: str) -> Route:
     return Route(path, lambda request: FileResponse(STATIC / folder / "index.html"))
 
 
-def site(routes: Sequence[BaseRoute], names: Collection[str] | None = ()) -> ASGIApp:
+def site(
+    routes: Sequence[BaseRoute], names: Collection[str] | None = (), public_url: str | None = None
+) -> ASGIApp:
     """It answers to loopback's names and to `names`, or to any name if that is None.
 
+    Pages at `public_url` are its own, whatever Host the proxy there passes on.
     A route that raises UserError or HTTPException answers `{"error": its sentence}`.
     """
     app = Starlette(
         routes=[*routes, Mount("/static", StaticFiles(directory=STATIC))],
         exception_handlers={UserError: _explain, HTTPException: _explain},
     )
-    return _Guard(app, names)
+    return _Guard(app, names, public_url)
 
 
 async def _explain(request: Request, error: Exception) -> Response:
@@ -69,8 +74,9 @@ async def _explain(request: Request, error: Exception) -> Response:
 class _Guard:
     """Turns away other sites' pages, also those that point a name of their own at this machine."""
 
-    def __init__(self, app: ASGIApp, names: Collection[str] | None) -> None:
+    def __init__(self, app: ASGIApp, names: Collection[str] | None, public_url: str | None) -> None:
         self._app = app
+        self._public = urlsplit(public_url or "")
         self._names = None if names is None else {name.casefold() for name in names}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -90,18 +96,18 @@ class _Guard:
         host = headers.get("host", "").casefold()
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            origin = urlsplit(headers.get("origin", f"//{host}").casefold())
+            origin = urlsplit(headers.get("origin", "").casefold())
         except ValueError:
             return "The request's Host or Origin is malformed."
         if not (self._names is None or name in self._names or is_loopback(name)):
             return "This server does not answer to that name."
-        # A proxy on this machine may put its own Host in place of the public name.
-        proxied = (
-            is_loopback(name)
-            and origin.hostname in (self._names or ())
-            and not is_loopback(origin.hostname or "")
-        )
-        return None if origin.netloc == host or proxied else "Requests from other sites are refused."
+        if "origin" not in headers or (self._public.netloc and origin == self._public):
+            return None
+        # A proxy may drop the port from the public name. That name with no port is then another site.
+        if origin.netloc == host and not (self._public.port and self._public.netloc.startswith(f"{host}:")):
+            return None
+        own = f" This site is {self._public.geturl()}." if self._public.netloc else ""
+        return f"Requests from other sites are refused.{own}"
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -177,6 +183,7 @@ async def serving(
         ws=_WebSocket,
         ws_max_size=CUT_OFF_BYTES,
         ws_per_message_deflate=False,
+        ws_ping_interval=_PING_SECONDS,
         ws_ping_timeout=None,
         timeout_graceful_shutdown=1,
     )

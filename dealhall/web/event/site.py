@@ -10,6 +10,7 @@ from dealhall.broker.server import Server
 from dealhall.hosted.run import EventRun
 from dealhall.journal.store import Journal
 from dealhall.protocol.address import is_loopback, join_host
+from dealhall.runtime.listen_config import socket_url
 from dealhall.runtime.listeners import Listeners
 from dealhall.web.event.api import EventApi, Links
 from dealhall.web.event.sockets import SiteSockets
@@ -39,9 +40,9 @@ class ServedEvent(EventRun):
                 *api.routes(),
             ]
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
-            async with serving(site(routes, names), bound, tls):
+            async with serving(site(routes, names, listen.public_url), bound, tls):
                 self.links = api.links
-                public.share(f"ws{base.removeprefix('http')}/ws")
+                public.share(socket_url(base))
                 try:
                     yield
                 finally:
