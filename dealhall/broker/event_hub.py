@@ -9,13 +9,13 @@ from dealhall.broker.output import Frames
 from dealhall.broker.resuming import ResumeState
 from dealhall.broker.schedule import EventSchedule
 from dealhall.broker.session import Session
+from dealhall.broker.stand_ins import screen, without_text
 from dealhall.broker.status import Trigger
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import AgentId, Place, Plan
 from dealhall.journal.settings import HubSettings
 from dealhall.market.game import Game
 from dealhall.protocol.errors import Code
-from dealhall.protocol.shapes import Move
 
 
 class EventHub(Hub):
@@ -30,7 +30,7 @@ class EventHub(Hub):
         settings: HubSettings,
         past: ResumeState,
         built_in: Collection[AgentId],
-        find_holder: Callable[[Place], Session],
+        find_holder: Callable[[Place, Plan], Session],
         follow: Callable[[Entry], Iterable[Entry]],
     ) -> None:
         """`find_holder` fills a seat that none of the study's programs holds.
@@ -68,8 +68,8 @@ class EventHub(Hub):
         self._markets.add(plans)
         self.recheck_schedule()
 
-    def holder(self, place: Place) -> Session:
-        return self.sessions.get(place.who) or self._find_holder(place)
+    def holder(self, place: Place, plan: Plan) -> Session:
+        return self.sessions.get(place.who) or self._find_holder(place, plan)
 
     def welcome_back(self, session: Session) -> None:
         """A person who takes their seat again starts with a clean slate."""
@@ -117,10 +117,7 @@ class EventHub(Hub):
             return
         if session in self._muted:
             for reply in frame["replies"]:
-                reply["moves"] = [move for move in map(self._without_text, reply["moves"]) if move]
+                reply["moves"] = without_text(reply["moves"], self.game.public)
+        if session.stands_in:
+            screen(session, frame, self.blocks)
         super().replied(session, frame, now)
-
-    def _without_text(self, move: Move) -> Move | None:
-        if move["type"] != "say":
-            return {key: value for key, value in move.items() if key != "text"}
-        return move | {"text": ""} if self.game.public.say_spends_turn else None

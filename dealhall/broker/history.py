@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from dealhall.journal.block import Block, public_part
+from dealhall.journal.block import Block
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.fold import fold
 from dealhall.journal.plan import Place
@@ -73,7 +73,7 @@ def past_requests(
             for event in refused
             if tries_left and (event["table"] not in unanswered or last_refusals[event["table"]] is not event)
         }
-        messages.append(events_message(block, seat, [public_part(event) for event in refused]))
+        messages.append(events_message(block, seat, block.route(refused)[seat]))
         for retry in _past_request(block, seat, list(again), moves):
             messages.append(
                 {**retry, "tables": [ask | {"error": again[ask["table"]]} for ask in retry["tables"]]}
@@ -86,6 +86,7 @@ def _past_request(block: Block, seat: str, tables: list[int], moves: list[Event]
     request = block.request(seat, [block.play.tables[number] for number in tables])
     decided = (move for move in moves if move["type"] in MOVE_TYPES - {"say"} and move["table"] in tables)
     counted = [
-        {key: move[key] for key in ("type", "table", "terms", "offer") if key in move} for move in decided
+        {key: move[key] for key in ("type", "table", "terms", "offer", "stand_in") if key in move}
+        for move in decided
     ]
     return [{"type": "past_request", **request, "moves": counted}] if tables else []

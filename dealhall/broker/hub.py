@@ -19,7 +19,7 @@ from dealhall.broker.state import HubState, Injected
 from dealhall.broker.status import Status, Trigger
 from dealhall.journal.block import Block
 from dealhall.journal.entries import Entry, Kind
-from dealhall.journal.plan import AgentId, Place, Plan
+from dealhall.journal.plan import STAND_IN, AgentId, Place, Plan
 from dealhall.journal.settings import HubSettings
 from dealhall.market.game import Game
 from dealhall.protocol import ERROR_RECORD, HALT_RECORD, limits
@@ -141,7 +141,7 @@ class Hub:
     def admit(self, who: AgentId, hashed_token: str, kind: AgentKind) -> Session:
         session = Session(who, kind, self.state.settings.move_seconds, self._past.starts + 1)
         self.gateway.add_token(hashed_token, session)
-        if not session.stands_in:  # Those of one role share a name.
+        if who.agent != STAND_IN or not session.stands_in:  # The game's own stand-ins share a name.
             self.sessions[who] = session
         return session
 
@@ -261,6 +261,8 @@ class Hub:
             "kind": record["kind"],
             "data": record["data"],
         }
+        if session.stands_in:
+            body["stand_in"] = True
         if new := (key := digest([episode, body])) not in active.record_keys:
             if not self._quota.admits_record(session, body, now):
                 self.output.tell(session, receipt | {"kept": False})
@@ -288,7 +290,7 @@ class Hub:
 
     # Blocks, as they open and close.
 
-    def holder(self, place: Place) -> Session:
+    def holder(self, place: Place, plan: Plan) -> Session:
         return self.sessions[place.who]
 
     def _has_room(self, plan: Plan) -> bool:
@@ -306,7 +308,10 @@ class Hub:
         )
 
     def _open(self, plan: Plan, now: float) -> None:
-        sessions, block = {place.seat: self.holder(place) for place in plan.places}, Block(self.game, plan)
+        sessions, block = (
+            {place.seat: self.holder(place, plan) for place in plan.places},
+            Block(self.game, plan),
+        )
         confined = [place for place in plan.places if place.who in self.memories]
         restarted = [place.seat for place in confined if place.seat in block.forgetful]
         self.blocks[plan.first] = active = ActiveBlock(Seats(self.state, block, sessions), restarted)

@@ -47,8 +47,6 @@ class JournalQuota:
 
     def trim(self, session: Session, request: Request, reply: dict[str, Any], now: float) -> None:
         """Take out of a reply the words that there is no room for."""
-        if session.stands_in:
-            return
         moves, episode = reply["moves"], request.block.episode
         worded = [place for place, move in enumerate(moves) if "text" in move or "note" in move]
         if not worded or digest(reply) in request.replies:  # Sent twice, it is charged once.

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from abc import ABC, abstractmethod
+from collections import Counter
 from typing import Any
 
 import msgspec.msgpack
@@ -12,7 +13,10 @@ from dealhall.broker.session import Session
 from dealhall.broker.state import HubState
 from dealhall.journal.block import Block
 from dealhall.journal.entries import Kind
+from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import Event, Message
+
+_PROMPTS_TO_FAIL = 2  # That a stand-in leaves unanswered in a row, on an open floor.
 
 
 def digest(value: Any) -> bytes:
@@ -29,20 +33,35 @@ class Seats:
         self.sessions = sessions
         self.waiting: dict[str, TimedRequest] = {}
         self.alarm = math.inf
+        self.failures: dict[str, tuple[str, str]] = {}  # The incident for which a stand-in must give way.
+        self.unanswered = Counter[str]()
         for seat, session in sessions.items():
             session.seats[block.plan.first] = seat
 
     def publish(self, kind: Kind, events: list[Event], *, urgent: bool = False) -> None:
         """Journal the events, and tell each seat those that it may see."""
         output, block, sessions = self.state.output, self.block, self.sessions
+        if kind is Kind.REFUSAL:
+            self._see_refusals(events)
         output.write(kind, block.episode, events)
         for seat, seen in block.route(events).items():
             if seen:
                 output.tell(sessions[seat], events_message(block, seat, seen), urgent=urgent)
 
+    def _see_refusals(self, events: list[Event]) -> None:
+        for event in (event for event in events if self.sessions[event["seat"]].stands_in):
+            if self.block.plan.place(event["seat"]).person:
+                event["stand_in"] = True
+            if event["tries_left"] <= 1 and event["code"] != Code.CROSSED:  # The last is for the next one.
+                self.note_failure(event["seat"], "failed", event["message"])
+
     def tell(self, seat: str, *messages: Message) -> None:
+        session = self.sessions[seat]
         for message in messages:
-            self.state.output.tell(self.sessions[seat], message)
+            if session.stands_in and message["type"] == "begin":
+                for_person = bool(self.block.plan.place(seat).person)
+                message = message | {"options": session.options, "for_person": for_person}
+            self.state.output.tell(session, message)
 
     def ask(self, session: Session, message: Message, id: str, seconds: float) -> None:
         """A request that holds up no step."""
@@ -54,6 +73,15 @@ class Seats:
 
     def incident(self, seat: str, kind: str, detail: str, now: float) -> None:
         self.state.output.incident(self.sessions[seat].who, kind, detail, now)
+        if kind == "missed":
+            self.unanswered[seat] += 1
+            if self.unanswered[seat] >= _PROMPTS_TO_FAIL:
+                self.note_failure(seat, "absent", "It stopped answering.")
+
+    def note_failure(self, seat: str, kind: str, detail: str) -> None:
+        """Of a stand-in, if there is another to take its place."""
+        if self.sessions[seat].replaceable:
+            self.failures.setdefault(seat, (kind, detail))
 
     def note_stand_in(self, seat: str, moves: int) -> None:
         """The rest of the seat's moves are its person's own."""
@@ -94,6 +122,8 @@ class Seats:
     def hand_over(self, seat: str, session: Session, now: float) -> None:
         first, before = self.block.plan.first, self.sessions[seat]
         self.sessions[seat], session.seats[first] = session, before.seats.pop(first)
+        self.failures.pop(seat, None)
+        self.unanswered.pop(seat, None)
         self.state.output.tell(before, self.end_message(seat), urgent=True)
         if request := self.waiting.get(seat):
             request.hand_over(session, now)

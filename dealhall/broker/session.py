@@ -59,6 +59,9 @@ class Session:
         self.who = who
         self.kind = kind
         self.built_in, self.stands_in = kind is AgentKind.BUILT_IN, kind is AgentKind.STAND_IN
+        # Of a stand-in: the options of its agent, and whether another can take its place if it fails.
+        self.options: dict[str, Any] = {}
+        self.replaceable = False
         self.status = Status.EXPECTED
         self.misses = Misses(move_seconds)
         self.connection: Connection | None = None

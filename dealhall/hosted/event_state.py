@@ -56,7 +56,7 @@ class EventState:
             self.study.hub,
             past,
             self.study.built_in,
-            find_holder=lambda place: self.seating.holder(place),
+            find_holder=lambda place, plan: self.seating.holder(place, plan),
             follow=self._follow,
         )
         self.hub.state.allow_reading(self.study.people.reading_seconds)

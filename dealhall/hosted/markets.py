@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -113,6 +113,11 @@ def rounds(study: Study, market: Market) -> Iterator[Plan]:
                 taken[role] += 1
                 here.append(placing.place(entrant, replicate))
             places += here + [Place("", role, STAND_IN, len(roster))] * (count - len(here))
+        outside = study.roles_with_outside_stand_ins
+        places = [
+            replace(p, outside=True) if p.role in outside and (p.person or p.agent == STAND_IN) else p
+            for p in places
+        ]
         seated = aliased(study.game, _without_self_play(study.game, condition, places, seed), seed)
         yield Plan(
             condition.name,

@@ -10,7 +10,7 @@ from dealhall.broker.session import AgentKind, Session, token_hash
 from dealhall.hosted.in_process import InProcess
 from dealhall.hosted.participants import Away, Participants, Person
 from dealhall.journal.people import People
-from dealhall.journal.plan import STAND_IN, AgentId, Place
+from dealhall.journal.plan import STAND_IN, AgentId, Place, Plan
 
 SILENCE = 8.0  # Seconds without a frame after which a page is taken to be gone. It pings every two.
 
@@ -62,12 +62,13 @@ class Seating:
         gone = person.away or person.exit
         return person.away == "replaced" or bool(gone and self.people.fallback == "stand_in")
 
-    def holder(self, place: Place) -> Session:
+    def holder(self, place: Place, plan: Plan) -> Session:
         person = self._participants.people.get(place.person)
         if person and not self._wants_stand_in(person):
             return self.sessions[person.number]
         token = secrets.token_hex(16)
         session = self._hub.admit(AgentId(STAND_IN, place.role), token_hash(token), AgentKind.STAND_IN)
+        session.built_in = True
         self._stand_ins[session] = token, self._in_process.start(self.people.stand_in[place.role], token)
         return session
 
@@ -117,7 +118,9 @@ class Seating:
                 if not (person := self._participants.people.get(place.person)):
                     continue
                 if active.sessions[place.seat].stands_in != self._wants_stand_in(person):
-                    self._hub.reseat(active, place.seat, self.holder(place), self._server.now())
+                    self._hub.reseat(
+                        active, place.seat, self.holder(place, active.block.plan), self._server.now()
+                    )
                 if person.away or person.exit:
                     self._hub.play_without(self.sessions[person.number])
         for session in [session for session in self._stand_ins if not session.seats]:

@@ -10,7 +10,8 @@ from dealhall.market.table import Table
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.shapes import Event, Move
 
-PRIVATE = ("note", "belief", "default")  # Journalled, and delivered to nobody.
+# Journalled, and delivered to nobody. Only a stand-in's mark is, to the seat that it played.
+PRIVATE = ("note", "belief", "default", "stand_in")
 _CONDUCT = ("moves", "defaults", "missed", "refused", "failed")
 _COUNTED_AS = {"missed": "missed", "absent": "missed", "failed": "failed"}
 
@@ -102,6 +103,8 @@ class Block:
 
     def check(self, seat: str, table: Table, move: Move) -> None:
         self.play.check(seat, table, move)
+        if "stand_in" in move:
+            self.play.check_stand_in(seat, table, move)
         if move.get("belief"):  # An empty belief says that nothing is agreed.
             self.public.check_terms(move["belief"], "belief")
 
@@ -186,6 +189,11 @@ class Block:
         tables = self.play.tables
         for event in events:
             audience = event["to"] if "to" in event else tables[event["table"]].seats
+            if "stand_in" in event:
+                plain = public_part(event)
+                for seat in audience:
+                    seen[seat].append(plain | {"stand_in": True} if seat == event["seat"] else plain)
+                continue
             if "note" in event or "belief" in event or "default" in event:
                 event = public_part(event)
             for seat in audience:

@@ -23,6 +23,7 @@ class Kind(StrEnum):
     HOST = "host"  # What a live event's host did.
     TIME = "time"  # The host added time to an episode.
     STAND_IN = "stand_in"  # A stand-in played some or all of an episode in a person's seat.
+    TAKEOVER = "takeover"  # Which program took a seat, where the study has a stand-in of its own.
     IDLE = "idle"  # A person made no move of their own in an episode.
     ALLOWANCE = "allowance"  # How much of the journal an agent has used, once that is a lot.
     FINISH = "finish"  # Every block is over.

@@ -59,6 +59,11 @@ def _as_sent(event: Event) -> Move:
     return {key: value for key, value in event.items() if key not in added}
 
 
+def _read(move: Move) -> Move:
+    """A stand-in's mark is the hub's, and no part of what was sent."""
+    return read_move({key: value for key, value in move.items() if key != "stand_in"})
+
+
 @contextmanager
 def _legal(block: Block, seat: str) -> Iterator[None]:
     try:
@@ -72,7 +77,7 @@ def _on_floor(block: Block, event: Event) -> list[Event]:
         return block.tick()
     seat, move = event["seat"], _as_sent(event)
     with _legal(block, seat):
-        block.check_on_floor(seat, move if move["type"] == "defaulted" else read_move(move))
+        block.check_on_floor(seat, move if move["type"] == "defaulted" else _read(move))
     return block.move(seat, move)
 
 
@@ -92,7 +97,7 @@ def _moves_in(block: Block, events: list[Event]) -> dict[str, dict[int, list[Mov
                     raise Divergence(block.episode, f"{seat} did not move once at table {table.id}.")
                 for move in moves:
                     if move["type"] != "defaulted":
-                        block.check(seat, table, read_move(move))
+                        block.check(seat, table, _read(move))
     return held
 
 

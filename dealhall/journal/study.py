@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from dealhall.journal.people import People
-from dealhall.journal.plan import AgentId
+from dealhall.journal.plan import STAND_IN, AgentId
 from dealhall.journal.settings import HubSettings, StatisticsSettings
 from dealhall.protocol import REFEREE
 from dealhall.protocol.registry import is_built_in
@@ -74,6 +74,18 @@ class Entrant(Record):
         return self.outside and (self.remote or self.grants.network)
 
 
+class StandIn(Record):
+    """The study's own stand-in for one role. It plays outside the hub, with a token for each copy."""
+
+    agent: Entrant
+    options: dict[str, Any]
+    copies: int
+
+    @property
+    def entrants(self) -> list[Entrant]:
+        return [self.agent.model_copy(update={"name": f"{STAND_IN}-{n + 1}"}) for n in range(self.copies)]
+
+
 class Condition(Record):
     name: str
     seed: int
@@ -115,6 +127,7 @@ class Study(Record):
     conditions: list[Condition]
     questions: list[Question] = []
     people: People | None = None  # With them, the study is a live event.
+    stand_ins: list[StandIn] = []  # Any other role has only the built-in agent in `people.stand_in`.
     focus: str | None = None  # The agent that it is about, whose comparisons are a family of their own.
 
     @property
@@ -129,6 +142,15 @@ class Study(Record):
     @property
     def built_in(self) -> set[AgentId]:
         return {entrant.who for entrant in self.programs if entrant.built_in}
+
+    @property
+    def roles_with_outside_stand_ins(self) -> set[str]:
+        return {one.agent.role for one in self.stand_ins if one.agent.outside}
+
+    def as_hosted(self) -> "Study":
+        """With each copy of a stand-in among its agents, for whatever lets agents in or starts them."""
+        copies = [entrant for one in self.stand_ins for entrant in one.entrants]
+        return self.model_copy(update={"agents": [*self.agents, *copies]}) if copies else self
 
     @property
     def episodes(self) -> int:

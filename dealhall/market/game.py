@@ -70,6 +70,10 @@ class Play(ABC):
     def check(self, seat: str, table: Table, move: Move) -> None:
         """Raise Refusal if a well-formed move is illegal. Change nothing."""
 
+    def check_stand_in(self, seat: str, table: Table, move: Move) -> None:
+        """Raise Refusal if a stand-in's legal move breaks its person's word, or is worse than no deal."""
+        return
+
     @abstractmethod
     def default(self, seat: str, table: Table, refusal: Event | None) -> Move:
         """The move for a seat that made none. If it ran out of tries, `refusal` is the last."""

@@ -39,6 +39,7 @@ class Moved(TypedDict):
     terms: NotRequired[Terms]
     text: NotRequired[str]
     waiting: NotRequired[list[str]]  # On an accept that is not yet a deal: the seats that must also accept.
+    stand_in: NotRequired[bool]  # A stand-in made it for this seat's person. No other seat is told so.
 
 
 class Refused(TypedDict):
@@ -52,6 +53,7 @@ class Refused(TypedDict):
     message: str
     tries_left: int
     move: NotRequired[dict[str, Any]]
+    stand_in: NotRequired[bool]
 
 
 class Defaulted(TypedDict):
@@ -112,6 +114,7 @@ class Begin(TypedDict):
     game: str
     role: str
     options: dict[str, Any]
+    for_person: NotRequired[bool]  # To a stand-in: the seat is a person's, and not an empty one.
 
 
 class PastRecord(TypedDict):

@@ -171,8 +171,8 @@ class Round(Play):
         if kind == "commit":
             move["to"] = [seat]
             self._bought |= move["terms"]
-            words = {"text": move["text"]} if "text" in move else {}
-            self._news.append({"type": "locked", "table": 1, "turn": self.turn, "seat": seat, **words})
+            kept: Event = {key: move[key] for key in ("text", "stand_in") if key in move}
+            self._news.append({"type": "locked", "table": 1, "turn": self.turn, "seat": seat, **kept})
         if kind in ("commit", "leave"):
             self._ending = True
 

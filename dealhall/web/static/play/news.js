@@ -1,5 +1,6 @@
 // Tells screen readers what has happened, a little at a time.
 import { h } from "../shared/dom.js";
+import { clipped } from "../shared/format.js";
 
 const GATHER_MS = 700;
 const MOST = 4;
@@ -15,7 +16,7 @@ function speak() {
 }
 
 export function announce(sentence) {
-  if (gathered.push(sentence.slice(0, 500)) === 1) setTimeout(speak, GATHER_MS);
+  if (gathered.push(clipped(sentence, 500)) === 1) setTimeout(speak, GATHER_MS);
 }
 
 const said = new Map();

@@ -1,9 +1,11 @@
 // What has been said and done at a table, and the field in which to add to it.
+import { clipped, count } from "../shared/format.js";
 import { field, named } from "./controls.js";
 import { el } from "./redraw.js";
 
 const MOST_LINES = 200;
 const LONG = 600;
+const MOVES = ["offer", "accept", "reject", "say", "commit", "leave"];
 const CAUSES = {
   missed: "Time ran out",
   absent: "You were away",
@@ -18,19 +20,36 @@ export function who(seat, episode, game) {
   return seat === episode.seat ? "You" : nameOf(seat, episode, game);
 }
 
+export const byStandIn = (event) => Boolean(event?.stand_in);
+
+/** Who made a move. */
+export function mover(event, episode, game) {
+  return byStandIn(event) ? "Your stand-in" : who(event.seat, episode, game);
+}
+
+/** For somebody who has their seat back: what was done in it meanwhile, if anything was. */
+export function standInNews(episode, game) {
+  const moves = episode?.events.filter((event) => byStandIn(event) && MOVES.includes(event.type)).length;
+  if (!moves) return null;
+  return `A stand-in made ${count(moves, "move")} for you in this ${game.episode}, marked “Your stand-in”. Its moves count, and it sent no words.`;
+}
+
 /** An event as a sentence, without its `text`, or null if it is not worth a line. */
 export function sentence(event, episode, game) {
+  if (event.type === "refused" && byStandIn(event)) return null;
   if (event.type === "refused") return `Your move did not count. ${game.refusal?.(event) ?? event.message}`;
   if (event.type === "defaulted")
     return `${CAUSES[event.cause] ?? "No move came"}, so the hub moved for you.`;
-  if (event.type === "say" && event.text) return `${who(event.seat, episode, game)}:`;
-  return game.line(event, episode);
+  if (event.type === "say" && event.text) return `${mover(event, episode, game)}:`;
+  const line = game.line(event, episode);
+  // A game of somebody else's may not know of stand-ins.
+  return byStandIn(event) && typeof line === "string" ? line.replace(/^You /, "Your stand-in ") : line;
 }
 
 function words(text) {
   const quote = (part) => el("span", { class: "said words", dir: "auto" }, part);
-  if (text.length <= LONG) return quote(text);
-  return el("details", null, el("summary", null, quote(`${text.slice(0, 100)}…`)), quote(text));
+  if ([...text].length <= LONG) return quote(text);
+  return el("details", null, el("summary", null, quote(clipped(text, 100))), quote(text));
 }
 
 /** It is laid out from the bottom, so the latest line stays in view unless the person scrolls back. */
