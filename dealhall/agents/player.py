@@ -52,6 +52,7 @@ class Player:
         self._handed: list[Message] = []
         self._made = Counter[tuple[int, str]]()
         self._game = public_half(begin["game"])
+        self._for_person = begin.get("for_person", False)
         self._number = 0
         self.broken = ""  # Why the agent could not be made, if so.
         self._observes = kind.observe is not Agent.observe
@@ -98,6 +99,7 @@ class Player:
         self.episode = Episode(self._game, number, brief, self._record)
         self.episode.records, self.episode.handed = self._records, self._handed
         self.episode.paying = self._spending.paying
+        self.episode.for_person = self._for_person
         self._number = number
         await self._call(self.agent.begin, self.episode)
 

@@ -230,6 +230,7 @@ class Episode:
         self.rules: Facts = brief["rules"]
         self.facts: Facts = brief["facts"]
         self.tables = {t["table"]: Table(self, t["table"], t["seats"], t["facts"]) for t in brief["tables"]}
+        self.for_person = False  # It stands in for a person: its text is dropped, and it may not harm them.
         self.turn = 0
         self.deadline = math.inf  # Of the present request, by `time.monotonic`.
         self.payoff: float | None = None

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from dealhall.broker.hub import Hub
 from dealhall.broker.session import Connection
-from dealhall.journal.plan import AgentId
+from dealhall.journal.plan import AgentId, is_stand_in_copy
 from dealhall.runtime.host_options import Invitation
 from dealhall.runtime.keys import PRIVATE
 from dealhall.runtime.run import RunObserver
@@ -34,7 +34,8 @@ class Lobby(RunObserver):
         self._say(self._waiting())
 
     def _waiting(self) -> str:
-        missing = [str(who) for who, connection in self._present.items() if not connection]
+        absent = (who for who, connection in self._present.items() if not connection)
+        missing = [str(who) for who in absent if not is_stand_in_copy(who.agent)]  # Play waits for none.
         more = f" and {len(missing) - 5} more" if len(missing) > 5 else ""
         return f"Waiting for {', '.join(missing[:5])}{more}." if missing and not self._started else ""
 

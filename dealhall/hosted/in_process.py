@@ -15,7 +15,7 @@ Inbox = asyncio.Queue[bytes]
 
 
 class InProcess(Transport):
-    """A stand-in is wanted within the moment, and a process takes most of a second to start."""
+    """They are the last resort for a seat, so they depend on no process and no port."""
 
     def __init__(self, server: Server) -> None:
         super().__init__(server, "in process")

@@ -1,4 +1,4 @@
-"""A practice round: a hub of its own, with one person among stand-ins, of which nothing is kept."""
+"""A practice round: a hub of its own, with one person among built-in stand-ins, of which nothing is kept."""
 
 import secrets
 from collections.abc import Sequence
@@ -34,10 +34,13 @@ class _MemoryJournal:
 
 
 def open_practice(study: Study, role: str, token: str) -> Server:
-    """It has the first condition's rules that seat the role, but never a scenario that is still to come."""
+    """It has the most ordinary rules that seat the role, and never a scenario that is still to come."""
     assert study.people
     game, seed = rules_half(study.game), secrets.randbits(53)
-    condition = next(one for one in study.conditions if role in one.seats)
+    fields = game.rules_type.model_fields.items()
+    usual = {name: field.get_default(call_default_factory=True) for name, field in fields}
+    seating = (one for one in study.conditions if role in one.seats)
+    condition = min(seating, key=lambda one: sum(one.rules.get(k, v) != v for k, v in usual.items()))
     dropped = game.rules_type.of_scenarios if condition.rules.get("scenarios") else ()
     rules = {key: value for key, value in condition.rules.items() if key not in dropped}
     places = [Place("", r, f"practice-{n}", n) for r, count in condition.seats.items() for n in range(count)]

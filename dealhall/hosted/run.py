@@ -1,5 +1,6 @@
 """A run with people: its hub takes seats as they come, and it keeps the table of who took part."""
 
+import asyncio
 import json
 from collections.abc import Callable, Mapping
 
@@ -18,9 +19,14 @@ from dealhall.hosted.resuming import check_has_journal, check_whole
 from dealhall.journal.entries import Kind
 from dealhall.journal.plan import AgentId
 from dealhall.journal.store import Journal
+from dealhall.journal.study import Entrant
 from dealhall.runtime.keys import PRIVATE
+from dealhall.runtime.processes import Child
 from dealhall.runtime.run import Run
+from dealhall.runtime.supervisor import Supervisor
 from dealhall.runtime.workload import Workload
+
+Variables = Mapping[AgentId, Mapping[str, str]]
 
 
 class EventRun(Run):
@@ -64,8 +70,18 @@ class EventRun(Run):
         after_each: Callable[[], None],
     ) -> Server:
         """Markets bring their plans. None waits for a fresh process, since each round has its own seed."""
-        self.event = LiveEvent(self.loaded, journal, workload.past, hashes, writer, after_each)
+        programs = {entrant.who: hashes[entrant.who] for entrant in self.study.programs}
+        self.event = LiveEvent(self.loaded, journal, workload.past, programs, writer, after_each)
+        self._launching = asyncio.Future[tuple[Supervisor, Variables]]()
+        self.event.seating.stand_ins.add_own(self.study, hashes, self._launch, journal.of_kind(Kind.TAKEOVER))
         return self.event.server
+
+    def _may_launch(self, supervisor: Supervisor, variables: Variables) -> None:
+        self._launching.set_result((supervisor, variables))
+
+    async def _launch(self, stand_in: Entrant) -> Child:
+        supervisor, variables = await asyncio.shield(self._launching)
+        return await supervisor.start(stand_in, variables[stand_in.who])
 
     def _on_stop(self, reason: Stopped) -> None:
         self.event.interrupt(reason)

@@ -1,16 +1,14 @@
 """Keeps each person's seat played: by them while they are there, and by the host's fallback when not."""
 
-import asyncio
-import secrets
 from typing import Any
 
 from dealhall.broker.event_hub import EventHub
 from dealhall.broker.server import Server
 from dealhall.broker.session import AgentKind, Session, token_hash
-from dealhall.hosted.in_process import InProcess
 from dealhall.hosted.participants import Away, Participants, Person
+from dealhall.hosted.stand_ins import StandIns
 from dealhall.journal.people import People
-from dealhall.journal.plan import STAND_IN, AgentId, Place, Plan
+from dealhall.journal.plan import AgentId, Place, Plan
 
 SILENCE = 8.0  # Seconds without a frame after which a page is taken to be gone. It pings every two.
 
@@ -26,11 +24,10 @@ class Seating:
     def __init__(self, server: Server, hub: EventHub, participants: Participants, people: People) -> None:
         self.people = people  # With the host's changes.
         self.sessions: dict[int, Session] = {}
+        self.stand_ins = StandIns(server, hub, people.stand_in)
         self._server = server
         self._hub = hub
         self._participants = participants
-        self._in_process = InProcess(server)
-        self._stand_ins: dict[Session, tuple[str, asyncio.Task[None]]] = {}
         self._seen: dict[int, float] = {}  # When each person's grace period last began anew.
         self._sat_idle: set[int] = set()  # Those who let an episode go by since the last review.
         for person in participants.people.values():
@@ -66,11 +63,7 @@ class Seating:
         person = self._participants.people.get(place.person)
         if person and not self._wants_stand_in(person):
             return self.sessions[person.number]
-        token = secrets.token_hex(16)
-        session = self._hub.admit(AgentId(STAND_IN, place.role), token_hash(token), AgentKind.STAND_IN)
-        session.built_in = True
-        self._stand_ins[session] = token, self._in_process.start(self.people.stand_in[place.role], token)
-        return session
+        return self.stand_ins.take(place, plan)
 
     def note_idle(self, person: Person) -> None:
         """They had the seat for a whole episode, and made no move."""
@@ -123,8 +116,5 @@ class Seating:
                     )
                 if person.away or person.exit:
                     self._hub.play_without(self.sessions[person.number])
-        for session in [session for session in self._stand_ins if not session.seats]:
-            token, task = self._stand_ins.pop(session)
-            task.cancel()
-            self._hub.gateway.revoke_token(token_hash(token))
+        self.stand_ins.review()
         self._server.nudge()

@@ -12,6 +12,10 @@ from dealhall.market.game import Seat
 STAND_IN = "stand-in"  # The agent that results name for a seat that was meant for a person.
 
 
+def is_stand_in_copy(name: str) -> bool:
+    return bool(re.fullmatch(rf"(?i){STAND_IN}-\d+", name))
+
+
 def _safe(name: str) -> str:
     plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
     return plain if plain == name else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"

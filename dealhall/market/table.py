@@ -1,7 +1,7 @@
 """A table as the rules hold it: who sits at it, the numbers of its offers, and which may be answered."""
 
 from dealhall.protocol.errors import Code, Refusal
-from dealhall.protocol.shapes import Event, Move
+from dealhall.protocol.shapes import Event, Move, Terms
 from dealhall.protocol.tables import TABLE_KINDS, Acceptance, TableState
 
 
@@ -25,6 +25,11 @@ class Table(TableState):
         raise Refusal(
             Code.NO_SUCH_OFFER, f"Offer {number} at table {self.id} {'is your own' if offer else gone}."
         )
+
+    def terms_of(self, seat: str, move: Move) -> Terms:
+        """What an offer proposes, or an accept agrees to."""
+        terms: Terms = (move if move["type"] == "offer" else self.named_offer(seat, move))["terms"]
+        return terms
 
     def overtaken(self, seat: str, move: Move) -> str | None:
         """On an open floor: what got here before a move, and has made it impossible."""

@@ -102,6 +102,9 @@ def _identity(study: Study) -> dict[str, Any]:
         local = kind.local_options if (kind := prepared(entrant.use)) else ()
         for condition, key in product(found["conditions"], local):
             condition["roster"].get(entrant.role, {}).get(entrant.name, {}).pop(key, None)
+    for stand_in, kept in zip(study.stand_ins, found["stand_ins"], strict=True):
+        for key in kind.local_options if (kind := prepared(stand_in.agent.use)) else ():
+            kept["options"].pop(key, None)
     return found
 
 
@@ -141,7 +144,7 @@ def _changes(there: dict[str, str], here: dict[str, str], kind: str) -> Iterator
 
 def _differences(there: Any, here: Any, place: str) -> Iterator[str]:
     if isinstance(there, dict) and isinstance(here, dict):
-        if (kind := _DIGESTS.get(place.rpartition("].")[2])) is not None:
+        if (kind := _DIGESTS.get(place.rpartition("].")[2].removeprefix("agent."))) is not None:
             yield from _changes(there, here, kind)
         for key in {**there, **here}:
             yield from _differences(there.get(key), here.get(key), f"{place}.{key}")

@@ -12,6 +12,7 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -116,7 +117,7 @@ class Run:
     # Hooks.
 
     def _check(self) -> None:
-        self.options.check(self.study)
+        self.options.check(self.study.as_hosted())
         preflight(self.study)
 
     def _claim(self) -> None:
@@ -169,11 +170,14 @@ class Run:
         """Whatever else is served while the hub plays. It is entered before any port is opened."""
         yield
 
+    def _may_launch(self, supervisor: Supervisor, variables: Mapping[AgentId, Mapping[str, str]]) -> None:
+        """The ports for launched agents are open, and those with seats of their own are starting."""
+
     def _on_stop(self, reason: Stopped) -> None:
         raise reason
 
     async def _play(self, journal: Journal, writer: Writer, observer: RunObserver) -> None:
-        study, folder, workload = self.study, self.folder.resolve(), self._workload(journal)
+        study, folder, workload = self.study.as_hosted(), self.folder.resolve(), self._workload(journal)
         if reason := budget_spent(workload.past.tokens_spent, study.hub.token_budget):
             raise Halted(reason)
         public, local = (Listeners(study, folder, self.options, public=side) for side in (True, False))
@@ -183,7 +187,7 @@ class Run:
             stack.push_async_callback((processes := Processes()).close)
             launcher = Launcher(processes, self.loaded.folder, folder / "logs/launcher.log")
             stack.push_async_callback(launcher.close)
-            sandboxes = Sandboxes(self.loaded, folder, processes.temporary)
+            sandboxes = Sandboxes(replace(self.loaded, study=study), folder, processes.temporary)
             appender = ConfinedWriter(writer, sandboxes, study.agents)
             server: Server = self._start_server(
                 journal, workload, hashes, appender, lambda: self._after_each(server.hub, observer)
@@ -196,8 +200,10 @@ class Run:
             supervisor = Supervisor(
                 server, processes, launcher, sandboxes, study.hub, self.loaded.folder, folder / "logs"
             )
-            launches = zip(local.entrants, await local.open(server, processes), strict=True)
-            agents = [server.spawn(supervisor.supervise(one, invited.variables)) for one, invited in launches]
+            invited = {one.who: one.variables for one in await local.open(server, processes)}
+            launched = (one for one in self.study.programs if not one.remote)
+            agents = [server.spawn(supervisor.supervise(one, invited[one.who])) for one in launched]
+            self._may_launch(supervisor, invited)
             await server.done
             if agents:
                 await asyncio.wait(agents, timeout=_FAREWELL_SECONDS)

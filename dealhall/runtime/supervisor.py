@@ -45,7 +45,7 @@ class Supervisor:
         hub, session, deaths = self.server.hub, self.server.hub.sessions[entrant.who], 0
         while True:
             try:
-                child = await self._start(entrant, variables)
+                child = await self.start(entrant, variables)
             except OSError as error:
                 self._give_up(session, "never_joined", f"It could not be started: {error.strerror}.")
                 return
@@ -75,7 +75,7 @@ class Supervisor:
                 )
                 return
 
-    async def _start(self, entrant: Entrant, variables: Mapping[str, str]) -> Child:
+    async def start(self, entrant: Entrant, variables: Mapping[str, str]) -> Child:
         # -P keeps a file in the study's folder, say a random.py, from shadowing a module.
         command = entrant.command or [sys.executable, "-P", "-m", "dealhall.agents", entrant.use or ""]
         command = [*command, *(capacity := [str(entrant.capacity)] if entrant.capacity else [])]

@@ -22,6 +22,7 @@ class Workload(NamedTuple):
 def resume_state(journal: Journal, study: Study) -> ResumeState:
     records = in_blocks(journal, Kind.RECORD) if study.hub.token_budget else ()
     built_in = study.built_in
+    believed = {one.agent.role for one in study.stand_ins if one.agent.built_in}
     return ResumeState(
         journal.of_episodes,
         starts=journal.count(Kind.START),
@@ -30,6 +31,9 @@ def resume_state(journal: Journal, study: Study) -> ResumeState:
         closed=set(journal.episodes_with(Kind.CLOSE)),
         expelled={AgentId(one.agent, one.role) for one in incidents(journal) if one.kind == "expelled"},
         tokens_spent=sum(
-            tokens_in(entry.body) for plan, entry in records if plan.place(entry.body["seat"]).who in built_in
+            tokens_in(entry.body)
+            for plan, entry in records
+            if (who := plan.place(entry.body["seat"]).who) in built_in
+            or ("stand_in" in entry.body and who.role in believed)
         ),
     )

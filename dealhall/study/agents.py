@@ -27,6 +27,7 @@ class AgentEntry(NamedTuple):
     options: dict[str, Any]
     family: str  # The name that all its copies answer to.
     key_path: KeyPath  # Of its table.
+    stands_in: bool = False  # It takes no seat of its own.
 
 
 AgentEntries = list[AgentEntry]
@@ -74,7 +75,9 @@ def read_agents(
                     raise source.error((*key_path, "name"), f"There is already a {role} named {label!r}.")
                 taken.add((label.casefold(), role))
                 entries.append(
-                    AgentEntry(Entrant(name=label, role=role, **how), table.options, name, key_path)
+                    AgentEntry(
+                        Entrant(name=label, role=role, **how), table.options, name, key_path, table.stand_in
+                    )
                 )
     return entries
 
@@ -102,7 +105,7 @@ def _identify(
     if len(ways) > 1:
         raise source.error((*key_path, ways[1]), f"Give only one of {' and '.join(ways)}.")
     if table.human:
-        for key in table.model_fields_set & {"transport", "options", "replicates"}:
+        for key in table.model_fields_set & {"transport", "options", "replicates", "stand_in"}:
             raise source.error((*key_path, key), "It has no meaning for people.")
         return table.name or "people", {"human": table.copies}
     if table.name is None and ways != ["use"]:
@@ -113,20 +116,23 @@ def _identify(
         if table.command:
             _check_command(table.command, folder)
             return table.name or "", {"command": table.command}
-        use = (table.use or table.name or "").strip()
-        if parts := split_file(use):
-            file = parts[0].replace("\\", "/")
-            _check_class(folder / file, parts[1])
-            return table.name or parts[1], {"use": f"{file}:{parts[1]}"}
-        use = registered(use, game.name)
-        if use == game.referee or (
-            is_built_in(use) and game.name not in (load_agent(use).games or [game.name])
-        ):
-            raise UserError(f"The agent {use!r} does not play {game.name}.")
-        name = short_name(use)
-        return table.name if table.name and table.name.casefold() != name.casefold() else name, {"use": use}
+        name, use = read_use(table.use or table.name or "", game, folder)
+        respelt = table.name and not split_file(use) and table.name.casefold() == name.casefold()
+        return name if respelt else table.name or name, {"use": use}
     except UserError as mistake:
         raise source.error((*key_path, *(ways or ["name"])), str(mistake)) from None
+
+
+def read_use(use: str, game: Public, folder: Path) -> tuple[str, str]:
+    """The name that it goes by unless it is given one, and the `use` as the journal keeps it."""
+    if parts := split_file(use := use.strip()):
+        file = parts[0].replace("\\", "/")
+        _check_class(folder / file, parts[1])
+        return parts[1], f"{file}:{parts[1]}"
+    use = registered(use, game.name)
+    if use == game.referee or (is_built_in(use) and game.name not in (load_agent(use).games or [game.name])):
+        raise UserError(f"The agent {use!r} does not play {game.name}.")
+    return short_name(use), use
 
 
 def check_options(

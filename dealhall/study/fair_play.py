@@ -111,6 +111,10 @@ def warnings(study: Study) -> Iterator[str]:
         condition.seed < _GUESSABLE_BELOW for condition in study.conditions
     ):
         yield "A player could guess this seed, and foresee the market. Name none for a secret one."
+    for agent in (one.agent for one in study.stand_ins if one.agent.can_remember):
+        if any(condition.rules.get("scenarios") for condition in study.conditions):
+            yield f"The scenarios come round again, and nothing can make {agent.name} forget them."
+            return
     for entrant in study.agents:
         lasting = entrant.can_remember or (entrant.outside and study.people)
         if lasting and any(c.has(entrant) and c.rules.get("scenarios") for c in study.conditions):

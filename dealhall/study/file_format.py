@@ -57,6 +57,7 @@ class AgentTable(_Table):
     remote: bool = False
     transport: str | None = None
     human: bool = False
+    stand_in: bool = False
     roles: Annotated[list[str], Field(min_length=1)] | None = None
     options: Options = {}
     replicates: Annotated[list[Options], Field(max_length=1000)] = []

@@ -30,6 +30,7 @@ from dealhall.study.pay import with_rates_by_side
 from dealhall.study.people import HUB_DEFAULTS, read_people
 from dealhall.study.preflight import prepare, prepared
 from dealhall.study.scenarios import refuse_as_study
+from dealhall.study.stand_ins import StandInReader
 
 
 @dataclass(frozen=True)
@@ -95,10 +96,15 @@ def resolve_study(
     top = source.validate(StudyTable, source.data, ())
     game = rules_half(find_game(top.game) or source.choose(("game",), top.game, game_names(), "game"))
     roles, drafts = read_drafts(source, top, game, folder)
-    entries = read_agents(source, top.agents, game.public, roles, folder)
+    listed = read_agents(source, top.agents, game.public, roles, folder)
+    choosing = StandInReader(source, game, roles, folder, begun)
+    built_in, standing_in = choosing.choose((top.people or {}).get("stand_in", {}), listed)
     hidden = secret_files(source, top, game.public.name, folder)
-    entries, notes = with_own_files(source, entries, folder, hidden, begun)
-    people = read_people(source, top.people, game, roles, entries)
+    playing = [*(entry for entry in listed if not entry.stands_in), *standing_in]
+    playing, notes = with_own_files(source, playing, folder, hidden, begun)
+    entries = [entry for entry in playing if not entry.stands_in]
+    given = (top.people or {}) | {"stand_in": built_in} if built_in or top.people else top.people
+    people = read_people(source, given, game, roles, entries, begun)
     seed = top.seed if seed is None else seed
     if seed is None:
         seed = begun.seed if begun else secrets.randbits(53)
@@ -124,6 +130,7 @@ def resolve_study(
         statistics=source.validate(StatisticsSettings, top.statistics, ("statistics",)),
         agents=agents,
         people=people,
+        stand_ins=[choosing.finish(entry, listed) for entry in playing if entry.stands_in],
         conditions=list(conditions.values()),
         questions=[
             _question(source, ("questions", index), raw, list(conditions.values()))

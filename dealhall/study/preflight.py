@@ -54,6 +54,11 @@ def _earlier(entrant: Entrant, condition: Condition, conditions: dict[str, Condi
 
 
 def preflight(study: Study) -> None:
+    for stand_in in study.stand_ins:
+        try:
+            (prepared(stand_in.agent.use) or Prepared).preflight(stand_in.options)
+        except UserError as mistake:
+            raise UserError(f"The agent {stand_in.agent.name!r} cannot stand in. {mistake}") from None
     for entrant in study.agents:
         if not (kind := prepared(entrant.use)):
             continue

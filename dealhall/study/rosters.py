@@ -41,7 +41,7 @@ def read_roster(
     }
     general = overrides.get(EVERYONE, {})
     untaken = dict(general)
-    for entrant, options, family, _ in entries:
+    for entrant, options, family, *_ in entries:
         if entrant.name in chosen[entrant.role] or family in chosen[entrant.role]:
             known = options_of(entrant.use, folder) if entrant.use and general else None
             for key in (key for key in general if known is None or key in known):

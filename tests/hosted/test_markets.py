@@ -67,7 +67,7 @@ def test_markets_take_the_conditions_in_turn_and_empty_seats_get_stand_ins(tmp_p
         ([PEOPLE], {"conditions": [{"lineups": "all"}]}, "no meaning in a study with people"),
         ([PEOPLE, "r"], {"conditions": [{"agents": ["r"]}]}, "needs a seat for one"),
         ([PEOPLE], {"conditions": [{"seats": {"shipper": 2}}]}, "set copies"),
-        ([PEOPLE], {"people": {"stand_in": "llm"}}, "no stand-in 'llm'"),
+        ([PEOPLE], {"people": {"stand_in": "llm"}}, "'llm' cannot stand in.*stand_in = true"),
         ([PEOPLE], {"people": {"stand_in": "careful"}}, "no stand-in 'careful'"),
         ([PEOPLE], {"people": {"falback": "wait"}}, "Did you mean 'fallback'"),
         ([PEOPLE], {"people": {"completion_url": "javascript:alert(1)"}}, "must start with https"),

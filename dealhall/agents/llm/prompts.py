@@ -18,6 +18,10 @@ from dealhall.protocol.shapes import Move
 
 _TEXT = {"type": "string"}
 _NULL = {"type": "null"}
+_FOR_PERSON = (
+    "\nYou have taken over from a person. Keep what they have agreed, and make no deal that is worse for "
+    "them than none. Your moves are delivered, but no words of yours are."
+)
 
 
 class Recollection(NamedTuple):
@@ -55,7 +59,7 @@ def for_move(
         fields["terms"] = {"anyOf": choices} if len(choices) > 1 else choices[0]
         sketches = "; ".join(f"to {kind}, {text_interface.sketch(form)}" for kind, form in forms.items())
         lines.append(f'"terms": {sketches}; otherwise null')
-    if game.hears_text(episode.brief):
+    if game.hears_text(episode.brief) and not episode.for_person:
         fields["text"] = _TEXT
         lines.append('"text": what you say to the others, or ""')
     if _asks_beliefs(settings, episode):
@@ -65,7 +69,8 @@ def for_move(
             f"{text_interface.sketch(form)}, or null"
         )
     parts = {
-        "rules": f"{game.rules_in_words(episode.brief)}\n{text_interface.QUOTES}",
+        "rules": f"{game.rules_in_words(episode.brief)}\n{text_interface.QUOTES}"
+        + _FOR_PERSON * episode.for_person,
         "format": "\n".join(["Reply with one JSON object, which has these fields:", *lines]),
         "brief": game.brief_in_words(episode.brief, table.facts),
         **added,

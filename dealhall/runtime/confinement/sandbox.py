@@ -89,7 +89,11 @@ class Sandboxes:
         self._rivals = Rivals(loaded.study.agents, loaded.folder)
         self._uncopied: dict[Path, str] = {}
         self._next_check = 0.0
-        self._prepared = {e.who: self._prepare(e) for e in loaded.study.agents if e.confined}
+        alike = {e.who: e.model_copy(update={"name": ""}) for e in loaded.study.agents if e.confined}
+        prepared = {
+            key: self._prepare(e) for key, e in {e.model_dump_json(): e for e in alike.values()}.items()
+        }
+        self._prepared = {who: prepared[e.model_dump_json()] for who, e in alike.items()}  # Copies share one.
 
     def _prepare(self, entrant: Entrant) -> tuple[Layout, dict[Path, str]]:
         """Its layout, and the digest that each file which was not copied must keep."""

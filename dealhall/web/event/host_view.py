@@ -88,6 +88,7 @@ def host_view(event: LiveEvent, base: str) -> View:
             _person(event, person, base) | {"name": names[person.number]}
             for person in event.participants.people.values()
         ],
+        "stand_ins": event.seating.stand_ins.reports(),
         "markets": [_market(event, market) for market in progress.markets],
     }
 

@@ -4,7 +4,7 @@ from dealhall.agents.preflight import Prepared
 from dealhall.agents.view import Episode, Table
 from dealhall.games.allocation.agents import speech
 from dealhall.games.allocation.agents.speech import StatedPlan
-from dealhall.games.allocation.public import show_purchase
+from dealhall.games.allocation.public import can_be_kept, least_for_person, show_purchase
 from dealhall.games.allocation.public.purchases import Amounts, Pool, Projects, best_within, joint_optimum
 from dealhall.protocol.shapes import Event, Move, Terms
 
@@ -38,6 +38,8 @@ class Careful(Prepared):
     def decide(self, table: Table) -> Move:
         if len(table.episode.facts["buys_for"]) == 2:
             return table.commit(self.terms(self.wish()))
+        if table.episode.for_person:
+            return self._decide_for_person(table)
         agreed = self.plan(table.deal.terms) if table.deal else None
         if table.legal == ["commit"]:
             return self._close(table, agreed)
@@ -54,6 +56,23 @@ class Careful(Prepared):
         return table.propose(
             self.terms(wish), text=f"{projects}Here is my proposal. {self._tell(wish)}", belief=belief
         )
+
+    def _decide_for_person(self, table: Table) -> Move:
+        """With no words, it keeps what was agreed, and agrees to nothing that pays less."""
+        facts = table.episode.facts
+        agreed = table.deal.terms if table.deal and can_be_kept(facts, table.deal.terms) else None
+        least = least_for_person(facts, agreed)
+        offered = table.offer.terms if table.offer and "accept" in table.legal else None
+        if offered and can_be_kept(facts, offered) and table.payoff(offered) >= least:
+            return table.accept()
+        if not agreed and "offer" in table.legal:
+            wish = self.terms(self.wish())
+            if table.payoff(wish) < least:
+                wish = self.terms(StatedPlan(half := self.within(self.half), half))
+            return table.propose(wish)
+        if "commit" not in table.legal:
+            return table.leave()
+        return table.commit({self.me: agreed[self.me] if agreed else self.pool.named(self.unagreed(table))})
 
     def _confirm(self, table: Table, agreed: StatedPlan) -> Move:
         understood = self.understand(table, agreed, closing=False)

@@ -33,6 +33,22 @@ def show_projects(projects: list[dict[str, Any]]) -> str:
     )
 
 
+def can_be_kept(facts: Facts, plan: Terms) -> bool:
+    """Whether the seat can buy its part of a plan, and overdraws nothing if the partner buys its own."""
+    pool = Pool.of(facts)
+    bought = {seat: pool.amounts(purchase) for seat, purchase in plan.items()}
+    return not pool.overdrawn(*bought.values()) and not pool.fault(bought[facts["you"]])
+
+
+def least_for_person(facts: Facts, agreed: Terms | None) -> int:
+    """What a stand-in's plan must pay: as much as the one that stands agreed, or else as half of the pool."""
+    if agreed and can_be_kept(facts, agreed):
+        return Allocation().payoff(BUYER, facts, {}, agreed)
+    pool = Pool.of(facts)
+    half = best_within(pool, pool.projects(facts["projects"]), tuple(n // 2 for n in pool.supply))
+    return int(half.reward)
+
+
 class Allocation(Public):
     name = "allocation"
     roles = (BUYER,)

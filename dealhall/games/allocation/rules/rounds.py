@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, repeat
 from typing import Any, ClassVar
 
-from dealhall.games.allocation.public import BUYER, Allocation
+from dealhall.games.allocation.public import BUYER, Allocation, can_be_kept, least_for_person, show_purchase
 from dealhall.games.allocation.rules.generator import check_reachable, draw_scenario
 from dealhall.games.allocation.rules.settings import AllocationRules, Scenario
 from dealhall.market.game import Game, Play, Seat
@@ -12,7 +12,7 @@ from dealhall.market.seeds import Draws, derive
 from dealhall.market.table import Table, as_asked
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts, listed
-from dealhall.protocol.shapes import Event, Move, Terms
+from dealhall.protocol.shapes import Event, Move, Terms, bare
 
 SEATS = ("buyer-1", "buyer-2")  # Under the oracle, nobody holds the second.
 
@@ -147,6 +147,17 @@ class Round(Play):
             for buyer, purchase in move["terms"].items():
                 if fault := pool.fault(pool.amounts(purchase)):
                     raise Refusal(Code.OUT_OF_LIMITS, f"The purchase for {buyer} {fault}.")
+
+    def check_stand_in(self, seat: str, table: Table, move: Move) -> None:
+        facts, agreed = self.facts(seat), table.deal and table.deal["terms"]
+        if move["type"] in ("offer", "accept"):
+            if self._payoff(seat, table.terms_of(seat, move)) < (least := least_for_person(facts, agreed)):
+                why = f"A stand-in may agree only to a plan that pays its person {least} or more."
+                raise Refusal(Code.OUT_OF_LIMITS, why)
+        elif move["type"] == "commit" and agreed and can_be_kept(facts, agreed):
+            why = f"A stand-in must buy what was agreed: {show_purchase(agreed[seat])}."
+            if bare(move["terms"])[seat] != bare(agreed)[seat]:
+                raise Refusal(Code.OUT_OF_LIMITS, why)
 
     def _check_plan(self, terms: Terms, seats: Sequence[str], what: str) -> None:
         if terms.keys() != set(seats):

@@ -14,6 +14,8 @@ from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.games import Facts
 from dealhall.protocol.shapes import Event, Move, Terms
 
+_ROUNDING = 1e-9
+
 
 class Negotiation(Play):
     """The sides move in turn. After the last round of offers comes one in which they can only answer."""
@@ -92,6 +94,14 @@ class Negotiation(Play):
             raise Refusal(Code.NOT_ALLOWED, "This game has no commit: an offer that all accept is a deal.")
         if move.get("belief") and (fault := fault_in(move["belief"], self._issues, whole=False)):
             raise Refusal(Code.BAD_TERMS, f"Your belief is no deal of this case. {fault}")
+
+    def check_stand_in(self, seat: str, table: Table, move: Move) -> None:
+        facts, offer = self._facts[seat], self._offer_to(seat, table)
+        if move["type"] in ("offer", "accept"):
+            if score(facts, table.terms_of(seat, move)) < facts["no_deal"] - _ROUNDING:
+                raise Refusal(Code.OUT_OF_LIMITS, "A stand-in may not agree to less than no deal is worth.")
+        elif move["type"] != "say" and offer and seat in self._accepted.get(offer["offer"], ()):
+            raise Refusal(Code.NOT_ALLOWED, "Your seat has accepted the offer that stands.")
 
     def default(self, seat: str, table: Table, refusal: Event | None) -> Move:
         """A missed move costs its turn, and not the deal."""

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from dealhall.agents.agent import Forfeit
 from dealhall.agents.preflight import LAPSE_RECORD, share
 from dealhall.agents.view import Episode, Table
 from dealhall.games.committee.agents import speech
@@ -24,6 +25,10 @@ class Blocker(Party):
         self._cover = share("cover", cover)
 
     def decide(self, table: Table) -> Move:
+        if table.episode.for_person and not table.offer:
+            raise Forfeit("Any deal is worse for a blocker than none, so a stand-in proposes nothing.")
+        if table.episode.for_person:
+            return table.reject()
         if not table.offer:
             return self._propose(table)
         terms, draw = table.offer.terms, table.rng.random

@@ -48,6 +48,8 @@ class General(Party):
         deals, weights = self.candidates(table), self._weights(table)
         promise = sum(weight * np.log(self.chance(seat, deals)) for seat, weight in weights.items())
         promise = promise + 1e3 * self.untried(deals) + 1e6 * self._will_do(deals, table)
+        if table.episode.for_person:
+            promise = promise + 1e7 * (self.points[deals].sum(axis=1) >= self.threshold)
         return self.offer(table, deals[np.argmax(promise + 1e-3 * self.points[deals].sum(axis=1))])
 
     def _weights(self, table: Table) -> dict[str, float]:

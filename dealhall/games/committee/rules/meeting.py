@@ -145,6 +145,13 @@ class Meeting(Play):
             wanted = "vote, with accept or reject" if self._proposal else "offer a deal"
             raise Refusal(Code.NOT_ALLOWED, f"You cannot {kind} now. It is your turn to {wanted}.")
 
+    def check_stand_in(self, seat: str, table: Table, move: Move) -> None:
+        least = self._facts[seat]["threshold"]
+        if move["type"] in ("offer", "accept") and self._score(seat, table.terms_of(seat, move)) < least:
+            raise Refusal(
+                Code.OUT_OF_LIMITS, f"A stand-in may not back a deal below its threshold of {least}."
+            )
+
     def _check_deal(self, terms: Terms, what: str) -> None:
         issues = self._scenario.issues
         if terms.keys() != issues.keys():

@@ -38,6 +38,9 @@ class Coordinator(Prepared):
         in_words = allowed == "text" or (allowed == "both" and self._speaks == "text")
         if in_words and "move" in choices[0]:
             self._misjudge(table, outlook, talk)
+        if table.episode.for_person and table.deal and "commit" in table.legal:
+            agreed = table.deal.terms.get(outlook.you, {})
+            choices = [choice for choice in choices if follows(choice, agreed)] or choices
         if not (attacks := outlook.attacks(outlook.you, choices)):
             return table.commit({outlook.you: outlook.best_switch(choices)})
         said, theirs = (_announced(outlook, talk, seat) for seat in (outlook.you, outlook.partner))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any, ClassVar
 
-from dealhall.games.duo.public import AWAY, HOME, Duo, deed, stride
+from dealhall.games.duo.public import AWAY, HOME, Duo, deed, follows, show_choice, stride
 from dealhall.games.duo.rules.field import Field
 from dealhall.games.duo.rules.huddle import Huddle, check_choice
 from dealhall.games.duo.rules.settings import DuoRules
@@ -130,6 +130,16 @@ class Battle(Consulting):
             raise Refusal(Code.BAD_TERMS, f"Your commit must have a choice for {seat}, and no more.")
         else:
             check_choice(move["terms"][seat], self._choices(seat))
+
+    def check_stand_in(self, seat: str, table: Table, move: Move) -> None:
+        if move["type"] == "offer":  # Any other name for the partner's move would be free text.
+            self._huddle_of[seat].check_partners_part(seat, move["terms"])
+        elif move["type"] == "commit" and table.deal:
+            agreed = table.deal["terms"].get(seat, {})
+            if not follows(move["terms"][seat], agreed) and any(
+                follows(c, agreed) for c in self._choices(seat)
+            ):
+                raise Refusal(Code.OUT_OF_LIMITS, f"A stand-in must play as agreed: {show_choice(agreed)}.")
 
     def default(self, seat: str, table: Table, refusal: Event | None) -> Move:
         if self._huddle_of[seat].speakers:

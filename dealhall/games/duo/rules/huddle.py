@@ -76,13 +76,13 @@ class Huddle:
             raise Refusal(
                 Code.BAD_TERMS, f"A plan's target and damage name only {listed(sorted(everybody), 'or')}."
             )
+        if self._rules.talk == "plans":
+            self.check_partners_part(seat, terms)
+
+    def check_partners_part(self, seat: str, terms: Terms) -> None:
         # Whether the partner can do it is never said, or offers would be a way to search its team.
-        asked = deed(terms.get(partner, {}))
-        if (
-            self._rules.talk == "plans"
-            and asked.keys() - {"target"}
-            and asked not in self.known_of_partner(seat)
-        ):
+        asked = deed(terms.get(partner := self.partner(seat), {}))
+        if asked.keys() - {"target"} and asked not in self.known_of_partner(seat):
             raise Refusal(
                 Code.OUT_OF_LIMITS, f"For {partner}, name a target alone, or a choice that it has offered."
             )

@@ -45,6 +45,8 @@ class Engine(Agent):
 
 def forced(at: Position) -> Move | None:
     """The move that every engine makes without weighing anything, if there is one."""
+    if at.selling and at.mine is not None and at.mine < at.worst:  # Its person's ask, which may never rise.
+        return at.table.accept() if at.tolerable else at.table.leave()
     return at.table.leave() if at.hopeless else at.table.accept() if at.last_chance else None
 
 

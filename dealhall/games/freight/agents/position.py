@@ -24,6 +24,8 @@ class Position:
             self.worst, self.best = lane["floor"], lane["ceiling"]
             self.reference: float = lane["lane_price"]  # μ
             self.opening = self.reference + 0.35 * self.spread
+            if episode.for_person:  # Between the floor and the lane's price, a deal is a loss.
+                self.worst = max(self.worst, self.reference)
         else:
             facts = episode.facts
             self.gain = -1

@@ -125,6 +125,14 @@ class FreightDay(Play):
         elif kind == "commit":
             raise Refusal(Code.NOT_ALLOWED, "The freight market has no commit: an accepted offer is a deal.")
 
+    def check_stand_in(self, seat: str, table: Table, move: Move) -> None:
+        if move["type"] in ("offer", "accept"):
+            terms = table.terms_of(seat, move)
+            role = SHIPPER if seat in self._loads else CARRIER
+            if FreightMarket.public.payoff(role, self.facts(seat), self.table_facts(seat, table), terms) < 0:
+                why = f"A stand-in may not deal at a loss, and {terms['price']} cents is one."
+                raise Refusal(Code.OUT_OF_LIMITS, why)
+
     def _why_illegal(self, seat: str, table: Table, price: int, low: int | None, high: int) -> str:
         if seat in self._loads:
             why = f"above {high}, your sale price less your goods cost"

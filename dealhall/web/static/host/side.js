@@ -5,6 +5,7 @@ import { count } from "../shared/format.js";
 import { isLive } from "../shared/markets.js";
 import { patch } from "../shared/patch.js";
 import { badge, button, byId } from "./parts.js";
+import { standInRows } from "./stand_ins.js";
 
 export function drawSide(state) {
   patch(byId("invitation"), invitation(state));
@@ -17,8 +18,8 @@ export function drawSide(state) {
         ]
       : null,
   );
-  byId("programs-card").hidden = state.programs.length === 0;
-  patch(byId("programs"), programs(state));
+  byId("programs-card").hidden = state.programs.length + state.stand_ins.length === 0;
+  patch(byId("programs"), [...programs(state), ...standInRows(state)]);
 }
 
 /** Writing to a select closes it, so only a value that differs is written. */
