@@ -42,7 +42,7 @@ class Scene:
                 self.moves[event["table"]] += 1
                 if "default" not in event and (part := self.parts.get(event["seat"])):
                     part.note_move()
-            if terms := self.terms.get(event.get("table", 0)):
+            if (terms := self.terms.get(event.get("table", 0))) and event.get("seat") != REFEREE:
                 terms.see(event)
             if kind in ("tick", "bell"):
                 self.ticks_to_half -= 1

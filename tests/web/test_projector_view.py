@@ -48,7 +48,7 @@ async def play_a_round(room, use, people):
     await room.wait(0)
     room.act("start")
     while projector_view(room.event)["markets"][0]["state"] != "break":
-        assert not any(table["terms"] or table["done"] for table in tables(room))
+        assert not any(table["terms"] or "done" in table for table in tables(room))
         room.act("end_reading")
         await room.wait(0.01)
 

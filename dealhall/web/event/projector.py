@@ -15,8 +15,6 @@ from dealhall.protocol import REFEREE
 from dealhall.protocol.games import Public, public_half
 from dealhall.web.event.host_view import View, all_have_played, market_view, may_debrief, overview
 
-_NO_TERMS = {"terms": None, "done": None}
-
 
 def projector_view(event: LiveEvent) -> View:
     progress, game = event.progress, public_half(event.study.game)
@@ -104,7 +102,7 @@ def _picture(event: LiveEvent, game: Public, market: Market, name: Namer, with_t
 
     def told(table: int) -> View:
         released = game.table_kind.deal_is_final and table not in kept
-        return _terms(game, scene.terms[table]) if may_tell(table) and not released else _NO_TERMS
+        return _terms(game, scene.terms[table]) if may_tell(table) and not released else {"terms": None}
 
     tables = sorted((sorted(ids[s] for s in seats if s in ids), n) for n, seats in scene.tables.items())
     if len(sides) == 2 and _sides_never_meet(scene):
@@ -150,7 +148,5 @@ def _kept(game: Public, scene: Scene) -> set[int]:
 def _terms(game: Public, table: TableTerms) -> View:
     """`done` is for a game in which agreeing and doing are separate steps."""
     agreed = table.match or table.agreed
-    return {
-        "terms": game.show_terms(agreed) if agreed else None,
-        "done": game.show_terms(table.done) if table.done else None,
-    }
+    done = {"done": game.show_terms(table.done)} if table.done else {}
+    return {"terms": game.show_terms(agreed) if agreed else None, **done}
