@@ -76,6 +76,8 @@ class ForkComparison:
 
     def _changes(self) -> Iterator[str]:
         fork, turn = self.fork, self.fork.turn
+        if any(place.person for place in self._original.plan.places):
+            yield f"People cannot be asked again. In the fork, every move from turn {turn} is a program's."
         for seat, change in fork.seated.items():
             yield f"From turn {turn}, {seat} is played by {change.after} in place of {change.before}."
         if said := fork.said:

@@ -23,7 +23,7 @@ def fork(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder. It is only read.")],
     episode: Annotated[int, typer.Option(metavar="N", help="The episode to fork.")],
     turn: Annotated[int, typer.Option(metavar="T", help="The first turn to play anew.")],
-    seat: Annotated[str, typer.Option("--seat", metavar="SEAT", help="An alias, or the name of its agent.")],
+    seat: Annotated[str, typer.Option("--seat", metavar="SEAT", help='An alias, its agent, or "person 3".')],
     use: Annotated[
         str | None,
         typer.Option(
@@ -41,7 +41,13 @@ def fork(
     ] = None,
     stand_in: Annotated[
         list[str] | None,
-        typer.Option(metavar="SEAT=USE", help="Who plays for a remote agent. Repeat it for more."),
+        typer.Option(
+            metavar="SEAT=USE", help="Who plays for a person or a remote agent. Repeat it for more."
+        ),
+    ] = None,
+    people: Annotated[
+        str | None,
+        typer.Option(metavar="USE", help="Who plays for a live event's people. By default, its stand-ins."),
     ] = None,
     agents_in: Annotated[
         Path, typer.Option(metavar="FOLDER", help="Where agents' files are found: the study's folder.")
@@ -58,7 +64,7 @@ def fork(
     from dealhall.runtime.forks.point import read_fork_point
     from dealhall.runtime.host_options import HostOptions
 
-    for word in (use, say, *(option or ()), *(stand_in or ())):
+    for word in (use, say, people, *(option or ()), *(stand_in or ())):
         if word and word.encode(errors="replace").decode() != word:
             raise UserError(f"{word!a:.80} is not valid text in UTF-8.")
     if not agents_in.is_dir():
@@ -69,7 +75,7 @@ def fork(
         raise UserError(f"A fork leaves {folder} untouched. Name a folder outside it with --out.")
     alias = point.place(seat).seat
     uses, options = _uses(point, alias, use, stand_in or []), _options(point, alias, option or [])
-    changes = Changes(alias, uses, options, say, table, token_budget)
+    changes = Changes(alias, _for_people(point, people) | uses, options, say, table, token_budget)
     _play(Fork(point, changes, agents_in.resolve(), out, HostOptions(trusted=trust)))
 
 
@@ -85,6 +91,16 @@ def _uses(point: "ForkPoint", alias: str, use: str | None, stand_ins: list[str])
             raise UserError(f"Two agents are named for {seat}: {uses[seat]!r} and {named!r}.")
         uses[seat] = named
     return uses
+
+
+def _for_people(point: "ForkPoint", use: str | None) -> dict[str, str]:
+    if use is None:
+        return {}
+    if not use.strip():
+        raise UserError("--people needs the name of an agent.")
+    if not (seats := [place.seat for place in point.plan.places if place.person]):
+        raise UserError(f"--people is for a live event, and no person sat in episode {point.episode}.")
+    return dict.fromkeys(seats, use.strip())
 
 
 def _options(point: "ForkPoint", alias: str, pairs: list[str]) -> dict[str, dict[str, Any]]:

@@ -112,12 +112,6 @@ def test_a_class_is_split_plays_both_roles_and_every_file_agrees(tmp_path):
         assert float(row["raw_mean_payoff"]) == pytest.approx(fmean(float(o["payoff"]) for o in own))
     assert {o["block"] for o in outcomes if o["agent"] == "stand-in"} == {"3"}
     assert "event is closed" in dealhall("serve", tmp_path / "study.toml", "--out", folder).stdout
-    assert (
-        "cannot be forked"
-        in dealhall(
-            "fork", folder, "--episode", 1, "--turn", 1, "--seat", "shipper-1", status=2, cwd=tmp_path
-        ).stderr
-    )
 
 
 def test_a_stand_in_takes_a_dropouts_seat_is_marked_for_it_and_gives_it_back(tmp_path):

@@ -6,28 +6,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dealhall.analysis.fork_comparison import ForkComparison
-from dealhall.base.errors import UserError
 from dealhall.broker.halting import tokens_in
 from dealhall.broker.hub import Hub
-from dealhall.broker.pacing.turn_moves import TurnMoves
 from dealhall.broker.server import Appender, Server
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.header import ForkOrigin, Header
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Study
-from dealhall.journal.transcript import FORK_MARK, INJECTED
-from dealhall.protocol import limits
-from dealhall.protocol.games import listed
-from dealhall.protocol.shapes import Move
+from dealhall.journal.transcript import FORK_MARK
 from dealhall.runtime.forks.consent import needs_consent
+from dealhall.runtime.forks.floor import QuickFloor
 from dealhall.runtime.forks.point import ForkPoint
+from dealhall.runtime.forks.say import said_on_floor, says
 from dealhall.runtime.forks.seats import ForkSeats, Holder, Options
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.run import Run
 from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.loading import LoadedStudy
 from dealhall.study.preflight import prepared
+
+_LONGEST_FLOOR = 7 * 86_400.0  # As in a study.
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Fork(Run):
         self._point = point
         self._changes = changes
         self._offset = point.plan.first - 1
-        self._says = _says(point, changes)
+        self._says = says(point, changes.seat, changes.say, changes.table)
         fork_seats, holders, self._seated = ForkSeats(point, agents_folder), {}, {}
         taken = {place.who for place in point.plan.places}
         self.to_consent_to: dict[str, list[str]] = {}  # What the journal names, for each agent.
@@ -79,7 +78,7 @@ class Fork(Run):
                 taken.add(holder.entrant.who)
             holders[place.seat] = holder
         places = (
-            replace(p, agent=holders[p.seat].entrant.name, options=holders[p.seat].options)
+            replace(p, agent=holders[p.seat].entrant.name, options=holders[p.seat].options, person=0)
             for p in point.plan.places
         )
         self._plan = replace(point.plan, places=tuple(places))
@@ -92,8 +91,12 @@ class Fork(Run):
         roster = {role: {p.agent: p.options for p in places if p.role == role} for role in condition.roster}
         one_block = {"blocks": 1, "episodes": plan.length, "lineups": 1, "after": None, "roster": roster}
         kinds = (prepared(holder.entrant.use) for holder in holders.values() if holder.new)
+        needed = float(max((kind.move_seconds for kind in kinds if kind), default=0))
+        turns_on_floor = self._point.block.play.turns * self._point.block.open_floor
         hub = {
-            "move_seconds": float(max([study.hub.move_seconds, *(k.move_seconds for k in kinds if k)])),
+            "move_seconds": max(study.hub.move_seconds, needed),
+            "floor_seconds": max(study.hub.floor_seconds, min(needed * turns_on_floor, _LONGEST_FLOOR)),
+            "break_seconds": 0.0,
             "token_budget": self._changes.token_budget or study.hub.token_budget,
         }
         return study.model_copy(
@@ -102,6 +105,7 @@ class Fork(Run):
                 "agents": [holder.entrant for holder in holders.values()],
                 "conditions": [condition.model_copy(update=one_block)],
                 "questions": [],
+                "people": None,
             }
         )
 
@@ -127,7 +131,8 @@ class Fork(Run):
         """The entries that the journal begins with. The records of a replaced agent are left behind."""
         point, plan = self._point, replace(self._plan, block=1, first=1, replicate=1)
         kept = (e for e in point.history if e.kind != Kind.RECORD or e.body["seat"] not in self._seated)
-        entries = [Entry(Kind.BLOCK, 1, plan.to_body()), *_shifted(kept, -self._offset)]
+        said = said_on_floor(point, self._changes.seat, self._says) if point.block.open_floor else []
+        entries = [Entry(Kind.BLOCK, 1, plan.to_body()), *_shifted([*kept, *said], -self._offset)]
         for seat, change in self._seated.items():
             words = (
                 f"{change['after']} plays from turn {point.turn}. All earlier moves are {change['before']}'s."
@@ -149,7 +154,17 @@ class Fork(Run):
         return comparison
 
     def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
-        return Server(hub, _Renumbering(writer, -self._offset), after_each)
+        writer = _Renumbering(writer, -self._offset)
+        # Only the SDK is known to say when it has no more to add.
+        if not self._point.block.open_floor or any(entrant.command for entrant in self.study.agents):
+            return Server(hub, writer, after_each)
+
+        def review() -> None:
+            floor.review(server)
+            after_each()
+
+        server = Server(hub, floor := QuickFloor(writer), review)
+        return server
 
     def _workload(self, journal: Journal) -> Workload:
         point, plan, past = self._point, self._plan, resume_state(journal, self.study)
@@ -171,7 +186,8 @@ class Fork(Run):
             closed={one.first for one in closed if one},
             tokens_spent=max(0, past.tokens_spent - paid_before),
         )
-        return Workload([plan], past, {(point.episode, point.turn, self._changes.seat): self._says})
+        injected = {(point.episode, point.turn, self._changes.seat): self._says}
+        return Workload([plan], past, None if point.block.open_floor else injected)
 
 
 class _Renumbering(NamedTuple):
@@ -188,29 +204,3 @@ def _shifted(entries: Iterable[Entry], by: int) -> list[Entry]:
 
 def _is_mark(entry: Entry) -> bool:
     return entry.kind == Kind.RECORD and entry.body["id"] == entry.body["kind"] == FORK_MARK
-
-
-def _says(point: ForkPoint, changes: Changes) -> list[Move]:
-    seat, text = changes.seat, changes.say
-    if text is None:
-        if changes.table is not None:
-            raise UserError("--table says where a message goes. Give the message with --say.")
-        return []
-    if not text.strip() or len(text) > limits.TEXT_CHARS:
-        raise UserError(f"A message has 1 to {limits.TEXT_CHARS:,} characters, and is not blank.")
-    if not (tables := point.block.play.due.get(seat)):
-        turns = [str(turn) for turn, seats in point.due.items() if seat in seats]
-        others = f"Its turns are {listed(turns)}." if turns else "It never moved in this episode."
-        raise UserError(f"{seat} does not move in turn {point.turn}, so it cannot speak then. {others}")
-    numbers = [table.id for table in tables]
-    if changes.table is not None and changes.table not in numbers:
-        due = listed([str(number) for number in numbers], "or")
-        raise UserError(f"{seat} does not move at table {changes.table} in turn {point.turn}. Choose {due}.")
-    moves: list[Move] = [
-        {"type": "say", "table": number, "text": text, "note": INJECTED}
-        for number in numbers
-        if changes.table in (None, number)
-    ]
-    if refused := TurnMoves(point.block, seat, tables, tries=1).take(moves):
-        raise UserError(f"{seat} cannot speak in turn {point.turn}. The rules say: {refused[0]['message']}")
-    return moves

@@ -9,18 +9,18 @@ from dealhall.journal.block import Block
 from dealhall.journal.entries import EVENT_KINDS, Entry, Kind
 from dealhall.journal.fold import fold
 from dealhall.journal.header import RunKind
-from dealhall.journal.plan import Place, Plan
+from dealhall.journal.plan import STAND_IN, Place, Plan
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Condition, Study
 from dealhall.journal.transcript import Transcript, read_transcript
 from dealhall.market.game import rules_half
 from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.games import listed
+from dealhall.runtime.forks.people import named_by_moves
 
 _CANNOT_BE_FORKED = {
     RunKind.IMPORT: "holds imported conversations. With no rules to play by, they cannot be forked.",
     RunKind.FORK: "is itself a fork. Fork the run that it came from.",
-    RunKind.LIVE_EVENT: "holds a live event. People cannot play again, so it cannot be forked.",
 }
 _HISTORY = (*EVENT_KINDS, Kind.AGAIN, Kind.OUTCOME, Kind.RECORD)
 
@@ -51,11 +51,23 @@ class ForkPoint:
         events = [entry.body for entry in self.history if entry.kind in EVENT_KINDS]
         return hashlib.sha256(MSGPACK.encode([self.plan.seed, events, self.original.events])).hexdigest()[:32]
 
+    @property
+    def stand_ins(self) -> dict[str, str]:
+        """For each seat that none of a live event's programs held, who plays it unless another is named."""
+        places, people = self.plan.places, self.study.people
+        return {
+            p.seat: people.stand_in[p.role] for p in places if people and (p.person or p.agent == STAND_IN)
+        }
+
+    def replayed(self) -> Block:
+        """As `block`, for a caller that plays on."""
+        return _replayed(self.study, self.plan, self.history)
+
     def place(self, word: str) -> Place:
-        """The seat with this alias, or else the one seat that an agent of this name holds."""
+        """The seat with this alias, or else the one seat that an agent or a person of this name holds."""
         places, wanted = self.original.plan.places, word.strip().casefold()
         found = [p for p in places if p.seat.casefold() == wanted] or [
-            p for p in places if p.agent.casefold() == wanted
+            p for p in places if wanted == p.agent.casefold() or (p.person and wanted == f"person {p.person}")
         ]
         if len(found) > 1:
             seats = listed([place.seat for place in found])
@@ -79,20 +91,20 @@ def read_fork_point(folder: Path, episode: int, turn: int) -> ForkPoint:
             )
         opening = journal.last_before(Kind.BLOCK, episode)
         whole = Plan.from_body(opening.body) if opening else original.plan  # With any referee's seat.
-        if Block(rules_half(study.game), whole).open_floor:
-            raise UserError(f"Episode {episode} was on an open floor. Only play in turns can be forked.")
         journal.check()
         plan = replace(whole, length=episode - whole.first + 1)
         plan = replace(plan, after=_after(journal, study, plan))
-        entries = [entry for entry in journal.of_episodes(plan.episodes) if entry.kind in _HISTORY]
+        entries = [
+            entry for entry in journal.of_episodes(plan.episodes) if entry.kind in (*_HISTORY, Kind.STAND_IN)
+        ]
         earlier = journal.of_episodes(plan.after.episodes) if plan.after else ()
         handed = [entry for entry in earlier if entry.kind == Kind.RECORD]
         title = journal.header.title
 
-    game = rules_half(study.game)
-    block, due, cuts, cut = Block(game, plan), dict[int, list[str]](), dict[int, int](), 0
+    block, due, cuts, cut = Block(rules_half(study.game), plan), dict[int, list[str]](), dict[int, int](), 0
     for count, entry in enumerate(fold(block, entries), start=1):
-        if entry.episode == episode and entry.kind == Kind.TURN:
+        # On an open floor, a turn has an entry for each move.
+        if entry.episode == episode and entry.kind == Kind.TURN and block.play.turn not in due:
             due[block.play.turn], cuts[block.play.turn] = list(block.play.due), cut
         if entry.kind in (Kind.BRIEF, Kind.TURN):
             cut = count
@@ -101,10 +113,16 @@ def read_fork_point(folder: Path, episode: int, turn: int) -> ForkPoint:
         turns = f"1 to {max(due)}" if unbroken else listed([str(number) for number in due])
         raise UserError(f"Episode {episode} has no turn {turn}. It has turn{'s' * (len(due) > 1)} {turns}.")
     # What an agent records of one episode may reach the journal well into the next.
-    history = [e for index, e in enumerate(entries) if index < cuts[turn] or e.episode < episode]
-    block = Block(game, plan)
-    list(fold(block, history))
-    return ForkPoint(title, study, plan, turn, history, handed, block, due, original)
+    before = [e for index, e in enumerate(entries) if index < cuts[turn] or e.episode < episode]
+    plan, history = named_by_moves(plan, before), [entry for entry in before if entry.kind in _HISTORY]
+    as_played = named_by_moves(original.plan, [entry for entry in entries if entry.episode == episode])
+    block = _replayed(study, plan, history)
+    return ForkPoint(title, study, plan, turn, history, handed, block, due, replace(original, plan=as_played))
+
+
+def _replayed(study: Study, plan: Plan, history: list[Entry]) -> Block:
+    list(fold(block := Block(rules_half(study.game), plan), history))
+    return block
 
 
 def _playable(folder: Path, journal: Journal) -> Study:

@@ -38,6 +38,8 @@ class ForkSeats:
 
     def holder(self, place: Place, use: str | None, options: Options) -> Holder:
         """Without a `use`, the agent stays. Given other options, it counts as a newcomer."""
+        if stand_in := self._point.stand_ins.get(place.seat):
+            return self._for_person(place, use, stand_in, options)
         old = next(entrant for entrant in self._point.study.agents if entrant.who == place.who)
         if place.role == REFEREE:  # The game's own, whatever the journal says.
             if not (referees := referee_of(self._game)):
@@ -50,11 +52,9 @@ class ForkSeats:
             )
         if use is None or (not old.remote and use.casefold() == old.name.casefold()):
             return self._again(old, place, options)
-        if known := self._of_the_study(use, place.role):
-            self._check_sources(*known, place.seat)
-            return self._newcomer(_table(known[0]), place.role, known[1] | options)
-        if parts := split_file(use):
-            use = f"{self._from_folder(parts[0])}:{parts[1]}"
+        if known := self._known(use, place, options):
+            return known
+        parts, use = split_file(use), self._located(use)
         fresh = self._read({"use": use}, place.role, {})
         if not self._same_use(fresh, old):
             return self._newcomer({"use": use}, place.role, options)._replace(from_journal=False)
@@ -64,6 +64,26 @@ class ForkSeats:
         else:
             holder = self._again(old, place, options)
         return holder._replace(from_journal=not parts or old.grants != Grants())
+
+    def _for_person(self, place: Place, use: str | None, stand_in: str, options: Options) -> Holder:
+        if use is None:
+            return self._newcomer({"use": stand_in}, place.role, options)
+        if any(one.human and one.name.casefold() == use.casefold() for one in self._point.study.agents):
+            raise UserError(
+                f"{use!r} are people, who cannot be asked again. Name a program for {place.seat}."
+            )
+        if known := self._known(use, place, options):
+            return known
+        return self._newcomer({"use": self._located(use)}, place.role, options)._replace(from_journal=False)
+
+    def _known(self, name: str, place: Place, options: Options) -> Holder | None:
+        if not (known := self._of_the_study(name, place.role)):
+            return None
+        self._check_sources(*known, place.seat)
+        return self._newcomer(_table(known[0]), place.role, known[1] | options)
+
+    def _located(self, use: str) -> str:
+        return f"{self._from_folder(parts[0])}:{parts[1]}" if (parts := split_file(use)) else use
 
     def _again(self, old: Entrant, place: Place, options: Options) -> Holder:
         self._check_sources(old, place.options, place.seat)
@@ -80,7 +100,7 @@ class ForkSeats:
     def _of_the_study(self, name: str, role: str) -> tuple[Entrant, Options] | None:
         """An agent that the study launches under this name, with its options here or where it first plays."""
         point = self._point
-        named = [e for e in point.study.agents if e.name.casefold() == name.casefold() and not e.remote]
+        named = [e for e in point.study.programs if e.name.casefold() == name.casefold() and not e.remote]
         if not named or named[0].role == REFEREE:
             return None
         entrant = min(named, key=lambda entrant: entrant.role != role)
