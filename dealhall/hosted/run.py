@@ -8,7 +8,7 @@ from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
 from dealhall.base.errors import Stopped
 from dealhall.broker.server import Appender, Server
-from dealhall.hosted.data import TABLE, write_people
+from dealhall.hosted.data import EPISODES, TABLE, read_private, write_for_analysis, write_people
 from dealhall.hosted.debrief import FILE as DEBRIEF
 from dealhall.hosted.debrief import write_debrief
 from dealhall.hosted.live_event import LiveEvent
@@ -41,6 +41,8 @@ class EventRun(Run):
         kept = not stale and self._files_say_finished() and (private / TABLE).exists()
         if (private / PARTICIPANTS).exists() and not kept:
             write_people(journal, read_participants(self.folder))
+        elif (private / TABLE).exists() and not (private / EPISODES).exists():
+            write_for_analysis(journal, read_private(journal))
         if (private / PARTICIPANTS).exists() and not (kept and (private / BONUS).exists()):
             write_pay(journal, read_participants(self.folder))
         if not journal.count(Kind.OUTCOME):
