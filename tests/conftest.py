@@ -45,7 +45,8 @@ def pytest_generate_tests(metafunc):
     """A page's test runs in Chromium, and in Firefox too if `-m` names it."""
     if "browsers" in metafunc.fixturenames:
         names = ["chromium"]
-        if "firefox" in metafunc.config.option.markexpr:
+        once = metafunc.definition.get_closest_marker("one_browser")
+        if "firefox" in metafunc.config.option.markexpr and not once:
             names.append(pytest.param("firefox", marks=pytest.mark.firefox))
         metafunc.parametrize("browsers", names, indirect=True)
 
