@@ -33,6 +33,7 @@ def execute(event: EventState, command: host_commands.Command) -> None:
             hub.resume(now)
         case host_commands.Plain(action="end"):
             hub.end_early(now)
+            hub.notify(event.seating.sessions.values())  # A page that is in play asks only when told to.
         case host_commands.Plain(action="close"):
             if not event.may_close:
                 raise Conflict("End the event first, and let its markets finish.")

@@ -1,4 +1,4 @@
-"""The host's page, in Chromium."""
+"""The host's page, in a browser."""
 
 import zipfile
 
@@ -138,10 +138,9 @@ def test_the_data_is_downloaded_and_the_event_is_ended_and_closed(browsers, even
     people = arrive(event)
     event.act("start")
     page = browsers.open(event.host_url)
-    with page.expect_download(timeout=120_000) as download:
-        press(page, "Download the data")
-    assert download.value.suggested_filename.endswith(".zip")
-    with zipfile.ZipFile(download.value.path()) as data:
+    saved = browsers.download(page.get_by_role("button", name="Download the data"))
+    assert saved.suffix == ".zip"
+    with zipfile.ZipFile(saved) as data:
         assert any(name.endswith("journal.db") for name in data.namelist())
 
     press(page, "End the event")
