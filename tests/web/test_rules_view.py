@@ -37,8 +37,8 @@ PAIR, MARKET = ({"seats": {"Buyer": 1, "Seller": sellers}} for sellers in (1, 2)
     ],
 )
 def test_it_is_what_the_briefs_of_all_conditions_agree_on(tmp_path, game, conditions, told):
-    named = [{"name": f"c{n}"} | one for n, one in enumerate(conditions)]
+    named = [{"name": f"c{n}", "episodes": 3} | one for n, one in enumerate(conditions)]
     study = write_study(
         tmp_path, [{"name": "people", "human": True, "copies": 2}], game=game, conditions=named
     )
-    assert common_rules(load_study(study).study) == told
+    assert common_rules(load_study(study).study) == told | {"episodes": 3}

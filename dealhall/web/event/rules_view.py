@@ -19,7 +19,8 @@ def _told_in(name: str, condition: Condition) -> Iterator[Facts]:
     places = [Place("", role, "", n) for role, count in condition.seats.items() for n in range(count)]
     for seed in _SEEDS:
         block = game(rules, [place.as_seat() for place in aliased(name, places, seed)], seed)
-        yield {"pacing": "open" if block.open_floor else "turns"} | block.next_episode().public_rules
+        pacing = "open" if block.open_floor else "turns"
+        yield {"pacing": pacing, "episodes": condition.episodes} | block.next_episode().public_rules
 
 
 def common_rules(study: Study) -> Facts:

@@ -4,6 +4,8 @@ import { button } from "./controls.js";
 import { headline, pending, whyUnpaid } from "./earnings.js";
 import { announce, announceChange } from "./news.js";
 import { el } from "./redraw.js";
+import { markRulesRead, ownRules } from "./rules.js";
+import { followScene } from "./scene.js";
 import { nameOf, sentence, setback } from "./transcript.js";
 
 const heard = new WeakMap();
@@ -68,7 +70,11 @@ function outcome(episode, credit, game, unit) {
 /** In place of the board, until the market's people have read their briefs. */
 function reading(play, practice) {
   const { seat, episode, game } = play;
-  const ready = button("I have read it, and am ready", () => seat.sayReady(), {
+  const sayReady = () => {
+    markRulesRead(play);
+    seat.sayReady();
+  };
+  const ready = button("I have read it, and am ready", sayReady, {
     class: "primary",
     off: seat.wire.state !== "open",
   });
@@ -81,6 +87,7 @@ function reading(play, practice) {
       practice && "This is made up for practice. The real one will differ. ",
       "Read this first. Play starts when everybody is ready, and you can read it again at any time.",
     ),
+    ownRules(play, practice),
     game.sheet ? game.sheet(episode) : game.brief(play),
     episode.unread
       ? ready
@@ -108,6 +115,7 @@ export function board(play, { where, unit, creditFor, banners, after, practice }
   const [state, tone] = status(play);
   const credit = creditFor(episode);
   tellNews(play, credit, unit);
+  queueMicrotask(() => followScene(episode.tables.some((table) => table.made.length > 0)));
   return el(
     "main",
     { key: `board ${episode.number}`, class: "board" },
@@ -141,8 +149,9 @@ export function board(play, { where, unit, creditFor, banners, after, practice }
           outcome(episode, credit, game, unit),
           after,
         ),
-      episode.reading ? reading(play, practice) : game.board(play),
       seat.previous && !episode.result && pastResult(seat.previous, creditFor(seat.previous), game, unit),
+      !episode.reading && !episode.result && ownRules(play, practice),
+      episode.reading ? reading(play, practice) : game.board(play),
     ),
   );
 }

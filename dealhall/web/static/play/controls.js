@@ -1,4 +1,5 @@
 // Buttons, forms and fields, made so that one press does one thing.
+import { firstOf } from "../shared/format.js";
 import { el } from "./redraw.js";
 
 /** Drops the second click of a double click, and the repeats of a held Enter, wherever they land. */
@@ -64,10 +65,24 @@ export function form(props, submit, ...children) {
   return el("form", { ...props, onsubmit }, children);
 }
 
-/** A text field whose value lives in `draft[name]`. Every input redraws the page. */
-export function field(draft, name, { tag = "input", ...props } = {}) {
-  const oninput = (event) => {
-    draft[name] = event.target.value;
+/** Takes back as much of what was just typed or pasted as is over the limit. */
+function keepWithin(input, most) {
+  const { value, selectionEnd } = input;
+  if ([...value].length <= most) return;
+  const after = value.slice(selectionEnd);
+  const before = firstOf(value.slice(0, selectionEnd), Math.max(0, most - [...after].length));
+  input.value = before + after;
+  input.setSelectionRange(before.length, before.length);
+}
+
+/**
+ * A text field whose value lives in `draft[name]`. Every input redraws the page.
+ * `maxlength` counts characters as the hub does. A browser would count an emoji as two.
+ */
+export function field(draft, name, { tag = "input", maxlength, ...props } = {}) {
+  const oninput = ({ target }) => {
+    if (maxlength) keepWithin(target, maxlength);
+    draft[name] = target.value;
   };
   return el(tag, { key: name, autocomplete: "off", value: draft[name] ?? "", oninput, ...props });
 }
@@ -96,6 +111,25 @@ export function facts(pairs) {
   const pair = ([name, value]) => el("div", null, el("dt", null, name), el("dd", null, value));
   return el("dl", { class: "facts" }, pairs.filter(Boolean).map(pair));
 }
+
+/** Arithmetic, from [words, amount] rows. The last is the total. */
+export function sums(...rows) {
+  const row = ([words, amount]) =>
+    el("tr", null, el("th", { scope: "row", class: "words" }, words), el("td", { class: "number" }, amount));
+  return el("table", { class: "sums" }, el("tbody", null, rows.filter(Boolean).map(row)));
+}
+
+/** A card that explains the brief, until the person folds it away. */
+export function guide(title, ...children) {
+  return el(
+    "details",
+    { key: "guide", class: "card past guide", open: true },
+    el("summary", null, title),
+    el("div", { class: "stack" }, children),
+  );
+}
+
+export const strong = (...words) => el("strong", null, words);
 
 export function points(...sentences) {
   return el(

@@ -16,6 +16,7 @@ export function headline(episode, credit, game, unit) {
   if (!credit) return "Adding up…";
   if (credit in UNPAID && amount !== null) return "Not counted for you";
   if (game.headline) return game.headline(episode);
+  if (amount === null) return `The ${game.episode} does not count`;
   return amount < 0 ? `You lost ${payoff(-amount, unit)}` : `You earned ${payoff(amount, unit)}`;
 }
 

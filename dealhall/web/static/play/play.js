@@ -4,7 +4,8 @@ import { el } from "./redraw.js";
 
 export class Play {
   constructor(seat, game, me) {
-    Object.assign(this, { seat, game, episode: seat.episode, muted: me.muted, beliefs: me.room.beliefs });
+    const { muted, room } = me;
+    Object.assign(this, { seat, game, room, muted, episode: seat.episode, beliefs: room.beliefs });
   }
 
   /** What the person is typing at a table. Its `text` goes with the next move there. */
@@ -16,11 +17,23 @@ export class Play {
     return this.seat.due(table) && (!this.episode.open || this.game.awaits(table, this));
   }
 
-  /** Sends a move with the table's drafted words, and clears those and the draft's other `fields`. */
-  move(table, move, fields = []) {
+  /** The last words from others at a table, if it has not been `inView` since they came. */
+  unread(table, inView) {
     const draft = this.draft(table);
-    const text = this.muted ? "" : (draft.text?.trim().toWellFormed?.() ?? draft.text?.trim());
-    this.seat.send([{ ...move, table: table.id, ...(text && { text }) }], draft, ["text", ...fields]);
+    const last = table.events.findLastIndex(({ seat, text }) => text && seat !== this.episode.seat);
+    if (inView) draft.read = Math.max(last, draft.read ?? -1);
+    return last > (draft.read ?? -1) ? table.events[last] : null;
+  }
+
+  /**
+   * Sends a move with the table's drafted words, and clears those and the draft's other `fields`.
+   * A move with `silent: true` leaves the words where they are, as it must when their field is not shown.
+   */
+  move(table, { silent, ...move }, fields = []) {
+    const draft = this.draft(table);
+    const text = !silent && !this.muted && draft.text?.trim().toWellFormed();
+    const sent = text ? ["text", ...fields] : fields;
+    this.seat.send([{ ...move, table: table.id, ...(text && { text }) }], draft, sent);
   }
 
   showSheet() {

@@ -25,7 +25,9 @@ export function ask(question) {
   return new Promise((resolve) => {
     asked = { no: "Cancel", read: always, ready: always, stands: always, ...question, resolve };
     drawQuestion();
-    if (asked) dialog.showModal();
+    if (!asked) return;
+    dialog.showModal();
+    dialog.scrollTop = 0; // Giving focus to a long text scrolls past its title.
   });
 }
 

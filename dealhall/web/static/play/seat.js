@@ -1,12 +1,13 @@
 // A person's place at the hub: the episode in play, the clock, and the moves that they may make now.
 import { Countdown } from "./countdown.js";
+import { Drafts } from "./drafts.js";
 import { Episode } from "./episode.js";
 import { Outbox } from "./outbox.js";
 import { Wire } from "./wire.js";
 
 const READING_MS = 800; // A click that comes sooner after an offer was meant for what stood there before.
 const REST_MS = 400; // Programs answer at once, so a second tap could land in the next turn.
-const DOUBT = "Your last move may not have reached the hub, and may not have counted.";
+const DOUBT = "Your last move may not have arrived, and may not have counted.";
 const STANDING = ["begin", "end", "notice"];
 
 export class Seat {
@@ -17,7 +18,7 @@ export class Seat {
   clock = new Countdown();
   /** A sentence on a move whose fate could not be learnt. */
   doubt = null;
-  /** What only this page knows of the episode: drafts, lost moves, and when each button may next be used. */
+  /** What only this page knows of the episode: lost moves, and when each button may next be used. */
   #local = null;
   #receiving = null;
   #played = new Set();
@@ -25,6 +26,7 @@ export class Seat {
   /** `changed` asks for a redraw, and `standingChanged` for news of the person from the server. */
   constructor(path, token, { changed, standingChanged, once }) {
     Object.assign(this, { changed, standingChanged });
+    this.drafts = new Drafts(once ? null : token);
     this.outbox = new Outbox(
       (frame) => this.wire.send(frame),
       (move) => this.#local.lost.set(move.table, move),
@@ -106,8 +108,8 @@ export class Seat {
     }
     this.previous = last?.result ? last : null;
     this.doubt = this.outbox.forget() ? DOUBT : null;
+    this.drafts.begin(episode.number);
     this.#local = {
-      drafts: new Map(),
       offers: new Map(),
       rests: new Map(),
       lost: new Map(),
@@ -140,8 +142,7 @@ export class Seat {
 
   /** An object for what the person is typing, which lasts as long as the episode. */
   draft(name) {
-    if (!this.#local.drafts.has(name)) this.#local.drafts.set(name, {});
-    return this.#local.drafts.get(name);
+    return this.drafts.get(name);
   }
 
   /** Our move at a table that is on its way, or that the hub holds until the turn ends. */
