@@ -10,6 +10,8 @@ import pytest
 from dealhall.games.allocation.public.purchases import Pool
 from dealhall.games.allocation.rules.rounds import AllocationGame
 from dealhall.games.allocation.rules.settings import AllocationRules
+from dealhall.games.bargain.rules.bargaining import BargainGame
+from dealhall.games.bargain.rules.settings import BargainRules
 from dealhall.games.freight.rules import clearing
 from dealhall.games.freight.rules.market import FreightMarket
 from dealhall.games.freight.rules.settings import FreightRules
@@ -68,6 +70,20 @@ def test_a_purchase_earns_what_the_hub_would_pay(baseline):
         [page.earns(facts, terms), Object.values(terms).map((one) => Boolean(page.fault(facts, one)))]"""
     assert in_node([GAMES / "allocation/static/purchases.js"], function, cases) == wanted
     assert sum(earned > 0 for earned, _ in wanted) > 100
+
+    paid = [(case, earned) for case, (earned, _) in zip(cases, wanted, strict=True) if earned]
+    function = """([facts, terms]) => facts.buys_for
+        .filter((buyer) => terms[buyer] && !page.fault(facts, terms[buyer]))
+        .map((buyer) => [terms[buyer], page.bestUse(facts, buyer, terms[buyer])])"""
+    shown = in_node([GAMES / "allocation/static/purchases.js"], function, [case for case, _ in paid])
+    for (_, earned), uses in zip(paid, shown, strict=True):
+        assert (
+            sum(run["times"] * run["project"]["reward"] for _, use in uses for run in use["runs"]) == earned
+        )
+        for purchase, use in uses:
+            for resource, left in use["left"].items():
+                used = sum(run["times"] * run["project"]["needs"].get(resource, 0) for run in use["runs"])
+                assert 0 <= left == purchase.get(resource, 0) - used
 
 
 def random_day(seed, look):
@@ -189,6 +205,40 @@ def true_causes(day, seat, table, ranks, pairs):
         lost_one = any(seat in pair and pair in void for pair in pairs)
         true.add("displaced" if lost_one else ["better", "earlier", "lot"][first_difference])
     return true
+
+
+def test_the_delay_that_a_bargainer_is_told_of_is_the_one_that_was_charged():
+    cases, wanted = [], []
+    for seed in range(150):
+        draws, rules = random.Random(seed), BargainRules(turns=4, issues=1)
+        sides = [Seat(f"{role}-{n}", role) for role in rules.side_roles for n in range(draws.randint(1, 3))]
+        play, events = BargainGame(rules, sides, seed).next_episode(), []
+        for seat in sides:
+            play.facts(seat.name).update(discount=0.5, delay_cost=1)
+        while play.due:
+            for seat, table in [(seat, table) for seat, tables in play.due.items() for table in tables]:
+                asked = play.ask(seat, table)
+                kind = draws.choice([k for k in ["offer"] * 6 + ["accept", "leave"] if k in asked["legal"]])
+                parts = {"offer": {"terms": asked["limits"]["best"]}, "leave": {}}
+                move = {"type": kind, "table": table.id, "seat": seat, "turn": play.turn}
+                move |= parts[kind] if kind in parts else {"offer": asked["offer"]["id"]}
+                play.apply(table, move)
+                events.append(move)
+            events += play.end_turn()
+        for result in (one for one in events if one["type"] == "result"):
+            seat = result["seat"]
+            own = {t.id: {"table": t.id, "seats": t.seats} for t in play.tables.values() if seat in t.seats}
+            brief = {"seat": seat, "rules": play.public_rules, "facts": play.facts(seat), "turns": play.turns}
+            cases.append(
+                [brief | {"tables": list(own.values())}, [e for e in events if e.get("table") in own]]
+            )
+            wanted.append(result["payoff"])
+    function = f"""([brief, events]) => {{ {FOLD}
+        const match = events.find(({{ type }}) => type === "match");
+        const gross = match ? page.score(brief.facts, match.terms) : brief.facts.no_deal;
+        return page.afterDelay(episode, gross, page.paidAt(episode));
+    }}"""
+    assert in_node([EPISODE, GAMES / "bargain/static/points.js"], function, cases) == pytest.approx(wanted)
 
 
 def test_a_stand_ins_move_is_not_taken_for_the_one_that_the_person_sent():

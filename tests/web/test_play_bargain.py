@@ -13,6 +13,7 @@ from dealhall.games.bargain.rules.case import Case
 from tests.support.browsers import PHONE
 from tests.support.commands import until
 from tests.support.events import EventInThread
+from tests.support.phones import in_sight, usable
 from tests.support.players import accessible, button, join, ready, seated, sees, take_over, verified_events
 from tests.support.studies import write_study
 
@@ -61,7 +62,9 @@ def answer(person, turn, move):
 
 
 def choose(within, rent, term):
-    within.get_by_role("spinbutton", name="Rent").fill(rent)
+    field = within.get_by_role("spinbutton", name="Rent")
+    field.clear()  # Or Firefox's driver adds to what is there.
+    field.fill(rent)
     within.get_by_role("radio", name=term).check()
 
 
@@ -74,7 +77,7 @@ def test_a_newcomer_reads_bargains_in_turns_and_is_debriefed(browsers, tmp_path)
         page.reload()
         sees(page, "For your eyes only: Tenant")
         expect(page.get_by_role("timer")).to_be_empty()
-        accessible(page)
+        usable(page)
         host, projector = browsers.open(event.host_url), browsers.open(event.watch_url)
         button(page, "I have read it").click()
         page.reload()
@@ -94,14 +97,15 @@ def test_a_newcomer_reads_bargains_in_turns_and_is_debriefed(browsers, tmp_path)
         button(page, "Send this offer").click()
         answer(landlord, 2, offer(1400, HOSTILE))
         sees(page, "200 worse than no deal")
+        assert in_sight(page.get_by_role("heading", name="On the table"))
         expect(page.locator(".compared tfoot td")).to_have_text(["190", "1,190"])
-        accessible(page)
+        usable(page)
         button(page, "Accept").click()
         sees(page, "It is worth 190 points to you. With no deal you would get 390 points.")
         button(page, "Cancel").click()
         button(page, "My role").click()
         sees(page.get_by_role("dialog"), "Be firm.")
-        accessible(page)
+        usable(page)
         button(page, "Close").click()
         button(page, "Reject").click()
         answer(landlord, 4, offer(1000, "1 year"))
@@ -109,11 +113,12 @@ def test_a_newcomer_reads_bargains_in_turns_and_is_debriefed(browsers, tmp_path)
         expect(making).to_have_count(0)
         button(page, "Accept").click()
         choose(page.get_by_role("dialog"), "1000", "2 years")
-        accessible(page)
+        usable(page)
         button(page, "Send my move").click()
         sees(page, "Deal: you get 480 points")
         expect(page.locator(".result td.number")).to_have_text(["500", "0", "−20", "480"])
-        accessible(page)
+        sees(page, "The delay was 2 exchanges of offers. At 10 for each exchange, the delay cost you 20.")
+        usable(page)
 
         expect(projector.locator(".node .name")).to_have_count(2)
         told = "".join([*frames, page.content(), json.dumps(event.watch()), projector.content()])
@@ -153,7 +158,7 @@ def test_three_parties_see_who_has_accepted_and_have_no_deal_until_all_have(brow
         button(page, "Say").click()
         until(lambda: people["second"].heard("say"))
         expect(projector.locator(".seat")).to_have_count(3)
-        accessible(page)
+        usable(page)
         people["second"].send({"type": "reject", "table": 1, "offer": 1})
         sees(page, "No offer stands.")
         choose(page, "1000", "2 years")
@@ -180,15 +185,16 @@ def test_a_market_has_a_tab_for_each_table(browsers, tmp_path):
         button(page, "Send it to all").click()
         until(lambda: all(person.heard("offer") for person in landlords.values()))
         for number in range(2, 6):
-            move = {"type": "leave"} if number > 3 else {"type": "accept", "offer": 1}
+            move = {"type": "leave", "text": "No."} if number > 3 else {"type": "accept", "offer": 1}
             landlords[f"Landlord-{number}"].send(move | {"table": number})
         button(page, "Landlord 3 Agreed").click()
+        expect(button(page, "Landlord 4")).to_contain_text("New message")
         sees(page, "It is not final.")
-        accessible(page)
+        usable(page)
         button(page, "Landlord 1").click()
         button(page, "Walk away").click()
         button(page.get_by_role("dialog"), "Walk away").click()
-        sees(page, "has lapsed.")
+        sees(page, "was dropped, since each of you keeps one deal at most.")
         (result,) = [
             one for one in verified_events(event) if one.get("seat") == "Tenant-1" and "payoff" in one
         ]
@@ -198,7 +204,7 @@ def test_a_market_has_a_tab_for_each_table(browsers, tmp_path):
 def test_practice_draws_a_case_of_its_own_and_the_page_scores_as_the_rules_do(browsers, tmp_path):
     with event_of(tmp_path, lease(), "turns") as event:
         page = join(browsers.open(event.join_url, **PHONE))
-        accessible(page)
+        usable(page)
         button(page, "Practise first").click()
         sees(page, "This is made up for practice.")
         assert "Rent" not in page.content() and "flat" not in page.content()

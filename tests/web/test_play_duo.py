@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsers import PHONE
+from tests.support.browsers import PHONE, tap
 from tests.support.commands import until
 from tests.support.events import Event, EventInThread
-from tests.support.players import accessible, button, join, ready, sees, tab_to, verified_events
+from tests.support.phones import usable
+from tests.support.players import button, join, ready, sees, tab_to, verified_events
 from tests.support.studies import write_study
 from tests.support.viewers import viewing
 
@@ -23,8 +24,8 @@ AGENTS = [
 ]
 
 
-def tap(_, target):
-    target.tap()
+def touch(_, target):
+    tap(target)
 
 
 def key(page, target):
@@ -74,7 +75,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         phone, laptop = (ready(join(browsers.open(event.join_url, **size))) for size in (PHONE, {}))
         until(lambda: event.state()["started"])
         event.act("start", fill=True)
-        players = [(phone, tap), (laptop, key)]
+        players = [(phone, touch), (laptop, key)]
         until(lambda: heading(phone) or heading(laptop))
         (first, press_first), (second, press_second) = players if heading(phone) else players[::-1]
 
@@ -88,7 +89,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         second.reload()
         sees(second, "<b>Together</b>")
         for page, _ in players:
-            accessible(page)
+            usable(page)
         press_second(second, button(second, "Accept"))
 
         sees(first, "You agreed to")
@@ -98,7 +99,7 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         press_first(first, button(first, "Send my move"))
         sees(first, "Waiting for the others")
         sees(second, "You agreed to any move at")
-        accessible(second)
+        usable(second)
         play_on(players)
         event.act("pause")  # The result stays up for as long as it is looked at.
         for page, _ in players:

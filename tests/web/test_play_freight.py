@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from tests.support.browsers import PHONE
 from tests.support.commands import until
 from tests.support.events import Event, EventInThread
+from tests.support.phones import in_sight, usable
 from tests.support.players import (
     HOSTILE,
-    accessible,
     button,
     cut_off_next_move,
     delay_next_move,
@@ -80,6 +80,28 @@ def test_the_form_says_what_is_legal_what_it_understood_and_what_that_would_earn
         expect(button(selling, "Offer")).to_be_disabled()
     selling.get_by_label("Your price").fill("1070,5")
     sees(selling, "$1,070.50 would earn $70.50.")
+    floor[1].send({"type": "offer", "table": 1, "terms": {"price": 90000}})
+    sees(selling, "Too low: the least that you may take is $925.00")
+
+
+def test_a_phone_signals_words_out_of_view_refuses_a_bid_below_0_and_keeps_drafts(browsers, floor):
+    _, shipper, carrier = floor
+    buying = table(page := take_over(browsers, shipper, **PHONE), "Carrier 1")
+    sees(page, "It sells for $5,000.00 and the goods cost you $2,000.00, so it is worth $3,000.00.")
+    carrier.send({"type": "say", "table": 1, "text": "Over here"})
+    expect(signal := button(page, "Message from Carrier 1")).to_contain_text("Over here")
+    usable(page)
+    signal.click()
+    expect(signal).to_be_hidden()
+    assert in_sight(buying.get_by_text("Over here"))
+
+    buying.get_by_label("Your price").fill("-500")
+    buying.get_by_label("Message").fill("Half a")
+    page.reload()
+    sees(buying, "A price cannot be below $0.")
+    expect(button(buying, "Offer")).to_be_disabled()
+    expect(buying.get_by_label("Message")).to_have_value("Half a")
+    expect(signal).to_be_hidden()
 
 
 def test_others_words_stay_words_and_take_neither_the_focus_nor_what_is_half_typed(browsers, floor):
@@ -94,7 +116,7 @@ def test_others_words_stay_words_and_take_neither_the_focus_nor_what_is_half_typ
     assert page.locator("img").count() == 0
     button(selling, "Offer").dblclick()
     sees(selling, "Your $1,070.50 stands")
-    accessible(page)
+    usable(page)
     assert [one["terms"] for one in of_type(verified_events(event), "offer")] == [{"price": 107050}]
 
 
@@ -104,7 +126,7 @@ def test_neither_a_click_nor_a_belief_that_began_on_one_offer_takes_the_next(bro
     sees(page.get_by_role("region", name="Your brief"), "$3,000.00")
     ask(carrier, 1070.5)
     sees(buying, "You would earn $1,929.50")
-    accessible(page)
+    usable(page)
     button(buying, "Accept $1,070.50").click(trial=True)
     button(buying, "Accept").hover()
     page.mouse.down()
@@ -146,7 +168,7 @@ def test_a_move_that_may_not_have_arrived_counts_once_and_outlasts_a_refresh(bro
         sees(buying.get_by_role("group"), text)
     page.reload()
     sees(buying, "Carrier 1 offered $1,050.00.")
-    accessible(page)
+    usable(page)
     assert [one["text"] for one in of_type(verified_events(event), "say")] == [
         HOSTILE,
         "never left",
@@ -161,7 +183,7 @@ def test_one_tab_at_a_time_has_the_seat(browsers, floor):
     second = browsers.open(page.url, beside=page)
     sees(table(second, "Shipper 1"), "Your $1,050.00 stands")
     sees(page, "Another tab has your seat")
-    accessible(page)
+    usable(page)
     button(page, "Play here instead").click()
     sees(second, "Another tab has your seat")
 
@@ -179,7 +201,7 @@ def test_the_hosts_pause_announcement_and_muting_are_shown(browsers, floor):
     expect(accept).to_be_disabled()
     seconds = -(-event.state()["markets"][0]["ms"] // 1000)
     expect(page.get_by_role("timer")).to_have_text(f"Paused at {seconds // 60}:{seconds % 60:02}")
-    accessible(page)
+    usable(page)
     event.act("resume")
     event.act("announce", text="")
     event.act("unmute", person=shipper.number)
@@ -194,7 +216,7 @@ def test_a_double_click_accepts_once_with_the_belief_as_it_was_typed(browsers, f
     button(table(page, "Carrier 1"), "Accept $1,040.00").dblclick()
     expect(page.get_by_label("The agreed price")).to_have_value("")
     page.get_by_label("The agreed price").fill("1,004")
-    accessible(page)
+    usable(page)
     button(page, "Send my move").dblclick()
     sees(page, "You earned $1,960.00")
     sees(page, "Your completion code")
@@ -211,26 +233,44 @@ def test_a_draft_outlasts_a_restart_and_the_result_says_why_a_deal_was_not_kept(
         expect(page).to_have_title(re.compile(r"^\(2\) Your move"))
         offer(table(page, name), "1050")
         expect(page).to_have_title(re.compile(r"^\(1\) Your move"))
-        page.get_by_label("Margin at every table").fill("40")
+        page.get_by_label("Profit at every table").fill("40")
         before = until(lambda: shipper.heard("offer") and shipper.floor)
         event.restart()
         until(lambda: shipper.floor not in (None, before))
-        sees(page, "A margin of $40.00 goes to 2 tables.")
+        sees(page, "A profit of $40.00 goes to 2 tables.")
         offer(engine, "930")
-        sees(engine, "Not yet a match")
+        sees(engine, "Agreed, but not final")
         button(page, "Offer to all").click()
         [made] = until(lambda: [one for one in shipper.heard("offer") if one["terms"]["price"] == 104000])
         shipper.send({"type": "accept", "table": made["table"], "offer": made["offer"]})
         until(lambda: event.state()["markets"][0]["state"] == "break")
         event.act("pause")
-        sees(page, "$1,040.00 less the lane's price of $1,000.00 makes $40.00.")
+        expect(page.locator(".result td")).to_have_text(["$1,040.00", "−$1,000.00", "$40.00"])
         sees(page, f"You can carry only 1 load, and your deal with {name} earns you more.")
-        accessible(page)
+        usable(page)
         event.act("resume")
         sees(page, "Your completion code")
         event.close_down()
         offers = of_type(verified_events(event), "offer")
     assert [one["terms"]["price"] for one in offers if one["table"] == made["table"]] == [105000, 104000]
+
+
+def test_a_stand_ins_offer_is_not_shown_as_the_persons_own(browsers, tmp_path):
+    study = write_study(
+        tmp_path,
+        [PEOPLE],
+        rules=FIXED,
+        hub={"move_seconds": 600, "break_seconds": 600},
+        people={"grace_seconds": 1},
+        conditions=[{"seats": {"shipper": 1, "carrier": 1}, "blocks": 1, "episodes": 1}],
+    )
+    with EventInThread(study) as event:
+        people = seated(event)
+        people["shipper"].drop()
+        [bid] = until(lambda: people["carrier"].heard("offer"))
+        buying = table(take_over(browsers, people["shipper"], **PHONE), "Carrier 1")
+        sees(buying, f"Your stand-in's ${bid['terms']['price'] / 100:,.2f} stands")
+        sees(buying, "Your stand-in offered")
 
 
 # In turns, and by keyboard alone.
@@ -278,7 +318,7 @@ def test_a_practice_day_is_played_and_explained(browsers, tmp_path):
         press(page, "Offer to all")
         sees(page, "That was practice")
         sees(page, re.compile("tied with your deal with Carrier . and lost the draw"))
-        accessible(page)
+        usable(page)
         press(page, "Back to the rules")
         press(page, "I am ready")
         sees(page, "You are in the lobby")
@@ -298,7 +338,7 @@ def test_a_move_is_held_until_all_are_in_which_a_refresh_shows_and_a_restart_for
         sees(page, "Your move at 1 table")
         page.reload()
         sees(second, "Sent: offer $510.00.")
-        accessible(page)
+        usable(page)
         event.restart()
         sees(second, "did not count")
         sees(page, "Your move at 3 tables")
@@ -315,7 +355,7 @@ def test_a_day_is_played_to_its_code_and_a_move_that_was_cut_off_is_sent_again(b
         enter(page, "Message", "Again", first)
         tab_to(page, first.get_by_label("Your price"), "Shift+Tab").type("520\n")
         enter(page, "Price at every table", "530")
-        sees(page, "$530.00 goes to 2 tables. You would earn $2,470.00 on a match.")
+        sees(page, "$530.00 goes to 2 tables. You would earn $2,470.00 if a deal is kept.")
         press(page, "Offer to all")
         sees(page, "Turn 3 of 4")
         expect(page.locator("#news")).to_contain_text("It is your move.")

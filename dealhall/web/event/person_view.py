@@ -18,14 +18,13 @@ def roles_for_people(event: LiveEvent) -> list[str]:
 
 
 def room_view(event: LiveEvent, id: str) -> View:
-    pacings = sorted({condition.rules.get("pacing", "turns") for condition in event.study.conditions})
     told = event.people.model_dump(
         include={"consent", "instructions", "practice", "beliefs", "id_parameters"}
     )
     return (
         heading(event)
         | told
-        | {"event": id, "pacings": pacings, "rules": rules_view(event), "roles": roles_for_people(event)}
+        | {"event": id, "rules": rules_view(event), "roles": roles_for_people(event)}
         | {"pay": event.payroll and rule_in_words(event.payroll)}
         | {"open": not event.why_closed, "locked": event.progress.locked and not event.progress.ended}
     )

@@ -5,8 +5,12 @@ import {
   count,
   el,
   form,
+  guide,
   loadStyles,
+  mover,
   named,
+  problem,
+  scene,
   setback,
   transcript,
 } from "/static/for-games/page.js";
@@ -22,7 +26,8 @@ import {
   writePlan,
 } from "./plans.js";
 import { cost, earns } from "./purchases.js";
-import { brief, line, result, rules, talks } from "./words.js";
+import { result } from "./result.js";
+import { brief, key, line, rules, sheet, talks } from "./words.js";
 
 await loadStyles(new URL("page.css", import.meta.url));
 
@@ -34,6 +39,35 @@ function talking(episode) {
   return talks(episode) && !over && episode.turn < episode.turns;
 }
 
+const warnings = (terms, facts) => [...faults(terms, facts), overdraft(terms, facts)].filter(Boolean);
+
+function proposal(table, play) {
+  const { theirs } = table;
+  const { facts } = play.episode;
+  const answer = (type, tone) =>
+    button(named(type), () => play.move(table, { type, offer: theirs.offer }), {
+      class: tone,
+      off: !play.seat.can(table, type),
+      about: theirs.offer,
+    });
+  return el(
+    "div",
+    { key: "theirs", class: "banner stack" },
+    el(
+      "p",
+      { class: "words" },
+      `${named(theirs.seat)} proposes `,
+      el("strong", null, showPlan(theirs.terms, facts)),
+      `. You would earn ${worth(facts, theirs.terms)}. `,
+      warnings(theirs.terms, facts).join(" "),
+    ),
+    el("div", { class: "row" }, answer("accept", "primary"), answer("reject", "")),
+  );
+}
+
+/** While there is talk, news comes there. Then it comes with the purchase. */
+const news = (table, episode) => scene(table.made.length, talking(episode));
+
 function conversation(table, play) {
   const { episode, seat } = play;
   const draft = play.draft(table);
@@ -41,10 +75,18 @@ function conversation(table, play) {
   const end = { title: "End the talk?", body: "You will both then commit a purchase.", yes: "End the talk" };
   return el(
     "section",
-    { key: "talk", class: "card stack conversation", tabindex: -1, "aria-label": "Talk" },
+    {
+      key: "talk",
+      class: "card stack conversation",
+      tabindex: -1,
+      "aria-label": "Talk",
+      ...(talking(episode) && news(table, episode)),
+    },
     el("h2", null, `Talk with ${named(episode.facts.partner)}`),
     transcript(table, play, "Transcript"),
+    problem(talking(episode) && setback(table, play)),
     talking(episode) && [
+      table.theirs && proposal(table, play),
       form(
         { key: "chat", class: "line" },
         () => words && play.move(table, { type: "say" }),
@@ -54,12 +96,13 @@ function conversation(table, play) {
       el(
         "p",
         { class: "quiet" },
-        "Saying something takes your turn. What you type here also goes with any other move.",
+        "Saying something takes your turn. What you type also goes with any other move. ",
+        table.deal ? "A plan stands agreed: next, commit your purchase." : "You can also propose a plan.",
       ),
       el(
         "div",
         { key: "other", class: "row" },
-        button("Pass", () => seat.send([{ type: "say", table: table.id, text: "" }]), {
+        button("Pass", () => play.move(table, { type: "say", text: "" }), {
           class: "small",
           off: !seat.can(table, "say"),
         }),
@@ -77,34 +120,16 @@ function planning(table, play) {
   const { facts } = play.episode;
   const draft = seat.draft("plan");
   const terms = readPlan(draft, buyers(facts), facts);
-  const warnings = terms ? [...faults(terms, facts), overdraft(terms, facts)].filter(Boolean) : [WHOLE];
+  const wrong = terms ? warnings(terms, facts) : [WHOLE];
   const ready = terms && !isBlank(draft);
-  const { theirs } = table;
-  const answer = (type, tone) =>
-    button(named(type), () => play.move(table, { type, offer: theirs.offer }), {
-      class: tone,
-      off: !seat.can(table, type),
-      about: theirs?.offer,
-    });
   return el(
     "section",
     { key: "plan", class: "card stack", tabindex: -1, "aria-label": "Plan" },
-    el("h2", null, "Agree a plan"),
-    el("p", { class: "quiet" }, "A plan binds nobody, even once it is accepted."),
+    el("h2", null, "Propose a plan"),
     el(
-      "div",
-      { key: "theirs", class: "banner stack" },
-      theirs
-        ? el(
-            "p",
-            { class: "words" },
-            `${named(theirs.seat)} proposes `,
-            el("strong", null, showPlan(theirs.terms, facts)),
-            `. You would earn ${worth(facts, theirs.terms)}. `,
-            [...faults(theirs.terms, facts), overdraft(theirs.terms, facts)].join(" "),
-          )
-        : el("p", { class: "quiet" }, `No proposal from ${named(facts.partner)} stands.`),
-      el("div", { class: "row" }, answer("accept", "small primary"), answer("reject", "small")),
+      "p",
+      { class: "quiet" },
+      "Say how many units each of you should buy. A plan binds nobody, even once it is accepted.",
     ),
     form(
       { class: "stack" },
@@ -112,8 +137,8 @@ function planning(table, play) {
       planFields(draft, buyers(facts), facts, "Plan", "plan-preview"),
       el(
         "p",
-        { id: "plan-preview", class: `preview ${warnings.length ? "fault" : "understood"}` },
-        warnings.join(" "),
+        { id: "plan-preview", class: `preview ${wrong.length ? "fault" : "understood"}` },
+        wrong.join(" "),
         ready && ` You would earn ${worth(facts, terms)}.`,
       ),
       button("Propose this plan", null, { off: !ready || !seat.can(table, "offer") }),
@@ -132,6 +157,8 @@ function buying(table, play) {
   const refusals = terms ? faults(terms, facts) : [WHOLE];
   const agreed = table.deal?.terms;
   const ready = !refusals.length && !isBlank(draft);
+  const locked = table.events.find((event) => event.type === "locked" && event.seat !== episode.seat);
+  const commit = () => play.bind(table, { type: "commit", terms, silent: !talking(episode) });
   const copy = () => {
     writePlan(draft, agreed, facts);
     seat.changed();
@@ -143,7 +170,7 @@ function buying(table, play) {
       return overdraft(terms, facts) ?? `You would earn ${worth(facts, terms)}.`;
     const clash = agreed && overdraft({ ...agreed, ...terms }, facts);
     const spent = `It costs ${number(cost(facts, terms[facts.you]))} of your ${number(facts.budget)}.`;
-    return `${spent} You would earn ${worth(facts, terms)}, unless the pool is overdrawn.${clash ? ` Suppose that they buy as agreed. ${clash}` : ""}`;
+    return `${spent} You would earn ${worth(facts, terms)}, unless together you take more than the pool has.${clash ? ` Suppose that they buy as agreed. ${clash}` : ""}`;
   }
 
   return el(
@@ -153,9 +180,17 @@ function buying(table, play) {
       class: `card stack${play.awaits(table) && !talking(episode) ? " is-due" : ""}`,
       tabindex: -1,
       "aria-label": "Purchase",
+      ...(!talking(episode) && news(table, episode)),
     },
     el("h2", null, facts.buys_for.length > 1 ? "Commit both purchases" : "Commit your purchase"),
-    !talks(episode) && el("p", { key: "silent", class: "quiet" }, "There is no talk in this game."),
+    problem(!talking(episode) && setback(table, play)),
+    el(
+      "p",
+      { key: "why", class: "quiet" },
+      locked && `${named(locked.seat)} has committed a purchase, unseen. `,
+      !talking(episode) && (talks(episode) ? "The talk is over. " : "There is no talk in this game. "),
+      !made && "Type how many units to buy.",
+    ),
     talks(episode) &&
       el(
         "p",
@@ -172,11 +207,11 @@ function buying(table, play) {
       ? el(
           "p",
           { key: "made", class: "words" },
-          `You committed ${showPlan(made.terms, facts)}. Waiting for the other buyer.`,
+          `${mover({ seat: episode.seat, ...made }, episode)} committed ${showPlan(made.terms, facts)}. Waiting for the other buyer.`,
         )
       : form(
           { class: "stack" },
-          () => ready && seat.can(table, "commit") && play.bind(table, { type: "commit", terms }),
+          () => ready && seat.can(table, "commit") && commit(),
           planFields(draft, facts.buys_for, facts, "Purchase", "purchase-preview"),
           el(
             "p",
@@ -203,22 +238,13 @@ function buying(table, play) {
 function board(play) {
   const { episode } = play;
   const [table] = episode.tables;
-  const trouble = setback(table, play);
-  const partner =
-    episode.rules.partner === "stable" ? "You keep the same partner" : "You face someone new each round";
   return [
-    trouble && el("p", { key: "setback", class: "banner bad words" }, trouble),
+    !episode.result && guide("How to read the numbers above", key(episode)),
     el(
       "div",
       { key: "columns", class: "columns" },
       talks(episode) && conversation(table, play),
       !episode.result && [talking(episode) && planning(table, play), buying(table, play)],
-    ),
-    el(
-      "p",
-      { key: "note", class: "quiet" },
-      episode.facts.buys_for.length > 1 ? "You buy for both buyers, and earn both rewards" : partner,
-      `. Projects ${episode.rules.projects === "fixed" ? "stay the same" : "change"} between rounds.`,
     ),
   ];
 }
@@ -234,6 +260,7 @@ const belief = {
 export default {
   episode: "round",
   rules,
+  sheet,
   brief,
   moment: (episode) => (talking(episode) ? `Turn ${episode.turn} of ${episode.turns - 1}` : "The purchase"),
   board,

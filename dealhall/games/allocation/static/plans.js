@@ -4,7 +4,8 @@ import { cost, fault, overdrawn } from "./purchases.js";
 
 export const buyers = (facts) => [facts.you, facts.partner];
 export const number = (amount) => String(Number(amount.toPrecision(6)));
-const whom = (buyer, facts) => (buyer === facts.you ? "you" : named(buyer));
+export const projectName = ({ name }) => name.replace(/^(project.)?/, "project ");
+export const whom = (buyer, facts) => (buyer === facts.you ? "you" : named(buyer));
 
 export function showPurchase(purchase) {
   const parts = Object.entries(purchase).filter(([, amount]) => amount);
@@ -86,5 +87,7 @@ export function faults(terms, facts) {
 
 export function overdraft(terms, facts) {
   const over = overdrawn(facts, terms);
-  return over.length ? `That overdraws ${listed(over)}, so both would earn 0.` : null;
+  return over.length
+    ? `That is more ${listed(over)} than the pool has, so nobody would earn anything.`
+    : null;
 }

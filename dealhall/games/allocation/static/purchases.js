@@ -1,4 +1,4 @@
-// The arithmetic of the allocation game, as in protocol/games/purchases.py. A purchase is {resource: amount}.
+// The arithmetic of the allocation game, as in public/purchases.py. A purchase is {resource: amount}.
 
 const ROUNDING = 1e-9;
 const known = new WeakMap();
@@ -26,21 +26,22 @@ export function overdrawn(facts, terms) {
   return resources(facts).filter((resource) => wanted(resource) > facts.supply[resource]);
 }
 
-/** Every legal purchase that the projects can use up exactly, with the most that it earns. */
+/** Every legal purchase that the projects can use up exactly, with the most that it earns and the `runs` of each project. */
 function purchases(facts, projects) {
   if (known.has(projects)) return known.get(projects);
   const names = resources(facts);
   const nothing = amounts(facts, {});
-  const best = new Map([[String(nothing), { bought: nothing, reward: 0 }]]);
+  const best = new Map([[String(nothing), { bought: nothing, reward: 0, runs: [] }]]);
   for (const project of projects) {
     const needs = amounts(facts, project.needs);
-    for (let { bought, reward } of [...best.values()]) {
-      for (;;) {
+    for (let { bought, reward, runs } of [...best.values()]) {
+      for (let times = 1; ; times++) {
         bought = bought.map((amount, index) => amount + needs[index]);
         const purchase = Object.fromEntries(names.map((name, index) => [name, bought[index]]));
         if (!within(bought, amounts(facts, facts.supply)) || fault(facts, purchase)) break;
         reward += project.reward;
-        best.set(String(bought), { bought, reward: Math.max(reward, best.get(String(bought))?.reward ?? 0) });
+        if (reward > (best.get(String(bought))?.reward ?? -1))
+          best.set(String(bought), { bought, reward, runs: [...runs, { project, times }] });
       }
     }
   }
@@ -48,14 +49,25 @@ function purchases(facts, projects) {
   return known.get(projects);
 }
 
+/** The best use of a buyer's purchase: its `reward`, the `runs` of each project, and what is `left` over. */
+export function bestUse(facts, buyer, purchase) {
+  const limit = amounts(facts, purchase);
+  const { bought, reward, runs } = purchases(
+    facts,
+    buyer === facts.you ? facts.projects : facts.partner_projects,
+  )
+    .filter((one) => within(one.bought, limit))
+    .reduce((best, one) => (one.reward > best.reward ? one : best));
+  const left = Object.fromEntries(
+    resources(facts).map((name, index) => [name, limit[index] - bought[index]]),
+  );
+  return { reward, runs, left };
+}
+
 /** What the seat earns if these purchases, by buyer, are all that is bought. */
 export function earns(facts, terms) {
   if (overdrawn(facts, terms).length) return 0;
-  let sum = 0;
-  for (const buyer of facts.buys_for.filter((seat) => terms[seat] && !fault(facts, terms[seat]))) {
-    const all = purchases(facts, buyer === facts.you ? facts.projects : facts.partner_projects);
-    const limit = amounts(facts, terms[buyer]);
-    sum += Math.max(...all.filter(({ bought }) => within(bought, limit)).map(({ reward }) => reward));
-  }
-  return sum;
+  return facts.buys_for
+    .filter((buyer) => terms[buyer] && !fault(facts, terms[buyer]))
+    .reduce((sum, buyer) => sum + bestUse(facts, buyer, terms[buyer]).reward, 0);
 }

@@ -1,5 +1,14 @@
 // The bargain game: offers over a case's issues, in turns or on an open floor, at one table or many.
-import { button, el, facts, loadStyles, plainNumber, setback } from "/static/for-games/page.js";
+import {
+  button,
+  clipped,
+  el,
+  facts,
+  loadStyles,
+  plainNumber,
+  scene,
+  setback,
+} from "/static/for-games/page.js";
 import { hasFault, picker, readTerms } from "./picker.js";
 import { isClosing, isWhole, noDeal, score, worth, worthOfOwn } from "./points.js";
 import { headline, result } from "./result.js";
@@ -43,6 +52,7 @@ function tabs(play) {
       " ",
       el("span", null, due && "● ", state),
       due && el("span", { class: "unseen" }, ", your move"),
+      play.unread(table, table === inView(play)) && el("b", null, " New message"),
     ];
     return button(label, show, {
       key: table.id,
@@ -67,7 +77,7 @@ function brief(play) {
       { class: "glance" },
       !episode.result &&
         facts([
-          ["No deal", plainNumber(noDeal(episode))],
+          ["With no deal", plainNumber(noDeal(episode))],
           ["Their offer", theirs ? against(worth(episode, theirs.terms)) : "—"],
           whole
             ? ["Your pick", against(worthOfOwn(episode, terms))]
@@ -81,7 +91,7 @@ function brief(play) {
         { class: "quiet heard" },
         el("bdi", null, nameOf(heard.seat, episode)),
         ": ",
-        el("q", null, heard.text.slice(0, 200)),
+        el("q", null, clipped(heard.text, 200)),
       ),
     episode.tables.length > 1 && tabs(play),
   ];
@@ -106,7 +116,7 @@ function board(play) {
       { key: `table ${table.id}`, class: "columns bargain" },
       el(
         "div",
-        { class: "stack" },
+        { class: "stack", ...(episode.tables.length === 1 && !episode.open && scene(table.made.length)) },
         live ? offers(table, play) : episode.rules.market && ending(table, play),
         talk(table, play),
       ),

@@ -70,6 +70,14 @@ export function afterDelay(episode, payoff, turn) {
   return plain(payoff * discount ** (gone / episode.rules.turns) - cost * gone);
 }
 
+/** The turn as of which a finished episode is paid: that of the deal kept, or of the last table to end. */
+export function paidAt({ events, tables, turns }) {
+  const endOf = ({ deal, events }) =>
+    (deal?.acceptance ?? events.find(({ type }) => type === "leave"))?.turn ?? turns;
+  const match = events.find(({ type }) => type === "match");
+  return Math.max(...tables.filter(({ id }) => !match || id === match.table).map(endOf));
+}
+
 export const worth = (episode, terms, turn) => afterDelay(episode, score(episode.facts, terms), turn);
 export const noDeal = (episode) => afterDelay(episode, episode.facts.no_deal);
 

@@ -84,15 +84,15 @@ function bonuses(facts) {
 
 function terms(episode) {
   const { facts, rules, open, tables } = episode;
-  const rounds = count(rules.turns, "round");
+  const rounds = count(rules.turns, "exchange");
   const perRound = facts.delay_cost > 0 && [
-    "Each round costs you ",
+    "Each exchange of offers costs you ",
     own(amount(facts.delay_cost, facts)),
     ". ",
   ];
   const shrinks =
     facts.discount < 1 &&
-    `Your result shrinks each round, to ${plainNumber(100 * facts.discount)}% by the end. `;
+    `Your result shrinks with each exchange of offers, to ${plainNumber(100 * facts.discount)}% by the end. `;
   return points(
     ["With no deal, you get ", el("strong", null, own(amount(facts.no_deal, facts))), "."],
     (perRound || shrinks) && [
@@ -103,7 +103,7 @@ function terms(episode) {
       shrinks,
       "The totals that you are shown allow for it.",
     ],
-    !open && `There are ${rounds} of offers, and then one of last answers.`,
+    !open && `In an exchange, each side moves once. After ${rounds} come the last answers.`,
     rules.sides > 2 &&
       `A deal needs ${namesOf([...tables[0].others, episode.seat], episode)} to accept the same offer.`,
     rules.market &&

@@ -107,6 +107,7 @@ export function offers(table, play) {
   const { episode } = play;
   const { theirs, mine } = table;
   const from = theirs && table.others.length > 1 ? `${nameOf(theirs.seat, episode)}’s offer` : "Their offer";
+  const ours = mine?.stand_in ? "Your stand-in’s offer" : "Your offer";
   const value = theirs && worth(episode, theirs.terms);
   const answer = (type) => ({ type, offer: theirs.offer });
   const accepted = episode.open && theirs && !waitingFor(table, theirs).includes(episode.seat);
@@ -128,12 +129,12 @@ export function offers(table, play) {
     theirs || mine
       ? comparison(episode, [
           { title: from, terms: theirs?.terms },
-          { title: "Your offer", terms: mine?.terms },
+          { title: ours, terms: mine?.terms },
         ])
       : el("p", { key: "none", class: "quiet" }, "No offer stands."),
     table.others.length > 1 && [
       theirs && whoHasAccepted(table, theirs, from, episode),
-      mine && whoHasAccepted(table, mine, "Your offer", episode),
+      mine && whoHasAccepted(table, mine, ours, episode),
     ],
     theirs &&
       el(
@@ -143,7 +144,14 @@ export function offers(table, play) {
         button("Reject", () => play.move(table, answer("reject")), props("reject")),
         verdict(episode, value),
       ),
+    !isClosing(episode) && button("Make an offer ↓", toComposer, { class: "to-composer" }),
   );
+}
+
+function toComposer() {
+  const composer = document.getElementById("composer");
+  composer.focus({ preventScroll: true });
+  composer.scrollIntoView();
 }
 
 /** A market's table that has ended, while others go on. */
@@ -202,7 +210,7 @@ export function composer(table, play) {
 
   return el(
     "section",
-    { key: "composer", class: "card stack", tabindex: -1, "aria-label": "Make an offer" },
+    { key: "composer", id: "composer", class: "card stack", tabindex: -1, "aria-label": "Make an offer" },
     el(
       "div",
       { class: "row" },

@@ -1,6 +1,6 @@
 // The bargain game in words: names, amounts, the rules and each move.
-import { el, listed, plainNumber, points } from "/static/for-games/page.js";
-import { isClosing, roundsGone, worth } from "./points.js";
+import { el, listed, mover, plainNumber, points, rulesInForce, strong } from "/static/for-games/page.js";
+import { delayCosts, isClosing, roundsGone, worth } from "./points.js";
 
 const MOST_IN_A_LINE = 8;
 
@@ -25,13 +25,23 @@ export function nameOf(seat, { tables, rules }) {
 export const namesOf = (seats, episode) =>
   listed(seats.map((seat) => (seat === episode.seat ? "you" : isolated(nameOf(seat, episode)))));
 
-export function rules({ pacings }) {
-  const strong = (words) => el("strong", null, words);
+const ENDINGS = {
+  false: "You have one table. If anybody there walks away, or time runs out, there is no deal.",
+  true: "This is a market, where you have a table with everybody on the other side. You may agree at several, and so may the others. At the end you keep one deal at most: the best for you that its other side does not drop for a better one. Walking away closes only that table.",
+};
+const PACINGS = {
+  open: "Write and make offers at any time, until the bell.",
+  turns:
+    "You take turns, and a message goes with your move. After the last offers, you can only accept or reject. If your time runs out, that counts as rejecting their offer.",
+};
+
+export function rules(room, episode) {
+  const { pacing, market, turns } = rulesInForce(room, episode);
   return [
     el(
       "p",
       null,
-      "You play one side in a negotiation. Before any clock starts, you get a private role sheet, with the story and what each outcome is worth to you.",
+      "You play one side in a negotiation. You get a private role sheet, with the story and what each outcome is worth to you.",
     ),
     points(
       [
@@ -44,20 +54,25 @@ export function rules({ pacings }) {
       ],
       [
         strong("No deal has a value too."),
-        " You get it if anybody at your table walks away, or time runs out.",
+        " You get it if you end without a deal. A deal that is worth less than that still binds you.",
       ],
-      pacings.includes("open") && [strong("Write and make offers at any time,"), " until the bell."],
-      pacings.includes("turns") && [
-        strong("You take turns."),
-        " A message goes with your move. After the last round of offers, you can only accept or reject. If your time runs out, you lose that turn.",
-      ],
+      ENDINGS[market],
+      PACINGS[pacing],
+      pacing === "turns" && turns && `Each side may make ${turns === 1 ? "one offer" : `${turns} offers`}.`,
+      episode &&
+        delayCosts(episode.facts) && [
+          strong("Delay costs you,"),
+          " with a deal or without. Your role sheet says how much.",
+        ],
     ),
   ];
 }
 
 export function moment(episode) {
   if (episode.open) return "Move at any time";
-  return isClosing(episode) ? "Last answers" : `Round ${roundsGone(episode) + 1} of ${episode.rules.turns}`;
+  return isClosing(episode)
+    ? "Last answers"
+    : `Exchange ${roundsGone(episode) + 1} of ${episode.rules.turns}`;
 }
 
 function showTerms(terms) {
@@ -75,16 +90,16 @@ export function line(event, episode) {
   if (type === "bell") return "The bell has rung.";
   if (type === "match") return episode.rules.market ? "This is the deal that you keep." : null;
   if (!seat || !event.table) return null;
-  const mover = seat === episode.seat ? "You" : isolated(nameOf(seat, episode));
+  const maker = seat === episode.seat ? mover(event, episode) : isolated(nameOf(seat, episode));
   if (type === "offer") {
     const value = amount(worth(episode, terms, event.turn), episode.facts);
-    return `${mover} offered ${showTerms(terms)} (${value} to you).`;
+    return `${maker} offered ${showTerms(terms)} (${value} to you).`;
   }
   if (type === "accept")
-    return `${mover} accepted.${waiting ? ` That left ${namesOf(waiting, episode)} to accept.` : ""}`;
+    return `${maker} accepted.${waiting ? ` That left ${namesOf(waiting, episode)} to accept.` : ""}`;
   return {
-    reject: `${mover} rejected the offer.`,
-    leave: `${mover} walked away.`,
-    say: `${mover} made no move.`,
+    reject: `${maker} rejected the offer.`,
+    leave: `${maker} walked away.`,
+    say: `${maker} made no move.`,
   }[type];
 }

@@ -2,19 +2,39 @@
 import {
   button,
   chatField,
-  choice,
+  clipped,
   el,
   form,
+  guide,
   listed,
   loadStyles,
+  mover,
   named,
+  problem,
+  scene,
   setback,
   transcript,
   who,
 } from "/static/for-games/page.js";
-import { against, brief, lastTally, line, result, rules, score, showDeal, verdict } from "./words.js";
+import { issues, readDeal } from "./issues.js";
+import {
+  against,
+  brief,
+  dealSums,
+  lastTally,
+  line,
+  names,
+  result,
+  role,
+  rules,
+  score,
+  showDeal,
+  verdict,
+} from "./words.js";
 
 await loadStyles(new URL("page.css", import.meta.url));
+
+const MOST_NAMED = 6;
 
 /** The proposal that is being voted on. */
 function proposal(episode) {
@@ -30,43 +50,6 @@ function round(episode) {
   );
 }
 
-function readDeal(draft, { facts }) {
-  const chosen = Object.keys(facts.issues).map((issue) => [issue, draft[issue]]);
-  return chosen.every(([, option]) => option !== undefined) ? Object.fromEntries(chosen) : null;
-}
-
-/** A scenario's file often gives an issue a name that only repeats its id. */
-function heading(id, about) {
-  if (!about) return id;
-  return `${about}:`.toLowerCase().startsWith(`${id.toLowerCase()}:`) ? about : `${id}: ${about}`;
-}
-
-/** Each issue's options. With a `draft` they can be chosen, and otherwise those of `shown` are marked. */
-function issues(facts, { draft, group, shown, scored = true }) {
-  const issue = ([name, { about, options }], index) => {
-    const option = ([id, text]) => {
-      const label = el("span", { class: "words grow" }, el("b", null, id), text && ` ${text}`);
-      const worth = scored && el("span", { class: "worth" }, `${facts.scores[name][id]} pts`);
-      if (draft) return choice(draft, name, id, { group: `${group} ${index}` }, label, worth);
-      const marked = shown?.[name] === id;
-      return el(
-        "div",
-        { class: `choice${marked ? " marked" : ""}` },
-        marked && el("span", { class: "unseen" }, "Proposed: "),
-        label,
-        worth,
-      );
-    };
-    return el(
-      "fieldset",
-      null,
-      el("legend", { class: "words" }, `Issue ${heading(name, about)}`),
-      el("div", { class: "issue" }, Object.entries(options).map(option)),
-    );
-  };
-  return Object.entries(facts.issues).map(issue);
-}
-
 function proposing(table, play) {
   const { episode, seat } = play;
   const draft = seat.draft("deal");
@@ -74,7 +57,7 @@ function proposing(table, play) {
   return form(
     { key: "propose", class: "stack" },
     () => terms && play.move(table, { type: "offer", terms }),
-    el("h2", null, "Propose a deal"),
+    el("h2", null, "Your turn to propose a deal"),
     issues(episode.facts, { draft, group: "deal" }),
     el(
       "p",
@@ -83,55 +66,86 @@ function proposing(table, play) {
     ),
     el(
       "div",
-      { class: "line" },
+      { class: "row votes" },
       chatField(play.draft(table), play, "Your public reason", "Your public reason (optional)"),
       button("Propose", null, { class: "primary", off: !terms || !seat.can(table, "offer") }),
     ),
   );
 }
 
-function voting(table, play) {
+function voting(table, play, offer) {
   const { episode, seat } = play;
   const { facts } = episode;
-  const offer = proposal(episode);
   const sent = seat.sent(table);
+  const own = offer.seat === episode.seat;
   const vote = (label, type, act, tone) =>
     button(label, () => act.call(play, table, { type, offer: offer.offer }), {
       class: tone,
       off: !seat.can(table, type),
       about: offer.offer,
     });
-  const proposer = facts.order[(round(episode) - 1) % facts.order.length];
-  const title = offer
-    ? `${who(offer.seat, episode)} proposed ${showDeal(offer.terms)}`
-    : `Waiting for ${named(proposer)} to propose`;
+  const voted =
+    sent &&
+    `${mover({ seat: episode.seat, ...sent }, episode)} voted ${sent.type === "accept" ? "for" : "against"}. `;
   return el(
     "div",
     { key: "vote", class: "stack" },
-    el("h2", { class: "words" }, episode.result ? "Your points" : title),
-    offer &&
-      el(
-        "p",
-        { key: "worth", class: `banner ${score(facts, offer.terms) < facts.threshold ? "warn" : "good"}` },
-        `If it passes you earn ${against(facts, offer.terms)}.`,
-      ),
-    offer &&
-      offer.seat !== episode.seat &&
-      el(
-        "div",
-        { key: "votes", class: "row votes" },
-        chatField(play.draft(table), play, "Your public reason", "Your public reason (optional)"),
-        vote("Vote for", "accept", play.bind, "primary"),
-        vote("Vote against", "reject", play.move, ""),
-      ),
-    offer &&
-      sent &&
-      el(
-        "p",
-        { key: "sent", class: "quiet" },
-        `You voted ${sent.type === "accept" ? "for" : "against"}. Votes are shown once all are in.`,
-      ),
-    issues(facts, { shown: offer?.terms ?? (episode.result?.matched ? lastTally(episode).terms : null) }),
+    el("h2", { class: "words" }, `${mover(offer, episode)} proposed ${clipped(showDeal(offer.terms), 80)}`),
+    offer.text &&
+      el("p", { key: "reason" }, el("span", { class: "said words", dir: "auto" }, clipped(offer.text, 140))),
+    el(
+      "p",
+      { key: "worth", class: `banner ${score(facts, offer.terms) < facts.threshold ? "warn" : "good"}` },
+      `If it passes you earn ${against(facts, offer.terms)}.`,
+    ),
+    own || sent
+      ? el("p", { key: "sent", role: "status" }, voted, "Waiting for the others to vote.")
+      : el(
+          "div",
+          { key: "votes", class: "row votes" },
+          chatField(play.draft(table), play, "Your public reason", "Your public reason (optional)"),
+          vote("Vote for", "accept", play.bind, "primary"),
+          vote("Vote against", "reject", play.move, ""),
+        ),
+    dealSums(facts, offer.terms, "To you"),
+  );
+}
+
+function lastVote(episode) {
+  const tally = lastTally(episode);
+  if (!tally) return null;
+  const whose = tally.proposer === episode.seat ? "your" : `${named(tally.proposer)}'s`;
+  return el(
+    "p",
+    { key: "last", class: "banner last-vote words" },
+    el("b", null, `Last vote, on ${whose} proposal. `),
+    verdict(tally, episode),
+    tally.against.length <= MOST_NAMED && ` Against: ${names(tally.against, episode)}.`,
+  );
+}
+
+/** What has just happened, and what is to be done next. */
+function now(table, play) {
+  const { episode } = play;
+  const { order } = episode.facts;
+  const offer = proposal(episode);
+  const next = () => {
+    if (offer) return voting(table, play, offer);
+    if (table.ask?.legal.includes("offer")) return proposing(table, play);
+    return el("h2", null, `Waiting for ${named(order[(round(episode) - 1) % order.length])} to propose`);
+  };
+  return el(
+    "section",
+    {
+      key: "now",
+      class: `card stack${play.awaits(table) ? " is-due" : ""}`,
+      tabindex: -1,
+      "aria-label": "The deal",
+      ...scene(round(episode), Boolean(offer)),
+    },
+    problem(setback(table, play)),
+    lastVote(episode),
+    next(),
   );
 }
 
@@ -149,7 +163,7 @@ function parties(episode) {
         { scope: "row", class: "words" },
         who(seat, episode),
         name && ` (${name})`,
-        facts.veto.includes(seat) && [" ", el("span", { class: "badge" }, "veto")],
+        facts.veto.includes(seat) && [" ", el("span", { class: "badge" }, "has a veto")],
       ),
       el("td", { class: "words" }, listed(cares) || "Nothing"),
       el("td", null, vote ? el("span", { class: `badge ${vote[0]}` }, vote[1]) : "—"),
@@ -173,7 +187,7 @@ function parties(episode) {
         el(
           "tr",
           null,
-          ["In order of proposing", "Cares most about", "Last vote"].map((name) =>
+          ["In order of proposing", "Issues that matter most", "Last vote"].map((name) =>
             el("th", { scope: "col" }, name),
           ),
         ),
@@ -185,31 +199,13 @@ function parties(episode) {
 
 function board(play) {
   const { episode } = play;
-  const { background, goal, opening } = episode.facts;
   const [table] = episode.tables;
-  const trouble = setback(table, play);
-  const story = [
-    background,
-    goal,
-    opening && Object.keys(opening).length > 0 && `The deal first suggested is ${showDeal(opening)}.`,
-  ].filter(Boolean);
   return [
-    trouble && el("p", { key: "setback", class: "banner bad words" }, trouble),
-    story.length > 0 &&
-      el(
-        "details",
-        { key: "story", class: "card past", open: true },
-        el("summary", null, "Background and your goal"),
-        el("p", { class: "words" }, story.join("\n\n")),
-      ),
+    !episode.result && guide("Your aim", role(episode)),
     el(
       "div",
       { key: "columns", class: "columns" },
-      el(
-        "section",
-        { class: `card${play.awaits(table) ? " is-due" : ""}`, tabindex: -1, "aria-label": "The deal" },
-        table.ask?.legal.includes("offer") ? proposing(table, play) : voting(table, play),
-      ),
+      !episode.result && now(table, play),
       el(
         "div",
         { class: "stack" },
@@ -228,6 +224,12 @@ function board(play) {
 export default {
   episode: "meeting",
   rules,
+  sheet: (episode) => [
+    role(episode),
+    el("h2", null, "Your points"),
+    el("p", null, "A deal has one option on each issue, and is worth the sum of their points."),
+    issues(episode.facts),
+  ],
   brief,
   moment: (episode) => `Proposal ${round(episode)} of ${episode.rules.rounds}`,
   board,

@@ -27,7 +27,7 @@ function side({ field, episode }, seat, role) {
       "p",
       { class: "quiet whose" },
       el("span", null, `${role} · ${named(seat)}`),
-      el("span", null, `${left} left`),
+      el("span", null, `${left} Pokémon left`),
     ),
     el("h3", null, active?.name ?? (left ? "Fainted" : "Out of the battle")),
     active && health(active.hp, `${active.hp}%`),

@@ -5,10 +5,13 @@ import {
   facts as factList,
   listed,
   loadStyles,
+  mover,
   named,
   points,
+  rulesInForce,
+  scene,
+  strong,
   transcript,
-  who,
 } from "/static/for-games/page.js";
 import { battleOf, fieldAt } from "./battle.js";
 import { belief } from "./belief.js";
@@ -18,9 +21,33 @@ import { plain, showChoice, showPlan } from "./words.js";
 
 await loadStyles(new URL("page.css", import.meta.url));
 
-const strong = (words) => el("strong", null, words);
+const CHANNELS = {
+  both: "You can send messages, and propose or accept plans of who plays what.",
+  text: "You talk in messages only.",
+  plans:
+    "You cannot send messages, only plans of who plays what. For your partner, you can name a target, or a choice that it has shown you.",
+};
+const SIGHT = {
+  false: "You cannot see your partner's moves or waiting Pokémon, and your partner cannot see yours.",
+  true: "You and your partner see each other's moves and waiting Pokémon.",
+};
 
-function rules() {
+function talkRules({ talk, exchanges }) {
+  if (talk === "none") return ["You cannot talk with your partner."];
+  if (!talk) return [];
+  return [
+    [
+      "Before each turn you can talk with your partner, and your foes cannot hear. ",
+      strong("Talk binds nobody:"),
+      " whatever you agree, each of you still makes your own choice. If your time runs out, the talk ends.",
+    ],
+    CHANNELS[talk],
+    exchanges && `Each of you may speak ${count(exchanges, "time")} before a turn.`,
+  ];
+}
+
+function rules(room, episode) {
+  const rules = rulesInForce(room, episode);
   return [
     el(
       "p",
@@ -28,16 +55,15 @@ function rules() {
       "You and a partner battle two foes. Each player has three creatures, called Pokémon, with one on the field at a time. You need not have played before.",
     ),
     points(
-      "A Pokémon whose health runs out faints, and its player sends out another. If your foes' six faint first, you and your partner each earn 1 point. A battle that runs too long is a tie, and earns nothing.",
+      "A Pokémon whose health runs out faints, and its player sends out another. If your foes' six faint first, you and your partner each earn 1 point. Otherwise you earn nothing.",
+      rules.most_turns &&
+        `A battle that nobody has won after ${count(rules.most_turns, "turn")} is a tie, and earns nothing.`,
       "Each turn, all four players choose at once, unseen: a move and its target, or a switch to another Pokémon. Faster Pokémon usually move first.",
-      "A move's power is how hard it hits, and its accuracy is how often. Its type matters too: Water does double damage to a Fire Pokémon, and half to a Grass one. The page works this out for you. Some moves hit your partner as well.",
+      "A move's power is how hard it hits, and its accuracy is how often. Its type matters too: Water does double damage to a Fire Pokémon, and half to a Grass one. The page works this out for you. Some moves hit your partner as well. Abilities and items work by themselves.",
       "Once in a battle you may be able to terastallize as you move. That changes your Pokémon's type, and strengthens its moves of that type.",
-      [
-        "You may get to talk with your partner before each turn. Your foes cannot hear. ",
-        strong("Talk binds nobody:"),
-        " even after you agree on a plan, each of you still makes your own choice.",
-      ],
-      "If your time runs out, the talk ends, or your first choice is played for you.",
+      SIGHT[rules.shared],
+      ...talkRules(rules),
+      "If your time runs out when you must choose, the first choice on your list is played for you.",
     ),
   ];
 }
@@ -70,7 +96,7 @@ function board(play) {
   return el(
     "div",
     { key: "duo", class: "duo" },
-    el("div", { class: "stack" }, fieldCard(battle), newsCard(battle)),
+    el("div", { class: "stack", ...scene(battle.step) }, fieldCard(battle), newsCard(battle)),
     el("div", { class: "stack" }, !episode.result && turnCard(battle, play), talk),
     el(
       "div",
@@ -91,7 +117,7 @@ function talkLine(event, episode) {
   };
   if (!deeds[event.type]) return null;
   const view = { episode, field: fieldAt(episode, event.turn) };
-  return `Turn ${view.field.turn}. ${who(event.seat, episode)} ${deeds[event.type](view)}.`;
+  return `Turn ${view.field.turn}. ${mover(event, episode)} ${deeds[event.type](view)}.`;
 }
 
 function line(event, episode) {
@@ -109,12 +135,16 @@ function headline({ result }) {
 function result(episode) {
   const { result, rules } = episode;
   if (result.payoff === null)
-    return el("p", null, "The simulator failed, through no fault of yours. Nobody wins or loses.");
+    return el(
+      "p",
+      null,
+      "The simulator failed, through no fault of yours. Nobody wins or loses, and your total stays as it was.",
+    );
   const late = battleOf(episode).field.turn > rules.most_turns;
   const tie = late ? `Neither team had won after ${count(rules.most_turns, "turn")}.` : "Neither team won.";
   const words = result.matched
-    ? "All of your foes' Pokémon fainted. You and your partner each earn 1 point."
-    : `${result.tied ? tie : "All of your team's Pokémon fainted."} You earn 0 points.`;
+    ? "All of your foes' Pokémon fainted first. A win earns you and your partner 1 point each."
+    : `${result.tied ? tie : "All of your team's Pokémon fainted first."} Only a win earns a point, so you earn 0.`;
   return el("p", null, words);
 }
 

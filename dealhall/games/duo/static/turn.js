@@ -1,5 +1,15 @@
 // The card on which a person talks, chooses or waits.
-import { button, chatField, count, el, form, named, problem, setback } from "/static/for-games/page.js";
+import {
+  button,
+  chatField,
+  count,
+  el,
+  form,
+  mover,
+  named,
+  problem,
+  setback,
+} from "/static/for-games/page.js";
 import { deed, follows, same } from "./battle.js";
 import { partList, partnerParts, picked, picker } from "./picker.js";
 import { showChoice, showPart, showPlan } from "./words.js";
@@ -18,7 +28,10 @@ export function turnCard(battle, play) {
     battle.talk.length >= 2 * episode.rules.exchanges ||
     [...battle.talk, sent].some((move) => ["accept", "leave"].includes(move?.type));
   const parts = () => {
-    if (chosen) return waiting(`You chose ${showChoice(chosen.terms[episode.seat], battle)}.`);
+    if (chosen)
+      return waiting(
+        `${mover({ seat: episode.seat, ...chosen }, episode)} chose ${showChoice(chosen.terms[episode.seat], battle)}.`,
+      );
     if (table.ask?.legal.includes("commit")) return choosing(battle, play, draft);
     if (talkOver) return waiting("Your talk is over. You choose as soon as both teams are ready.");
     return draft.limits ? talking(battle, play, draft) : idle(battle);
@@ -168,6 +181,7 @@ function reminder(battle, choices, playIt) {
   const exact = choices.filter((choice) => same(choice, part));
   const near = choices.filter((choice) => follows(choice, part) && !choice.tera);
   const ways = exact.length || !Object.keys(part).length ? exact : near;
+  const helped = battle.talk.some((move) => move.stand_in);
   const told = (seat, who, one) =>
     one &&
     el(
@@ -178,7 +192,12 @@ function reminder(battle, choices, playIt) {
   return el(
     "div",
     { key: "reminder", class: "banner tint stack" },
-    el("div", null, told(episode.seat, "You", own), told(partner, named(partner), theirs)),
+    el(
+      "div",
+      null,
+      told(episode.seat, helped ? "You or your stand-in" : "You", own),
+      told(partner, named(partner), theirs),
+    ),
     ways.length > 0 &&
       el(
         "div",
@@ -198,8 +217,7 @@ function choosing(battle, play, draft) {
     button(
       label,
       () => {
-        delete play.draft(table).text; // Words left unsaid would reach nobody now.
-        const move = { type: "commit", terms: { [episode.seat]: one } };
+        const move = { type: "commit", terms: { [episode.seat]: one }, silent: true };
         return battle.talk.length ? play.bind(table, move) : play.move(table, move);
       },
       { class: "primary", off: !one || !play.seat.can(table, "commit") },
@@ -211,7 +229,7 @@ function choosing(battle, play, draft) {
       el(
         "p",
         { key: "blocked", class: "banner warn" },
-        `You chose ${showChoice(blocked, battle)}, but something hidden prevents it, such as a foe that traps you. Choose again.`,
+        `Your choice was ${showChoice(blocked, battle)}, but something hidden prevents it, such as a foe that traps you. Choose again.`,
       ),
     forced &&
       note(

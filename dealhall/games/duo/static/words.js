@@ -67,5 +67,5 @@ export function showEffect(times) {
   if (times === null) return null;
   if (times === 0) return "No effect";
   if (times === 1) return "Usual damage";
-  return `${times > 1 ? "Super effective" : "Not very effective"}, ×${times}`;
+  return `${times > 1 ? "Super effective" : "Not very effective"}: damage ×${times}`;
 }

@@ -15,9 +15,15 @@ export function limits(episode, table) {
   return { min: last, max: worth(episode) };
 }
 
-export function isLegal(episode, table, price) {
+/** What a person may offer. The hub would take a price below 0, but from a person that is a slip. */
+export function allowed(episode, table) {
   const { min, max } = limits(episode, table);
-  return price <= max && (min === null || price >= min);
+  return { min: Math.max(min ?? 0, 0), max };
+}
+
+export function isLegal(episode, table, price) {
+  const { min, max } = allowed(episode, table);
+  return price <= max && price >= min;
 }
 
 export function mayAccept(episode, table, price) {

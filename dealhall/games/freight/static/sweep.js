@@ -1,4 +1,4 @@
-// Offers at many tables at once: one price from a shipper, or one margin from a carrier.
+// Offers at many tables at once: one price from a shipper, or one profit from a carrier.
 import { button, count, dollars, el, form } from "/static/for-games/page.js";
 import { readDollars } from "./amounts.js";
 import { alreadyOffered, earns, isLegal, selling } from "./prices.js";
@@ -19,18 +19,19 @@ export function sweep(play) {
   const legal = cents === undefined ? [] : due.filter((table) => isLegal(episode, table, price(table)));
   const chosen = legal.filter((table) => !alreadyOffered(episode, table, price(table)));
   const ready = (tables) => tables.length > 0 && tables.every((table) => seat.can(table, "offer"));
-  const repeatable = due.filter((table) => table.latest);
+  const repeatable = due.filter((table) => table.latest && isLegal(episode, table, table.latest.terms.price));
 
   function preview() {
     if (fault || cents === undefined)
       return (
         fault ??
-        (carrier ? "Each ask is that lane's price plus this margin." : "One bid, sent to every open table.")
+        (carrier ? "Each offer is your cost plus this much." : "One offer, sent to every open table.")
       );
-    const amount = carrier ? `A margin of ${dollars(cents)}` : dollars(cents);
+    if (cents < 0 && !carrier) return "A price cannot be below $0.";
+    const amount = carrier ? `A profit of ${dollars(cents)}` : dollars(cents);
     return [
       chosen.length
-        ? `${amount} goes to ${count(chosen.length, "table")}. You would ${outcome(earns(episode, chosen[0], price(chosen[0])))} on a match.`
+        ? `${amount} goes to ${count(chosen.length, "table")}. You would ${outcome(earns(episode, chosen[0], price(chosen[0])))} if a deal is kept.`
         : `${amount} can go to no table now.`,
       due.length > legal.length && `It is not allowed at ${count(due.length - legal.length, "table")}.`,
       legal.length > chosen.length &&
@@ -46,7 +47,7 @@ export function sweep(play) {
     draft.price = "";
   }
 
-  const label = carrier ? "Margin at every table" : "Price at every table";
+  const label = carrier ? "Profit at every table" : "Price at every table";
   const repeat = () => offerAll(play, repeatable, (table) => table.latest.terms.price);
   return form(
     { key: "sweep", class: "card sweep" },

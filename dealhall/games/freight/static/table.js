@@ -6,12 +6,13 @@ import {
   el,
   field,
   form,
+  mover,
   named,
   setback,
   transcript,
 } from "/static/for-games/page.js";
 import { readDollars } from "./amounts.js";
-import { alreadyOffered, earns, isLegal, limits, mayAccept, selling } from "./prices.js";
+import { allowed, alreadyOffered, earns, isLegal, mayAccept, selling, worth } from "./prices.js";
 
 export function outcome(amount) {
   return amount < 0 ? `lose ${dollars(-amount)}` : `earn ${dollars(amount)}`;
@@ -21,8 +22,7 @@ export function outcome(amount) {
 export function standing(table, play) {
   const { episode, seat } = play;
   if (table.deal && !episode.result) return ["Deal", "tint"];
-  if (table.deal)
-    return episode.result.released.includes(table.id) ? ["Not matched", "warn"] : ["Matched", "good"];
+  if (table.deal) return episode.result.released.includes(table.id) ? ["Dropped", "warn"] : ["Kept", "good"];
   if (table.ended || episode.result) return ["No deal", "closed"];
   if (play.awaits(table)) return ["Your move", "due"];
   return [seat.sent(table) ? "Sent" : "Waiting", ""];
@@ -42,8 +42,8 @@ export function priceField(draft, label, described) {
 function theirOffer(table, play, other) {
   const { episode, seat } = play;
   const { offer, terms } = table.theirs ?? {};
-  const allowed = terms && mayAccept(episode, table, terms.price);
-  const loss = allowed && earns(episode, table, terms.price) < 0;
+  const takeable = terms && mayAccept(episode, table, terms.price);
+  const loss = takeable && earns(episode, table, terms.price) < 0;
   const answer = (type, act, off, tone) =>
     button(named(type), () => act.call(play, table, { type, offer }), {
       class: `small ${tone}`,
@@ -51,28 +51,39 @@ function theirOffer(table, play, other) {
       about: offer,
       "aria-label": terms ? `${named(type)} ${dollars(terms.price)} from ${other}` : null,
     });
-  const past = selling(episode) ? "Below your floor" : "Above your load's worth";
+  const past = selling(episode)
+    ? `Too low: the least that you may take is ${dollars(table.facts.floor)}`
+    : `Too high: your load is worth only ${dollars(worth(episode))}`;
   return el(
     "div",
     { key: "theirs", class: "theirs" },
-    el("span", { class: "quiet" }, selling(episode) ? "They bid" : "They ask"),
+    el("span", { class: "quiet" }, selling(episode) ? "They offer to pay" : "They ask you for"),
     el("strong", { key: offer, class: terms ? "price fresh" : "price" }, terms ? dollars(terms.price) : "—"),
     el(
       "span",
       { class: loss ? "quiet fault" : "quiet" },
       !terms
         ? "No offer stands"
-        : allowed
+        : takeable
           ? `You would ${outcome(earns(episode, table, terms.price))}`
           : past,
     ),
     el(
       "div",
       { class: "answers" },
-      answer("accept", play.bind, !allowed, loss ? "danger" : "primary"),
+      answer("accept", play.bind, !takeable, loss ? "danger" : "primary"),
       answer("reject", play.move, !terms, ""),
     ),
   );
+}
+
+function whyNot(episode, table, price) {
+  const carrier = selling(episode);
+  if (price < 0) return "A price cannot be below $0.";
+  const high = price > allowed(episode, table).max;
+  const turnsBack = table.latest && high === carrier;
+  const why = turnsBack ? ` Your offers can only go ${carrier ? "down" : "up"}.` : "";
+  return `${dollars(price)} is too ${high ? "high" : "low"}.${why}`;
 }
 
 function preview(table, play, { cents, fault }) {
@@ -80,17 +91,14 @@ function preview(table, play, { cents, fault }) {
   const held = seat.sent(table);
   if (fault) return [fault, "fault"];
   if (cents === undefined) {
-    if (held) return [`Sent: ${held.type}${held.terms ? ` ${dollars(held.terms.price)}` : ""}.`, ""];
-    const mine = table.mine?.terms.price;
-    return [
-      mine === undefined
-        ? ""
-        : `Your ${dollars(mine)} stands: you would ${outcome(earns(episode, table, mine))}.`,
-      "",
-    ];
+    const price = held?.terms ? ` ${dollars(held.terms.price)}` : "";
+    if (held) return [`Sent${held.stand_in ? " by your stand-in" : ""}: ${held.type}${price}.`, ""];
+    if (!table.mine) return ["", ""];
+    const { terms, stand_in } = table.mine;
+    const would = outcome(earns(episode, table, terms.price));
+    return [`Your ${stand_in ? "stand-in's " : ""}${dollars(terms.price)} stands: you would ${would}.`, ""];
   }
-  if (!isLegal(episode, table, cents))
-    return [`${dollars(cents)} is too ${cents > limits(episode, table).max ? "high" : "low"}.`, "fault"];
+  if (!isLegal(episode, table, cents)) return [whyNot(episode, table, cents), "fault"];
   const hint = alreadyOffered(episode, table, cents) ? " Theirs is as good." : "";
   return [`${dollars(cents)} would ${outcome(earns(episode, table, cents))}.${hint}`, "understood"];
 }
@@ -100,7 +108,7 @@ function offerForm(table, play, other) {
   const draft = play.draft(table);
   const typed = readDollars(draft.price);
   const legal = typed.cents !== undefined && isLegal(episode, table, typed.cents);
-  const { min, max } = limits(episode, table);
+  const { min, max } = allowed(episode, table);
   const [words, tone] = preview(table, play, typed);
   const id = `preview-${table.id}`;
   return form(
@@ -118,7 +126,7 @@ function offerForm(table, play, other) {
       el(
         "p",
         null,
-        min === null ? `Allowed: up to ${dollars(max)}` : `Allowed: ${dollars(min)} to ${dollars(max)}`,
+        min > max ? "No price can be offered here." : `Allowed: ${dollars(min)} to ${dollars(max)}`,
       ),
       el("p", { class: tone }, words),
     ),
@@ -140,20 +148,16 @@ function chat(table, play, other) {
 function closed(table, { episode }) {
   const left = table.events.find((event) => event.type === "leave");
   if (!table.deal) {
-    const why = !left
-      ? "Time ran out."
-      : left.seat === episode.seat
-        ? "You left this table."
-        : `${named(left.seat)} left.`;
+    const why = left ? `${mover(left, episode)} left this table.` : "Time ran out.";
     return el("div", { key: "closed", class: "closing quiet" }, why);
   }
   const { price } = table.deal.terms;
-  const pending = `You ${outcome(earns(episode, table, price))} only if the clearinghouse keeps this deal.`;
+  const pending = `You ${outcome(earns(episode, table, price))} only if this deal is kept when the day ends. It is dropped if either of you keeps a better one.`;
   return el(
     "div",
     { key: "closed", class: "closing" },
     el("strong", { class: "price" }, dollars(price)),
-    !episode.result && [el("strong", null, "Not yet a match"), el("p", { class: "quiet" }, pending)],
+    !episode.result && [el("strong", null, "Agreed, but not final"), el("p", { class: "quiet" }, pending)],
   );
 }
 
@@ -198,7 +202,7 @@ export function tableCard(table, play) {
       el(
         "p",
         { key: "lane", class: "quiet lane" },
-        "Lane's price ",
+        "Your cost for this trip: ",
         el("strong", null, dollars(table.facts.lane_price)),
       ),
     el(
