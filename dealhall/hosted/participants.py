@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Literal, get_args
@@ -76,14 +76,6 @@ class Person(BaseModel, validate_assignment=True):
 
     def completion_code(self, stage: Stage, people: People) -> str | None:
         return ({"done": self.code, "timed_out": f"LOBBY-{self.code}"} | people.fixed_codes).get(stage)
-
-
-def shown_name(who: int | str, participants: Mapping[int, Person], people: People) -> str:
-    """What the room is shown of a person, by their number, or of an agent."""
-    if isinstance(who, str):
-        return who
-    person = participants.get(who)
-    return person.name if person and people.show_names and not person.exit else f"Player {who}"
 
 
 def read_participants(folder: Path) -> dict[int, Person]:

@@ -92,6 +92,7 @@ def test_from_prolific_nobody_starts_without_an_id_the_rule_of_pay_and_a_passed_
 
         def answer(number):
             page.get_by_label("Nothing").check()
+            page.get_by_label("55 less 40?").clear()
             page.get_by_label("55 less 40?").fill(number)
             button(page, "Check my answers").click()
 
@@ -138,7 +139,10 @@ def test_a_participant_joins_only_by_consenting_and_their_id_stays_out_of_sight(
         sees(page, "Be kind.")
         accessible(page)
         accessible(ready(page))
+        event.act("pause")
         button(page, "Start now").click()
+        sees(page, "Play begins when the host resumes")
+        event.act("resume")
         sees(page, "Your move")
         leave(page)
         sees(page, "Your completion code")
@@ -158,9 +162,9 @@ def test_the_hosts_link_brings_a_dropout_back_on_another_device(browsers, tmp_pa
 
 
 def test_a_seat_handed_over_as_a_move_is_on_its_way_comes_back_with_what_was_typed(browsers, tmp_path):
-    with event_of(tmp_path, episodes=2) as event:
+    with event_of(tmp_path, episodes=3) as event:
         leave(page := take_over(browsers, shipper := seated(event)["shipper"], **PHONE))
-        sees(page, "Day 2 of 2")
+        sees(page, "Round 2 of 3")
         page.get_by_label("Your price").fill("12")
         delay_next_move(page)
         page.get_by_label("Message").fill("Still here")
@@ -174,6 +178,7 @@ def test_a_seat_handed_over_as_a_move_is_on_its_way_comes_back_with_what_was_typ
         expect(button(page, "Leave")).to_be_enabled()
         expect(page.get_by_label("Your price")).to_have_value("12")
         sees(page, "Last day: you earned $0.00")
+        event.act("end")
         leave(page)
         sees(page, "Your completion code")
 

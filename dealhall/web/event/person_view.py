@@ -54,7 +54,7 @@ def own_view(event: LiveEvent, person: Person, id: str) -> View:
     return {
         "room": room_view(event, id),
         "number": person.number,
-        "name": person.name,
+        "name": event.names[person.number],
         "stage": stage,
         "muted": person.muted,
         "stand_in": stage == "playing" and bool(person.away),

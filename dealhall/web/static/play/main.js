@@ -1,5 +1,6 @@
 // The person's page: chooses the screen for where they stand, and draws it within the frame.
 import { payoff } from "../shared/format.js";
+import { LAST_ROUND, progress, stoppedBecause } from "../shared/markets.js";
 import { endScreen, quit, surveyScreen } from "./after.js";
 import {
   codeScreen,
@@ -12,7 +13,7 @@ import {
   sheet,
 } from "./before.js";
 import { awaited, board, pastResult } from "./board.js";
-import { answersMoved, button, guardPresses, named } from "./controls.js";
+import { answersMoved, button, guardPresses } from "./controls.js";
 import { creditFor } from "./earnings.js";
 import { announceChange } from "./news.js";
 import { Play } from "./play.js";
@@ -50,12 +51,10 @@ function banners() {
     [
       "paused",
       "warn",
-      active &&
-        !practice &&
-        (seat.clock.phase ? seat.clock : me).paused &&
-        "The host has paused the event. The clock is stopped.",
+      active && !practice && (seat.clock.phase ? seat.clock : me).paused && stoppedBecause(me),
     ],
     ["stand-in", "warn", playing && me.stand_in && away, back],
+    ["last", "tint", playing && me.market?.last && LAST_ROUND],
     ["muted", "warn", playing && me.muted && "The host has muted you. You can still make moves."],
     ["cut", "bad", cut && "The practice was cut off. End it, and start another if you like."],
     ["doubt", "bad", active && inPlay().doubt],
@@ -72,16 +71,6 @@ function banners() {
   );
 }
 
-function where({ round, rounds, episode, episodes }, word) {
-  const name = word === "round" ? "Game" : "Round";
-  return [
-    rounds > 1 && `${name} ${round} of ${rounds}`,
-    episodes > 1 && `${named(word)} ${episode} of ${episodes}`,
-  ]
-    .filter(Boolean)
-    .join(" · ");
-}
-
 function playScreen(seat) {
   const { me, game, practice } = visit;
   if (!seat.episode) {
@@ -90,10 +79,11 @@ function playScreen(seat) {
       : me.stand_in
         ? "Your seat is kept"
         : "You have a seat";
-    return sheet(
-      title,
-      !me.stand_in && el("p", null, `The next ${game.episode} is about to begin. Keep this page open.`),
-    );
+    const when =
+      me.paused && !practice
+        ? "Play begins when the host resumes the event."
+        : `The next ${game.episode} is about to begin.`;
+    return sheet(title, !me.stand_in && el("p", null, `${when} Keep this page open.`));
   }
   const play = new Play(seat, game, me);
   const waiting = awaited(play);
@@ -101,7 +91,7 @@ function playScreen(seat) {
   return {
     title: waiting ? `(${waiting}) Your move` : "Playing",
     whole: board(play, {
-      where: practice ? "Practice" : me.market && where(me.market, game.episode),
+      where: practice ? "Practice" : me.market && progress(me.market),
       practice: Boolean(practice),
       unit: me.room.unit,
       creditFor: (episode) => creditFor(episode, visit),
