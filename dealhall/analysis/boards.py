@@ -75,6 +75,29 @@ class Board:
         return [rival for rival in rivals if self.comparisons[agent, rival].verdict == "better"]
 
     @property
+    def leaders(self) -> list[str]:
+        """Those with the highest mean. Several may share it."""
+        return [score.agent for score in self.scores if score.mean_payoff == self.scores[0].mean_payoff]
+
+    def rank(self, agent: str) -> int:
+        """Equal means have equal ranks."""
+        means = {score.agent: score.mean_payoff for score in self.scores}
+        return 1 + sum(mean > means[agent] for mean in means.values())
+
+    @property
+    def winner(self) -> str | None:
+        """The agent that alone has the highest mean, if it also significantly beats every rival."""
+        if len(self.scores) < 2 or len(leaders := self.leaders) > 1:
+            return None
+        return leaders[0] if len(self.beaten_by(leaders[0])) == len(self.scores) - 1 else None
+
+    @property
+    def is_untested(self) -> bool:
+        """Its leader shared too few units with each rival for any result to count."""
+        leader, *rivals = (score.agent for score in self.scores)
+        return all(self.comparisons[leader, rival].verdict == "too_few" for rival in rivals)
+
+    @property
     def is_adjusted(self) -> bool:
         """Some agent's score is not the plain mean of its payoffs."""
         visible = 0.5 / 10**self.places

@@ -1,8 +1,9 @@
 """Says in words what a leaderboard shows, and no more than its tests support."""
 
+import math
 from collections.abc import Iterable, Iterator
 
-from dealhall.analysis.boards import Board
+from dealhall.analysis.boards import Board, Comparison
 from dealhall.analysis.intervals import Interval
 from dealhall.analysis.labels import USUAL_PLACES
 from dealhall.analysis.overall import Overall
@@ -20,17 +21,21 @@ _MOST_NAMED = 6
 
 
 def headline(board: Board) -> str:
-    """The words that follow the name of the agent with the highest mean payoff."""
+    """The words that follow the names of those with the highest mean payoff."""
     leader, *rivals = (score.agent for score in board.scores)
     if not rivals:
         return "had no rival."
+    if len(board.leaders) > 1:
+        return "share the highest mean, so there is no winner."
+    if board.winner:
+        return f"wins: it beats every rival ({certainty(board.comparisons[leader, r] for r in rivals)})."
     beaten = board.beaten_by(leader)
     others = [rival for rival in rivals if rival not in beaten]
-    if not others:
-        return "beats every rival."
+    if victors := [rival for rival in others if board.comparisons[leader, rival].verdict == "worse"]:
+        return f"has the highest mean, but where both played it is beaten by {listed(victors, 'and')}."
     if board.unlinked and not beaten:
         words = "has the highest mean, but met other opponents than its rivals."
-    elif all(board.comparisons[leader, rival].verdict == "too_few" for rival in rivals):
+    elif board.is_untested:
         words = "has the highest mean, on too few shared blocks to test."
     elif not beaten:
         words = "has the highest mean, but is not shown to beat anyone."
@@ -49,15 +54,21 @@ def standing(board: Board) -> str:
     leader, *rivals = (score.agent for score in board.scores)
     if not rivals:
         return "had no rival"
-    if (beaten := len(board.beaten_by(leader))) == len(rivals):
+    if len(board.leaders) > 1:
+        return "equal means: no winner"
+    if board.winner:
         return "beats every rival"
-    if beaten:
+    if beaten := len(board.beaten_by(leader)):
         return f"beats {beaten} of {len(rivals)} rivals"
     if board.unlinked:
         return "met other opponents: no rank"
-    if all(board.comparisons[leader, rival].verdict == "too_few" for rival in rivals):
-        return "too few blocks to test"
-    return "not shown to beat anyone"
+    return "too few blocks to test" if board.is_untested else "not shown to beat anyone"
+
+
+def certainty(comparisons: Iterable[Comparison]) -> str:
+    """A bound on their corrected p-values, which rounding never makes stronger."""
+    p = max(1.0 if one.p_holm is None else one.p_holm for one in comparisons)
+    return "p < 0.001" if p < 0.001 else f"p ≤ {math.ceil(round(1000 * p, 9)) / 1000:g}"
 
 
 def leaders(results: Results) -> Iterator[str]:
@@ -65,11 +76,11 @@ def leaders(results: Results) -> Iterator[str]:
     for role in results.study.roles:
         boards = [b for b in results.boards if b.role == role and len(b.scores) > 1 and not b.unlinked]
         among, led = f"Among {results.labels.players(role)}", dict[str, list[Board]]()
-        for board in (b for b in boards if b.scores[0].mean_payoff > b.scores[1].mean_payoff):
+        for board in (b for b in boards if len(b.leaders) == 1):
             led.setdefault(board.scores[0].agent, []).append(board)
         if led:
             agent = max(led, key=lambda agent: len(led[agent]))
-            won = sum(len(board.beaten_by(agent)) == len(board.scores) - 1 for board in led[agent])
+            won = sum(board.winner == agent for board in led[agent])
             yield (
                 f"{among}, {agent} has the highest mean in {len(led[agent])} of "
                 f"{len(boards)} condition{'s' * (len(boards) > 1)}, "

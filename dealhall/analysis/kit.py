@@ -10,7 +10,7 @@ from dealhall.analysis.importers.corpus import Corpus, Dialogue
 from dealhall.analysis.importers.formats import Importer
 from dealhall.analysis.luck import Luck
 from dealhall.analysis.measures import GameResults, Remark
-from dealhall.analysis.report.charts import Chart, Section
+from dealhall.analysis.report.charts import Chart, Section, figures
 from dealhall.analysis.report.estimates import measure_section
 from dealhall.analysis.results import Results
 from dealhall.analysis.scale import Scale, Setting
@@ -34,5 +34,6 @@ __all__ = [
     "Section",
     "Setting",
     "Transcript",
+    "figures",
     "measure_section",
 ]

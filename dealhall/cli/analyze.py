@@ -25,7 +25,7 @@ def analyze(
     from dealhall.analysis.files import has_raw_scores, write_results
     from dealhall.analysis.grounding.files import analyse, analysis_files
     from dealhall.analysis.grounding.tally import losses
-    from dealhall.analysis.report import render_analysed
+    from dealhall.analysis.report import render
     from dealhall.analysis.results import Results
     from dealhall.base.files import atomic_text
     from dealhall.journal.store import Journal
@@ -45,7 +45,7 @@ def analyze(
             # The tables must not go on to contradict the report.
             renewed = write_results(Results(journal), replace=False) if has_raw_scores(folder) else []
             with atomic_text(folder / "report.html") as file:
-                file.write(render_analysed(journal, tally))
+                file.write(render(Results(journal), tally))
         except OSError as error:
             raise UserError(f"Cannot write in {folder}: {error.strerror}.") from None
         _show(tally, losses(journal, tally), finished=journal.finished)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from dealhall.base.errors import UserError
 from dealhall.protocol.registry import own_games
 
 if TYPE_CHECKING:
@@ -70,7 +71,21 @@ def import_(
 
         out = fresh_folder(form)
     write_run(corpus, out, form, path.resolve().name)
+    _write_report(out)
     _show(corpus, out)
+
+
+def _write_report(folder: Path) -> None:
+    from dealhall.analysis.report import render
+    from dealhall.analysis.results import Results
+    from dealhall.base.files import atomic_text
+    from dealhall.journal.store import Journal
+
+    try:
+        with Journal(folder) as journal, atomic_text(folder / "report.html") as file:
+            file.write(render(Results(journal)))
+    except OSError as error:
+        raise UserError(f"The talk is imported, but {folder} takes no report: {error.strerror}.") from None
 
 
 def _counted(number: int, noun: str) -> str:
@@ -91,4 +106,5 @@ def _show(corpus: "Corpus", folder: Path) -> None:
             print(harmless(f"  {skipped.place}: {skipped.reason}."))
         if len(corpus.skipped) > _SHOWN:
             print(f"  and {len(corpus.skipped) - _SHOWN:,} more.")
+    print(f"How each ended: {folder / 'report.html'}")
     print(f"Next: dealhall analyze {shlex.quote(str(folder))}")

@@ -29,6 +29,7 @@ from dealhall.analysis.overall import Overall
 from dealhall.analysis.questions import answers
 from dealhall.analysis.results import Results
 from dealhall.analysis.unfamiliar_inputs import NOTABLE
+from dealhall.analysis.winners import who_won
 from dealhall.journal.transcript import harmless
 
 _HEIGHT, _MOST_WIDTH = 21, 100  # That leaves room for the title, the progress bar and the seed.
@@ -96,15 +97,22 @@ def _wrapped(lines: Iterable[str | Text | Table], width: int) -> Iterator[Text |
 def _parts(results: Results) -> Iterator[_Part]:
     """In the order of the screen."""
     own = results.of_game
+    if between := results.between_conditions:
+        yield _Part(_Need.ALWAYS, "", between.in_short())
     if ranked := results.overall and len(results.overall.standings) > 1 and results.overall:
         yield _Part(_Need.ALWAYS, "", list(_overall(results, ranked)))
     if not (own and own.of_teams):
         boards = [board for board in results.boards if board.scores]
         yield _Part(_Need.DETAIL, "leaderboards", [_leaderboard(results, board) for board in boards])
-        yield _Part(_Need.HIGH if ranked else _Need.ALWAYS, "leaderboards", _winners(results, boards))
+        yield _Part(_Need.HIGH if ranked else _Need.ALWAYS, "leaderboards", _leaders(results, boards))
+        yield _Part(_Need.ALWAYS, "", [] if ranked else [" ".join(who_won(results))])
         yield from (_Part(_Need.HIGH, "caveats", [caveat]) for caveat in caveats(results))
         unseated = [b for b in results.boards if b.unseated and not results.study.people]
-        lines = [f"Too few blocks to seat: {', '.join(b.unseated)}, in {b.condition}." for b in unseated]
+        lines = [
+            f"Too few blocks to seat: {', '.join(b.unseated)}, "
+            f"as {results.labels.side(b.condition, b.role)} in {b.condition}."
+            for b in unseated
+        ]
         yield _Part(_Need.HIGH, "agents that had no seat", lines)
     yield _Part(_Need.LOW if ranked else _Need.HIGH, "leaderboards", list(_own_agents(results)))
     for question, found in answers(results):
@@ -169,17 +177,16 @@ def _overall(results: Results, overall: Overall) -> Iterator[str | Table]:
             str(len(overall.beaten_by(one.agent))),
         )
     yield table
+    yield " ".join(who_won(results))
     rest = f"overall.csv has all {len(overall.standings)} agents."
     yield " ".join(
         [overall_scope(overall), *overall_caveats(overall), *[rest] * (len(shown) < len(overall.standings))]
     )
 
 
-def _winners(results: Results, boards: Sequence[Board]) -> list[str | Table]:
-    if len(boards) > _MOST_ROWS:
-        return list(leaders(results)) or ["No agent had a rival in its role."] * all(
-            len(b.scores) < 2 for b in boards
-        )
+def _leaders(results: Results, boards: Sequence[Board]) -> list[str | Table]:
+    if not 0 < len(boards) <= _MOST_ROWS:
+        return list(leaders(results))
     table = _table(
         "condition",
         "role",
@@ -189,13 +196,14 @@ def _winners(results: Results, boards: Sequence[Board]) -> list[str | Table]:
     )
     for board in boards:
         best = board.scores[0]
-        name = Text(best.agent, style="bold")
+        names = board.leaders
+        name = Text(", ".join(names) if len(names) < _MOST_AGENTS else f"{len(names)} agents", style="bold")
         side, mean = (
             results.labels.side(board.condition, board.role),
             f"{best.mean_payoff:z,.{board.places}f}",
         )
         table.add_row(Text(board.condition), Text(harmless(side)), name, mean, standing(board))
-    return [table if boards else "No episode has an outcome."]
+    return [table]
 
 
 def _own_agents(results: Results) -> Iterator[str]:
@@ -203,11 +211,10 @@ def _own_agents(results: Results) -> Iterator[str]:
     names = list(dict.fromkeys(entrant.name for entrant in results.study.agents if entrant.owner))
     for name in names if len(names) <= _MOST_AGENTS else ():
         places = [
-            f"{rank} of {len(board.scores)} as {results.labels.side(board.condition, board.role)} "
-            f"in {board.condition}"
+            f"{board.rank(name)} of {len(board.scores)} as "
+            f"{results.labels.side(board.condition, board.role)} in {board.condition}"
             for board in results.boards
-            for rank, score in enumerate(board.scores, start=1)
-            if score.agent == name
+            if any(score.agent == name for score in board.scores)
         ]
         if places:
             yield f"By mean payoff, {name} is {'; '.join(places[:4])}{'; and more' * (len(places) > 4)}."

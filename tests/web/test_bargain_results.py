@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support.bargains import played
 from tests.support.browsers import PHONE, barriers
 from tests.support.cases import case, study
+from tests.support.charts import assert_readable
 from tests.support.viewers import shown, viewing
 
 pytestmark = pytest.mark.browser
@@ -33,10 +34,12 @@ def test_the_report_draws_a_case_when_it_is_opened(run, browsers):
     expect(page.locator(".overall tbody tr")).to_have_count(2)
     expect(page.locator(".chart svg")).to_have_count(0)
     for number, charts in ((1, 3), (2, 4)):
-        page.locator(f"#case-{number} summary").click()
+        page.locator(f"#case-{number} > summary").click()
         expect(page.locator(f"#case-{number} .chart:has(.point)")).to_have_count(charts)
     expect(page.locator("#case-1 .xtitle").first).to_have_text("<b>A</b>, points")
     assert fits(page) and not page.locator("img").count()
+    expect(page.locator(".verdict")).to_contain_text("No winner is shown overall")
+    assert_readable(page)
 
 
 def test_the_offers_dance_as_one_steps_and_a_seat_sees_no_frontier(run, browsers):

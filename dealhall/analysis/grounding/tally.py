@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from dealhall.analysis.grounding.census import Census
 from dealhall.analysis.grounding.coverage import Coverage, has_typed_moves, words_were_examined
 from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.games import Grounding
@@ -21,7 +22,7 @@ from dealhall.journal.store import Journal
 from dealhall.protocol.games import public_half
 
 ALL = "(all)"  # In place of an agent: the condition as a whole.
-_EXAMPLES_A_KIND = 2
+_EXAMPLES_A_KIND = 20
 _RISKIEST = 10
 # The first need words, and the second words or any typed move. Other kinds need words or typed offers.
 _NEED_TEXT = ("contradiction", "broken_final_offer", "retracted_concession", "false_limit")
@@ -53,6 +54,11 @@ class Example(NamedTuple):
     episode: int
     finding: Finding
 
+    @property
+    def place(self) -> int:
+        """Among its episode's findings, from 1."""
+        return 1 - self.earliness[1]
+
 
 class Tally:
     """Read `rates` and `reliability` only once every episode is in."""
@@ -61,10 +67,12 @@ class Tally:
         self.meanings = grounding.meanings  # By kind.
         self.coverage = Coverage()
         self.trends = Trends()
+        self.census = Census()
         self.episodes = 0
         self.void = 0
         self.found = Counter[tuple[str, str]]()  # By kind and basis.
         self.lost: dict[str, float] = defaultdict(int)  # By kind.
+        self.costly = 0  # The findings that are known to have lost something.
         self.riskiest: list[tuple[float, int, dict[str, Any]]] = []  # A heap of lines of agreements.jsonl.
         self._alpha, self._need_text = alpha, {*_NEED_TEXT, *grounding.kinds_from_text}
         self._blocks: dict[Who, dict[int, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
@@ -75,14 +83,16 @@ class Tally:
         self.episodes += 1
         self.void += episode.is_void
         self.coverage.add(episode)
+        self.census.add(episode)
         if not episode.is_void:
             self._add_to_rates(episode, findings, commitments)
         for index, finding in enumerate(findings):
             self.found[finding.kind, finding.basis] += 1
             if finding.lost is not None:
                 self.lost[finding.kind] += finding.lost
+                self.costly += finding.lost > 0
             kept = self._examples[finding.kind]
-            push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND * len(self.meanings) else heapq.heappushpop
+            push = heapq.heappush if len(kept) < _EXAMPLES_A_KIND else heapq.heappushpop
             push(kept, Example(finding.lost or 0, (-number, -index), number, finding))
 
     def _add_to_rates(
@@ -124,13 +134,8 @@ class Tally:
 
     @property
     def examples(self) -> list[Example]:
-        """The costliest of each kind, and no episode twice."""
-        chosen, kinds = dict[int, Example](), Counter[str]()
-        for one in sorted(chain(*self._examples.values()), key=lambda one: one[:2], reverse=True):
-            if one.episode not in chosen and kinds[one.finding.kind] < _EXAMPLES_A_KIND:
-                chosen[one.episode] = one
-                kinds[one.finding.kind] += 1
-        return list(chosen.values())
+        """Some of each kind, the costliest first. Those that cost alike are in the run's order."""
+        return sorted(chain(*self._examples.values()), key=lambda one: one[:2], reverse=True)
 
     def _ratio(self, who: Who, top: str, *bottom: str) -> Ratio:
         blocks = self._blocks[who].values()

@@ -33,7 +33,11 @@ def palette_of(results: Results) -> Palette:
 
 @dataclass(frozen=True)
 class Chart:
-    """A Plotly figure, as its traces and its layout."""
+    """A Plotly figure, as its traces and its layout.
+
+    The page lists its figures as a table, by each trace's `name` and each axis's title. Traces with
+    `hoverinfo = "skip"` are left out, and one whose points do not speak for themselves gives `figures`.
+    """
 
     title: str
     data: list[dict[str, Any]]
@@ -45,7 +49,7 @@ class Chart:
 class Cell(NamedTuple):
     text: str
     small: str = ""
-    tip: str = ""
+    tip: str = ""  # A second small line.
 
 
 class Grid(NamedTuple):
@@ -70,6 +74,16 @@ class Section:
 def label(name: str) -> str:
     """Plotly reads tags in a label, and %{...} in a hover text."""
     return html.escape(name, quote=False).replace("%", "&#37;")
+
+
+def figures(columns: Mapping[str, Sequence[str | float]]) -> dict[str, Any]:
+    """For a trace: its rows in the chart's table, as columns of text or numbers under their headings."""
+    return {
+        "meta": [
+            [heading, [label(cell) if isinstance(cell, str) else cell for cell in cells]]
+            for heading, cells in columns.items()
+        ]
+    }
 
 
 def error_bars(points: Iterable[tuple[float, Interval]], scale: float = 1, **style: Any) -> dict[str, Any]:
@@ -129,7 +143,7 @@ def _match_rates(
         for index, agent in enumerate(agents)
     ]
     ticks = [
-        f"{label(c.name)}<br>{label(results.labels.seats(c.name, own, c.seats[own]))} for {c.seats[other]}"
+        f"{label(c.name)}<br>{label(results.labels.seats(c.name, own, c.seats[own]))}<br>for {c.seats[other]}"
         for c in conditions
     ]
     layout = {

@@ -1,10 +1,19 @@
 """The report's chart of ranks, from the duel to each market."""
 
 from itertools import groupby, islice
+from typing import Any
 
 from dealhall.analysis.duel import Parting, partings
 from dealhall.analysis.labels import opening
-from dealhall.analysis.report.charts import MOST_IN_DETAIL, Chart, Palette, Section, label, palette_of
+from dealhall.analysis.report.charts import (
+    MOST_IN_DETAIL,
+    Chart,
+    Palette,
+    Section,
+    figures,
+    label,
+    palette_of,
+)
 from dealhall.analysis.results import Results
 
 
@@ -23,31 +32,39 @@ def duel(results: Results) -> list[Section]:
 
 def _ranks(title: str, found: list[Parting], palette: Palette) -> Chart:
     conditions, field = [found[0].duel, *(parting.market for parting in found)], found[0].ranks
-    data = []
-    for agent, (first, _) in field.items():
-        ranks = [first, *(parting.ranks[agent][1] for parting in found)]
-        data.append(
-            {
-                "name": label(agent),
-                "mode": "lines+markers+text",
-                "x": list(range(len(conditions))),
-                "y": ranks,
-                "text": [f"{label(agent)} ", *[""] * (len(conditions) - 2), f" {label(agent)}"],
-                "textposition": ["middle left", *["middle right"] * (len(conditions) - 1)],
-                "cliponaxis": False,
-                "line": {"color": palette[agent]},
-                "marker": {"size": 9},
-                "hovertemplate": f"{label(agent)}: rank %{{y}}<extra></extra>",
-            }
-        )
+    ranks = {agent: [field[agent][0], *(parting.ranks[agent][1] for parting in found)] for agent in field}
+    data: list[dict[str, Any]] = [
+        {
+            "name": label(agent),
+            "mode": "lines+markers",
+            "x": list(range(len(conditions))),
+            "y": own,
+            "line": {"color": palette[agent]},
+            "marker": {"size": 9},
+            "hovertemplate": f"{label(agent)}: rank %{{y}}<extra></extra>",
+        }
+        | figures({"condition": conditions, "rank": own})
+        for agent, own in ranks.items()
+    ]
+    data.append({"x": [], "y": [], "yaxis": "y2", "hoverinfo": "skip"})  # An axis needs a trace.
     layout = {
         "height": 70 + 28 * len(field),
         "xaxis": {
             "tickvals": list(range(len(conditions))),
             "ticktext": [label(condition) for condition in conditions],
-            "range": [-0.6, len(conditions) - 0.4],
+            "range": [-0.2, len(conditions) - 0.8],
         },
-        "yaxis": {"range": [len(field) + 0.5, 0.5], "dtick": 1, "showgrid": False, "title": {"text": "rank"}},
+        "yaxis": _names({agent: own[0] for agent, own in ranks.items()}),
+        "yaxis2": _names({agent: own[-1] for agent, own in ranks.items()})
+        | {"overlaying": "y", "side": "right"},
     }
     notes = tuple((parting.market, parting.in_words()) for parting in found)
     return Chart(title, data, layout, notes)
+
+
+def _names(ranks: dict[str, int]) -> dict[str, Any]:
+    """An axis with the names at each rank."""
+    places = sorted(set(ranks.values()))
+    names = [f"{place}. {', '.join(one for one in ranks if ranks[one] == place)}" for place in places]
+    ticks = {"tickvals": places, "ticktext": list(map(label, names))}
+    return ticks | {"range": [len(ranks) + 0.5, 0.5], "showgrid": False}

@@ -22,7 +22,7 @@ def legend(colours: Mapping[str, str]) -> dict[str, str]:
 
 def row_axis(rows: Sequence[str]) -> dict[str, Any]:
     """The first row is at the top."""
-    ticks = {"tickvals": list(range(len(rows))), "ticktext": [f"{label(row)} " for row in rows]}
+    ticks = {"tickvals": list(range(len(rows))), "ticktext": [label(row) for row in rows]}
     return ticks | {"showgrid": False, "range": [len(rows) - 0.5, -0.5]}
 
 
@@ -37,6 +37,7 @@ def dots(
         spans = ((measure.value, measure.interval) for measure in own)
         data.append(
             {
+                "name": label(words(name)),
                 "mode": "markers",
                 "x": [scale * measure.value for measure in own],
                 "y": [rows.index(m.condition) + 0.6 * ((index + 0.5) / len(colours) - 0.5) for m in own],

@@ -11,7 +11,7 @@ import numpy as np
 from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.grounding.gauge import CURRENCY, ITEMS
 from dealhall.analysis.grounding.trends import MOST_OFFERS, Pair, Scope, Side, Trends
-from dealhall.analysis.report.charts import BLUE, COLOURS, GREY, Chart, Section, label
+from dealhall.analysis.report.charts import BLUE, COLOURS, GREY, Chart, Section, figures, label
 
 _MOST_SCOPES = 4
 _MOST_POINTS = 1000  # Of one side in one chart.
@@ -112,12 +112,21 @@ def _first_and_final(scope: Scope, sides: Mapping[str, Side], colours: Mapping[s
 def _dots(name: str, pairs: list[Pair], alike: Counter[tuple[float, float]], colour: str) -> dict[str, Any]:
     counts = [alike[pair[:2]] for pair in pairs]
     more = [f" and {count - 1:,} more" * (count > 1) for count in counts]
+    episodes = [f"{pair.episode}{rest}" for pair, rest in zip(pairs, more, strict=True)]
     growth = min(3, 22 / math.sqrt(max(counts, default=1)))
     return {
+        "name": label(name),
+        **figures(
+            {
+                "first offer": [pair.first for pair in pairs],
+                "final terms": [pair.final for pair in pairs],
+                "episode": episodes,
+            }
+        ),
         "mode": "markers",
         "x": [pair.first for pair in pairs],
         "y": [pair.final for pair in pairs],
-        "text": [f"{pair.episode}{rest}" for pair, rest in zip(pairs, more, strict=True)],
+        "text": episodes,
         "marker": {
             "color": colour,
             "opacity": 0.55,
@@ -132,7 +141,9 @@ def _dots(name: str, pairs: list[Pair], alike: Counter[tuple[float, float]], col
 def _landings(shares: list[float]) -> Chart:
     """It has no unit, so a bicycle and a house can share it."""
     tenths = Counter(round(10 * share) if 0 <= share <= 1 else -2 if share < 0 else 12 for share in shares)
-    bars = {
+    beyond = {-2: "before the opening offer", 12: "past the first counter-offer"}
+    where = [beyond.get(tenth, f"{tenth / 10:.0%} of the way") for tenth in sorted(tenths)]
+    bars = figures({"where": where, "deals": [tenths[tenth] for tenth in sorted(tenths)]}) | {
         "type": "bar",
         "x": list(tenths),
         "y": list(tenths.values()),
@@ -142,7 +153,7 @@ def _landings(shares: list[float]) -> Chart:
     }
     ticks = {
         "tickvals": [0, 5, 10],
-        "ticktext": ["the opening<br>offer", "halfway", "the first<br>counter-offer"],
+        "ticktext": ["the opening offer", "halfway", "the first counter-offer"],
     }
     layout = {
         "height": _HEIGHT,
@@ -157,7 +168,7 @@ def _landings(shares: list[float]) -> Chart:
 
 def _courses(scope: Scope, sides: Mapping[str, Side], colours: Mapping[str, str]) -> Chart:
     data: list[dict[str, Any]] = []
-    names, longest = [name for name in sorted(sides) if sides[name].moved], 0
+    names, longest = [name for name in sorted(sides) if sides[name].moved[1:]], 0
     for name in names:
         moved, colour = sides[name].moved, colours[name]
         fewest = _FEWEST_SEATS if len(moved[:2][-1]) >= 2 * _FEWEST_SEATS else 1
@@ -173,6 +184,15 @@ def _courses(scope: Scope, sides: Mapping[str, Side], colours: Mapping[str, str]
         data.append(band | {"mode": "none", "hoverinfo": "skip"})
         data.append(
             {
+                "name": label(name),
+                **figures(
+                    {
+                        "offer": places,
+                        "median change": [f"{share:+.1%}" for share in middle],
+                        "middle half": [f"{a:+.1%} to {b:+.1%}" for a, b in zip(low, high, strict=True)],
+                        "sides": [len(shares) for shares in moved],
+                    }
+                ),
                 "mode": "lines+markers",
                 "x": places,
                 "y": middle,
@@ -183,7 +203,7 @@ def _courses(scope: Scope, sides: Mapping[str, Side], colours: Mapping[str, str]
         )
     layout = {
         "height": _HEIGHT,
-        "xaxis": {"title": {"text": "the side's own offers, in order"}, "dtick": 1 if longest <= 12 else 5},
+        "xaxis": {"title": {"text": "the side's own offers, in order"}, "dtick": 1 + longest // 11},
         "yaxis": {"title": {"text": "change from its first offer", "standoff": 8}, "tickformat": "+.1~%"},
     }
     return Chart(_title(scope), data, layout, legend={name: colours[name] for name in names})

@@ -22,7 +22,6 @@ def sections(results: Results) -> list[Section]:
                 dots("Efficiency", own.named(["efficiency"]), {"efficiency": BLUE}, signed=False),
                 _endings(own),
             ],
-            _ENDINGS,
         )
     ]
     split = [*LOSSES, "gained_by_talk"]
@@ -69,6 +68,7 @@ def _endings(own: GameResults) -> Chart:
     rows = [name for name in own.conditions if (name, "optimal") in own.measures]
     data = [
         {
+            "name": name,
             "type": "bar",
             "orientation": "h",
             "marker": {"color": colour},
@@ -80,4 +80,4 @@ def _endings(own: GameResults) -> Chart:
     ]
     across = {"range": [0, 100], "title": {"text": "percent"}}
     layout = {"barmode": "stack", "height": 70 + 23 * len(rows), "yaxis": row_axis(rows), "xaxis": across}
-    return Chart("How rounds ended", data, layout)
+    return Chart("How rounds ended", data, layout, legend=_ENDINGS)

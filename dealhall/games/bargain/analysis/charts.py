@@ -57,7 +57,7 @@ def _marker(dots: Sequence[list[Deal]]) -> dict[str, Any]:
 def _trace(name: str, points: Sequence[Point], mode: str = "markers", **style: Any) -> Trace:
     x, y = ([_rounded(point)[axis] for point in points] for axis in (0, 1))
     hover = f"{name}<br>%{{x}}, %{{y}}<extra></extra>"
-    return {"mode": mode, "x": x, "y": y, "hovertemplate": hover, "cliponaxis": False, **style}
+    return {"name": name, "mode": mode, "x": x, "y": y, "hovertemplate": hover, "cliponaxis": False, **style}
 
 
 def _landmarks(nash: Sequence[Point], no_deal: Sequence[Point], size: int) -> list[Trace]:
@@ -103,7 +103,8 @@ def _plane(
     data = [_trace("frontier", [placed(t, point) for point in t.outline], mode, **style) for t in tables]
     groups = [some for _, some in dots]
     data.append(
-        _trace("%{text}", [at for at, _ in dots], text=list(map(_about, groups)), marker=_marker(groups))
+        _trace("deal", [at for at, _ in dots], text=list(map(_about, groups)), marker=_marker(groups))
+        | {"hovertemplate": "%{text}<br>%{x}, %{y}<extra></extra>"}
     )
     nash, no_deal = [placed(t, t.nash) for t in tables if t.nash], [placed(t, t.no_deal) for t in tables]
     unit = _short(tables[0].facts[0]["unit"]) if alone else "share of its range"
@@ -125,14 +126,14 @@ def _by_side(
 
     groups = [some for _, some in dots for _ in names]
     points = spread([at for at, _ in dots], 0.6)
-    data = [_trace("", points, text=list(map(_about, groups)), marker=_marker(groups))]
+    data = [_trace("deal", points, text=list(map(_about, groups)), marker=_marker(groups))]
     nash = spread([_scaled(table, table.nash) for table in tables if table.nash])
     data += _landmarks(nash, spread([_scaled(table, table.no_deal) for table in tables]), 11)
     for trace, name in zip(data, ("%{text}", "Nash point", "no deal"), strict=True):
         trace["hovertemplate"] = f"{name}<br>%{{x:.3f}}<extra></extra>"
     rows = {
         "tickvals": list(range(len(names))),
-        "ticktext": [f"{name} " for name in names],
+        "ticktext": names,
         "showgrid": False,
     }
     across = {"title": {"text": "share of the side's range"}, "range": [-0.03, 1.03], "showgrid": True}
@@ -147,7 +148,7 @@ def path_chart(own: BargainResults, condition: str, role: str, side: int, palett
             points = [
                 (round, (payoff if alone else share) / offers) for round, (offers, payoff, share) in path
             ]
-            trace = _trace("", points, "lines+markers", line={"color": colour}, marker={"size": 4})
+            trace = _trace(label(agent), points, "lines+markers", line={"color": colour}, marker={"size": 4})
             hover = f"{_short(agent)}<br>round %{{x}}: %{{y}}, over %{{text}} offers<extra></extra>"
             data.append(trace | {"text": [sums[0] for _, sums in path], "hovertemplate": hover})
     rounds = own.conditions[condition].rules["turns"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dealhall.analysis.intervals import share_interval
-from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Section
+from dealhall.analysis.report.charts import BLUE, GREEN, ORANGE, RED, VIOLET, Chart, Section, figures
 from dealhall.analysis.report.estimates import dots, grid, legend, words
 from dealhall.analysis.results import Results
 from dealhall.games.committee.analysis.measures import CommitteeResults
@@ -51,6 +51,7 @@ def sections(results: Results) -> Iterator[Section]:
         yield Section("gap", "The trust–agreement gap", explanation, charts, {})
     # A replay's scores are those of the condition before it, and fixed scores do not move.
     formed = [name for name, methods in own.methods.items() if methods - {"replay", "fixed", "random"}]
+    formed = formed or list(own.methods)
     for id, title, explanation, colours in (
         ("trust", "Trust over time", "The honest parties' mean trust after each episode of a block.", _TRUST),
         (
@@ -89,8 +90,14 @@ def _over_time(own: CommitteeResults, condition: str, colours: dict[str, str]) -
             lows, highs = zip(*band.values(), strict=True)
             outline = {"x": [*band, *reversed(band)], "y": [*lows, *reversed(highs)], "hoverinfo": "skip"}
             data.append(outline | {"mode": "none", "fill": "toself", "fillcolor": f"{colour}30"})
-        line = {"x": list(points), "y": [value for value, _ in points.values()], "line": {"color": colour}}
+        means = [value for value, _ in points.values()]
+        line = {"x": list(points), "y": means, "line": {"color": colour}}
         line |= {"mode": "lines+markers", "marker": {"size": 4}}
-        data.append(line | {"hovertemplate": f"{words(name)}: %{{y:.2f}}<extra></extra>"})
+        spans = [f"{span[0]:.2f} to {span[1]:.2f}" if span else "" for _, span in points.values()]
+        line |= figures({"episode": list(points), "mean": means, "interval": spans})
+        data.append(
+            line | {"name": words(name), "hovertemplate": f"{words(name)}: %{{y:.2f}}<extra></extra>"}
+        )
     across = {"title": {"text": "episode"}, "range": [0.5, last + 0.5], "dtick": 1 + last // 11}
-    return Chart(condition, data, {"height": 200, "xaxis": across, "yaxis": {"range": [-0.03, 1.03]}})
+    up = {"title": {"text": "trust" if colours is _TRUST else "share of parties"}, "range": [-0.03, 1.03]}
+    return Chart(condition, data, {"height": 200, "xaxis": across, "yaxis": up})

@@ -1,6 +1,16 @@
 """The duo battle's own part of the report."""
 
-from dealhall.analysis.report.charts import BLUE, Cell, Chart, Grid, Palette, Section, error_bars, label
+from dealhall.analysis.report.charts import (
+    BLUE,
+    Cell,
+    Chart,
+    Grid,
+    Palette,
+    Section,
+    error_bars,
+    figures,
+    label,
+)
 from dealhall.analysis.report.estimates import PERCENT, cell, dots
 from dealhall.analysis.results import Results
 from dealhall.games.duo.analysis.measures import CHARACTERS_A_TOKEN, COSTS, GAIN, DuoResults
@@ -84,9 +94,12 @@ def _against(own: DuoResults, cost: str, colours: Palette) -> Chart:
         # Conditions of one cost, such as nothing, are set a little apart so that neither hides the other.
         twins = [n for n, other in enumerate(spent) if other.value == measure.value]
         aside = 0.04 * widest * (twins.index(index) - (len(twins) - 1) / 2)
+        rate = cell(won, *PERCENT)
         tip = f"{label(measure.condition)}: %{{y:.1%}} for {measure.value:,.1f} {cost}"
         data.append(
             {
+                "name": label(measure.condition),
+                **figures({cost: [measure.value], "win rate": [rate.text], "interval": [rate.small]}),
                 "mode": "markers",
                 "x": [measure.value + aside],
                 "y": [won.value],

@@ -52,6 +52,7 @@ def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
     def trace(table: int, what: str, moves: list[dict[str, Any]], **style: Any) -> dict[str, Any]:
         colour = palette[agents[carriers[table]]]
         return {
+            "name": f"{what} {label(agents[carriers[table]])}",
             "x": [move["turn"] for move in moves],
             "y": [prices[table, move["offer"]] for move in moves],
             "mode": "lines+markers",
@@ -76,9 +77,9 @@ def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
         "xaxis": {
             "title": {"text": "turn"},
             "range": [0.5, brief["turns"] + 0.5],
-            "dtick": 1 + brief["turns"] // 16,
+            "dtick": 1 + brief["turns"] // 11,
         },
-        "yaxis": {"tickformat": "$,.0f"}
+        "yaxis": {"tickformat": "$,.0f", "title": {"text": "price"}}
         | ({} if offers else {"range": [0.9 * lane_price, 1.1 * lane_price]}),
         "shapes": [break_even | {"line": {"color": GREY, "width": 1}, "layer": "below"}],
     }

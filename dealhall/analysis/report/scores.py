@@ -1,0 +1,100 @@
+"""The report of a run that has leaderboards, part by part."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from dealhall.analysis.boards import Board
+from dealhall.analysis.headlines import VERDICTS, caveats, headline, leaders, overall_caveats, overall_scope
+from dealhall.analysis.parts import part_of
+from dealhall.analysis.questions import answers
+from dealhall.analysis.report.charts import MOST_IN_DETAIL, palette_of, scarcity
+from dealhall.analysis.report.duel import duel
+from dealhall.analysis.report.estimates import every_measure
+from dealhall.analysis.report.page import Part, parts_with, section_part
+from dealhall.analysis.results import Results
+from dealhall.analysis.unfamiliar_inputs import NOTABLE, Unfamiliar
+from dealhall.analysis.winners import who_won
+
+
+def ranked_parts(results: Results, outcomes: Sequence[Part], analysis: Sequence[Part]) -> Iterator[Part]:
+    """In the order of the page. A game's own measures, where it has any, come before the leaderboards."""
+    part, own = parts_with(_shared(results)), results.of_game
+    makers = duel, scarcity, part_of(results.study.game, "report") or every_measure
+    sections = [section_part(section) for make in makers for section in make(results)]
+    yield part("warnings", scripted=own and all(agent.scripted for agent in results.study.agents))
+    for number, (question, found) in enumerate(answers(results), start=1):
+        asked = {"question": question, "found": found, "verdicts": VERDICTS}
+        yield part("question", question.title, id=f"question-{number}", **asked)
+    yield part(
+        "summary",
+        "In short",
+        verdict=who_won(results),
+        headline=headline,
+        leaders=leaders(results),
+        roles=[role for role in results.study.roles if any(board.role == role for board in results.boards)],
+    )
+    if between := results.between_conditions:
+        yield part("conditions", "Between conditions", between=between)
+    if (overall := results.overall) and len(overall.standings) > 1:
+        yield part(
+            "overall",
+            "Overall",
+            overall=overall,
+            overall_scope=overall_scope(overall),
+            overall_caveats=overall_caveats(overall),
+            percent=lambda share: round(100 * min(max(share, 0), 1), 2),
+        )
+    if results.usages:
+        yield part("models", "Language models")
+    yield from sections if own else ()
+    yield part("leaderboards", "Leaderboards", caveats=caveats(results), axis=_axis)
+    yield part("comparisons", "Who beats whom", p_value=lambda p: "<0.001" if p < 0.001 else f"{p:.3f}")
+    yield from outcomes
+    yield from () if own else sections
+    yield from analysis
+    if unfamiliar := _by_input(results):
+        yield part("inputs", "Inputs outside training", unfamiliar=unfamiliar)
+    yield part("conduct", "Conduct")
+    yield part("method", "Method", study=_study(results))
+
+
+def _shared(results: Results) -> dict[str, Any]:
+    in_detail = results.study.conditions[: MOST_IN_DETAIL if results.scale else None]
+    scores = ((board, score) for board in results.boards for score in board.scores)
+    return {
+        "results": results,
+        "header": results.header,
+        "labels": results.labels,
+        "method": results.method,
+        "level": f"{100 - 100 * results.method.alpha:g}%",
+        "live": bool(results.study.people),
+        "folded": results.has_many_boards,
+        "palette": palette_of(results),
+        "conditions": [(c, [b for b in results.boards if b.condition == c.name]) for c in in_detail],
+        "troubled": [(board, one) for board, one in scores if one.missed or one.refused or one.failed],
+    }
+
+
+def _study(results: Results) -> str:
+    """A case can be long, and holds each side's secrets, so it is only named. `run.json` has it whole."""
+    study = results.study.as_stored()
+    for condition in study["conditions"] if results.scale else ():
+        if case := results.labels.settings[condition["name"]].case:
+            condition["rules"] = condition["rules"] | {"scenarios": case}
+    return json.dumps(study, indent=2, ensure_ascii=False)
+
+
+def _by_input(results: Results) -> dict[tuple[str, str, str], dict[str, Unfamiliar]]:
+    """For each agent, role and input that is notably outside somewhere, its cases by condition."""
+    found: dict[tuple[str, str, str], dict[str, Unfamiliar]] = {}
+    for case in results.unfamiliar:
+        found.setdefault((case.agent, case.role, case.input), {})[case.condition] = case
+    return {key: found[key] for key in sorted(found) if any(c.share >= NOTABLE for c in found[key].values())}
+
+
+def _axis(board: Board) -> Callable[[float], Any]:
+    """Places a payoff along the board's strip of intervals, in percent."""
+    ends = [end for score in board.scores for end in (*(score.payoff_interval or ()), score.mean_payoff)]
+    low, span = min(ends, default=0), max(ends, default=0) - min(ends, default=0)
+    return lambda value: round(4 + 92 * (value - low) / span, 2) if span else 50
