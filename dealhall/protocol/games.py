@@ -88,11 +88,16 @@ class Public(ABC):
     def show_terms(self, terms: Terms) -> str:
         return ", ".join(f"{key} {value}" for key, value in terms.items())
 
+    def show_part(self, seat: str, part: Any) -> str:
+        """Where terms are by seat: one seat's, for a sentence that has named it already."""
+        return self.show_terms({seat: part})
+
     def show_facts(self, facts: Facts) -> str:
         return self.show_terms(facts)
 
     def show_payoff(self, payoff: Any) -> str:
-        return f"{payoff / 10**self.decimals:,.{self.decimals}f} {self.unit}"
+        amount = f"{payoff / 10**self.decimals:,.{self.decimals}f}"
+        return f"{amount} {'point' if self.unit == 'points' and amount in ('1', '-1') else self.unit}"
 
     def show_event(self, event: Event) -> str | None:
         """A sentence for one of the game's own events, or for a tick of its open floor."""

@@ -1,12 +1,16 @@
 """The public half of imported talk, which has events to show but no rules to play by."""
 
+import re
 from itertools import pairwise
 from typing import Any
 
-from dealhall.protocol.games import TALK, Facts, Public
+from dealhall.protocol.games import TALK, Facts, Public, listed
 from dealhall.protocol.shapes import Terms
 
 SPEAKER = "speaker"
+_STUFFS = re.compile(
+    r".*(food|water|wood|money|cash|gold|silver|iron|ore|oil|wheat|grain|rice|wool|sheep|fish)"
+)
 
 
 class Talk(Public):
@@ -28,8 +32,11 @@ class Talk(Public):
         if terms.keys() == {"price"} and isinstance(terms["price"], int):  # A case's option is text.
             return money(terms["price"])
         if all(isinstance(share, dict) for share in terms.values()):
-            return "; ".join(f"{seat}: {_quantities(share)}" for seat, share in terms.items())
+            return "; ".join(f"{_quantities(share)} for {seat}" for seat, share in terms.items())
         return ", ".join(o if str(o).startswith(issue) else f"{issue}: {o}" for issue, o in terms.items())
+
+    def show_part(self, seat: str, part: Any) -> str:
+        return _quantities(part) if isinstance(part, dict) else super().show_part(seat, part)
 
     def show_facts(self, facts: Facts) -> str:
         words = [facts[name] for name in ("side", "title") if name in facts]
@@ -40,7 +47,7 @@ class Talk(Public):
         if "issues" in facts and "scores" not in facts:
             words.append(f"issues {', '.join(facts['issues'])}")
         if "items" in facts:
-            items = (f"{n} {item}" for item, n in facts["items"].items())
+            items = (_some(n, item) for item, n in facts["items"].items())
             words.append(f"items {', '.join(items)}")
         if "values" in facts:
             words.append(f"values {', '.join(f'{item} {n}' for item, n in facts['values'].items())}")
@@ -77,4 +84,11 @@ def money(cents: int, currency: str | None = None) -> str:
 
 
 def _quantities(share: dict[str, int]) -> str:
-    return ", ".join(f"{quantity} {item}" for item, quantity in share.items() if quantity) or "nothing"
+    return listed([_some(quantity, item) for item, quantity in share.items() if quantity] or ["nothing"])
+
+
+def _some(quantity: int, item: str) -> str:
+    """Only a plain word takes a plural. A name, a code or a stuff stays as its file has it."""
+    if quantity == 1 or not re.fullmatch(r"[a-z]{2,}[a-rt-z]", item) or _STUFFS.fullmatch(item):
+        return f"{quantity} {item}"
+    return f"{quantity} {re.sub(r'(?<=[^aeiou])y$', 'ie', item)}{'e' * item.endswith(('x', 'ch', 'sh'))}s"

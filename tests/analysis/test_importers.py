@@ -233,7 +233,7 @@ def test_an_imported_run_reads_as_any_other_and_shows_damage(read, tmp_path):
         episodes = list(transcripts(journal))
     assert [episode.of_type("truth")[0]["source"] for episode in episodes] == [1, 3, 5, 6]
     told = "\n".join(line for one in episodes for line in Narrator(one, public_half("talk")).lines())
-    assert "commits them: 3 hat, 1 ball" in told and "payoff unknown" in told
+    assert "commits 3 hats and 1 ball for them" in told and "payoff unknown" in told
     assert find_game("talk") is None
     with pytest.raises(UserError, match="would be overwritten"):
         write_run(corpus, folder, "deal-or-no-deal", "data.txt")
