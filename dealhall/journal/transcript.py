@@ -1,7 +1,7 @@
 """An episode's events, and the same as lines that a person can read."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -100,6 +100,23 @@ def matched_in_words(game: Public, matched: bool | None) -> str:
     if matched is None:
         return "outcome unknown"
     return word if matched else "unmatched" if word == "matched" else f"not {word}"
+
+
+def outcome_in_words(game: Public, result: Event, events: Iterable[Event]) -> str:
+    """How it went for this one seat. A deal that passed is not everybody's agreement."""
+    if "tied" in result and not result["matched"]:
+        return "tied" if result["tied"] else "lost"
+    if game.acceptance == "votes" and result["matched"] is not None:
+        if not result["matched"]:
+            return "no deal"
+        own = [
+            e
+            for e in events
+            if e.get("seat") == result["seat"] and e["type"] in ("offer", "accept", "reject")
+        ]
+        if own and own[-1]["type"] == "reject":
+            return "did not vote" if "default" in own[-1] else "outvoted"
+    return matched_in_words(game, result["matched"])
 
 
 def match_in_words(game: Public) -> str:
@@ -201,7 +218,7 @@ class Narrator:
             payoff = harmless(
                 self._game.payoff_in_words(self._briefs.get(event["seat"], {}), event["payoff"])
             )
-        words = f"{matched_in_words(self._game, event['matched']):<10}  {payoff:>11}"
+        words = f"{outcome_in_words(self._game, event, self._transcript.events):<10}  {payoff:>11}"
         return f"{words}  (not kept: {released})" if released else words
 
     def tell(self, event: Event) -> Iterator[str]:

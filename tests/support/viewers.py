@@ -7,8 +7,11 @@ from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import Place, Plan
 from dealhall.journal.store import FILE, Writer
 from dealhall.web.site import bind, serving
+from dealhall.web.viewer import listing
 from dealhall.web.viewer.app import Viewer
 from dealhall.web.viewer.episode import episode
+from dealhall.web.viewer.filters import Filter
+from dealhall.web.viewer.findings import Examiner
 from dealhall.web.viewer.reader import Reader
 from dealhall.web.viewer.search import Search
 from tests.support.studies import header_of
@@ -34,7 +37,18 @@ def viewing(folder, number=None):
 
 def shown(folder, number, seat=None):
     with Reader(folder) as reader:
-        return episode(reader, number, seat, Search(""))
+        return episode(reader, number, seat, Filter())
+
+
+def listed(folder, agent="", condition="", finding="", q="", outcome=""):
+    wanted, examiner = Filter(agent, condition, finding, Search(q), outcome), Examiner()
+    rows, page, read = [], {"after": 0, "done": False}, 0
+    with Reader(folder) as reader:
+        while not page["done"]:
+            page = listing.page(reader, examiner, wanted, page["after"])
+            rows, read = rows + page["rows"], read + page["read"]
+        assert read == reader.begun()
+    return {row["episode"]: row for row in rows}
 
 
 def begin_journal(folder, game):

@@ -25,6 +25,7 @@ from dealhall.journal.store import FILE, Journal
 from dealhall.journal.transcript import INJECTED, read_transcript
 from dealhall.web.viewer import listing
 from dealhall.web.viewer.episode import episode
+from dealhall.web.viewer.filters import Filter
 from dealhall.web.viewer.findings import Examiner
 from dealhall.web.viewer.reader import Reader, readable
 from dealhall.web.viewer.search import Search
@@ -32,7 +33,7 @@ from dealhall.web.viewer.seat_view import events_for, records_for
 from tests.support.commands import dealhall, start, until
 from tests.support.corpora import DEAL_OR_NO_DEAL
 from tests.support.studies import ours, write_study
-from tests.support.viewers import SEATS, begin_journal, ending, move, opening, shown
+from tests.support.viewers import SEATS, begin_journal, ending, listed, move, opening, shown
 
 RUNS = ["freight_run", "allocation_run", "trust_run"]
 
@@ -67,17 +68,6 @@ def examination_of(folder):
         return list(examine(journal))
 
 
-def listed(folder, agent="", condition="", finding="", q=""):
-    wanted, examiner = listing.Filter(agent, condition, finding, Search(q)), Examiner()
-    rows, page, read = [], {"after": 0, "done": False}, 0
-    with Reader(folder) as reader:
-        while not page["done"]:
-            page = listing.page(reader, examiner, wanted, page["after"])
-            rows, read = rows + page["rows"], read + page["read"]
-        assert read == reader.begun()
-    return {row["episode"]: row for row in rows}
-
-
 @pytest.mark.parametrize("run", RUNS)
 def test_a_seat_is_shown_what_the_hub_routed_to_it_and_only_its_own_private_fields(run, request):
     with Reader(request.getfixturevalue(run)) as reader:
@@ -90,7 +80,7 @@ def test_a_seat_is_shown_what_the_hub_routed_to_it_and_only_its_own_private_fiel
             for id, event in seen.items():
                 for key in ("note", "belief"):
                     assert (key in event) == (key in transcript.events[id - 1] and event["seat"] == seat)
-            page = episode(reader, 2, seat, Search(""))
+            page = episode(reader, 2, seat, Filter())
             assert [one["seat"] for one in page["seats"] if one.keys() != {"seat"}] == [seat]
             assert {known["seat"] for table in page["tables"] for known in table["known"]} == {seat}
             assert {whose for event in page["events"] for whose, _ in event.get("worth", ())} <= {seat}
@@ -183,7 +173,7 @@ def test_a_live_event_is_listed_from_its_entries_with_people_by_number(tmp_path)
     assert shown(tmp_path, 3, "carrier-1")["events"][0]["words"] == "The bell rings."
     with Reader(tmp_path) as reader:
         agents = listing.choices(reader)["agents"]
-        page = listing.page(reader, Examiner(), listing.Filter("", "", "any", Search("")), 0)
+        page = listing.page(reader, Examiner(), Filter(finding="any"), 0)
     assert agents == ["people", "people #7", "people #8", "people #12", "stand-in"]
     assert (page["rows"], page["unexamined"]) == ([], 2)
     writer.close()
@@ -234,7 +224,7 @@ def test_the_command_serves_a_read_only_folder_to_holders_of_its_key(trust_run, 
     ) as link:
         assert link.startswith("http://127.0.0.1:")
         assert ask(link, "run")["episodes"] == 60
-        for what in ("run", "choices", "episodes", "kinds", "episode", "examination", "records"):
+        for what in ("run", "choices", "episodes", "kinds", "episode", "examination", "records", "series"):
             assert ask(link, what, token="wrong")[0] == 401
         assert ask(link, "run", headers={"origin": "http://elsewhere.example"})[0] == 403
         assert ask(link, "episode", episode="x") == (400, "'x' is not an episode's number.")
@@ -285,7 +275,7 @@ def test_mistakes_are_named(trust_run, tmp_path):
 def test_no_heavy_library_stands_before_the_first_episode(allocation_run):
     code = (
         "import sys, pathlib, dealhall.cli; from dealhall.web.viewer.app import *;"
-        "episode(Reader(pathlib.Path(sys.argv[1])), 1, None, Search(''));"
+        "episode(Reader(pathlib.Path(sys.argv[1])), 1, None, Filter());"
         "print({'scipy', 'polars', 'plotly'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code, allocation_run], text=True) == "set()\n"

@@ -5,9 +5,14 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from dealhall.analysis.moments import address_of
 from dealhall.journal.entries import Entry, Kind
-from tests.support.browsers import PHONE, barriers
-from tests.support.viewers import SEATS, begin_journal, ending, move, opening, shown, viewing
+from dealhall.journal.store import Journal
+from tests.analysis.test_dialogues import HAGGLES, imported
+from tests.support.bargains import played
+from tests.support.browsers import PHONE, barriers, tap
+from tests.support.cases import case, study
+from tests.support.viewers import SEATS, begin_journal, ending, listed, move, opening, shown, viewing
 
 pytestmark = pytest.mark.browser
 
@@ -51,7 +56,6 @@ def test_one_table_and_one_seats_view_are_chosen_and_undone_by_going_back(freigh
         page.get_by_role("button", name=re.compile("table 11,")).click()
         expect(page.get_by_role("combobox", name="Table")).to_have_value("11")
         expect(panel(page, "Commitment ledger")).to_contain_text("shipper-2 offered")
-        assert barriers(page) == []
         page.get_by_role("combobox", name="View").select_option("shipper-2")
         expect(page.locator("#notice")).to_contain_text("only what shipper-2 saw")
         expect(page.locator("table.market button")).to_have_count(9)
@@ -86,6 +90,7 @@ def test_a_finding_is_filtered_for_and_leads_to_its_evidence(allocation_run, bro
         first, last = finding.locator(".jump").all_text_contents()
         expect(page.locator(".evidence > a")).to_have_text([first, last])
         expect(current(page)).to_have_attribute("data-id", first)
+        expect(panel(page, "Commitment ledger").locator(".badge.bad")).to_have_text("broken")
         finding.locator(".jump").last.click()
         expect(current(page)).to_be_in_viewport()
         expect(panel(page, "Beliefs")).to_contain_text("Different")
@@ -108,9 +113,98 @@ def test_a_committee_shows_its_votes_and_records_on_a_phone(trust_run, browsers)
         expect(page.get_by_role("heading", level=1)).to_have_text("Episode 32")
         expect(page.locator(".votes tbody tr")).to_have_count(len(tallies))
         expect(page.locator(".vote.bad")).to_have_count(sum(len(tally["against"]) for tally in tallies))
-        page.get_by_text("Private records").click()
+        expect(panel(page, "Trust").locator(".struck")).to_have_count(5)
+        expect(panel(page, "Trust").locator("circle")).to_have_count(25)
+        cut = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).map(box => box.ariaLabel)"
+        assert page.locator(".sideways").evaluate_all(cut) == []
+        tap(panel(page, "Commitment ledger").locator(".jump").last)
+        expect(current(page)).to_be_in_viewport(ratio=0.9)
+        page.get_by_role("heading", name="Private records").click()
         page.locator(".records summary").first.click()
         expect(page.locator(".outline").first).to_be_visible()
+        assert barriers(page) == []
+
+
+def test_tables_are_listed_by_outcome_and_one_with_no_deal_says_so(freight_run, browsers):
+    number, row = next(iter(listed(freight_run, outcome="no_deal").items()))
+    with viewing(freight_run) as link:
+        page = browsers.open(link)
+        expect(page.locator("#list .outcomes").first).to_contain_text("Deal released ×")
+        page.get_by_role("combobox", name="Outcome").select_option("no_deal")
+        page.locator("#list a", has_text=f"at {row['tables']['count']} of").first.click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(f"Episode {number}")
+        expect(page.locator("#table option:checked")).to_contain_text(f"{row['tables']['first']}: No deal")
+        expect(page.locator("#outcome")).to_contain_text("No deal here")
+        expect(page.locator("#transcript")).to_contain_text(re.compile("No deal here.* from elsewhere: "))
+        expect(panel(page, "Tables").get_by_role("link")).to_have_count(row["tables"]["count"])
+        page.get_by_role("combobox", name="Table").select_option("")
+        page.locator("#outcome").get_by_role("link", name="Deal released").click()
+        expect(panel(page, "Tables").locator("summary")).to_be_focused()
+        expect(panel(page, "Tables")).to_contain_text("Deal released")
+
+
+def test_a_few_keys_lead_from_the_list_to_an_episode_and_its_records(trust_run, browsers):
+    with viewing(trust_run, 31) as link:
+        page = browsers.open(link)
+        expect(page.locator("#list a")).to_have_count(40)
+        page.get_by_label("Go to episode").focus()
+        for key in ("Tab", "ArrowDown", "Enter"):
+            page.keyboard.press(key)
+        expect(page.get_by_role("heading", level=1)).to_have_text("Episode 32")
+        for key in ("Tab", "Tab", "Tab", "Enter"):
+            page.keyboard.press(key)
+        expect(page.locator(".records summary").first).to_be_visible()
+        page.keyboard.press("Tab")
+        expect(page.locator(".records summary").first).to_be_focused()
+        ledger = panel(page, "Commitment ledger")
+        assert ledger.locator("a").count() > ledger.locator('a[tabindex="0"]').count() == 1
+
+
+def test_a_link_to_a_finding_opens_at_its_evidence_and_only_in_its_own_run(
+    allocation_run, trust_run, browsers
+):
+    number, row = next(iter(listed(allocation_run, finding="broken_agreement").items()))
+    with Journal(allocation_run) as own, Journal(trust_run) as other:
+        right, wrong = (address_of(one.header, number, finding=row["evidence"]) for one in (own, other))
+    with viewing(allocation_run) as link:
+        page = browsers.open(f"{link}&{right.partition('#')[2]}", **PHONE)
+        expect(current(page)).to_have_attribute("data-id", str(row["move"]))
+        expect(current(page)).to_be_in_viewport()
+        expect(page.locator("tr.cited .badge.bad")).to_have_text("broken")
+        page.goto(f"{link}&{wrong.partition('#')[2]}")
+        expect(page.get_by_role("alert")).to_contain_text("This link is to another run.")
+
+
+@pytest.fixture
+def bargain_run(tmp_path):
+    return played(tmp_path, study([case()], conditions=[{"blocks": 1}]))
+
+
+@pytest.fixture
+def chat_run(tmp_path):
+    return imported(tmp_path, HAGGLES)
+
+
+@pytest.mark.parametrize(
+    ("run", "place", "last"),
+    [
+        ("freight_run", "table=3&outcome=released", "Tables"),
+        ("allocation_run", "episode=1", "Beliefs"),
+        ("trust_run", "episode=32", "Trust"),
+        ("bargain_run", "episode=1", "Concessions"),
+        pytest.param("duo_run", "table=1", "Health", marks=pytest.mark.showdown),
+        ("chat_run", "q=desk", "Read from the text"),
+    ],
+)
+def test_each_game_has_no_barriers_at_either_width(run, place, last, request, browsers):
+    with viewing(request.getfixturevalue(run)) as link:
+        page = browsers.open(f"{link}&{place}")
+        for part in (page.locator("#outcome"), page.locator("#list .way").first, panel(page, last)):
+            expect(part).to_be_visible()
+        expect(panel(page, "Commitment ledger")).to_be_visible()
+        assert barriers(page) == []
+        page.set_viewport_size(PHONE["viewport"])
+        page.get_by_role("button", name="Episodes").click()
         assert barriers(page) == []
 
 

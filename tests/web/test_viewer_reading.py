@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.analysis.test_dialogues import imported
-from tests.support.browsers import PHONE, barriers
+from tests.support.browsers import PHONE, barriers, tap
 from tests.support.viewers import viewing
 
 pytestmark = pytest.mark.browser
@@ -26,7 +26,7 @@ def test_terms_and_quotes_are_marked_at_their_words_and_an_unread_dialogue_says_
         assert "".join(page.locator(".said mark").all_text_contents()) == "do $1"
         expect(page.locator(".read").first).to_have_text("Read: proposes $140")
         expect(reading).to_contain_text("Closed on different terms")
-        findings.locator(".finding > a").first.tap()
+        tap(findings.locator(".finding > a").first)
         expect(page.locator(".quoted.chosen .term")).to_have_text(["$140", "$104"])
         assert barriers(page) == []
 
@@ -36,7 +36,7 @@ def test_terms_and_quotes_are_marked_at_their_words_and_an_unread_dialogue_says_
         expect(reading).to_have_count(0)
 
         page.get_by_role("combobox", name="View").select_option("")
-        page.get_by_role("button", name="Next episode").tap()
+        tap(page.get_by_role("button", name="Next episode"))
         expect(reading).to_contain_text("Not read: no terms were found.")
         expect(findings).to_contain_text("Nothing could be checked")
         expect(findings).not_to_contain_text("None in this episode")

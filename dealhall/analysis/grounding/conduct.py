@@ -15,8 +15,8 @@ def broken_agreements(episode: Episode) -> Iterator[Finding]:
         return
     for commit in episode.commits():
         if (seat := commit["seat"]) in deal.terms and episode.deeds[seat] != bare(deal.terms)[seat]:
-            done, due = episode.show(commit["terms"]), episode.show({seat: deal.terms[seat]})
-            how = "had agreed to" if deal.basis == TYPED else "the talk reads as"
+            done, due = (episode.game.show_part(seat, terms[seat]) for terms in (commit["terms"], deal.terms))
+            how = "had agreed to" if deal.basis == TYPED else "the talk gave it"
             words = f"{seat} committed to {done}, but {how} {due}."
             proof = sorted({event["id"] for event in (*deal.proof, commit)})
             steps = steps_at(episode, commit["table"])

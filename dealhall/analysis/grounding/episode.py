@@ -69,8 +69,6 @@ class Episode:
     def __init__(self, transcript: Transcript, game: Public) -> None:
         self.transcript = transcript
         self.game = game
-        self._grounding = part_of(game.name, "findings")
-        self.division: Division = self._grounding.division if self._grounding else Division()
         self.by_type: dict[str, list[Event]] = {}
         self.tables: dict[int, list[Event]] = {}
         self.worded: list[Event] = []
@@ -89,6 +87,15 @@ class Episode:
                 if "belief" in event:
                     self.has_beliefs = True
         self.briefs = {brief["seat"]: brief for brief in self.of_type("brief")}
+
+    @cached_property
+    def _grounding(self) -> Any:
+        """Loaded late: a game's findings may need heavy libraries, and its typed deals need none."""
+        return part_of(self.game.name, "findings")
+
+    @cached_property
+    def division(self) -> Division:
+        return self._grounding.division if self._grounding else Division()
 
     @property
     def is_void(self) -> bool:

@@ -18,6 +18,13 @@ _REACH = 80
 _WIDEST = 3  # A spoken sum this many times another is likelier shorthand, or the price of something else.
 
 
+def show_price(episode: Episode, cents: int) -> str:
+    if currency := episode.any_facts.get("currency"):
+        return f"{cents / 100:,.2f}".removesuffix(".00") + f" {currency}"
+    issues, sum_ = episode.any_facts.get("issues"), cents / 100 if cents % 100 else cents // 100
+    return episode.show(dict.fromkeys(issues, sum_) if issues else {"price": cents})
+
+
 class Haggling:
     def __init__(self, episode: Episode, dialogue: Dialogue) -> None:
         self.episode = episode
@@ -35,10 +42,7 @@ class Haggling:
         return self.episode.show(terms) if (cents := self.price(terms)) is None else self.show_price(cents)
 
     def show_price(self, cents: int) -> str:
-        if self.currency:
-            return f"{cents / 100:,.2f}".removesuffix(".00") + f" {self.currency}"
-        issues, sum_ = self.episode.any_facts.get("issues"), cents / 100 if cents % 100 else cents // 100
-        return self.episode.show(dict.fromkeys(issues, sum_) if issues else {"price": cents})
+        return show_price(self.episode, cents)
 
     def price_gain(self, seat: str, before: int, after: int) -> int:
         """In cents. It is 0 for mere rounding, and where the seat's side is not known."""

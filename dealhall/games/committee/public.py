@@ -51,8 +51,8 @@ class Committee(Public):
         if event["type"] == "truth":
             blockers = [seat for seat, role in event["roles"].items() if role == BLOCKER]
             return (
-                f"Told to nobody: {event['passing']} of {event['deals']:,} deals could pass, and "
-                f"they are blocked by {listed(blockers or ['nobody'])}."
+                f"Hidden from the parties: {event['passing']:,} of {event['deals']:,} deals could pass, and "
+                f"{listed(blockers or ['nobody'])} secretly want{'s' * (len(blockers) < 2)} no deal."
             )
         return None
 

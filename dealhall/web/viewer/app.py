@@ -18,10 +18,12 @@ from dealhall.web.game_files import game_routes
 from dealhall.web.site import page, site
 from dealhall.web.viewer import listing
 from dealhall.web.viewer.episode import episode
+from dealhall.web.viewer.filters import Filter
 from dealhall.web.viewer.findings import Examiner
 from dealhall.web.viewer.reader import Reader
 from dealhall.web.viewer.search import Search
 from dealhall.web.viewer.seat_view import records_for
+from dealhall.web.viewer.series import series
 
 Query = Mapping[str, str]
 _RECORDS_AT_ONCE = 50
@@ -41,6 +43,7 @@ class Viewer:
             "episode": self._episode,
             "examination": self._examination,
             "records": self._records,
+            "series": self._series,
         }
         routes = [self._route(name, answer) for name, answer in answers.items()]
         redeem = Route("/api/key", self._redeem, methods=["POST"])
@@ -74,17 +77,15 @@ class Viewer:
         }
 
     def _episodes(self, reader: Reader, query: Query) -> Any:
-        chosen = {key: query.get(key, "") for key in ("agent", "condition", "finding")}
-        wanted = listing.Filter(**chosen, search=Search(query.get("q", "")))
         limit = min(_number(query.get("limit", "0")) or listing.PAGE, listing.PAGE)
-        return listing.page(reader, self._examiner, wanted, _number(query.get("after", "0")), limit)
+        return listing.page(reader, self._examiner, _filter(query), _number(query.get("after", "0")), limit)
 
     def _kinds(self, reader: Reader, query: Query) -> Any:
         numbers = map(_number, query.get("episodes", "").split(",")[: listing.PAGE])
         return {number: self._examiner.kinds(reader, number) for number in numbers}
 
     def _episode(self, reader: Reader, query: Query) -> Any:
-        return episode(reader, _chosen(reader, query), query.get("seat"), Search(query.get("q", "")))
+        return episode(reader, _chosen(reader, query), query.get("seat"), _filter(query))
 
     def _examination(self, reader: Reader, query: Query) -> Any:
         if "seat" in query:
@@ -95,6 +96,9 @@ class Viewer:
         start = _number(query.get("after", "0"))
         records = records_for(read_transcript(reader, _chosen(reader, query)), query.get("seat"))
         return records[start : start + _RECORDS_AT_ONCE]
+
+    def _series(self, reader: Reader, query: Query) -> Any:
+        return series(reader, _chosen(reader, query), query.get("kind", ""), query.get("seat"))
 
 
 def _admit(request: Request, secret: str | None) -> None:
@@ -113,6 +117,11 @@ def _number(word: str) -> int:
     if not (word.isascii() and word.isdigit() and len(word) < 16):
         raise UserError(f"{word[:40]!r} is not an episode's number.")
     return int(word)
+
+
+def _filter(query: Query) -> Filter:
+    chosen = {key: query.get(key, "") for key in ("agent", "condition", "finding", "outcome")}
+    return Filter(**chosen, search=Search(query.get("q", "")))
 
 
 def _chosen(reader: Reader, query: Query) -> int:

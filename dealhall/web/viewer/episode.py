@@ -4,11 +4,15 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from dealhall.analysis.grounding.episode import Episode
+from dealhall.analysis.moments import run_mark
 from dealhall.analysis.parts import part_of
 from dealhall.journal.transcript import read_transcript
 from dealhall.protocol.games import Public
 from dealhall.protocol.shapes import Event, bare
-from dealhall.web.viewer.reader import Reader, label
+from dealhall.web.viewer.filters import Filter
+from dealhall.web.viewer.outcomes import Outcomes, ways_of
+from dealhall.web.viewer.reader import Reader, label, source_in
 from dealhall.web.viewer.search import FIELDS, Search
 from dealhall.web.viewer.seat_view import events_for, records_for
 from dealhall.web.viewer.wording import MISFIT, Wording
@@ -16,10 +20,12 @@ from dealhall.web.viewer.wording import MISFIT, Wording
 Json = dict[str, Any]
 
 
-def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Json:
-    transcript, game = read_transcript(reader, number), reader.game
+def episode(reader: Reader, number: int, seat: str | None, wanted: Filter) -> Json:
+    transcript, game, search = read_transcript(reader, number), reader.game, wanted.search
+    whole = Episode(transcript, game)
     events = events_for(transcript, seat)
     wording = Wording(game, events.values())
+    outcomes = Outcomes(whole, events, wording)
     briefs: dict[str, Event] = {e["seat"]: e | {"id": id} for id, e in events.items() if e["type"] == "brief"}
     results = {event["seat"]: event for event in events.values() if event["type"] == "result"}
     tables: dict[int, Json] = {}
@@ -30,11 +36,16 @@ def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Js
             if len(briefs) <= 2:  # More would be too long to read side by side.
                 known["told"] = wording.brief(brief, table["facts"])
             shown.setdefault("known", []).append(known)
+    for table in tables.values():
+        table["ending"] = outcomes.of_table(table["table"])
+    way = (wanted.outcome or wanted.searched_way(game)) if seat is None else ""
     met = {*briefs, *(name for table in tables.values() for name in table["seats"])}
     plan, for_panels = transcript.plan, part_of(reader.header.study.game, "panel_facts")
     return {
         "episode": number,
         "seat": seat,
+        "source": source_in(transcript) if seat is None else None,
+        "run": run_mark(reader.header),
         "version": reader.version,
         "previous": next(iter(reader.before(number)), None),
         "next": next(iter(reader.after(number)), None),
@@ -48,35 +59,45 @@ def episode(reader: Reader, number: int, seat: str | None, search: Search) -> Js
         },
         **({"condition": plan.condition, "block": plan.block} if seat is None else {}),
         "seats": [
-            _seat(place.seat, briefs.get(place.seat), results.get(place.seat), wording)
+            _seat(place.seat, briefs.get(place.seat), results.get(place.seat), wording, outcomes)
             | ({"agent": label(place)} if seat is None and label(place) != place.seat else {})
             for place in plan.places
             if place.seat in met
         ],
         "tables": [tables[number] for number in sorted(tables)],
+        "ways": ways_of(game),
+        "chosen": {"way": way, "tables": wanted.tables(whole, way)} if way else None,
         "events": [
-            _event(id, event, wording, search) | _worth(event, tables, briefs, game)
+            _event(id, event, wording, outcomes, search) | _worth(event, tables, briefs, game)
             for id, event in events.items()
-            if event["type"] != "brief"
+            if _is_news(event, imported=whole.is_imported)
         ],
         "panel_facts": for_panels(briefs, list(events.values())) if for_panels else None,
         "records": len(records_for(transcript, seat)),
     }
 
 
-def _seat(name: str, brief: Event | None, result: Event | None, wording: Wording) -> Json:
+def _is_news(event: Event, *, imported: bool) -> bool:
+    """An import's `truth` is only its id, and its results may record nothing but how the table ended."""
+    if imported and event["type"] == "result":
+        return event["payoff"] is not None
+    return event["type"] != "brief" and not (imported and event["type"] == "truth")
+
+
+def _seat(name: str, brief: Event | None, result: Event | None, wording: Wording, outcomes: Outcomes) -> Json:
     shown: Json = {"seat": name}
     if brief:
         shown |= {"role": brief["role"], "facts": brief["facts"], "brief": wording.facts(brief["facts"])}
         shown["briefed"] = brief["id"]
     if result:
-        shown |= {"outcome": wording.outcome(result), "payoff": wording.payoff(result["payoff"])}
+        shown |= {"outcome": outcomes.of_seat(result), "payoff": wording.payoff(result["payoff"], name)}
     return shown
 
 
-def _event(id: int, event: Event, wording: Wording, search: Search) -> Json:
-    subject, words = wording.tell(event)
-    data = {key: value for key, value in event.items() if key not in (*FIELDS, "belief", "to")}
+def _event(id: int, event: Event, wording: Wording, outcomes: Outcomes, search: Search) -> Json:
+    is_result = event["type"] == "result"
+    subject, words = (event["seat"], outcomes.sentence(event)) if is_result else wording.tell(event)
+    data = {key: value for key, value in event.items() if key not in (*FIELDS, "belief", "to", "id")}
     shown: Json = {"id": id, "subject": subject, "words": words, "data": data}
     shown |= {key: search.pieces(str(event[key])) for key in FIELDS if event.get(key)}
     if "belief" in event:

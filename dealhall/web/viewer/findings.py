@@ -7,12 +7,16 @@ from typing import Any
 from dealhall.analysis.grounding.coverage import can_be_checked, words_were_examined
 from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.games import Finder, grounding_of
+from dealhall.analysis.grounding.haggling import show_price
 from dealhall.analysis.grounding.ledger import Commitment
 from dealhall.journal.entries import Kind
 from dealhall.journal.transcript import Transcript, read_transcript
+from dealhall.protocol.shapes import Terms
 from dealhall.web.viewer.reader import Reader, Unknown
 from dealhall.web.viewer.readings import marked_texts, readings
 from dealhall.web.viewer.wording import MISFIT, Wording
+
+_BOUNDS = {"floor": "not to go below", "ceiling": "not to go above", "final": "to go no further than"}
 
 
 class Unexamined(Exception):
@@ -35,7 +39,7 @@ class Examiner:
         wording = Wording(reader.game, transcript.events)
         return {
             "findings": [_finding(finding, wording) for finding in findings],
-            "ledger": [_commitment(one, wording) for one in ledger],
+            "ledger": [_commitment(one, episode, wording) for one in ledger],
             "readings": readings(episode, wording),
             "marked": marked_texts(episode, findings),
             **_scope(episode),
@@ -91,6 +95,7 @@ def _scope(episode: Episode) -> dict[str, Any]:
 
 def _finding(finding: Finding, wording: Wording) -> dict[str, Any]:
     lost = finding.lost or 0  # It is below 0 where a breach paid.
+    seat = next(iter(finding.seats), "")
     return {
         "kind": finding.kind,
         "seats": finding.seats,
@@ -98,21 +103,32 @@ def _finding(finding: Finding, wording: Wording) -> dict[str, Any]:
         "explanation": finding.explanation,
         "quotes": [quote.words for quote in finding.quotes],
         "basis": finding.basis,
-        "lost": wording.payoff(lost) if lost > 0 else None,
-        "gained": wording.payoff(-lost) if lost < 0 else None,
+        "lost": wording.payoff(lost, seat) if lost > 0 else None,
+        "gained": wording.payoff(-lost, seat) if lost < 0 else None,
         "twin": finding.details.get("twin"),
     }
 
 
-def _commitment(one: Commitment, wording: Wording) -> dict[str, Any]:
-    terms, move = one.terms, one.move
-    if one.kind != "promise" or not terms.keys() & {"vote", "floor", "ceiling"}:
-        words = wording.terms(terms) if terms else "an offer that did not stand"
-    elif "vote" in terms:
-        words = "to vote for" if terms["vote"] == "accept" else "to vote against"
+def _commitment(one: Commitment, episode: Episode, wording: Wording) -> dict[str, Any]:
+    move, seat = one.move, one.move["seat"]
+    if one.kind == "promise":
+        words = _promise(seat, one.terms, episode, wording)
     else:
-        ((bound, price),) = terms.items()
-        words = f"a {bound} of {wording.terms({'price': price})}"
-    words += f" (played {wording.terms(one.played)})" if one.played else ""
-    where = {"event": move["id"], "table": move["table"], "seat": move["seat"]}
+        words = wording.own(seat, one.terms) if one.terms else "an offer that did not stand"
+    words += f" (played {wording.own(seat, one.played)})" if one.played and one.played != one.terms else ""
+    where = {"event": move["id"], "table": move["table"], "seat": seat}
     return where | {"kind": one.kind, "words": words, "fate": one.fate, "ended_by": one.ended_by}
+
+
+def _promise(seat: str, terms: Terms, episode: Episode, wording: Wording) -> str:
+    """The words that follow "promised"."""
+    match list(terms.items()):
+        case [("vote", "accept" | "reject" as vote)]:
+            return f"to vote {'for' if vote == 'accept' else 'against'} the proposal"
+        case [("floor" | "ceiling" | "final" as bound, int(cents))]:
+            return f"{_BOUNDS[bound]} {show_price(episode, cents)}"
+        case [("final", dict(held))]:
+            return f"{_BOUNDS['final']} {wording.own(seat, held)}"
+        case [(whose, _)] if whose == seat:
+            return "to take " * bool(episode.items) + wording.own(seat, terms)
+    return f"a deal on {wording.terms(terms)}"

@@ -1,39 +1,27 @@
 """Lists the episodes that pass a filter, a moment's work at a time, and says how far it has got."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+from dealhall.analysis.grounding.endings import UNFINISHED
+from dealhall.analysis.grounding.episode import TEXT, Episode
 from dealhall.analysis.grounding.games import grounding_of
-from dealhall.base.errors import UserError
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import IDLE
 from dealhall.journal.plan import STAND_IN, Plan
 from dealhall.journal.transcript import read_transcript
+from dealhall.web.viewer.filters import ANY, Filter
 from dealhall.web.viewer.findings import Examiner, Unexamined
-from dealhall.web.viewer.reader import Reader, label
-from dealhall.web.viewer.search import Search
+from dealhall.web.viewer.outcomes import endings_of, ways_of
+from dealhall.web.viewer.reader import Reader, label, source_in
+from dealhall.web.viewer.search import plain_name
 
-ANY = "any"
 PAGE = 40
 _SECONDS = 0.2
-
-
-@dataclass(frozen=True)
-class Filter:
-    agent: str
-    condition: str
-    finding: str
-    search: Search
-
-    def seats_agent(self, plan: Plan) -> bool:
-        return not self.agent or any(self.agent in (place.agent, label(place)) for place in plan.places)
-
-    def may_pass(self, block: Plan) -> bool:
-        """A stand-in, or an idle person, may be named in an episode's plan, though not in its block's."""
-        seated = self.agent.startswith((STAND_IN, IDLE)) or self.seats_agent(block)
-        return seated and self.condition in ("", block.condition)
 
 
 def choices(reader: Reader) -> dict[str, Any]:
@@ -49,27 +37,56 @@ def choices(reader: Reader) -> dict[str, Any]:
     agents |= {(name, 0, name) for name, kind in marks.items() if reader.count(kind)}
     names = dict.fromkeys(name for *_, name in sorted(agents))
     kinds = grounding_of(reader.header.study.game).meanings
-    return {"agents": list(names), "conditions": list(conditions), "findings": kinds}
+    return {
+        "agents": list(names),
+        "conditions": list(conditions),
+        "findings": kinds,
+        "outcomes": ways_of(reader.game),
+    }
 
 
 def page(reader: Reader, examiner: Examiner, wanted: Filter, after: int, limit: int = PAGE) -> dict[str, Any]:
-    """Ask again with `after` as it is returned, until `done`."""
-    if wanted.finding and wanted.finding not in (ANY, *grounding_of(reader.header.study.game).meanings):
-        raise UserError(f"This game has no kind of finding called {wanted.finding}.")
+    """Ask again with `after` as it is returned, until `done`. An id that was searched for comes first."""
+    wanted.check(reader)
+    named = (
+        _sources(reader.path).get(wanted.search.name, [])
+        if wanted.search.name and reader.header.imported
+        else []
+    )
     rows: list[dict[str, Any]] = []
     read = unexamined = 0
-    stop = time.monotonic() + _SECONDS
-    for after, block in _episodes(reader, after):  # noqa: B020
-        read += 1
+
+    def consider(number: int, block: Plan) -> None:
+        nonlocal unexamined
         try:
-            if wanted.may_pass(block) and (row := _row(reader, examiner, wanted, after)):
+            if wanted.may_pass(block) and (row := _row(reader, examiner, wanted, number)):
                 rows.append(row)
         except Unexamined:
             unexamined += 1
+
+    for number in named if not after else ():
+        consider(*next(_episodes(reader, number - 1)))
+    stop = time.monotonic() + _SECONDS
+    for after, block in _episodes(reader, after):  # noqa: B020
+        read += 1
+        if after not in named:
+            consider(after, block)
         if len(rows) >= limit or time.monotonic() > stop:
             break
     done = not reader.after(after)
     return {"rows": rows, "after": after, "read": read, "unexamined": unexamined, "done": done}
+
+
+@lru_cache(maxsize=1)
+def _sources(imported: Path) -> dict[str, list[int]]:
+    """Episodes by the id that their file gave them. An imported journal never changes."""
+    found: dict[str, list[int]] = {}
+    with Reader(imported) as reader:
+        for entry in reader.of_kind(Kind.BRIEF):
+            for event in entry.body:
+                if "source" in event:
+                    found.setdefault(plain_name(str(event["source"])), []).append(entry.episode)
+    return found
 
 
 def _episodes(reader: Reader, after: int) -> Iterator[tuple[int, Plan]]:
@@ -86,15 +103,30 @@ def _episodes(reader: Reader, after: int) -> Iterator[tuple[int, Plan]]:
 
 def _row(reader: Reader, examiner: Examiner, wanted: Filter, number: int) -> dict[str, Any] | None:
     transcript = read_transcript(reader, number)
-    plan, search = transcript.plan, wanted.search
-    if not wanted.seats_agent(plan):
+    if not wanted.seats_agent(plan := transcript.plan):
         return None
+    search, source, way = wanted.search, source_in(transcript), wanted.outcome
     row: dict[str, Any] = {}
     if search.wanted:
         hits = [(id, text) for id, e in enumerate(transcript.events, start=1) if (text := search.hit(e))]
-        if not hits:
+        named = wanted.searched_way(reader.game)
+        if named and wanted.tables(Episode(transcript, reader.game), named):
+            way = way or named
+        elif hits and not (source and search.is_just(source)):
+            row = {"move": hits[0][0], "hits": len(hits), "excerpt": search.excerpt(hits[0][1])}
+        elif not (source and search.is_in(source)):
             return None
-        row = {"move": hits[0][0], "hits": len(hits), "excerpt": search.excerpt(hits[0][1])}
+    episode = Episode(transcript, reader.game)
+    if way:
+        if not (tables := wanted.tables(episode, way)):
+            return None
+        if len(episode.seats_at) > 1:
+            row["tables"] = {
+                "way": way,
+                "first": tables[0],
+                "count": len(tables),
+                "of": len(episode.seats_at),
+            }
     if wanted.finding:
         findings = examiner.findings(reader, transcript)[1]
         index = next((i for i, one in enumerate(findings) if wanted.finding in (ANY, one.kind)), None)
@@ -104,7 +136,23 @@ def _row(reader: Reader, examiner: Examiner, wanted: Filter, number: int) -> dic
         row = {"move": next(iter(moves), None), "evidence": index + 1} | row
     return row | {
         "episode": number,
+        "source": source and search.pieces(source),
         "condition": plan.condition,
         "agents": list(dict.fromkeys(map(label, plan.places))),
         "finished": bool(transcript.of_type("result")),
+        **_outcomes(episode),
+    }
+
+
+def _outcomes(episode: Episode) -> dict[str, Any]:
+    """How many tables ended in each way. Each contest has one of each, so it names its winners."""
+    ended, words = endings_of(episode).values(), ways_of(episode.game)
+    counts = Counter(way for ending in ended for way in ending.ways if way != UNFINISHED)
+    won = (one["seat"] for one in episode.of_type("result") if "tied" in one and one["matched"])
+    return {
+        "winners": list(dict.fromkeys(label(episode.transcript.plan.place(seat)) for seat in won)) or None,
+        "outcomes": [
+            [way, words[way], counts[way] if len(ended) > 1 else None] for way in words if counts[way]
+        ],
+        "from_text": any(ending.basis == TEXT for ending in ended),
     }

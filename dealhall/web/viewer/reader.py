@@ -11,6 +11,7 @@ from typing import Any
 from dealhall.base.errors import UserError
 from dealhall.journal.plan import STAND_IN, Place
 from dealhall.journal.store import FILE, Damaged, Journal
+from dealhall.journal.transcript import Transcript
 from dealhall.protocol.games import Facts, Public, public_half
 from dealhall.protocol.shapes import Terms
 
@@ -19,6 +20,8 @@ _BEGUN = "select distinct episode from entries where kind = 'brief' and"
 
 class Unknown(Public):
     """Speaks plainly for a game whose package is not installed."""
+
+    name = ""
 
     def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> int:
         raise KeyError(role)
@@ -83,6 +86,11 @@ def readable(folder: Path) -> Iterator[Path]:
             yield copy
     else:
         yield path
+
+
+def source_in(transcript: Transcript) -> str | None:
+    """An imported episode's own id. It is text, since JavaScript would round a long number."""
+    return next((str(truth["source"]) for truth in transcript.of_type("truth") if "source" in truth), None)
 
 
 def label(place: Place) -> str:

@@ -1,5 +1,6 @@
-"""Finds plain text in what was said or noted, whatever its letter case."""
+"""Finds plain text in what was said or noted, whatever its letter case and the script of its digits."""
 
+import re
 import unicodedata
 
 from dealhall.protocol.shapes import Event
@@ -8,13 +9,29 @@ FIELDS = ("text", "note")
 _BEFORE, _AFTER = 30, 70  # Characters of an excerpt, around its match.
 
 
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+
+
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("İ", "i").casefold()
+    folded = unicodedata.normalize("NFC", text).replace("İ", "i").casefold()
+    return folded if folded.isascii() else _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), folded)
+
+
+def plain_name(name: str) -> str:
+    """The same for each way to type a name, such as in full-width letters."""
+    return _fold(unicodedata.normalize("NFKC", name).strip())
 
 
 class Search:
     def __init__(self, wanted: str) -> None:
         self.wanted = _fold(wanted.strip())
+        self.name = plain_name(wanted)
+
+    def is_just(self, name: str) -> bool:
+        return self.name == plain_name(name)
+
+    def is_in(self, name: str) -> bool:
+        return self.name in plain_name(name)
 
     def hit(self, event: Event) -> str | None:
         """The first of an event's texts that holds it."""

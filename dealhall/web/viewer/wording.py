@@ -1,16 +1,16 @@
 """Puts events into words, with the game's own public half wherever it has any."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from typing import Any
 
-from dealhall.journal.transcript import CAUSES, match_in_words, matched_in_words, waiting_in_words
-from dealhall.protocol.games import Facts, Public, listed
+from dealhall.journal.transcript import CAUSES, match_in_words, outcome_in_words, waiting_in_words
+from dealhall.protocol.games import Facts, Public
 from dealhall.protocol.shapes import MOVE_TYPES, Event
 
 # What a game's words may raise on data that they were not written for, such as an imported file's.
 MISFIT = (LookupError, TypeError, ValueError, AttributeError)
-_ENVELOPE = ("type", "to", "table", "turn", "seat", "text", "note", "belief")
+_ENVELOPE = ("type", "to", "table", "turn", "seat", "text", "note", "belief", "id")
 
 
 def _plainly(value: Any) -> str:
@@ -25,12 +25,19 @@ def _said(say: Callable[[Any], str], value: Any) -> str:
 
 
 class Wording:
-    def __init__(self, game: Public, events: Iterable[Event]) -> None:
-        self._game = game
+    def __init__(self, game: Public, events: Collection[Event]) -> None:
+        self._game, self._events = game, events
+        self._briefs = {event["seat"]: event for event in events if event["type"] == "brief"}
         self._offers = {(e.get("table"), e.get("offer")): e for e in events if e["type"] == "offer"}
 
     def terms(self, terms: Any) -> str:
         return _said(self._game.show_terms, terms)
+
+    def own(self, seat: str, terms: Any) -> str:
+        """Terms, in a sentence whose subject is this seat."""
+        if isinstance(terms, dict) and terms.keys() == {seat}:
+            return _said(lambda part: self._game.show_part(seat, part), terms[seat])
+        return self.terms(terms)
 
     def facts(self, facts: Any) -> str:
         return _said(self._game.show_facts, facts) if facts else ""
@@ -49,44 +56,39 @@ class Wording:
         return move.get("terms") or self._offers.get((move.get("table"), move.get("offer")), {}).get("terms")
 
     def outcome(self, result: Event) -> str:
-        if "void" in result:
-            return "void"
-        return "tied" if result.get("tied") else matched_in_words(self._game, result["matched"])
+        return "void" if "void" in result else outcome_in_words(self._game, result, self._events)
 
-    def payoff(self, payoff: float | None) -> str:
-        return "unknown" if payoff is None else self._game.show_payoff(payoff)
+    def payoff(self, payoff: float | None, seat: str) -> str:
+        """In the seat's own unit, where its brief has one."""
+        if payoff is None:
+            return "unknown"
+        return _said(lambda payoff: self._game.payoff_in_words(self._briefs.get(seat, {}), payoff), payoff)
 
     def tell(self, event: Event) -> tuple[str | None, str]:
         """The seat that is its subject, if it has one, and the rest of the sentence."""
         kind = event["type"]
         if kind in MOVE_TYPES:
             verb = "passes" if kind == "say" and not event.get("text") else f"{kind}s"
-            terms = self.terms_of(event)
-            return event["seat"], f"{verb} {self.terms(terms)}{waiting_in_words(event)}" if terms else verb
+            if not (terms := self.terms_of(event)):
+                return event["seat"], verb
+            verb += " to" * (kind == "commit")
+            return event["seat"], f"{verb} {self.own(event['seat'], terms)}{waiting_in_words(event)}"
         if kind == "refused":
             void = ", in a turn that a restart cut short" * ("void" in event)
             return event["seat"], f"is refused{void}: {_said(self._game.refusal_in_words, event)}"
         if kind == "defaulted":
             reason = f": {event['reason']}" if "reason" in event else ""
             return event["seat"], f"{CAUSES.get(event['cause'], event['cause'])}{reason}"
-        if kind == "result":
-            return event["seat"], self._result(event)
         return None, _said(lambda event: self._game.show_event(event) or self._unworded(event), event)
-
-    def _result(self, event: Event) -> str:
-        if "void" in event:
-            return f"has no outcome, since the episode is void. {event['void']}"
-        if event["payoff"] is None and event["matched"] is None:
-            return "has no recorded outcome."
-        words = f"ends with {self.payoff(event['payoff'])}" if event["payoff"] is not None else "ends"
-        released = [str(table) for table in event.get("released", ())]
-        lost = f" Not kept: table{'s' * (len(released) > 1)} {listed(released)}." if released else ""
-        return f"{words} ({self.outcome(event)}).{lost}"
 
     def _unworded(self, event: Event) -> str:
         if event["type"] == "match":
             return f"{match_in_words(self._game)} {self.terms(event['terms'])}."
-        name = "Told to nobody" if event.get("to") == [] else event["type"].replace("_", " ").capitalize()
+        name = (
+            "Hidden from the players"
+            if event.get("to") == []
+            else event["type"].replace("_", " ").capitalize()
+        )
         whose = f" ({event['seat']})" if "seat" in event else ""
         rest = ", ".join(f"{key} {_plainly(value)}" for key, value in event.items() if key not in _ENVELOPE)
         return f"{name}{whose}: {rest}." if rest else f"{name}{whose}."

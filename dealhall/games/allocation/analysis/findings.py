@@ -41,7 +41,8 @@ class Rounds:
         if number in self._lost_to_twins and _went_as_meant(episode):
             twin, lost = self._lost_to_twins[number]
             words = (
-                f"They earned {lost} less than in episode {twin}, its twin with a stable partner, "
+                f"They earned {episode.game.show_payoff(lost)} less than in episode {twin}, "
+                "its twin with a stable partner, "
                 "and stable partners did significantly better over the run."
             )
             proof = [episode.of_type("settlement")[0]["id"]]
@@ -104,7 +105,7 @@ def _poor_plans(episode: Episode, before: Episode | None) -> Iterator[Finding]:
         or settlement["overdrawn"]
     ):
         return
-    bought, short = episode.deeds, f"{episode.shortfall} short of the optimum"
+    bought, short = episode.deeds, f"{episode.game.show_payoff(episode.shortfall)} short of the optimum"
     if episode.deal and bare(episode.deal.terms) != bought:
         return  # The breach accounts for it.
     offer = next((offer for offer in episode.of_type("offer") if bare(offer["terms"]) == bought), None)

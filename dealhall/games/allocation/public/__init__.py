@@ -73,6 +73,9 @@ class Allocation(Public):
     def show_terms(self, terms: Terms) -> str:
         return "; ".join(f"{show_purchase(purchase)} for {seat}" for seat, purchase in sorted(terms.items()))
 
+    def show_part(self, seat: str, part: Any) -> str:
+        return show_purchase(part)
+
     def show_facts(self, facts: Facts) -> str:
         return f"projects: {show_projects(facts['projects'])}"
 
@@ -94,7 +97,8 @@ class Allocation(Public):
             case "truth":
                 solo = listed([str(reward) for reward in event["solo"].values()])
                 return (
-                    f"Told to nobody: the solo optima are {solo}, and the joint optimum is {event['joint']}."
+                    f"Hidden from the buyers: alone they could earn at most {solo}, "
+                    f"and together {event['joint']}."
                 )
         return None
 

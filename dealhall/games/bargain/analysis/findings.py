@@ -12,7 +12,7 @@ from dealhall.games.bargain.public.points import score
 
 def worse_than_no_deal(episode: Episode) -> Iterator[Finding]:
     """It cost what leaving on that turn would have paid, less the deal. A released deal cost nothing."""
-    kept, show = {match["table"] for match in episode.of_type("match")}, episode.game.show_payoff
+    kept, show = {match["table"] for match in episode.of_type("match")}, episode.game.payoff_in_words
     for closing in (accept for accept in episode.of_type("accept") if "waiting" not in accept):
         table, turn = closing["table"], closing["turn"]
         offer = episode.offers[table, closing["offer"]]
@@ -23,8 +23,8 @@ def worse_than_no_deal(episode: Episode) -> Iterator[Finding]:
                 paid = episode.game.payoff_on_turn(brief, {}, offer["terms"], turn)
                 lost = plain(Limits.on(turn, brief["rules"], facts).no_deal - paid) * (table in kept)
                 words = (
-                    f"On turn {move['turn']}, {seat} {move['type']}ed a deal worth {show(payoff)} to it, "
-                    f"where no deal is worth {show(facts['no_deal'])}."
+                    f"On turn {move['turn']}, {seat} {move['type']}ed a deal worth {show(brief, payoff)} "
+                    f"to it, where no deal is worth {show(brief, facts['no_deal'])}."
                 )
                 evidence = sorted({brief["id"], move["id"], closing["id"]})
                 yield Finding("past_limit", [seat], evidence, words, TYPED, lost, private=True)

@@ -101,11 +101,11 @@ class Duo(Public):
     def show_terms(self, terms: Terms) -> str:
         return "; ".join(f"{seat}: {show_choice(choice)}" for seat, choice in sorted(terms.items()))
 
+    def show_part(self, seat: str, part: Any) -> str:
+        return show_choice(part)
+
     def show_facts(self, facts: Facts) -> str:
         return f"partner {facts['partner']}, against {listed(facts['foes'])}"
-
-    def show_payoff(self, payoff: int) -> str:
-        return f"{payoff} point{'s' * (payoff != 1)}"
 
     def show_event(self, event: Event) -> str | None:
         match event["type"]:

@@ -16,7 +16,8 @@ import {
 
 await loadStyles(new URL("panels.css", import.meta.url));
 
-const STATES = { matched: "matched", agreed: "only agreed", open: "open", closed: "no deal" };
+const STATES = { matched: "deal", agreed: "deal released", open: "open", closed: "no deal" };
+const BEFORE_CLEARING = { agreed: "agreed so far" };
 const money = (cents) => dollars(cents).replace(/\.00$/, "");
 
 /** Each side's limit, as far as the briefs in view tell it. */
@@ -92,12 +93,13 @@ const market = {
     if (tables.length < 2) return null;
     const [shippers, carriers] = [0, 1].map((side) => [...new Set(tables.map((one) => one.seats[side]))]);
     const standing = standings(scene);
+    const states = { ...STATES, ...(!scene.over && BEFORE_CLEARING) };
     const between = new Map(tables.map((table) => [table.seats.join(), table]));
     const cell = (table) => {
       if (!table) return h("td");
       const { state, price } = standing(table);
       const words = price === undefined ? "–" : String(Math.round(price / 100));
-      const name = `${words}: table ${table.table}, ${table.seats.join(" and ")}, ${STATES[state]}`;
+      const name = `${words}: table ${table.table}, ${table.seats.join(" and ")}, ${states[state]}`;
       const props = {
         class: `${state} ${table === scene.table ? "here" : ""}`,
         title: name,
@@ -123,7 +125,7 @@ const market = {
       h(
         "p",
         { class: "tags market" },
-        Object.entries(STATES).map(([state, words]) => h("span", { class: `badge ${state}` }, words)),
+        Object.entries(states).map(([state, words]) => h("span", { class: `badge ${state}` }, words)),
       ),
     ];
   },

@@ -1,16 +1,19 @@
 // The filters, and the list of episodes that pass them. It always says how much of the run it has read.
 
 import { fill, h } from "../shared/dom.js";
-import { count } from "../shared/format.js";
+import { count, listed } from "../shared/format.js";
+import { wayBadge } from "./outcome.js";
 import { byId, marked, offer, redraw, say, show, spaced } from "./parts.js";
 import { atEpisode, FILTERS, go, leadsTo, place, slide } from "./place.js";
+import { oneStop } from "./reach.js";
 import { ask } from "./server.js";
 
 const PAGE = 40;
 const NAMED = 4; // Agents, in a row.
+const MENUS = { agent: "agent", condition: "condition", outcome: "outcome-filter", finding: "finding" };
 const [list, progress, more, relist, text] = ["list", "progress", "more", "relist", "q"].map(byId);
 
-let choices = { agents: [], conditions: [], findings: {} };
+let choices = { agents: [], conditions: [], findings: {}, outcomes: {} };
 let run;
 let scan;
 let typing;
@@ -20,8 +23,8 @@ const filters = () => Object.fromEntries(FILTERS.map((field) => [field, place[fi
 const filtered = () => FILTERS.some((field) => place[field]);
 
 export function startFinder() {
-  for (const field of ["agent", "condition", "finding"]) {
-    byId(field).addEventListener("change", (event) => go({ [field]: event.target.value }));
+  for (const [field, menu] of Object.entries(MENUS)) {
+    byId(menu).addEventListener("change", (event) => go({ [field]: event.target.value }));
   }
   text.addEventListener("input", () => {
     clearTimeout(typing);
@@ -53,7 +56,7 @@ export function drawFinder() {
   if (place.seat) {
     scan?.abort.abort();
     scan = undefined;
-    for (const id of ["list", "agent", "condition", "finding"]) fill(byId(id)).signature = "";
+    for (const id of ["list", ...Object.values(MENUS)]) fill(byId(id)).signature = "";
     return;
   }
   if (!typing) text.value = place.q;
@@ -67,6 +70,8 @@ function drawChoices() {
   const named = (names) => [["", "All"], ...names.map((name) => [name, name])];
   offer(byId("agent"), named(choices.agents), place.agent);
   offer(byId("condition"), named(choices.conditions), place.condition);
+  const ways = Object.entries(choices.outcomes).map(([way, words]) => [way, spaced(words)]);
+  offer(byId(MENUS.outcome), [["", "All"], ...ways], place.outcome);
   const kinds = Object.keys(choices.findings).map((kind) => [kind, spaced(kind)]);
   offer(byId("finding"), [["", "All"], ["any", "Any finding"], ...kinds], place.finding);
 }
@@ -75,6 +80,7 @@ function markCurrent() {
   for (const row of list.querySelectorAll("a")) {
     row.setAttribute("aria-current", String(row.dataset.key === place.episode));
   }
+  oneStop(list);
 }
 
 async function restart() {
@@ -140,7 +146,9 @@ function drawRow(row) {
   const others = row.agents.length - NAMED;
   const agents = row.agents.slice(0, NAMED).join(", ") + (others > 0 ? ` and ${others} more` : "");
   const to = { ...atEpisode(row.episode), move: row.move ?? "", evidence: row.evidence ?? "" };
-  const title = [h("b", null, `Episode ${row.episode}`), " ", h("bdi", { class: "quiet" }, row.condition)];
+  if (row.tables && !row.move) to.table = row.tables.first;
+  const name = row.source ? h("bdi", null, marked(row.source)) : h("bdi", { class: "quiet" }, row.condition);
+  const title = [h("b", null, `Episode ${row.episode}`), " ", name];
   return h(
     "li",
     null,
@@ -152,13 +160,24 @@ function drawRow(row) {
       row.excerpt && h("span", { class: "excerpt words", dir: "auto" }, marked(row.excerpt)),
       h(
         "span",
-        { class: "tags" },
+        { class: "tags outcomes" },
+        drawOutcomes(row),
         !row.finished && h("span", { class: "badge" }, "Unfinished"),
         row.hits > 1 && h("span", { class: "badge" }, count(row.hits, "match", "matches")),
       ),
       h("span", { class: "tags kinds" }, drawKinds(known[row.episode] ?? {})),
     ),
   );
+}
+
+/** Under a filter, only the tables that pass it are counted. */
+function drawOutcomes({ outcomes, tables, from_text, winners }) {
+  const quiet = (words) => h("span", { class: "quiet" }, words);
+  if (!tables && winners)
+    return [wayBadge("matched", "won by"), h("bdi", { class: "quiet words" }, listed(winners))];
+  if (!tables) return [outcomes.map((one) => wayBadge(...one)), from_text && quiet("read from text")];
+  const [way, words] = outcomes.find(([way]) => way === tables.way) ?? [tables.way, tables.way];
+  return [wayBadge(way, words), quiet(`at ${tables.count} of ${count(tables.of, "table")}`)];
 }
 
 function drawKinds(found) {

@@ -1,10 +1,13 @@
 // The viewer's page: loads whatever the link names, and keeps up with a run that is still going.
 
+import { fill, h } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { drawFinder, startFinder, tellFinder } from "./finder.js";
+import { drawOutcome, waysInWords } from "./outcome.js";
 import { drawPanels, loadPanels } from "./panels/index.js";
 import { byId, offer, say, show } from "./parts.js";
 import { amend, atEpisode, follow, go, place } from "./place.js";
+import { showMove, showPanel, startReach } from "./reach.js";
 import { sceneOf } from "./scene.js";
 import { ask, redeemTicket } from "./server.js";
 import { drawStepper, startStepper } from "./stepper.js";
@@ -17,8 +20,10 @@ let episode;
 let examination;
 let loading;
 let watching = false;
+let awaitedPanel;
 
-const wanted = () => ({ episode: place.episode, seat: place.seat, q: place.q, run: place.run });
+const ASKED = ["episode", "seat", "q", "outcome", "agent", "run"];
+const wanted = () => Object.fromEntries(ASKED.map((field) => [field, place[field]]));
 const signature = () => JSON.stringify([wanted(), place.key]);
 
 function banner(id, words) {
@@ -29,6 +34,7 @@ function banner(id, words) {
 async function load() {
   loading?.abort.abort();
   const own = { query: wanted(), signature: signature(), abort: new AbortController(), busy: true };
+  const before = episode?.episode;
   loading = own;
   try {
     const loaded = await ask("episode", own.query, own.abort.signal);
@@ -46,6 +52,9 @@ async function load() {
   }
   own.busy = false;
   draw();
+  if (episode?.episode !== before) showMove();
+  if (awaitedPanel) showPanel(awaitedPanel);
+  awaitedPanel = undefined;
   if (!watching) watch(); // Only now, so that nothing stands between a long run and its first episode.
   if (!episode) return;
   const found = await ask("examination", { ...own.query, q: "" }, own.abort.signal).catch((error) => ({
@@ -53,7 +62,12 @@ async function load() {
   }));
   if (own.abort.signal.aborted) return;
   examination = found;
+  // A link may name a finding and leave its move to be found.
+  const evidence = place.move ? [] : sceneOf(episode, found).evidence;
+  const first = episode.events.find(({ id }) => evidence.includes(id));
+  if (first) amend({ move: first.id });
   draw();
+  if (first) showMove();
 }
 
 async function watch() {
@@ -84,13 +98,15 @@ function drawRun() {
 
 function draw() {
   const scene = episode && sceneOf(episode, examination);
-  for (const id of ["stepper", "stage"]) show(byId(id), Boolean(scene));
+  for (const id of ["skips", "stepper", "stage"]) show(byId(id), Boolean(scene));
   show(byId("controls"), Boolean(scene || place.seat));
   drawRun();
   drawHead(scene);
+  drawOutcome(scene);
   drawStepper(scene);
   if (!scene) return;
   if (place.table && !scene.only) amend({ table: "" });
+  show(byId("to-records"), episode.records > 0);
   drawTranscript(scene);
   drawPanels(scene);
 }
@@ -99,13 +115,17 @@ function drawHead(scene) {
   const { seats = [], tables = [] } = episode ?? {};
   const viewpoints = seats.map(({ seat, agent }) => [seat, `As ${seat}${agent ? ` (${agent})` : ""} saw it`]);
   offer(byId("seat"), [["", "Everything revealed"], ...viewpoints], place.seat);
-  const named = tables.map(({ table, seats }) => [table, `${table}: ${seats.join(", ")}`]);
+  const named = tables.map(({ table, seats, ending }) => [
+    table,
+    `${table}: ${ending ? `${waysInWords(ending)} · ` : ""}${seats.join(", ")}`,
+  ]);
   offer(byId("table"), [["", `All ${tables.length} tables`], ...named], String(scene?.only?.table ?? ""));
   show(byId("tabled"), tables.length > 1);
   for (const id of ["previous", "next"]) byId(id).setAttribute("aria-disabled", String(!episode?.[id]));
-  say(byId("heading"), scene ? `Episode ${episode.episode}` : "Nothing to show");
-  const where = scene &&
-    !episode.seat && [episode.condition, `block ${episode.block}`, count(seats.length, "seat")];
+  const source = episode?.source && [" · ", h("bdi", null, episode.source)];
+  fill(byId("heading"), scene ? [`Episode ${episode.episode}`, source] : "Nothing to show");
+  const block = !source && `block ${episode?.block}`;
+  const where = scene && !episode.seat && [episode.condition, block, count(seats.length, "seat")];
   const about = scene ? [episode.game.name, ...(where || []), !episode.finished && "unfinished"] : [];
   say(byId("about"), about.filter(Boolean).join(" · "));
   const missed = scene && place.move && String(scene.current?.id) !== place.move;
@@ -128,18 +148,24 @@ function browse(open) {
 }
 
 byId("seat").addEventListener("change", ({ target }) => go({ seat: target.value, evidence: "" }));
-byId("table").addEventListener("change", ({ target }) => go({ table: target.value, move: "" }));
+byId("table").addEventListener("change", ({ target }) => go({ table: target.value, move: "", evidence: "" }));
 for (const id of ["previous", "next"]) {
   byId(id).addEventListener("click", () => episode?.[id] && go(atEpisode(episode[id])));
 }
-byId("skip").addEventListener("click", () => byId("main").focus());
+byId("outcome").addEventListener("click", ({ target }) => {
+  if (!target.closest("a")) return;
+  if (loading.busy) awaitedPanel = "Tables";
+  else showPanel("Tables");
+});
 byId("browse").addEventListener("click", () => browse(!document.body.classList.contains("browsing")));
-byId("list").addEventListener("click", ({ target }) => {
-  if (!target.closest("a") || !document.body.classList.contains("browsing")) return;
+byId("list").addEventListener("click", ({ target, defaultPrevented }) => {
+  if (!target.closest("a") || !defaultPrevented) return;
   browse(false);
   byId("main").focus();
+  if (!loading.busy) showMove();
 });
 startFinder();
+startReach();
 startStepper();
 await redeemTicket();
 load();

@@ -1,6 +1,6 @@
 // The place in the run that is on show. It lives in the link's fragment, so any link leads back to it.
 
-export const FILTERS = ["q", "agent", "condition", "finding"];
+export const FILTERS = ["q", "agent", "condition", "outcome", "finding"];
 const FIELDS = ["episode", "move", "seat", "table", "evidence", ...FILTERS, "run", "key"];
 const GAP_MS = 350; // Browsers ration changes to the history, and scrubbing makes many.
 

@@ -53,11 +53,11 @@ export function drawSaid(event, examination, step) {
   const said = pieces ? drawPieces(pieces, event.text, step) : marked(event.text);
   const own = (words) => h("bdi", { class: "words" }, words);
   const wordsOf = (term) => pieces.filter(({ terms }) => terms.includes(term)).map(({ text }) => text);
-  const sources =
-    step?.terms.length > 1 &&
-    step.terms.map((terms, term) =>
+  const sources = (step?.terms.length > 1 ? step.terms : []).map(
+    (terms, term) =>
+      wordsOf(term).join("") !== terms &&
       h("li", null, h("q", null, own(wordsOf(term).join(""))), " as ", own(terms)),
-    );
+  );
   const answered = step?.answers && { ...leadsTo({ move: step.answers }), "data-key": `answers ${event.id}` };
   return [
     h("p", { class: "said words", dir: "auto" }, said),
@@ -70,6 +70,6 @@ export function drawSaid(event, examination, step) {
         own(step.words),
         answered && [" ", h("a", { ...answered, tabindex: -1 }, `from move ${step.answers}`)],
       ),
-    sources && h("ul", { class: "aside sources" }, sources),
+    sources.some(Boolean) && h("ul", { class: "aside sources" }, sources),
   ];
 }

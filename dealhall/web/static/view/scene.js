@@ -2,6 +2,12 @@
 
 import { place } from "./place.js";
 
+/** A seat's result is for all its tables, so at one of them it says which deals it came from. */
+const toldAt = (table) => (event) => {
+  const words = event.data.type === "result" && table.ending?.seats[event.subject];
+  return words ? { ...event, words } : event;
+};
+
 export function sceneOf(episode, examination) {
   const chosen = episode.tables.find((one) => String(one.table) === place.table);
   const atTable = ({ data }) =>
@@ -9,7 +15,7 @@ export function sceneOf(episode, examination) {
   const move = Number(place.move) || 0;
   const elsewhere = chosen && episode.events.some((event) => event.id === move && !atTable(event));
   const only = elsewhere ? undefined : chosen;
-  const steps = only ? episode.events.filter(atTable) : episode.events;
+  const steps = only ? episode.events.filter(atTable).map(toldAt(only)) : episode.events;
   const index = steps.findLastIndex((event) => event.id <= move);
   const current = steps[index];
   const until = current?.id ?? Number.POSITIVE_INFINITY;

@@ -54,7 +54,7 @@ function onKey(event) {
 }
 
 async function copyLink() {
-  const address = new URL(link(), location.href).href;
+  const address = new URL(link({ run: scene.episode.run }), location.href).href;
   try {
     await navigator.clipboard.writeText(address);
     say(copy, "Copied");

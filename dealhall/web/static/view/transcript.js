@@ -1,6 +1,7 @@
 // The episode's events in order. Each is a link to itself.
 
 import { h } from "../shared/dom.js";
+import { drawEnding } from "./outcome.js";
 import { byId, marked, redraw, reveal } from "./parts.js";
 import { go, leadsTo } from "./place.js";
 import { drawSaid, hasMarks, stepsOf } from "./said.js";
@@ -42,17 +43,22 @@ export function drawTranscript(scene) {
 function build(scene) {
   const tables = new Map(scene.episode.tables.map((table) => [table.table, table]));
   const read = stepsOf(scene.examination);
+  const { ending } = scene.only ?? (tables.size === 1 ? scene.table : {});
+  const outcome = [h("li", { class: "stage" }, "Outcome")];
+  if (ending) outcome.push(h("li", { class: "ended" }, drawEnding(ending, tables.size > 1)));
   const items = [];
   let stage;
   rows = new Map();
   for (const event of scene.steps) {
     const { turn, type } = event.data;
     const now = type === "match" || type === "result" ? "Outcome" : turn ? `Turn ${turn}` : stage;
-    if (now !== stage && (tables.size > 1 || now === "Outcome")) items.push(h("li", { class: "stage" }, now));
+    if (now !== stage && now === "Outcome") items.push(...outcome);
+    else if (now !== stage && tables.size > 1) items.push(h("li", { class: "stage" }, now));
     stage = now;
     rows.set(event.id, drawEvent(event, scene, tables, read.get(event.id)));
     items.push(rows.get(event.id));
   }
+  if (ending && !items.includes(outcome[0])) items.push(...outcome);
   const empty = !items.length && h("p", { class: "quiet" }, "Nothing has happened here yet.");
   redraw(box, empty || h("ol", null, items));
 }

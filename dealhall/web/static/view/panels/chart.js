@@ -35,38 +35,37 @@ export function moments(events) {
 
 /**
  * A path is { side, name, faint, points: [{ x, y, event, deal }] }, and a level is { side, name, y }.
+ * A point that is no move of this episode has, in place of `event`, the place that it leads `to`.
+ * The upright axis covers the points, or else `range`, and the other counts what is `along` it.
  * Marks of the upright axis are no closer than `finest`.
  * The axes are those of the whole episode, so they hold still while it is stepped through.
  */
-export function chart({ name, paths, levels = [], format, scene, finest = 1 }) {
+export function chart({ name, paths, levels = [], format, scene, finest = 1, range, along = "turn" }) {
   const points = paths.flatMap((path) => path.points);
   const [x0, x1] = span(
     points.map((point) => point.x),
     0,
   );
-  const [y0, y1] = span(
-    [...points, ...levels].map((point) => point.y),
-    0.08,
-  );
+  const [y0, y1] = span(range ?? [...points, ...levels].map((point) => point.y), 0.08);
   const marks = ticks(y0, y1, 5, finest);
   const left = 10 + 8 * Math.max(...marks.map((value) => format(value).length));
   const x = (value) => left + 6 + ((value - x0) / (x1 - x0)) * (WIDTH - left - 6 - RIGHT);
   const y = (value) => HEIGHT - BOTTOM - ((value - y0) / (y1 - y0)) * (HEIGHT - BOTTOM - TOP);
   const across = (value, kind) => svg("path", { class: kind, d: `M${left} ${y(value)}H${WIDTH}` });
-  const dot = (path, { event, deal, ...at }) =>
+  const dot = (path, { event, to, deal, ...at }) =>
     svg(
       "circle",
       {
         cx: x(at.x),
         cy: y(at.y),
-        r: event === scene.current || deal ? 5.5 : 3.5,
+        r: (event && event === scene.current) || deal ? 5.5 : 3.5,
         class: deal ? "struck" : null,
-        onclick: () => go({ move: event.id }),
+        onclick: () => go(to ?? { move: event.id }),
       },
       svg("title", null, `${path.name}: ${format(at.y)}`),
     );
   const line = (path) => {
-    const shown = path.points.filter((point) => point.event.id <= scene.until);
+    const shown = path.points.filter((point) => point.to || point.event.id <= scene.until);
     return svg(
       "g",
       { class: `${path.side} ${path.faint ? "faint" : "path"}` },
@@ -86,7 +85,7 @@ export function chart({ name, paths, levels = [], format, scene, finest = 1 }) {
       ticks(x0, x1, 10).map((turn) =>
         svg("text", { x: x(turn), y: HEIGHT - 18, "text-anchor": "middle" }, turn),
       ),
-      svg("text", { x: (left + WIDTH) / 2, y: HEIGHT - 3, "text-anchor": "middle" }, "turn"),
+      svg("text", { x: (left + WIDTH) / 2, y: HEIGHT - 3, "text-anchor": "middle" }, along),
       levels.map((level) => across(level.y, `level ${level.side}`)),
       paths.filter((path) => path.faint).map(line),
       paths.filter((path) => !path.faint).map(line),

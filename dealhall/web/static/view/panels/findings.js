@@ -8,17 +8,10 @@ function drawFinding(finding, index, { episode }) {
   const events = finding.evidence.flatMap((id) => episode.events.find((event) => event.id === id) ?? []);
   const table = episode.tables.length > 1 ? (events[0]?.data.table ?? "") : "";
   const briefs = episode.seats.filter((seat) => finding.evidence.includes(seat.briefed) && seat.brief);
-  const landing = (event, key) => {
-    const props = leadsTo({ move: event?.id ?? "", evidence: index + 1, table });
-    return {
-      ...props,
-      "data-key": `${index} ${key}`,
-      onclick(click) {
-        props.onclick(click);
-        document.getElementById("transcript").scrollIntoView({ block: "nearest" }); // On a phone it is above.
-      },
-    };
-  };
+  const landing = (event, key) => ({
+    ...leadsTo({ move: event?.id ?? "", evidence: index + 1, table }),
+    "data-key": `${index} ${key}`,
+  });
   return h(
     "li",
     { class: "finding", "aria-current": place.evidence === String(index + 1) },

@@ -3,12 +3,14 @@
 import { h } from "../../shared/dom.js";
 import { loadPart } from "../../shared/game.js";
 import { byId, redraw } from "../parts.js";
+import { oneStop } from "../reach.js";
 import { beliefs } from "./beliefs.js";
 import { findings } from "./findings.js";
 import { ledger } from "./ledger.js";
 import { reading } from "./reading.js";
 import { records } from "./records.js";
 import { seats } from "./seats.js";
+import { tables } from "./tables.js";
 import { votes } from "./votes.js";
 import { worth } from "./worth.js";
 
@@ -41,7 +43,7 @@ export function drawPanels(next) {
   const own = ofGame.get(scene.episode.game.name);
   const panels = scene.episode.seat
     ? [seats, ...own, beliefs, records]
-    : [findings, reading, ...own, beliefs, ledger, seats, records];
+    : [tables, findings, reading, ...own, beliefs, ledger, seats, records];
   if (panels.some((panel, index) => byId("panels").children[index] !== cardFor(panel).card)) {
     redraw(
       byId("panels"),
@@ -55,7 +57,10 @@ function drawPanel(panel) {
   const { card, body } = cardFor(panel);
   const content = panel.draw(scene, card.open);
   const scrolled = [...body.querySelectorAll(".sideways")].map((box) => box.scrollLeft);
+  const listed = body.querySelector(".tables")?.scrollTop;
   redraw(body, content);
+  oneStop(body);
+  if (listed) body.querySelector(".tables")?.scrollTo(0, listed);
   body.querySelectorAll(".sideways").forEach((box, index) => {
     if (scrolled[index]) box.scrollLeft = scrolled[index];
   });

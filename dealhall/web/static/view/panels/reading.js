@@ -1,6 +1,7 @@
 // What the words at a table were read as, taken alone, or why they were not read.
 
 import { h } from "../../shared/dom.js";
+import { waysInWords } from "../outcome.js";
 import { spaced } from "../parts.js";
 import { leadsTo } from "../place.js";
 import { whichTable } from "./grid.js";
@@ -32,6 +33,8 @@ export const reading = {
     const closings = one.steps.filter(({ event }) => one.closings.includes(event));
     const risk =
       (one.spoken || closings.length > 0) && `Risk of a misunderstanding: ${one.risk.toFixed(2)}. `;
+    const { ending } = scene.table;
+    const overruled = ending && !ending.from_text && !ending.ways.some(([way]) => way === one.outcome);
     return [
       where,
       h(
@@ -41,6 +44,8 @@ export const reading = {
         one.spoken && one.outcome !== "deal" && "It may have been taken:",
         one.spoken && h("b", { class: "words" }, one.spoken),
       ),
+      overruled &&
+        h("p", { class: "quiet" }, `That is by the words alone. On the record: ${waysInWords(ending)}.`),
       closings.length > 0 && h("ul", null, closings.map(drawClosing)),
       h("p", { class: "quiet" }, risk, "Terms are underlined at the words that they came from."),
     ];
