@@ -35,6 +35,13 @@ _QUIET_FIREFOX = {
     "toolkit.telemetry.unified": False,
 }
 
+# It would start spare processes for each window.
+_LEAN_FIREFOX = {
+    "browser.newtab.preload": False,
+    "dom.ipc.processCount": 1,
+    "dom.ipc.processPrelaunch.enabled": False,
+    "fission.autostart": False,
+}
 # Firefox logs these as errors of the page.
 _LOST_SOCKET = re.compile(
     r"establish a connection to the server at wss?:|connection to wss?:\S+ was interrupted"
@@ -105,10 +112,11 @@ def _firefox(playwright, **options):
         proxy = {"type": 1, "failover_direct": False, "allow_bypass": False}
         for scheme in ("http", "ssl"):
             proxy[scheme], proxy[f"{scheme}_port"] = closed.getsockname()
+        settings = _QUIET_FIREFOX | _LEAN_FIREFOX | {f"network.proxy.{k}": v for k, v in proxy.items()}
         with playwright.firefox.launch(
             channel="moz-firefox",
             executable_path=path,
-            firefox_user_prefs=_QUIET_FIREFOX | {f"network.proxy.{k}": v for k, v in proxy.items()},
+            firefox_user_prefs=settings,
             env=os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # Or it ignores the settings' server.
             **options,
         ) as browser:
