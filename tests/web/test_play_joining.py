@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from dealhall.hosted.participants import read_participants
 from tests.support.browsers import PHONE
 from tests.support.commands import rows, until
-from tests.support.events import EventInThread
+from tests.support.events import EventInThread, Refused
 from tests.support.players import (
     HOSTILE,
     accessible,
@@ -49,15 +49,21 @@ def leave(page):
     button(page, "Leave the table").click()
 
 
-def fail_once(page, url, *, arrives=False):
-    """The next such request is lost, or with `arrives` only its reply."""
+def fail_once(page, url):
+    page.route(url, lambda route: route.abort(), times=1)
 
-    def lose(route):
-        if arrives:
-            route.fetch()
-        route.abort()
 
-    page.route(url, lose, times=1)
+def lose_next_reply(page):
+    page.evaluate(
+        """() => {
+            const real = fetch;
+            window.fetch = async (...request) => {
+                window.fetch = real;
+                await real(...request);
+                throw new TypeError("lost");
+            };
+        }"""
+    )
 
 
 def test_lost_replies_and_files_more_tabs_and_a_late_id_make_one_person_whom_no_stranger_can_be(
@@ -67,7 +73,8 @@ def test_lost_replies_and_files_more_tabs_and_a_late_id_make_one_person_whom_no_
         page = browsers.open(event.join_url, **PHONE)
         tab = browsers.open(f"{event.join_url}&participant=A17", beside=page)
         sees(tab, "What shall we call you?")
-        fail_once(page, "**/api/join", arrives=True)
+        sees(page, "What shall we call you?")
+        lose_next_reply(page)
         button(page, "Join").click()
         sees(page, "The server cannot be reached")
         assert [one["participant"] for one in event.state()["people"]] == [None]
@@ -97,6 +104,8 @@ def test_from_prolific_nobody_starts_without_an_id_the_rule_of_pay_and_a_passed_
             button(page, "Check my answers").click()
 
         enter("a1")
+        with pytest.raises(Refused, match="409: Answer the questions"):
+            event.call("/api/me", {"action": "ready"}, read_participants(event.folder)[1].token)
         answer("95")
         sees(page, "Subtract <b>it</b>.")
         expect(page.get_by_text("1 answer was not right")).to_be_in_viewport()
