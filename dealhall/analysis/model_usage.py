@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import in_blocks
-from dealhall.journal.plan import AgentId
+from dealhall.journal.plan import STAND_IN, AgentId
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Study
 from dealhall.journal.transcript import Transcript, transcripts
@@ -132,7 +132,8 @@ def read_call(record: dict[str, Any]) -> _Request | None:
 
 def _believed(study: Study) -> set[AgentId]:
     """`llm`, launched by the run, is the one built-in agent that calls a model."""
-    return {AgentId(agent.name, agent.role) for agent in study.agents if agent.use == "llm"}
+    stand_ins = {AgentId(STAND_IN, one.agent.role) for one in study.stand_ins if one.agent.use == "llm"}
+    return {agent.who for agent in study.agents if agent.use == "llm"} | stand_ins
 
 
 def measured_tokens(study: Study, transcript: Transcript, seats: Collection[str]) -> int | None:
@@ -148,8 +149,9 @@ def usages(journal: Journal) -> list[Usage]:
     for plan, entry in in_blocks(journal, Kind.RECORD):
         if request := _read(entry.body):
             place = plan.place(entry.body["seat"])
-            if (key := (plan.condition, place.role, place.agent)) not in found:
-                found[key] = Usage(*key, place.who not in _believed(journal.header.study))
+            who = AgentId(STAND_IN, place.role) if "stand_in" in entry.body else place.who
+            if (key := (plan.condition, who.role, who.agent)) not in found:
+                found[key] = Usage(*key, who not in _believed(journal.header.study))
             found[key].add(entry.body["kind"], request, entry.episode)
     for transcript in transcripts(journal) if found else ():
         for place in transcript.plan.places:

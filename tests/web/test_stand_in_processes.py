@@ -6,10 +6,13 @@ import shutil
 
 import pytest
 
+from dealhall.analysis.model_usage import usages
 from dealhall.analysis.verify import verify
 from dealhall.journal.entries import Kind
+from dealhall.journal.settings import HubSettings
 from dealhall.journal.store import Journal
 from dealhall.runtime.confinement.sandbox import obstacle
+from dealhall.runtime.workload import resume_state
 from tests.support import stand_ins
 from tests.support.commands import ROOT, incidents, node, rows, start, until
 from tests.support.events import Event, EventInThread
@@ -79,7 +82,11 @@ def test_a_model_stands_in_until_its_server_fails_and_the_event_goes_on(tmp_path
             assert report(event)["replaced"] == 1 and "No such key" in report(event)["trouble"]
             event.close_down()
     assert "taken over from a person" in json.dumps(models.asked[0])
-    moves = [move for entry in Journal(event.folder).of_kind(Kind.TURN) for move in entry.body]
+    with Journal(event.folder) as journal:
+        moves = [move for entry in journal.of_kind(Kind.TURN) for move in entry.body]
+        assert [(usage.agent, usage.self_reported) for usage in usages(journal)] == [("stand-in", False)]
+        budgeted = journal.header.study.model_copy(update={"hub": HubSettings(token_budget=10**6)})
+        assert resume_state(journal, budgeted).tokens_spent == 100
     assert moves[0]["note"] == "SECRET THOUGHT" and moves[0]["stand_in"] and "text" not in moves[0]
     assert not any(move["type"] == "defaulted" for move in moves)
 
@@ -128,3 +135,29 @@ def test_one_that_cannot_start_is_given_up_and_the_host_is_told_why(tmp_path):
         assert (report(event)["ready"], report(event)["replaced"]) == (False, 1)
         assert "nowhere" in report(event)["trouble"]
         event.close_down()
+
+
+def test_in_duo_a_stand_in_plays_what_its_person_agreed_and_goes_on_with_typed_plans(tmp_path, showdown):
+    agents = [PEOPLE | {"copies": 2, "roles": ["home"]}, {"name": "greedy", "copies": 2, "roles": ["away"]}]
+    rules = {"talk": "both", "swap": False, "most_turns": 3}
+    with EventInThread(
+        write_study(tmp_path, agents, game="duo", blocks=1, episodes=1, hub=HUB, rules=rules)
+    ) as event:
+        people = start_with(event, 2)
+        [opener] = until(lambda: [person for person in people if person.heard("request")])
+        [partner], [request] = [person for person in people if person is not opener], opener.heard("request")
+        [ask], seat = request["tables"], opener.brief["seat"]
+        plan = {seat: next(choice for choice in ask["limits"]["choices"] if "switch" in choice)}
+        opener.send({"type": "offer", "table": ask["table"], "terms": plan}, request=request["id"])
+        [request] = until(lambda: partner.heard("request"))
+        partner.send({"type": "accept", "table": ask["table"], "offer": 1}, request=request["id"])
+        until(lambda: opener.heard("accept"))
+        for person in people:
+            event.act("stand_in", person=person.number)
+        event.played_out()
+        event.close_down()
+    with Journal(event.folder) as journal:
+        assert not journal.count(Kind.REFUSAL)
+        moves = [one for entry in journal.of_kind(Kind.TURN) for one in entry.body if one.get("stand_in")]
+    assert next(move["terms"] for move in moves if move["seat"] == seat) == plan
+    assert any(move["type"] == "offer" for move in moves) and not any(move.get("text") for move in moves)

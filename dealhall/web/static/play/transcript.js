@@ -5,7 +5,6 @@ import { el } from "./redraw.js";
 
 const MOST_LINES = 200;
 const LONG = 600;
-const MOVES = ["offer", "accept", "reject", "say", "commit", "leave"];
 const CAUSES = {
   missed: "Time ran out",
   absent: "You were away",
@@ -27,11 +26,12 @@ export function mover(event, episode, game) {
   return byStandIn(event) ? "Your stand-in" : who(event.seat, episode, game);
 }
 
-/** For somebody who has their seat back: what was done in it meanwhile, if anything was. */
+/** For somebody who has their seat back: what was done in it meanwhile, until they next move themselves. */
 export function standInNews(episode, game) {
-  const moves = episode?.events.filter((event) => byStandIn(event) && MOVES.includes(event.type)).length;
-  if (!moves) return null;
-  return `A stand-in made ${count(moves, "move")} for you in this ${game.episode}, marked “Your stand-in”. Its moves count, and it sent no words.`;
+  const made = episode?.tables.flatMap((table) => table.made) ?? [];
+  if (!byStandIn(episode?.events.findLast((event) => made.includes(event)))) return null;
+  const moves = count(made.filter(byStandIn).length, "move");
+  return `A stand-in made ${moves} for you in this ${game.episode}. Its moves count, and it sent no words.`;
 }
 
 /** An event as a sentence, without its `text`, or null if it is not worth a line. */
