@@ -306,8 +306,9 @@ def test_conditions_are_compared_by_their_markets_and_none_is_paired_or_dropped(
     assert (fair["verdict"], found["efficiency"]["verdict"]) == ("higher", "higher")
     run = open_run(folder, private=True)
     assert run.survey_comparisons["verdict"].to_list() == ["higher"]
-    [gain] = run.measures.filter(measure="gained_by_talk")["value"]
-    assert gain == pytest.approx(float(found["efficiency"]["difference"]), abs=1e-6)
+    [gain] = run.measures.filter(measure="gained_by_talk")["value", "ci_low", "ci_high"].rows()
+    unpaired = tuple(map(float, cells(found["efficiency"], "difference ci_low ci_high")))
+    assert gain == pytest.approx(unpaired, abs=1e-6)
     with Journal(folder) as journal:
         words = " ".join(Results(journal).between_conditions.in_short())
     assert "8 in talk and 7 in silent" in words and "Efficiency is significantly higher in talk" in words
