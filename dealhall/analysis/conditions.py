@@ -125,12 +125,12 @@ class BetweenConditions:
         if untested == len(self.comparisons):
             return [*lines, "That is too few groups for any verdict."]
         rest = {
-            "more with a significant difference": len(shown[_MOST_LINES:]),
+            "with a significant difference": len(shown[_MOST_LINES:]),
             "with no significant difference": len(self.comparisons) - len(shown) - untested,
             "with too few groups for a verdict": untested,
         }
         if counts := [f"{count} {words}" for words, count in rest.items() if count]:
-            lines.append(f"Comparisons: {listed(counts)}.")
+            lines.append(f"{'Other comparisons' if shown else 'Comparisons'}: {listed(counts)}.")
         return lines
 
 

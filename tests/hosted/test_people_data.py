@@ -312,6 +312,8 @@ def test_conditions_are_compared_by_their_markets_and_none_is_paired_or_dropped(
     with Journal(folder) as journal:
         words = " ".join(Results(journal).between_conditions.in_short())
     assert "8 in talk and 7 in silent" in words and "Efficiency is significantly higher in talk" in words
+    report = (folder / "report.html").read_text()
+    assert all(part in report for part in (words, "<small>7 groups</small>", "survey_comparisons.csv"))
 
 
 def test_too_few_markets_are_counted_and_get_no_verdict(tmp_path):
