@@ -13,10 +13,12 @@ from dealhall.hosted.participants import Answers
 from dealhall.hosted.participation import PAID, Part
 from dealhall.hosted.progress import Progress
 from dealhall.hosted.timing import times_of
+from dealhall.journal.entries import Kind
 from dealhall.journal.plan import STAND_IN, Place
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Transcript, transcripts
 from dealhall.protocol.registry import short_name
+from dealhall.protocol.shapes import MOVE_TYPES
 
 _NUMERIC = ("scale", "number")
 _UNDONE = ("released", "superseded", "withdrawn")  # The fates of deals that did not stand at the end.
@@ -96,14 +98,37 @@ class PeopleData:
         for column, tables in (("partner", brief["tables"]), ("deal_partner", deals)):
             seats = {other for table in tables for other in table["seats"]} - {seat}
             places = (place for place in transcript.plan.places if place.seat in seats)
-            if others := [self._partner(place, parts.get(place.seat)) for place in places]:
+            if others := [self._partner(transcript.number, place, parts.get(place.seat)) for place in places]:
                 row[column] = "; ".join(sorted(one.name for one in others))
                 row[f"{column}_kind"] = others[0].kind if len({o.kind for o in others}) == 1 else "mixed"
                 row[f"{column}_person"] = others[0].person if len(others) == 1 else None
         return row
 
-    def _partner(self, place: Place, part: Part | None) -> _Partner:
-        stand_in = f"{STAND_IN} ({short_name(self._settings.stand_in.get(place.role, ''))})"
+    @cached_property
+    def _stood_in(self) -> dict[tuple[int, str], set[str]]:
+        """By episode and seat, the programs that moved in it, where the study has a stand-in of its own."""
+        own = {one.agent.role: one.agent.name for one in self._journal.header.study.stand_ins}
+        firsts = {episode: plan.first for plan in self._results.plans for episode in plan.episodes}
+        holders, found = dict[tuple[int, str], str](), defaultdict[tuple[int, str], set[str]](set)
+        for kind, episode, body, *_ in self._journal.of_episodes(range(2**62)) if own else ():
+            if kind == Kind.TAKEOVER:
+                name = self._built_in(body["role"]) if body["agent"] == STAND_IN else own[body["role"]]
+                holders[body["block"], body["seat"]] = name
+            elif kind == Kind.TURN:
+                for seat in {e["seat"] for e in body if e["type"] in MOVE_TYPES and "default" not in e}:
+                    if holder := holders.get((firsts[episode], seat)):
+                        found[episode, seat].add(holder)
+            elif kind == Kind.OUTCOME:  # If none moved, it is whichever held the seat last.
+                for seat in (one["seat"] for one in body if (firsts[episode], one["seat"]) in holders):
+                    found.setdefault((episode, seat), {holders[firsts[episode], seat]})
+        return found
+
+    def _built_in(self, role: str) -> str:
+        return short_name(self._settings.stand_in.get(role, ""))
+
+    def _partner(self, episode: int, place: Place, part: Part | None) -> _Partner:
+        programs = self._stood_in.get((episode, place.seat)) or [self._built_in(place.role)]
+        stand_in = f"{STAND_IN} ({' and '.join(sorted(programs))})"
         if not part:
             return _Partner(stand_in if place.agent == STAND_IN else place.agent, "program", None)
         person, whose = f"person {place.person}", _whose(part)

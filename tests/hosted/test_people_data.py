@@ -15,6 +15,7 @@ from dealhall import UserError, open_run
 from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
 from dealhall.analysis.verify import verify
+from dealhall.broker.session import token_hash
 from dealhall.hosted.data import write_people, write_zip
 from dealhall.hosted.participants import read_participants
 from dealhall.hosted.pay_files import write_pay
@@ -23,7 +24,7 @@ from dealhall.journal import store
 from dealhall.journal.store import Journal
 from dealhall.protocol.codec import MSGPACK
 from tests.support.commands import ROOT, rows
-from tests.support.rooms import open_room
+from tests.support.rooms import Page, open_room
 from tests.support.studies import write_study
 
 PEOPLE = {"name": "people", "human": True}
@@ -208,6 +209,23 @@ def test_other_games_have_it(tmp_path, game, use, agents, filled):
     )
     for one in assert_agrees(play(study, script)):
         assert all(one[column] for column in ("seconds", "side", *filled))
+
+
+def test_a_studys_own_stand_in_is_named_only_where_it_played(tmp_path):
+    async def script(room):
+        [copy] = room.loaded.study.stand_ins[0].entrants
+        room.event.seating.stand_ins.add_own(room.loaded.study, {copy.who: token_hash("bot")}, None, ())
+        for connected in (False, True):
+            room.programs += [Page(room, "careful", "bot")] if connected else []
+            room.person("careful")
+            await room.wait(0.1)
+            room.act("start")
+            await room.play_out()
+
+    agents = [PEOPLE | {"copies": 2}, {"name": "bot", "remote": True, "stand_in": True}]
+    study = write_study(tmp_path, agents, game="allocation", blocks=1, episodes=1, hub=HUB)
+    partners = [one["partner"] for one in rows(play(study, script) / TABLE)]
+    assert partners == ["stand-in (careful)", "stand-in (bot)"]
 
 
 @pytest.mark.parametrize("pacing", ["open", "turns"])

@@ -106,6 +106,7 @@ class Fork(Run):
                 "conditions": [condition.model_copy(update=one_block)],
                 "questions": [],
                 "people": None,
+                "stand_ins": [],
             }
         )
 

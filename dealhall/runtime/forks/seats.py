@@ -100,6 +100,12 @@ class ForkSeats:
     def _of_the_study(self, name: str, role: str) -> tuple[Entrant, Options] | None:
         """An agent that the study launches under this name, with its options here or where it first plays."""
         point = self._point
+        for one in point.study.stand_ins:
+            if (one.agent.name.casefold(), one.agent.role) == (
+                name.casefold(),
+                role,
+            ) and not one.agent.remote:
+                return one.agent, one.options
         named = [e for e in point.study.programs if e.name.casefold() == name.casefold() and not e.remote]
         if not named or named[0].role == REFEREE:
             return None
