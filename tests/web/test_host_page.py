@@ -111,13 +111,13 @@ def test_a_person_is_replaced_and_removed_from_a_phone(browsers, event):
     page = browsers.open(event.host_url, color_scheme="dark", viewport={"width": 375, "height": 667})
     expect(page.locator(".market")).to_have_count(2)
     event.act("settings", fallback="wait")
-    awaited = until(lambda: [one["name"] for one in event.state()["people"] if one["awaited"]])
-    gone = ada if "Ada" in awaited else cy
+    alone = min((market["people"] for market in event.state()["markets"]), key=len)
+    (gone,) = (one for one in (ada, cy) if [one.number] == alone)
     gone.drop()
     expect(page.locator(".market", has_text="Clock stopped")).to_contain_text(f"Gone: {gone.me()['name']}")
     assert barriers(page) == []
     page.get_by_role("button", name="Go on with a stand-in").press("Enter")
-    until(lambda: gone.me()["stand_in"] and not gone.me()["market"]["held"])
+    expect(page.get_by_text("1 market has finished.")).to_be_visible()
     assert rude.token not in page.content()
     press(page, f"More about {HOSTILE}")
     press(page, "Show rejoin link")
