@@ -22,6 +22,10 @@ AGENTS = [
     {"name": "people", "human": True, "copies": 2, "roles": ["home"]},
     {"name": "greedy", "copies": 2, "roles": ["away"]},
 ]
+RULES_TOLD = """async (all) => {
+    const game = (await import("/games/duo/static/page.js")).default;
+    return all.map((rules) => game.rules({ rules }).map((part) => part.textContent).join(" "));
+}"""
 
 
 def touch(_, target):
@@ -75,6 +79,9 @@ def test_two_people_plan_and_fight_by_touch_and_by_keyboard(showdown, browsers, 
         phone, laptop = (ready(join(browsers.open(event.join_url, **size))) for size in (PHONE, {}))
         until(lambda: event.state()["started"])
         event.act("start", fill=True)
+        told = phone.evaluate(RULES_TOLD, [{}, *({"talk": talk} for talk in ("none", "text", "plans"))])
+        assert "talk" not in told[0].lower() and "cannot talk" in told[1]
+        assert "messages only" in told[2] and "cannot send messages" in told[3]
         players = [(phone, touch), (laptop, key)]
         until(lambda: heading(phone) or heading(laptop))
         (first, press_first), (second, press_second) = players if heading(phone) else players[::-1]

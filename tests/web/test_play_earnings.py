@@ -107,7 +107,6 @@ def test_the_host_locks_the_room_and_somebody_removed_is_refused_on_the_page(bro
         inside = join(browsers.open(event.join_url))
         event.act("remove", person=event.person(participant="PID1").number)
         again = browsers.open(f"{event.join_url}&participant=pid%E2%80%8B1", **PHONE)
-        button(again, "Join").click()
         sees(again, "was removed, and cannot join again")
 
         button(host, "Lock the room").click()
