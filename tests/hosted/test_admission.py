@@ -213,8 +213,11 @@ def test_everybody_from_prolific_without_a_code_is_told_to_return_the_submission
     ],
 )
 def test_a_prolific_link_needs_the_codes_that_prolific_knows(tmp_path, url, codes, cause):
+    begun = load_study(write_study(tmp_path, PEOPLE)).study
+    study = write_study(tmp_path, PEOPLE, people={"completion_url": url, **codes})
     with pytest.raises(UserError, match=cause):
-        load_study(write_study(tmp_path, PEOPLE, people={"completion_url": url, **codes}))
+        load_study(study)
+    assert load_study(study, begun=begun).study.people.completion_url == url  # So that it can resume.
 
 
 @pytest.mark.parametrize(

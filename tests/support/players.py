@@ -61,14 +61,17 @@ def take_over(browsers, person, **options):
     return page
 
 
-def tab_to(page, target, key="Tab"):
-    """Reaches a control by keyboard alone, and waits until it can be used."""
+def tab_to(page, target, key=None):
+    """Reaches a control by keyboard alone, and waits until it can be used.
+
+    It goes towards it, since past the page's end lies Firefox's toolbar.
+    """
     expect(target).to_be_visible()
     for _ in range(80):
-        if target.evaluate("(node) => node === document.activeElement"):
+        if not (focus := target.evaluate("(node) => node.compareDocumentPosition(document.activeElement)")):
             expect(target).to_be_enabled()
             return page.keyboard
-        page.keyboard.press(key)
+        page.keyboard.press(key or ("Shift+Tab" if focus & 4 else "Tab"))  # 4: the focus is after it.
     raise AssertionError(f"The keyboard never reached {target}.")
 
 

@@ -81,6 +81,10 @@ def test_lost_replies_and_files_more_tabs_and_a_late_id_make_one_person_whom_no_
         join(page)
         join(tab)
         sees(page, "Another tab has your seat")
+        for file in ("**/freight/**/page.js", "**/play/board.js"):
+            fail_once(tab, file)
+            tab.reload()
+            sees(tab, "How to play")
         assert [one["participant"] for one in event.state()["people"]] == ["A17"]
         sees(browsers.open(f"{event.join_url}&participant=A17"), "This event is full")
 
@@ -164,7 +168,7 @@ def test_the_hosts_link_brings_a_dropout_back_on_another_device(browsers, tmp_pa
         (shipper := seated(event)["shipper"]).drop()
         [person] = until(lambda: [one for one in event.state()["people"] if one["stand_in"]])
         page = browsers.open(person["rejoin_url"], **PHONE)
-        sees(page, "You offered")  # The stand-in did.
+        sees(page, "Your stand-in offered")
         assert "#" not in page.url
         leave(page)
         until(lambda: shipper.me()["stage"] == "done")
@@ -188,6 +192,7 @@ def test_a_seat_handed_over_as_a_move_is_on_its_way_comes_back_with_what_was_typ
         expect(page.get_by_label("Your price")).to_have_value("12")
         sees(page, "Last day: you earned $0.00")
         event.act("end")
+        sees(page, "this round is the last")
         leave(page)
         sees(page, "Your completion code")
 

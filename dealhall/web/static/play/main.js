@@ -19,6 +19,7 @@ import { announceChange } from "./news.js";
 import { Play } from "./play.js";
 import { ask, drawQuestion } from "./question.js";
 import { el, redraw } from "./redraw.js";
+import { standInNews } from "./transcript.js";
 import { Visit } from "./visit.js";
 
 const page = document.getElementById("page");
@@ -54,6 +55,7 @@ function banners() {
       active && !practice && (seat.clock.phase ? seat.clock : me).paused && stoppedBecause(me),
     ],
     ["stand-in", "warn", playing && me.stand_in && away, back],
+    ["stood-in", "tint", playing && !me.stand_in && standInNews(seat.episode, game)],
     ["last", "tint", playing && me.market?.last && LAST_ROUND],
     ["muted", "warn", playing && me.muted && "The host has muted you. You can still make moves."],
     ["cut", "bad", cut && "The practice was cut off. End it, and start another if you like."],

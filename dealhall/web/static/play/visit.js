@@ -116,7 +116,7 @@ export class Visit {
     this.game = await loadPart(game, "page").catch((error) => {
       if (error instanceof ApiError) throw error;
       dispatchEvent(new Event("importfailed"));
-      throw new Error("The game's page did not load. Please reload this page.");
+      throw new ApiError(0, `The game's page did not load (${error.message}).`);
     });
     if (!this.game) throw new Error(`The ${game} game has no page for people to play on.`);
   }
