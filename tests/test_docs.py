@@ -17,6 +17,7 @@ import typer
 from websockets.sync.client import connect
 
 from dealhall.agents.llm.settings import TEMPLATE, option_names
+from dealhall.analysis import groups
 from dealhall.analysis.deals import DEALS
 from dealhall.analysis.episode_tables import exported_tables
 from dealhall.analysis.files import result_files
@@ -28,7 +29,7 @@ from dealhall.cli import app
 from dealhall.games.committee.agents.trust import METHODS
 from dealhall.games.duo.analysis.findings import CLAIM_COLUMNS
 from dealhall.games.freight.agents.features import NAMES
-from dealhall.hosted import data, pay_files
+from dealhall.hosted import data, pay_files, person_episodes
 from dealhall.journal.entries import Kind
 from dealhall.journal.pay import Pay
 from dealhall.journal.people import People, SurveyQuestion
@@ -275,7 +276,11 @@ COVERED = {
         *People.model_fields,
         *SurveyQuestion.model_fields,
     ],
-    "docs/reference/people-data.md": data.COLUMNS,
+    "docs/reference/people-data.md": [
+        *data.COLUMNS,
+        *person_episodes.PERSON_EPISODES.columns,
+        *groups.COLUMNS,
+    ],
     "docs/reference/pay.md": [*Pay.model_fields, *pay_files.COLUMNS],
     "docs/reference/llm.md": [*option_names(), *COUNTS],
     "docs/reference/findings.md": FATES,
