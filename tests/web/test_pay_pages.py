@@ -46,9 +46,7 @@ def test_a_person_sees_the_rule_and_then_the_sum_that_the_hosts_file_pays(browse
         event.act("end")
         with pytest.raises(Refused, match="401"):
             event.fetch("/api/host/bonus", token=partner.token)
-        with host.expect_download() as download:
-            button(host, "Download the bonus file").click()
-        lines = download.value.path().read_bytes()
+        lines = browsers.download(button(host, "Download the bonus file")).read_bytes()
         assert lines.decode() == f"{ID},1.25\n{ID[:-2]}43,0.20\n"
         expect(host.locator("#pay")).to_contain_text("£6.45 is owed: £5.00 in show-up fees and £1.45")
         accessible(host)
