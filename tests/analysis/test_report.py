@@ -104,6 +104,7 @@ def test_long_names_are_whole_on_a_phone_and_a_spoilt_label_would_be_noticed(tmp
     assert {fault.split(" | ")[1] for fault in label_faults(page)} == {"overlap", "clipped", "missing"}
 
 
+@pytest.mark.one_browser
 def test_the_report_shows_answers_the_duel_and_unfamiliar_inputs(designed_run, visit):
     page = visit(designed_run)
     assert page.locator("[id^=question] h2").all_inner_texts() == [
@@ -122,6 +123,7 @@ def test_the_report_shows_answers_the_duel_and_unfamiliar_inputs(designed_run, v
     assert label_faults(page) == barriers(page) == []
 
 
+@pytest.mark.one_browser
 def test_a_committees_report_charts_its_trust(trust_run, visit):
     page = visit(trust_run)
     (gap,) = (row for row in rows(trust_run / "measures.csv") if row["measure"] == "gap")
@@ -170,9 +172,11 @@ def test_an_analysed_report_leads_from_its_costliest_findings_to_their_moments(
 
 
 @pytest.mark.showdown
+@pytest.mark.one_browser
 def test_a_duo_report_names_no_winner_among_partners(duo_run, visit):
     page = visit(duo_run)
     expect(page.locator(".verdict")).to_contain_text("no agent is named the winner")
+    expect(page.locator("#outcomes")).to_contain_text("not one side's win rates")
     assert_readable(page)
 
 
@@ -195,6 +199,7 @@ def event_run(tmp_path_factory):
     return run
 
 
+@pytest.mark.one_browser
 def test_a_live_events_report_compares_its_conditions_and_counts_the_groups(event_run, visit):
     page = visit(event_run)
     expect(page.locator("#summary")).to_contain_text("2 in calm and 2 in hurried")

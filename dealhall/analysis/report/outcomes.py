@@ -90,6 +90,8 @@ def _remarks(journal: Journal, census: Census, ways: Mapping[str, str], second: 
             "A released deal was struck, and then dropped at clearing, where each seat keeps only one. So a "
             "table can end with no deal, or a released one, while its seats are paid for deals elsewhere."
         )
+    if MATCHED in ways and MATCHED not in second:
+        yield "Each team has its own table, and every team is counted. So these are not one side's win rates."
     if second:
         words = listed([f"“{ways[way]}”" for way in second], "or")
         yield f"By what its seats then did, each table also counts as {words}."
