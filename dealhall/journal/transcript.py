@@ -106,9 +106,9 @@ def outcome_in_words(game: Public, result: Event, events: Iterable[Event]) -> st
     """How it went for this one seat. A deal that passed is not everybody's agreement."""
     if "tied" in result and not result["matched"]:
         return "tied" if result["tied"] else "lost"
-    if game.acceptance == "votes" and result["matched"] is not None:
-        if not result["matched"]:
-            return "no deal"
+    if game.matched_word == "agreed" and result["matched"] is False:
+        return "no deal"
+    if game.acceptance == "votes" and result["matched"]:
         own = [
             e
             for e in events

@@ -24,7 +24,7 @@ export const tables = {
     const share = `${found.length} of ${count(episode.tables.length, "table")}`;
     return [
       h("p", { class: "tags" }, wayBadge(chosen.way, ways[chosen.way]), share),
-      found.length > 0 && h("ul", { class: "tables" }, found.map(item)),
+      found.length > 0 && h("ul", { class: "tables", tabindex: -1 }, found.map(item)),
     ];
   },
 };
