@@ -137,6 +137,7 @@ def test_rounding_conditions_quotes_and_mended_slips_contradict_nothing(lines):
         "I can do $100, and that's as low as I'll go.",
         "**Final offer: $100**",
         "$100 firm.",
+        "The desk is $100. That is my final offer.",
         "I can do $100. I won't go a penny lower.",
         "My bottom line is one hundred dollars.",
     ],

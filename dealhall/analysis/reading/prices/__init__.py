@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from dealhall.analysis.reading.firmness import Cue, firm_words
 from dealhall.analysis.reading.follower import Follower, Heard
 from dealhall.analysis.reading.phrases import CANT, Phrases, anywhere
 from dealhall.analysis.reading.prices.mentions import Mention, Use, mentions
@@ -120,7 +121,8 @@ class Price(Subject):
         if fees and 2 * fees[0].cents < number.cents and _PLUS.search(text, number.end, fees[0].start):
             return _Sum(number.cents + fees[0].cents, number.start, fees[0].end)
         alone = len({one.number.cents for one in offers}) == 1
-        plain = use is Use.OFFER or (last.is_bare and number.money)
+        called_final = any(firm.cue is Cue.FINAL for firm in firm_words(text))
+        plain = use is Use.OFFER or (number.money and (last.is_bare or called_final))
         return _Sum(number.cents, number.start, number.end, alone and plain, settled)
 
     def _worked_out(
