@@ -18,13 +18,12 @@ from websockets.sync.client import connect
 
 from dealhall.agents.llm.settings import TEMPLATE, option_names
 from dealhall.analysis import groups
-from dealhall.analysis.deals import DEALS
-from dealhall.analysis.episode_tables import exported_tables
 from dealhall.analysis.files import result_files
 from dealhall.analysis.grounding.files import analysis_files
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.ledger import FATES
 from dealhall.analysis.model_usage import COUNTS
+from dealhall.analysis.registry import listings
 from dealhall.cli import app
 from dealhall.games.committee.agents.trust import METHODS
 from dealhall.games.duo.analysis.findings import CLAIM_COLUMNS
@@ -286,8 +285,9 @@ COVERED = {
     "docs/reference/findings.md": FATES,
     "docs/reference/result-files.md": [
         word
-        for name, table in (exported_tables(private=True) | {"deals": DEALS}).items()
-        for word in (name, *table.columns)
+        for name, one in listings("talk", private=True).items()
+        if not one.is_file
+        for word in (name, *one.table.columns)
     ],
     "docs/reference/journal.md": list(Kind),
     "docs/reference/game-parts.md": [part.name for part in fields(Manifest)][3:],  # The optional ones.

@@ -1,20 +1,23 @@
 """Every deal that was struck or kept, in any game: who made it, on what terms, and what it paid them."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding.endings import is_kept
 from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.grounding.examination import episodes
 from dealhall.analysis.grounding.games import grounding_of
+from dealhall.analysis.grounding.preferences import is_price
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import NESTED, WHERE, ResultTable, Row
-from dealhall.protocol.shapes import Event
+from dealhall.analysis.table_format import NESTED, WHERE, Columns, OncePerSource, ResultTable, Row, type_of
+from dealhall.protocol.shapes import Event, Terms
 from dealhall.protocol.tables import TableState
 
 # A deal has the first of these that the commitment of either side has.
 _FATES = ("broken", "released", "superseded", "withdrawn", "expired", "kept")
+_OF_A_SIDE = {"seat": str, "role": str, "agent": str, "payoff": float}
+_MOST_TERMS = 300  # With more, as in a study of many cases, none has a column of its own.
 
 
 class _Deal(NamedTuple):
@@ -72,7 +75,7 @@ def _rows(results: Results) -> Iterator[Row]:
             places = [episode.transcript.plan.place(seat) for seat in seats]
             accepts = (one for one in episode.tables[event["table"]] if one["type"] == "accept")
             paid = deal.fate == "kept" and episode.game.values_terms
-            yield episode.transcript.where | {
+            row = episode.transcript.where | {
                 "event": event["id"],
                 "table": event["table"],
                 "turn": event.get("turn"),
@@ -90,12 +93,48 @@ def _rows(results: Results) -> Iterator[Row]:
                 "kept": deal.fate == "kept",
                 "payoffs": [_payoff(episode, deal, seat, kept[seat]) for seat in seats] if paid else None,
             }
+            yield row | _sides(row) | _terms(episode, deal)
+
+
+def _flat(terms: Terms, numbers: Mapping[str, int], prefix: str = "term") -> Iterator[tuple[str, Any]]:
+    """A column for each term. A seat is named by its number, since its alias differs between tables."""
+    for key, value in terms.items():
+        name = f"{prefix}_{numbers.get(key, key)}"
+        if isinstance(value, dict):
+            yield from _flat(value, numbers, name)
+        else:
+            yield name, value
+
+
+def _terms(episode: Episode, deal: _Deal) -> Row:
+    terms, seats = deal.offer["terms"], episode.seats_at[deal.struck["table"]]
+    if is_price(terms) and not episode.facts(seats[0]).keys() & {"issues", "scores"}:
+        return {"price": terms["price"] / 100}
+    return dict(_flat(terms, {seat: number for number, seat in enumerate(seats, start=1)}))
+
+
+@OncePerSource
+def _term_columns(results: Results) -> Columns:
+    samples: dict[str, dict[type, Any]] = {}
+    for episode in episodes(results.journal):
+        for deal in _struck(episode):
+            for name, value in _terms(episode, deal).items():
+                samples.setdefault(name, {})[type(value)] = value
+    return {name: type_of(found.values()) for name, found in samples.items() if len(samples) <= _MOST_TERMS}
+
+
+def _sides(row: Row) -> Row:
+    if len(row["seats"]) != 2:
+        return {}
+    return {f"{one}_{at + 1}": row[f"{one}s"] and row[f"{one}s"][at] for at in (0, 1) for one in _OF_A_SIDE}
 
 
 DEALS = ResultTable(
     WHERE
     | {"event": int, "table": int, "turn": int, "seats": list[str], "roles": list[str], "agents": list[str]}
     | {"offered_by": str, "accepted_by": list[str], "terms": NESTED}
-    | {"fate": str, "kept": bool, "payoffs": list[float]},
+    | {"fate": str, "kept": bool, "payoffs": list[float]}
+    | {f"{one}_{number}": kind for number in (1, 2) for one, kind in _OF_A_SIDE.items()},
     _rows,
+    _term_columns,
 )

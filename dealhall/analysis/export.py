@@ -3,38 +3,54 @@
 import json
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from dealhall.analysis.csv_cells import as_json
-from dealhall.analysis.episode_tables import exported_tables
+from dealhall.analysis.registry import listings, tables_of
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import ResultTable, write_csv
 from dealhall.base.errors import UserError
 from dealhall.base.files import atomic_path, atomic_text
+from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
 
-_MARK = "export.json"
+MARK = "export.json"
 
 
 def export(journal: Journal, folder: Path, format: str, *, private: bool) -> dict[str, int]:
     """Every table is of the same moment, even in mid-run. Return each file's count of rows."""
-    if folder.is_dir() and any(folder.iterdir()) and not (folder / _MARK).exists():
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / MARK).exists():
         raise UserError(
             f"{folder} holds other files. Name an empty folder, or an earlier export, with --out."
         )
     journal.hold_still()
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / _MARK).touch()
+    (folder / MARK).touch()
+    earlier = _files_of(folder)
     results, counts = Results(journal), {}
-    for name, table in exported_tables(private=private).items():
-        counts[f"{name}.{format}"] = _WRITERS[format](folder / f"{name}.{format}", table, results)
-    for name in (f"{table}.{suffix}" for table in exported_tables(private=True) for suffix in _WRITERS):
+    has_scores = bool(journal.count(Kind.OUTCOME))  # A live event may have none yet.
+    for name, one in tables_of(results, private=private).items():
+        if (one.is_private and not private) or (one.is_score and not has_scores):
+            continue
+        table = one.table if private else one.table.without_private(results)
+        counts[f"{name}.{format}"] = WRITERS[format](folder / f"{name}.{format}", table, results)
+    known = listings(results.study.game, private=True)
+    for name in {*earlier, *(f"{table}.{suffix}" for table in known for suffix in WRITERS)}:
         if name not in counts:  # An earlier export's, which may be stale or private.
             (folder / name).unlink(missing_ok=True)
     facts = {"title": journal.header.title, "finished": journal.finished, "private": private, "rows": counts}
-    (folder / _MARK).write_text(as_json(facts) + "\n", encoding="utf-8")
+    (folder / MARK).write_text(as_json(facts) + "\n", encoding="utf-8")
     return counts
+
+
+def _files_of(folder: Path) -> list[str]:
+    """Those that an earlier export lists, which may be of another game."""
+    with suppress(ValueError, KeyError, TypeError):
+        listed = json.loads((folder / MARK).read_bytes())["rows"]
+        return [path.name for path in folder.iterdir() if path.name in listed and path.is_file()]
+    return []
 
 
 def _jsonl(path: Path, table: ResultTable[Results], results: Results) -> int:
@@ -58,7 +74,7 @@ def _parquet(path: Path, table: ResultTable[Results], results: Results) -> int:
 
 
 # That ending of lines also has a lone \r in a cell quoted.
-_WRITERS: dict[str, Callable[[Path, ResultTable[Results], Results], int]] = {
+WRITERS: dict[str, Callable[[Path, ResultTable[Results], Results], int]] = {
     "jsonl": _jsonl,
     "csv": partial(write_csv, newline="\r\n"),
     "parquet": _parquet,

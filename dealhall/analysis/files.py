@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from dealhall.analysis.grounding.files import analysis_files
+from dealhall.analysis.registry import file_tables, possible_files
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import write_csv
-from dealhall.analysis.tables import file_tables, possible_files
 from dealhall.base.files import atomic_text
 from dealhall.journal.entries import Kind
 from dealhall.protocol.games import TALK

@@ -1,19 +1,19 @@
 """A run as Polars data frames."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import contextmanager
 from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import cast
 
 import polars as pl
 
 from dealhall.analysis.csv_cells import as_json
-from dealhall.analysis.deals import DEALS
-from dealhall.analysis.episode_tables import exported_tables
+from dealhall.analysis.levels import with_levels
+from dealhall.analysis.registry import listings, tables_of
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import NESTED, ResultTable, Source
-from dealhall.analysis.tables import SCORES, own_tables
 from dealhall.base.errors import UserError, suggest
 from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.store import Journal
@@ -46,30 +46,35 @@ class RunData:
         with Journal(Path(folder)) as journal:
             self._path, self.study = journal.path.resolve(), header_as_played(journal).study.as_stored()
 
-    def table(self, name: str) -> pl.DataFrame:
-        """Any frame by its name, such as one of a game's own result files."""
-        scores = SCORES | own_tables(self.study["game"])
-        tables = exported_tables(private=self._private) | scores | {"deals": DEALS}
-        if name in exported_tables(private=True) and name not in tables:
-            raise UserError(f"A run's {name} are private. Open it with private=True.")
-        if not (table := tables.get(name)):
-            raise UserError(f"A run of {self.study['game']} has no table {name!r}. {suggest(name, tables)}")
+    @contextmanager
+    def _results(self) -> Iterator[Results]:
         with Journal(self._path) as journal:
             journal.hold_still()
-            results = Results(journal)
-            if name in scores and not results.is_ranked:
-                raise UserError(f"A run that is unfinished, imported or a fork has no {name}.")
-            return pl.concat(batches(table, results))
+            yield Results(journal)
 
-    summary = cached_property(lambda self: self.table("summary"))
-    comparisons = cached_property(lambda self: self.table("comparisons"))
-    overall = cached_property(lambda self: self.table("overall"))
-    measures = cached_property(lambda self: self.table("measures"))
-    deals = cached_property(lambda self: self.table("deals"))
-    moves = cached_property(lambda self: self.table("moves"))
-    outcomes = cached_property(lambda self: self.table("outcomes"))
-    commitments = cached_property(lambda self: self.table("commitments"))
-    findings = cached_property(lambda self: self.table("findings"))
-    dialogues = cached_property(lambda self: self.table("dialogues"))
-    briefs = cached_property(lambda self: self.table("briefs"))
-    records = cached_property(lambda self: self.table("records"))
+    @property
+    def tables(self) -> dict[str, str]:
+        """The name of each frame that this run has, with what it holds."""
+        with self._results() as results:
+            return {name: one.about for name, one in tables_of(results, private=self._private).items()}
+
+    def table(self, name: str) -> pl.DataFrame:
+        """Any frame by its name. Each is also an attribute."""
+        game = self.study["game"]
+        if not (one := (listed := listings(game, private=self._private)).get(name)):
+            if name in listings(game, private=True):
+                raise UserError(f"A run's {name} are private. Open it with private=True.")
+            raise UserError(f"A run of {game} has no table {name!r}. {suggest(name, listed)}")
+        with self._results() as results:
+            if one.is_score and not results.is_ranked:
+                raise UserError(f"A run that is unfinished, imported or a fork has no {name}.")
+            return pl.concat(batches(with_levels(one.table, results.journal.header.study), results))
+
+    def __getattr__(self, name: str) -> pl.DataFrame:
+        known = {} if name.startswith("_") or name == "study" else listings(self.study["game"], private=True)
+        if name not in known:
+            raise AttributeError(f"A run has no {name!r}. {suggest(name, known)}")
+        return cast(pl.DataFrame, vars(self).setdefault(name, self.table(name)))
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *listings(self.study["game"], private=self._private)]

@@ -1,11 +1,12 @@
 """What a table of results is, and how it is written. Result files, exports and frames all come from one."""
 
 import csv
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
+from weakref import WeakKeyDictionary
 
 from dealhall.analysis.csv_cells import as_json, as_text
 from dealhall.base.files import atomic_text
@@ -13,6 +14,7 @@ from dealhall.base.files import atomic_text
 Row = dict[str, Any]
 Columns = Mapping[str, type | str]  # Each one's type, or the format to which its numbers are rounded.
 Source = TypeVar("Source")
+Found = TypeVar("Found")
 
 FIGURE, P_VALUE = "z.6f", ".6g"
 FINE = "z.9f"  # For payoffs that may be any number.
@@ -34,6 +36,21 @@ class ResultTable(Generic[Source]):
     columns: Columns
     rows: Callable[[Source], Iterable[Row | Sequence[Any]]]
     more_columns: Callable[[Source], Columns] | None = None  # Those that depend on the run.
+    # The columns that an ordinary export leaves out. It leaves out the whole of a game's table that has None.
+    private: Collection[str] | Callable[[Source], Collection[str]] | None = None
+
+    def without_private(self, source: Source) -> "ResultTable[Source]":
+        hidden = self.private(source) if callable(self.private) else self.private
+        if not hidden:
+            return self
+        columns = self.columns_of(source)
+        return ResultTable(
+            {name: kind for name, kind in columns.items() if name not in hidden},
+            lambda source: (
+                row if isinstance(row, dict) else dict(zip(columns, row, strict=True))
+                for row in self.rows(source)
+            ),
+        )
 
     def columns_of(self, source: Source) -> Columns:
         return {**self.columns, **self.more_columns(source)} if self.more_columns else self.columns
@@ -59,6 +76,26 @@ class ResultTable(Generic[Source]):
                 if values[at] is not None:
                     values[at] = rounded(format(values[at], form))
             yield values
+
+
+class OncePerSource(Generic[Source, Found]):
+    """Keeps what a function finds, for as long as its source lives, so that several tables can share it."""
+
+    def __init__(self, find: Callable[[Source], Found]) -> None:
+        self._find, self.known = find, WeakKeyDictionary[Source, Found]()
+
+    def __call__(self, source: Source) -> Found:
+        if source not in self.known:
+            self.known[source] = self._find(source)
+        return self.known[source]
+
+
+def type_of(values: Iterable[Any]) -> type:
+    """For a column of these. Where they are of several sorts, it holds text."""
+    kinds = {type(value) for value in values if value is not None}
+    if kinds and all(issubclass(kind, int | float) for kind in kinds):
+        return bool if kinds == {bool} else int if kinds <= {bool, int} else float
+    return NESTED if any(issubclass(kind, list | tuple | dict) for kind in kinds) else str
 
 
 def typed(kind: type | str, names: str) -> dict[str, type | str]:

@@ -1,13 +1,11 @@
-"""The tables of a run's result files, by name. The manual explains their columns."""
+"""The tables of a run's scores. The manual explains their columns."""
 
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
 from dealhall.analysis import groups
-from dealhall.analysis.episode_tables import OUTCOMES_FILE
 from dealhall.analysis.model_usage import COUNTS
-from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import (
@@ -17,13 +15,13 @@ from dealhall.analysis.table_format import (
     P_VALUE,
     WHERE,
     WHO,
+    OncePerSource,
     ResultTable,
     ends,
+    type_of,
     typed,
 )
-from dealhall.journal.transcript import Transcript, transcripts
 
-Tables = dict[str, ResultTable[Results]]
 _Rows = Iterator[Sequence[Any]]
 
 
@@ -87,13 +85,22 @@ def _episodes(results: Results) -> Iterator[dict[str, Any]]:
     return (row for rows in (results.of_game.rows.values() if results.of_game else ()) for row in rows)
 
 
+@OncePerSource
 def _episode_columns(results: Results) -> dict[str, type | str]:
     """They are whatever the game's measures read."""
-    columns = dict(WHERE)
+    samples: dict[str, dict[type, Any]] = {}
     for row in _episodes(results):
         for name, value in row.items():
-            columns[name] = FIGURE if isinstance(value, float) else columns.get(name, object)
-    return columns
+            samples.setdefault(name, {})[type(value)] = value
+    kinds = {name: type_of(found.values()) for name, found in samples.items()}
+    return {name: FIGURE if kind is float else kind for name, kind in kinds.items()}
+
+
+def _unmeasured(results: Results) -> list[str]:
+    """A game's other columns can hold anything, such as a side's limit."""
+    own = results.of_game
+    measured = {*WHERE, "position", *(own.shares if own else ()), *(own.means if own else ())}
+    return [name for name in _episode_columns(results) if name not in measured]
 
 
 def _measures(results: Results) -> _Rows:
@@ -110,86 +117,54 @@ def _models(results: Results) -> _Rows:
 
 _PAIR: dict[str, type | str] = WHO | {"rival": str, "difference": FIGURE}
 _TEST: dict[str, type | str] = {"p_holm": P_VALUE, "verdict": str}
-# Only a run that has leaderboards has these.
-SCORES: Tables = {
-    "summary": ResultTable(
-        {**WHO, "n": int, **typed(FIGURE, "match_rate mean_payoff ci_low ci_high match_ci_low match_ci_high")}
-        | {**typed(int, "blocks moves missed refused failed"), "raw_mean_payoff": FIGURE},
-        _summary,
-        _payoffs("mean_payoff ci_low ci_high raw_mean_payoff"),
-    ),
-    "comparisons": ResultTable(
-        {**_PAIR, **_TEST, **INTERVAL, "shared": int, "raw_difference": FIGURE},
-        _comparisons,
-        _payoffs("difference ci_low ci_high raw_difference"),
-    ),
-    "overall": ResultTable(
-        {"agent": str, "score": FIGURE, **INTERVAL, **typed(int, "rank group beats"), "raw_score": FIGURE}
-        | {"mean_payoff": FINE, "match_rate": FIGURE, "n": int, "unit": str, "units": int},
-        _overall,
-    ),
-    "overall_comparisons": ResultTable(
-        {**typed(str, "agent rival"), "difference": FIGURE, **_TEST, **INTERVAL, "shared": int},
-        _overall_comparisons,
-    ),
-    "answers": ResultTable(
-        {**_PAIR, **INTERVAL, **_TEST, "unit": str, **typed(int, "units blocks")},
-        _answers,
-        _payoffs("difference ci_low ci_high"),
-    ),
-    "conditions": ResultTable({"condition": str, **typed(int, "groups people episodes")}, _conditions),
-    "condition_comparisons": ResultTable(groups.COLUMNS, _condition_comparisons),
-    "inputs": ResultTable(
-        {
-            **WHO,
-            "input": str,
-            "moves": int,
-            **typed(FIGURE, "share trained_low trained_high met_low met_high"),
-        },
-        _inputs,
-    ),
-    "episodes": ResultTable(WHERE, _episodes, _episode_columns),
-    "measures": ResultTable(
-        {**typed(str, "condition measure against"), "value": FIGURE, **INTERVAL, **typed(int, "n blocks")},
-        _measures,
-    ),
-    "models": ResultTable(
-        {**WHO, "model": str, "first_try_rate": FIGURE, **dict.fromkeys(COUNTS, int)}
-        | {"median_seconds": FIGURE, "served": str, **typed(bool, "model_changed self_reported")},
-        _models,
-    ),
-    "incidents": ResultTable(
-        {**typed(str, "agent role kind"), "times": int, "detail": str}, attrgetter("incidents")
-    ),
-}
-
-
-def own_tables(game: str) -> Tables:
-    measures = part_of(game, "measures")
-    own = {name: _over_episodes(table) for name, table in (measures.tables if measures else {}).items()}
-    return own | {name: _summed_up(table) for name, table in (measures.summaries if measures else {}).items()}
-
-
-def possible_files(game: str) -> Tables:
-    """By file name, all that a run of this game may have."""
-    tables = {"outcomes": OUTCOMES_FILE} | SCORES | own_tables(game)
-    lacking = () if part_of(game, "scale") else ("overall", "overall_comparisons")
-    return {f"{name}.csv": table for name, table in tables.items() if name not in lacking}
-
-
-def file_tables(results: Results) -> Tables:
-    """By file name, those that this run has."""
-    lacking = ["episodes.csv", "measures.csv"] * (not results.of_game) + ["models.csv"] * (not results.usages)
-    lacking += ["conditions.csv", "condition_comparisons.csv"] * (not results.between_conditions)
-    return {name: table for name, table in possible_files(results.study.game).items() if name not in lacking}
-
-
-def _summed_up(table: ResultTable[Any]) -> ResultTable[Results]:
-    return ResultTable(table.columns, lambda results: table.rows(results.of_game))
-
-
-def _over_episodes(table: ResultTable[Transcript]) -> ResultTable[Results]:
-    return ResultTable(
-        table.columns,
-        lambda results: (row for one in transcripts(results.journal) for row in table.rows(one)),
-    )
+SUMMARY = ResultTable(
+    {**WHO, "n": int, **typed(FIGURE, "match_rate mean_payoff ci_low ci_high match_ci_low match_ci_high")}
+    | {**typed(int, "blocks moves missed refused failed"), "raw_mean_payoff": FIGURE},
+    _summary,
+    _payoffs("mean_payoff ci_low ci_high raw_mean_payoff"),
+)
+COMPARISONS = ResultTable(
+    {**_PAIR, **_TEST, **INTERVAL, "shared": int, "raw_difference": FIGURE},
+    _comparisons,
+    _payoffs("difference ci_low ci_high raw_difference"),
+)
+OVERALL = ResultTable(
+    {"agent": str, "score": FIGURE, **INTERVAL, **typed(int, "rank group beats"), "raw_score": FIGURE}
+    | {"mean_payoff": FINE, "match_rate": FIGURE, "n": int, "unit": str, "units": int},
+    _overall,
+)
+OVERALL_COMPARISONS = ResultTable(
+    {**typed(str, "agent rival"), "difference": FIGURE, **_TEST, **INTERVAL, "shared": int},
+    _overall_comparisons,
+)
+ANSWERS = ResultTable(
+    {**_PAIR, **INTERVAL, **_TEST, "unit": str, **typed(int, "units blocks")},
+    _answers,
+    _payoffs("difference ci_low ci_high"),
+)
+CONDITIONS = ResultTable({"condition": str, **typed(int, "groups people episodes")}, _conditions)
+CONDITION_COMPARISONS = ResultTable(groups.COLUMNS, _condition_comparisons)
+INPUTS = ResultTable(
+    {
+        **WHO,
+        "input": str,
+        "moves": int,
+        **typed(FIGURE, "share trained_low trained_high met_low met_high"),
+    },
+    _inputs,
+)
+EPISODES = ResultTable(WHERE, _episodes, _episode_columns, private=_unmeasured)
+MEASURES = ResultTable(
+    {**typed(str, "condition measure against"), "value": FIGURE, **INTERVAL, **typed(int, "n blocks")},
+    _measures,
+)
+MODELS = ResultTable(
+    {**WHO, "model": str, "first_try_rate": FIGURE, **dict.fromkeys(COUNTS, int)}
+    | {"median_seconds": FIGURE, "served": str, **typed(bool, "model_changed self_reported")},
+    _models,
+)
+INCIDENTS = ResultTable(
+    {**typed(str, "agent role kind"), "times": int, "detail": str},
+    attrgetter("incidents"),
+    private=["detail"],
+)

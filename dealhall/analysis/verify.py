@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.analysis.files import has_raw_scores
+from dealhall.analysis.registry import file_tables
 from dealhall.analysis.results import Results
-from dealhall.analysis.tables import file_tables
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
 from dealhall.journal.block import Block

@@ -13,9 +13,17 @@ from dealhall.journal.store import Journal
 from dealhall.runtime.keys import PRIVATE
 
 _TABLES = {"person_episodes": PERSON_EPISODES, "survey_comparisons": SURVEY_COMPARISONS}
+_ABOUT = {
+    "person_episodes": "Each person's part in each episode.",
+    "survey_comparisons": "Survey answers, between conditions.",
+}
 
 
 class RunDataWithPeople(RunData):
+    @property
+    def tables(self) -> dict[str, str]:
+        return super().tables | (_ABOUT if self._private and self.study.get("people") else {})
+
     def table(self, name: str) -> pl.DataFrame:
         if not (table := _TABLES.get(name)):
             return super().table(name)

@@ -81,6 +81,11 @@ def quick_census(journal: Journal) -> Census:
     return census
 
 
+def by_way(counts: Counter[Ways]) -> Counter[str]:
+    """A table that ended in two ways counts under both."""
+    return sum((Counter(dict.fromkeys(ways, count)) for ways, count in counts.items()), Counter[str]())
+
+
 def _in_turn(groups: Iterable[Iterable[Listed]]) -> Iterator[Listed]:
     return filter(None, chain.from_iterable(zip_longest(*groups)))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from dealhall.analysis.grounding.census import Census, Ways
+from dealhall.analysis.grounding.census import Census, Ways, by_way
 from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.grounding.endings import MATCHED, RELEASED, TIED, UNMATCHED, ways_to_end
 from dealhall.analysis.reading.steps import Outcome
@@ -39,7 +39,7 @@ def outcome_parts(journal: Journal, census: Census) -> Iterator[Part]:
     whole = sum(census.counts.values(), Counter[Ways]())
     if not whole:
         return
-    every, main = _by_way(whole), _by_main_way(whole)
+    every, main = by_way(whole), _by_main_way(whole)
     known = ways_to_end(public_half(journal.header.study.game))
     ways = {way: words for way, words in known.items() if every[way]}
     rows = {name: _row(name, counts, ways) for name, counts in census.counts.items()}
@@ -65,10 +65,6 @@ def outcome_parts(journal: Journal, census: Census) -> Iterator[Part]:
     )
 
 
-def _by_way(counts: Counter[Ways]) -> Counter[str]:
-    return sum((Counter(dict.fromkeys(ways, count)) for ways, count in counts.items()), Counter[str]())
-
-
 def _by_main_way(counts: Counter[Ways]) -> Counter[str]:
     return sum((Counter({ways[0]: count}) for ways, count in counts.items()), Counter[str]())
 
@@ -76,7 +72,7 @@ def _by_main_way(counts: Counter[Ways]) -> Counter[str]:
 def _row(condition: str, counts: Counter[Ways], ways: Mapping[str, str]) -> Row:
     main = _by_main_way(counts)
     bar = [(WAY_COLOURS.get(way, GREY), main[way]) for way in ways if main[way]]
-    return Row(condition, counts.total(), _by_way(counts), bar)
+    return Row(condition, counts.total(), by_way(counts), bar)
 
 
 def _remarks(journal: Journal, census: Census, ways: Mapping[str, str], second: list[str]) -> Iterator[str]:

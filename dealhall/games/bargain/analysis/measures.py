@@ -38,6 +38,7 @@ _OF_DEAL = "frontier_distance nash_distance"
 _SEATS = WHERE | typed(str, "role side agent seat") | typed(bool, "agreed")
 _SEATS |= typed(FINE, "payoff score no_deal first_offer deal_payoff could_add") | typed(FIGURE, _OF_DEAL)
 _SEATS |= typed(bool, "worse_than_no_deal exact") | typed(NESTED, "missed_interests")
+_FROM_BRIEF = "score", "no_deal", "first_offer", "could_add", "worse_than_no_deal", "missed_interests"
 _SIDES = (
     typed(str, "condition role side agent unit") | typed(int, "n deals") | typed(FIGURE, "agreement_rate")
 )
@@ -51,9 +52,9 @@ class BargainResults(GameResults):
     means = ("frontier_distance", "nash_distance", "left_on_table", "rounds")
     headline = ("agreed", "efficient", "worse_than_no_deal")
     summaries: ClassVar[dict[str, ResultTable["BargainResults"]]] = {
-        "seats": ResultTable(_SEATS, lambda own: own.seats),
-        "sides": ResultTable(_SIDES, lambda own: own.sides.values()),
-        "concessions": ResultTable(_PATHS, lambda own: own.concessions()),
+        "seats": ResultTable(_SEATS, lambda own: own.seats, private=_FROM_BRIEF),
+        "sides": ResultTable(_SIDES, lambda own: own.sides.values(), private=()),
+        "concessions": ResultTable(_PATHS, lambda own: own.concessions(), private=()),
     }
 
     def __init__(self, journal: Journal) -> None:

@@ -202,5 +202,5 @@ GROUNDING = Grounding(
     reader=lambda *_: Reading(
         unread=Unread.NO_TERMS
     ),  # Partners plan moves, and their numbers are no prices.
-    tables={"claims": ResultTable(CLAIM_COLUMNS, _claim_rows)},
+    tables={"claims": ResultTable(CLAIM_COLUMNS, _claim_rows, private=())},
 )
