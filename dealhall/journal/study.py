@@ -11,6 +11,7 @@ from dealhall.protocol import REFEREE
 from dealhall.protocol.registry import is_built_in
 
 Roster = dict[str, dict[str, dict[str, Any]]]  # For each role, its agents in order, with their options.
+Level = bool | int | float | str
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
@@ -86,6 +87,22 @@ class StandIn(Record):
         return [self.agent.model_copy(update={"name": f"{STAND_IN}-{n + 1}"}) for n in range(self.copies)]
 
 
+def level_in_words(level: Level) -> str:
+    return str(level).lower() if isinstance(level, bool) else str(level)
+
+
+class Factor(Record):
+    name: str
+    levels: list[Level]  # The first is what the others are set against.
+
+
+class Stratum(Record):
+    """What the factors were crossed with to make a condition."""
+
+    table: str  # The name of its table in [[conditions]].
+    case: str  # Empty unless that table has several.
+
+
 class Condition(Record):
     name: str
     seed: int
@@ -98,6 +115,8 @@ class Condition(Record):
     lineups: int = 1  # How many play each block, one after another and on the same markets.
     self_play: bool = False  # An owner's seats may share a table, though it is ranked against others.
     no_mirror: bool = False  # A line-up with one agent in every seat is left out.
+    levels: dict[str, Level] = {}  # By factor.
+    stratum: Stratum | None = None
 
     def has(self, entrant: Entrant) -> bool:
         return entrant.name in self.roster.get(entrant.role, ())
@@ -126,6 +145,8 @@ class Study(Record):
     agents: list[Entrant]
     conditions: list[Condition]
     questions: list[Question] = []
+    factors: list[Factor] = []
+    measures: dict[str, float | None] = {}  # Those planned for the factors, and the effect worth finding.
     people: People | None = None  # With them, the study is a live event.
     stand_ins: list[StandIn] = []  # Any other role has only the built-in agent in `people.stand_in`.
     focus: str | None = None  # The agent that it is about, whose comparisons are a family of their own.

@@ -20,7 +20,6 @@ _ROUND_ROBIN_BLOCKS = 5
 
 @dataclass(frozen=True)
 class ConditionReader:
-    source: Source
     game: type[Game]
     roles: Sequence[str]
     entries: AgentEntries
@@ -28,9 +27,9 @@ class ConditionReader:
 
     def read(self, draft: Draft, seed: int, blocks: int | None, earlier: dict[str, Condition]) -> Condition:
         """`blocks` overrides the file's."""
-        source, game, entries, key_path = self.source, self.game, self.entries, draft.key_path
+        source, game, entries, key_path = draft.source, self.game, self.entries, draft.key_path
         roster = read_roster(source, key_path, draft.table, self.roles, entries, self.folder)
-        here = (*key_path, "seats") if key_path else ("agents",)
+        here = (*key_path, "seats") if key_path or draft.table.seats else ("agents",)
         seats = read_seats(source, here, draft.table, game, draft.rules, headcount(roster, entries))
         roster = {role: roster[role] for role in seats}
         if people := any(entry.entrant.human for entry in entries):
@@ -47,6 +46,8 @@ class ConditionReader:
             rules=draft.rules.model_dump(),
             self_play=table.self_play,
         )
+        if draft.levels:
+            condition = condition.model_copy(update={"levels": draft.levels, "stratum": draft.stratum})
         lineups = condition.lineups
         if not people:
             one_table = game.round_robin and max(seats.values()) == 1

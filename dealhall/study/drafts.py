@@ -1,31 +1,36 @@
 """Reads a study's rules and scenario files, which decide its conditions' names and its roles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from dealhall.base.errors import UserError
 from dealhall.base.sources import KeyPath, Source
+from dealhall.journal.study import Level, Stratum
 from dealhall.market.game import Game, Rules
 from dealhall.protocol.registry import manifest_of
-from dealhall.study.file_format import ConditionTable, StudyTable
+from dealhall.study.factors import Cell, Declared, cell_name, cells
+from dealhall.study.file_format import MOST_CROSSED_CONDITIONS, ConditionTable, StudyTable
 from dealhall.study.scenarios import read_scenarios, scenario_files
 
 _LONGEST_CASE = 70
 
 
 class Draft(NamedTuple):
-    """A condition before it has agents. One table of the file gives a draft for each of its cases."""
+    """A condition before it has agents. One table of the file gives one for each case at each level."""
 
     name: str
-    suffix: str  # What its case adds to the name of its table.
+    suffix: str  # What its levels and its case add to the name of its table.
+    source: Source
     key_path: KeyPath
     table: ConditionTable
     rules: Rules
+    levels: dict[str, Level]
+    stratum: Stratum
 
 
 def read_drafts(
-    source: Source, top: StudyTable, game: type[Game], folder: Path
+    source: Source, top: StudyTable, game: type[Game], folder: Path, factors: Sequence[Declared] = ()
 ) -> tuple[Sequence[str], list[Draft]]:
     """The study's roles, and its drafts."""
     shared = _with_scenarios(source, ("rules",), top.rules, game, folder)
@@ -33,21 +38,44 @@ def read_drafts(
     drafts: dict[str, Draft] = {}
     for index, raw in enumerate(top.conditions or [{}]):
         key_path = ("conditions", index) if top.conditions else ()
-        table = source.validate(ConditionTable, raw, key_path)
-        here = (*key_path, "rules")
-        rules = _rules(source, here, shared | _with_scenarios(source, here, table.rules, game, folder), game)
-        try:
-            cases = game.by_case(rules)
-        except ValueError as error:
-            raise source.error(here, str(error)) from None
-        for case, (_, own) in zip(_labels([case for case, _ in cases]), cases, strict=True):
-            suffix = f"/{case}" * (len(cases) > 1)
-            name = case if case and "name" not in table.model_fields_set else table.name + suffix
-            if name.casefold() in drafts:
-                raise source.error((*key_path, "name"), f"There is already a condition named {name!r}.")
-            drafts[name.casefold()] = Draft(name, suffix, key_path, table, own)
+        first: set[str] = set()
+        for cell in cells(source, key_path, raw, factors):
+            own = list(_by_case(cell, key_path, shared, game, folder))
+            cases = {draft.stratum.case for draft in own}
+            if cases != (first := first or cases):
+                raise cell.source.error(
+                    (*key_path, "rules"), "Every level must play the same cases, or else one case each."
+                )
+            for draft in own:
+                if drafts.setdefault(draft.name.casefold(), draft) is not draft:
+                    message = f"There is already a condition named {draft.name!r}."
+                    raise source.error((*key_path, "name"), message)
+            if factors and len(drafts) > MOST_CROSSED_CONDITIONS:
+                raise source.error(
+                    ("factors",),
+                    f"With its conditions and cases, these make over {MOST_CROSSED_CONDITIONS:,} conditions.",
+                )
     roles, played = game.with_roles([draft.rules for draft in drafts.values()])
     return roles, [one._replace(rules=rules) for one, rules in zip(drafts.values(), played, strict=True)]
+
+
+def _by_case(
+    cell: Cell, key_path: KeyPath, shared: dict[str, Any], game: type[Game], folder: Path
+) -> Iterator[Draft]:
+    source, here = cell.source, (*key_path, "rules")
+    table = source.validate(ConditionTable, cell.raw, key_path)
+    rules = _rules(source, here, shared | _with_scenarios(source, here, table.rules, game, folder), game)
+    try:
+        cases = game.by_case(rules)
+    except ValueError as error:
+        raise source.error(here, str(error)) from None
+    levels, several = cell_name(cell.levels), len(cases) > 1
+    for case, (_, own) in zip(_labels([case for case, _ in cases]), cases, strict=True):
+        suffix = f" {levels}" * bool(levels) + f"/{case}" * several
+        unnamed = suffix.lstrip() if levels else case
+        name = unnamed if unnamed and "name" not in table.model_fields_set else table.name + suffix
+        stratum = Stratum(table=table.name, case=case * several)
+        yield Draft(name, suffix, source, key_path, table, own, cell.levels, stratum)
 
 
 def _labels(cases: Sequence[str]) -> list[str]:
@@ -63,9 +91,11 @@ def _labels(cases: Sequence[str]) -> list[str]:
     return list(labels.values())
 
 
-def secret_files(source: Source, top: StudyTable, game: str, folder: Path) -> tuple[Path, ...]:
-    tables = [top.rules, *(table.get("rules") for table in top.conditions)]
-    names = [name for rules in tables if isinstance(rules, dict) for name in _scenario_files(rules)]
+def secret_files(
+    source: Source, top: StudyTable, drafts: Sequence[Draft], game: str, folder: Path
+) -> tuple[Path, ...]:
+    tables = [top.rules, *(draft.table.rules for draft in drafts)]
+    names = dict.fromkeys(name for rules in tables for name in _scenario_files(rules))
     files = [file.resolve() for name in names for file in scenario_files(Path(name), game, folder)]
     return *[source.path.resolve()] * source.path.is_file(), *files
 

@@ -10,8 +10,10 @@ from dealhall.protocol.codec import check_plain
 
 MOST_BLOCKS = 10_000_000
 MOST_LINEUPS = 10_000
+MOST_LEVELS, MOST_CELLS = 16, 128  # Of one factor, and of all crossed.
+MOST_CROSSED_CONDITIONS = 5000
 WHERE_KEYS_BELONG = {
-    **dict.fromkeys(("game", "seed", "title"), "at the top of the file, above the first [table]"),
+    **dict.fromkeys(("game", "seed", "title", "measures"), "at the top of the file, above the first [table]"),
     **dict.fromkeys(("blocks", "episodes", "seats"), "under [[conditions]]"),
 }
 
@@ -47,6 +49,8 @@ class StudyTable(_Table):
     statistics: dict[str, Any] = {}
     agents: Annotated[list[dict[str, Any]], Field(min_length=1)]
     conditions: list[dict[str, Any]] = []
+    factors: dict[str, Any] = {}
+    measures: Any = None  # A list of names, or a table of effects.
     questions: list[dict[str, Any]] = []
 
 

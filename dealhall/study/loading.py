@@ -19,6 +19,8 @@ from dealhall.protocol.registry import built_in_studies, find_game, game_names
 from dealhall.study.agents import read_agents, referee_of, with_weights
 from dealhall.study.conditions import ConditionReader
 from dealhall.study.drafts import read_drafts, secret_files
+from dealhall.study.experiment import with_experiment
+from dealhall.study.factors import FactorReader
 from dealhall.study.fair_play import warnings, with_own_files
 from dealhall.study.file_format import (
     MOST_BLOCKS,
@@ -97,9 +99,14 @@ def resolve_study(
     game = rules_half(find_game(top.game) or source.choose(("game",), top.game, game_names(), "game"))
     roles, drafts = read_drafts(source, top, game, folder)
     listed = read_agents(source, top.agents, game.public, roles, folder)
+    factors = []
+    if top.factors:  # They are read by the roles and agents, and a level's case may then rename the roles.
+        factors = FactorReader(source, game, roles, listed, folder).read(top.factors)
+        before, (roles, drafts) = roles, read_drafts(source, top, game, folder, factors)
+        listed = listed if roles == before else read_agents(source, top.agents, game.public, roles, folder)
     choosing = StandInReader(source, game, roles, folder, begun)
     built_in, standing_in = choosing.choose((top.people or {}).get("stand_in", {}), listed)
-    hidden = secret_files(source, top, game.public.name, folder)
+    hidden = secret_files(source, top, drafts, game.public.name, folder)
     playing = [*(entry for entry in listed if not entry.stands_in), *standing_in]
     playing, notes = with_own_files(source, playing, folder, hidden, begun)
     entries = [entry for entry in playing if not entry.stands_in]
@@ -108,7 +115,7 @@ def resolve_study(
     seed = top.seed if seed is None else seed
     if seed is None:
         seed = begun.seed if begun else secrets.randbits(53)
-    reader = ConditionReader(source, game, roles, entries, folder)
+    reader = ConditionReader(game, roles, entries, folder)
     conditions: dict[str, Condition] = {}
     for draft in drafts:
         conditions[draft.name] = reader.read(draft, seed, blocks, conditions)
@@ -137,6 +144,7 @@ def resolve_study(
             for index, raw in enumerate(top.questions)
         ],
     )
+    study = with_experiment(source, study, factors, top.measures)
     study, name = with_rates_by_side(source, study), source.path.stem
     return LoadedStudy(study, top.title or name, name, folder, hidden, (*notes, *warnings(study)))
 
