@@ -11,6 +11,7 @@ from dealhall.analysis import grounding_tables, tables
 from dealhall.analysis.deals import DEALS
 from dealhall.analysis.episode_tables import OUTCOMES_FILE, exported_tables
 from dealhall.analysis.grounding.games import grounding_of
+from dealhall.analysis.incidents import INCIDENTS
 from dealhall.analysis.levels import with_levels
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.results import Results
@@ -52,7 +53,7 @@ _LISTED = {
     ),
     "measures": Listing("The game's measures, by condition.", tables.MEASURES, lambda r: r.of_game),
     "models": Listing("Calls to language models.", tables.MODELS, lambda r: r.usages),
-    "incidents": Listing("Agents' trouble, by kind.", tables.INCIDENTS),
+    "incidents": Listing("Agents' trouble, by kind.", INCIDENTS),
     "failures": _of_any_run("How often each kind of finding names each agent.", grounding_tables.FAILURES),
     "reliability": _of_any_run("How each agent's commitments ended.", grounding_tables.RELIABILITY),
     "finding_kinds": _of_any_run(

@@ -1,7 +1,6 @@
 """The tables of a run's scores. The manual explains their columns."""
 
 from collections.abc import Callable, Iterator, Sequence
-from operator import attrgetter
 from typing import Any
 
 from dealhall.analysis import groups
@@ -162,9 +161,4 @@ MODELS = ResultTable(
     {**WHO, "model": str, "first_try_rate": FIGURE, **dict.fromkeys(COUNTS, int)}
     | {"median_seconds": FIGURE, "served": str, **typed(bool, "model_changed self_reported")},
     _models,
-)
-INCIDENTS = ResultTable(
-    {**typed(str, "agent role kind"), "times": int, "detail": str},
-    attrgetter("incidents"),
-    private=["detail"],
 )

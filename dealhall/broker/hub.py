@@ -13,12 +13,12 @@ from dealhall.broker.output import Frames, Output
 from dealhall.broker.quota import JournalQuota
 from dealhall.broker.resuming import Catchup, ResumeState
 from dealhall.broker.schedule import Schedule
-from dealhall.broker.seats import Seats, TimedRequest, digest
+from dealhall.broker.seats import EndRequest, Seats, TimedRequest, digest
 from dealhall.broker.session import AgentKind, Session
 from dealhall.broker.state import HubState, Injected
 from dealhall.broker.status import Status, Trigger
 from dealhall.journal.block import Block
-from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.entries import Entry, Kind, Moment
 from dealhall.journal.plan import STAND_IN, AgentId, Place, Plan
 from dealhall.journal.settings import HubSettings
 from dealhall.market.game import Game
@@ -145,8 +145,15 @@ class Hub:
             self.sessions[who] = session
         return session
 
-    def incident(self, session: Session, kind: str, detail: str, now: float) -> None:
-        self.output.incident(session.who, kind, detail, now)
+    def incident(
+        self, session: Session, kind: str, detail: str, now: float, at: Moment | None = None
+    ) -> None:
+        self.output.incident(session.who, kind, detail, now, at)
+
+    def first_owed(self, session: Session) -> Moment | None:
+        """The move that it has owed for longest."""
+        oldest = min(self._requests_of(session), key=lambda request: request.asked_at, default=None)
+        return oldest.moment if oldest else None
 
     def joined(self, session: Session, was: Status, now: float, *, resumed: bool) -> None:
         self.recheck_schedule()
@@ -270,7 +277,8 @@ class Hub:
             active.record_keys.add(key)
             self.output.write(Kind.RECORD, episode, body)
             if record["kind"] == ERROR_RECORD:
-                self.incident(session, "error", str(record["data"])[: limits.REASON_CHARS], now)
+                words = str(record["data"])[: limits.REASON_CHARS]
+                self.incident(session, "error", words, now, Moment(episode))
         if session.built_in and (new or record["kind"] == HALT_RECORD):
             self._halting.see_record(session, record, self.sessions.values(), now)
         self.output.tell(session, receipt)
@@ -282,10 +290,16 @@ class Hub:
                 continue
             for request in active.seats.check_deadlines(now):
                 session, allowed = request.session, f"move_seconds is {self.state.settings.move_seconds:g}"
-                self.incident(session, "missed", f"It did not answer a request in time ({allowed}).", now)
+                at = request.moment
+                if isinstance(request, EndRequest):  # No move is missed.
+                    self.incident(session, "late", f"It did not end a block in time ({allowed}).", now, at)
+                else:
+                    words = f"It did not answer a request in time ({allowed})."
+                    self.incident(session, "missed", words, now, at)
                 request.give_up("missed")
                 if not session.status.absent and session.misses.add(request.asked_at, now):
-                    self.incident(session, "absent", "It missed deadlines, and the hub stopped waiting.", now)
+                    words = "It missed deadlines, and the hub stopped waiting."
+                    self.incident(session, "absent", words, now, at)
                     self.play_without(session)
 
     # Blocks, as they open and close.

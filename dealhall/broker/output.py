@@ -5,7 +5,7 @@ from typing import Any
 
 from dealhall.base import log
 from dealhall.broker.session import Connection, Session
-from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.entries import Entry, Kind, Moment
 from dealhall.journal.plan import AgentId
 from dealhall.protocol.errors import FATAL, Code
 
@@ -26,7 +26,7 @@ class Output:
         self._urgent: dict[Session, None] = {}
         self._lingering: dict[Session, None] = {}
         self._linger_until = math.inf
-        self._repeats: dict[tuple[AgentId, str], tuple[int, str]] = {}
+        self._repeats: dict[tuple[AgentId, str], tuple[int, str, Moment | None]] = {}
         self._repeats_due = math.inf
 
     @property
@@ -36,24 +36,25 @@ class Output:
     def write(self, kind: Kind, episode: int, body: Any) -> None:
         self.entries.append(Entry(kind, episode, body))
 
-    def incident(self, who: AgentId, kind: str, detail: str, now: float) -> None:
+    def incident(self, who: AgentId, kind: str, detail: str, now: float, at: Moment | None = None) -> None:
         """Journal the first of a kind at once, and those that follow as one count a second."""
         if (who, kind) in self._repeats:
-            self._repeats[who, kind] = (self._repeats[who, kind][0] + 1, detail)
+            self._repeats[who, kind] = (self._repeats[who, kind][0] + 1, detail, at)
         else:
-            self._repeats[who, kind] = (0, detail)
+            self._repeats[who, kind] = (0, detail, at)
             self._repeats_due = min(self._repeats_due, now + _INCIDENT_PERIOD)
-            self._write_incident(who, kind, detail, 1)
+            self._write_incident(who, kind, detail, 1, at)
 
     def write_repeats(self) -> None:
-        for (who, kind), (count, detail) in self._repeats.items():
+        for (who, kind), (count, detail, at) in self._repeats.items():
             if count:
-                self._write_incident(who, kind, detail, count)
+                self._write_incident(who, kind, detail, count, at)
         self._repeats.clear()
         self._repeats_due = math.inf
 
-    def _write_incident(self, who: AgentId, kind: str, detail: str, count: int) -> None:
+    def _write_incident(self, who: AgentId, kind: str, detail: str, count: int, at: Moment | None) -> None:
         body = {"agent": who.agent, "role": who.role, "kind": kind, "detail": detail, "count": count}
+        body |= at._asdict() if at else {}
         log.warning("incident", **body)
         self.write(Kind.INCIDENT, 0, body)
 

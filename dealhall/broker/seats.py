@@ -12,7 +12,7 @@ from dealhall.broker.history import events_message
 from dealhall.broker.session import Session
 from dealhall.broker.state import HubState
 from dealhall.journal.block import Block
-from dealhall.journal.entries import Kind
+from dealhall.journal.entries import Kind, Moment
 from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import Event, Message
 
@@ -53,7 +53,7 @@ class Seats:
             if self.block.plan.place(event["seat"]).person:
                 event["stand_in"] = True
             if event["tries_left"] <= 1 and event["code"] != Code.CROSSED:  # The last is for the next one.
-                self.note_failure(event["seat"], "failed", event["message"])
+                self.note_failure(event["seat"], "failed", self.block.public.refusal_in_words(event))
 
     def tell(self, seat: str, *messages: Message) -> None:
         session = self.sessions[seat]
@@ -71,12 +71,18 @@ class Seats:
     def end_message(self, seat: str) -> Message:
         return {"type": "end", "block": self.block.id_for(seat)}
 
-    def incident(self, seat: str, kind: str, detail: str, now: float) -> None:
-        self.state.output.incident(self.sessions[seat].who, kind, detail, now)
+    def incident(self, seat: str, kind: str, detail: str, now: float, table: int | None) -> None:
+        at = Moment(self.block.episode, table, self.block.play.turn)
+        self.state.output.incident(self.sessions[seat].who, kind, detail, now, at)
         if kind == "missed":
             self.unanswered[seat] += 1
             if self.unanswered[seat] >= _PROMPTS_TO_FAIL:
                 self.note_failure(seat, "absent", "It stopped answering.")
+
+    def note_refusal(self, refused: Event, now: float) -> None:
+        """In the units of a replay, and not those of the wire."""
+        words = self.block.public.refusal_in_words(refused)
+        self.incident(refused["seat"], "refused", words, now, refused["table"])
 
     def note_failure(self, seat: str, kind: str, detail: str) -> None:
         """Of a stand-in, if there is another to take its place."""
@@ -154,6 +160,10 @@ class TimedRequest(ABC):
 
     @abstractmethod
     def take(self, reply: dict[str, Any], now: float) -> None: ...
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.block.episode)
 
     def owed_ids(self) -> list[str]:
         return list(self._ids)

@@ -24,15 +24,27 @@ def export(
     private: Annotated[
         bool, typer.Option("--private", help="Add notes, beliefs, briefs and records.")
     ] = False,
+    agent: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Write only what this agent was sent, and what it wrote itself."),
+    ] = None,
 ) -> None:
-    """Write a run's moves, outcomes, commitments and findings as tables, also in mid-run."""
+    """Write a run's tables, from scores to single moves, also in mid-run."""
+    from dealhall.analysis.bundles.export import export_view
     from dealhall.analysis.export import export as write
+    from dealhall.journal.plan import safe_name
     from dealhall.journal.store import Journal
 
+    if agent is not None and format == "latex":
+        raise UserError("--agent lists moves, which are no table for a paper. Choose another --format.")
+    whose = "" if agent is None else f"-{safe_name(agent)}"
     with Journal(folder) as journal:
-        out = out or journal.path.parent / f"export-{format}"
+        out = out or journal.path.parent / f"export-{format}{whose}"
         try:
-            counts = write(journal, out, format, private=private)
+            if agent is None:
+                counts = write(journal, out, format, private=private)
+            else:
+                counts = export_view(journal, out, format, agent)
         except OSError as error:
             raise UserError(
                 f"Cannot write in {out}: {error.strerror or error}. Name another with --out."

@@ -1,6 +1,6 @@
 """Drives a game through one block. Play, recovery and verification all take these same steps."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from dealhall.journal.plan import Plan
@@ -8,10 +8,11 @@ from dealhall.market.game import Game, Play
 from dealhall.market.seeds import derive
 from dealhall.market.table import Table
 from dealhall.protocol.errors import Code, Refusal
-from dealhall.protocol.shapes import Event, Move
+from dealhall.protocol.shapes import MOVE_TYPES, Event, Move
 
 # Journalled, and delivered to nobody. Only a stand-in's mark is, to the seat that it played.
 PRIVATE = ("note", "belief", "default", "stand_in")
+_SENT = {*MOVE_TYPES, "refused", "defaulted"}
 _CONDUCT = ("moves", "defaults", "missed", "refused", "failed")
 _COUNTED_AS = {"missed": "missed", "absent": "missed", "failed": "failed"}
 
@@ -28,6 +29,28 @@ _LEAN_ASKS = _LeanAsks()
 
 def public_part(event: Event) -> Event:
     return {key: value for key, value in event.items() if key not in PRIVATE}
+
+
+def route(
+    events: Iterable[Event],
+    seats: Iterable[str],
+    tables: Mapping[int, Table],
+    own: Collection[str] = ("stand_in",),
+) -> dict[str, list[Event]]:
+    """Who is told what. A seat also gets back the `own` private fields of the moves that it made or tried."""
+    seen: dict[str, list[Event]] = {seat: [] for seat in seats}
+    for event in events:
+        audience = event["to"] if "to" in event else tables[event["table"]].seats
+        if "note" in event or "belief" in event or "default" in event or "stand_in" in event:
+            plain = public_part(event)
+            kept = {key: event[key] for key in own if key in event}
+            sender = event["seat"] if kept and event["type"] in _SENT else None
+            for seat in audience:
+                seen[seat].append(plain | kept if seat == sender else plain)
+        else:
+            for seat in audience:
+                seen[seat].append(event)
+    return seen
 
 
 class Block:
@@ -185,17 +208,4 @@ class Block:
 
     def route(self, events: list[Event]) -> dict[str, list[Event]]:
         """What each seat may see of these events."""
-        seen: dict[str, list[Event]] = {seat: [] for seat in self.roles}
-        tables = self.play.tables
-        for event in events:
-            audience = event["to"] if "to" in event else tables[event["table"]].seats
-            if "stand_in" in event:
-                plain = public_part(event)
-                for seat in audience:
-                    seen[seat].append(plain | {"stand_in": True} if seat == event["seat"] else plain)
-                continue
-            if "note" in event or "belief" in event or "default" in event:
-                event = public_part(event)
-            for seat in audience:
-                seen[seat].append(event)
-        return seen
+        return route(events, self.roles, self.play.tables)

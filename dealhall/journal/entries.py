@@ -40,5 +40,13 @@ class Entry(NamedTuple):
     size: int = 0  # Of the body, in bytes of msgpack.
 
 
+class Moment(NamedTuple):
+    """When in play an incident happened, as far as that is known."""
+
+    episode: int | None = None
+    table: int | None = None
+    turn: int | None = None
+
+
 # The entries of a range of episodes, in the order written.
 Recall = Callable[[range], Iterable[Entry]]

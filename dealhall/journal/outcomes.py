@@ -1,10 +1,11 @@
 """Reads what each agent got, and what each did wrong, from a journal."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from dealhall.journal.entries import Entry, Kind
+from dealhall.journal.entries import Entry, Kind, Moment
 from dealhall.journal.header import Header, RunKind
 from dealhall.journal.plan import STAND_IN, Plan
 from dealhall.journal.store import Damaged, Journal
@@ -37,7 +38,16 @@ class Incident(NamedTuple):
     role: str
     kind: str
     times: int
-    detail: str  # Of the first time.
+    detail: str  # Of the first time, as is all that follows.
+    episode: int | None = None
+    table: int | None = None
+    turn: int | None = None
+
+    @property
+    def when(self) -> str:
+        """Such as "episode 3, table 2, turn 10"."""
+        parts = ((name, getattr(self, name)) for name in Moment._fields)
+        return ", ".join(f"{name} {number}" for name, number in parts if number is not None)
 
 
 def players_only(plan: Plan) -> Plan:
@@ -124,6 +134,12 @@ def incidents(journal: Journal) -> list[Incident]:
     for entry in journal.of_kind(Kind.INCIDENT):
         body = entry.body
         key = (body["agent"], body["role"], body["kind"])
-        first = found.get(key) or Incident(*key, 0, body["detail"])
+        first = found.get(key) or Incident(*key, 0, body["detail"], *map(body.get, Moment._fields))
         found[key] = first._replace(times=first.times + body["count"])
+    # The hub counts deadlines, each of which may be for many moves. Everywhere else, `missed` counts moves.
+    if any(kind == "missed" for *_, kind in found):
+        moves = Counter[tuple[str, str, str]]()
+        for one in outcomes(journal):
+            moves[one.agent, one.role, "missed"] += one.missed
+        found |= {key: one._replace(times=moves[key]) for key, one in found.items() if moves[key]}
     return sorted(found.values(), key=lambda incident: incident[:2])

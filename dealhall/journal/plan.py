@@ -16,7 +16,7 @@ def is_stand_in_copy(name: str) -> bool:
     return bool(re.fullmatch(rf"(?i){STAND_IN}-\d+", name))
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     plain = re.sub(r"[^A-Za-z0-9_-]", "_", name)
     return plain if plain == name else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
 
@@ -30,7 +30,7 @@ class AgentId(NamedTuple):
     @property
     def slug(self) -> str:
         """A name for its files and its MQTT topics that is safe whatever the agent is called."""
-        return f"{_safe(self.agent)}.{_safe(self.role)}"
+        return f"{safe_name(self.agent)}.{safe_name(self.role)}"
 
     def __str__(self) -> str:
         return f"{self.agent} ({self.role})"

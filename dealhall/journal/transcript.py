@@ -1,7 +1,7 @@
 """An episode's events, and the same as lines that a person can read."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -63,10 +63,12 @@ def read_transcript(journal: Journal, number: int) -> Transcript:
     raise UserError(f"Episode {number} has not been played yet.")
 
 
-def transcripts(journal: Journal) -> Iterator[Transcript]:
-    """Every episode that has begun, in order."""
+def transcripts(journal: Journal, agents: Collection[str] | None = None) -> Iterator[Transcript]:
+    """Every episode that has begun, in order, or just those in which one of these agents sat."""
     for opening in journal.of_kind(Kind.BLOCK):
         plan = Plan.from_body(opening.body)
+        if agents is not None and not any(place.agent in agents for place in plan.places):
+            continue
         for number in plan.episodes:
             if (transcript := _transcript(journal, number, plan)).events:
                 yield transcript
@@ -154,7 +156,7 @@ class Narrator:
         self._imported = game.name == Talk.name
         self._names = {
             p.seat: harmless(p.seat)
-            if self._imported
+            if self._imported or not p.agent
             else f"{p.seat} ({p.agent}{f' #{p.person}' * bool(p.person)})"
             for p in transcript.plan.places
         }
@@ -164,9 +166,11 @@ class Narrator:
         self._briefs = {brief["seat"]: brief for brief in transcript.of_type("brief")}
         self._offers = {(e["table"], e["offer"]): e["terms"] for e in transcript.of_type("offer")}
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, title: str = "", only_table: int | None = None) -> Iterator[str]:
         transcript, game, plan = self._transcript, self._game, self._transcript.plan
-        if self._imported:
+        if title:
+            yield title
+        elif self._imported:
             source = harmless(str(transcript.of_type("truth")[0]["source"]))
             yield f"Episode {transcript.number}: imported from {plan.condition}, source {source}"
         else:
@@ -189,7 +193,8 @@ class Narrator:
             if event["type"] not in told_apart:
                 tables.get(event.get("table"), strays).extend(self.tell(event))
         for number in sorted(tables):
-            yield from self._section(titles[number], tables[number])
+            if only_table in (None, number):
+                yield from self._section(titles[number], tables[number])
         yield from self._section("At no table", strays)
         records = [self._row(r["seat"], self._record(r)) for r in transcript.records]
         yield from self._section("Private records", records)

@@ -67,7 +67,7 @@ class Supervisor:
             if why is _Ending.MUST_FORGET:
                 hub.restarting(session)  # Again, in case its last hello was still on the way.
                 continue
-            hub.incident(session, "crashed", ending, self.server.now())
+            hub.incident(session, "crashed", ending, self.server.now(), hub.first_owed(session))
             if (deaths := deaths + 1) > self.settings.restarts:
                 kind = "gave_up" if session.stream else "never_joined"
                 self._give_up(

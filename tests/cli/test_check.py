@@ -69,3 +69,24 @@ def test_it_judges_the_candidates_own_moves_whichever_seat_it_holds(tmp_path, ga
     command = sys.executable, "-m", "dealhall", "agent", "a.py:A"
     said = " ".join(dealhall("check", "--game", game, "--", *command, status=1, cwd=tmp_path).stdout.split())
     assert "FAIL legal play Its move at table 1" in said
+
+
+@pytest.mark.process
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("if table.turn == 10: 1 / 0", "on turn 10: ZeroDivisionError: division by zero (a.py, line 4)."),
+        # By then the check is past its first steps.
+        ("if table.episode.number > 2: 1 / 0", "ZeroDivisionError: division by zero (a.py, line 4)."),
+        ("return table.propose(price=12345678)", "A price of $123,456.78 is above"),
+    ],
+    ids=["late turn", "late episode", "refusal"],
+)
+def test_a_fault_of_the_strategy_is_named_and_not_blamed_on_the_connection(tmp_path, fault, words):
+    (tmp_path / "a.py").write_text(
+        f"from dealhall import Agent\nclass A(Agent):\n    def decide(self, table):\n        {fault}\n"
+        "        return table.propose(price=table.limits.best)"
+    )
+    command = "--role", "carrier", "--", sys.executable, "-m", "dealhall", "agent", "a.py:A"
+    said = " ".join(dealhall("check", *command, status=1, cwd=tmp_path).stdout.split())
+    assert "ok handshake FAIL legal play" in said and words in said and "WebSocket" not in said

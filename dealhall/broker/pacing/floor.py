@@ -65,12 +65,13 @@ class FloorSeat:
             self._seats.note_stand_in(self.seat, played)
         for forfeit in reply.get("forfeits", ()):
             if self._note_default(forfeit["table"], "failed", reason=forfeit["reason"]):
-                self._seats.incident(self.seat, "failed", forfeit["reason"], now)
+                self._seats.incident(self.seat, "failed", forfeit["reason"], now, forfeit["table"])
 
     def end_turn(self, now: float) -> None:
-        if self._prompt and [table for table in self._prompted if self._note_default(table, "missed")]:
+        owed = self._prompted if self._prompt else []
+        if missed := [table for table in owed if self._note_default(table, "missed")]:
             words = "It did not answer a prompt within its turn of the open floor."
-            self._seats.incident(self.seat, "missed", words, now)
+            self._seats.incident(self.seat, "missed", words, now, missed[0])
         self._prompt = None
 
     def close(self) -> None:
@@ -198,9 +199,10 @@ class OpenFloor:
     def _refuse(self, seat: str, move: Move, refusal: Refusal, now: float) -> None:
         """Past a limit, a seat's refusals go untold until the next turn, lest they fill the disk."""
         self._refusals[seat] += 1
+        left = limits.FLOOR_REFUSALS - self._refusals[seat]
+        event = refused_event(seat, self._block.play.turn, move, refusal, left)
         if refusal.code != Code.CROSSED:
-            self._seats.incident(seat, "refused", refusal.message, now)
-        if (left := limits.FLOOR_REFUSALS - self._refusals[seat]) >= 0:
-            event = refused_event(seat, self._block.play.turn, move, refusal, left)
+            self._seats.note_refusal(event, now)
+        if left >= 0:
             self._block.refusals.append(event)
             self._seats.publish(Kind.REFUSAL, [event], urgent=True)

@@ -57,7 +57,7 @@ class TurnMoves:
         self.held: dict[int, list[Move]] = {}
         self.errors: dict[int, dict[str, Any]] = {}  # The last refusal at each table.
         self.refusals: list[Event] = []
-        self.forfeits: tuple[str, ...] = ()  # Their reasons.
+        self.forfeits: tuple[tuple[int, str], ...] = ()  # Their tables and reasons.
         self.by_stand_in: int | None = None  # How many of those held it made, if one has replied.
         self._tries = tries
         self._failures: dict[int, int] = {}
@@ -114,7 +114,7 @@ class TurnMoves:
     def forfeit(self, forfeits: list[dict[str, Any]]) -> None:
         for forfeit in forfeits:
             if self.give_up(forfeit["table"], "failed", reason=forfeit["reason"]):
-                self.forfeits += (forfeit["reason"],)
+                self.forfeits += ((forfeit["table"], forfeit["reason"]),)
 
     def _count_made(self) -> int:
         return sum(move["type"] != "defaulted" for held in self.held.values() for move in held)

@@ -7,7 +7,7 @@ from dealhall.broker.history import past_requests
 from dealhall.broker.pacing import Phase
 from dealhall.broker.pacing.turn_moves import TurnMoves
 from dealhall.broker.seats import Seats, TimedRequest, digest
-from dealhall.journal.entries import Kind
+from dealhall.journal.entries import Kind, Moment
 from dealhall.market.table import Table
 from dealhall.protocol.shapes import Event
 
@@ -20,6 +20,10 @@ class TurnRequest(TimedRequest):
     def __init__(self, seats: Seats, moves: TurnMoves, now: float, extra_seconds: float) -> None:
         super().__init__(seats, moves.seat, now, extra_seconds)
         self._moves = moves
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.block.episode, next(iter(self._moves.open), None), self.block.play.turn)
 
     def ask(self, now: float, tables: Iterable[Table] | None = None) -> None:
         moves = self._moves
@@ -89,12 +93,12 @@ class Turns:
         seats, by_seat, self._moves, self._added = self._seats, self._moves, {}, 0
         # Only now, since a turn that a restart cuts short does not count.
         for refusal in seats.block.refusals:
-            seats.incident(refusal["seat"], "refused", refusal["message"], now)
+            seats.note_refusal(refusal, now)
         held = {}
         for seat, moves in by_seat.items():
             held[seat] = moves.held
-            for reason in moves.forfeits:
-                seats.incident(seat, "failed", reason, now)
+            for table, reason in moves.forfeits:
+                seats.incident(seat, "failed", reason, now, table)
             if moves.by_stand_in is not None:
                 seats.note_stand_in(seat, moves.by_stand_in)
         return seats.block.step(held)

@@ -13,8 +13,11 @@ from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.plan import AgentId, Plan
 from dealhall.protocol.codec import codec_of
 from dealhall.protocol.errors import Code, Refusal
+from dealhall.protocol.games import Public
 
 _MOVES_A_STEP = 12
+_PLAY = "legal play"
+_LEGAL = "It must answer each request with one legal move for each of its tables."
 _ENDINGS = ("crashed", "never_joined")  # Kinds of incident.
 
 
@@ -31,12 +34,17 @@ class _Failed(Exception):
     pass
 
 
+class _Misplayed(_Failed):
+    """Its strategy is at fault, whichever step is under way."""
+
+
 class CheckingServer(Server):
     def __init__(
         self,
         hub: Hub,
         writer: Appender,
         after_each: Callable[[], None],
+        game: Public,
         who: AgentId,
         seconds: float,
         steps: int | None,
@@ -47,8 +55,10 @@ class CheckingServer(Server):
         self.heard = False
         self._session = hub.sessions[who]
         self._seconds = seconds
+        self._game = game
         self._seats: dict[int, str] = {}  # The candidate's, by episode.
-        self._moves = 0
+        self._moves = self._episodes = 0
+        self._misplay = ""
         self._trouble: list[str] = []
         self._last_frame = ""
         self._adding_unknowns = self._will_corrupt = self._corrupted = self._retried = self._silent = False
@@ -57,7 +67,7 @@ class CheckingServer(Server):
     async def _take_steps(self, count: int | None) -> None:
         steps: dict[str, Callable[[], Awaitable[None]]] = {
             "handshake": self._handshake,
-            "legal play": self._play,
+            _PLAY: self._play,
             "unknown fields": self._unknown,
             "an error": self._error,
             "reconnection": self._reconnection,
@@ -66,6 +76,9 @@ class CheckingServer(Server):
         for name, step in list(steps.items())[:count]:
             try:
                 await step()
+            except _Misplayed as failure:
+                self.findings[1:] = [StepResult(_PLAY, str(failure))]
+                break
             except _Failed as failure:
                 self.findings.append(StepResult(name, str(failure)))
                 break
@@ -75,7 +88,9 @@ class CheckingServer(Server):
     async def _until(self, condition: Callable[[], object], advice: str, *, lapse: str | None = None) -> None:
         """Wait for the condition. Without a `lapse`, the hub's own deadlines end the wait."""
         limit = self.now() + self._seconds
-        while self._trouble or not condition():
+        while self._misplay or self._trouble or not condition():
+            if self._misplay:
+                raise _Misplayed(self._misplay)
             if lapse and self.now() > limit:
                 self._trouble.append(f"{lapse} within {self._seconds:g} seconds.")
             if self._trouble:
@@ -98,7 +113,8 @@ class CheckingServer(Server):
                 raise
 
     async def _play(self) -> None:
-        await self._play_on("It must answer each request with one legal move for each of its tables.")
+        await self._play_on(_LEGAL)
+        await self._until(lambda: self._episodes, _LEGAL)  # Some faults show only on late turns.
 
     async def _unknown(self) -> None:
         self._adding_unknowns = True
@@ -178,19 +194,29 @@ class CheckingServer(Server):
             elif kind == Kind.INCIDENT and body["agent"] == who.agent and body["kind"] in _ENDINGS:
                 if not (self._silent and (body["kind"] != "crashed" or "status 0" in body["detail"])):
                     self._trouble.append(body["detail"].partition(" It printed:")[0])
+            elif kind == Kind.INCIDENT and body["agent"] == who.agent and body["kind"] == "error":
+                self._note_misplay(f"It reported an error: {body['detail'].rstrip('.')}.")
+            elif kind == Kind.OUTCOME:
+                self._episodes += episode in self._seats
             elif kind in (Kind.TURN, Kind.REFUSAL) and not self._silent:
                 for event in body:
                     if "turn" in event and event.get("seat", "") == self._seats.get(episode):
                         self._judge(event)
+
+    def _note_misplay(self, words: str) -> None:
+        if not (self._misplay or self._trouble or self._silent):
+            aside = " It was being sent fields that it must ignore, in case that is why."
+            self._misplay = words + aside * self._adding_unknowns
 
     def _judge(self, event: dict[str, Any]) -> None:
         place = f"at table {event['table']} on turn {event['turn']}"
         if event["type"] == "refused" and self._corrupted:
             self._corrupted, self._retried = False, True
         elif event["type"] == "refused":
-            self._trouble.append(f"Its move {place} was refused ({event['code']}): {event['message']}")
+            why = self._game.refusal_in_words(event)
+            self._note_misplay(f"Its move {place} was refused ({event['code']}): {why}")
         elif event["type"] == "defaulted" and event["cause"] == "failed":
-            self._trouble.append(f"It gave up its move {place}: {event['reason']}.")
+            self._note_misplay(f"It failed to decide {place}: {event['reason'].rstrip('.')}.")
         elif event["type"] == "defaulted":
             self._trouble.append(f"It made no move {place} within {self._seconds:g} seconds.")
         elif event["type"] != "say":

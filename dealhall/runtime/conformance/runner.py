@@ -11,6 +11,7 @@ from dealhall.base.errors import Halted, UserError
 from dealhall.base.sources import ArgumentSource
 from dealhall.broker.hub import Hub
 from dealhall.broker.server import Appender, Server
+from dealhall.protocol.games import public_half
 from dealhall.runtime.confinement.hints import hint
 from dealhall.runtime.confinement.sandbox import environment, obstacle
 from dealhall.runtime.conformance.checks import CheckingServer, Over, StepResult
@@ -83,6 +84,8 @@ class _CheckRun(Run):
         )
 
     def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
-        seconds = self.study.hub.move_seconds
-        self._server = CheckingServer(hub, writer, after_each, self._candidate.who, seconds, self._steps)
+        seconds, game = self.study.hub.move_seconds, public_half(self.study.game)
+        self._server = CheckingServer(
+            hub, writer, after_each, game, self._candidate.who, seconds, self._steps
+        )
         return self._server
