@@ -12,6 +12,7 @@ from dealhall.hosted.data import TABLE
 from dealhall.hosted.debrief import FILE as DEBRIEF
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.pay_files import BONUS, PAY
+from dealhall.hosted.pay_words import EPISODE, rule_in_words
 from dealhall.runtime.host_options import Invitation
 from dealhall.runtime.keys import PRIVATE
 from dealhall.web.event.host_view import id_query
@@ -83,6 +84,9 @@ class _EventConsole(Lobby):
             self._say(f"  {links.join_url}{query}\nKeep the host's link to yourself.")
         else:
             self._say(f"Share the first link, or the room code {links.room}. Keep the second to yourself.")
+        if payroll := self._event.payroll:
+            rule = (f"\n  {line.replace(EPISODE, 'round')}" for line in rule_in_words(payroll))
+            self._say(f"People are told this of their pay:{''.join(rule)}")
         if links.local_only:
             self._say("The links work on this machine only. For others, give --host or --public-url.")
         super().listening(invitations)

@@ -25,14 +25,16 @@ class Owed(NamedTuple):
     points: Decimal  # The payoff that it is for, in the game's unit.
     drawn: int | None  # The episode that the lot fell on.
     seconds: int  # Of paid waiting.
-
-    @property
-    def bonus(self) -> Decimal:
-        return self.performance + self.waiting
+    removed: bool
 
     @property
     def total(self) -> Decimal:
-        return self.show_up + self.bonus
+        return self.show_up + self.performance + self.waiting
+
+    @property
+    def bonus(self) -> Decimal:
+        """Prolific pays the fee as the study's reward, but not for a submission that is returned."""
+        return self.total if self.removed else self.total - self.show_up
 
 
 def to_cents(amount: Decimal) -> Decimal:
@@ -85,6 +87,7 @@ class Payroll:
             points=sum((points for _, points in earned), Decimal(0)),
             drawn=drawn,
             seconds=seconds,
+            removed=person.exit == "removed",
         )
 
     def _took_part(self, person: Person) -> bool:

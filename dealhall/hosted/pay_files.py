@@ -26,7 +26,6 @@ def has_payable_id(person: Person) -> bool:
 
 
 def bonus_lines(payroll: Payroll, people: Iterable[Person]) -> str:
-    """Without the show-up fee, which Prolific pays as the study's own reward."""
     bonuses = ((one.participant, payroll.owed(one).bonus) for one in people if has_payable_id(one))
     return "".join(f"{id},{bonus}\n" for id, bonus in bonuses if bonus)
 

@@ -90,7 +90,7 @@ def _why_performance(payroll: Payroll, person: Person, owed: Owed) -> str:
         place = payroll.progress.market_of[person.number].episodes.index(owed.drawn) + 1
         words.append(f"The lot fell on {EPISODE} {place}.")
     if owed.drawn and owed.drawn not in own:
-        words.append("You did not finish it." if person.exit == "quit" else "You made no move in it.")
+        words.append("You had quit before it ended." if person.exit == "quit" else "You made no move in it.")
     else:
         words.append(f"You earned {_in_unit(payroll, owed.points)}, worth {money(owed.at_rate, currency)}.")
     if owed.performance != owed.at_rate:

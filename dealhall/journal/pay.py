@@ -28,9 +28,7 @@ class Pay(BaseModel):
         "GBP", "USD", "EUR", "AUD", "CAD", "CHF", "CNY", "DKK", "INR", "NOK", "NZD", "SEK", "SGD"
     ]
     show_up: Money = 0.0
-    rate: Rate | dict[str, Rate] = (
-        0  # For each unit of payoff. A table has one for each side that people play.
-    )
+    rate: Rate | dict[str, Rate] = 0.0  # For each unit of payoff. A table has one for each side.
     floor: Money = 0.0
     cap: Money | None = None
     episodes: Literal["all", "one"] = "all"
@@ -41,6 +39,10 @@ class Pay(BaseModel):
     def _check(self) -> Self:
         if self.cap is not None and self.cap < self.floor:
             raise ValueError("cap must not be below floor.")
+        if not self.rate and (self.cap or self.episodes == "one"):
+            raise ValueError(
+                "It has no rate, so nobody would be paid for results. Add one, as in rate = 0.02."
+            )
         return self
 
     def rate_of(self, side: str) -> Decimal:

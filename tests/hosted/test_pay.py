@@ -141,12 +141,20 @@ def test_the_bonus_file_has_bare_lines_and_none_that_could_spoil_the_rest():
         ({"rate": {"shipper": 1}}, "no rate for 'carrier'"),
         ({"rate": {"shipper": 1, "carier": 1}}, "Did you mean 'carrier'"),
         ({"rate": {"shipper": 1, "carrier": 1, "Carrier": 2}}, "two rates"),
+        ({"cap": 3}, "nobody would be paid for results"),
         ({"showup": 1}, "show_up"),
     ],
 )
 def test_a_rule_that_makes_no_sense_is_refused_with_its_cause(pay, cause):
     with pytest.raises(UserError, match=cause):
         study_of(pay, "freight")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_fee_alone_is_a_rule():
+    study = study_of({"show_up": 3}, "freight")
+    assert study.as_stored()["people"]["pay"]["show_up"] == 3
+    assert rule_in_words(Payroll(study, Progress(study)))[0] == "You get £3.00 for taking part."
 
 
 def live_study(folder, **pay):
@@ -212,8 +220,9 @@ def test_removal_stand_ins_and_a_restart_leave_sums_as_they_were_and_the_files_a
             assert told(room, removed) == f"£{before.total}"
             room.act("end")
             said.update({one.participant: told(room, one) for one in (removed, *others)})
-            assert pay_view(room.event)["without_code"] == [removed.number]
             downloaded = bonus_download(room.event).body
+            assert downloaded.startswith(f"{IDS[0]},{before.total}\n".encode())
+            assert pay_view(room.event)["fees"] == "£7.50"
             await room.close_down()
             return downloaded
 

@@ -22,15 +22,13 @@ def pay_view(event: LiveEvent) -> dict[str, Any] | None:
     listed = [sums.bonus for person, sums in owed if sums.bonus and has_payable_id(person)]
     return {
         "final": event.progress.is_final,
-        "fees": in_all(sums.show_up for _, sums in owed),
+        "fees": in_all(sums.total - sums.bonus for _, sums in owed),
         "bonuses": in_all(sums.bonus for _, sums in owed),
         "total": in_all(sums.total for _, sums in owed),
         "file": {"people": len(listed), "sum": in_all(listed)},
         "without_id": [person.number for person, sums in owed if sums.bonus and not has_payable_id(person)],
-        "without_code": [
-            person.number
-            for person, sums in owed
-            if sums.show_up and payroll.is_settled(person) and event.stage(person) in ("removed", "survey")
+        "in_survey": [
+            person.number for person, sums in owed if sums.show_up and event.stage(person) == "survey"
         ],
     }
 

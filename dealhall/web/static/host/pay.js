@@ -22,7 +22,11 @@ export function drawPay({ pay }) {
             pay.without_id,
             (them) => `The file leaves out ${them}, for lack of a usable id. See pay.csv.`,
           ),
-          warn(pay.without_code, (them) => `The fee is also owed to ${them}, without a completion code.`),
+          warn(
+            pay.in_survey,
+            (them) =>
+              `The survey is still open for ${them}. If they never send it, they get no code, so approve them by their id.`,
+          ),
         ]
       : h("p", { class: "quiet" }, "The bonus file is ready once the event has ended and play is over."),
     h("p", { class: "quiet" }, "Each person’s sum is in private/pay.csv, in the download of the data."),
@@ -37,7 +41,7 @@ function file({ people, sum }) {
       null,
       `It pays ${sum} to ${count(people, "person", "people")}. Paste it into Prolific’s bulk bonus form `,
       h("strong", null, "once"),
-      ". It has no show-up fees: Prolific pays those as the study’s reward.",
+      ". Prolific pays the show-up fee as the study’s reward, so the file has it only for people whom you removed.",
     ),
   ];
 }
