@@ -149,6 +149,14 @@ def test_the_guide_to_analysis_replays_exports_and_forks(tmp_path):
     )
 
 
+@pytest.mark.process
+def test_the_guide_to_competitions_grades_a_class_and_hands_back_its_bundles(tmp_path):
+    follow("docs/guides/competitions.md", tmp_path)
+    grades = {row["agent"]: row for row in rows(tmp_path / "runs/class/grades.csv")}
+    assert [name for name, row in grades.items() if row["status"] != "played"] == ["Cy"]
+    assert len(grades) == 4 and grades["Cy"]["reason"] in page("docs/guides/competitions.md")
+
+
 def test_the_readmes_agent_is_the_example():
     assert blocks("README.md", "python") == [page("examples/patient.py")]
     assert {agent.name for agent in load_study(ROOT / "examples/patient.toml").study.agents} >= {"patient"}

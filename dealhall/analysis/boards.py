@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dealhall.analysis.intervals import (
+    Flags,
     Interval,
     Ratio,
     Values,
@@ -58,6 +59,16 @@ class Comparison:
         return Comparison(self.shared, *figures, verdict, raw and -raw)
 
 
+class ByBlock(NamedTuple):
+    """A row for each agent, whose mean is its figure, and whose spread is that figure's error."""
+
+    agents: list[str]
+    net: Values  # As `Score.mean_payoff`.
+    gains: Values  # The payoff, with any loss taken as 0.
+    losses: Values  # Likewise.
+    seen: Flags  # The blocks that it played.
+
+
 @dataclass(frozen=True)
 class Board:
     condition: str
@@ -69,6 +80,7 @@ class Board:
     uneven_opponents: bool = False  # Some line-ups were left out, so the agents did not all face the same.
     unlinked: bool = False  # Nor does any chain of opponents link them, as with two agents in both roles.
     places: int = USUAL_PLACES  # The decimals with which its payoffs are shown.
+    sample: ByBlock | None = None  # If any episode has an outcome.
 
     def beaten_by(self, agent: str) -> list[str]:
         rivals = (score.agent for score in self.scores if score.agent != agent)
@@ -118,14 +130,22 @@ class Sums:
     def __init__(self, agents: Iterable[str], blocks: int, units_a_block: int, opponents: int = 1) -> None:
         self._columns = {agent: column for column, agent in enumerate(agents)}
         self._blocks, self._units_a_block = blocks, units_a_block
-        self._sums = np.zeros((6, blocks * units_a_block, len(self._columns), opponents))
+        self._sums = np.zeros((7, blocks * units_a_block, len(self._columns), opponents))
         self._conduct = {agent: Counter[str]() for agent in self._columns}
 
     def add(self, outcome: Outcome, position: int, stake: int = 0, opponent: int = 0) -> None:
         """Line-ups that play the same day of the same block add to the same unit."""
         unit = (outcome.block - 1) * self._units_a_block + position % self._units_a_block
         if (payoff := outcome.payoff) is not None:
-            terms = 1, stake, payoff, float(stake) * stake, float(stake) * payoff, outcome.matched
+            terms = (
+                1,
+                stake,
+                payoff,
+                float(stake) * stake,
+                float(stake) * payoff,
+                outcome.matched,
+                max(payoff, 0),
+            )
             self._sums[:, unit, self._columns[outcome.agent], opponent] += terms
         conduct = self._conduct[outcome.agent]
         for key in _CONDUCT:
@@ -157,7 +177,17 @@ class Sums:
         ordered = {(a, b): comparisons[a, b] for a in names for b in names if a != b}
         places = places_for(s.raw_mean_payoff for s in scores) if scoring.fractional else USUAL_PLACES
         opponents = payoffs.uneven_opponents, payoffs.unlinked
-        return Board(condition, role, scores, ordered, unseated, by_block, *opponents, places)
+        return Board(
+            condition,
+            role,
+            scores,
+            ordered,
+            unseated,
+            by_block,
+            *opponents,
+            places,
+            payoffs.by_block(names, self._blocks),
+        )
 
     def _score(self, agent: str, column: int, payoffs: "_Payoffs", scoring: Scoring) -> Score:
         raw, sample = payoffs.raw(column), payoffs.level(column)
@@ -186,6 +216,7 @@ class _Payoffs:
 
     def __init__(self, sums: Values, scale: int) -> None:
         self._played, stakes, self._raw = sums[0], sums[1] / scale, sums[2] / scale
+        self._gains, self._losses = sums[6] / scale, (sums[6] - sums[2]) / scale
         moments = sums[:5].sum(axis=3).T  # By agent, then unit.
         self._slopes, left_out = zip(*map(slopes, moments), strict=True)
         self._stakes = Ratio(stakes.sum(axis=(1, 2)), self._played.sum(axis=(1, 2)))
@@ -212,6 +243,16 @@ class _Payoffs:
         own = Ratio(self._net[:, agent].sum(axis=1) + played * shift, played)
         values: Values = own.by_unit + slope * self._stakes.by_unit
         return values
+
+    def by_block(self, names: list[str], blocks: int) -> ByBlock:
+        played, agents = self._played.sum(axis=2).T, range(len(names))
+        gains, losses = (
+            [Ratio(totals[:, agent].sum(axis=1), played[agent]).by_unit for agent in agents]
+            for totals in (self._gains, self._losses)
+        )
+        rows = np.array([[self.level(agent) for agent in agents], gains, losses, played])
+        net, gained, lost, seats = rows.reshape(4, len(names), blocks, -1).mean(axis=3)
+        return ByBlock(names, net, gained, lost, seats > 0)
 
     def differences(self, first: int, second: int) -> Values:
         """By unit, against the opponents that both faced there. NaN where there were none."""

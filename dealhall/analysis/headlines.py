@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dealhall.analysis.boards import Board, Comparison
 from dealhall.analysis.intervals import Interval
 from dealhall.analysis.labels import USUAL_PLACES
-from dealhall.analysis.overall import Overall
+from dealhall.analysis.overall import Overall, Standing
 from dealhall.analysis.results import Results
 from dealhall.protocol import games
 
@@ -95,19 +95,37 @@ def signed(difference: float, interval: Interval = None, places: int = USUAL_PLA
     return value + (f" ({' to '.join(ends)})" if ends else "")
 
 
-def overall_scope(overall: Overall) -> str:
+def overall_scope(results: Results) -> str:
     """What its intervals and tests speak of."""
-    if overall.unit == "case":
+    if not results.scale:
+        return f"Intervals and tests count each {'market' if results.study.people else 'block'} once."
+    if results.overall.unit == "case":
         return "Intervals and tests count each case once, and so speak of other cases like these."
     return "Intervals and tests count blocks of this one case, and say nothing of any other."
+
+
+def overall_meaning(results: Results) -> str:
+    if results.scale:
+        return f"A score runs from {results.scale.what}. All cases count alike, as do their sides."
+    return (
+        "A score of 1 is par for a role, about what its better agents earn. 0 is earning nothing, or less "
+        "where losses are usual. All conditions count alike, as do their roles."
+    )
+
+
+def rank_range(standing: Standing) -> str:
+    best, worst = standing.rank_interval
+    return str(best) if best == worst else f"{best} to {worst}"
 
 
 def overall_caveats(overall: Overall) -> Iterator[str]:
     if overall.groups > 1:
         yield "Agents that share no side cannot be compared, and so are ranked apart."
-    if overall.adjusted:
+    if partial := [one.agent for one in overall.standings if one.stayed_out]:
+        yield f"A role that an agent did not enter scores 0. That holds back {_some(partial, 'agents')}."
+    if adjusted := [agent for agent in overall.adjusted if agent not in partial]:
         yield (
-            f"The scores of {_some(overall.adjusted, 'agents')} allow for the sides and cases that they did "
+            f"The scores of {_some(adjusted, 'agents')} allow for the conditions that they did "
             "not play, by how the other agents did there."
         )
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from dealhall.analysis import grounding_tables, tables
+from dealhall.analysis import grounding_tables, overall_tables, tables
 from dealhall.analysis.deals import DEALS
 from dealhall.analysis.episode_tables import OUTCOMES_FILE, exported_tables
 from dealhall.analysis.grounding.games import grounding_of
@@ -33,15 +33,13 @@ def _of_any_run(about: str, table: ResultTable[Results], **more: Any) -> Listing
     return Listing(about, table, is_file=False, is_score=False, **more)
 
 
-def _has_scale(results: Results) -> bool:
-    return bool(results.scale)
-
-
 _LISTED = {
     "summary": Listing("Each agent's scores, by condition and role.", tables.SUMMARY),
     "comparisons": Listing("Each ordered pair of agents, by condition and role.", tables.COMPARISONS),
-    "overall": Listing("One score for each agent.", tables.OVERALL, _has_scale),
-    "overall_comparisons": Listing("Each pair, by overall score.", tables.OVERALL_COMPARISONS, _has_scale),
+    "overall": Listing("One score for each agent.", overall_tables.OVERALL),
+    "overall_comparisons": Listing("Each pair, by overall score.", overall_tables.COMPARISONS),
+    "overall_parts": Listing("What each overall score is made of.", overall_tables.PARTS),
+    "grades": Listing("The grade sheet.", overall_tables.GRADES, overall_tables.has_entrants),
     "answers": Listing("The answers to the study's questions.", tables.ANSWERS),
     "conditions": Listing("The people in each condition.", tables.CONDITIONS, lambda r: r.between_conditions),
     "condition_comparisons": Listing(

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from dealhall.analysis.boards import Board, Scoring, Sums
+from dealhall.analysis.cells import Cell, Played, against_par, on_own_scale
 from dealhall.analysis.conditions import BetweenConditions
 from dealhall.analysis.labels import USUAL_PLACES, Labels, places_for
 from dealhall.analysis.luck import luck_of
 from dealhall.analysis.measures import GameResults
 from dealhall.analysis.model_usage import Usage, usages
-from dealhall.analysis.overall import Overall, Played, overall_of
+from dealhall.analysis.overall import Overall, Terms, overall_of
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.scale import Scale
 from dealhall.analysis.unfamiliar_inputs import Unfamiliar, unfamiliar_inputs
 from dealhall.journal.entries import Kind
 from dealhall.journal.header import RunKind
 from dealhall.journal.outcomes import header_as_played, incidents, outcomes, players_only
-from dealhall.journal.plan import AgentId, Plan
+from dealhall.journal.plan import STAND_IN, AgentId, Plan
 from dealhall.journal.store import Journal
 from dealhall.protocol.games import public_half
 
@@ -68,12 +69,40 @@ class Results:
         return [one.board(*key, scoring) for key, one in self.sums().items()]
 
     @cached_property
-    def overall(self) -> Overall | None:
-        """If the game has a scale."""
-        if not self.scale:
-            return None
-        agents = (entrant.name for entrant in self.study.agents)
-        return overall_of(self._on_scale(self.scale), agents, self.method.alpha, self.study.focus)
+    def overall(self) -> Overall:
+        study, entered = self.study, dict[str, set[str]]()
+        for one in study.agents:
+            entered.setdefault(one.name, set()).add(one.role)
+        # Stand-ins are on every roster, and so have no say in which roles count.
+        entrants = [study.focus] if study.focus else [one.name for one in study.agents if one.entry]
+        entrants, entered[STAND_IN] = entrants or list(entered), {*study.roles, *entered.get(STAND_IN, ())}
+        cells, unit = on_own_scale(self._on_scale(self.scale)) if self.scale else (self._to_par(), "block")
+        return overall_of(
+            cells, Terms(entered, self.method.alpha, unit, bool(self.scale), set(entrants), study.focus)
+        )
+
+    @cached_property
+    def plain_means(self) -> dict[str, tuple[int, float, float]]:
+        """Each agent's episodes, mean payoff and match rate, over all boards."""
+        sums: dict[str, tuple[int, float, float]] = {}
+        for s in (score for board in self.boards for score in board.scores):
+            n, payoff, matches = sums.get(s.agent, (0, 0, 0))
+            sums[s.agent] = (
+                n + s.episodes,
+                payoff + s.episodes * s.raw_mean_payoff,
+                matches + s.episodes * s.match_rate,
+            )
+        return {agent: (n, payoff / n, matches / n) for agent, (n, payoff, matches) in sums.items()}
+
+    def _to_par(self) -> list[Cell]:
+        cells = []
+        for board in self.boards:
+            if sample := board.sample:
+                # The first markets of two conditions of people have nothing in common.
+                apart = board.condition if self.study.people else ""
+                units = [(apart, block) for block in range(sample.seen.shape[1])]
+                cells.append(against_par(board.condition, board.role, sample, units))
+        return cells
 
     def _on_scale(self, scale: Scale) -> Iterator[Played]:
         briefs = (
@@ -90,8 +119,7 @@ class Results:
             if self.study.people:  # The first markets of two conditions have nothing in common.
                 block = markets.setdefault((one.condition, one.block), len(markets))
             case = self.labels.settings[one.condition].case or (seeds[one.condition], block)
-            payoff = one.payoff / 10**self.game.decimals
-            yield Played(one.agent, one.condition, one.role, case, block, score, payoff, one.matched)
+            yield Played(one.agent, one.condition, one.role, case, block, score)
 
     @property
     def places(self) -> int:
@@ -192,6 +220,22 @@ class Results:
     def has_many_boards(self) -> bool:
         """Then the report folds them away, below the game's own measures."""
         return self.of_game is not None and (self.of_game.of_teams or len(self.boards) > _MOST_BOARDS_IN_VIEW)
+
+    @property
+    def shows_overall(self) -> bool:
+        """Not where it would only repeat the one leaderboard, or rank the partners of a team."""
+        if len(self.overall.standings) < 2:
+            return False
+        if self.leads_with_overall:
+            return True
+        return (
+            not (self.of_game and self.of_game.of_teams) and sum(len(b.scores) > 1 for b in self.boards) > 1
+        )
+
+    @property
+    def leads_with_overall(self) -> bool:
+        """The leaderboards are then mere detail."""
+        return bool(self.scale) or any(one.entry for one in self.study.agents)
 
     @property
     def moves(self) -> int:

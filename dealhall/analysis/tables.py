@@ -39,20 +39,6 @@ def _comparisons(results: Results) -> _Rows:
             yield board.condition, board.role, *pair, *test, c.shared, c.raw_difference
 
 
-def _overall(results: Results) -> _Rows:
-    if not (overall := results.overall):
-        return
-    for s in overall.standings:
-        plain = s.mean_payoff if results.labels.unit else None
-        standing = s.rank, s.group, len(overall.beaten_by(s.agent)), s.raw_score
-        yield s.agent, s.score, *s.interval, *standing, plain, s.match_rate, s.episodes, overall.unit, s.units
-
-
-def _overall_comparisons(results: Results) -> _Rows:
-    for pair, c in results.overall.comparisons.items() if results.overall else ():
-        yield *pair, c.difference, c.p_holm, c.verdict, *ends(c.interval), c.shared
-
-
 def _payoffs(names: str) -> Callable[[Results], dict[str, type | str]]:
     return lambda results: typed(FINE, names) if results.game.fractional else {}
 
@@ -126,15 +112,6 @@ COMPARISONS = ResultTable(
     {**_PAIR, **_TEST, **INTERVAL, "shared": int, "raw_difference": FIGURE},
     _comparisons,
     _payoffs("difference ci_low ci_high raw_difference"),
-)
-OVERALL = ResultTable(
-    {"agent": str, "score": FIGURE, **INTERVAL, **typed(int, "rank group beats"), "raw_score": FIGURE}
-    | {"mean_payoff": FINE, "match_rate": FIGURE, "n": int, "unit": str, "units": int},
-    _overall,
-)
-OVERALL_COMPARISONS = ResultTable(
-    {**typed(str, "agent rival"), "difference": FIGURE, **_TEST, **INTERVAL, "shared": int},
-    _overall_comparisons,
 )
 ANSWERS = ResultTable(
     {**_PAIR, **INTERVAL, **_TEST, "unit": str, **typed(int, "units blocks")},

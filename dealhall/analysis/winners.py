@@ -11,16 +11,22 @@ from dealhall.analysis.results import Results
 _MOST_NAMED = 3  # Winners, and the leaderboards of one winner.
 
 
-def who_won(results: Results) -> list[str]:
+def who_won(results: Results, *, in_full: bool = False) -> list[str]:
+    """`in_full` names the winners of single leaderboards even where there is an overall one."""
+    overall = list(_overall(results.overall)) if results.shows_overall else []
+    if overall and results.leads_with_overall:
+        return overall
     if results.of_game and results.of_game.of_teams:
         return ["Partners score alike, so no agent is named the winner."]
-    if results.overall and len(results.overall.standings) > 1:
-        return list(_overall(results.overall))
     if not any(board.scores for board in results.boards):
         return ["No episode has an outcome."]
     if not (boards := [board for board in results.boards if len(board.scores) > 1]):
         return ["No agent had a rival in its role, so there is no winner."]
-    return list(_by_board(results, boards))
+    has_won = any(one.rank_interval == (1, 1) and one.beats for one in results.overall.standings)
+    if not overall or (not has_won and all(board.is_untested for board in boards)):
+        return list(_by_board(results, boards))
+    more = (in_full or not has_won) and any(board.winner for board in boards)
+    return [*overall, *(_by_board(results, boards) if more else ())]
 
 
 def _by_board(results: Results, boards: Sequence[Board]) -> Iterator[str]:
@@ -65,10 +71,13 @@ def _overall(overall: Overall) -> Iterator[str]:
 
 def _of_group(overall: Overall, group: Sequence[Standing], where: str) -> str:
     leader, *rivals = (one.agent for one in group)
-    tests = [overall.comparisons[leader, rival] for rival in rivals]
-    beaten = len(overall.beaten_by(leader))
+    tests = [test for rival in rivals if (test := overall.compare(leader, rival))]
+    beaten = group[0].beats
     if len(level := [one.agent for one in group if one.rank == 1]) > 1:
-        why = f"{listed(level, 'and')} share the highest score"
+        tied = group[0].score == group[len(level) - 1].score
+        why = f"{listed(level, 'and')} " + (
+            "share the highest score" if tied else "each lead their own roles"
+        )
     elif beaten == len(rivals):
         return f"{leader} wins {where}: it significantly beats every rival ({certainty(tests)})."
     elif all(test.verdict == "too_few" for test in tests):

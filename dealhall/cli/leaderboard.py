@@ -20,6 +20,7 @@ from dealhall.analysis.headlines import (
     leaders,
     overall_caveats,
     overall_scope,
+    rank_range,
     signed,
     standing,
 )
@@ -31,6 +32,7 @@ from dealhall.analysis.results import Results
 from dealhall.analysis.unfamiliar_inputs import NOTABLE
 from dealhall.analysis.winners import who_won
 from dealhall.journal.transcript import harmless
+from dealhall.protocol.games import listed
 
 _HEIGHT, _MOST_WIDTH = 21, 100  # That leaves room for the title, the progress bar and the seed.
 _MOST_ROWS = 8  # Of a table. With more, it is summed up in a sentence.
@@ -39,9 +41,10 @@ _MOST_INCIDENTS, _MOST_AGENTS, _LONGEST_CAUSE = 3, 3, 300
 
 class _Need(IntEnum):
     ALWAYS = 0
-    HIGH = 1
-    LOW = 2
-    DETAIL = 3
+    ASKED = 1
+    HIGH = 2
+    LOW = 3
+    DETAIL = 4
 
 
 class _Part(NamedTuple):
@@ -56,7 +59,8 @@ def show_results(console: Console, results: Results, folder: Path) -> None:
     width = min(console.width, _MOST_WIDTH)
     parts = [part for part in _parts(results) if part.lines]
     hint = [Text(f"For commitments and misunderstandings: dealhall analyze {folder}")] * bool(results.of_game)
-    footer = [*hint, Text(f"Report: {folder / 'report.html'}")]
+    sheet = [Text(f"Grades: {folder / 'grades.csv'}")] * any(one.entry for one in results.study.agents)
+    footer = [*(sheet or hint), Text(f"Report: {folder / 'report.html'}")]
 
     def height(lines: Iterable[str | Text | Table]) -> int:
         return sum(
@@ -99,8 +103,13 @@ def _parts(results: Results) -> Iterator[_Part]:
     own = results.of_game
     if between := results.between_conditions:
         yield _Part(_Need.ALWAYS, "", between.in_short())
-    if ranked := results.overall and len(results.overall.standings) > 1 and results.overall:
-        yield _Part(_Need.ALWAYS, "", list(_overall(results, ranked)))
+    if ranked := results.shows_overall and results.leads_with_overall:
+        yield _Part(_Need.ALWAYS, "", list(_overall(results, results.overall)))
+    elif results.shows_overall:
+        yield _Part(_Need.DETAIL, "leaderboards", [_standings(results, results.overall)])
+    if left_out := [one.name for one in results.study.left_out]:
+        who = listed(left_out) if len(left_out) <= _MOST_AGENTS else f"{len(left_out)} entries"
+        yield _Part(_Need.ALWAYS, "", [f"Left out, with no score: {who}. grades.csv says why."])
     if not (own and own.of_teams):
         boards = [board for board in results.boards if board.scores]
         yield _Part(_Need.DETAIL, "leaderboards", [_leaderboard(results, board) for board in boards])
@@ -122,7 +131,7 @@ def _parts(results: Results) -> Iterator[_Part]:
             units = f"{len(a.differences)} {a.unit}{'s' * (len(a.differences) != 1)}"
             where = f"{a.condition}, {results.labels.players(a.role, a.condition)}"
             lines.append(f"  {where}: {figure} over {units}: {VERDICTS[a.verdict]}")
-        yield _Part(_Need.HIGH, "answers to the study's questions", lines)
+        yield _Part(_Need.ASKED, "answers to the study's questions", lines)
     if own:
         yield _Part(_Need.ALWAYS if own.of_teams else _Need.HIGH, "measures", list(_measures(own)))
         for remark in own.remarks():
@@ -158,29 +167,34 @@ def _table(*titles: str, figures: Sequence[str] = (), last: str | None = None) -
     return table
 
 
-def _overall(results: Results, overall: Overall) -> Iterator[str | Table]:
+def _standings(results: Results, overall: Overall) -> Table:
     """The leaders of each group, and the user's own agents if there are few."""
     unit, level = results.labels.unit, f"{100 - 100 * results.method.alpha:g}% interval"
     plain = [harmless(f"mean {unit}")] * bool(unit)
-    table = _table("overall", figures=["score", level, *plain, results.game.matched_word, "beats"])
+    table = _table("overall", figures=["score", level, "could rank", *plain, results.game.matched_word])
     owned = {entrant.name for entrant in results.study.agents if entrant.owner}
     favoured = owned if len(owned) <= _MOST_AGENTS else set()
     shown = sorted(overall.standings, key=lambda one: (one.agent not in favoured, one.rank))[:_MOST_ROWS]
     for one in (one for one in overall.standings if one in shown):
         roles = f" ({', '.join(one.roles)})" * (overall.groups > 1)
+        _, payoff, match_rate = results.plain_means[one.agent]
         table.add_row(
             Text(f"{one.rank:>2} {one.agent}{roles}", style="bold" * (one.rank == 1)),
             f"{one.score:z.3f}",
-            "{:z.3f} to {:z.3f}".format(*one.interval),
-            *[f"{one.mean_payoff:z,.{results.places}f}"] * bool(unit),
-            f"{one.match_rate:.1%}",
-            str(len(overall.beaten_by(one.agent))),
+            "{:z.3f} to {:z.3f}".format(*one.interval) if one.interval else "none",
+            rank_range(one),
+            *[f"{payoff:z,.{results.places}f}"] * bool(unit),
+            f"{match_rate:.1%}",
         )
-    yield table
+    return table
+
+
+def _overall(results: Results, overall: Overall) -> Iterator[str | Table]:
+    yield _standings(results, overall)
     yield " ".join(who_won(results))
     rest = f"overall.csv has all {len(overall.standings)} agents."
     yield " ".join(
-        [overall_scope(overall), *overall_caveats(overall), *[rest] * (len(shown) < len(overall.standings))]
+        [overall_scope(results), *overall_caveats(overall), *[rest] * (len(overall.standings) > _MOST_ROWS)]
     )
 
 

@@ -26,13 +26,12 @@ def run(
 ) -> None:
     """Play a study and write its results. On an unfinished DIR, resume it."""
     from dealhall.cli.playing import play_and_show
-    from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions
     from dealhall.runtime.listen_config import ListenConfig, parse_broker
     from dealhall.runtime.run import Run
-    from dealhall.study.loading import load_study
+    from dealhall.runtime.trial import load_for_play
 
-    loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, begun=study_in(out))
+    loaded = load_for_play(study, out, trusted=trust, seed=seed, blocks=blocks, token_budget=token_budget)
     via = str(transport or ("mqtt" if broker else "zmq"))
     listen = ListenConfig([via], broker=parse_broker(broker), unencrypted=no_encryption)
     options = HostOptions(listen, trusted=trust)

@@ -63,13 +63,12 @@ def serve(
 ) -> None:
     """Host a live event for people, or a study with remote agents."""
     from dealhall.cli.playing import play_and_show
-    from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions
     from dealhall.runtime.listen_config import ListenConfig, parse_broker, parse_public_url
     from dealhall.runtime.run import Run
-    from dealhall.study.loading import load_study
+    from dealhall.runtime.trial import load_for_play
 
-    loaded = load_study(study, seed=seed, blocks=blocks, token_budget=token_budget, begun=study_in(out))
+    loaded = load_for_play(study, out, trusted=trust, seed=seed, blocks=blocks, token_budget=token_budget)
     named = [*map(str, transport or ()), *(["mqtt"] if broker else ())]
     listen = ListenConfig(
         named or ["ws", "zmq"],

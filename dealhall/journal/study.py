@@ -47,6 +47,7 @@ class Entrant(Record):
     packages: dict[str, str] = {}  # Likewise, of the code of each installed package that it imports.
     variables: dict[str, str] = {}  # Likewise, of each setting that it is given in its environment.
     owner: str | None = None  # Of an outside agent.
+    entry: str | None = None  # Its file or sub-folder, if it is one of a folder of entries.
     grants: Grants = Grants()
     replicates: list[dict[str, Any]] = []  # Options, which blocks take in turn.
     capacity: int | None = None  # Where it follows from a built-in agent's options.
@@ -73,6 +74,14 @@ class Entrant(Record):
     def can_remember(self) -> bool:
         """No fresh process can make it forget."""
         return self.outside and (self.remote or self.grants.network)
+
+
+class LeftOut(Record):
+    """One of a folder of entries that could not play."""
+
+    name: str
+    entry: str
+    reason: str  # It may quote the entry's code.
 
 
 class StandIn(Record):
@@ -148,6 +157,7 @@ class Study(Record):
     factors: list[Factor] = []
     measures: dict[str, float | None] = {}  # Those planned for the factors, and the effect worth finding.
     people: People | None = None  # With them, the study is a live event.
+    left_out: list[LeftOut] = []
     stand_ins: list[StandIn] = []  # Any other role has only the built-in agent in `people.stand_in`.
     focus: str | None = None  # The agent that it is about, whose comparisons are a family of their own.
 

@@ -25,7 +25,7 @@ class Manifest:
     # For its results.
     measures: str | None = None  # What it measures beyond payoffs, with any tables of its own.
     luck: str | None = None  # What each seat was dealt, where scores should be net of that.
-    scale: str | None = None  # Puts every case and role on one scale, for an overall score.
+    scale: str | None = None  # The least and most that a seat could be paid, for its overall score.
     report: str | None = None  # Its own sections of the report.
     findings: str | None = None  # How `analyze` examines an episode.
     importers: Mapping[str, str] = field(default_factory=dict)  # Readers of transcripts, by format.

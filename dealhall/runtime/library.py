@@ -10,10 +10,9 @@ from typing import Any
 
 from dealhall.analysis.frames import RunData
 from dealhall.base.errors import Stopped
-from dealhall.runtime.folder import study_in
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.run import Run
-from dealhall.study.loading import load_study
+from dealhall.runtime.trial import load_for_play
 
 
 def run_study(
@@ -26,7 +25,7 @@ def run_study(
 ) -> RunData:
     """Play a built-in study, a file or a dict, write its result files, and open them. As `dealhall run`."""
     folder = None if out is None else Path(out)
-    loaded = load_study(study, seed=seed, blocks=blocks, begun=study_in(folder))
+    loaded = load_for_play(study, folder, trusted=trust, seed=seed, blocks=blocks)
     for note in loaded.notes:
         warnings.warn(note, stacklevel=2)
     run = Run(loaded, folder, HostOptions(trusted=trust))

@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -34,26 +34,33 @@ AgentEntries = list[AgentEntry]
 
 
 def read_agents(
-    source: Source, tables: list[dict[str, Any]], game: Public, roles: Sequence[str], folder: Path
+    source: Source,
+    tables: list[dict[str, Any]],
+    game: Public,
+    roles: Sequence[str],
+    folder: Path,
+    field: Mapping[int, list[Entrant]] | None = None,
 ) -> AgentEntries:
+    """`field` has the entrants of each table that names a folder of entries."""
     entries: AgentEntries = []
     taken: set[tuple[str, str]] = set()
     checked = [source.validate(AgentTable, raw, ("agents", index)) for index, raw in enumerate(tables)]
     owners = {table.name.casefold(): table.owner for table in checked if table.name and table.owner}
-    for index, table in enumerate(checked):
-        key_path = ("agents", index)
-        name, how = _identify(source, key_path, table, game, folder)
+    for key_path, table, name, how in _identified(source, checked, game, folder, field or {}):
         if (agent := Entrant(name=name, role="", **how)).outside:
             how["owner"] = (table.owner or owners.get(name.casefold(), name)).casefold()
+        family = name if table.entries is None else table.name or Path(table.entries).name
+        # An entry that lacks an option fails its trial, and so does not stop the others.
+        use = None if agent.entry else agent.use
         if given := table.model_dump(include=set(Grants.model_fields), exclude_unset=True):
             if agent.remote or agent.human:
                 raise source.error(
                     (*key_path, next(iter(given))), "It is only for an agent that the run starts."
                 )
             how["grants"] = Grants(**given)
-        check_options(source, (*key_path, "options"), how.get("use"), table.options, folder)
+        check_options(source, (*key_path, "options"), use, table.options, folder)
         for options in table.replicates:
-            check_options(source, (*key_path, "replicates"), how.get("use"), options, folder)
+            check_options(source, (*key_path, "replicates"), use, options, folder)
         if table.replicates:
             how["replicates"] = table.replicates
             if others := {len(entrant.replicates) for entrant, *_ in entries} - {0, len(table.replicates)}:
@@ -76,7 +83,7 @@ def read_agents(
                 taken.add((label.casefold(), role))
                 entries.append(
                     AgentEntry(
-                        Entrant(name=label, role=role, **how), table.options, name, key_path, table.stand_in
+                        Entrant(name=label, role=role, **how), table.options, family, key_path, table.stand_in
                     )
                 )
     return entries
@@ -96,6 +103,17 @@ def referee_of(game: Public) -> list[Entrant]:
         if game.referee
         else []
     )
+
+
+def _identified(
+    source: Source, tables: list[AgentTable], game: Public, folder: Path, field: Mapping[int, list[Entrant]]
+) -> Iterator[tuple[KeyPath, AgentTable, str, dict[str, Any]]]:
+    for index, table in enumerate(tables):
+        key_path = ("agents", index)
+        if table.entries is None:
+            yield key_path, table, *_identify(source, key_path, table, game, folder)
+        for one in field.get(index, ()):
+            yield key_path, table, one.name, one.model_dump(include={"use", "command", "entry"})
 
 
 def _identify(

@@ -27,19 +27,22 @@ def with_own_files(
 ) -> tuple[AgentEntries, list[str]]:
     """Record the digests of all that each confined agent may read. Return notes for the host as well."""
     rivals = Rivals([entry.entrant for entry in entries], folder)
-    found: dict[KeyPath, OwnFiles] = {}
+    found: dict[tuple[KeyPath, str | None], OwnFiles] = {}
     recorded: AgentEntries = []
     notes: list[str] = []
     for entry in entries:
         if (entrant := entry.entrant).confined:
             try:
-                if entry.key_path not in found:
+                if (whose := (entry.key_path, entrant.entry)) not in found:
                     barred = {*secrets, *rivals.files_barred_to(entrant.owner)}
-                    found[entry.key_path] = find_own_files(entrant, folder, barred)
-                    notes += _withheld(entry.family, found[entry.key_path], entrant.grants.env)
-                entrant = with_digests(entrant, found[entry.key_path])
+                    found[whose] = find_own_files(entrant, folder, barred)
+                    notes += _withheld(
+                        entrant.name if entrant.entry else entry.family, found[whose], entrant.grants.env
+                    )
+                entrant = with_digests(entrant, found[whose])
             except UserError as mistake:
                 key = "files" if entrant.grants.files else "command" if entrant.command else "use"
+                key = "entries" if entrant.entry and key != "files" else key
                 raise source.error((*entry.key_path, key), str(mistake)) from None
         recorded.append(entry._replace(entrant=entrant))
     if begun and any(one.outside and not one.owner for one in begun.agents):

@@ -58,6 +58,7 @@ class AgentTable(_Table):
     name: Label | None = None
     use: str | None = None
     command: Annotated[list[str], Field(min_length=1)] | None = None
+    entries: Annotated[str, AfterValidator(_check_path)] | None = None
     remote: bool = False
     transport: str | None = None
     human: bool = False

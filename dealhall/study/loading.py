@@ -19,6 +19,7 @@ from dealhall.protocol.registry import built_in_studies, find_game, game_names
 from dealhall.study.agents import read_agents, referee_of, with_weights
 from dealhall.study.conditions import ConditionReader
 from dealhall.study.drafts import read_drafts, secret_files
+from dealhall.study.entries import read_field
 from dealhall.study.experiment import with_experiment
 from dealhall.study.factors import FactorReader
 from dealhall.study.fair_play import warnings, with_own_files
@@ -89,6 +90,7 @@ def resolve_study(
     blocks: int | None = None,
     token_budget: int | None = None,
     begun: Study | None = None,
+    unfit: Mapping[str, str] | None = None,
 ) -> LoadedStudy:
     """The keywords override the file's. With no seed, it takes that of the run `begun`, or a secret one."""
     folder = folder.resolve()
@@ -98,15 +100,20 @@ def resolve_study(
     top = source.validate(StudyTable, source.data, ())
     game = rules_half(find_game(top.game) or source.choose(("game",), top.game, game_names(), "game"))
     roles, drafts = read_drafts(source, top, game, folder)
-    listed = read_agents(source, top.agents, game.public, roles, folder)
+    field = read_field(source, top.agents, folder, begun, unfit or {})
+    listed = read_agents(source, top.agents, game.public, roles, folder, field.entrants)
     factors = []
     if top.factors:  # They are read by the roles and agents, and a level's case may then rename the roles.
         factors = FactorReader(source, game, roles, listed, folder).read(top.factors)
         before, (roles, drafts) = roles, read_drafts(source, top, game, folder, factors)
-        listed = listed if roles == before else read_agents(source, top.agents, game.public, roles, folder)
+        listed = (
+            listed
+            if roles == before
+            else read_agents(source, top.agents, game.public, roles, folder, field.entrants)
+        )
     choosing = StandInReader(source, game, roles, folder, begun)
     built_in, standing_in = choosing.choose((top.people or {}).get("stand_in", {}), listed)
-    hidden = secret_files(source, top, drafts, game.public.name, folder)
+    hidden = (*secret_files(source, top, drafts, game.public.name, folder), *field.secrets(folder))
     playing = [*(entry for entry in listed if not entry.stands_in), *standing_in]
     playing, notes = with_own_files(source, playing, folder, hidden, begun)
     entries = [entry for entry in playing if not entry.stands_in]
@@ -137,6 +144,7 @@ def resolve_study(
         statistics=source.validate(StatisticsSettings, top.statistics, ("statistics",)),
         agents=agents,
         people=people,
+        left_out=field.left_out,
         stand_ins=[choosing.finish(entry, listed) for entry in playing if entry.stands_in],
         conditions=list(conditions.values()),
         questions=[
@@ -146,7 +154,9 @@ def resolve_study(
     )
     study = with_experiment(source, study, factors, top.measures)
     study, name = with_rates_by_side(source, study), source.path.stem
-    return LoadedStudy(study, top.title or name, name, folder, hidden, (*notes, *warnings(study)))
+    return LoadedStudy(
+        study, top.title or name, name, folder, hidden, (*field.notes, *notes, *warnings(study))
+    )
 
 
 def _question(

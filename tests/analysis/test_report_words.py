@@ -28,8 +28,9 @@ def section(report, id):
 def verdict(run):
     """As the report and the terminal both give it."""
     with Journal(run) as journal:
-        said = " ".join(who_won(Results(journal)))
-    assert said in section((run / "report.html").read_text(), "summary") and said in words(screen(run))
+        brief, said = (" ".join(who_won(Results(journal), in_full=full)) for full in (False, True))
+    assert said in section((run / "report.html").read_text(), "summary")
+    assert said.startswith(brief) and brief in words(screen(run))
     return said
 
 
@@ -39,6 +40,10 @@ def test_a_winner_is_just_an_agent_that_the_tests_put_above_every_rival(designed
         tests.setdefault((row["agent"], row["condition"], row["role"]), []).append(row)
     wins = {who: own for who, own in tests.items() if all(row["verdict"] == "better" for row in own)}
     sentences = re.findall(r"(\S+) wins (.*?): .*?\(p [<≤] (.*?)\)", verdict(designed_run))
+    (winner, where, bound), *sentences = sentences
+    overall = [row for row in rows(designed_run / "overall_comparisons.csv") if row["agent"] == winner]
+    assert where == "as carrier" and {row["verdict"] for row in overall} == {"better"}
+    assert max(float(row["p_holm"]) for row in overall) <= float(bound) <= 0.05
     assert wins and sum(where.count("ers") for _, where, _ in sentences) == len(wins)
     for (agent, condition, role), own in wins.items():
         [(where, bound)] = [rest for name, *rest in sentences if name == agent]

@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from dealhall.analysis.boards import Board
-from dealhall.analysis.headlines import VERDICTS, caveats, headline, leaders, overall_caveats, overall_scope
+from dealhall.analysis.headlines import (
+    VERDICTS,
+    caveats,
+    headline,
+    leaders,
+    overall_caveats,
+    overall_meaning,
+    overall_scope,
+    rank_range,
+)
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
 from dealhall.analysis.report.charts import MOST_IN_DETAIL, palette_of, scarcity
@@ -29,21 +38,24 @@ def ranked_parts(results: Results, outcomes: Sequence[Part], analysis: Sequence[
     yield part(
         "summary",
         "In short",
-        verdict=who_won(results),
+        verdict=who_won(results, in_full=True),
         headline=headline,
         leaders=leaders(results),
         roles=[role for role in results.study.roles if any(board.role == role for board in results.boards)],
     )
     if between := results.between_conditions:
         yield part("conditions", "Between conditions", between=between)
-    if (overall := results.overall) and len(overall.standings) > 1:
+    if results.shows_overall:
+        overall = results.overall
+        top = max(max(one.interval or (one.score,)) for one in overall.standings)
         yield part(
             "overall",
             "Overall",
             overall=overall,
-            overall_scope=overall_scope(overall),
+            overall_scope=f"{overall_meaning(results)} {overall_scope(results)}",
+            rank_range=rank_range,
             overall_caveats=overall_caveats(overall),
-            percent=lambda share: round(100 * min(max(share, 0), 1), 2),
+            percent=lambda share: round(100 * share / max(top, 1), 2),
         )
     if results.usages:
         yield part("models", "Language models")

@@ -21,7 +21,7 @@ from dealhall.protocol.registry import manifest_of
 from dealhall.runtime.confinement.layout import Layout
 from dealhall.runtime.processes import inherited
 from dealhall.study.agent_files import installations
-from dealhall.study.agent_files.own_files import Rivals, at
+from dealhall.study.agent_files.own_files import Rivals, at, working_folder
 from dealhall.study.agent_files.packages import Packages, digest
 from dealhall.study.agent_files.variables import GIVEN_TO_ALL
 from dealhall.study.loading import LoadedStudy
@@ -122,7 +122,7 @@ class Sandboxes:
         hidden = [folder, self._run, self._temporary, *self._loaded.secrets, *rivals]
         layout = Layout(
             command=[],
-            folder=str(folder),
+            folder=str(working_folder(entrant, folder)),
             shown=list(map(str, shown)),
             hidden=list(map(str, hidden)),
             copies=copies,
@@ -149,8 +149,11 @@ class Sandboxes:
         for path, recorded in watched.items():
             _check_unchanged(path, recorded, path)
         given = environment(entrant.grants) | dict(variables)
+        if entrant.entry:  # Its code is named from the study's folder, and it starts in its own.
+            start = entrant.use or command[-1]
+            command = [str(self._loaded.folder / word) if word == start else word for word in command]
         if obstacle():
-            return Launch(command, self._loaded.folder, given)
+            return Launch(command, Path(layout.folder), given)
         if not entrant.grants.network:
             urls = (variables[name] for name in (URL_VARIABLE, WS_URL_VARIABLE) if name in variables)
             layout = layout._replace(ports=sorted({Address.parse(url).port for url in urls}))

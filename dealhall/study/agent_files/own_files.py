@@ -1,7 +1,8 @@
 """Finds an agent's own files. They are all that it may read, and none may change during its run.
 
 An agent that has a folder to itself, inside the study's, owns all of it and nothing else. Any other owns
-its file, and the code beside it that it imports. Its entry's `files` add to either.
+its file, and the code beside it that it imports. Its entry's `files` add to either. One of a folder of
+entries owns its sub-folder, or else its file and the helpers beside it.
 """
 
 import os
@@ -45,6 +46,8 @@ def _starting_files(entrant: Entrant, folder: Path) -> list[Path]:
         return [at(folder, parts[0])]
     if not entrant.command:
         return []
+    if entrant.entry:
+        return [at(folder, entrant.command[-1])]
     program = installations.find_program(entrant.command[0], folder)
     files = [program] if program and not installations.is_installed(program) else []
     for before, word in pairwise(entrant.command):
@@ -58,18 +61,27 @@ def _starting_files(entrant: Entrant, folder: Path) -> list[Path]:
     return files
 
 
+def working_folder(entrant: Entrant, folder: Path) -> Path:
+    """An entry starts beside its code, as it did for its author, so that it finds its data by name."""
+    return _starting_files(entrant, folder)[0].parent if entrant.entry else folder
+
+
 class Rivals:
     def __init__(self, entrants: Collection[Entrant], folder: Path) -> None:
         self._folder = folder
         self._starts: dict[str | None, set[Path]] = {}
-        for entrant in {(e.owner, e.use, *(e.command or ())): e for e in entrants if e.confined}.values():
+        self._entries = {e.owner: at(folder, e.entry) for e in entrants if e.entry}
+        others = (e for e in entrants if e.confined and not e.entry)
+        for entrant in {(e.owner, e.use, *(e.command or ())): e for e in others}.values():
             self._starts.setdefault(entrant.owner, set()).update(_starting_files(entrant, folder))
 
     def files_barred_to(self, owner: str | None) -> set[Path]:
         """The files that other owners' agents start from, and the folders that they have to themselves."""
         own = self._starts.get(owner, set())
         theirs = {path for paths in self._starts.values() for path in paths} - own
-        return theirs | {home for path in theirs if (home := _folder_to_itself(path, own, self._folder))}
+        own = own | {self._entries[owner]} if owner in self._entries else own
+        homes = {home for path in theirs if (home := _folder_to_itself(path, own, self._folder))}
+        return theirs | homes | {path for other, path in self._entries.items() if other != owner}
 
 
 def _folder_to_itself(start: Path, others: Collection[Path], folder: Path) -> Path | None:
@@ -87,7 +99,9 @@ def find_own_files(entrant: Entrant, folder: Path, barred: Collection[Path]) -> 
     search, command = _Search(entrant, folder, barred), entrant.command or []
     for file in _starting_files(entrant, folder):
         search.take(file)
-        search.take(_folder_to_itself(file, barred, folder) or file)
+        search.take(
+            at(folder, entrant.entry) if entrant.entry else _folder_to_itself(file, barred, folder) or file
+        )
     for name in entrant.grants.files:
         if not os.path.exists(path := at(folder, name)):
             raise UserError(f"There is no file or folder {path}.")
@@ -124,10 +138,14 @@ class _Search:
         self._unread: list[Path] = []
         self.variables: set[str] = set()
         starts = _starting_files(entrant, folder)
-        self._homes = [*(file.parent for file in starts), folder]
-        self._takes_neighbours = not (
-            starts and all(_folder_to_itself(one, barred, folder) for one in starts)
-        )
+        self._homes = [file.parent for file in starts]
+        if entrant.entry:
+            self._takes_neighbours = at(folder, entrant.entry) in starts
+        else:
+            self._homes.append(folder)
+            self._takes_neighbours = not (
+                starts and all(_folder_to_itself(one, barred, folder) for one in starts)
+            )
         self.packages = Packages(entrant, folder, lambda path: path in self.files or self._is_barred(path))
 
     def take(self, path: Path) -> None:
