@@ -18,6 +18,7 @@ from websockets.sync.client import connect
 
 from dealhall.agents.llm.settings import TEMPLATE, option_names
 from dealhall.analysis import groups
+from dealhall.analysis.experiments.tables import EFFECTS, LEVEL_MEANS, POWER
 from dealhall.analysis.files import result_files
 from dealhall.analysis.grounding.files import analysis_files
 from dealhall.analysis.grounding.games import grounding_of
@@ -59,7 +60,7 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), flags=re.DOTALL)
 
 
-def follow(name, folder, *, leaving_out=()):
+def follow(name, folder, *, leaving_out=(), shorten=True):
     """Does what a page says, in order: saves its files, runs its commands and Python, and compares output."""
     printed = []
     with chdir(folder):
@@ -70,12 +71,12 @@ def follow(name, folder, *, leaving_out=()):
                 exec(text, {})
             elif language == "jsonl":
                 assert Path(re.search(r"Open `(\S+)`", words)[1]).read_text() == text
-            else:
+            elif language != "text":
                 for program, *rest in (shlex.split(line, comments=True) for line in text.splitlines()):
                     if program == "cd":
                         os.chdir(*rest)
                     elif rest[0] not in leaving_out:
-                        shorter = ["--blocks", 2] * (rest[0] in ("run", "benchmark"))
+                        shorter = ["--blocks", 2] * (shorten and rest[0] in ("run", "benchmark"))
                         printed.append(dealhall(*rest, *shorter).stdout)
     return printed
 
@@ -155,6 +156,13 @@ def test_the_guide_to_competitions_grades_a_class_and_hands_back_its_bundles(tmp
     grades = {row["agent"]: row for row in rows(tmp_path / "runs/class/grades.csv")}
     assert [name for name, row in grades.items() if row["status"] != "played"] == ["Cy"]
     assert len(grades) == 4 and grades["Cy"]["reason"] in page("docs/guides/competitions.md")
+
+
+def test_the_guide_to_experiments_plays_its_pilot_and_gets_the_figures_that_it_shows(tmp_path):
+    name = "docs/guides/experiments.md"
+    printed = " ".join(" ".join(follow(name, tmp_path, shorten=False)).split())
+    for shown in blocks(name, "text"):
+        assert " ".join(shown.split()) in printed
 
 
 def test_the_readmes_agent_is_the_example():
@@ -288,6 +296,7 @@ COVERED = {
         *person_episodes.PERSON_EPISODES.columns,
         *groups.COLUMNS,
     ],
+    "docs/reference/effects.md": [*EFFECTS.columns, *LEVEL_MEANS.columns, *POWER.columns],
     "docs/reference/pay.md": [*Pay.model_fields, *pay_files.COLUMNS],
     "docs/reference/llm.md": [*option_names(), *COUNTS],
     "docs/reference/findings.md": FATES,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from dealhall.analysis import grounding_tables, overall_tables, tables
 from dealhall.analysis.deals import DEALS
 from dealhall.analysis.episode_tables import OUTCOMES_FILE, exported_tables
+from dealhall.analysis.experiments.tables import EFFECTS, LEVEL_MEANS, POWER, has_factors
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.incidents import INCIDENTS
 from dealhall.analysis.levels import with_levels
@@ -41,6 +42,9 @@ _LISTED = {
     "overall_parts": Listing("What each overall score is made of.", overall_tables.PARTS),
     "grades": Listing("The grade sheet.", overall_tables.GRADES, overall_tables.has_entrants),
     "answers": Listing("The answers to the study's questions.", tables.ANSWERS),
+    "effects": Listing("Each factor's effects and interactions.", EFFECTS, has_factors),
+    "level_means": Listing("The planned measures, by level.", LEVEL_MEANS, has_factors),
+    "power": Listing("The size that a next study needs.", POWER, has_factors),
     "conditions": Listing("The people in each condition.", tables.CONDITIONS, lambda r: r.between_conditions),
     "condition_comparisons": Listing(
         "Each pair of conditions of people.", tables.CONDITION_COMPARISONS, lambda r: r.between_conditions

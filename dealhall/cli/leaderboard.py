@@ -14,6 +14,7 @@ from rich.text import Text
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.duel import partings
+from dealhall.analysis.experiments.words import effects_in_short
 from dealhall.analysis.headlines import (
     VERDICTS,
     caveats,
@@ -101,8 +102,10 @@ def _wrapped(lines: Iterable[str | Text | Table], width: int) -> Iterator[Text |
 def _parts(results: Results) -> Iterator[_Part]:
     """In the order of the screen."""
     own = results.of_game
+    yield _Part(_Need.ALWAYS, "", effects_in_short(results))
     if between := results.between_conditions:
-        yield _Part(_Need.ALWAYS, "", between.in_short())
+        need = _Need.LOW if results.study.factors else _Need.ALWAYS
+        yield _Part(need, "pairs of conditions", between.in_short())
     if ranked := results.shows_overall and results.leads_with_overall:
         yield _Part(_Need.ALWAYS, "", list(_overall(results, results.overall)))
     elif results.shows_overall:

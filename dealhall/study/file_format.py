@@ -15,6 +15,18 @@ MOST_CROSSED_CONDITIONS = 5000
 WHERE_KEYS_BELONG = {
     **dict.fromkeys(("game", "seed", "title", "measures"), "at the top of the file, above the first [table]"),
     **dict.fromkeys(("blocks", "episodes", "seats"), "under [[conditions]]"),
+    **dict.fromkeys(
+        (
+            "check_tries",
+            "lobby_seconds",
+            "completion_url",
+            "completion_code",
+            "timeout_code",
+            "screened_out_code",
+        ),
+        "right under [people], above its other tables",
+    ),
+    "pay": "in a table named [people.pay]",
 }
 
 

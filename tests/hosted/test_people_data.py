@@ -334,6 +334,21 @@ def test_conditions_are_compared_by_their_markets_and_none_is_paired_or_dropped(
     assert all(part in report for part in (words, "<small>7 groups</small>", "survey_comparisons.csv"))
 
 
+def test_a_factor_is_tested_between_markets_as_its_conditions_are(tmp_path):
+    async def script(room):
+        for _ in range(18):
+            room.person("careful")
+        room.act("start")
+
+    factors = {"talk": {"no": {"rules": {"baseline": "no_talk"}}, "yes": {}}}
+    agents, more = [PEOPLE | {"copies": 2}], {"game": "allocation", "hub": HUB, "factors": factors}
+    folder = play(write_study(tmp_path, agents, blocks=1, **more), script)
+    pair, effect = (rows(folder / f"{name}.csv")[0] for name in ("condition_comparisons", "effects"))
+    assert cells(effect, "unit units paired") == ("market", "4", "0")
+    reversed_pair = [-float(cell) for cell in cells(pair, "difference ci_high ci_low")]
+    assert list(map(float, cells(effect, "effect ci_low ci_high"))) == pytest.approx(reversed_pair)
+
+
 def test_too_few_markets_are_counted_and_get_no_verdict(tmp_path):
     async def script(room):
         room.person(), room.person(), room.person(), room.person()

@@ -19,6 +19,7 @@ from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
 from dealhall.analysis.report.charts import MOST_IN_DETAIL, palette_of, scarcity
 from dealhall.analysis.report.duel import duel
+from dealhall.analysis.report.effects import effect_parts
 from dealhall.analysis.report.estimates import every_measure
 from dealhall.analysis.report.page import Part, parts_with, section_part
 from dealhall.analysis.results import Results
@@ -35,6 +36,7 @@ def ranked_parts(results: Results, outcomes: Sequence[Part], analysis: Sequence[
     for number, (question, found) in enumerate(answers(results), start=1):
         asked = {"question": question, "found": found, "verdicts": VERDICTS}
         yield part("question", question.title, id=f"question-{number}", **asked)
+    yield from effect_parts(results, part)
     yield part(
         "summary",
         "In short",
