@@ -1,4 +1,4 @@
-"""Writes a run's tables as JSONL, CSV or Parquet, a little at a time."""
+"""Writes a run's tables as JSONL, CSV or Parquet, a little at a time, or as LaTeX."""
 
 import json
 import tempfile
@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from dealhall.analysis.csv_cells import as_json
+from dealhall.analysis.latex import write_latex
 from dealhall.analysis.registry import listings, tables_of
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import ResultTable, write_csv
@@ -30,14 +31,16 @@ def export(journal: Journal, folder: Path, format: str, *, private: bool) -> dic
     (folder / MARK).touch()
     earlier = _files_of(folder)
     results, counts = Results(journal), {}
+    suffix = "tex" if format == "latex" else format
     has_scores = bool(journal.count(Kind.OUTCOME))  # A live event may have none yet.
     for name, one in tables_of(results, private=private).items():
         if (one.is_private and not private) or (one.is_score and not has_scores):
             continue
-        table = one.table if private else one.table.without_private(results)
-        counts[f"{name}.{format}"] = WRITERS[format](folder / f"{name}.{format}", table, results)
+        if not (one.is_long and format == "latex"):
+            table = one.table if private else one.table.without_private(results)
+            counts[f"{name}.{suffix}"] = WRITERS[suffix](folder / f"{name}.{suffix}", table, results)
     known = listings(results.study.game, private=True)
-    for name in {*earlier, *(f"{table}.{suffix}" for table in known for suffix in WRITERS)}:
+    for name in {*earlier, *(f"{table}.{ending}" for table in known for ending in WRITERS)}:
         if name not in counts:  # An earlier export's, which may be stale or private.
             (folder / name).unlink(missing_ok=True)
     facts = {"title": journal.header.title, "finished": journal.finished, "private": private, "rows": counts}
@@ -73,9 +76,10 @@ def _parquet(path: Path, table: ResultTable[Results], results: Results) -> int:
     return count
 
 
-# That ending of lines also has a lone \r in a cell quoted.
+# By suffix. That ending of lines also has a lone \r in a cell quoted.
 WRITERS: dict[str, Callable[[Path, ResultTable[Results], Results], int]] = {
     "jsonl": _jsonl,
     "csv": partial(write_csv, newline="\r\n"),
     "parquet": _parquet,
+    "tex": write_latex,
 }

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dealhall.analysis.grounding.files import analysis_files
+from dealhall.analysis.methods import methods
 from dealhall.analysis.registry import file_tables, possible_files
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import write_csv
@@ -34,9 +35,13 @@ def _facts(results: Results) -> str:
     return json.dumps(facts, indent=2, ensure_ascii=False) + "\n"
 
 
+def _methods(results: Results) -> str:
+    return methods(results) + "\n"
+
+
 def result_files(game: str) -> list[str]:
     """All that a run of this game may have."""
-    return [*possible_files(game), "run.json", "report.html"]
+    return [*possible_files(game), "run.json", "methods.txt", "report.html"]
 
 
 RESULT_FILES = result_files(TALK)  # Those that are no game's own.
@@ -65,7 +70,7 @@ def write_results(results: Results, *, replace: bool) -> list[str]:
         if replace or not (folder / name).exists():
             write_csv(folder / name, table, results)
             written.append(name)
-    for name, text_of in (("run.json", _facts), ("report.html", render)):
+    for name, text_of in (("run.json", _facts), ("methods.txt", _methods), ("report.html", render)):
         if replace or not (folder / name).exists():
             with atomic_text(folder / name) as file:
                 file.write(text_of(results))

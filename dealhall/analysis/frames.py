@@ -11,6 +11,7 @@ import polars as pl
 
 from dealhall.analysis.csv_cells import as_json
 from dealhall.analysis.levels import with_levels
+from dealhall.analysis.methods import methods
 from dealhall.analysis.registry import listings, tables_of
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import NESTED, ResultTable, Source
@@ -57,6 +58,14 @@ class RunData:
         """The name of each frame that this run has, with what it holds."""
         with self._results() as results:
             return {name: one.about for name, one in tables_of(results, private=self._private).items()}
+
+    @property
+    def methods(self) -> str:
+        """The report's paragraph on how the run was made and analysed."""
+        with self._results() as results:
+            if not results.is_ranked:
+                raise UserError("A run that is unfinished, imported or a fork has no methods paragraph.")
+            return methods(results)
 
     def table(self, name: str) -> pl.DataFrame:
         """Any frame by its name. Each is also an attribute."""

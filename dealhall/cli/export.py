@@ -13,6 +13,7 @@ class Format(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
     PARQUET = "parquet"
+    LATEX = "latex"
 
 
 def export(

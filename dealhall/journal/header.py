@@ -70,6 +70,10 @@ class Header(Record):
     study: Study
     episodes: int  # As planned. A live event plays as many as its people make.
     versions: Versions
+    command: list[
+        str
+    ] = []  # The words after "dealhall" that play its study, but for the seed and the folder.
+    study_digest: str = ""  # The SHA-256 of the study's file, if that is the user's own.
     fork: ForkOrigin | None = None
     imported: ImportOrigin | None = None
     withdrawn: list[int] = []  # In a copy of an event, the people whose words were taken out.

@@ -129,7 +129,14 @@ class Run:
         study = Study.model_validate(
             self.study.model_dump()
         )  # Defaults are stored too, since they may change.
-        return Header(title=self.loaded.title, study=study, episodes=study.episodes, versions=versions)
+        return Header(
+            title=self.loaded.title,
+            study=study,
+            episodes=study.episodes,
+            versions=versions,
+            command=list(self.loaded.command),
+            study_digest=self.loaded.digest,
+        )
 
     def _history(self) -> Sequence[Entry]:
         return ()

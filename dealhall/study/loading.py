@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from dealhall.journal.study import Condition, Question, Study
 from dealhall.market.game import rules_half
 from dealhall.protocol import limits
 from dealhall.protocol.registry import built_in_studies, find_game, game_names
+from dealhall.study.agent_files.packages import digest
 from dealhall.study.agents import read_agents, referee_of, with_weights
 from dealhall.study.conditions import ConditionReader
 from dealhall.study.drafts import read_drafts, secret_files
@@ -46,6 +47,8 @@ class LoadedStudy:
     folder: Path  # Agents' files are found from here, and their processes start here.
     secrets: tuple[Path, ...] = ()  # The study's file and its scenarios', which no agent may see.
     notes: tuple[str, ...] = ()  # What its host should know before it is played.
+    command: tuple[str, ...] = ()  # As the journal's header keeps them, for whoever would repeat the run.
+    digest: str = ""
 
 
 def find_study(word: str | Path) -> Path:
@@ -74,8 +77,15 @@ def load_study(study: str | PathLike[str] | Mapping[str, Any], **overrides: Any)
         )
     try:
         path = find_study(fspath(study))
-        folder = Path.cwd() if path in built_in_studies().values() else path.parent
-        return resolve_study(TomlSource(path, WHERE_KEYS_BELONG), folder, **overrides)
+        built_in = path in built_in_studies().values()
+        loaded = resolve_study(
+            TomlSource(path, WHERE_KEYS_BELONG), Path.cwd() if built_in else path.parent, **overrides
+        )
+        if not path.is_file():  # A pipe cannot be read again.
+            return loaded
+        blocks = ("--blocks", str(overrides["blocks"])) if overrides.get("blocks") else ()
+        command = "run", path.stem if built_in else path.name, *blocks
+        return replace(loaded, command=command, digest="" if built_in else digest(path))
     except UserError:
         if str(study).casefold() not in built_in_studies():
             refuse_as_study(Path(study))

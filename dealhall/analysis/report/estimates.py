@@ -92,7 +92,13 @@ def cell(measure: Measure | None, form: str, scale: int = 1, unit: str = "") -> 
     return Cell(value + unit, " to ".join(ends), f"n = {measure.n:,}")
 
 
-def grid(results: GameResults, names: Sequence[str], *, points: Sequence[str] = ()) -> Grid | None:
+def grid(
+    results: GameResults,
+    names: Sequence[str],
+    *,
+    points: Sequence[str] = (),
+    titles: Mapping[str, str] | None = None,
+) -> Grid | None:
     """Shares in percent, `points` as signed percentage points, and the rest as they are."""
     names = [name for name in names if results.named([name])]
     forms = dict.fromkeys(results.shares, PERCENT) | dict.fromkeys(points, ("+.1f", 100, ""))
@@ -101,4 +107,6 @@ def grid(results: GameResults, names: Sequence[str], *, points: Sequence[str] = 
         for condition in results.conditions
         if any((condition, name) in results.measures for name in names)
     }
-    return Grid([words(name).capitalize() for name in names], rows) if rows else None
+    return (
+        Grid([(titles or {}).get(name) or words(name).capitalize() for name in names], rows) if rows else None
+    )

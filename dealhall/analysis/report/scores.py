@@ -1,8 +1,8 @@
 """The report of a run that has leaderboards, part by part."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.headlines import (
@@ -15,6 +15,7 @@ from dealhall.analysis.headlines import (
     overall_scope,
     rank_range,
 )
+from dealhall.analysis.methods import methods
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
 from dealhall.analysis.report.charts import MOST_IN_DETAIL, palette_of, scarcity
@@ -70,7 +71,7 @@ def ranked_parts(results: Results, outcomes: Sequence[Part], analysis: Sequence[
     if unfamiliar := _by_input(results):
         yield part("inputs", "Inputs outside training", unfamiliar=unfamiliar)
     yield part("conduct", "Conduct")
-    yield part("method", "Method", study=_study(results))
+    yield part("method", "Method", study=_study(results), methods=methods(results))
 
 
 def _shared(results: Results) -> dict[str, Any]:
@@ -107,8 +108,19 @@ def _by_input(results: Results) -> dict[tuple[str, str, str], dict[str, Unfamili
     return {key: found[key] for key in sorted(found) if any(c.share >= NOTABLE for c in found[key].values())}
 
 
-def _axis(board: Board) -> Callable[[float], Any]:
-    """Places a payoff along the board's strip of intervals, in percent."""
+class _Axis(NamedTuple):
+    """The payoffs at the two ends of a board's strip of intervals."""
+
+    low: float
+    high: float
+
+    def __call__(self, value: float) -> float:
+        """A payoff's place, in percent."""
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+
+def _axis(board: Board) -> _Axis:
     ends = [end for score in board.scores for end in (*(score.payoff_interval or ()), score.mean_payoff)]
-    low, span = min(ends, default=0), max(ends, default=0) - min(ends, default=0)
-    return lambda value: round(4 + 92 * (value - low) / span, 2) if span else 50
+    low, high = min(ends, default=0), max(ends, default=0)
+    margin = (high - low) / 23 or abs(low) / 10 or 1
+    return _Axis(low - margin, high + margin)

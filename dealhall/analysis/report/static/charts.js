@@ -6,7 +6,6 @@ const LINE = 16;
 const EDGE = 10;
 const FAMILY = "system-ui, sans-serif";
 const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = `${SIZE}px ${FAMILY}`;
 
 // A label is in Plotly's own HTML, in which an entity is one letter.
 const letters = (text) => text.match(/&#?\w+;|./gsu) ?? [];
@@ -83,12 +82,11 @@ function fit(layout, width) {
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
 const drawnAt = new Map();
 
-function draw(chart) {
-  const width = chart.closest("details:not([open])") ? 0 : chart.clientWidth;
-  if (!width || width === drawnAt.get(chart)) return;
-  drawnAt.set(chart, width);
+/** A chart's figure for this width, in this font and these colours. */
+function fitted(chart, width, { family, ink, line }) {
+  ruler.font = `${SIZE}px ${family}`;
   const { data, layout } = JSON.parse(chart.nextElementSibling.textContent);
-  const usual = { gridcolor: colour("--line"), zeroline: false, automargin: true, fixedrange: true };
+  const usual = { gridcolor: line, zeroline: false, automargin: true, fixedrange: true };
   // Plotly would rather drop a label than make room for it.
   const axis = (own) => ({ ...usual, ticklabeloverflow: "allow", ticklabelstandoff: 4, ...own });
   const page = {
@@ -96,13 +94,26 @@ function draw(chart) {
     xaxis: axis({ showgrid: false, ticklabelstandoff: 8, ...layout.xaxis }),
     yaxis: axis(layout.yaxis),
     ...(layout.yaxis2 && { yaxis2: axis(layout.yaxis2) }),
-    font: { family: FAMILY, size: SIZE, color: colour("--soft") },
+    font: { family, size: SIZE, color: ink },
     margin: { l: EDGE, r: 2 * EDGE, t: EDGE, b: EDGE },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     showlegend: false,
   };
-  globalThis.Plotly.react(chart, data, fit(page, width), { displayModeBar: false });
+  return { data, layout: fit(page, width) };
+}
+globalThis.report = { ...globalThis.report, fitted };
+
+function draw(chart) {
+  const width = chart.closest("details:not([open])") ? 0 : chart.clientWidth;
+  if (!width || width === drawnAt.get(chart)) return;
+  drawnAt.set(chart, width);
+  const { data, layout } = fitted(chart, width, {
+    family: FAMILY,
+    ink: colour("--soft"),
+    line: colour("--line"),
+  });
+  globalThis.Plotly.react(chart, data, layout, { displayModeBar: false });
 }
 
 const charts = document.querySelectorAll(".chart");

@@ -55,8 +55,10 @@ function tableOf({ data, layout }) {
   return rows.length ? table : "There is nothing to draw.";
 }
 
+const figuresOf = (card) => tableOf(JSON.parse(card.querySelector("script").textContent));
+globalThis.report = { ...globalThis.report, figuresOf };
+
 for (const figures of document.querySelectorAll(".figures")) {
-  const fill = () =>
-    figures.append(tableOf(JSON.parse(figures.parentNode.querySelector("script").textContent)));
+  const fill = () => figures.append(figuresOf(figures.parentNode));
   figures.addEventListener("toggle", fill, { once: true });
 }

@@ -7,6 +7,14 @@ from dealhall.analysis.results import Results
 from dealhall.games.allocation.analysis.measures import LOSSES
 
 _ENDINGS = {"optimal": GREEN, "suboptimal": ORANGE, "overdrawn": RED}
+# Findings have names like these measures', and count other things, over all episodes.
+_TITLES = {
+    "anchoring": "Poor plans repeated",
+    "even_split": "Poor plans split evenly",
+    "agreed": "Rounds agreed",
+    "broken": "Agreements not kept",
+    "diverged": "Rounds ended at odds",
+}
 
 
 def sections(results: Results) -> list[Section]:
@@ -52,15 +60,18 @@ def sections(results: Results) -> list[Section]:
         found.append(Section("readback", "The readback", explanation, grid=table))
     explanation = (
         "History is the efficiency gained over the same condition with a shifting partner, in points. "
-        "Anchoring is the share of suboptimal rounds that the next one repeats, with fixed projects. An "
-        "even split is a suboptimal round in which both buy the same amount of whatever both buy, as a "
-        "share of suboptimal rounds. Broken is the share of agreements that a purchase departs from, and "
-        "diverged the share of rounds in which the two committed believing in different terms."
+        "A poor plan is a suboptimal round. Of those, the table gives the share that the next round repeats, "
+        "with fixed projects, and the share in which both buy the same amount of whatever both buy. An "
+        "agreement is not kept if a purchase departs from it. A round ends at odds if the two commit "
+        "believing in different terms, so one whose misunderstanding was mended does not count. "
+        "measures.csv calls these anchoring, even_split, broken and diverged."
     )
     failures = ["gained_by_history", "anchoring", "even_split", "agreed", "broken", "diverged"]
     return [
         *found,
-        Section("failures", "Failures", explanation, grid=grid(own, failures, points=failures[:1])),
+        Section(
+            "failures", "Failures", explanation, grid=grid(own, failures, points=failures[:1], titles=_TITLES)
+        ),
     ]
 
 

@@ -1,6 +1,7 @@
 """The bargain game's sections of the report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dealhall.analysis.kit import Results, Row, Section
 from dealhall.analysis.labels import figure, places_for
@@ -82,13 +83,13 @@ def _case(own: BargainResults, name: str, rows: list[Row]) -> list[Cell]:
 def _detail(results: Results, own: BargainResults, number: int, name: str, rows: list[Row]) -> Section:
     palette, roles = palette_of(results), own.conditions[name].rules["roles"]
     charts = [deals_chart(own.samples[name], own.deals[name])]
-    charts += [path_chart(own, name, role, side, palette) for side, role in enumerate(roles[:_MOST_PATHS])]
+    for side, role in enumerate(roles[:_MOST_PATHS]):
+        played = {row["agent"] for row in rows if row["role"] == role}
+        legend = {agent: colour for agent, colour in palette.items() if agent in played}
+        charts.append(replace(path_chart(own, name, role, side, palette), legend=legend))
     grid = {f"{row['side']}: {row['agent']}": _side(row, _places(rows, row["role"])) for row in rows}
-    legend = {
-        agent: colour for agent, colour in palette.items() if any(row["agent"] == agent for row in rows)
-    }
-    words = f"Payoffs are plain means, in {results.labels.settings[name].unit}. Colours mark the paths."
-    return Section(f"case-{number}", name, words, charts, legend, Grid(_BY_SIDE, grid, "Side and agent"))
+    words = f"Payoffs are plain means, in {results.labels.settings[name].unit}."
+    return Section(f"case-{number}", name, words, charts, grid=Grid(_BY_SIDE, grid, "Side and agent"))
 
 
 def _side(row: Row, places: int) -> list[Cell]:

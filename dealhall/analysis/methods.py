@@ -1,0 +1,148 @@
+"""A run's methods, as a paragraph for a paper. It says only what this run did."""
+
+import shlex
+from collections.abc import Iterator
+
+from dealhall.analysis.design_words import design, some
+from dealhall.analysis.grounding.coverage import counted
+from dealhall.analysis.questions import answers
+from dealhall.analysis.results import Results
+from dealhall.analysis.table_format import OncePerSource
+from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import idle_seats, seats_stood_in
+from dealhall.protocol.games import listed
+
+
+@OncePerSource
+def methods(results: Results) -> str:
+    """For a run that has leaderboards."""
+    return " ".join(
+        [*design(results), *_estimates(results), *_tests(results), *_excluded(results), *_repeating(results)]
+    )
+
+
+def _estimates(results: Results) -> Iterator[str]:
+    method, boards = results.method, results.boards
+    if method.unit == "block":
+        shared = "market, whose people affect each other" if results.study.people else "block"
+        yield f"The unit of analysis was the {shared}."
+    else:
+        yield (
+            "The unit of analysis was the episode. Episodes of one block share their draws, so intervals and "
+            "tests describe the blocks that were drawn."
+            + " The game's own measures were by block."
+            * bool(results.of_game)
+        )
+    if results.luck and (net := [b.condition for b in boards if b.condition in results.net_of_luck]):
+        where = f"In {some(net)}, the" if set(net) != {board.condition for board in boards} else "The"
+        yield (
+            f"{where} mean payoffs of {results.labels.players(results.luck.role)} were adjusted for the "
+            f"{results.luck.what} that they were dealt, by a slope fitted to each agent's other blocks."
+        )
+    if uneven := [board.condition for board in boards if board.uneven_opponents and not board.unlinked]:
+        yield f"In {some(uneven)}, means were adjusted for opponents by least squares."
+    scores = [score for board in boards for score in board.scores]
+    kinds = ["Student's, lengthened for skew, for means"] * any(one.payoff_interval for one in scores)
+    kinds += ["Gaffke's for shares"] * any(one.match_interval for one in scores)
+    if kinds:
+        yield f"The {100 - 100 * method.alpha:g}% intervals are {', and '.join(kinds)}."
+        yield "They are not corrected for their number."
+
+
+def _tests(results: Results) -> Iterator[str]:
+    study, unit = results.study, results.method.unit
+    verdicts = [one.verdict for board in results.boards for one in board.comparisons.values()]
+    used = []
+    untested = verdicts.count("too_few") // 2
+    if verdicts and 2 * untested == len(verdicts):
+        yield f"No two agents shared enough {unit}s of a condition for a verdict."
+    elif untested:
+        pairs = counted(len(verdicts) // 2, "comparison")
+        yield f"Of {pairs} of two agents in a condition, {untested:,} had too few {unit}s for any verdict."
+    if 2 * untested < len(verdicts):
+        used.append(
+            f"Agents were compared on the {unit}s that both played, by two-sided Wilcoxon signed-rank tests "
+            "with Holm's correction over the pairs of one role and condition"
+            + f", in which the pairs with {study.focus} were a family of their own" * bool(study.focus)
+            + "."
+        )
+    if found := [
+        one for _, some_answers in answers(results) for one in some_answers if one.p_holm is not None
+    ]:
+        used.append(
+            "Planned comparisons used two-sided t-tests of paired differences, by "
+            f"{listed(sorted({one.unit for one in found}), 'or')}, with Holm's correction over each "
+            "question's conditions and roles"
+            + ", and the sign test where all differences were equal" * any(not one.interval for one in found)
+            + "."
+        )
+    between = results.between_conditions
+    if between and any(one.verdict != "too_few" for one in between.comparisons):
+        used.append(
+            "Conditions were compared by two-sided Mann–Whitney tests of their markets' means, with Holm's "
+            "correction over people's own results, and separately over the game's measures."
+        )
+    yield from used
+    if used:
+        yield f"The significance level was {results.method.alpha:g}."
+
+
+def _excluded(results: Results) -> Iterator[str]:
+    journal = results.journal
+    void = sum(one.body[0]["payoff"] is None for one in journal.of_kind(Kind.OUTCOME))
+    idle, taken = len(idle_seats(journal.of_kind(Kind.IDLE))), len(seats_stood_in(journal))
+    words = [counted(void, "void episode")] * bool(void)
+    words += [f"{counted(idle, 'seat')} whose person was idle"] * bool(idle)
+    yield f"The scores leave out {listed(words)}." if words else "No episode was excluded."
+    if taken:
+        yield f"People's scores leave out {counted(taken, 'seat')} that a stand-in took over."
+    if withdrawn := len(results.header.withdrawn):
+        yield f"The words of {counted(withdrawn, 'participant')} who withdrew were removed."
+    if defaults := sum(score.defaults for board in results.boards for score in board.scores):
+        yield f"The game's default stood in for {counted(defaults, 'move')}, and those episodes count."
+
+
+def _obstacles(results: Results) -> Iterator[str]:
+    study = results.study
+    if study.people:
+        yield "people played"
+    if results.usages or any(agent.use == "llm" for agent in study.agents):
+        yield "a language model's replies can vary"
+    if any(condition.rules.get("pacing") == "open" for condition in study.conditions):
+        yield "moves on an open floor count in their order of arrival"
+    if missed := sum(score.missed for board in results.boards for score in board.scores):
+        yield f"{counted(missed, 'move')} missed a deadline"
+    if remote := [agent.name for agent in study.agents if agent.remote]:
+        yield f"{some(remote)} played from elsewhere, with code that was not recorded"
+
+
+def _repeating(results: Results) -> Iterator[str]:
+    header, study = results.header, results.study
+    versions = header.versions
+    yield (
+        f"The run used dealhall {versions.dealhall} on Python {versions.python}, version {versions.rules} of "
+        f"the game's rules, and the seed {study.seed}."
+    )
+    if obstacles := list(_obstacles(results)):
+        yield f"It cannot be repeated exactly, since {listed(obstacles)}."
+    outside = [agent.name for agent in study.agents if agent.confined]
+    needs = ["those versions"]
+    needs += [f"the study file (SHA-256 {header.study_digest[:12]})"] if header.study_digest else []
+    needs += ["the files that it names"] * bool(
+        header.study_digest and any(c.rules.get("scenarios") for c in study.conditions)
+    )
+    needs += ["the agents' files"] * bool(outside)
+    again = "play the same design again" if obstacles else "repeat it"
+    if study.people:
+        yield "The recorded moves can be checked against the rules with “dealhall replay DIR --verify”."
+    elif header.command:
+        at = [*header.command, "--"].index("--")  # An agent's own command follows it.
+        words = "dealhall", *header.command[:at], "--seed", str(study.seed), "--out", "again", *header.command[at:]
+        yield f"To {again} with {listed(needs)}, run “{shlex.join(words)}”."
+    else:
+        yield f"To {again}, play the same study with that seed, and with {listed(needs)}."
+        yield "Its run.json has every setting."
+    if not obstacles:
+        causes = [f"the code of {some(outside)} draws only on its seat's seed"] * bool(outside)
+        causes.append("agents' incidents recur" if results.incidents else "every agent meets its deadlines")
+        yield f"The outcomes will be the same if {listed(causes)}."
