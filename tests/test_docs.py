@@ -165,6 +165,11 @@ def test_the_guide_to_experiments_plays_its_pilot_and_gets_the_figures_that_it_s
         assert " ".join(shown.split()) in printed
 
 
+@pytest.mark.full_size
+def test_the_guide_to_a_paper_writes_latex_and_reads_deals(tmp_path):
+    assert "summary.tex" in follow("docs/guides/paper.md", tmp_path)[-1]
+
+
 def test_the_readmes_agent_is_the_example():
     assert blocks("README.md", "python") == [page("examples/patient.py")]
     assert {agent.name for agent in load_study(ROOT / "examples/patient.toml").study.agents} >= {"patient"}

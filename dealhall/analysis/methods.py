@@ -76,6 +76,19 @@ def _tests(results: Results) -> Iterator[str]:
             + ", and the sign test where all differences were equal" * any(not one.interval for one in found)
             + "."
         )
+    if results.shows_overall:
+        scale = (
+            "the range that its seat could be paid"
+            if results.scale
+            else "par, the mean of its role's gains, each weighted by itself"
+        )
+        yield f"An overall score is the mean, over roles and conditions, of an agent's payoff as a share of {scale}."
+        if any(one.interval for one in results.overall.standings):
+            used.append(
+                "Overall scores were compared by Student's test with an allowance for skew, with the "
+                f"{results.overall.unit} as the unit and Holm's correction over all pairs. A rank's interval "
+                "leaves out the places of the rivals that differed significantly."
+            )
     between = results.between_conditions
     if between and any(one.verdict != "too_few" for one in between.comparisons):
         used.append(
@@ -96,6 +109,8 @@ def _excluded(results: Results) -> Iterator[str]:
     yield f"The scores leave out {listed(words)}." if words else "No episode was excluded."
     if taken:
         yield f"People's scores leave out {counted(taken, 'seat')} that a stand-in took over."
+    if entries := len(results.study.left_out):
+        yield f"{entries:,} of the entries could not be played, and had no score."
     if withdrawn := len(results.header.withdrawn):
         yield f"The words of {counted(withdrawn, 'participant')} who withdrew were removed."
     if defaults := sum(score.defaults for board in results.boards for score in board.scores):
@@ -135,9 +150,17 @@ def _repeating(results: Results) -> Iterator[str]:
     again = "play the same design again" if obstacles else "repeat it"
     if study.people:
         yield "The recorded moves can be checked against the rules with “dealhall replay DIR --verify”."
-    elif header.command:
+    elif header.command and not any(agent.remote for agent in study.agents):
         at = [*header.command, "--"].index("--")  # An agent's own command follows it.
-        words = "dealhall", *header.command[:at], "--seed", str(study.seed), "--out", "again", *header.command[at:]
+        words = (
+            "dealhall",
+            *header.command[:at],
+            "--seed",
+            str(study.seed),
+            "--out",
+            "again",
+            *header.command[at:],
+        )
         yield f"To {again} with {listed(needs)}, run “{shlex.join(words)}”."
     else:
         yield f"To {again}, play the same study with that seed, and with {listed(needs)}."

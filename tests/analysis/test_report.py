@@ -3,11 +3,13 @@
 import asyncio
 import json
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
 from dealhall.analysis.files import write_results
+from dealhall.analysis.latex import escape
 from dealhall.analysis.results import Results
 from dealhall.journal.store import Journal
 from tests.support.browsers import barriers
@@ -67,7 +69,7 @@ def test_the_report_works_offline_and_shows_the_figures_of_the_result_files(frei
     expect(page.get_by_role("status")).to_have_text("No table ended so.")
 
 
-def test_names_stay_text_and_trouble_is_flagged(tmp_path, visit):
+def test_names_stay_text_in_the_page_and_in_what_it_saves_and_trouble_is_flagged(tmp_path, visit, browsers):
     name = "</script><img src=x onerror=alert(1)>[/b]{{7*7}}"
     conditions = [{"name": "<b>few</b>", "seats": {"shipper": 1}, "blocks": 2}, {"name": "all", "blocks": 1}]
     study = write_study(tmp_path, ["r", {"name": name, "use": "rv"}, ours("Raiser")], conditions=conditions)
@@ -80,6 +82,29 @@ def test_names_stay_text_and_trouble_is_flagged(tmp_path, visit):
     assert "raiser" in page.locator("#conduct").inner_text()
     assert page.locator(".warning").is_visible()
     assert label_faults(page) == barriers(page) == []
+
+    def saved(section, kind):
+        button = page.locator(section).get_by_role("button", name=f"Save {kind}").first
+        return browsers.download(button).read_text(encoding="utf-8")
+
+    cards = page.locator(".card:has(table, .chart)")
+    assert cards.filter(has_not=page.locator(".save")).count() == 0
+    assert escape(name) in (table := saved("#leaderboards", "LaTeX")) and escape("<b>few</b>") in table
+    assert all(
+        escape(payoff) in table for payoff in page.locator(".board").first.locator("td b").all_inner_texts()
+    )
+    assert saved("#method", "LaTeX") == escape((tmp_path / "run/methods.txt").read_text()) + "\n"
+    letters = "".join(map(chr, range(0x260))) + "--–''−≤中😀\u202e\u2028e\u0301"
+    assert page.evaluate("text => report.escaped(text)", letters) == escape(letters)
+    for section, shape, words in (
+        ("#scarcity", "path", name),
+        ("#leaderboards", "circle", "Meanpayoffindollars"),
+        ("#outcomes", "rect", "<b>few</b>"),
+    ):
+        picture = ElementTree.fromstring(svg := saved(section, "SVG"))
+        assert words.replace(" ", "") in "".join(picture.itertext()).replace(" ", "")
+        assert picture.find("{*}rect").get("fill") == "#fff" and len(picture.findall(f".//{{*}}{shape}")) > 1
+        assert picture.get("width") == "640" and "var(" not in svg and picture.find(".//{*}img") is None
 
 
 def test_long_names_are_whole_on_a_phone_and_a_spoilt_label_would_be_noticed(tmp_path, visit):

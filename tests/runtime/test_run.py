@@ -17,6 +17,7 @@ FILES = [
     "inputs.csv",
     "incidents.csv",
     "run.json",
+    "methods.txt",
     "report.html",
 ]
 

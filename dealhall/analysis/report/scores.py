@@ -58,7 +58,7 @@ def ranked_parts(results: Results, outcomes: Sequence[Part], analysis: Sequence[
             overall_scope=f"{overall_meaning(results)} {overall_scope(results)}",
             rank_range=rank_range,
             overall_caveats=overall_caveats(overall),
-            percent=lambda share: round(100 * share / max(top, 1), 2),
+            percent=_Axis(0, max(top, 1)),
         )
     if results.usages:
         yield part("models", "Language models")
@@ -109,13 +109,13 @@ def _by_input(results: Results) -> dict[tuple[str, str, str], dict[str, Unfamili
 
 
 class _Axis(NamedTuple):
-    """The payoffs at the two ends of a board's strip of intervals."""
+    """The values at the two ends of a strip of intervals."""
 
     low: float
     high: float
 
     def __call__(self, value: float) -> float:
-        """A payoff's place, in percent."""
+        """A value's place, in percent."""
         return round(100 * (value - self.low) / (self.high - self.low), 2)
 
 

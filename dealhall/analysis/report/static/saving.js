@@ -44,7 +44,7 @@ function offer(card, makers) {
       type: "button",
       textContent: `Save ${kind}`,
     });
-    button.setAttribute("aria-label", `Save ${kind} of ${title}`);
+    button.title = title;
     button.addEventListener("click", async () => save(await make(title), title, TYPES[kind]));
     row.append(button);
   }

@@ -161,7 +161,11 @@ function stacks(sheet, card) {
 function strip(sheet, track) {
   const [row, colour] = [track.closest("tr"), track.style.color || LOOK.ink];
   const [zero, span, dot] = ["s", "u", "i"].map((tag) => track.querySelector(tag)?.style);
-  const value = textOf(track.parentNode.previousElementSibling?.querySelector("b"));
+  const value = textOf(
+    [...row.querySelectorAll("td b")].findLast(
+      (one) => one.closest("td").cellIndex < track.parentNode.cellIndex,
+    ),
+  );
   const ends = textOf(track.parentNode.querySelector("small"));
   const names = [...row.cells].filter(
     (cell, at) => !at || (cell.matches(".words") && at < track.parentNode.cellIndex),
