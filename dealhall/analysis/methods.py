@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from dealhall.analysis.design_words import design, some
+from dealhall.analysis.experiments.words import method_in_words
 from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.questions import answers
 from dealhall.analysis.results import Results
@@ -82,13 +83,15 @@ def _tests(results: Results) -> Iterator[str]:
             if results.scale
             else "par, the mean of its role's gains, each weighted by itself"
         )
-        yield f"An overall score is the mean, over roles and conditions, of an agent's payoff as a share of {scale}."
+        yield f"An overall score averages, over roles and conditions, the payoff as a share of {scale}."
         if any(one.interval for one in results.overall.standings):
             used.append(
                 "Overall scores were compared by Student's test with an allowance for skew, with the "
                 f"{results.overall.unit} as the unit and Holm's correction over all pairs. A rank's interval "
                 "leaves out the places of the rivals that differed significantly."
             )
+    if of_factors := method_in_words(results):
+        used.append(of_factors)
     between = results.between_conditions
     if between and any(one.verdict != "too_few" for one in between.comparisons):
         used.append(
