@@ -59,13 +59,22 @@ class Comparison:
         return Comparison(self.shared, *figures, verdict, raw and -raw)
 
 
+def is_forfeited(outcome: Outcome) -> bool:
+    """The seat was asked to move, and never did. What it was paid is the work of others."""
+    return not outcome.moves and bool(outcome.missed or outcome.failed or outcome.refused)
+
+
 class ByBlock(NamedTuple):
-    """A row for each agent, whose mean is its figure, and whose spread is that figure's error."""
+    """A row for each agent, whose mean is its figure, and whose spread is that figure's error.
+
+    A forfeited episode counts as paying nothing.
+    """
 
     agents: list[str]
     net: Values  # As `Score.mean_payoff`.
     gains: Values  # The payoff, with any loss taken as 0.
     losses: Values  # Likewise.
+    forfeits: Values  # The share of its episodes.
     seen: Flags  # The blocks that it played.
 
 
@@ -130,22 +139,16 @@ class Sums:
     def __init__(self, agents: Iterable[str], blocks: int, units_a_block: int, opponents: int = 1) -> None:
         self._columns = {agent: column for column, agent in enumerate(agents)}
         self._blocks, self._units_a_block = blocks, units_a_block
-        self._sums = np.zeros((7, blocks * units_a_block, len(self._columns), opponents))
+        self._sums = np.zeros((9, blocks * units_a_block, len(self._columns), opponents))
         self._conduct = {agent: Counter[str]() for agent in self._columns}
 
     def add(self, outcome: Outcome, position: int, stake: int = 0, opponent: int = 0) -> None:
         """Line-ups that play the same day of the same block add to the same unit."""
         unit = (outcome.block - 1) * self._units_a_block + position % self._units_a_block
         if (payoff := outcome.payoff) is not None:
-            terms = (
-                1,
-                stake,
-                payoff,
-                float(stake) * stake,
-                float(stake) * payoff,
-                outcome.matched,
-                max(payoff, 0),
-            )
+            luck = stake, payoff, float(stake) * stake, float(stake) * payoff
+            earned = (0, 1, payoff) if is_forfeited(outcome) else (max(payoff, 0), 0, 0)
+            terms = 1, *luck, outcome.matched, *earned
             self._sums[:, unit, self._columns[outcome.agent], opponent] += terms
         conduct = self._conduct[outcome.agent]
         for key in _CONDUCT:
@@ -216,7 +219,8 @@ class _Payoffs:
 
     def __init__(self, sums: Values, scale: int) -> None:
         self._played, stakes, self._raw = sums[0], sums[1] / scale, sums[2] / scale
-        self._gains, self._losses = sums[6] / scale, (sums[6] - sums[2]) / scale
+        gains, forfeits, unearned = sums[6:]
+        self._parts = unearned / scale, gains / scale, (gains + unearned - sums[2]) / scale, forfeits
         moments = sums[:5].sum(axis=3).T  # By agent, then unit.
         self._slopes, left_out = zip(*map(slopes, moments), strict=True)
         self._stakes = Ratio(stakes.sum(axis=(1, 2)), self._played.sum(axis=(1, 2)))
@@ -246,13 +250,13 @@ class _Payoffs:
 
     def by_block(self, names: list[str], blocks: int) -> ByBlock:
         played, agents = self._played.sum(axis=2).T, range(len(names))
-        gains, losses = (
+        parts = (
             [Ratio(totals[:, agent].sum(axis=1), played[agent]).by_unit for agent in agents]
-            for totals in (self._gains, self._losses)
+            for totals in self._parts
         )
-        rows = np.array([[self.level(agent) for agent in agents], gains, losses, played])
-        net, gained, lost, seats = rows.reshape(4, len(names), blocks, -1).mean(axis=3)
-        return ByBlock(names, net, gained, lost, seats > 0)
+        rows = np.array([[self.level(agent) for agent in agents], *parts, played])
+        net, unearned, gains, losses, forfeits, seats = rows.reshape(6, len(names), blocks, -1).mean(axis=3)
+        return ByBlock(names, net - unearned, gains, losses, forfeits, seats > 0)
 
     def differences(self, first: int, second: int) -> Values:
         """By unit, against the opponents that both faced there. NaN where there were none."""

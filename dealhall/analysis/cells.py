@@ -65,7 +65,9 @@ def against_par(condition: str, role: str, sample: ByBlock, units: Sequence[Hash
     scale starts from a payoff of 0 and not from the worst agent, so that small differences stay small. Where
     even the most careful loses at times, it starts lower. Both ends carry their doubt into the scores.
     """
-    gains, losses = sample.gains.mean(axis=1), sample.losses.mean(axis=1)
+    # Forfeits do not make an agent careful.
+    lost = sample.losses / np.maximum(1 - sample.forfeits.mean(axis=1, keepdims=True), 1e-12)
+    gains, losses = sample.gains.mean(axis=1), lost.mean(axis=1)
     par, zero = np.zeros((2, len(units)))
     if (earners := gains > 1e-12 * np.abs(sample.gains).max(initial=0)).any():
         distinct = np.unique(np.round(gains / gains.max(), 9), return_index=True)[1]
@@ -73,8 +75,8 @@ def against_par(condition: str, role: str, sample: ByBlock, units: Sequence[Hash
         mean = own @ own / own.sum()
         par = mean + (2 * own - mean) / own.sum() @ (sample.gains[distinct] - own[:, None])
     if (active := earners if earners.any() else losses > 0).any():
-        zero = -_LOSSES_TO_ZERO * sample.losses[np.where(active, losses, np.inf).argmin()]
-    span, above = par - zero, sample.net - zero
+        zero = -_LOSSES_TO_ZERO * lost[np.where(active, losses, np.inf).argmin()]
+    span, above = par - zero, sample.net - zero + zero.mean() * sample.forfeits
     scores = np.zeros_like(above)
     if (size := span.mean()) > 0:
         score = above.mean(axis=1, keepdims=True) / size

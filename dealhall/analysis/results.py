@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
 
-from dealhall.analysis.boards import Board, Scoring, Sums
+from dealhall.analysis.boards import Board, Scoring, Sums, is_forfeited
 from dealhall.analysis.cells import Cell, Played, against_par, on_own_scale
 from dealhall.analysis.conditions import BetweenConditions
 from dealhall.analysis.labels import USUAL_PLACES, Labels, places_for
@@ -115,7 +115,7 @@ class Results:
             low, high = spans[one.episode, one.seat]
             # A seat with nothing at stake favours nobody.
             score = min(max((one.payoff - low) / (high - low), 0), 1) if high > low else 0.5
-            block = one.block
+            score, block = 0 if is_forfeited(one) else score, one.block
             if self.study.people:  # The first markets of two conditions have nothing in common.
                 block = markets.setdefault((one.condition, one.block), len(markets))
             case = self.labels.settings[one.condition].case or (seeds[one.condition], block)

@@ -97,6 +97,13 @@ def fair_lineups(
             unseated.pop(entrant.who, None)
         if not unseated and condition.lineups == 1:
             break
+    if any(entrant.entry for entrant in unseated.values()):
+        few = ", ".join(f"{role} = {1 if at else 2}" for at, role in enumerate(condition.seats))
+        raise source.error(
+            key_path,
+            f"These {sum(condition.seats.values())} seats cannot be filled so that no entrant meets itself. "
+            f"Add agents, or seat fewer at a time under [[conditions]], as in seats = {{ {few} }}.",
+        )
     if unseated:
         owners = [e.owner for e in unseated.values() if e.owner in lineups.seating.apart]
         raise source.error(

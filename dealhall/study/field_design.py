@@ -35,6 +35,11 @@ def _check(condition: Condition, entrants: set[str]) -> Iterator[str]:
             f"{where}, {condition.lineups:,} line-ups would play each block, each in fresh processes. "
             f'Draw opponents by lot, with lineups = "rotate" and {enough} under [[conditions]].'
         )
+    if len(seats) > 1 and max(seats.values()) == 1 and cycle > _MOST_SEATS and not condition.no_mirror:
+        raise UserError(
+            f"{where}, each of {cycle} agents would meet too few of the others one to one, to allow for "
+            "whom it met. Seat several in each role."
+        )
     if condition.lineups == 1 and cycle > 1:
         if (each := condition.blocks // cycle) < 2:
             raise UserError(

@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 import scipy.stats
 
-from dealhall.analysis.cells import Played, on_own_scale
+from dealhall.analysis.boards import Scoring, Sums
+from dealhall.analysis.cells import Played, against_par, on_own_scale
 from dealhall.analysis.intervals import bounded_interval
 from dealhall.analysis.overall import Terms, overall_of
+from dealhall.journal.outcomes import Outcome
 from tests.support.fields import FIELDS, coverage, ranked
 
 
@@ -129,6 +131,20 @@ def test_staying_out_of_a_bad_role_or_crashing_in_it_is_no_gain():
         scores(FIELD | {"poor": poor | {"a": own}})["a"] for own in (poor["a"], -poor["a"], 0 * poor["a"])
     )
     assert played > losing == crashed == scores(FIELD | {"poor": {a: poor[a] for a in "bc"}})["a"]
+
+
+@pytest.mark.parametrize("payoff", [50, -50])
+def test_what_others_won_for_a_seat_that_never_moved_is_not_its_score(payoff):
+    sums = Sums(["sound", "flaky", "dead"], 10, 1)
+    for block in range(1, 11):
+        for agent, moves in (("sound", 1), ("flaky", block % 2), ("dead", 0)):
+            sums.add(
+                Outcome("main", block, block, "r", agent, "seat", 1, payoff, moves, 0, 1 - moves, 0, 0), 0
+            )
+    board = sums.board("main", "r", Scoring(0.05, 1))
+    sound, flaky, dead = against_par("main", "r", board.sample, range(10)).scores.mean(axis=1)
+    assert sound > 0.4 and (flaky, dead) == pytest.approx((sound / 2, 0))
+    assert {score.mean_payoff for score in board.scores} == {payoff}
 
 
 @pytest.mark.parametrize("means", [(-10, -12, -15), (0.3, -0.1, -0.6), (-1, -1.5, -2)])

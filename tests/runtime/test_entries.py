@@ -97,6 +97,7 @@ def test_a_large_field_is_told_what_design_would_do(tmp_path):
     for game, condition, words in (
         ("freight", {}, "seats = { shipper = 8, carrier = 8 } and blocks = 210"),
         ("freight", seats | {"blocks": 6}, "too few to seat .* blocks = 210"),
+        ("freight", {"seats": {"shipper": 1, "carrier": 1}}, "Seat several"),
         ("bargain", {}, 'lineups = "rotate" and blocks = 1680'),
     ):
         with pytest.raises(UserError, match=words):

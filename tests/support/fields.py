@@ -20,7 +20,9 @@ def ranked(field):
             means = np.nan_to_num(part).mean(axis=2)
             mean = means.mean(axis=1, keepdims=True) / share
             rows.append(mean + seen * (means - mean) / share)
-        cells.append(against_par("main", role, ByBlock(list(own), *rows, seen), range(seen.shape[1])))
+        cells.append(
+            against_par("main", role, ByBlock(list(own), *rows, 0 * rows[0], seen), range(seen.shape[1]))
+        )
         for agent in own:
             entered.setdefault(agent, set()).add(role)
     return overall_of(cells, Terms(entered))
