@@ -53,10 +53,10 @@ def resampled(pool: Values, made: MadeUp) -> Values:
     return DRAWS.choice(pool.ravel(), (6, made.blocks))
 
 
-def lopsided(made: MadeUp) -> Values:
-    """Equal means, but one level is skewed and the other hardly varies: the worst case for a t-test."""
-    skewed = made.draw("skewed", DRAWS) - np.exp(0.5)
-    values: Values = skewed * np.repeat([0.1, 1], 3)[:, None]
+def lopsided(cells: int, draws: np.random.Generator, made: MadeUp) -> Values:
+    """Equal means, but the last cells are skewed and the rest hardly vary: the worst case for a t-test."""
+    skewed = made.draw("skewed", draws) - np.exp(0.5)
+    values: Values = skewed * np.repeat([0.1, 1], [6 - cells, cells])[:, None]
     return values
 
 
@@ -110,8 +110,10 @@ def main() -> None:
     ]
     kinds += [(name, partial(resampled, pool), share, apart) for name, pool, share in real_blocks()]
     print("False alarms, and intervals that hold the truth, at 6, 12 and 30 blocks")
-    for kind in (*kinds, ("lopsided, paired", lopsided, False, MadeUp)):
+    for kind in kinds:
         with_no_effect(*kind)
+    with_no_effect("one level skewed", partial(lopsided, 3, DRAWS), False, MadeUp)
+    with_no_effect("one condition skewed", partial(lopsided, 1, np.random.default_rng(1)), False, MadeUp)
     print(
         "Blocks needed, the power there, what 8 in 10 pilots of 12 asked for, and ranges that held the need"
     )

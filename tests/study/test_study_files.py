@@ -60,6 +60,8 @@ def test_a_study_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
     ("old", "new", "words"),
     [
         ("seed =", "sead =", ["line 3", "Did you mean 'seed'?"]),
+        ("blocks =", "check_tries =", ["line 19", "It belongs right under [people]"]),
+        ("[rules]", "[pay]", ["line 5", "[people.pay]"]),
         ("preset =", "presett =", ["line 6", "rules.presett", "'preset'"]),
         ("blocks =", "block =", ["line 19", "conditions[1].block", "'blocks'"]),
         ("[[agents]]", "[[agent]]", ["line 8", "'agents'"]),
