@@ -136,6 +136,7 @@ def test_a_person_plays_both_roles_on_its_page(installed, browsers, tmp_path):
 
 @pytest.mark.browser
 @pytest.mark.process
+@pytest.mark.one_browser
 def test_a_game_with_no_manifest_registers_its_public_half_and_gets_the_defaults(browsers, tmp_path):
     left_out = shutil.ignore_patterns("manifest.py", "analysis.py", "static")
     source = shutil.copytree(EXAMPLE, tmp_path / "source", ignore=left_out)

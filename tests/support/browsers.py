@@ -35,12 +35,15 @@ _QUIET_FIREFOX = {
     "toolkit.telemetry.unified": False,
 }
 
-# It would start spare processes for each window.
+# Spare processes and 60 frames a second only cost time.
 _LEAN_FIREFOX = {
     "browser.newtab.preload": False,
     "dom.ipc.processCount": 1,
     "dom.ipc.processPrelaunch.enabled": False,
     "fission.autostart": False,
+    "layout.frame_rate": 15,
+    "ui.caretBlinkTime": 0,
+    "ui.prefersReducedMotion": 1,
 }
 # Firefox logs these as errors of the page.
 _LOST_SOCKET = re.compile(

@@ -1,4 +1,4 @@
-"""People bargain over a case in Chromium, and the projector debriefs them."""
+"""People bargain over a case in a browser, and the projector debriefs them."""
 
 import json
 import random
@@ -18,6 +18,10 @@ from tests.support.players import accessible, button, join, ready, seated, sees,
 from tests.support.studies import write_study
 
 pytestmark = pytest.mark.browser
+
+OVERHEAR = """window.WebSocket = class extends WebSocket {
+    constructor(url) { super(url); this.addEventListener("message", ({ data }) => heard(data)); }
+}"""
 
 HOSTILE = "<img src=x onerror=alert(1)> \u202eevil " + "W" * 120
 SECRET = "Only the landlord knows of the damp."
@@ -73,7 +77,8 @@ def test_a_newcomer_reads_bargains_in_turns_and_is_debriefed(browsers, tmp_path)
         people = seated(event)
         landlord, frames = people["Landlord"], []
         page = take_over(browsers, people["Tenant"], **PHONE)
-        page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
+        page.expose_function("heard", lambda frame: frames.append(frame))
+        page.add_init_script(OVERHEAR)
         page.reload()
         sees(page, "For your eyes only: Tenant")
         expect(page.get_by_role("timer")).to_be_empty()
@@ -201,6 +206,7 @@ def test_a_market_has_a_tab_for_each_table(browsers, tmp_path):
         sees(page, f"Deal: you get {result['payoff']:,} points")
 
 
+@pytest.mark.one_browser
 def test_practice_draws_a_case_of_its_own_and_the_page_scores_as_the_rules_do(browsers, tmp_path):
     with event_of(tmp_path, lease(), "turns") as event:
         page = join(browsers.open(event.join_url, **PHONE))

@@ -1,4 +1,4 @@
-"""People fight a duo battle in Chromium, and the host, the room and the viewer follow it."""
+"""People fight a duo battle in a browser, and the host, the room and the viewer follow it."""
 
 import csv
 import json
@@ -139,6 +139,7 @@ def simulators(parent):
 
 
 @pytest.mark.process
+@pytest.mark.one_browser
 def test_one_person_practises_then_starts_alone_and_no_simulator_outlives_the_server(showdown, browsers):
     with Event("duo-live") as event:
         page = join(browsers.open(event.join_url))

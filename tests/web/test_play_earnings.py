@@ -1,4 +1,4 @@
-"""What people and their host see of idleness, of a stand-in's earnings and of a locked room, in Chromium."""
+"""What people and their host see of idleness, of a stand-in's earnings and of a locked room."""
 
 import json
 import signal
@@ -26,6 +26,7 @@ def study_of(folder, episodes, **hub):
 
 
 @pytest.mark.process
+@pytest.mark.one_browser
 def test_an_idle_person_is_told_at_once_and_ctrl_c_then_leaves_final_results(browsers, tmp_path):
     with Event(study_of(tmp_path, 2, floor_seconds=1, break_seconds=3)) as event:
         page = join(browsers.open(event.join_url, **PHONE))
@@ -84,6 +85,7 @@ def test_the_total_is_the_sum_of_what_the_page_called_earnings_and_the_rest_is_e
     assert (row["payoff"], row["shared_episodes"], row["stand_in_episodes"]) == ("10", "1", "1")
 
 
+@pytest.mark.one_browser
 def test_an_episode_that_ends_before_their_turn_is_not_promised_to_them(browsers, tmp_path):
     hub = {"move_seconds": 600, "break_seconds": 0}
     agents = [*AGENTS, {"name": "carriers", "human": True, "roles": ["carrier"]}]
@@ -101,6 +103,7 @@ def test_an_episode_that_ends_before_their_turn_is_not_promised_to_them(browsers
         sees(page, "2 days in which you made no move are not in your total.")
 
 
+@pytest.mark.one_browser
 def test_the_host_locks_the_room_and_somebody_removed_is_refused_on_the_page(browsers, tmp_path):
     with EventInThread(study_of(tmp_path, 1)) as event:
         host, screen = browsers.open(event.host_url, **PHONE), browsers.open(event.watch_url)

@@ -1,4 +1,4 @@
-"""People play the freight market in Chromium, beside engines."""
+"""People play the freight market in a browser, beside engines."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""People play allocation and the committee in Chromium, beside scripted agents."""
+"""People play allocation and the committee in a browser, beside scripted agents."""
 
 import re
 
@@ -91,6 +91,7 @@ def test_two_buyers_agree_and_commit_in_parallel_markets(browsers, tmp_path):
     assert sum(one["type"] == "say" and one["text"] == "" for one in events) == 2
 
 
+@pytest.mark.one_browser
 def test_a_buyer_is_told_their_own_conditions_rules_once_seated_and_no_others_before(browsers, tmp_path):
     variants = [
         ({"readback": True}, "Nobody can commit until the talk is over. You are then both shown", 1),

@@ -207,9 +207,12 @@ def test_the_survey_comes_before_the_code_and_its_answers_are_kept(browsers, tmp
         page.get_by_role("radio", name="6").check()
         page.get_by_label("A match").check()
         page.get_by_label("Anything else?").fill("It was <b>fine</b>.")
-        fail_once(page, "**/api/me")
+        page.route(
+            "**/api/me", lambda route: route.abort()
+        )  # The old page's poll could use up a single failure.
         page.reload()
         sees(page, "This page keeps trying")
+        page.unroute("**/api/me")
         expect(page.get_by_label("A match")).to_be_checked()
         accessible(page)
         button(page, "Send my answers").dblclick()
@@ -222,6 +225,7 @@ def test_the_survey_comes_before_the_code_and_its_answers_are_kept(browsers, tmp
     assert [row[f"survey_{one['name']}"] for one in SURVEY] == ["6", "A match", "", "It was <b>fine</b>."]
 
 
+@pytest.mark.one_browser
 def test_somebody_who_mistypes_the_code_and_then_waits_in_vain_is_told_each_time(browsers, tmp_path):
     with event_of(tmp_path, lobby_seconds=1, timeout_code="LATE") as event:
         page = browsers.open(event.url)
@@ -237,6 +241,7 @@ def test_somebody_who_mistypes_the_code_and_then_waits_in_vain_is_told_each_time
         assert [one["stage"] for one in event.state()["people"]] == ["timed_out"]
 
 
+@pytest.mark.one_browser
 def test_people_who_quit_are_removed_or_come_too_late_are_each_told(browsers, tmp_path):
     with event_of(tmp_path) as event:
         page = join(browsers.open(event.join_url))
