@@ -67,7 +67,10 @@ def _events(results: Results, types: Container[str]) -> Iterator[Row]:
         seats = _seats(transcript)
         for id, event in enumerate(transcript.events, start=1):
             if event["type"] in types:
-                yield {"event": id, "default": False, **event, **seats[event["seat"]]}
+                row = {"event": id, "default": False, **event, **seats[event["seat"]]}
+                if event["type"] in MOVE_TYPES and event["seat"] in transcript.stood_in:
+                    row["agent"] = transcript.agent_of(event)
+                yield row
 
 
 def _records(results: Results) -> Iterator[Row]:

@@ -16,10 +16,10 @@ from dealhall.analysis.intervals import (
     share_interval,
     unpaired_interval,
 )
+from dealhall.analysis.left_out import LeftOut, episodes_in_words
 from dealhall.analysis.table_format import ResultTable, Row
 from dealhall.base.errors import UserError
-from dealhall.journal.entries import Kind
-from dealhall.journal.outcomes import header_as_played, idle_seats
+from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Condition
 from dealhall.journal.transcript import Transcript, transcripts
@@ -63,13 +63,18 @@ class GameResults(ABC):
         self.rows: dict[str, list[Row]] = {name: [] for name in self.conditions}
         self.measures: dict[tuple[str, str], Measure] = {}
         self.alpha = study.statistics.alpha
-        self._idle = {episode for episode, _ in idle_seats(journal.of_kind(Kind.IDLE))}
+        self.left_out: dict[int, str] = {}  # Episodes of a live event, with why. `read` can look here.
         self._seeds: dict[str, set[tuple[int, int]]] = {name: set() for name in self.conditions}
+        rule, players = LeftOut(journal), None
         for transcript in (one for one in transcripts(journal) if one.of_type("result")):
             rows, position = self.rows[transcript.plan.condition], transcript.position
             self._seeds[transcript.plan.condition].add((transcript.plan.block, transcript.plan.seed))
-            read = self.read(transcript, rows[-1] if position > 1 else None)
+            if reason := rule.reason(transcript):
+                self.left_out[transcript.number] = reason
+            before, players = players, None if reason else transcript.plan.places
+            read = self.read(transcript, rows[-1] if position > 1 and players and players == before else None)
             self._check(read, transcript)
+            read |= {"left_out": reason} if self.study.people else {}
             rows.append(transcript.where | {"position": position} | read)
         self.measure()
 
@@ -97,7 +102,7 @@ class GameResults(ABC):
     def read(self, transcript: Transcript, previous: Row | None) -> Row:
         """An episode's row of episodes.csv. Where a column is None, the episode does not count toward it.
 
-        `previous` is the row of the episode before it in its block.
+        `previous` is the row of the episode before it in its block, if both count and had the same players.
         """
 
     def compare(self, condition: Condition) -> None:  # noqa: B027
@@ -107,11 +112,17 @@ class GameResults(ABC):
         """Those comparisons in words, the most telling first."""
         return ()
 
+    def counted(self, condition: str) -> list[Row]:
+        return [row for row in self.rows[condition] if row["episode"] not in self.left_out]
+
+    @property
+    def left_out_in_words(self) -> str:
+        return episodes_in_words(self.left_out, sum(map(len, self.rows.values())))
+
     def ratio(self, condition: str, column: str, position: int | None = None) -> Ratio:
         totals, counts = np.zeros((2, self.conditions[condition].blocks))
-        for row in self.rows[condition]:
-            counted = row[column] is not None and row["episode"] not in self._idle
-            if counted and position in (None, row["position"]):
+        for row in self.counted(condition):
+            if row[column] is not None and position in (None, row["position"]):
                 totals[row["block"] - 1] += row[column]
                 counts[row["block"] - 1] += 1
         return Ratio(totals, counts)

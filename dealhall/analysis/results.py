@@ -8,6 +8,7 @@ from dealhall.analysis.boards import Board, Scoring, Sums, is_forfeited
 from dealhall.analysis.cells import Cell, Played, against_par, on_own_scale
 from dealhall.analysis.conditions import BetweenConditions
 from dealhall.analysis.labels import USUAL_PLACES, Labels, places_for
+from dealhall.analysis.left_out import seats_in_words
 from dealhall.analysis.luck import luck_of
 from dealhall.analysis.measures import GameResults
 from dealhall.analysis.model_usage import Usage, usages
@@ -204,6 +205,14 @@ class Results:
     def of_game(self) -> GameResults | None:
         """The game's own measures, if it has any."""
         return self._measures(self.journal) if self._measures else None
+
+    @cached_property
+    def left_out_in_words(self) -> list[str]:
+        """What a live event's figures do not count, and why."""
+        if not self.study.people:
+            return []
+        measures = self.of_game.left_out_in_words if self.of_game else ""
+        return [*[measures] * bool(measures), *seats_in_words(self.journal)]
 
     @cached_property
     def between_conditions(self) -> BetweenConditions | None:

@@ -84,7 +84,7 @@ def _episode_columns(results: Results) -> dict[str, type | str]:
 def _unmeasured(results: Results) -> list[str]:
     """A game's other columns can hold anything, such as a side's limit."""
     own = results.of_game
-    measured = {*WHERE, "position", *(own.shares if own else ()), *(own.means if own else ())}
+    measured = {*WHERE, "position", "left_out", *(own.shares if own else ()), *(own.means if own else ())}
     return [name for name in _episode_columns(results) if name not in measured]
 
 

@@ -47,7 +47,10 @@ def fork(
     ] = None,
     people: Annotated[
         str | None,
-        typer.Option(metavar="USE", help="Who plays for a live event's people. By default, its stand-ins."),
+        typer.Option(
+            metavar="USE",
+            help="Who plays for a live event's people. By default the built-in stand-ins, not a study's own.",
+        ),
     ] = None,
     agents_in: Annotated[
         Path, typer.Option(metavar="FOLDER", help="Where agents' files are found: the study's folder.")

@@ -139,6 +139,7 @@ def _parts(results: Results) -> Iterator[_Part]:
         yield _Part(_Need.ALWAYS if own.of_teams else _Need.HIGH, "measures", list(_measures(own)))
         for remark in own.remarks():
             yield _Part(_Need.LOW, "measures", [remark.heading, *(f"  {line}" for line in remark.lines)])
+    yield _Part(_Need.ALWAYS, "", results.left_out_in_words)
     yield _listing(_Need.HIGH, "language models", "Language models:", in_short(results.usages))
     against = (
         f"{p.market}, {results.labels.players(p.role, p.market)}: {p.in_words()}" for p in partings(results)

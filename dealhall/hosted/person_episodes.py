@@ -72,8 +72,8 @@ class PeopleData:
             "person": place.person,
             "market": market.number,
             "condition": part.condition,
-            "round": position // market.length + 1,
-            "position": position + 1,
+            "part": position // market.length + 1,
+            "round": position + 1,
             "episode": part.episode,
             "seat": place.seat,
             "role": place.role,
@@ -180,7 +180,7 @@ def _kind_of(types: set[type]) -> type | str:
 
 
 PERSON_EPISODES = ResultTable[PeopleData](
-    {"person": int, "market": int, "condition": str, **typed(int, "round position episode")}
+    {"person": int, "market": int, "condition": str, **typed(int, "part round episode")}
     | typed(str, "seat role side whose partner partner_kind")
     | {"partner_person": int, "moves": int, **typed("z.3f", "reading_seconds seconds episode_seconds")}
     | {"interrupted": bool, **typed(int, "deals deals_kept"), **typed(str, "deal_partner deal_partner_kind")}

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
 from dealhall.base.errors import UserError
 from dealhall.journal.entries import EVENT_KINDS, Kind
+from dealhall.journal.makers import StoodIn, stood_in
 from dealhall.journal.outcomes import as_played, players_only
 from dealhall.journal.plan import Plan
 from dealhall.journal.store import Journal
@@ -33,6 +34,7 @@ class Transcript:
     plan: Plan
     events: list[Event]  # An event's id is its position here, from 1.
     records: list[dict[str, Any]]
+    stood_in: dict[str, StoodIn] = field(default_factory=dict)  # By seat. `plan` counts those for a stand-in.
 
     @property
     def agents(self) -> dict[str, str]:
@@ -47,6 +49,11 @@ class Transcript:
     def position(self) -> int:
         """In its block, from 1."""
         return self.number - self.plan.first + 1
+
+    def agent_of(self, move: Event) -> str | None:
+        """Whoever made it, which in a shared seat may not be whom the seat counts for. None if unknown."""
+        shared = self.stood_in.get(move["seat"])
+        return shared.agent(move) if shared else self.plan.place(move["seat"]).agent
 
     def of_type(self, kind: str) -> list[Event]:
         return [event for event in self.events if event["type"] == kind]
@@ -82,6 +89,8 @@ def _transcript(journal: Journal, number: int, plan: Plan) -> Transcript:
             transcript.events.extend(
                 [e for e in entry.body if e.get("seat") != REFEREE] if refereed else entry.body
             )
+        elif entry.kind == Kind.STAND_IN and (seat := entry.body["seat"]) not in transcript.stood_in:
+            transcript.stood_in[seat] = stood_in(players.place(seat), entries)
         elif entry.kind == Kind.AGAIN:
             for event in takewhile(lambda event: event["type"] == "refused", reversed(transcript.events)):
                 event["void"] = True
@@ -160,7 +169,9 @@ class Narrator:
             else f"{p.seat} ({p.agent}{f' #{p.person}' * bool(p.person)})"
             for p in transcript.plan.places
         }
-        self._width = max(map(len, self._names.values()))
+        self._names |= {seat: f"{seat} ({one.name()})" for seat, one in transcript.stood_in.items()}
+        makers = (self._name(event["seat"], event) for event in transcript.events if "stand_in" in event)
+        self._width = max(map(len, (*self._names.values(), *makers)))
         tables = {table["table"] for brief in transcript.of_type("brief") for table in brief["tables"]}
         self._matched = "Matched by the clearinghouse at" if len(tables) > 1 else match_in_words(game)
         self._briefs = {brief["seat"]: brief for brief in transcript.of_type("brief")}
@@ -205,8 +216,12 @@ class Narrator:
     def _section(title: str, lines: list[str]) -> list[str]:
         return ["", title, *lines] if lines else []
 
-    def _row(self, seat: str, words: str) -> str:
-        return f"  {self._names[seat]:<{self._width}}  {words}"
+    def _name(self, seat: str, event: Event | None) -> str:
+        shared = self._transcript.stood_in.get(seat)
+        return f"{seat} ({shared.name(event)})" if shared else self._names[seat]
+
+    def _row(self, seat: str, words: str, event: Event | None = None) -> str:
+        return f"  {self._name(seat, event):<{self._width}}  {words}"
 
     def _record(self, record: dict[str, Any]) -> str:
         if self._whole_records:
@@ -241,7 +256,7 @@ class Narrator:
         else:
             yield f"  {harmless(self._game.show_event(event) or str(event))}"
             return
-        yield f"  turn {event['turn']:>2}{self._row(event['seat'], words)}"
+        yield f"  turn {event['turn']:>2}{self._row(event['seat'], words, event)}"
         indent = " " * (self._width + 13)
         if "note" in event:
             yield f"{indent}private note: {_quoted(event['note'])}"

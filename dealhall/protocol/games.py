@@ -42,6 +42,7 @@ class Public(ABC):
     alias: ClassVar[str | None] = None  # Where roles are secret, the word that all seats are numbered under.
     remembered: ClassVar[int] = 0  # Earlier episodes of a block that a player is meant to have in mind.
     matched_word: ClassVar[str] = "matched"  # What a result's `matched` means here.
+    matched_meaning: ClassVar[str] = ""  # A sentence on that word, where it is not the same as a deal.
     # Whether an agent can work out what is legal by itself, and be sent far smaller requests.
     lean: ClassVar[bool] = False
     unit: ClassVar[str] = "points"

@@ -115,7 +115,7 @@ def test_the_table_agrees_with_the_outcomes_the_people_and_their_pay(market):
         paid = (one for one in table if cells(one, "person in_earnings") == (owed["person"], "1"))
         assert sum(Decimal(one["payoff"]) for one in paid) == Decimal(owed["points"])
     first, second, third, fourth = (table[at : at + 4] for at in range(0, 16, 4))
-    assert [cells(one, "round position") for one in first] == [("1", "1"), ("1", "2"), ("2", "3"), ("2", "4")]
+    assert [cells(one, "part round") for one in first] == [("1", "1"), ("1", "2"), ("2", "3"), ("2", "4")]
     assert [one["whose"] for one in second] == ["shared", "stand_in", "own", "own"]
     assert cells(second[1], "moves seconds in_earnings") == ("0", "", "0") and third[0]["whose"] == "idle"
     assert cells(fourth[0], "whose in_earnings stage") == ("shared", "0", "quit")

@@ -92,6 +92,20 @@ def test_programs_play_on_from_a_history_with_stand_ins_reading_a_pause_and_adde
     assert any(e["type"] in MOVE_TYPES - {"say"} and e["turn"] >= 3 for e in now.events)
 
 
+def test_careful_tells_its_projects_in_a_fork_though_it_would_have_told_them_before(tmp_path):
+    async def script(room):
+        room.person(attentive=False), room.person(attentive=False)
+        room.act("start")
+        room.act("stand_in", person=1), room.act("stand_in", person=2)  # Stand-ins for people say nothing.
+
+    run = event(tmp_path, script, [PEOPLE | {"copies": 2}], game="allocation", blocks=1, episodes=2)
+    second = next(event["seat"] for event in episode(run, 2).events if event.get("turn") == 2)
+    fork(run, 2, 2, second, say="hello", out=tmp_path / "fork")
+    now = episode(tmp_path / "fork", 2)
+    assert {e["seat"] for e in now.events if "My project a needs" in e.get("text", "")} == set(now.agents)
+    assert sum(result["payoff"] for result in now.of_type("result")) == now.of_type("truth")[0]["joint"]
+
+
 def test_a_class_negotiation_forks_in_mid_floor_and_its_own_strategy_ends_it_the_same(tmp_path):
     async def script(room):
         room.person(attentive=False), room.person(attentive=False)

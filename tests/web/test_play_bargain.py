@@ -172,7 +172,7 @@ def test_three_parties_see_who_has_accepted_and_have_no_deal_until_all_have(brow
             until(lambda name=name: len(people[name].heard("offer")) == 2)
             people[name].send({"type": "accept", "table": 1, "offer": 2})
         sees(page, "Deal: you get 0.525 points")
-        sees(page, "Total 0.525")
+        sees(page, "Total 0.525 points")
 
 
 def test_a_market_has_a_tab_for_each_table(browsers, tmp_path):

@@ -168,7 +168,7 @@ def test_a_live_event_is_listed_from_its_entries_with_people_by_number(tmp_path)
     assert list(listed(tmp_path)) == [3, 20, 41]
     assert list(listed(tmp_path, condition="a")) == [3, 41]
     assert list(listed(tmp_path, agent="people #8")) == list(listed(tmp_path, q="привет")) == [20]
-    assert listed(tmp_path, agent="stand-in")[41]["agents"] == ["stand-in for #7", "people #12"]
+    assert listed(tmp_path, agent="stand-in")[41]["agents"] == ["person 7 or stand-in", "people #12"]
     assert (shown(tmp_path, 20)["previous"], shown(tmp_path, 20)["next"]) == (3, 41)
     assert shown(tmp_path, 3, "carrier-1")["events"][0]["words"] == "The bell rings."
     with Reader(tmp_path) as reader:

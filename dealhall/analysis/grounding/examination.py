@@ -63,7 +63,7 @@ def finding_row(episode: Episode, finding: Finding) -> Row:
 
 
 def commitment_rows(episode: Episode, commitments: list[Commitment]) -> Iterator[Row]:
-    where, agents = episode.transcript.where, episode.transcript.agents
+    where = episode.transcript.where
     for one in commitments:
         move = one.move
         yield {
@@ -71,7 +71,7 @@ def commitment_rows(episode: Episode, commitments: list[Commitment]) -> Iterator
             "event": move["id"],
             "table": move["table"],
             "seat": move["seat"],
-            "agent": agents[move["seat"]],
+            "agent": episode.transcript.agent_of(move),
             "kind": one.kind,
             "basis": TEXT if one.kind == "promise" else TYPED,
             "terms": one.terms,

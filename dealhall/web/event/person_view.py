@@ -2,6 +2,8 @@
 
 from urllib.parse import quote
 
+from dealhall.analysis.parts import part_of
+from dealhall.analysis.scale import Scale
 from dealhall.hosted.leaving import cost_of_quitting, last_words, may_join_again
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.hosted.participants import Person
@@ -42,6 +44,14 @@ def _check_view(people: People, person: Person) -> View:
     return tries | {"passed": person.passed_check, "questions": [] if person.passed_check else questions}
 
 
+def _case_unit(event: LiveEvent, condition: str) -> str | None:
+    """In a game whose cases each have their own."""
+    scale: Scale | None = part_of(event.study.game, "scale")
+    return (
+        scale.setting(next(c for c in event.study.conditions if c.name == condition)).unit if scale else None
+    )
+
+
 def own_view(event: LiveEvent, person: Person, id: str) -> View:
     people, progress, stage = event.people, event.progress, event.stage(person)
     market, left = progress.market_of.get(person.number), event.lobby_seconds_left(person)
@@ -62,7 +72,11 @@ def own_view(event: LiveEvent, person: Person, id: str) -> View:
         "announcement": progress.announcement,
         "lobby": lobby | {"start": people.start, "alone": people.alone, "ms": left and round(1000 * left)},
         "market": market and market_view(event, market),
-        "earned": {"episodes": len(paid), "total": sum(paid)},
+        "earned": {
+            "episodes": len(paid),
+            "total": sum(paid),
+            "unit": (own and _case_unit(event, own[0].condition)) or None,
+        },
         "credits": {part.episode: part.credit for part in own if part.over},
         "check": _check_view(people, person) if people.check and stage == "rules" else None,
         "survey": [question.model_dump() for question in people.survey] if stage == "survey" else [],

@@ -7,7 +7,7 @@ from typing import Any
 from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.moments import run_mark
 from dealhall.analysis.parts import part_of
-from dealhall.journal.transcript import read_transcript
+from dealhall.journal.transcript import Transcript, read_transcript
 from dealhall.protocol.games import Public
 from dealhall.protocol.shapes import Event, bare
 from dealhall.web.viewer.filters import Filter
@@ -60,7 +60,7 @@ def episode(reader: Reader, number: int, seat: str | None, wanted: Filter) -> Js
         **({"condition": plan.condition, "block": plan.block} if seat is None else {}),
         "seats": [
             _seat(place.seat, briefs.get(place.seat), results.get(place.seat), wording, outcomes)
-            | ({"agent": label(place)} if seat is None and label(place) != place.seat else {})
+            | ({"agent": label(place, transcript)} if seat is None and label(place) != place.seat else {})
             for place in plan.places
             if place.seat in met
         ],
@@ -68,7 +68,9 @@ def episode(reader: Reader, number: int, seat: str | None, wanted: Filter) -> Js
         "ways": ways_of(game),
         "chosen": {"way": way, "tables": wanted.tables(whole, way)} if way else None,
         "events": [
-            _event(id, event, wording, outcomes, search) | _worth(event, tables, briefs, game)
+            _event(id, event, wording, outcomes, search)
+            | _worth(event, tables, briefs, game)
+            | (_maker(event, transcript) if seat is None else {})
             for id, event in events.items()
             if _is_news(event, imported=whole.is_imported)
         ],
@@ -106,6 +108,11 @@ def _event(id: int, event: Event, wording: Wording, outcomes: Outcomes, search: 
     if event["type"] in ("offer", "accept") and (terms := wording.terms_of(event)):
         shown["terms"] = {"data": terms, "words": wording.terms(terms)}
     return shown
+
+
+def _maker(event: Event, transcript: Transcript) -> Json:
+    shared = transcript.stood_in.get(event.get("seat", ""))
+    return {"by": shared.name(event)} if shared else {}
 
 
 def _worth(event: Event, tables: dict[int, Json], briefs: dict[str, Event], game: Public) -> Json:

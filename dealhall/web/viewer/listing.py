@@ -138,7 +138,7 @@ def _row(reader: Reader, examiner: Examiner, wanted: Filter, number: int) -> dic
         "episode": number,
         "source": source and search.pieces(source),
         "condition": plan.condition,
-        "agents": list(dict.fromkeys(map(label, plan.places))),
+        "agents": list(dict.fromkeys(label(place, transcript) for place in plan.places)),
         "finished": bool(transcript.of_type("result")),
         **_outcomes(episode),
     }
@@ -148,9 +148,11 @@ def _outcomes(episode: Episode) -> dict[str, Any]:
     """How many tables ended in each way. Each contest has one of each, so it names its winners."""
     ended, words = endings_of(episode).values(), ways_of(episode.game)
     counts = Counter(way for ending in ended for way in ending.ways if way != UNFINISHED)
+    transcript = episode.transcript
     won = (one["seat"] for one in episode.of_type("result") if "tied" in one and one["matched"])
     return {
-        "winners": list(dict.fromkeys(label(episode.transcript.plan.place(seat)) for seat in won)) or None,
+        "winners": list(dict.fromkeys(label(transcript.plan.place(seat), transcript) for seat in won))
+        or None,
         "outcomes": [
             [way, words[way], counts[way] if len(ended) > 1 else None] for way in words if counts[way]
         ],

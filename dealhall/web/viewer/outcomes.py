@@ -3,7 +3,15 @@
 from contextlib import suppress
 from typing import Any
 
-from dealhall.analysis.grounding.endings import RELEASED, UNFINISHED, TableEnding, endings, ways_to_end
+from dealhall.analysis.grounding.endings import (
+    MATCHED,
+    RELEASED,
+    UNFINISHED,
+    UNMATCHED,
+    TableEnding,
+    endings,
+    ways_to_end,
+)
 from dealhall.analysis.grounding.episode import TEXT, Episode
 from dealhall.protocol.games import Public, listed
 from dealhall.protocol.shapes import Event
@@ -57,6 +65,8 @@ class Outcomes:
     def _why(self, table: int, ending: TableEnding) -> str:
         if RELEASED in ending.ways:
             return "The clearinghouse did not keep it, so it paid nothing."
+        if {MATCHED, UNMATCHED}.intersection(ending.ways):
+            return self._episode.game.matched_meaning
         passed = next((one for one in self._episode.tables.get(table, ()) if one.get("passed")), {})
         return f"It passed without the vote of {listed(passed['against'])}." if passed.get("against") else ""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.base.errors import UserError
-from dealhall.journal.plan import STAND_IN, Place
+from dealhall.journal.plan import Place
 from dealhall.journal.store import FILE, Damaged, Journal
 from dealhall.journal.transcript import Transcript
 from dealhall.protocol.games import Facts, Public, public_half
@@ -93,8 +93,10 @@ def source_in(transcript: Transcript) -> str | None:
     return next((str(truth["source"]) for truth in transcript.of_type("truth") if "source" in truth), None)
 
 
-def label(place: Place) -> str:
+def label(place: Place, transcript: Transcript | None = None) -> str:
     """Who holds a seat: an agent's name, with the person's number if it has one."""
     if not place.person:
         return place.agent
-    return f"{place.agent} {'for ' * (place.agent == STAND_IN)}#{place.person}"
+    if transcript and (shared := transcript.stood_in.get(place.seat)):
+        return shared.name()
+    return f"{place.agent} #{place.person}"

@@ -30,6 +30,9 @@ class Careful(Prepared):
         self._corrected = False
 
     def observe(self, event: Event, episode: Episode) -> None:
+        # By what its seat said, since in a fork or for a person that is not what it decided.
+        if event.get("seat") == self.me and not self._told and "text" in event:
+            self._told = bool(speech.hear_projects(self.pool, event["text"]))
         if event.get("seat") == self.partner and "text" in event:
             if "partner_projects" not in episode.facts:
                 self.theirs = speech.hear_projects(self.pool, event["text"]) or self.theirs
@@ -49,7 +52,7 @@ class Careful(Prepared):
         if agreed and not table.offer:
             return self._confirm(table, agreed)
         belief = self.terms(self.understand(table, agreed, closing=False)) if agreed else {}
-        projects, self._told = "" if self._told else speech.tell_projects(self.pool, self.mine) + " ", True
+        projects = "" if self._told else speech.tell_projects(self.pool, self.mine) + " "
         if projects and self.asks_first(table):
             return table.say(f"{projects}What do yours need?", belief=belief)
         wish = self.wish()
@@ -108,11 +111,11 @@ class Careful(Prepared):
         return StatedPlan(half := self.within(self.half), half)
 
     def will_take(self, offered: StatedPlan, table: Table) -> bool:
-        """It gives in to a plan that would work when the partner repeats it, or when time runs out."""
+        """It gives in to a workable plan when time runs out, or a partner who knows its needs repeats it."""
         pool = self.pool
         if pool.overdrawn(*offered) or pool.fault(offered.mine) or pool.fault(offered.theirs):
             return False
-        repeated = [self.plan(offer.terms) for offer in table.their_offers].count(offered) > 1
+        repeated = self._told and [self.plan(offer.terms) for offer in table.their_offers].count(offered) > 1
         return repeated or table.turns_left <= 2 or self._worth(offered) >= self._worth(self.wish())
 
     def understand(self, table: Table, agreed: StatedPlan, *, closing: bool) -> StatedPlan:

@@ -56,6 +56,7 @@ class Allocation(Public):
     say_spends_turn = True
     acceptance = "agrees"
     matched_word = "filled"
+    matched_meaning = "“Filled” means that the two purchases fit within the supply, with or without a deal."
     remembered = 100
 
     def payoff(self, role: str, facts: Facts, table_facts: Facts, terms: Terms) -> int:

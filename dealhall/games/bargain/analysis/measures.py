@@ -75,9 +75,10 @@ class BargainResults(GameResults):
         endings = self._endings(transcript, briefs, kept)
         deals = [ending for number, ending in endings.items() if number in kept]
         self._keep_samples(transcript.plan.condition, deals or list(endings.values()))
-        self._keep_deals(transcript, deals)
         self._keep_seats(transcript, briefs, results, deals)
-        self._keep_paths(transcript, briefs)
+        if transcript.number not in self.left_out:
+            self._keep_deals(transcript, deals)
+            self._keep_paths(transcript, briefs)
         rules, roles = next(iter(briefs.values()))["rules"], [brief["role"] for brief in briefs.values()]
         return {
             "agreed": len(deals) / min(map(roles.count, set(roles))),
@@ -156,8 +157,8 @@ class BargainResults(GameResults):
             for role, agents in condition.roster.items()
             for agent in (ALL, *agents)
         }
-        for seat in (seat for seat in self.seats if seat["agent"] != IDLE):
-            for agent in (ALL, seat["agent"]):
+        for seat in (seat for seat in self.seats if seat["episode"] not in self.left_out):
+            for agent in (ALL,) if seat["agent"] == IDLE else (ALL, seat["agent"]):
                 groups.setdefault((seat["condition"], seat["role"], agent), []).append(seat)
         return {who: _summed(who[2], seats) for who, seats in groups.items() if seats}
 

@@ -9,6 +9,7 @@ from dealhall.analysis.report.charts import MOST_IN_DETAIL, Cell, Grid, palette_
 from dealhall.analysis.report.estimates import PERCENT, cell
 from dealhall.games.bargain.analysis.charts import deals_chart, path_chart
 from dealhall.games.bargain.analysis.measures import ALL, BargainResults
+from dealhall.protocol.games import listed
 
 _MOST_PATHS = 6  # Charts of one condition.
 _NONE = Cell("·")
@@ -45,7 +46,7 @@ def sections(results: Results) -> Iterator[Section]:
         "All but the agreement rate and the payoffs are of deals alone. Distances are straight lines, before "
         "any cost of delay, with each side's range as 1: from the least that it can get, with a deal or "
         "without, to the most. In a market, the rate is of the matches that could be made, and each deal is "
-        "measured against its own table's frontier.",
+        "measured against its own table's frontier." + f" {own.left_out_in_words}".rstrip(),
         grid=Grid(
             [*(title for title, _ in _MEASURES.values()), "Mean payoff, by side"],
             {name: _case(own, name, sides[name]) for name in played},
@@ -83,12 +84,15 @@ def _case(own: BargainResults, name: str, rows: list[Row]) -> list[Cell]:
 def _detail(results: Results, own: BargainResults, number: int, name: str, rows: list[Row]) -> Section:
     palette, roles = palette_of(results), own.conditions[name].rules["roles"]
     charts = [deals_chart(own.samples[name], own.deals[name])]
-    for side, role in enumerate(roles[:_MOST_PATHS]):
+    offering = {role for (condition, role, _), path in own.paths.items() if path and condition == name}
+    for side, role in (one for one in enumerate(roles[:_MOST_PATHS]) if one[1] in offering):
         played = {row["agent"] for row in rows if row["role"] == role}
         legend = {agent: colour for agent, colour in palette.items() if agent in played}
         charts.append(replace(path_chart(own, name, role, side, palette), legend=legend))
     grid = {f"{row['side']}: {row['agent']}": _side(row, _places(rows, row["role"])) for row in rows}
     words = f"Payoffs are plain means, in {results.labels.settings[name].unit}."
+    if silent := [row["side"] for row in rows if row["agent"] == ALL and row["role"] not in offering]:
+        words += f" There is no path for {listed(silent)}, who made no offers."
     return Section(f"case-{number}", name, words, charts, grid=Grid(_BY_SIDE, grid, "Side and agent"))
 
 

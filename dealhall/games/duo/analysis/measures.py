@@ -113,7 +113,7 @@ class DuoResults(GameResults):
             self.keep_difference(name, GAIN, other.name, *self.paired("won", name, other.name))
 
     def count(self, condition: str, column: str) -> int:
-        return sum(row[column] or 0 for row in self.rows[condition])
+        return sum(row[column] or 0 for row in self.counted(condition))
 
     def gains(self) -> Iterator[tuple[str, str]]:
         """Each condition's difference from no talk, in no more words than its interval supports."""
@@ -124,11 +124,10 @@ class DuoResults(GameResults):
 
     def remarks(self) -> Iterator[Remark]:
         yield Remark("Figures are the home team's, and costs are for one battle.")
-        for name, rows in self.rows.items():
+        for name in self.rows:
             if void := self.count(name, "void"):
-                yield Remark(
-                    f"Void in {name}, and left out of every rate: {void:,} of {len(rows):,} battles."
-                )
+                battles = len(self.counted(name))
+                yield Remark(f"Void in {name}, and left out of every rate: {void:,} of {battles:,} battles.")
         if gains := [f"{condition}: {words}" for condition, words in self.gains()]:
             scenarios = self.scenarios_in_words(self.named([GAIN]))
             yield Remark(f"Points of win rate gained over no talk, {scenarios}:", gains)

@@ -46,7 +46,7 @@ def sections(results: Results) -> list[Section]:
     table = _table(own, _WINS, ("tied", "void"))
     table.columns.append("Battles")
     for name, cells in table.rows.items():
-        cells.append(Cell(f"{len(own.rows[name]):,}"))
+        cells.append(Cell(f"{len(own.counted(name)):,}"))
     found = [
         Section("wins", "Wins and the cost of talk", explanation, charts, colours if charts else {}, table)
     ]

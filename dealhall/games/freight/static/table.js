@@ -126,7 +126,9 @@ function offerForm(table, play, other) {
       el(
         "p",
         null,
-        min > max ? "No price can be offered here." : `Allowed: ${dollars(min)} to ${dollars(max)}`,
+        min > max
+          ? "No price can be offered here."
+          : `Your own offers can be from ${dollars(min)} to ${dollars(max)}`,
       ),
       el("p", { class: tone }, words),
     ),

@@ -2,7 +2,7 @@
 import { count, payoff } from "../shared/format.js";
 import { sheet } from "./before.js";
 import { button, choice, field, form, points, problem } from "./controls.js";
-import { leftOut } from "./earnings.js";
+import { leftOut, unitOf } from "./earnings.js";
 import { paySum } from "./pay.js";
 import { ask } from "./question.js";
 import { el } from "./redraw.js";
@@ -107,7 +107,7 @@ export async function quit(visit) {
 }
 
 export function endScreen(visit) {
-  const { stage, number, code, url, earned, room, market, last_words } = visit.me;
+  const { stage, number, code, url, earned, market, last_words } = visit.me;
   const [title, words] = ENDINGS[stage === "timed_out" && market ? "no_turn" : stage];
   const unpaid = stage !== "idle" && leftOut(visit.me, visit.game);
   return sheet(
@@ -120,7 +120,7 @@ export function endScreen(visit) {
         "Your total over ",
         count(earned.episodes, visit.game.episode),
         " is ",
-        el("strong", null, payoff(earned.total, room.unit)),
+        el("strong", null, payoff(earned.total, unitOf(visit.me))),
         ".",
       ),
     unpaid && el("p", { key: "unpaid" }, unpaid),

@@ -11,6 +11,11 @@ export function creditFor(episode, { me, practice }) {
   return practice ? "own" : me.credits[episode.number];
 }
 
+/** The game's unit, or else that of the case which this person plays. */
+export function unitOf({ room, earned }) {
+  return room.unit ?? (earned.unit && { name: earned.unit });
+}
+
 export function headline(episode, credit, game, unit) {
   const amount = episode.result.payoff;
   if (!credit) return "Adding up…";

@@ -14,7 +14,7 @@ import {
 } from "./before.js";
 import { awaited, board, pastResult } from "./board.js";
 import { answersMoved, button, guardPresses } from "./controls.js";
-import { creditFor } from "./earnings.js";
+import { creditFor, unitOf } from "./earnings.js";
 import { announceChange } from "./news.js";
 import { Play } from "./play.js";
 import { ask, drawQuestion } from "./question.js";
@@ -95,7 +95,7 @@ function playScreen(seat) {
     whole: board(play, {
       where: practice ? "Practice" : me.market && progress(me.market),
       practice: Boolean(practice),
-      unit: me.room.unit,
+      unit: unitOf(me),
       creditFor: (episode) => creditFor(episode, visit),
       banners: banners(),
       after:
@@ -155,7 +155,7 @@ function header() {
     el("span", { class: "event grow", dir: "auto" }, room?.title),
     me && el("bdi", { class: "person quiet" }, me.name),
     me?.earned.episodes > 0 &&
-      el("span", { key: "total", class: "badge good" }, `Total ${payoff(me.earned.total, room.unit)}`),
+      el("span", { key: "total", class: "badge good" }, `Total ${payoff(me.earned.total, unitOf(me))}`),
     (practice || me?.stage === "playing") && button("Rules", showRules, small),
     practice && button("End practice", () => visit.endPractice(), small),
     me && !visit.final && !practice && button("Quit", () => quit(visit), small),
@@ -172,7 +172,7 @@ function draw() {
       { key: title, class: "sheet stack" },
       banners(),
       view,
-      last?.result && pastResult(last, creditFor(last, visit), visit.game, visit.room.unit),
+      last?.result && pastResult(last, creditFor(last, visit), visit.game, unitOf(visit.me)),
     );
   redraw(page, header(), main);
   drawQuestion();

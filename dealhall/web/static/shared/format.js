@@ -15,6 +15,7 @@ export function plainNumber(number) {
 /** A payoff from the wire, in the game's unit. A game whose cases bring their own has none. */
 export function payoff(amount, unit) {
   if (!unit) return plainNumber(amount);
+  if (unit.name) return `${plainNumber(amount)} ${unit.name}`;
   return unit === "dollars" ? dollars(Math.round(amount)) : count(Math.round(10 * amount) / 10, "point");
 }
 

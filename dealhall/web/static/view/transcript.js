@@ -67,7 +67,7 @@ function drawEvent(event, scene, tables, step) {
   const { data, subject, id } = event;
   const table = tables.get(data.table);
   const home = table ?? scene.episode.tables.find((one) => one.seats.includes(subject));
-  const agent = subject && scene.seat(subject).agent;
+  const agent = subject && (event.by ?? scene.seat(subject).agent);
   const others = table?.seats.filter((seat) => seat !== subject) ?? [];
   const where =
     tables.size > 1

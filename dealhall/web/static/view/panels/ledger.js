@@ -20,7 +20,9 @@ export const ledger = {
     const { examination, table, until, evidence } = scene;
     if (!examination?.ledger || !table) return null;
     const made = examination.ledger.filter((one) => one.table === table.table);
-    if (!made.length) return [whichTable(scene), h("p", { class: "quiet" }, "No commitment was made.")];
+    if (!made.length) {
+      return [whichTable(scene), h("p", { class: "quiet" }, "No offer, acceptance or promise is on record.")];
+    }
     const row = (one, index) => {
       const badge = h("span", { class: `badge ${TONES[one.fate] ?? ""}` }, one.fate);
       const jump = (move, key, ...words) =>
