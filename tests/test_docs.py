@@ -305,7 +305,7 @@ COVERED = {
     "docs/reference/pay.md": [*Pay.model_fields, *pay_files.COLUMNS],
     "docs/reference/llm.md": [*option_names(), *COUNTS],
     "docs/reference/findings.md": FATES,
-    "docs/reference/result-files.md": [
+    "docs/reference/result-files.md docs/reference/agent-page.md": [
         word
         for name, one in listings("talk", private=True).items()
         if not one.is_file

@@ -1,9 +1,11 @@
 """All that a game needs to add to the analysis, for the parts that its manifest names.
 
 `measures` names a subclass of `GameResults`, `luck` a `Luck`, `scale` a `Scale`, `findings` a `Grounding`,
-and each of `importers` an `Importer`. `report` names a function from `Results` to any number of `Section`s.
+`diagnosis` a `Diagnosis`, and each of `importers` an `Importer`. `report` names a function from `Results` to
+any number of `Section`s.
 """
 
+from dealhall.analysis.diagnosis.traits import Diagnosis, Trait
 from dealhall.analysis.grounding.episode import Finding
 from dealhall.analysis.grounding.games import Grounding
 from dealhall.analysis.importers.corpus import Corpus, Dialogue
@@ -20,6 +22,7 @@ from dealhall.journal.transcript import Transcript
 __all__ = [
     "Chart",
     "Corpus",
+    "Diagnosis",
     "Dialogue",
     "Finding",
     "GameResults",
@@ -33,6 +36,7 @@ __all__ = [
     "Scale",
     "Section",
     "Setting",
+    "Trait",
     "Transcript",
     "figures",
     "measure_section",

@@ -9,7 +9,7 @@ from dealhall.protocol.registry import find_game, manifest_of
 
 @cache
 def part_of(
-    game: str, part: Literal["measures", "luck", "scale", "report", "findings", "panel_facts"]
+    game: str, part: Literal["measures", "luck", "scale", "report", "findings", "diagnosis", "panel_facts"]
 ) -> Any:
     """None where the game names none, is imported talk, or is not installed."""
     if game == TALK or not find_game(game):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis import grounding_tables, overall_tables, tables
 from dealhall.analysis.deals import DEALS
+from dealhall.analysis.diagnosis.tables import COSTLIEST, DIAGNOSIS
 from dealhall.analysis.episode_tables import OUTCOMES_FILE, exported_tables
 from dealhall.analysis.experiments.tables import EFFECTS, LEVEL_MEANS, POWER, has_factors
 from dealhall.analysis.grounding.games import grounding_of
@@ -56,6 +57,8 @@ _LISTED = {
     "measures": Listing("The game's measures, by condition.", tables.MEASURES, lambda r: r.of_game),
     "models": Listing("Calls to language models.", tables.MODELS, lambda r: r.usages),
     "incidents": Listing("Agents' trouble, by kind.", INCIDENTS),
+    "diagnosis": Listing("Each agent's play beside the leader's.", DIAGNOSIS, is_file=False),
+    "costliest": Listing("The episodes that cost each agent the most.", COSTLIEST, is_file=False),
     "failures": _of_any_run("How often each kind of finding names each agent.", grounding_tables.FAILURES),
     "reliability": _of_any_run("How each agent's commitments ended.", grounding_tables.RELIABILITY),
     "finding_kinds": _of_any_run(

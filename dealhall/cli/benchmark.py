@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dealhall.cli.check import passed
+from dealhall.cli.diagnose import show_page
 from dealhall.cli.options import (
     DEFAULT_GAME,
     Blocks,
@@ -44,13 +45,19 @@ def benchmark(
     game: GameName = DEFAULT_GAME,
     role: OneRole = None,
     name: Annotated[str | None, typer.Option(help="Its label in the results.")] = None,
+    against: Annotated[
+        str | None,
+        typer.Option(
+            metavar="USE", help="An earlier version, or its command in quotes, to play the same markets."
+        ),
+    ] = None,
     transport: Via = None,
     files: Files = None,
     env: Env = None,
     network: Network = False,
     trust: Trust = False,
 ) -> None:
-    """Seat an agent among its game's own agents, and say whom it beats."""
+    """Seat an agent among its game's own agents, and say whom it beats and why it loses."""
     from dealhall.cli.playing import play_and_show
     from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions
@@ -62,14 +69,13 @@ def benchmark(
     authoring = authoring_of(game)
     granted, roles = grants(files, env, network), authoring.roles_for(role)
     loaded = load_benchmark(
-        authoring, use, name, roles, granted, seed=seed, blocks=blocks, begun=study_in(out)
+        authoring, use, name, roles, granted, against, seed=seed, blocks=blocks, begun=study_in(out)
     )
-    newcomer = loaded.study.agents[0]
-    label = newcomer.name
-    if newcomer.command:
-        entry, joining = {"command": newcomer.command, **granted}, loaded.study.hub.join_seconds
+    label = loaded.study.agents[0].name
+    for version in {one.name: one for one in reversed(loaded.study.agents) if one.command}.values():
+        entry, joining = {"command": version.command, **granted}, loaded.study.hub.join_seconds
         transport = TransportName(
-            passed(authoring, entry, newcomer.role, transport, joining, show=False, trusted=trust).transport
+            passed(authoring, entry, version.role, transport, joining, show=False, trusted=trust).transport
         )
     results = play_and_show(
         Run(loaded, out, HostOptions(ListenConfig([str(transport or "zmq")]), trusted=trust))
@@ -88,6 +94,8 @@ def benchmark(
     for board in results.boards:
         for line in _standing(board, label):
             print(line)
+    print()
+    show_page(results.journal.path.parent, label)
 
 
 def _standing(board: "Board", label: str) -> Iterator[str]:

@@ -28,6 +28,7 @@ class Manifest:
     scale: str | None = None  # The least and most that a seat could be paid, for its overall score.
     report: str | None = None  # Its own sections of the report.
     findings: str | None = None  # How `analyze` examines an episode.
+    diagnosis: str | None = None  # What an agent's page needs that only the game knows.
     importers: Mapping[str, str] = field(default_factory=dict)  # Readers of transcripts, by format.
     # For its pages. Both are ES modules, whose folder is served with them.
     page: str | None = None  # Where people play it.

@@ -2,8 +2,11 @@ import sys
 
 import pytest
 
+from dealhall.analysis.diagnosis.versions import earlier_version
+from dealhall.protocol.registry import own_games
 from dealhall.study.authoring import authoring_of
 from dealhall.study.benchmark import load_benchmark
+from dealhall.study.lineups import plans
 from tests.support.authors import plays_cleanly
 from tests.support.commands import ROOT, TEST_AGENTS, dealhall, program, rows
 
@@ -44,3 +47,56 @@ def test_an_agent_that_cannot_play_has_no_rank(tmp_path):
     )
     assert "ZeroDivisionError" in done.stdout
     assert "no rank" in done.stderr
+
+
+def seatings(study):
+    """For each version, every block's seed and who sits where, with the version itself unnamed."""
+    found = {}
+    for plan in plans(study):
+        seats = [(place.seat, place.agent.startswith("Raiser") or place.agent) for place in plan.places]
+        found.setdefault(plan.condition.endswith("_old"), []).append((plan.block, plan.seed, seats))
+    return found[False], found[True]
+
+
+@pytest.mark.parametrize("game", own_games())
+def test_two_versions_get_the_same_seeds_seats_and_opponents(game):
+    authoring, use = authoring_of(game), f"{TEST_AGENTS}:Raiser"
+    study = load_benchmark(authoring, [use], None, authoring.roles_for(None), {}, use, blocks=3).study
+    new, old = seatings(study)
+    assert new == old
+    assert earlier_version(study)[:2] == ("Raiser", "Raiser-old")
+
+
+def test_two_versions_with_the_network_get_different_markets():
+    use, grants = f"{TEST_AGENTS}:Raiser", {"network": True}
+    study = load_benchmark(authoring_of("freight"), [use], None, ["carrier"], grants, use, blocks=1).study
+    new, old = ({seed for _, seed, seats in side if True in dict(seats).values()} for side in seatings(study))
+    assert new and old and not new & old
+
+
+VERSION = """
+from dealhall.games.allocation.agents.careful import Careful
+from settings import FORGETS
+
+class Bot(Careful):
+    def decide(self, table):
+        move = super().decide(table)
+        return table.commit({self.me: {}}) if FORGETS and move["type"] == "commit" else move
+"""
+
+
+@pytest.mark.process
+def test_two_versions_with_one_file_name_and_class_get_a_verdict_and_what_changed(tmp_path):
+    for name in ("new", "old"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "agent.py").write_text(VERSION)
+        (tmp_path / name / "settings.py").write_text(f"FORGETS = {name == 'old'}")
+    flags = "--game", "allocation", "--seed", 7, "--blocks", 8, "--out", "run"
+    said = dealhall(
+        "benchmark", "new/agent.py:Bot", "--against", "old/agent.py:Bot", *flags, cwd=tmp_path
+    ).stdout
+    assert "Bot is better than Bot-old." in said
+    assert "1. As buyer, it buys something else after" in said.partition("What changed")[2]
+    assert said.endswith("Its page: run/agent.Bot.html\n")
+    for name in ("agent.Bot.html", "report.html"):
+        assert "Bot is better than Bot-old." in (tmp_path / "run" / name).read_text()

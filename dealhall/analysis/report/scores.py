@@ -18,6 +18,7 @@ from dealhall.analysis.headlines import (
 from dealhall.analysis.methods import methods
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.questions import answers
+from dealhall.analysis.report.agents import agent_parts
 from dealhall.analysis.report.charts import MOST_IN_DETAIL, palette_of, scarcity
 from dealhall.analysis.report.duel import duel
 from dealhall.analysis.report.effects import effect_parts
@@ -65,6 +66,7 @@ def ranked_parts(results: Results, outcomes: Sequence[Part], analysis: Sequence[
     yield from sections if own else ()
     yield part("leaderboards", "Leaderboards", caveats=caveats(results), axis=_axis)
     yield part("comparisons", "Who beats whom", p_value=lambda p: "<0.001" if p < 0.001 else f"{p:.3f}")
+    yield from agent_parts(results)
     yield from outcomes
     yield from () if own else sections
     yield from analysis

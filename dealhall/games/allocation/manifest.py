@@ -18,6 +18,7 @@ MANIFEST = Manifest(
     measures="analysis.measures:AllocationResults",
     luck="analysis.luck:LUCK",
     report="analysis.report:sections",
+    diagnosis="analysis.diagnosis:DIAGNOSIS",
     findings="analysis.findings:GROUNDING",
     page="static/page.js",
     panels="static/panels.js",

@@ -10,6 +10,7 @@ MANIFEST = Manifest(
     measures="analysis.measures:BargainResults",
     scale="analysis.scale:SCALE",
     report="analysis.report:sections",
+    diagnosis="analysis.diagnosis:DIAGNOSIS",
     findings="analysis.findings:GROUNDING",
     panels="static/panels.js",
     panel_facts="analysis.panels:panel_facts",

@@ -15,6 +15,7 @@ MANIFEST = Manifest(
     scenarios="scenarios:SCENARIOS",
     measures="analysis.measures:CommitteeResults",
     report="analysis.report:sections",
+    diagnosis="analysis.diagnosis:DIAGNOSIS",
     findings="analysis.findings:GROUNDING",
     importers={"llm-deliberation": "importer:IMPORTER"},
     page="static/page.js",

@@ -15,6 +15,7 @@ MANIFEST = Manifest(
     studies="studies",
     measures="analysis.measures:DuoResults",
     report="analysis.report:sections",
+    diagnosis="analysis.diagnosis:DIAGNOSIS",
     findings="analysis.findings:GROUNDING",
     page="static/page.js",
     panels="static/panels.js",

@@ -22,6 +22,7 @@ MANIFEST = Manifest(
     studies="studies",
     luck="analysis.luck:LUCK",
     report="analysis.report:sections",
+    diagnosis="analysis.diagnosis:DIAGNOSIS",
     findings="analysis.findings:GROUNDING",
     page="static/page.js",
     panels="static/panels.js",

@@ -1,0 +1,188 @@
+"""Compares two agents' play on the blocks, and against the opponents, that both had."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import scipy  # It loads `special`, which is slow, at first use.
+
+from dealhall.analysis.diagnosis.record import FEWEST_UNITS, Cell, Played, Record
+from dealhall.analysis.diagnosis.seats import DEALS, PAYOFF, Key
+from dealhall.analysis.diagnosis.traits import Trait
+from dealhall.analysis.intervals import Interval, Ratio, Values, mean_interval
+from dealhall.analysis.statistics import holm
+from dealhall.journal.plan import AgentId
+
+_NOTHING = 1e-9
+
+
+class Match(NamedTuple):
+    """Where the two are compared. Only an agent's versions play in different conditions."""
+
+    role: str
+    condition: str
+    rivals_condition: str
+
+
+@dataclass
+class Gap:
+    """One figure of both agents. `trait` is None for a payoff. With an `opponent`, it is of their tables."""
+
+    trait: Trait | None
+    opponent: AgentId | None
+    own: float | None
+    rival: float | None
+    units: int  # With anything to count, for whichever agent has fewer.
+    differences: Values  # By unit. Their mean is `own` less `rival`.
+    p: float | None = None
+    p_holm: float | None = None
+    elsewhere: float = 0  # By opponent: the difference against all others. `p` is of the two being equal.
+    part_of_all: float = 0  # By opponent: how much of the whole difference is against this one.
+
+    @property
+    def difference(self) -> float | None:
+        return None if self.own is None or self.rival is None else self.own - self.rival
+
+    def interval(self, alpha: float) -> Interval:
+        return mean_interval(self.differences, alpha, self.units)
+
+    def is_shown(self, alpha: float) -> bool:
+        return self.p_holm is not None and self.p_holm <= alpha
+
+
+class Cost(NamedTuple):
+    """How far one episode fell short of what the rival made of the like."""
+
+    amount: float
+    played: Played
+    match: Match
+
+
+def _p(differences: Values, units: int) -> float | None:
+    """Student's, two-sided. Units that all agree give no scale for doubt, so there only the signs count."""
+    if units < FEWEST_UNITS or np.abs(differences).max() < _NOTHING:
+        return None
+    mean, error = differences.mean(), differences.std(ddof=1) / math.sqrt(len(differences))
+    if error <= _NOTHING * abs(mean):
+        return 2.0 ** (1 - units)
+    return 2 * float(scipy.special.stdtr(units - 1, -abs(mean) / error))
+
+
+class Contrast:
+    def __init__(self, record: Record, agent: str, rival: str, matches: Sequence[Match]) -> None:
+        self.record, self.agent, self.rival, self.matches = record, agent, rival, matches
+        self.by_case = len(matches) > 1
+        self.same_opponents = True
+        if not (pairs := list(self._pairs())):  # As where two agents play only each other.
+            self.same_opponents = False
+            pairs = list(self._pairs())
+        self._cells = pairs
+        units: dict[Hashable, int] = {}
+        sums: dict[Key, dict[int, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0.0] * 4))
+        for match, block, *sides in pairs:
+            unit = units.setdefault(record.cases[match.condition] if self.by_case else block, len(units))
+            for side, cells in zip((0, 2), sides, strict=True):
+                for key, (total, count) in (item for cell in cells for item in cell.totals.items()):
+                    found = sums[key][unit]
+                    found[side] += total
+                    found[side + 1] += count
+        self.units, self._sums = len(units), sums
+        self.payoff = self._gap(self._columns(PAYOFF))
+        found_gaps = (self._gap(self._columns(one.name), one) for one in record.traits if one.name in sums)
+        self.traits = [gap for gap in found_gaps if gap.own is not None or gap.rival is not None]
+        by_opponent = [None, *(one for one in record.traits if one.name == DEALS)]
+        opponents = (gap for trait in by_opponent for gap in self._opponents(trait))
+        self.opponents = sorted(opponents, key=lambda gap: gap.difference or 0)
+
+    def _pairs(self) -> Iterator[tuple[Match, int, list[Cell], list[Cell]]]:
+        """The cells of each whose line-ups are the same, but for one of the two in the other's place.
+
+        Those in which both sit count only if there are no others, since partners share their faults.
+        """
+        for match in self.matches:
+            both = AgentId(self.agent, match.role), AgentId(self.rival, match.role)
+            are_versions = match.condition != match.rivals_condition
+            roles = self.record.results.study.roles if are_versions else [match.role]
+            own_bits = sum(self.record.bit(AgentId(who.agent, role)) for who in both for role in roles)
+            found: dict[tuple[int, int], tuple[list[Cell], list[Cell]]] = defaultdict(lambda: ([], []))
+            for side, key in enumerate(zip(match[1:], both, strict=True)):
+                for cell in self.record.cells.get(key, {}).values():
+                    found[cell.block, self.same_opponents and cell.lineup & ~own_bits][side].append(cell)
+            pairs = [(match, block, *sides) for (block, _), sides in found.items() if all(sides)]
+            yield from [one for one in pairs if one[2][0].lineup != one[3][0].lineup] or pairs
+
+    def _columns(self, key: Key) -> Values:
+        """By unit: the agent's total and count, and the rival's."""
+        columns = np.zeros((4, self.units))
+        if found := self._sums.get(key):
+            columns[:, list(found)] = np.array(list(found.values())).T
+        return columns
+
+    @staticmethod
+    def _by_unit(columns: Values) -> Values:
+        return Ratio(*columns[:2]).by_unit - Ratio(*columns[2:]).by_unit
+
+    def _gap(self, columns: Values, trait: Trait | None = None, opponent: AgentId | None = None) -> Gap:
+        columns = columns[:, (columns[1] > 0) | (columns[3] > 0)]
+        own, rival = Ratio(*columns[:2]), Ratio(*columns[2:])
+        units = min(own.units, rival.units)
+        differences = self._by_unit(columns) if units else np.zeros(0)
+        values = own.value if own.units else None, rival.value if rival.units else None
+        return Gap(trait, opponent, *values, units, differences, None if opponent else _p(differences, units))
+
+    def _opponents(self, trait: Trait | None) -> Iterator[Gap]:
+        """A weakness against everybody is none against one, so each is tested against the rest."""
+        name = trait.name if trait else PAYOFF
+        keys = (key for key in self._sums if isinstance(key, tuple) and key[0] == name)
+        met = {key[1]: self._columns(key) for key in keys}
+        every = met.pop(None, np.zeros((4, self.units)))
+        gaps = {who: self._gap(columns, trait, who) for who, columns in met.items()}
+        lost = {who: min(gap.difference or 0, 0) * met[who][1].sum() for who, gap in gaps.items()}
+        all_lost, one_at_a_time = (
+            sum(lost.values()),
+            sum(one[1].sum() for one in met.values()) == every[1].sum(),
+        )
+        for who, gap in gaps.items():
+            rest = every - met[who]
+            if units := min(gap.units, Ratio(*rest[:2]).units, Ratio(*rest[2:]).units):
+                elsewhere = self._by_unit(rest)
+                gap.p, gap.elsewhere = _p(self._by_unit(met[who]) - elsewhere, units), float(elsewhere.mean())
+                # A gain against one must not hide a loss against another, where they can be told apart.
+                whole = all_lost if one_at_a_time else lost[who] + min(gap.elsewhere, 0) * rest[1].sum()
+                gap.part_of_all = float(lost[who] / whole) if whole else 0
+            if gap.difference is not None:
+                yield gap
+
+    def costs(self) -> Iterator[Cost]:
+        """Where seats are dealt different stakes, the rival is taken to keep its usual share of any."""
+        rivals = [one for *_, cells in self._cells for cell in cells for one in cell.played]
+        staked = sum(one.stake or 0 for one in rivals)
+        kept = sum(one.score for one in rivals) / staked if staked else 0
+        for match, _, own, cells in self._cells:
+            alike: dict[int, list[Played]] = defaultdict(list)
+            for one in (one for cell in cells for one in cell.played):
+                alike[one.position].append(one)
+            for one in (one for cell in own for one in cell.played if one.position in alike):
+                others = alike[one.position]
+                luck = (one.stake or 0) - sum(other.stake or 0 for other in others) / len(others)
+                due = sum(other.score for other in others) / len(others)
+                yield Cost((kept * (one.stake or 0) if luck else due) - one.score, one, match)
+
+
+def correct(contrasts: Iterable[tuple[Contrast, int]]) -> None:
+    """By Holm's method, over all figures of a page.
+
+    A leader is picked for its results, and so perhaps for its luck. Each contrast comes with the number of
+    agents who might have been picked instead, and its p-values are multiplied by that.
+    """
+    tested = [
+        (gap, min(1.0, gap.p * candidates))
+        for contrast, candidates in contrasts
+        for gap in (*contrast.traits, *contrast.opponents)
+        if gap.p is not None
+    ]
+    for (gap, _), adjusted in zip(tested, holm([p for _, p in tested]), strict=True):
+        gap.p_holm = adjusted

@@ -1,0 +1,174 @@
+"""Reads how each seat played one episode, in any game."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from dealhall.analysis.diagnosis.traits import ERRORS, Diagnosis, Span
+from dealhall.journal.plan import AgentId
+from dealhall.journal.transcript import Transcript
+from dealhall.protocol.errors import Code
+from dealhall.protocol.games import Public
+from dealhall.protocol.shapes import Event
+from dealhall.protocol.tables import TableState
+
+# A trait's name, or one with an opponent. With None for the opponent, it is of all together.
+Key = str | tuple[str, AgentId | None]
+PAYOFF, DEALS = "payoff", "deals"
+_ERROR_OF_CAUSE = {"failed": "failed", "missed": "missed", "absent": "missed"}
+
+
+class Totals(dict[Key, list[float]]):
+    """Each key's total and count."""
+
+    def add(self, key: Key, total: float, count: float = 1) -> None:
+        if (sums := self.get(key)) is None:
+            self[key] = [total, count]
+        else:
+            sums[0] += total
+            sums[1] += count
+
+
+@dataclass
+class _Talk:
+    state: TableState
+    first: dict[str, Event] = field(default_factory=dict)  # Each seat's offer.
+    last: dict[str, Event] = field(default_factory=dict)  # Or the one that it accepted.
+    closed_on: int | None = None
+    ended_at: int = 0  # The id of the event that made its deal, or else of its last.
+    left_by: str | None = None
+    kept: bool = False
+
+
+class EpisodeReader:
+    def __init__(self, transcript: Transcript, game: Public, part: Diagnosis) -> None:
+        self._game, self._part = game, part
+        self._who = {place.seat: place.who for place in transcript.plan.places}
+        self._talks: dict[int, _Talk] = defaultdict(lambda: _Talk(TableState(game.table_kind)))
+        self._own: dict[str, Totals] = defaultdict(Totals)
+        self.briefs: dict[str, Event] = {}
+        self.results: dict[str, Event] = {}
+        self.errors: dict[str, dict[str, tuple[int, Event]]] = defaultdict(dict)  # The first of each kind.
+        for id, event in enumerate(transcript.events, start=1):
+            self._see(id, event)
+        # An episode that is unfinished or void counts for nobody.
+        self.counts = bool(self.results) and all(one["payoff"] is not None for one in self.results.values())
+        for seat, name, total, count in part.read(transcript) if self.counts else ():
+            self._own[seat].add(name, total, count)
+
+    def _see(self, id: int, event: Event) -> None:
+        kind = event["type"]
+        if kind == "offer":
+            talk, seat = self._talks[event["table"]], event["seat"]
+            talk.state.see(event)
+            talk.first.setdefault(seat, event)
+            talk.last[seat], talk.ended_at = event, id
+        elif kind == "brief":
+            self.briefs[event["seat"]] = event
+        elif kind == "result":
+            self.results[event["seat"]] = event
+        elif kind == "refused":
+            if "void" not in event and event["code"] != Code.CROSSED:
+                self.errors[event["seat"]].setdefault("refused", (id, event))
+        elif kind == "defaulted":
+            if error := _ERROR_OF_CAUSE.get(event["cause"]):
+                self.errors[event["seat"]].setdefault(error, (id, event))
+        elif "table" in event:
+            self._step(id, event, self._talks[event["table"]])
+
+    @staticmethod
+    def _step(id: int, event: Event, talk: _Talk) -> None:
+        state, kind = talk.state, event["type"]
+        before, was_open = state.deal, state.open
+        state.see(event)
+        if kind == "match":
+            talk.kept = True
+            state.deal = state.deal or event  # The rules may make a match with no offer.
+        if state.deal is not before or not before:
+            talk.closed_on, talk.ended_at = event.get("turn"), id
+        if kind == "accept" and state.deal and state.deal is not before:
+            talk.last[event["seat"]] = state.deal
+        if kind == "leave" and was_open and not state.open and "default" not in event:
+            talk.left_by = event["seat"]
+
+    def moment(self, seat: str) -> int | None:
+        """Where to start reading: the seat's first error, or else the end of its most telling table."""
+        if errors := self.errors[seat]:
+            return min(id for id, _ in errors.values())
+        talks = [self._talks[table["table"]] for table in self.briefs[seat]["tables"]]
+        best = max(talks, key=lambda talk: (talk.kept, bool(talk.state.deal)), default=None)
+        return (best and best.ended_at) or None
+
+    def ending(self, seat: str) -> str:
+        """In words, from nothing that the seat was not told."""
+        result, errors = self.results[seat], self.errors[seat]
+        words = [one.more.removeprefix("It ") for one in ERRORS if one.name in errors]
+        talks = [self._talks[table["table"]] for table in self.briefs[seat]["tables"]]
+        deals = [talk for talk in talks if talk.state.deal]
+        if DEALS in self._part.without:
+            return ", ".join(words)
+        if not deals:
+            words.append("no deal")
+        elif not result["matched"]:
+            words.append("its deal came to nothing" if len(deals) == 1 else f"all {len(deals)} deals dropped")
+        elif turn := max(deals, key=lambda talk: talk.kept).closed_on:
+            words.append(f"deal on turn {turn}")
+        return ", ".join(words)
+
+    def add(self, seat: str, totals: Totals, low: float, room: float) -> None:
+        """Payoffs count from `low`, in units of `room`."""
+        brief, result = self.briefs[seat], self.results[seat]
+        totals.add(PAYOFF, (result["payoff"] - low) / room)
+        totals.add("matched", bool(result["matched"]))
+        for error in ERRORS:
+            totals.add(error.name, error.name in self.errors[seat])
+        for name, (total, count) in self._own[seat].items():
+            totals.add(name, total, count)
+        deals = sum(self._add_table(brief, table, totals) for table in brief["tables"])
+        if "released" in result:
+            totals.add("dropped", len(result["released"]), deals)
+            totals.add("all_dropped", bool(result["released"]) and not result["matched"])
+        for opponents, payoff, talk in self._by_opponent(brief, result):
+            for who in (None, *opponents):
+                totals.add((PAYOFF, who), (payoff - low) / room)
+                totals.add((DEALS, who), bool(talk.state.deal))
+
+    def _add_table(self, brief: Event, table: Event, totals: Totals) -> bool:
+        """Return whether it has a deal."""
+        seat, talk = brief["seat"], self._talks[table["table"]]
+        totals.add(DEALS, bool(deal := talk.state.deal))
+        totals.add("left", talk.left_by == seat)
+        if deal and talk.closed_on:
+            totals.add("closing_turn", talk.closed_on)
+        if self._game.values_terms:
+            span: Span | None = self._part.span(self.briefs, seat, table) if self._part.span else None
+            low, room = (span[0], span[1] - span[0]) if span else (0, 10**self._game.decimals)
+            offers = ("first_offer", talk.first.get(seat)), ("last_offer", talk.last.get(seat))
+            for name, offer in (*offers, ("terms", deal)):
+                if offer:
+                    gain = self._worth(brief, table, offer) - low
+                    if room > 0:
+                        totals.add(name, gain, room)
+                    if span and name == "terms":
+                        totals.add("at_a_loss", gain < -1e-9)
+        return bool(deal)
+
+    def _worth(self, brief: Event, table: Event, offer: Event) -> float:
+        """Before any cost of delay, since closing late is a trait of its own."""
+        return self._game.payoff_on_turn(brief, table["facts"], offer["terms"], 1)
+
+    def _by_opponent(self, brief: Event, result: Event) -> Iterator[tuple[list[AgentId], float, _Talk]]:
+        """In a market, what each table brought. Otherwise the payoff counts against all who played."""
+        seat, tables = brief["seat"], brief["tables"]
+        if len(tables) == 1 and "released" not in result:
+            everyone = dict.fromkeys(who for other, who in self._who.items() if other != seat)
+            yield list(everyone), result["payoff"], self._talks[tables[0]["table"]]
+            return
+        kept = [table for table in tables if self._talks[table["table"]].kept]
+        for table in tables:
+            talk, payoff = self._talks[table["table"]], 0.0
+            if len(tables) == 1 or (talk.kept and len(kept) == 1):
+                payoff = result["payoff"]
+            elif talk.kept and talk.state.deal:
+                payoff = self._worth(brief, table, talk.state.deal)
+            yield [self._who[other] for other in table["seats"] if other != seat], payoff, talk

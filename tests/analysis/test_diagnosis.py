@@ -1,0 +1,155 @@
+import re
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from dealhall import open_run
+from dealhall.analysis.diagnosis import record
+from dealhall.analysis.diagnosis.pages import Diagnoses
+from dealhall.analysis.diagnosis.wording import Wording
+from dealhall.analysis.moments import run_mark
+from dealhall.analysis.report import render
+from dealhall.analysis.report.agents import own_page, shareable_page
+from dealhall.games.freight.agents.rv import RV
+from dealhall.journal.transcript import read_transcript
+from tests.support.charts import assert_readable
+from tests.support.commands import dealhall
+from tests.support.contracts import case
+from tests.support.weaknesses import FIELDS, Crashes, FreightLate, Illegal, mixed, planted, played
+
+# The committee and duo are slow, so their other weaknesses are left to benchmarks/weaknesses.py.
+SLOW = {"committee": (8, [None, "yields", "greedy"]), "duo": (9, ["clashes"])}
+QUICK = {name: (14, [None, *field.plants]) for name, field in FIELDS.items()}
+
+
+@pytest.mark.parametrize(
+    ("game", "field", "weakness", "blocks"),
+    [
+        case(name.split()[0], name, weakness, blocks)
+        for name, (blocks, weaknesses) in (QUICK | SLOW).items()
+        for weakness in weaknesses
+    ],
+)
+def test_the_planted_weakness_is_named_first_and_a_copy_of_the_leader_has_none(
+    tmp_path, request, game, field, weakness, blocks
+):
+    if game == "duo":
+        request.getfixturevalue("showdown")
+    with planted(tmp_path, field, weakness, 1, blocks) as results:
+        page = Diagnoses(results).page("mine")
+    assert page.is_tested
+    assert [one.heading for one in page.findings[:1]] == (
+        [FIELDS[field].plants[weakness][1]] if weakness else []
+    )
+
+
+def market(folder, own, rival=RV, blocks=12, **more):
+    kinds = {"mine": own, "rival": rival}
+    agents = [{"name": name, "roles": ["carrier"]} for name in kinds]
+    agents += [{"name": "opt", "roles": ["carrier"]}, {"name": "rv", "roles": ["shipper"], "copies": 2}]
+    conditions = [{"name": "hidden_name", "blocks": blocks, "episodes": 4}]
+    study = {"game": "freight", "seed": 918273645, "agents": agents, "conditions": conditions}
+    return played(folder, study | more, kinds)
+
+
+def test_the_figures_are_those_of_a_join_of_the_deals_and_outcomes_and_the_words_give_them(tmp_path):
+    with market(tmp_path, FreightLate) as results:
+        page = Diagnoses(results).page("mine")
+        words, leader = "\n".join(Wording(results).lines(page)), page.standings[0].contrast.rival
+        worst = read_transcript(results.journal, page.costliest[0].played.episode)
+    run = open_run(tmp_path)
+    rows = run.diagnosis.filter(agent="mine", rival=leader).to_dicts()
+    figures = {row["trait"]: row for row in rows if not row["opponent"]}
+    by_block, turns = [], []
+    for agent, column in (("mine", "value"), (leader, "rival_value")):
+        deals = [deal for deal in run.deals.to_dicts() if deal["agents"][1] == agent]
+        days = {(d["block"], d["episode"]) for d in deals} - {
+            (d["block"], d["episode"]) for d in deals if d["kept"]
+        }
+        turns.append(np.mean([deal["turn"] for deal in deals]))
+        by_block.append([Counter(block for block, _ in days)[block] / 4 for block in range(1, 13)])
+        assert figures["closing_turn"][column] == pytest.approx(turns[-1], abs=1e-6)
+        assert figures["all_dropped"][column] == pytest.approx(len(days) / 48, abs=1e-6)
+        assert figures["dropped"][column] == pytest.approx(np.mean([not d["kept"] for d in deals]), abs=1e-6)
+    (gap,) = (gap for gap in page.standings[0].contrast.traits if gap.trait.name == "all_dropped")
+    assert gap.p == pytest.approx(stats.ttest_rel(*by_block).pvalue)
+    assert (
+        f"1. It closes later. As carrier, its deals close on turn {turns[0]:.1f}, against {turns[1]:.1f}"
+        in words
+    )
+    paid = run.outcomes.filter(role="carrier").pivot("agent", index="episode", values="payoff")
+    shortfalls = (paid[leader] - paid["mine"]).sort(descending=True)[:6]
+    assert run.costliest.filter(agent="mine")["shortfall"].to_list() == pytest.approx(shortfalls.to_list())
+    event = worst.events[page.costliest[0].played.move - 1]
+    (brief,) = (one for one in worst.of_type("brief") if worst.agents[one["seat"]] == "mine")
+    assert event["table"] in [table["table"] for table in brief["tables"]]
+
+
+class Secretive(RV):
+    def decide(self, table):
+        if table.rng.random() < 0.005:
+            raise RuntimeError("rivals-secret")
+        return super().decide(table) | {"note": "rivals-note"}
+
+
+def test_a_page_to_hand_over_has_no_secret_and_no_figure_of_a_rivals_errors(tmp_path):
+    with market(
+        tmp_path,
+        mixed(Crashes, RV),
+        Secretive,
+        agents=[
+            {"name": "mine", "roles": ["carrier"]},
+            {"name": "rival", "roles": ["carrier"]},
+            {"name": "rv", "roles": ["shipper"], "copies": 2},
+        ],
+    ) as results:
+        diagnoses = Diagnoses(results)
+        assert "rivals-secret" in {one.words.split(": ")[-1][:13] for one in diagnoses.record.errors.values()}
+        html = shareable_page(diagnoses, "mine", "games/{}.txt".format, str.upper)
+        unmasked = shareable_page(diagnoses, "mine", str)
+        secrets = ["rivals-", "918273645", run_mark(results.header), "hidden_name", "short of", "127.0.0.1"]
+    assert [one for one in secrets if one in html] == []
+    assert "&lt;B&gt;PLANTED" in html and "planted" not in unmasked.lower()
+    assert re.search(r"its code fails in \d+% of days\.", html)
+    assert re.search(r"Days with a crash</th><td>[\d.]+%</td><td>·</td>\s*<td class=\"\">·</td>", html)
+    assert {re.sub(r"\d+", "N", link) for link in re.findall(r'href="(.*?)"', html)} == {"games/N.txt"}
+
+
+def test_too_few_blocks_name_nothing_and_hand_over_no_figures(tmp_path):
+    with market(tmp_path, mixed(Illegal, FreightLate), blocks=4) as results:
+        diagnoses = Diagnoses(results)
+        assert "It takes 5 shared blocks" in list(Wording(results).lines(diagnoses.page("mine")))[-1]
+        assert "<table" not in shareable_page(diagnoses, "mine", str)
+        assert "nothing to compare" in shareable_page(diagnoses, "nobody", str)
+
+
+def test_a_report_has_the_users_agents_first_and_reads_only_the_start_of_a_long_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(record, "_EFFORT", 2000)
+    agents = [{"name": "rv", "roles": ["carrier"], "copies": 13}, {"name": "mine", "roles": ["carrier"]}]
+    study = {"game": "freight", "seed": 1, "agents": [*agents, {"name": "r", "roles": ["shipper"]}]}
+    study["conditions"] = [{"blocks": 20, "episodes": 3}]
+    with played(tmp_path, study, {"mine": FreightLate}) as results:
+        html = render(results)
+        read = [
+            Diagnoses(results, whole=whole).page("mine").standings[0].contrast.units
+            for whole in (False, True)
+        ]
+    names = re.findall(r'class="agent"><summary><h3>(\S+)', html)
+    assert (names[0], len(names)) == ("mine", 12)
+    assert "2 more agents" in html and "its first blocks alone" in html
+    assert 5 < read[0] < read[1] == 20
+    assert "Its page:" in dealhall("diagnose", tmp_path, "RV-13").stdout
+    assert "rv-13" in (tmp_path / "agent.rv-13.html").read_text()
+    assert "'mine'" in dealhall("diagnose", tmp_path, "mien", status=2).stderr
+
+
+def test_the_page_is_readable_and_shows_an_error_as_text(tmp_path, browsers):
+    with market(tmp_path, mixed(Crashes, FreightLate)) as results:
+        diagnoses = Diagnoses(results)
+        (path := tmp_path / "page.html").write_text(own_page(diagnoses, [diagnoses.page("mine")]))
+    page = browsers.open(path.as_uri())
+    assert "<b>planted</b>" in page.locator("li").first.inner_text()
+    assert "#episode=" in page.get_by_role("link").last.get_attribute("href")
+    assert_readable(page)
