@@ -1,6 +1,7 @@
 """dealhall benchmark"""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -71,6 +72,11 @@ def benchmark(
     loaded = load_benchmark(
         authoring, use, name, roles, granted, against, seed=seed, blocks=blocks, begun=study_in(out)
     )
+    given = {"game": game, "role": role, "blocks": blocks, "name": name, "against": against}
+    flags = [(key, value) for key, value in given.items() if value is not None]
+    flags += [("files", one) for one in files or ()] + [("env", one) for one in env or ()]
+    words = [word for key, value in flags for word in (f"--{key}", str(value))] + ["--network"] * network
+    loaded = replace(loaded, command=("benchmark", *words, *["--"] * (len(use) > 1), *use))
     label = loaded.study.agents[0].name
     for version in {one.name: one for one in reversed(loaded.study.agents) if one.command}.values():
         entry, joining = {"command": version.command, **granted}, loaded.study.hub.join_seconds

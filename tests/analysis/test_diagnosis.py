@@ -107,11 +107,10 @@ def test_a_page_to_hand_over_has_no_secret_and_no_figure_of_a_rivals_errors(tmp_
     ) as results:
         diagnoses = Diagnoses(results)
         assert "rivals-secret" in {one.words.split(": ")[-1][:13] for one in diagnoses.record.errors.values()}
-        html = shareable_page(diagnoses, "mine", "games/{}.txt".format, str.upper)
-        unmasked = shareable_page(diagnoses, "mine", str)
+        html = shareable_page(diagnoses, "mine", "games/{}.txt".format)
         secrets = ["rivals-", "918273645", run_mark(results.header), "hidden_name", "short of", "127.0.0.1"]
     assert [one for one in secrets if one in html] == []
-    assert "&lt;B&gt;PLANTED" in html and "planted" not in unmasked.lower()
+    assert "&lt;b&gt;planted" in html and "/home/host" not in html
     assert re.search(r"its code fails in \d+% of days\.", html)
     assert re.search(r"Days with a crash</th><td>[\d.]+%</td><td>·</td>\s*<td class=\"\">·</td>", html)
     assert {re.sub(r"\d+", "N", link) for link in re.findall(r'href="(.*?)"', html)} == {"games/N.txt"}

@@ -30,7 +30,7 @@ GREETING = "Good day."
 class Crashes:
     def decide(self, table):
         if table.rng.random() < 0.3:
-            raise RuntimeError("<b>planted</b>")
+            raise RuntimeError("<b>planted</b> in /home/host/data.txt")
         return super().decide(table)
 
 

@@ -147,7 +147,7 @@ class Diagnoses:
             return
         boards = (board for board, _ in self._boards.get(agent, ()) if board.condition in record.cases)
         matches = [Match(board.role, board.condition, board.condition) for board in boards]
-        if len(matches) > 1 and (test := overall.comparisons.get((agent, rival))):
+        if len(matches) > 1 and (test := overall.compare(agent, rival)):
             group, scores = self._group_of(agent), {one.agent: one for one in overall.standings}
             yield Standing(
                 Contrast(record, agent, rival, matches),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from dealhall.analysis.bundles.masking import Mask
 from dealhall.analysis.diagnosis.contrast import Contrast, Gap
 from dealhall.analysis.diagnosis.findings import in_words, is_error, show
 from dealhall.analysis.diagnosis.pages import MOST_FINDINGS, Diagnoses, Page, Standing, subjects
@@ -44,17 +45,16 @@ def own_page(diagnoses: Diagnoses, pages: Sequence[Page]) -> str:
 
 
 def shareable_page(
-    diagnoses: Diagnoses, agent: str, link: Callable[[int], str], mask: Callable[[str], str] | None = None
+    diagnoses: Diagnoses, agent: str, link: Callable[[int], str], mask: Mask | None = None
 ) -> str:
     """For an entrant. `link` gives the address of an episode that the agent played.
 
-    Of other agents it has only means over several blocks, and nothing of their errors. Its own may hold
-    the host's paths and keys, so they are quoted only through a `mask`.
+    Of other agents it has only means over several blocks, and nothing of their errors.
     """
-    wording = Wording(diagnoses.results, shareable=True)
+    wording, mask = Wording(diagnoses.results, shareable=True), mask or Mask(diagnoses.results.study.agents)
     values = _shared(diagnoses, wording) | {
         "link": lambda episode, move: link(episode),
-        "quote": lambda words: cut(mask(words), _LONGEST_ERROR) if mask else "",
+        "quote": lambda words: cut(mask(words), _LONGEST_ERROR),
     }
     return str(parts_with(values)("agent_file", pages=[diagnoses.page(agent)]).html)
 
