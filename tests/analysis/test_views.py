@@ -80,6 +80,7 @@ def test_replay_and_export_are_held_to_one_agent(tmp_path):
         ("at f (file:///srv/My%20Class/bot.mjs:4:11)", "at f (.../bot.mjs:4:11)"),
         ("No such file: '/home/j.lee/cases/final.toml'", "No such file: '[path]'"),
         ("cwd=/home/lee PATH=/opt/a:/opt/b", "cwd=[path] PATH=[path]"),
+        ("in /home/Ms Lee/class /opt/My big class/a.py now", "in [path] .../a.py now"),
         ("key sk-0123456789 mode fast", "key [COURSE_KEY] mode fast"),
         ("3/4 and/or a / b, </p> http://localhost/v1 (x+1)/n", None),
     ],

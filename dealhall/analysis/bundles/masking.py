@@ -10,6 +10,7 @@ from dealhall.journal.study import Entrant
 _SHORTEST_KEY = 8  # A shorter value is a setting, which would be found all over.
 _CODE = re.compile(r"\.(py[cx]?|[cm]?[jt]s|java|go|rs|rb|jl|r|c|cc|cpp|h|sh|so)(:\d+)*$", re.IGNORECASE)
 _START = r"(?:file://)?/[^\W\d]"
+_WORD, _REST = r"""[^\s"',;()/:=]+""", r"""[^\s"',;()]*"""
 _PATH = re.compile(
     "|".join(
         [
@@ -17,7 +18,8 @@ _PATH = re.compile(
             rf'(?<="){_START}[^"\n]{{0,4096}}(?=")',
             rf"(?<='){_START}[^'\n]{{0,4096}}(?=')",
             rf"(?<=\(){_START}[^()\n]{{0,4096}}(?=\))",
-            rf"(?<![\w/.<)\]-]){_START}[^\s\"',;()]*",
+            # Elsewhere it goes on over a few spaces, if a slash follows them.
+            rf"(?<![\w/.<)\]-]){_START}{_REST}(?:(?: {_WORD}){{1,4}}/{_REST})*",
         ]
     )
 )
