@@ -9,6 +9,7 @@ from typing import Any
 
 from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.results import Results
+from dealhall.journal.plan import STAND_IN
 from dealhall.journal.study import Condition, Entrant
 from dealhall.market.game import rules_half
 from dealhall.protocol import REFEREE
@@ -81,13 +82,14 @@ def design(results: Results) -> Iterator[str]:
     options = {
         one.who: _common([_options(one, c) for c in study.conditions if c.has(one)]) for one in study.agents
     }
+    yield from _people(results)
     yield from _agents(results, options)
     yield from _conditions(results, rules, shared, options)
 
 
 def _code(entrant: Entrant, name: str) -> str:
-    if entrant.human or entrant.remote:
-        return "people" if entrant.human else "a remote program"
+    if entrant.remote:
+        return "a remote program"
     if entrant.built_in:
         use = short_name(entrant.use or "")
         kind = "a language model" if use == "llm" else "built in" if use == name else f"the built-in {use}"
@@ -103,7 +105,7 @@ def _code(entrant: Entrant, name: str) -> str:
 
 def _agents(results: Results, options: Mapping[Any, Settings]) -> Iterator[str]:
     """Agents that are described alike share one description."""
-    players = [one for one in results.study.agents if one.role != REFEREE]
+    players = [one for one in results.study.programs if one.role != REFEREE]
     served: dict[str, set[str]] = {}
     for usage in results.usages:
         served.setdefault(usage.agent, set()).update(name for _, name in usage.served)
@@ -121,10 +123,19 @@ def _agents(results: Results, options: Mapping[Any, Settings]) -> Iterator[str]:
     count = len({one.name for one in players})
     rest = ". The study in run.json has the rest" * (len(groups) > _MOST_DESCRIBED)
     subject = f"The {count:,} agents were" if count > 1 else "The agent was"
-    yield f"{subject} {listed(groups[:_MOST_DESCRIBED])}{rest}."
-    if results.study.people:
-        people = {place.person for plan in results.plans for place in plan.places if place.person}
-        yield f"{len(people):,} {'person was' if len(people) == 1 else 'people were'} seated."
+    if groups:
+        yield f"{subject} {listed(groups[:_MOST_DESCRIBED])}{rest}."
+
+
+def _people(results: Results) -> Iterator[str]:
+    if not (settings := results.study.people):
+        return
+    people = {place.person for plan in results.plans for place in plan.places if place.person}
+    yield f"We seated {len(people):,} {'person' if len(people) == 1 else 'people'}."
+    own = {one.agent.role: one.agent.name for one in results.study.stand_ins}
+    roles = {board.role for board in results.boards for score in board.scores if score.agent == STAND_IN}
+    if names := [name for role, name in (settings.stand_in | own).items() if role in roles]:
+        yield f"Seats that no person played went to a stand-in ({some(map(short_name, names))})."
 
 
 def _size(results: Results, condition: Condition) -> str:
@@ -151,7 +162,8 @@ def _conditions(
     study = results.study
 
     def described(c: Condition) -> str:
-        facts = [listed([results.labels.seats(c.name, role, count) for role, count in c.seats.items()])]
+        seats = [results.labels.seats(c.name, role, count) for role, count in c.seats.items()]
+        facts = [listed(seats)] * (seats != list(c.seats))  # A bare list of the roles says nothing.
         facts.append(_settings({key: value for key, value in rules[c.name].items() if key not in shared}))
         seated = [one for one in study.agents if c.has(one)]
         facts += _players(c, study.agents)
@@ -161,11 +173,11 @@ def _conditions(
             own.setdefault(_settings(more), []).append(one.name)
         facts += [f"{words} for {some(names)}" for words, names in own.items() if words][:_MOST_DESCRIBED]
         facts += [f"seed {c.seed}"] * (c.seed != study.seed) + [f"after {c.after}"] * bool(c.after)
-        return f"{c.name} ({'; '.join(filter(None, facts))})"
+        return c.name + f" ({'; '.join(filter(None, facts))})" * any(facts)
 
     shown = study.conditions[:_MOST_DESCRIBED]
     total = counted(results.header.episodes, "episode") + " so far" * (not results.journal.finished)
-    yield f"They played {total}, in {counted(len(study.conditions), 'condition')}."
+    yield f"The run had {total}, in {counted(len(study.conditions), 'condition')}."
     for size, group in groupby(shown, key=lambda condition: _size(results, condition)):
         found = [described(condition) for condition in group]
         yield f"The condition{'s' * (len(found) > 1)} {listed(found)} {'each ' * (len(found) > 1)}had {size}."

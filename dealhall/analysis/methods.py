@@ -34,8 +34,10 @@ def _estimates(results: Results) -> Iterator[str]:
             + " The game's own measures were by block."
             * bool(results.of_game)
         )
-    if results.luck and (net := [b.condition for b in boards if b.condition in results.net_of_luck]):
-        where = f"In {some(net)}, the" if set(net) != {board.condition for board in boards} else "The"
+    dealt = [board for board in boards if results.luck and board.role == results.luck.role]
+    net = [board.condition for board in dealt if board.condition in results.net_of_luck]
+    if results.luck and any(board.is_adjusted and board.condition in net for board in dealt):
+        where = f"In {some(net)}, the" if set(net) != {board.condition for board in dealt} else "The"
         yield (
             f"{where} mean payoffs of {results.labels.players(results.luck.role)} were adjusted for the "
             f"{results.luck.what} that they were dealt, by a slope fitted to each agent's other blocks."
@@ -84,7 +86,8 @@ def _tests(results: Results) -> Iterator[str]:
             else "par, the mean of its role's gains, each weighted by itself"
         )
         yield f"An overall score averages, over roles and conditions, the payoff as a share of {scale}."
-        if any(one.interval for one in results.overall.standings):
+        groups = [one.group for one in results.overall.standings if one.interval]
+        if len(set(groups)) < len(groups):
             used.append(
                 "Overall scores were compared by Student's test with an allowance for skew, with the "
                 f"{results.overall.unit} as the unit and Holm's correction over all pairs. A rank's interval "
@@ -95,8 +98,9 @@ def _tests(results: Results) -> Iterator[str]:
     between = results.between_conditions
     if between and any(one.verdict != "too_few" for one in between.comparisons):
         used.append(
-            "Conditions were compared by two-sided Mann–Whitney tests of their markets' means, with Holm's "
-            "correction over people's own results, and separately over the game's measures."
+            "Conditions were compared by two-sided Mann–Whitney tests of their markets' unadjusted means, "
+            "with Holm's correction over people's own results, and separately over the game's measures. A "
+            "difference of means has Welch's interval, and one of shares Newcombe's."
         )
     yield from used
     if used:

@@ -71,6 +71,9 @@ def test_each_kind_of_trouble_has_its_column_and_a_change_of_model_is_reported(t
     change = "Calls for m were answered by big-0501 (first in episode 1), small (first in episode 2)."
     assert change in " ".join(said.split())
     assert change in (tmp_path / "run/report.html").read_text()
+    methods = (tmp_path / "run/methods.txt").read_text()
+    assert 'model = "m"' in methods and "served as big-0501 and small" in methods
+    assert "since a language model's replies can vary" in methods and "127.0.0.1" not in methods
 
 
 def test_reasoning_that_is_billed_apart_counts_in_the_budget_on_resume_and_in_the_results(tmp_path):

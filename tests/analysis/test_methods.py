@@ -69,6 +69,7 @@ def test_it_names_only_the_tests_that_a_run_used(designed_run):
 
 def test_it_says_that_people_cannot_be_repeated():
     assert "cannot be repeated exactly, since people played" in (methods := open_run(KEPT / "event").methods)
+    assert "We seated 1 person. Seats that no person played went to a stand-in (" in methods
     assert "The unit of analysis was the market" in methods and "dealhall run" not in methods
 
 

@@ -171,6 +171,10 @@ function strip(sheet, track) {
     (cell, at) => !at || (cell.matches(".words") && at < track.parentNode.cellIndex),
   );
   function draw(at, y, height) {
+    if (!row.previousElementSibling && row.parentNode.previousElementSibling?.matches("tbody")) {
+      const top = y - height / 2; // Groups that are ranked apart.
+      sheet.add("line", { x1: EDGE, x2: WIDTH - EDGE, y1: top, y2: top, stroke: SOFT });
+    }
     if (zero) {
       const x = at(share(zero.left));
       sheet.add("line", {
