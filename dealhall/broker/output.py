@@ -37,9 +37,12 @@ class Output:
         self.entries.append(Entry(kind, episode, body))
 
     def incident(self, who: AgentId, kind: str, detail: str, now: float, at: Moment | None = None) -> None:
-        """Journal the first of a kind at once, and those that follow as one count a second."""
+        """Journal the first of a kind at once, and those that follow as one count a second, with the earliest."""
         if (who, kind) in self._repeats:
-            self._repeats[who, kind] = (self._repeats[who, kind][0] + 1, detail, at)
+            count, kept_detail, kept_at = self._repeats[who, kind]
+            if count and kept_at and not (at and at.is_before(kept_at)):
+                detail, at = kept_detail, kept_at
+            self._repeats[who, kind] = (count + 1, detail, at)
         else:
             self._repeats[who, kind] = (0, detail, at)
             self._repeats_due = min(self._repeats_due, now + _INCIDENT_PERIOD)

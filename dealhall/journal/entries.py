@@ -47,6 +47,12 @@ class Moment(NamedTuple):
     table: int | None = None
     turn: int | None = None
 
+    def is_before(self, other: "Moment") -> bool:
+        """In the run's numbering, which does not depend on the order in which blocks were played."""
+        if self.episode is None or other.episode is None:
+            return False
+        return (self.episode, self.turn or 0) < (other.episode, other.turn or 0)
+
 
 # The entries of a range of episodes, in the order written.
 Recall = Callable[[range], Iterable[Entry]]

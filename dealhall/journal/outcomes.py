@@ -44,9 +44,13 @@ class Incident(NamedTuple):
     turn: int | None = None
 
     @property
+    def moment(self) -> Moment:
+        return Moment(self.episode, self.table, self.turn)
+
+    @property
     def when(self) -> str:
         """Such as "episode 3, table 2, turn 10"."""
-        parts = ((name, getattr(self, name)) for name in Moment._fields)
+        parts = self.moment._asdict().items()
         return ", ".join(f"{name} {number}" for name, number in parts if number is not None)
 
 
@@ -134,8 +138,11 @@ def incidents(journal: Journal) -> list[Incident]:
     for entry in journal.of_kind(Kind.INCIDENT):
         body = entry.body
         key = (body["agent"], body["role"], body["kind"])
-        first = found.get(key) or Incident(*key, 0, body["detail"], *map(body.get, Moment._fields))
-        found[key] = first._replace(times=first.times + body["count"])
+        at = Moment(*map(body.get, Moment._fields))
+        this = Incident(*key, 0, body["detail"], *at)
+        so_far = found.get(key, this)
+        first = this if at.is_before(so_far.moment) else so_far
+        found[key] = first._replace(times=so_far.times + body["count"])
     # The hub counts deadlines, each of which may be for many moves. Everywhere else, `missed` counts moves.
     if any(kind == "missed" for *_, kind in found):
         moves = Counter[tuple[str, str, str]]()

@@ -2,8 +2,13 @@ import shlex
 
 import pytest
 
+from dealhall.broker.output import Output
+from dealhall.journal.entries import Moment
+from dealhall.journal.outcomes import incidents
+from dealhall.journal.plan import AgentId
+from dealhall.journal.store import FILE, Journal, Writer
 from tests.support.commands import dealhall, rows
-from tests.support.studies import write_study
+from tests.support.studies import header_of, write_study
 
 AGENTS = """
 import asyncio, os
@@ -53,3 +58,14 @@ def test_an_incident_says_where_it_first_happened_and_counts_as_the_results_do(t
     assert found["Sleeper", "missed"]["times"] == "3"  # At one deadline.
     assert "A price of $123,456.78" in found["Greedy", "refused"]["detail"] and "cents" not in screen
     assert "In episode 2, table " in (run / "report.html").read_text()
+
+
+@pytest.mark.parametrize("episodes", [(2, 5, 9, 7), (9, 2, 5, 7), (9, 7, 2, 5), (9, 7, 5, 2)])
+def test_the_first_case_is_the_same_in_whatever_order_blocks_were_played(tmp_path, episodes):
+    output = Output()
+    for episode in episodes:
+        output.incident(AgentId("ann", "carrier"), "failed", f"Fault {episode}", 0, Moment(episode, 1, 4))
+    output.write_repeats()
+    Writer.create(tmp_path / FILE, header_of(), output.entries)
+    with Journal(tmp_path) as journal:
+        assert incidents(journal) == [("ann", "carrier", "failed", 4, "Fault 2", 2, 1, 4)]
