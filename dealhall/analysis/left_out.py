@@ -44,7 +44,8 @@ def episodes_in_words(left_out: Mapping[int, str], played: int) -> str:
         return ""
     counts = Counter(left_out.values())
     reasons = listed([f"{counts[key]:,} {words}" for key, words in _REASONS.items() if counts[key]])
-    return f"The game's measures leave out {len(left_out):,} of {played:,} episodes: {reasons}."
+    share = f"{len(left_out):,} of {played:,} episode{'s' * (played > 1)}"
+    return f"The game's measures leave out {share}: {reasons}."
 
 
 def seats_in_words(journal: Journal) -> Iterator[str]:

@@ -113,7 +113,11 @@ def _excluded(results: Results) -> Iterator[str]:
     idle, taken = len(idle_seats(journal.of_kind(Kind.IDLE))), len(seats_stood_in(journal))
     words = [counted(void, "void episode")] * bool(void)
     words += [f"{counted(idle, 'seat')} whose person was idle"] * bool(idle)
-    yield f"The scores leave out {listed(words)}." if words else "No episode was excluded."
+    of_measures = results.of_game.left_out_in_words if results.of_game and results.study.people else ""
+    if words or not of_measures:
+        yield f"The scores leave out {listed(words)}." if words else "No episode was excluded."
+    if of_measures:
+        yield of_measures
     if taken:
         yield f"People's scores leave out {counted(taken, 'seat')} that a stand-in took over."
     if entries := len(results.study.left_out):

@@ -116,6 +116,18 @@ def test_a_seat_that_nobody_played_is_left_out_and_a_side_with_no_offers_has_no_
     assert report.count("asks for itself</figcaption>") == 1 and "who made no offers" in report
 
 
+def test_a_case_that_only_stand_ins_played_has_a_report_with_no_figures(tmp_path):
+    async def script(room):
+        room.person(attentive=False), room.person(attentive=False)
+        room.act("start")
+        room.act("stand_in", person=1), room.act("stand_in", person=2)
+
+    more = {"rules": {"scenarios": "used-car"}, "people": {"reading_seconds": 0}}
+    folder = play(write_study(tmp_path, [PEOPLE], game="bargain", blocks=1, episodes=1, **more), script)
+    assert rows(folder / "measures.csv") == rows(folder / "sides.csv") == []
+    assert "leave out 1 of 1 episode:" in (folder / "report.html").read_text()
+
+
 def test_each_move_of_a_shared_seat_is_credited_to_whoever_made_it(tmp_path):
     async def script(room):
         people = room.person("careful", attentive=False), room.person("careful", attentive=False)
