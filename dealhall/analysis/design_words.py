@@ -141,7 +141,9 @@ def _people(results: Results) -> Iterator[str]:
 def _size(results: Results, condition: Condition) -> str:
     episodes = counted(condition.episodes, "episode")
     if results.study.people:
-        return f"{counted(condition.blocks, 'market')} of {counted(condition.lineups, 'round')} of {episodes}"
+        rounds = condition.lineups * condition.episodes
+        parts = f", in {condition.lineups:,} parts" * (1 < condition.lineups < rounds)
+        return f"{counted(condition.blocks, 'market')} of {counted(rounds, 'round')}{parts}"
     lineups = f", each played by {condition.lineups:,} line-ups" * (condition.lineups > 1)
     return f"{counted(condition.blocks, 'block')} of {episodes}{lineups}"
 
