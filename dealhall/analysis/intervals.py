@@ -15,7 +15,7 @@ Interval = tuple[float, float] | None  # None where the units are too few, or to
 
 # A sample that misses a long tail understates both its spread and its skew, so the usual allowance for skew
 # is too small. This multiple of it brings real payoffs to their stated level from five blocks up.
-SKEW_ALLOWANCE = 3
+_SKEW_ALLOWANCE = 3
 
 
 class Ratio(NamedTuple):
@@ -57,7 +57,7 @@ def mean_interval(sample: Values, alpha: float, units: int | None = None) -> Int
         return None  # Units that all agree give no scale for doubt, which is not the same as leaving none.
     error, t = spread * math.sqrt(n / (n - 1)), -float(scipy.special.stdtrit(n - 1, alpha / 2))
     skew_of_mean = float(((shares / spread) ** 3).sum()) * math.sqrt(n * (n - 1)) / (n - 2) if n > 2 else 0
-    lean = SKEW_ALLOWANCE * skew_of_mean * (2 * t**2 + 1) / 6
+    lean = _SKEW_ALLOWANCE * skew_of_mean * (2 * t**2 + 1) / 6
     return mean - error * (t + max(0, -lean)), mean + error * (t + max(0, lean))
 
 

@@ -134,13 +134,17 @@ class _Group:
             self._seen[here] |= cell.seen[members[at]]
             if by_case:  # Other cases would have been easier or harder for everybody.
                 self._errors[:, columns[at]] += (share * entered[:, at] * (ease[at] - usual))[:, None]
-        self._fewest = self._seen.sum(axis=1) if by_case else np.where(played, counts, np.inf).min(axis=1)
+        # A cell with few blocks tells little of its own spread, and one with a single block nothing.
+        typical = np.floor(1e-9 + 1 / _mean(1 / np.maximum(counts, 1), self._known))
+        self._effective = (
+            self._seen.sum(axis=1) if by_case else np.where((counts == 1).any(axis=1), 1, typical)
+        )
 
         self._stayed_out = [list(dict.fromkeys(self._roles[~own].tolist())) for own in entered]
         rivals = (entered.astype(float) @ entered.T > 0) & ~np.eye(len(agents), dtype=bool)
         focus = rows.get(terms.focus or "")
         self.contests = Contests(
-            self._scores, self._errors, self._seen, self._fewest, rivals, terms.alpha, focus
+            self._scores, self._errors, self._seen, self._effective, rivals, terms.alpha, focus
         )
 
     def standings(self, group: int) -> Iterator[Standing]:
@@ -165,7 +169,7 @@ class _Group:
     def _interval(self, agent: int) -> Interval:
         score, errors, alpha = self._scores[agent], self._errors[agent], self._terms.alpha
         if not self._terms.bounded:
-            span = mean_interval(score + len(errors) * errors, alpha, int(self._fewest[agent]))
+            span = mean_interval(score + len(errors) * errors, alpha, int(self._effective[agent]))
             return span and (max(span[0], 0), span[1])
         # The units that it played stand for all, with the whole of the error.
         own = errors[self._seen[agent]] - errors[self._seen[agent]].mean()

@@ -4,15 +4,18 @@ import numpy as np
 import scipy  # It loads `special`, which is slow, at first use.
 
 from dealhall.analysis.boards import Comparison
-from dealhall.analysis.intervals import SKEW_ALLOWANCE, Flags, Values
+from dealhall.analysis.intervals import Flags, Values
+
+# Of Cornish and Fisher's term. That of a lone interval would hide plain leads at the levels of Holm's tests.
+_SKEW_ALLOWANCE = 1.5
 
 
 class Contests:
     """Each array has a row for an agent, and a column for its rival.
 
     `errors` has each unit's share in the error of each score. Luck that two agents shared cancels in their
-    difference, and the rest adds up, so a pair need never have met. `fewest` counts the units behind the
-    least known part of each score. The pairs of the agent in `focus` are a family of their own.
+    difference, and the rest adds up, so a pair need never have met. `effective` counts the units that tell
+    each score's spread. The pairs of the agent in `focus` are a family of their own.
     """
 
     def __init__(
@@ -20,7 +23,7 @@ class Contests:
         scores: Values,
         errors: Values,
         seen: Flags,
-        fewest: Values,
+        effective: Values,
         rivals: Flags,
         alpha: float,
         focus: int | None,
@@ -30,7 +33,7 @@ class Contests:
         units = seen.sum(axis=1)
         self._shared = seen.astype(float) @ seen.T
         either = units[:, None] + units - self._shared
-        n = np.minimum.outer(fewest, fewest)
+        n = np.minimum.outer(effective, effective)
         self._freedom = np.maximum(n - 1, 1) * either / np.maximum.outer(units, units)
 
         products, cubes = errors @ errors.T, errors**2 @ errors.T
@@ -39,9 +42,9 @@ class Contests:
         spread = np.sqrt(np.where(self._has_spread, squares - 2 * products, 1))
         third = np.subtract.outer(cubes.diagonal(), cubes.diagonal()) - 3 * (cubes - cubes.T)
         skew = np.clip(third / spread**3, -1, 1) * np.sqrt(n * (n - 1)) / np.maximum(n - 2, 1) * (n > 2)
-        self._error, self._lean = spread * np.sqrt(n / np.maximum(n - 1, 1)), SKEW_ALLOWANCE * skew / 6
+        self._error, self._lean = spread * np.sqrt(n / np.maximum(n - 1, 1)), _SKEW_ALLOWANCE * skew / 6
 
-        # The level at which `mean_interval` would just reach zero, but never surer than a win on every unit.
+        # The level at which the interval would just reach zero, but never surer than a win on every unit.
         lean = np.maximum(0, -np.sign(self._differences) * self._lean)
         beyond = np.maximum(np.abs(self._differences) / self._error - lean, 0)
         t = 2 * beyond / (1 + np.sqrt(1 + 8 * lean * beyond))

@@ -155,6 +155,6 @@ def test_a_role_of_costs_or_of_even_stakes_still_ranks_its_agents(means):
 
 @pytest.mark.parametrize("name", FIELDS)
 def test_the_intervals_of_scores_and_ranks_cover_the_truth(name):
-    of_scores, of_all_ranks, width = coverage(name, 40)
+    of_scores, of_all_ranks, width = coverage(name, max(40, 600 // FIELDS[name].agents))
     assert of_scores > 0.92 and of_all_ranks >= 0.9
-    assert width < 0.9 or name == "equal"  # Intervals that left every place open would cover too.
+    assert width < 0.9 or not FIELDS[name].spread  # Intervals that left every place open would cover too.

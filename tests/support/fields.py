@@ -35,12 +35,15 @@ class Field(NamedTuple):
     seats: int = 0  # If they take turns.
     deals: float = 0.8  # The share of episodes that pay anything.
     cost: float = 0  # Of each episode.
+    gamble: float = 1  # Every other agent has this share of the deals, and as much more for each.
 
 
 FIELDS = {
     "usual": Field(8, 30),
     "short": Field(4, 10, spread=0.8),
     "equal": Field(8, 30, spread=0),
+    "equal gamblers": Field(8, 30, spread=0, gamble=0.25),
+    "one equal gambler": Field(2, 12, spread=0, gamble=0.25),
     "rare deals": Field(8, 30, spread=0.8, deals=0.25),
     "losses": Field(8, 30, cost=0.6),
     "taking turns": Field(40, 150, seats=8),
@@ -53,7 +56,8 @@ def _drawn(field, blocks, draws):
     market, found = draws.lognormal(0, 0.3, (blocks, 1)), {}
     for role, unit, power in (("rich", 1000, 1), ("poor", 1, 2)):
         shape = field.agents, blocks, 6
-        luck = draws.lognormal(0, 0.5, shape) * (draws.random(shape) < field.deals)
+        odds = np.resize([1, field.gamble], field.agents)[:, None, None]
+        luck = draws.lognormal(0, 0.5, shape) * (draws.random(shape) < field.deals * odds) / odds
         payoffs = unit * (skills**power * market * luck - field.cost)
         if field.seats:
             turns = np.array(
