@@ -1,5 +1,5 @@
 """How often a factor's test raises a false alarm, its interval holds the truth, and a planned study has
-its promised power: on made-up values, and on real blocks of the freight market.
+its promised power: on made-up values, and on real blocks of the freight market. Give `power` for the last.
 """
 
 import sys
@@ -71,7 +71,7 @@ def with_no_effect(name: str, draw: Draw, share: bool, design: Callable[[int], M
 
 
 def with_an_effect(name: str, draw: Draw, share: bool, design: Callable[[int], MadeUp]) -> None:
-    """The effect is one that needs about 40 blocks."""
+    """The effect is one that needs about 40 blocks, or else most of a rare share."""
 
     def planted(made: MadeUp) -> Values:
         values = draw(made)
@@ -86,6 +86,7 @@ def with_an_effect(name: str, draw: Draw, share: bool, design: Callable[[int], M
     mean = (values := draw(large)).mean()
     seats = 2 * EPISODES if (values * EPISODES % 1).any() else EPISODES
     size = 0.58 * large.effects(values)[0].estimate.error * np.sqrt(5000)
+    size = min(size, 0.7 * mean) if share else size
     truth = need(large.effects(planted(large))[0].estimate, size, 0.05 / TESTS, 0.8)
     assert truth and truth.units
     made, pilot = design(truth.units), design(12)
@@ -109,16 +110,18 @@ def main() -> None:
         for word, design in (("paired", MadeUp), ("apart", apart))
     ]
     kinds += [(name, partial(resampled, pool), share, apart) for name, pool, share in real_blocks()]
+    if sys.argv[1:] == ["power"]:
+        print(
+            "Blocks needed, the power there, what 8 in 10 pilots of 12 asked for, ranges that held the need"
+        )
+        for kind in kinds:
+            with_an_effect(*kind)
+        return
     print("False alarms, and intervals that hold the truth, at 6, 12 and 30 blocks")
     for kind in kinds:
         with_no_effect(*kind)
     with_no_effect("one level skewed", partial(lopsided, 3, DRAWS), False, MadeUp)
     with_no_effect("one condition skewed", partial(lopsided, 1, np.random.default_rng(1)), False, MadeUp)
-    print(
-        "Blocks needed, the power there, what 8 in 10 pilots of 12 asked for, and ranges that held the need"
-    )
-    for kind in kinds:
-        with_an_effect(*kind)
 
 
 if __name__ == "__main__":

@@ -119,5 +119,6 @@ def _joined(*by_group: Values) -> Estimate | None:
         return Estimate(value, fewest, least_p, float(grains.sum()))
     used = np.isfinite(units)
     spread = Spread(variances[used], effective[used], played[used])
-    steadiness = min(spread.freedom(), 2 * variance**2 / doubts.sum() if doubts.any() else math.inf)
+    # A small sample mostly misses a long tail, and so is given only half the freedom of normal data.
+    steadiness = min(spread.freedom() / 2, 2 * variance**2 / doubts.sum() if doubts.any() else math.inf)
     return Estimate(value, fewest, least_p, float(grains.sum()), spread, steadiness)

@@ -9,7 +9,7 @@ import scipy  # It loads `special`, which is slow, at first use.
 
 from dealhall.analysis.experiments.contrasts import Estimate, Spread
 
-USUAL_POWER, RANGE = 0.8, 0.9
+USUAL_POWER, _RANGE = 0.8, 0.9
 MOST_UNITS = 10_000_000
 
 
@@ -17,7 +17,7 @@ class Need(NamedTuple):
     """Units in each condition. Each is None if it is over `MOST_UNITS`."""
 
     units: int | None
-    low: int | None  # With `high`, the `RANGE` that the pilot's own luck leaves.
+    low: int | None  # With `high`, the range that the pilot's own luck leaves.
     high: int | None
 
 
@@ -52,7 +52,7 @@ def need(pilot: Estimate, effect: float, alpha: float, power: float, fewest: int
             most = min(4 * most, MOST_UNITS)
         return bisect_left(range(most), True, lo=max(fewest, most // 4), key=is_enough)
 
-    freedom, tail = pilot.steadiness, (1 - RANGE) / 2
+    freedom, tail = pilot.steadiness, (1 - _RANGE) / 2
     low, high = (freedom / float(scipy.special.chdtri(freedom, share)) for share in (tail, 1 - tail))
     return Need(units(1), units(low), units(high))
 

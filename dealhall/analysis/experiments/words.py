@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dealhall.analysis.experiments.design import Term
 from dealhall.analysis.experiments.effects import Effect, Forecast, experiment_of
 from dealhall.analysis.experiments.names import MATCH_RATE, PAYOFF
-from dealhall.analysis.experiments.power import MOST_UNITS, RANGE
+from dealhall.analysis.experiments.power import MOST_UNITS
 from dealhall.analysis.experiments.series import Series
 from dealhall.analysis.labels import USUAL_PLACES, figure, opening, places_for
 from dealhall.analysis.results import Results
@@ -161,7 +161,7 @@ class Wording:
         if pilots := [found.units for one in forecasts if (found := one.effect.estimate) and one.need]:
             yield (
                 f"They rest on the spread of {_number(min(pilots), self.unit)} here. In brackets is the "
-                f"{RANGE:.0%} range that this leaves: plan for its upper end to be safe."
+                "likely range that this leaves. Rare large values can put the need above it."
             )
 
 
