@@ -37,7 +37,7 @@ class Output:
         self.entries.append(Entry(kind, episode, body))
 
     def incident(self, who: AgentId, kind: str, detail: str, now: float, at: Moment | None = None) -> None:
-        """Journal the first of a kind at once, and those that follow as one count a second, with the earliest."""
+        """Journal the first of a kind at once. Each second, add a count of the rest and their earliest."""
         if (who, kind) in self._repeats:
             count, kept_detail, kept_at = self._repeats[who, kind]
             if count and kept_at and not (at and at.is_before(kept_at)):
