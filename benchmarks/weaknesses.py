@@ -14,10 +14,14 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from dealhall.analysis.diagnosis.pages import Diagnoses
 from tests.support.weaknesses import FIELDS, planted
 
-FIRST_SEED, BLOCKS = 100, 20
+FIRST_SEED, BLOCKS = 200, 20
 STUDIES = {"committee": 2, "duo": 2}  # They are slow. The other games get USUAL_STUDIES.
 USUAL_STUDIES = 5
-COPIES = {"freight": 100, "allocation": 10}  # In the others, a copy plays exactly as the leader does.
+COPIES = {
+    "freight": 100,
+    "freight shippers": 50,
+    "allocation": 10,
+}  # In the others, a copy plays exactly as the leader does.
 
 
 def headings(field: str, weakness: str | None, studies: int) -> list[list[str]]:

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from dealhall.analysis.design_words import design, some
+from dealhall.analysis.diagnosis.pages import subjects
 from dealhall.analysis.experiments.words import method_in_words
 from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.questions import answers
@@ -69,6 +70,11 @@ def _tests(results: Results) -> Iterator[str]:
             + f", in which the pairs with {study.focus} were a family of their own" * bool(study.focus)
             + "."
         )
+        if subjects(results):
+            used.append(
+                "An agent's play was compared with the leader's by paired t-tests over blocks or cases, with "
+                "Holm's correction over its figures, and Bonferroni's over the agents that might have led."
+            )
     if found := [
         one for _, some_answers in answers(results) for one in some_answers if one.p_holm is not None
     ]:

@@ -87,6 +87,20 @@ def test_the_figures_are_those_of_a_join_of_the_deals_and_outcomes_and_the_words
     assert event["table"] in [table["table"] for table in brief["tables"]]
 
 
+class Waits(FreightLate):
+    def weigh(self, at):
+        return at.opening, False
+
+
+def test_an_agent_that_closes_late_and_so_has_its_deals_dropped_is_told_both(tmp_path):
+    with market(tmp_path, Waits, blocks=20) as results:
+        words = "\n".join(Wording(results).lines(Diagnoses(results).page("mine")))
+    assert re.search(
+        r"1\. It closes later\. As carrier, its deals close on turn 1\d\.\d, against \d\.\d for", words
+    )
+    assert re.search(r"all its deals are dropped on \d\d% of days, against \d+% for", words)
+
+
 class Secretive(RV):
     def decide(self, table):
         if table.rng.random() < 0.005:

@@ -76,11 +76,19 @@ class FreightGreedy(RV):
         return at.best, False
 
 
+class FreightLowballs(RV):
+    def weigh(self, at):
+        return at.reference + 3 * at.gain * at.spread, False
+
+    def decide(self, table):
+        return table.propose(price=table.limits.clamp(self.weigh(self.position(table))[0]))
+
+
 class FreightDear(RV):
     """A little above the going price, it gets deals, and then loses them to cheaper carriers."""
 
     def weigh(self, at):
-        return at.opening + 0.07 * at.gain * at.spread, False
+        return at.opening + 0.01 * at.gain * at.spread, False
 
 
 class Steady(Linear):
@@ -208,6 +216,13 @@ FIELDS = {
             "shuns": (mixed(Shuns, RV), SHUNS),
         }
         | errors(RV),
+    ),
+    "freight shippers": Field(
+        RV,
+        "shipper",
+        {"x": ("shipper", RV)} | dict.fromkeys("ab", ("carrier", RV)),
+        {"episodes": 3},
+        {"greedy": (FreightLowballs, GREEDY)},
     ),
     "bargain": Field(
         Boulware,

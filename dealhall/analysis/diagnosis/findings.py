@@ -72,8 +72,11 @@ def show(record: Record, gap: Gap, value: float | None, sign: str = "") -> str:
 
 def differences(contrast: Contrast, alpha: float) -> Iterator[Difference]:
     record = contrast.record
+    shown = {gap.trait.name for gap in contrast.traits if gap.trait and gap.is_shown(alpha)}
+    if shown & {"deals", "all_dropped"}:  # Either says why it has fewer matches.
+        shown.discard("matched")
     for gap in contrast.traits:
-        if (trait := gap.trait) and gap.is_shown(alpha) and gap.difference:
+        if (trait := gap.trait) and trait.name in shown and gap.difference:
             size = abs(gap.difference)
             if trait.form == "turn":
                 size /= max(record.turns[match.condition] for match in contrast.matches)

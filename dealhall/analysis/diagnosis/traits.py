@@ -60,16 +60,23 @@ GENERAL = (
         weight=TIMING,
         form="turn",
     ),
-    Trait("first_offer", "Its first offer", "its first offer claims {}", _ASKS, _CONCEDES, form="worth"),
+    Trait(
+        "first_offer",
+        "What its first offer claims",
+        "its first offer claims {}",
+        _ASKS,
+        _CONCEDES,
+        form="worth",
+    ),
     Trait(
         "last_offer",
-        "Its last offer, made or accepted",
+        "What it ends up claiming",
         "it ends up claiming {}",
         _ASKS,
         _CONCEDES,
         form="worth",
     ),
-    Trait("terms", "Terms of its deals", "its deals give it {}", "", _CONCEDES, TIMING, "worth"),
+    Trait("terms", "What its deals give it", "its deals give it {}", "", _CONCEDES, TIMING, "worth"),
     Trait(
         "at_a_loss",
         "Deals worse than none",
@@ -77,13 +84,13 @@ GENERAL = (
         more=_CONCEDES,
         weight=TIMING,
     ),
-    Trait("dropped", "Deals dropped at clearing", "{} of its deals are dropped", _DROPPED, weight=TIMING),
+    Trait("dropped", "Deals dropped at clearing", "{} of its deals are dropped", _DROPPED, weight=RESULT),
     Trait(
         "all_dropped",
         "{Episodes} with all deals dropped",
         "all its deals are dropped on {} of {episodes}",
         _DROPPED,
-        weight=TIMING,
+        weight=RESULT,
     ),
 )
 ERRORS = (

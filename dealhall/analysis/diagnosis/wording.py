@@ -114,7 +114,7 @@ class Wording:
             return (
                 f"It takes {FEWEST_UNITS} shared blocks to name any difference in play, and there are fewer."
             )
-        return f"The blocks show no {'change' if page.earlier else 'weakness'} in its play."
+        return f"The blocks show no sizeable {'change' if page.earlier else 'weakness'} in its play."
 
     def lines(self, page: Page) -> Iterator[str]:
         """For a terminal."""

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from dealhall.analysis.bundles.masking import Mask
-from dealhall.analysis.diagnosis.contrast import Contrast, Gap
+from dealhall.analysis.diagnosis.contrast import Gap
 from dealhall.analysis.diagnosis.findings import in_words, is_error, show
 from dealhall.analysis.diagnosis.pages import MOST_FINDINGS, Diagnoses, Page, Standing, subjects
 from dealhall.analysis.diagnosis.record import FEWEST_UNITS
@@ -88,30 +88,35 @@ def _in_detail(page: Page) -> list[Standing]:
     return [one for one in page.standings if one.contrast in contrasts]
 
 
-def _trait_lines(wording: Wording, contrast: Contrast) -> Iterator[Line]:
-    for gap in contrast.traits:
+def _trait_lines(wording: Wording, standing: Standing) -> Iterator[Line]:
+    for gap in standing.contrast.traits:
         if gap.trait and (gap.own or gap.rival or is_error(gap)):
             is_weak = gap.trait.more if (gap.difference or 0) > 0 else gap.trait.less
             yield from _line(
-                wording, contrast, gap, in_words(contrast.record, gap.trait.label), bool(is_weak)
+                wording, standing, gap, in_words(standing.contrast.record, gap.trait.label), bool(is_weak)
             )
 
 
-def _opponent_lines(wording: Wording, contrast: Contrast, *, of_deals: bool) -> list[Line]:
+def _opponent_lines(wording: Wording, standing: Standing, *, of_deals: bool) -> list[Line]:
     """The worst first."""
-    gaps = {gap.opponent: gap for gap in contrast.opponents if gap.opponent and bool(gap.trait) == of_deals}
+    gaps = {
+        gap.opponent: gap
+        for gap in standing.contrast.opponents
+        if gap.opponent and bool(gap.trait) == of_deals
+    }
     names, lines = Counter(who.agent for who in gaps), list[Line]()
     for who, gap in gaps.items():
         label = who.agent if names[who.agent] == 1 else str(who)
-        lines += _line(wording, contrast, gap, label, (gap.difference or 0) < min(gap.elsewhere, 0))
+        lines += _line(wording, standing, gap, label, (gap.difference or 0) < min(gap.elsewhere, 0))
     return lines
 
 
-def _line(wording: Wording, contrast: Contrast, gap: Gap, label: str, is_weak: bool) -> Iterator[Line]:
-    shown, alpha = partial(show, contrast.record, gap), contrast.record.results.method.alpha
+def _line(wording: Wording, standing: Standing, gap: Gap, label: str, is_weak: bool) -> Iterator[Line]:
+    shown, alpha = partial(show, standing.contrast.record, gap), standing.contrast.record.results.method.alpha
     if wording.shareable and is_error(gap):  # Even its decimals would tell of the rival's.
         yield Line(label, "·" if gap.own is None else f"{gap.own:.1%}", "·")
     elif not wording.shareable or gap.units >= FEWEST_UNITS:  # A mean of few would give its parts away.
         interval = " to ".join(shown(end, "+") for end in gap.interval(alpha) or ())
+        is_weak = is_weak and (standing.is_behind or is_error(gap))
         mark = ("worse" if is_weak else "differs") * gap.is_shown(alpha)
         yield Line(label, shown(gap.own), shown(gap.rival), shown(gap.difference, "+"), interval, mark)
