@@ -19,6 +19,7 @@ from typing import Any
 from dealhall.analysis.csv_cells import as_text, from_text
 from dealhall.analysis.export import export
 from dealhall.analysis.files import write_results
+from dealhall.analysis.levels import level_columns, levels_by_condition, with_levels
 from dealhall.analysis.results import Results
 from dealhall.base.errors import UserError
 from dealhall.base.files import read_text
@@ -49,7 +50,8 @@ def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[An
     study, progress = journal.header.study, Progress.of(journal)
     people, game = study.people, public_half(study.game)
     assert people
-    yield [*COLUMNS, *(f"survey_{question.name}" for question in people.survey)]
+    factors, levels = level_columns(study), levels_by_condition(study)
+    yield [*COLUMNS, *(f"survey_{question.name}" for question in people.survey), *factors]
     for number, person in participants.items():
         stage, market = person.stage(progress, people), progress.market_of.get(number)
         joined = f"{datetime.fromtimestamp(person.joined, UTC):%Y-%m-%dT%H:%M:%SZ}"
@@ -62,7 +64,9 @@ def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[An
         check = (person.check_tries, int(person.passed_check)) if people.check else (None, None)
         more = [person.left_after, person.study_id, person.session_id, *check]
         answers = [(person.answers or {}).get(question.name) for question in people.survey]
-        yield [*map(_cell, row), *play, *map(_cell, [*more, *answers])]
+        at = [levels[market.condition][column] if market else None for column in factors]
+        at = [int(level) if type(level) is bool else level for level in at]
+        yield [*map(_cell, row), *play, *map(_cell, [*more, *answers, *at])]
 
 
 def _amount(total: float, game: Public) -> str:
@@ -89,7 +93,8 @@ def write_people(journal: Journal, participants: dict[int, Person]) -> None:
 def write_for_analysis(journal: Journal, private: Mapping[int, Private]) -> None:
     data = PeopleData(journal, private)
     tables = {EPISODES: PERSON_EPISODES} | ({SURVEY: SURVEY_COMPARISONS} if data.compares_answers else {})
-    for name, table in tables.items():
+    for name, own in tables.items():
+        table = with_levels(own, journal.header.study)
         write_table(journal, name, [table.columns_of(data), *table.cells(data)])
 
 

@@ -6,6 +6,7 @@ from os import PathLike
 import polars as pl
 
 from dealhall.analysis.frames import RunData, batches
+from dealhall.analysis.levels import with_levels
 from dealhall.base.errors import UserError
 from dealhall.hosted.data import read_private
 from dealhall.hosted.person_episodes import PERSON_EPISODES, SURVEY_COMPARISONS, PeopleData
@@ -36,7 +37,7 @@ class RunDataWithPeople(RunData):
             private = read_private(journal)
             if table is SURVEY_COMPARISONS and not private:
                 raise UserError(f"Survey answers are in {self._path.parent / PRIVATE}, which has none.")
-            return pl.concat(batches(table, PeopleData(journal, private)))
+            return pl.concat(batches(with_levels(table, journal.header.study), PeopleData(journal, private)))
 
     person_episodes = cached_property(lambda self: self.table("person_episodes"))
     survey_comparisons = cached_property(lambda self: self.table("survey_comparisons"))

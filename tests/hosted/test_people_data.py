@@ -347,6 +347,12 @@ def test_a_factor_is_tested_between_markets_as_its_conditions_are(tmp_path):
     assert cells(effect, "unit units paired") == ("market", "4", "0")
     reversed_pair = [-float(cell) for cell in cells(pair, "difference ci_high ci_low")]
     assert list(map(float, cells(effect, "effect ci_low ci_high"))) == pytest.approx(reversed_pair)
+    frame = open_run(folder, private=True).person_episodes.to_dicts()
+    for table in (rows(folder / TABLE), rows(folder / "private/people.csv"), frame):
+        assert {cells(one, "condition factor_talk") for one in table} == {
+            ("talk=no", "no"),
+            ("talk=yes", "yes"),
+        }
 
 
 def test_too_few_markets_are_counted_and_get_no_verdict(tmp_path):
