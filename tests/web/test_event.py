@@ -131,7 +131,7 @@ def test_a_stand_in_takes_a_dropouts_seat_is_marked_for_it_and_gives_it_back(tmp
     ]
     assert own == ["stand-in", "people"]
     assert (
-        f"shipper-1 (stand-in #{shipper.number})"
+        f"shipper-1 (stand-in for person {shipper.number})"
         in dealhall("replay", event.folder, "--verify", "--episode", 1).stdout
     )
     assert (f"person {shipper.number}", "dropped") in incidents(event.folder)

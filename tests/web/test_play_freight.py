@@ -73,7 +73,7 @@ def floor(tmp_path):
 
 def test_the_form_says_what_is_legal_what_it_understood_and_what_that_would_earn(browsers, floor):
     selling = table(take_over(browsers, floor[2]), "Shipper 1")
-    sees(selling, "Your own offers can be from $925.00 to $1,075.00")
+    sees(selling, "You may offer from $925.00 to $1,075.00")
     for typed, told in [("1.050", "can be read two ways"), ("1 100", "$1,100.00 is too high")]:
         selling.get_by_label("Your price").fill(typed)
         sees(selling, told)

@@ -126,9 +126,7 @@ function offerForm(table, play, other) {
       el(
         "p",
         null,
-        min > max
-          ? "No price can be offered here."
-          : `Your own offers can be from ${dollars(min)} to ${dollars(max)}`,
+        min > max ? "No price can be offered here." : `You may offer from ${dollars(min)} to ${dollars(max)}`,
       ),
       el("p", { class: tone }, words),
     ),
