@@ -156,6 +156,7 @@ def test_the_guide_to_competitions_grades_a_class_and_hands_back_its_bundles(tmp
     grades = {row["agent"]: row for row in rows(tmp_path / "runs/class/grades.csv")}
     assert [name for name, row in grades.items() if row["status"] != "played"] == ["Cy"]
     assert len(grades) == 4 and grades["Cy"]["reason"] in page("docs/guides/competitions.md")
+    assert len(list(tmp_path.glob("runs/class/bundles/*.zip"))) == 3
 
 
 def test_the_guide_to_experiments_plays_its_pilot_and_gets_the_figures_that_it_shows(tmp_path):

@@ -178,7 +178,11 @@ def _standings(results: Results, overall: Overall) -> Table:
     table = _table("overall", figures=["score", level, "could rank", *plain, results.game.matched_word])
     owned = {entrant.name for entrant in results.study.agents if entrant.owner}
     favoured = owned if len(owned) <= _MOST_AGENTS else set()
-    shown = sorted(overall.standings, key=lambda one: (one.agent not in favoured, one.rank))[:_MOST_ROWS]
+    field = {entrant.name for entrant in results.study.agents if entrant.entry}
+    groups = {one.group for one in overall.standings if one.agent in field}
+    shown = sorted(
+        overall.standings, key=lambda one: (one.agent not in favoured, one.group not in groups, one.rank)
+    )[:_MOST_ROWS]
     for one in (one for one in overall.standings if one in shown):
         roles = f" ({', '.join(one.roles)})" * (overall.groups > 1)
         _, payoff, match_rate = results.plain_means[one.agent]
