@@ -13,7 +13,7 @@ from dealhall.analysis import kit
 from dealhall.analysis.files import write_results
 from dealhall.analysis.parts import part_of
 from dealhall.journal.store import Journal
-from dealhall.protocol.registry import manifest_of, own_games
+from dealhall.protocol.registry import built_in_agents, manifest_of, own_games
 from tests.support.commands import ROOT, dealhall, rows
 
 
@@ -77,6 +77,7 @@ def given(tmp_path, monkeypatch):
         manifest_of.cache_clear()
 
     def give(importers=None, **parts):
+        built_in_agents()  # They are listed once, and later tests need the real game's.
         real = own_games()["freight"]
         named = dict.fromkeys(("luck", "report", "findings")) | {
             k: f"{__name__}:{v}" for k, v in parts.items()
