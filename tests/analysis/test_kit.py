@@ -79,7 +79,7 @@ def given(tmp_path, monkeypatch):
     def give(importers=None, **parts):
         built_in_agents()  # They are listed once, and later tests need the real game's.
         real = own_games()["freight"]
-        named = dict.fromkeys(("luck", "report", "findings")) | {
+        named = dict.fromkeys(("luck", "report", "diagnosis", "findings")) | {
             k: f"{__name__}:{v}" for k, v in parts.items()
         }
         halves = {"public": real.target(real.public), "rules": real.target(real.rules)}
