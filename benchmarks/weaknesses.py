@@ -15,7 +15,7 @@ from dealhall.analysis.diagnosis.pages import Diagnoses
 from tests.support.weaknesses import FIELDS, planted
 
 FIRST_SEED, BLOCKS = 200, 20
-STUDIES = {"committee": 2, "duo": 2}  # They are slow. The other games get USUAL_STUDIES.
+STUDIES = {"committee": 2, "duo": 1}  # They are slow. The other games get USUAL_STUDIES.
 USUAL_STUDIES = 5
 COPIES = {
     "freight": 100,

@@ -52,7 +52,9 @@ def test_its_command_repeats_a_run_that_had_a_secret_seed_and_other_blocks(tmp_p
         f"the study file (SHA-256 {digest(study)})",
     ):
         assert words in methods
-    assert not re.search("t-test|Mann|cannot be repeated", methods) and str(tmp_path) not in methods
+    assert (
+        not re.search("Planned comparisons|Mann|cannot be repeated", methods) and str(tmp_path) not in methods
+    )
     with chdir(elsewhere):
         dealhall(*shlex.split(re.search("run “dealhall (.*?)”", methods)[1]))
     for name in ("outcomes.csv", "summary.csv", "methods.txt"):

@@ -153,3 +153,9 @@ def test_a_game_with_no_manifest_registers_its_public_half_and_gets_the_defaults
         expect(page.locator('[data-panel="What the offers are worth"] circle')).to_have_count(2)
     live = write_study(tmp_path, [{"name": "people", "human": True}], game="ultimatum")
     assert "has no page for people" in dealhall("serve", live, status=2, env=env, cwd=tmp_path).stderr
+
+
+def test_its_agents_get_a_page_though_it_has_no_part_for_one(run, installed):
+    said = dealhall("diagnose", run, "modest", env=installed).stdout
+    assert "1. It does worse with fair. As proposer" in said  # Only the proud refuse its small gifts.
+    assert re.search(r"It asks for more\..* claims [\d.]+, against [\d.]+ for fair", said)
