@@ -58,6 +58,8 @@ def pytest_collection_finish():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if "browsers" in item.fixturenames:
+            item.add_marker("browser")
         if _NEEDS & {marker.name for marker in item.iter_markers()}:
             item.add_marker("needs")
 

@@ -66,6 +66,7 @@ def test_each_frame_is_in_a_private_export_and_equals_any_file_of_its_name(name,
             assert numbers.equals(pl.read_csv(file, schema_overrides=numbers.schema)[numbers.columns]), table
 
 
+@pytest.mark.full_size
 def test_the_report_shows_the_numbers_of_the_frames(allocation_run, tmp_path):
     with Journal(folder := shutil.copytree(allocation_run, tmp_path / "run")) as journal:
         report = render(Results(journal), analyse(journal))
