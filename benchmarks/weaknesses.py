@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from dealhall.analysis.diagnosis.pages import Diagnoses
 from tests.support.weaknesses import FIELDS, planted
 
-FIRST_SEED, BLOCKS = 200, 20
+FIRST_SEED, BLOCKS = 300, 20
 STUDIES = {"committee": 2, "duo": 1}  # They are slow. The other games get USUAL_STUDIES.
 USUAL_STUDIES = 5
 COPIES = {

@@ -18,12 +18,12 @@ def diagnose(
 
 def show_page(folder: Path, agent: str) -> None:
     """Write an agent's page into the run's folder, and print its main sentences."""
+    from dealhall.analysis.bundles.names import file_stems
     from dealhall.analysis.diagnosis.pages import Diagnoses
     from dealhall.analysis.diagnosis.wording import Wording
     from dealhall.analysis.report.agents import own_page
     from dealhall.analysis.results import Results
     from dealhall.base.files import atomic_text
-    from dealhall.journal.plan import AgentId
     from dealhall.journal.store import Journal
     from dealhall.journal.transcript import harmless
 
@@ -33,6 +33,12 @@ def show_page(folder: Path, agent: str) -> None:
             raise UserError("A run that is unfinished, imported or a fork has no leaders to compare with.")
         names = {one.name.casefold(): one.name for one in results.study.programs}
         if not (name := names.get(agent.casefold())):
+            for one in results.study.left_out:
+                if one.name.casefold() == agent.casefold():
+                    why = "\n".join(map(harmless, one.reason.splitlines()))
+                    raise UserError(
+                        f"{harmless(one.name)} was left out of this run, so it has no page. {why}"
+                    )
             raise UserError(
                 f"No program in this run is named {agent!r}. {suggest(agent, list(names.values()))}"
             )
@@ -41,7 +47,7 @@ def show_page(folder: Path, agent: str) -> None:
         if (versions := diagnoses.versions()) and versions.agent == name:
             pages.insert(0, versions)
         print("\n\n".join("\n".join(map(harmless, Wording(results).lines(page))) for page in pages[::-1]))
-        path = journal.path.parent / f"{AgentId('agent', name).slug}.html"
+        path = journal.path.parent / f"agent.{file_stems(results.study)[name]}.html"
         try:
             with atomic_text(path) as file:
                 file.write(own_page(diagnoses, pages))

@@ -32,14 +32,14 @@ def export(
 ) -> None:
     """Write a run's tables, from scores to single moves, also in mid-run."""
     from dealhall.analysis.bundles.export import export_view
+    from dealhall.analysis.bundles.names import file_stems
     from dealhall.analysis.export import export as write
-    from dealhall.journal.plan import safe_name
     from dealhall.journal.store import Journal
 
     if agent is not None and format == "latex":
         raise UserError("--agent lists moves, which are no table for a paper. Choose another --format.")
-    whose = "" if agent is None else f"-{safe_name(agent)}"
     with Journal(folder) as journal:
+        whose = "" if agent is None else f"-{file_stems(journal.header.study).get(agent, '')}"
         out = out or journal.path.parent / f"export-{format}{whose}"
         try:
             if agent is None:

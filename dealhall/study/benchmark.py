@@ -11,6 +11,7 @@ from typing import Any
 from dealhall.agents.loading import split_file
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
+from dealhall.market.game import rules_half
 from dealhall.protocol.registry import find_agent, short_name
 from dealhall.study.authoring import Authoring, Tables
 from dealhall.study.loading import LoadedStudy, resolve_study
@@ -30,6 +31,8 @@ def load_benchmark(
     `against` is its earlier version, likewise but in one string. It takes the keywords of `resolve_study`.
     """
     tables = authoring.benchmark_study(roles)
+    if against is not None:
+        tables = _one_role_at_a_time(authoring, tables, roles)
     newcomer, label = _entry(authoring, words)
     taken = {agent["name"].casefold() for agent in tables["agents"]}
     label = name or (f"{label}-again" if label.casefold() in taken else label)
@@ -43,6 +46,26 @@ def load_benchmark(
         _add_twins(study, authoring.with_newcomer(tables, {"name": other, **earlier, **shared}, roles))
     loaded = resolve_study(ArgumentSource(Path("benchmark"), study), Path.cwd(), **overrides)
     return replace(loaded, study=loaded.study.model_copy(update={"focus": label}))
+
+
+def _one_role_at_a_time(authoring: Authoring, tables: Tables, roles: Sequence[str]) -> Tables:
+    """Otherwise a change to one role changes the market that another meets, and is credited to that one.
+
+    A round robin seats an agent once at a table, and a condition with its own `agents` is for one role.
+    """
+    is_apart = all(isinstance(one.get("agents"), dict) for one in tables["conditions"])
+    if len(roles) == 1 or is_apart or rules_half(authoring.game).round_robin:
+        return tables
+    conditions = []
+    for role in roles:
+        for condition in authoring.benchmark_study([role])["conditions"]:
+            agents = {
+                one: [authoring.NEWCOMER] * (one == role)
+                + [agent["name"] for agent in tables["agents"] if one in agent.get("roles", [one])]
+                for one in authoring.public.roles
+            }
+            conditions.append({"agents": agents} | condition | {"name": f"{condition['name']}_as_{role}"})
+    return tables | {"conditions": conditions}
 
 
 def _entry(authoring: Authoring, words: Sequence[str]) -> tuple[dict[str, Any], str]:

@@ -7,9 +7,11 @@ import re
 import sqlite3
 import zipfile
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
+from dealhall.analysis.bundles.names import file_stems
 from dealhall.journal.packing import unpack
 from dealhall.journal.store import FILE, Journal, Writer
 from dealhall.journal.transcript import transcripts
@@ -147,7 +149,7 @@ def test_confined_entrants_get_what_they_saw_and_nothing_of_each_other_or_the_ho
     hosts |= {"option-q0", "owner-q0", "key-q0"}
     secrets = hosts.union(*planted.values())
     assert found(secrets, whole_run(run)) == secrets
-    paths = {re.sub(r"_Buyer-\w+", ".Buyer", path.stem): path for path in (run / "bundles").iterdir()}
+    paths = {path.stem: path for path in (run / "bundles").iterdir()}
     assert {name: found(secrets, every_byte(path)) for name, path in paths.items()} == planted
     assert list(unpacked(paths["broken"])) == ["README.txt"]
 
@@ -185,6 +187,15 @@ def test_the_page_quotes_an_entrants_error_without_the_hosts_folder(tmp_path):
     assert tmp_path.name not in every_byte(tmp_path / "bundles/lost.zip")
     links = set(re.findall(r'href="(games/[^"]*)"', files["page.html"]))
     assert links and links <= set(files)
+
+
+def test_a_files_name_keeps_the_letters_of_any_script_and_is_safe_and_its_own():
+    plain = {"李明": "李明", "Ana Garci\u0301a": "Ana_García", "हिन्दी": "हिन्दी", "eve.v2": "eve.v2"}
+    plain |= {"../a:b\u202e.": "_._a_b__", "Nul.x": "_Nul.x", "明" * 99: "明" * 40}
+    entrants = [SimpleNamespace(name=name) for name in (*plain, "Bo Li")]
+    stems = file_stems(SimpleNamespace(agents=entrants, left_out=[SimpleNamespace(name="bo_li")]))
+    assert {name: stems[name] for name in plain} == plain
+    assert re.fullmatch(r"Bo_Li-(\w{6}) bo_li-(?!\1)\w{6}", f"{stems['Bo Li']} {stems['bo_li']}")
 
 
 def test_a_bundle_is_refused_where_it_would_be_empty_or_unsafe(tmp_path):

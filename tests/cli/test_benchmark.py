@@ -65,6 +65,17 @@ def test_two_versions_get_the_same_seeds_seats_and_opponents(game):
     new, old = seatings(study)
     assert new == old
     assert earlier_version(study)[:2] == ("Raiser", "Raiser-old")
+    # With a second seat, a change to one role would show as a gain in the other.
+    assert max(sum(agent is True for _, agent in seats) for *_, seats in new) == 1
+
+
+def test_two_versions_meet_in_each_role_the_markets_that_they_would_in_that_role_alone():
+    authoring, use = authoring_of("freight"), f"{TEST_AGENTS}:Raiser"
+    both, *alone = (
+        seatings(load_benchmark(authoring, [use], None, roles, {}, use, blocks=2, seed=1).study)[0]
+        for roles in (["shipper", "carrier"], ["shipper"], ["carrier"])
+    )
+    assert sorted(map(repr, both)) == sorted(map(repr, alone[0] + alone[1]))
 
 
 def test_two_versions_with_the_network_get_different_markets():

@@ -11,6 +11,7 @@ from typing import Any
 
 from dealhall.analysis import incidents
 from dealhall.analysis.bundles.archive import Archives
+from dealhall.analysis.bundles.names import file_stems
 from dealhall.analysis.bundles.tables import view_tables
 from dealhall.analysis.bundles.views import SeatView, Viewpoint
 from dealhall.analysis.diagnosis.pages import Diagnoses
@@ -43,7 +44,7 @@ def write_bundles(journal: Journal, folder: Path, names: Collection[str] = ()) -
         raise UserError("The run is unfinished, and a bundle could give away what is still to be played.")
     if not names:
         raise UserError("Every agent of this run is built in, so it has no entrants. Name one with --agent.")
-    paths = _paths(folder, names)
+    paths = _paths(folder, names, file_stems(study))
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=folder) as scratch:
         archives = Archives(scratch)
@@ -58,10 +59,10 @@ def write_bundles(journal: Journal, folder: Path, names: Collection[str] = ()) -
     return paths
 
 
-def _paths(folder: Path, names: Iterable[str]) -> dict[str, Path]:
+def _paths(folder: Path, names: Iterable[str], stems: Mapping[str, str]) -> dict[str, Path]:
     paths, taken = dict[str, Path](), dict[str, str]()
     for name in names:
-        paths[name] = path = folder / f"{safe_name(name)}.zip"
+        paths[name] = path = folder / f"{stems[name]}.zip"
         if (other := taken.setdefault(path.name.casefold(), name)) != name:
             raise UserError(
                 f"{other!r} and {name!r} would share the file {path.name}. Bundle each with --agent."

@@ -4,19 +4,23 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import scipy  # It loads `special`, which is slow, at first use.
 
 from dealhall.analysis.diagnosis.record import FEWEST_UNITS, Cell, Played, Record
 from dealhall.analysis.diagnosis.seats import DEALS, PAYOFF, Key
-from dealhall.analysis.diagnosis.traits import Trait
+from dealhall.analysis.diagnosis.traits import ERRORS, Trait
 from dealhall.analysis.intervals import Interval, Ratio, Values, mean_interval
 from dealhall.analysis.statistics import holm
 from dealhall.journal.plan import AgentId
 
 _NOTHING = 1e-9
+_EVEN_IF_ABSENT = {PAYOFF, *(one.name for one in ERRORS)}
+_MOSTLY = 0.5
+_AGAINST_ONE = 3  # Times the shortfall against the others.
+_MADE_UP = 0.5  # Of the shortfall against one. If as much is gained elsewhere, it was only matched otherwise.
 
 
 class Match(NamedTuple):
@@ -39,26 +43,45 @@ class Gap:
     differences: Values  # By unit. Their mean is `own` less `rival`.
     p: float | None = None
     p_holm: float | None = None
-    elsewhere: float = 0  # By opponent: the difference against all others. `p` is of the two being equal.
+    # By opponent: the shortfall is this one's own. `p` is of its being equal to that against all others.
+    stands_out: bool = False
     part_of_all: float = 0  # By opponent: how much of the whole difference is against this one.
 
     @property
     def difference(self) -> float | None:
         return None if self.own is None or self.rival is None else self.own - self.rival
 
+    @property
+    def relative(self) -> float:
+        """The difference, as a share of the larger figure."""
+        return (self.difference or 0) / (max(abs(self.own or 0), abs(self.rival or 0)) or 1)
+
+    @property
+    def key(self) -> Key:
+        name = self.trait.name if self.trait else PAYOFF
+        return (name, self.opponent) if self.opponent else name
+
     def interval(self, alpha: float) -> Interval:
-        return mean_interval(self.differences, alpha, self.units)
+        span = mean_interval(self.differences, alpha, self.units)
+        if span and self.trait and self.trait.form == "share":
+            return max(span[0], -1), min(span[1], 1)
+        return span
 
     def is_shown(self, alpha: float) -> bool:
-        return self.p_holm is not None and self.p_holm <= alpha
+        """The interval allows for skew, and the test does not, so both must rule out no difference."""
+        if self.p_holm is None or self.p_holm > alpha or (self.opponent and not self.stands_out):
+            return False
+        return not (span := self.interval(alpha)) or not span[0] <= 0 <= span[1]
 
 
 class Cost(NamedTuple):
-    """How far one episode fell short of what the rival made of the like."""
+    """How far one episode fell short of what was due."""
 
     amount: float
     played: Played
     match: Match
+    # The rival's payoff in the like episode, its usual share of the stake, or a middling agent's payoff.
+    due: Literal["like", "share", "typical"]
 
 
 def _p(differences: Values, units: int) -> float | None:
@@ -84,11 +107,13 @@ class Contrast:
         sums: dict[Key, dict[int, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0.0] * 4))
         for match, block, *sides in pairs:
             unit = units.setdefault(record.cases[match.condition] if self.by_case else block, len(units))
+            both_played = all(any(cell.played for cell in cells) for cells in sides)
             for side, cells in zip((0, 2), sides, strict=True):
                 for key, (total, count) in (item for cell in cells for item in cell.totals.items()):
-                    found = sums[key][unit]
-                    found[side] += total
-                    found[side + 1] += count
+                    if both_played or key in _EVEN_IF_ABSENT:
+                        found = sums[key][unit]
+                        found[side] += total
+                        found[side + 1] += count
         self.units, self._sums = len(units), sums
         self.payoff = self._gap(self._columns(PAYOFF))
         found_gaps = (self._gap(self._columns(one.name), one) for one in record.traits if one.name in sums)
@@ -149,15 +174,42 @@ class Contrast:
             rest = every - met[who]
             if units := min(gap.units, Ratio(*rest[:2]).units, Ratio(*rest[2:]).units):
                 elsewhere = self._by_unit(rest)
-                gap.p, gap.elsewhere = _p(self._by_unit(met[who]) - elsewhere, units), float(elsewhere.mean())
+                gap.p = _p(self._by_unit(met[who]) - elsewhere, units)
+                gained = float(elsewhere.mean()) * rest[1].sum()
+                gap.stands_out = self._stands_out(gap, rest) and not (
+                    "dropped" in self._sums and gained >= -_MADE_UP * lost[who]
+                )
                 # A gain against one must not hide a loss against another, where they can be told apart.
-                whole = all_lost if one_at_a_time else lost[who] + min(gap.elsewhere, 0) * rest[1].sum()
+                whole = all_lost if one_at_a_time else lost[who] + min(gained, 0)
                 gap.part_of_all = float(lost[who] / whole) if whole else 0
             if gap.difference is not None:
                 yield gap
 
+    @staticmethod
+    def _stands_out(gap: Gap, rest: Values) -> bool:
+        """Also in proportion, or one that loses everywhere would be told of the rival's best partner."""
+        others = Gap(gap.trait, None, Ratio(*rest[:2]).value, Ratio(*rest[2:]).value, 0, np.zeros(0))
+        both = (gap.difference or 0, others.difference or 0), (gap.relative, others.relative)
+        return all(here < _AGAINST_ONE * min(elsewhere, 0) for here, elsewhere in both)
+
+    def widest(self, key: Key, sign: int) -> tuple[Match, Cell] | None:
+        """The agent's cell that is furthest above the rival's, or below for a `sign` of -1."""
+        found = [
+            (sign * (own - rival), match, cell)
+            for match, _, cells, rivals in self._cells
+            for cell in cells
+            if (own := cell.totals.mean(key)) is not None
+            for other in rivals
+            if (rival := other.totals.mean(key)) is not None
+        ]
+        return max(found, key=lambda one: one[0])[1:] if found else None
+
     def costs(self) -> Iterator[Cost]:
-        """Where seats are dealt different stakes, the rival is taken to keep its usual share of any."""
+        """A rival's windfall is no cost. So where stakes differ, it is taken to keep its usual share of any,
+        and a market's episode is otherwise set beside a middling agent's. Versions have the very same seat.
+        """
+        if (Ratio(*self._columns("absent")[:2]).value if self.units else 0) > _MOSTLY:
+            return  # The few that it played are not what it lost by.
         rivals = [one for *_, cells in self._cells for cell in cells for one in cell.played]
         staked = sum(one.stake or 0 for one in rivals)
         kept = sum(one.score for one in rivals) / staked if staked else 0
@@ -168,8 +220,13 @@ class Contrast:
             for one in (one for cell in own for one in cell.played if one.position in alike):
                 others = alike[one.position]
                 luck = (one.stake or 0) - sum(other.stake or 0 for other in others) / len(others)
-                due = sum(other.score for other in others) / len(others)
-                yield Cost((kept * (one.stake or 0) if luck else due) - one.score, one, match)
+                if luck:
+                    yield Cost(kept * (one.stake or 0) - one.score, one, match, "share")
+                elif one.typical is not None and match.condition == match.rivals_condition:
+                    yield Cost(one.typical - one.score, one, match, "typical")
+                else:
+                    due = sum(other.score for other in others) / len(others)
+                    yield Cost(due - one.score, one, match, "like")
 
 
 def correct(contrasts: Iterable[tuple[Contrast, int]]) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dealhall.analysis.diagnosis.contrast import Contrast, Gap
+from dealhall.analysis.diagnosis.examples import Example, example_of
 from dealhall.analysis.diagnosis.record import FirstError, Record
 from dealhall.analysis.diagnosis.traits import CHOICE, ERROR, RESULT, Trait
 from dealhall.analysis.labels import figure, opening, places_for
 from dealhall.journal.plan import AgentId
 
 _LEAST = 0.02  # Of a trait's range. A smaller difference is not worth a sentence, however certain.
-_THIN_MARGIN = 0.1  # Where both get less of what was to be had, a few points of it are still much.
-_AGAINST_ONE = 3  # Times the shortfall against the others.
+_THIN_MARGIN = 0.15  # Where both get less of what was to be had, a few points of it are still much.
 _MOST_OF_IT = 0.75  # Of the whole shortfall. Then the opponent explains more than any habit does.
 
 
@@ -31,16 +31,16 @@ class Difference(NamedTuple):
         keys = ((one.condition, AgentId(contrast.agent, one.role), name) for one in contrast.matches)
         return next(filter(None, map(contrast.record.errors.get, keys)), None)
 
-    def words(self, *, with_rival: bool = True) -> str:
-        """A clause, with both figures."""
-        gap, contrast, record = self.gap, self.contrast, self.contrast.record
+    def words(self, rivals_name: str | None) -> str:
+        """A clause, with the rival's figure too if it is given a name."""
+        gap, record = self.gap, self.contrast.record
         own, rival = (show(record, gap, value) for value in (gap.own, gap.rival))
         if gap.trait:
             own += " of what was to be had" * (gap.trait.form == "worth" and bool(record.part.span))
             words = in_words(record, gap.trait.words, own) + " there" * bool(gap.opponent)
         else:
             words = f"its mean {'score' if record.is_pooled else 'payoff'} there is {own}"
-        return f"{words}, against {rival} for {contrast.rival}" if with_rival else words
+        return f"{words}, against {rival} for {rivals_name}" if rivals_name else words
 
 
 def is_error(gap: Gap) -> bool:
@@ -88,15 +88,9 @@ def differences(contrast: Contrast, alpha: float) -> Iterator[Difference]:
                 heading = trait.more if gap.difference > 0 else trait.less
                 yield Difference(heading, trait.weight * min(size, 1), gap, contrast)
     for gap in contrast.opponents:
-        if (
-            gap.opponent
-            and gap.is_shown(alpha)
-            and (gap.difference or 0) < _AGAINST_ONE * min(gap.elsewhere, 0)
-        ):
-            size = abs(gap.difference or 0) / max(abs(gap.own or 0), abs(gap.rival or 0))
-            if size >= _LEAST:
-                size = RESULT * min(size, 1) + CHOICE * (gap.part_of_all >= _MOST_OF_IT)
-                yield Difference(f"It does worse with {gap.opponent.agent}", size, gap, contrast)
+        if gap.opponent and gap.is_shown(alpha) and (size := abs(gap.relative)) >= _LEAST:
+            size = RESULT * min(size, 1) + CHOICE * (gap.part_of_all >= _MOST_OF_IT)
+            yield Difference(f"It does worse with {gap.opponent.agent}", size, gap, contrast)
 
 
 class Finding(NamedTuple):
@@ -107,6 +101,10 @@ class Finding(NamedTuple):
     @property
     def contrast(self) -> Contrast:
         return self.differences[0].contrast
+
+    def example(self) -> Example | None:
+        """It reads the journal."""
+        return example_of(self.contrast, self.differences[0].gap)
 
 
 def gather(found: Iterable[Difference]) -> list[Finding]:

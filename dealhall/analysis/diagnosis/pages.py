@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from dealhall.analysis.diagnosis.contrast import Contrast, Cost, Match, correct
 from dealhall.analysis.diagnosis.findings import Finding, differences, gather
+from dealhall.analysis.diagnosis.outages import Outage, outages
 from dealhall.analysis.diagnosis.record import FEWEST_UNITS, Record
 from dealhall.analysis.diagnosis.versions import earlier_version
 from dealhall.analysis.intervals import Interval
@@ -38,6 +39,7 @@ class Page:
     standings: list[Standing]
     alpha: float
     earlier: str | None = None  # The version that it is set beside, in place of the leaders.
+    outages: Sequence[Outage] = ()
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -97,7 +99,7 @@ class Diagnoses:
     def page(self, agent: str) -> Page:
         standings = [*self._over_cases(agent), *(self._on(*one) for one in self._boards.get(agent, ()))]
         correct((one.contrast, one.candidates) for one in standings)
-        return Page(agent, standings, self._alpha)
+        return Page(agent, standings, self._alpha, outages=list(outages(self.results.incidents, agent)))
 
     def versions(self) -> Page | None:
         """If the run has two versions of the agent that it is about."""

@@ -28,6 +28,7 @@ class Played(NamedTuple):
     payoff: float  # On the wire.
     score: float  # In the unit in which results are compared.
     stake: float | None  # What it was dealt, where luck counts.
+    typical: float | None  # In a market with no stake, the score of a middling rival in the same episode.
     move: int | None
     ending: str
 
@@ -39,7 +40,7 @@ class Cell:
     block: int
     lineup: int  # With a bit for each agent in it.
     totals: Totals = field(default_factory=Totals)
-    played: list[Played] = field(default_factory=list)
+    played: list[Played] = field(default_factory=list)  # Without those from which it was absent.
 
 
 class FirstError(NamedTuple):
@@ -63,6 +64,11 @@ class Record:
         self.errors: dict[tuple[str, AgentId, str], FirstError] = {}
         self.cut_short: set[str] = set()  # The conditions of which only the first blocks were read.
         self._bits: dict[AgentId, int] = {}
+        self._crashes = {
+            (body.get("episode"), AgentId(body["agent"], body["role"])): body["detail"]
+            for body in (entry.body for entry in results.journal.of_kind(Kind.INCIDENT))
+            if body["kind"] == "crashed"
+        }
         for transcript, lineup in self._transcripts(whole):
             self._add(transcript, lineup)
 
@@ -91,21 +97,26 @@ class Record:
         stakes = luck.stakes(transcript.events) if luck else {}
         for place in places:
             seat, brief = place.seat, reader.briefs[place.seat]
-            low, room = self._scale(brief)
+            low, room = self.scale(brief)
+            if crash := self._crashes.get((transcript.number, place.who)):
+                reader.crashed(seat, crash)
             cells, key = self.cells[plan.condition, place.who], (plan.block, lineup)
             cell = cells.get(key) or cells.setdefault(key, Cell(*key))
             reader.add(seat, cell.totals, low, room)
-            payoff = reader.results[seat]["payoff"]
-            stake = stakes[seat] / room if luck and luck.role == place.role else None
-            where, score = (transcript.number, transcript.position), (payoff - low) / room
-            cell.played.append(Played(*where, payoff, score, stake, reader.moment(seat), reader.ending(seat)))
+            if not reader.was_absent(seat):
+                payoff, typical = reader.results[seat]["payoff"], reader.typical_payoff(seat)
+                stake = stakes[seat] / room if luck and luck.role == place.role else None
+                typical = None if typical is None or stake is not None else (typical - low) / room
+                where, score = (transcript.number, transcript.position), (payoff - low) / room
+                moment, ending = reader.moment(seat), reader.ending(seat)
+                cell.played.append(Played(*where, payoff, score, stake, typical, moment, ending))
             self.turns[plan.condition] = brief["turns"]
             for kind, (id, event) in reader.errors[seat].items():
                 if (of := (plan.condition, place.who, kind)) not in self.errors:
                     words = results.game.refusal_in_words(event) if kind == "refused" else event.get("reason")
                     self.errors[of] = FirstError(transcript.number, id, words or "")
 
-    def _scale(self, brief: Event) -> tuple[float, float]:
+    def scale(self, brief: Event) -> tuple[float, float]:
         """The payoff that counts as 0, and the gain on it that counts as 1."""
         if self.is_pooled and self.results.scale:
             low, high = self.results.scale.span(brief)

@@ -15,7 +15,7 @@ from dealhall.protocol.tables import TableState
 # A trait's name, or one with an opponent. With None for the opponent, it is of all together.
 Key = str | tuple[str, AgentId | None]
 PAYOFF, DEALS = "payoff", "deals"
-_ERROR_OF_CAUSE = {"failed": "failed", "missed": "missed", "absent": "missed"}
+_ERROR_CAUSES = ("failed", "missed", "absent")  # Of a default. Each is also the name of a trait.
 
 
 class Totals(dict[Key, list[float]]):
@@ -27,6 +27,10 @@ class Totals(dict[Key, list[float]]):
         else:
             sums[0] += total
             sums[1] += count
+
+    def mean(self, key: Key) -> float | None:
+        total, count = self.get(key, (0, 0))
+        return total / count if count else None
 
 
 @dataclass
@@ -46,6 +50,7 @@ class EpisodeReader:
         self._who = {place.seat: place.who for place in transcript.plan.places}
         self._talks: dict[int, _Talk] = defaultdict(lambda: _Talk(TableState(game.table_kind)))
         self._own: dict[str, Totals] = defaultdict(Totals)
+        self._payoffs: dict[str, list[float]] = {}  # By role, in order.
         self.briefs: dict[str, Event] = {}
         self.results: dict[str, Event] = {}
         self.errors: dict[str, dict[str, tuple[int, Event]]] = defaultdict(dict)  # The first of each kind.
@@ -71,8 +76,8 @@ class EpisodeReader:
             if "void" not in event and event["code"] != Code.CROSSED:
                 self.errors[event["seat"]].setdefault("refused", (id, event))
         elif kind == "defaulted":
-            if error := _ERROR_OF_CAUSE.get(event["cause"]):
-                self.errors[event["seat"]].setdefault(error, (id, event))
+            if event["cause"] in _ERROR_CAUSES:
+                self.errors[event["seat"]].setdefault(event["cause"], (id, event))
         elif "table" in event:
             self._step(id, event, self._talks[event["table"]])
 
@@ -90,6 +95,39 @@ class EpisodeReader:
             talk.last[event["seat"]] = state.deal
         if kind == "leave" and was_open and not state.open and "default" not in event:
             talk.left_by = event["seat"]
+
+    def crashed(self, seat: str, words: str) -> None:
+        """Its process ended here, of which the events say nothing."""
+        errors = self.errors[seat]
+        move = errors["absent"][0] if "absent" in errors else self.moment(seat) or 1
+        errors.setdefault("failed", (move, {"reason": words}))
+
+    def was_absent(self, seat: str) -> bool:
+        """Then the hub moved for it, so the episode says nothing of how it plays."""
+        return "absent" in self.errors[seat]
+
+    def typical_payoff(self, seat: str) -> float | None:
+        """In a market, the middle one of the others in its role. Of two, it is the lower."""
+        if "released" not in self.results[seat]:
+            return None
+        if (role := self._who[seat].role) not in self._payoffs:
+            seats = (one for one, who in self._who.items() if who.role == role and not self.was_absent(one))
+            self._payoffs[role] = sorted(self.results[one]["payoff"] for one in seats)
+        payoffs, own = self._payoffs[role], float(self.results[seat]["payoff"])
+        if len(payoffs) < 2:
+            return None
+        middle = (len(payoffs) - 2) // 2
+        return payoffs[middle + (own <= payoffs[middle])]
+
+    def moment_of(self, seat: str, key: Key, sign: int) -> int | None:
+        """The end of the table that shows most of a trait, or least for a `sign` of -1."""
+        found = []
+        for table in (brief := self.briefs[seat])["tables"]:
+            self._add_table(brief, table, totals := Totals())
+            is_theirs = isinstance(key, tuple) and key[1] in map(self._who.get, table["seats"])
+            if (value := 0 if is_theirs else totals.mean(key)) is not None:
+                found.append((sign * value, self._talks[table["table"]].ended_at))
+        return (found and max(found)[1]) or self.moment(seat)
 
     def moment(self, seat: str) -> int | None:
         """Where to start reading: the seat's first error, or else the end of its most telling table."""
@@ -119,9 +157,11 @@ class EpisodeReader:
         """Payoffs count from `low`, in units of `room`."""
         brief, result = self.briefs[seat], self.results[seat]
         totals.add(PAYOFF, (result["payoff"] - low) / room)
-        totals.add("matched", bool(result["matched"]))
         for error in ERRORS:
             totals.add(error.name, error.name in self.errors[seat])
+        if self.was_absent(seat):
+            return
+        totals.add("matched", bool(result["matched"]))
         for name, (total, count) in self._own[seat].items():
             totals.add(name, total, count)
         deals = sum(self._add_table(brief, table, totals) for table in brief["tables"])

@@ -1,7 +1,10 @@
 """The figures of the agents' pages, as tables."""
 
+from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from dealhall.analysis.diagnosis.pages import Diagnoses, Page, subjects
 from dealhall.analysis.table_format import FIGURE, INTERVAL, P_VALUE, WHO, ResultTable, Row, ends, typed
@@ -9,11 +12,16 @@ from dealhall.analysis.table_format import FIGURE, INTERVAL, P_VALUE, WHO, Resul
 if TYPE_CHECKING:
     from dealhall.analysis.results import Results
 
+# They are few, so they are kept from any reading of the run, and an export reads it once for both tables.
+_COSTS: "WeakKeyDictionary[Results, list[Row]]" = WeakKeyDictionary()
+
 
 def _pages(results: "Results") -> Iterator[Page]:
-    diagnoses = Diagnoses(results)
-    yield from filter(None, [diagnoses.versions()])
-    yield from map(diagnoses.page, subjects(results))
+    diagnoses, costs = Diagnoses(results), list[Row]()
+    for page in chain(filter(None, [diagnoses.versions()]), map(diagnoses.page, subjects(results))):
+        costs += _costs_of(page, 10**results.game.decimals)
+        yield page
+    _COSTS[results] = costs
 
 
 def _figures(results: "Results") -> Iterator[Row]:
@@ -44,22 +52,17 @@ def _figures(results: "Results") -> Iterator[Row]:
                 }
 
 
+def _costs_of(page: Page, per_unit: int) -> Iterator[Row]:
+    for amount, played, match, _ in page.costliest:
+        who = {"condition": match.condition, "role": match.role, "agent": page.agent, "earlier": page.earlier}
+        where = {"episode": played.episode, "event": played.move}
+        yield who | where | {"payoff": played.payoff / per_unit, "shortfall": amount}
+
+
 def _costs(results: "Results") -> Iterator[Row]:
-    for page in _pages(results):
-        for amount, played, match in page.costliest:
-            who = {
-                "condition": match.condition,
-                "role": match.role,
-                "agent": page.agent,
-                "earlier": page.earlier,
-            }
-            payoff = played.payoff / 10**results.game.decimals
-            yield who | {
-                "episode": played.episode,
-                "event": played.move,
-                "payoff": payoff,
-                "shortfall": amount,
-            }
+    if results not in _COSTS:
+        deque(_pages(results), maxlen=0)
+    return iter(_COSTS[results])
 
 
 DIAGNOSIS: "ResultTable[Results]" = ResultTable(

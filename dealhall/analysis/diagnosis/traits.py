@@ -109,4 +109,12 @@ ERRORS = (
         "It misses deadlines",
         weight=ERROR,
     ),
+    Trait(
+        "absent",
+        "{Episodes} that it was absent",
+        "it is absent from {} of {episodes}",
+        "It is absent",
+        "",
+        ERROR,
+    ),
 )

@@ -49,7 +49,7 @@ def shareable_page(
 ) -> str:
     """For an entrant. `link` gives the address of an episode that the agent played.
 
-    Of other agents it has only means over several blocks, and nothing of their errors.
+    Of other agents it has only means over several blocks, nothing of their errors, and no entrant's name.
     """
     wording, mask = Wording(diagnoses.results, shareable=True), mask or Mask(diagnoses.results.study.agents)
     values = _shared(diagnoses, wording) | {
@@ -99,15 +99,16 @@ def _trait_lines(wording: Wording, standing: Standing) -> Iterator[Line]:
 
 def _opponent_lines(wording: Wording, standing: Standing, *, of_deals: bool) -> list[Line]:
     """The worst first."""
+    named = wording.named_opponents(standing.contrast)
     gaps = {
         gap.opponent: gap
         for gap in standing.contrast.opponents
-        if gap.opponent and bool(gap.trait) == of_deals
+        if gap.opponent and gap.opponent.agent in named and bool(gap.trait) == of_deals
     }
     names, lines = Counter(who.agent for who in gaps), list[Line]()
     for who, gap in gaps.items():
         label = who.agent if names[who.agent] == 1 else str(who)
-        lines += _line(wording, standing, gap, label, (gap.difference or 0) < min(gap.elsewhere, 0))
+        lines += _line(wording, standing, gap, label, gap.stands_out)
     return lines
 
 
