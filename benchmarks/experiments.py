@@ -87,11 +87,14 @@ def with_an_effect(name: str, draw: Draw, share: bool, design: Callable[[int], M
     seats = 2 * EPISODES if (values * EPISODES % 1).any() else EPISODES
     size = 0.58 * large.effects(values)[0].estimate.error * np.sqrt(5000)
     size = min(size, 0.7 * mean) if share else size
-    truth = need(large.effects(planted(large))[0].estimate, size, 0.05 / TESTS, 0.8)
+    truth = need(large.effects(planted(large), share=share)[0].estimate, size, 0.05 / TESTS, 0.8)
     assert truth and truth.units
     made, pilot = design(truth.units), design(12)
-    power = np.mean([made.effects(planted(made))[0].verdict == "higher" for _ in range(STUDIES)])
-    asked = [need(pilot.effects(planted(pilot))[0].estimate, size, 0.05 / TESTS, 0.8) for _ in range(PILOTS)]
+    power = np.mean([made.effects(planted(made), share=share)[0].verdict == "higher" for _ in range(STUDIES)])
+    asked = [
+        need(pilot.effects(planted(pilot), share=share)[0].estimate, size, 0.05 / TESTS, 0.8)
+        for _ in range(PILOTS)
+    ]
     ranges = np.array([one for one in asked if one], float)
     held = np.mean((ranges[:, 1] <= truth.units) & (truth.units <= ranges[:, 2]))
     low, high = np.quantile(ranges[:, 0], [0.1, 0.9])

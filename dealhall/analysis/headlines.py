@@ -120,7 +120,7 @@ def rank_range(standing: Standing) -> str:
 
 def overall_caveats(overall: Overall) -> Iterator[str]:
     if overall.groups > 1:
-        yield "Agents that share no side cannot be compared, and so are ranked apart."
+        yield "The groups did not play the same sides in the same conditions, and so are ranked apart."
     if partial := [one.agent for one in overall.standings if one.stayed_out]:
         yield f"A role that an agent did not enter scores 0. That holds back {_some(partial, 'agents')}."
     if adjusted := [agent for agent in overall.adjusted if agent not in partial]:

@@ -5,28 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from dealhall.analysis.table_format import Columns, ResultTable, Row, Source
-from dealhall.journal.study import Factor, Study, level_in_words
-
-
-def _kind(factor: Factor) -> type:
-    kinds = {type(level) for level in factor.levels}
-    return kinds.pop() if len(kinds) == 1 else float if kinds == {int, float} else str
+from dealhall.journal.study import Study, level_in_words
 
 
 def level_columns(study: Study) -> dict[str, type]:
-    """The prefix keeps a factor such as `model` or `turns` apart from a table's own column of that name."""
-    return {f"factor_{factor.name}": _kind(factor) for factor in study.factors}
+    """The prefix keeps a factor such as `model` or `turns` apart from a table's own column of that name.
+
+    A level is text, spelt as in the condition's name and the table of effects, so that they all join.
+    """
+    return {f"factor_{factor.name}": str for factor in study.factors}
 
 
 def levels_by_condition(study: Study) -> dict[str, Row]:
-    columns = level_columns(study)
     return {
-        condition.name: {
-            f"factor_{name}": level_in_words(level)
-            if (kind := columns[f"factor_{name}"]) is str
-            else kind(level)
-            for name, level in condition.levels.items()
-        }
+        condition.name: {f"factor_{name}": level_in_words(level) for name, level in condition.levels.items()}
         for condition in study.conditions
     }
 

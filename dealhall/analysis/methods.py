@@ -14,6 +14,14 @@ from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import idle_seats, seats_stood_in
 from dealhall.protocol.games import listed
 
+_ABSENCES = {  # By kind of incident, the gravest first.
+    "never_joined": "never joined",
+    "expelled": "dropped out, expelled for flooding the hub",
+    "gave_up": "dropped out after crashing",
+    "absent": "went absent for part or all of the run",
+    "crashed": "crashed and restarted",
+}
+
 
 @OncePerSource
 def methods(results: Results) -> str:
@@ -46,11 +54,17 @@ def _estimates(results: Results) -> Iterator[str]:
     if uneven := [board.condition for board in boards if board.uneven_opponents and not board.unlinked]:
         yield f"In {some(uneven)}, means were adjusted for opponents by least squares."
     scores = [score for board in boards for score in board.scores]
-    kinds = ["Student's, lengthened for skew, for means"] * any(one.payoff_interval for one in scores)
-    kinds += ["Gaffke's for shares"] * any(one.match_interval for one in scores)
-    if kinds:
-        yield f"The {100 - 100 * method.alpha:g}% intervals are {', and '.join(kinds)}."
-        yield "They are not corrected for their number."
+    measures = list(results.of_game.measures.values()) if results.of_game else []
+    if any(one.payoff_interval or one.match_interval for one in scores) or any(m.interval for m in measures):
+        yield (
+            f"Unless stated otherwise, the {100 - 100 * method.alpha:g}% intervals are Student's, lengthened "
+            "for skew, for means, and Gaffke's for shares."
+        )
+        if (own := results.of_game) and {*own.means} - {*own.signed}:
+            yield "A measure that cannot be negative takes Gaffke's lower bound where that is higher."
+        if own and not results.study.people and (own.pays_wins or any(m.against for m in measures)):
+            yield "A paired difference of shares takes the wider of Gaffke's and Student's bounds."
+        yield "The intervals are not corrected for their number."
 
 
 def _tests(results: Results) -> Iterator[str]:
@@ -79,7 +93,8 @@ def _tests(results: Results) -> Iterator[str]:
         one for _, some_answers in answers(results) for one in some_answers if one.p_holm is not None
     ]:
         used.append(
-            "Planned comparisons used two-sided t-tests of paired differences, by "
+            "Planned comparisons used plain Student's intervals and two-sided t-tests of paired differences, "
+            "by "
             f"{listed(sorted({one.unit for one in found}), 'or')}, with Holm's correction over each "
             "question's conditions and roles"
             + ", and the sign test where all differences were equal" * any(not one.interval for one in found)
@@ -87,7 +102,7 @@ def _tests(results: Results) -> Iterator[str]:
         )
     if results.shows_overall:
         scale = (
-            "the range that its seat could be paid"
+            "the range that its seat could be paid, and has Gaffke's interval"
             if results.scale
             else "par, the mean of its role's gains, each weighted by itself"
         )
@@ -130,8 +145,25 @@ def _excluded(results: Results) -> Iterator[str]:
         yield f"{entries:,} of the entries could not be played, and had no score."
     if withdrawn := len(results.header.withdrawn):
         yield f"The words of {counted(withdrawn, 'participant')} who withdrew were removed."
+    yield from _absences(results)
     if defaults := sum(score.defaults for board in results.boards for score in board.scores):
         yield f"The game's default stood in for {counted(defaults, 'move')}, and those episodes count."
+
+
+def _absences(results: Results) -> Iterator[str]:
+    """Names each agent once, with its gravest, and with the roles if it was not so in all."""
+    entered: dict[str, set[str]] = {}
+    for agent in (agent for agent in results.study.agents if not agent.human):
+        entered.setdefault(agent.name, set()).add(agent.role)
+    for kind, words in _ABSENCES.items():
+        roles: dict[str, list[str]] = {}
+        for one in (one for one in results.incidents if one.kind == kind and one.agent in entered):
+            roles.setdefault(one.agent, []).append(one.role)
+        names = [
+            name + f" (as {listed(own)})" * (entered.pop(name) != set(own)) for name, own in roles.items()
+        ]
+        if names:
+            yield f"The agent{'s' * (len(names) > 1)} {some(names)} {words}."
 
 
 def _obstacles(results: Results) -> Iterator[str]:
@@ -142,8 +174,10 @@ def _obstacles(results: Results) -> Iterator[str]:
         yield "a language model's replies can vary"
     if any(condition.rules.get("pacing") == "open" for condition in study.conditions):
         yield "moves on an open floor count in their order of arrival"
-    if missed := sum(score.missed for board in results.boards for score in board.scores):
-        yield f"{counted(missed, 'move')} missed a deadline"
+    # A score's `missed` also counts the moves of an absent agent, for which no clock ran.
+    troubles = (entry.body for entry in results.journal.of_kind(Kind.INCIDENT))
+    if missed := sum(one["count"] for one in troubles if one["kind"] == "missed"):
+        yield f"{counted(missed, 'deadline')} {'was' if missed == 1 else 'were'} missed"
     if remote := [agent.name for agent in study.agents if agent.remote]:
         yield f"{some(remote)} played from elsewhere, with code that was not recorded"
 

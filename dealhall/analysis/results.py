@@ -232,8 +232,12 @@ class Results:
 
     @property
     def shows_overall(self) -> bool:
-        """Not where it would only repeat the one leaderboard, or rank the partners of a team."""
-        if len(self.overall.standings) < 2:
+        """Not where it would only repeat the one leaderboard, or rank the partners of a team.
+
+        Nor where the factors leave each agent in a group of its own: their effects compare those.
+        """
+        ranked = len(self.overall.standings)
+        if ranked < 2 or (self.study.factors and self.overall.groups == ranked):
             return False
         if self.leads_with_overall:
             return True

@@ -21,7 +21,7 @@ def who_won(results: Results, *, in_full: bool = False) -> list[str]:
     if not any(board.scores for board in results.boards):
         return ["No episode has an outcome."]
     if not (boards := [board for board in results.boards if len(board.scores) > 1]):
-        return ["No agent had a rival in its role, so there is no winner."]
+        return ["No agent had a rival in the same role and condition, so there is no winner."]
     has_won = any(one.rank_interval == (1, 1) and one.beats for one in results.overall.standings)
     if not overall or (not has_won and all(board.is_untested for board in boards)):
         return list(_by_board(results, boards))
@@ -63,7 +63,7 @@ def _where(results: Results, boards: Sequence[Board]) -> str:
 def _overall(overall: Overall) -> Iterator[str]:
     groups = [list(group) for _, group in groupby(overall.standings, key=lambda one: one.group)]
     if not (contested := [group for group in groups if len(group) > 1]):
-        yield "No agent had a rival on its side, so there is no winner."
+        yield "No agent had a rival on the same side and in the same condition, so there is no winner."
     for group in contested[:_MOST_NAMED]:
         roles = list(dict.fromkeys(role for one in group for role in one.roles))
         yield _of_group(overall, group, f"as {listed(roles, 'or')}" if len(groups) > 1 else "overall")

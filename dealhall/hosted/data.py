@@ -65,7 +65,6 @@ def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[An
         more = [person.left_after, person.study_id, person.session_id, *check]
         answers = [(person.answers or {}).get(question.name) for question in people.survey]
         at = [levels[market.condition][column] if market else None for column in factors]
-        at = [int(level) if type(level) is bool else level for level in at]
         yield [*map(_cell, row), *play, *map(_cell, [*more, *answers, *at])]
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.multitest import multipletests
@@ -98,6 +99,30 @@ def test_a_study_of_the_size_that_a_pilot_asks_for_has_the_promised_power():
     made, lift = MadeUp(need(found, 0.6, 0.05 / 6, 0.8).units), np.repeat([0, 0.6], 3)[:, None]
     hits = [made.effects(made.draw("normal", draws) + lift)[0].verdict == "higher" for _ in range(300)]
     assert 0.74 < np.mean(hits) < 0.88
+
+
+@pytest.mark.parametrize("shape", ["share", "rare", "steady"])
+def test_the_error_p_value_and_interval_of_a_share_are_of_one_test(shape):
+    made = MadeUp(12)
+    steady = np.repeat([0, 0.25], 3)[:, None] * np.ones(12)
+    values = steady if shape == "steady" else made.draw(shape, np.random.default_rng(8))
+    effects = made.effects(values, share=True)
+    by_block = values[3:].mean(axis=0) - values[:3].mean(axis=0)
+    assert effects[0].estimate.error == approx(math.sqrt(by_block.var(ddof=1) / 12 + 6 / (3 * 48) ** 2))
+    for one in effects:
+        value, error = one.estimate.value, one.estimate.error
+        assert one.p == approx(2 * stats.t.sf(abs(value) / error, 11))
+        assert one.interval == approx(stats.t.interval(0.95, 11, value, error))
+
+
+def test_a_pilot_that_saw_a_rare_event_once_asks_for_enough_blocks():
+    draws, once = np.random.default_rng(9), np.zeros((6, 12))
+    once[3, 0] = 0.25
+    pilot = MadeUp(12).effects(once, share=True)[0]
+    assert detectable(pilot.estimate, 0.05 / 6, 0.8) > pilot.interval[1] - pilot.estimate.value
+    made, rates = MadeUp(need(pilot.estimate, 0.05, 0.05 / 6, 0.8).units), np.repeat([0, 0.05], 3)[:, None]
+    studies = (draws.binomial(4, rates, (6, made.blocks)) / 4 for _ in range(200))
+    assert 0.74 < np.mean([made.effects(one, share=True)[0].verdict == "higher" for one in studies]) < 0.95
 
 
 def test_where_the_blocks_cannot_tell_there_is_no_verdict():

@@ -45,7 +45,7 @@ def test_an_effect_can_be_worked_out_again_from_the_outcomes_and_their_levels(pl
     own = run.outcomes.filter(agent="mine").pivot(
         "factor_mine_exponent", index="block", values="payoff", aggregate_function="mean"
     )
-    theirs = DescrStatsW((own["4.0"] - own["0.25"]).to_numpy())
+    theirs = DescrStatsW((own["4"] - own["0.25"]).to_numpy())
     found = run.effects.row(0, named=True)
     assert (found["measure"], found["factors"]) == ("mine.first.payoff", "mine_exponent")
     assert (found["effect"], found["ci_low"], found["ci_high"]) == pytest.approx(
@@ -61,14 +61,37 @@ def test_an_effect_can_be_worked_out_again_from_the_outcomes_and_their_levels(pl
     assert "Payoff of mine as first" in played[1]
 
 
+def test_a_conditions_mean_has_one_interval_and_its_level_one_spelling(tmp_path):
+    study = {"game": "allocation", "seed": 3, "conditions": [{"blocks": 6, "episodes": 2}]}
+    study |= {"agents": [{"name": "mine", "use": "forgetter"}, {"name": "careful"}]}
+    study |= {
+        "measures": ["efficiency", "compatibility", "mine.payoff"],
+        "factors": {"readback": [False, True]},
+    }
+    run = run_study(study, tmp_path / "run")
+    means = {name: own.sort("level") for (name,), own in run.level_means.group_by("measure")}
+    others = {name: run.measures.filter(measure=name) for name in ("efficiency", "compatibility")}
+    for name, other in (others | {"mine.buyer.payoff": run.summary.filter(agent="mine")}).items():
+        assert list(means[name]["level"]) == list(other["factor_readback"]) == ["false", "true"]
+        for end in ("ci_low", "ci_high"):
+            assert list(means[name][end]) == pytest.approx(list(other[end]), abs=1e-6)
+    assert {row["factor_readback"] for row in rows(tmp_path / "run/summary.csv")} == {"false", "true"}
+    assert "An effect's interval is that of its test" in run.methods
+
+
+def test_agents_that_are_the_levels_of_a_factor_get_no_ranking(played):
+    assert 'id="overall"' not in (played[0] / "report.html").read_text()
+    assert "ranked apart" not in played[1] and "No agent had a rival in the same role and" in played[1]
+
+
 def test_every_table_with_a_condition_has_its_levels(played):
     dealhall("analyze", played[0])
     dealhall("export", played[0], "--format", "csv")
     tables = [found for path in played[0].rglob("*.csv") if (found := rows(path)) and "condition" in found[0]]
     assert len(tables) > 15
     for row in (row for table in tables for row in table):
-        levels = float(row["factor_mine_exponent"]), row["factor_turns"], row["factor_rival"]
-        assert row["condition"] == "mine_exponent={:g} turns={} rival={}".format(*levels)
+        levels = row["factor_mine_exponent"], row["factor_turns"], row["factor_rival"]
+        assert row["condition"] == "mine_exponent={} turns={} rival={}".format(*levels)
     dealhall("replay", played[0], "--verify")
 
 
@@ -102,6 +125,8 @@ def test_the_report_shows_the_effects_and_their_charts_on_a_phone(tmp_path, brow
     assert "cannot say: no value at some level" in page.inner_text("#effects")
     assert page.locator("#level-means .chart .scatterlayer .trace").count() == 3
     assert_readable(page)
+    latex = page.evaluate("report.latexOf(document.querySelector('#effects table'), '')")
+    assert r"\footnotesize" in latex and r"\begin{tabular}{p{" in latex
     assert barriers(page) == []
 
 

@@ -61,6 +61,19 @@ def test_its_command_repeats_a_run_that_had_a_secret_seed_and_other_blocks(tmp_p
         assert (elsewhere / "again" / name).read_text() == (run / name).read_text()
 
 
+@pytest.mark.process
+def test_it_names_who_dropped_out_and_counts_no_deadline_for_them(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        AGENT.replace("        if table.offer", "        __import__('os')._exit(1)\n        if table.offer")
+    )
+    agents = ["r", {"name": "mine", "use": "mine.py:Mine", "roles": ["carrier"]}]
+    study = write_study(tmp_path, agents, blocks=1, episodes=2, hub={"restarts": 0})
+    dealhall("run", study, "--out", tmp_path / "run")
+    run = open_run(tmp_path / "run")
+    assert run.summary["missed"].sum() and "The agent mine dropped out after crashing." in run.methods
+    assert not re.search("deadline|cannot be repeated", run.methods)
+
+
 def test_it_names_only_the_tests_that_a_run_used(designed_run):
     assert "t-tests of paired differences, by block or replicate" in open_run(designed_run).methods
     assert not re.search("Wilcoxon|t-test", few := open_run(KEPT / "freight").methods)

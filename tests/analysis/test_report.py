@@ -82,6 +82,9 @@ def test_names_stay_text_in_the_page_and_in_what_it_saves_and_trouble_is_flagged
     assert "raiser" in page.locator("#conduct").inner_text()
     assert page.locator(".warning").is_visible()
     assert label_faults(page) == barriers(page) == []
+    page.set_viewport_size({"width": 1280, "height": 900})
+    boards = page.locator("#leaderboards .card")
+    assert boards.evaluate_all("all => all.every(card => card.scrollWidth <= card.clientWidth)")
 
     def saved(section, kind):
         button = page.locator(section).get_by_role("button", name=f"Save {kind}").first

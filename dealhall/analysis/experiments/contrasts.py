@@ -29,6 +29,9 @@ class Spread(NamedTuple):
     variances: Values
     effective: Values  # Its units, discounted where some count for less than others.
     played: Values  # Its units, with any in which the measure had no value.
+    # These two are 0 unless the measure is a share.
+    grains: Values  # The variance that one more count of 1 in each cell would add.
+    steps: Values  # The least that a small effect brings, for each 1 of it, if episodes are independent.
 
     def freedom(self) -> float:
         """Welch and Satterthwaite's."""
@@ -39,42 +42,47 @@ class Estimate(NamedTuple):
     value: float
     units: int  # In the cell that has fewest.
     least_p: float  # That a test of signs or ranks could give, on as many units.
-    grain: float  # The variance that one more count of 1 in each cell would add.
+    grain: float  # The sum of `Spread.grains`, which units that all agree have too.
     spread: Spread | None = None  # None with a single unit, or with units that all agree.
     steadiness: float = 0  # The degrees of freedom of the variance, allowing for long tails.
 
     @property
     def error(self) -> float | None:
-        return math.sqrt(self.spread.variances.sum()) if self.spread else None
+        """A rare event may not have come up, so for a share each cell allows for one more either way."""
+        variance = self.grain + (self.spread.variances.sum() if self.spread else 0)
+        return math.sqrt(variance) if variance and self.units > 1 else None
+
+    @property
+    def freedom(self) -> float:
+        return self.spread.freedom() if self.spread else self.units - 1
 
     @property
     def p(self) -> float | None:
-        """Units that all agree give no scale for doubt, so only their signs count."""
-        if self.spread and (error := self.error):
-            return 2 * float(scipy.special.stdtr(self.spread.freedom(), -abs(self.value) / error))
+        """With no error there is no scale for doubt, so only the units' signs count."""
+        if error := self.error:
+            return 2 * float(scipy.special.stdtr(self.freedom, -abs(self.value) / error))
         return None if self.units < 2 else self.least_p if self.value else 1.0
 
-    def interval(self, alpha: float, *, of_shares: bool = False) -> Interval:
-        """A rare event may not have come up, so for shares each cell allows for one more either way."""
-        if self.units < 2 or not (self.spread or of_shares):
+    def interval(self, alpha: float) -> Interval:
+        if not (error := self.error):
             return None
-        error = math.sqrt((self.error or 0) ** 2 + self.grain * of_shares)
-        freedom = self.spread.freedom() if self.spread else self.units - 1
-        reach = -error * float(scipy.special.stdtrit(freedom, alpha / 2))
+        reach = -error * float(scipy.special.stdtrit(self.freedom, alpha / 2))
         return self.value - reach, self.value + reach
 
 
-def estimate(groups: Sequence[Group], weights: Values, played: Sequence[int] = ()) -> list[Estimate | None]:
+def estimate(
+    groups: Sequence[Group], weights: Values, played: Sequence[int] = (), *, of_shares: bool = False
+) -> list[Estimate | None]:
     """For each row of `weights`, which has a column for each cell. None if it weighs a cell with no value.
 
     `played` counts each group's units, if that is not the width of its arrays.
     """
-    parts = np.array([_of_group(group, weights[:, group.cells]) for group in groups])
+    parts = np.array([_of_group(group, weights[:, group.cells], of_shares) for group in groups])
     sizes = np.array(played or [group.counts.shape[1] for group in groups], float)
     return [_joined(*row, sizes) for row in parts.transpose(2, 1, 0)]
 
 
-def _of_group(group: Group, weights: Values) -> list[Values]:
+def _of_group(group: Group, weights: Values, of_shares: bool) -> list[Values]:
     _, totals, counts = group
     whole = np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
     means, leverage = totals.sum(axis=1, keepdims=True) / whole, counts / whole
@@ -98,13 +106,16 @@ def _of_group(group: Group, weights: Values) -> list[Values]:
         size,
         squares.sum(axis=1),
         doubt,
-        weights**2 @ np.maximum(whole[:, 0], 1) ** -2,
+        *(of_shares * weights**2 @ np.maximum(whole[:, 0], 1) ** -power for power in (2, 1)),
+        np.abs(weights).sum(axis=1),
     )
     return [*figures, units, effective, differing, weights.sum(axis=1)]
 
 
 def _joined(*by_group: Values) -> Estimate | None:
-    values, sizes, variances, doubts, grains, units, effective, differing, balance, played = by_group
+    values, sizes, variances, doubts, grains, steps, mass, units, effective, differing, balance, played = (
+        by_group
+    )
     if (fewest := int(units.min())) == 0:
         return None
     rounding = _NEGLIGIBLE * sizes.sum()
@@ -118,7 +129,7 @@ def _joined(*by_group: Values) -> Estimate | None:
     if fewest < 2 or math.sqrt(variance := variances.sum()) <= rounding:
         return Estimate(value, fewest, least_p, float(grains.sum()))
     used = np.isfinite(units)
-    spread = Spread(variances[used], effective[used], played[used])
+    spread = Spread(variances[used], effective[used], played[used], grains[used], steps[used] / mass.sum())
     # A small sample mostly misses a long tail, and so is given only half the freedom of normal data.
     steadiness = min(spread.freedom() / 2, 2 * variance**2 / doubts.sum() if doubts.any() else math.inf)
     return Estimate(value, fewest, least_p, float(grains.sum()), spread, steadiness)

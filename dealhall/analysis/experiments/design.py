@@ -132,17 +132,24 @@ class Design:
         axes = (at for at, factor in enumerate(self._factors, start=1) if factor.name in factors)
         return not any(np.ptp(groups, axis=axis).any() for axis in axes)
 
-    def estimate(self, ratios: Mapping[str, Ratio], terms: Sequence[Term]) -> list[Estimate | None]:
-        """From each condition's totals and counts by block. The strata that have any value count equally."""
+    def estimate(
+        self, ratios: Mapping[str, Ratio], terms: Sequence[Term], *, of_shares: bool = False
+    ) -> list[Estimate | None]:
+        """From each condition's totals and counts by block."""
+        groups, weights = self.weighed(ratios, terms)
+        if not weights.any():
+            return [None] * len(terms)
+        return estimate(groups, weights, self._played, of_shares=of_shares)
+
+    def weighed(self, ratios: Mapping[str, Ratio], terms: Sequence[Term]) -> tuple[list[Group], Values]:
+        """The cells, and each term's weights for them. The strata that have any value count equally."""
         groups = self._groups(ratios)
         counted = np.zeros(len(self._group_of), bool)
         for group in groups:
             counted[group.cells] = group.counts.any(axis=1)
         strata = counted.reshape(self._strata, -1).any(axis=1)
-        if not strata.any():
-            return [None] * len(terms)
-        weights = np.kron(strata / strata.sum(), np.array([self._weights_of(term) for term in terms]))
-        return estimate(groups, weights, self._played)
+        shares = strata / max(strata.sum(), 1)
+        return groups, np.kron(shares, np.array([self._weights_of(term) for term in terms]))
 
     def _groups(self, ratios: Mapping[str, Ratio]) -> list[Group]:
         sums = [np.zeros((2, len(own), n)) for own, n in zip(self._members, self._widths, strict=True)]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from dealhall.analysis.experiments.contrasts import Estimate
 from dealhall.analysis.experiments.design import Design, Term, effect_terms, mean_terms
+from dealhall.analysis.experiments.means import level_interval
 from dealhall.analysis.experiments.names import Subject, planned, subjects
 from dealhall.analysis.experiments.power import USUAL_POWER, Need, detectable, need
 from dealhall.analysis.experiments.series import Series, read_series
@@ -18,14 +19,10 @@ from dealhall.analysis.statistics import holm
 from dealhall.analysis.table_format import OncePerSource
 from dealhall.journal.study import Condition, Study
 
-_MOST_AGENTS, _MOST_STRATA = (
-    20,
-    24,
-)  # With more, only a planned measure has each agent's, and none each stratum's.
-_USUAL_SHARE, _USUAL_PART = (
-    0.05,
-    0.1,
-)  # The effect worth finding: on a share, and as a part of any other mean.
+# With more, only a planned measure has each agent's, and none each stratum's.
+_MOST_AGENTS, _MOST_STRATA = 20, 24
+# The effect worth finding: on a share, and as a part of any other mean.
+_USUAL_SHARE, _USUAL_PART = 0.05, 0.1
 
 
 @dataclass(frozen=True)
@@ -66,19 +63,20 @@ def tested(
     design: Design, series: Series, terms: Sequence[Term], alpha: float, within: str = ""
 ) -> Iterator[Effect]:
     """Each is unplanned, and has no verdict until its family is corrected."""
-    for term, found in zip(terms, design.estimate(series.ratios, terms), strict=True):
+    estimates = design.estimate(series.ratios, terms, of_shares=series.is_share)
+    for term, found in zip(terms, estimates, strict=True):
         effect = Effect(series, term, design, within, False, found, None, None)
         if not found:
             yield replace(effect, verdict="undefined")
         elif design.is_one_case and found.units > 1 and not found.spread:
             yield replace(effect, verdict="repeats")  # Its blocks are one observation, many times over.
         else:
-            widest = 2.0 ** (len(term.factors) - 1) if series.is_share else math.inf
-            yield replace(
-                effect,
-                interval=_within(found.interval(alpha, of_shares=series.is_share), -widest, widest),
-                p=found.p,
-            )
+            widest = _widest(effect)
+            yield replace(effect, interval=_within(found.interval(alpha), -widest, widest), p=found.p)
+
+
+def _widest(effect: Effect) -> float:
+    return 2.0 ** (len(effect.term.factors) - 1) if effect.series.is_share else math.inf
 
 
 def corrected(family: Sequence[Effect], alpha: float) -> list[Effect]:
@@ -177,17 +175,13 @@ class Experiment:
         """Of the planned measures, at each level and each pair of levels."""
         terms, found = list(mean_terms(self.study.factors)), []
         for series in self.measures:
-            ends = (0, 1) if series.is_share else (-math.inf, math.inf)
-            for term, mean in zip(terms, self.design.estimate(series.ratios, terms), strict=True):
+            groups, weights = self.design.weighed(series.ratios, terms)
+            for term, own, mean in zip(
+                terms, weights, self.design.estimate(series.ratios, terms), strict=True
+            ):
                 if mean:
-                    found.append(
-                        Mean(
-                            series,
-                            term,
-                            mean,
-                            _within(mean.interval(self.alpha, of_shares=series.is_share), *ends),
-                        )
-                    )
+                    interval = level_interval(series, groups, own, mean.units, self.alpha)
+                    found.append(Mean(series, term, mean, interval))
         return found
 
     @cached_property
@@ -211,6 +205,7 @@ class Experiment:
                 fewest = fewest_units(one, self.alpha)
                 needed = need(one.estimate, own, alpha, power, fewest) if own else None
                 least = detectable(one.estimate, alpha, power) if one.verdict != "too_few" else None
+                least = least if least and least <= _widest(one) else None
             found.append(Forecast(one, own, power, tests, needed, least))
         return found
 

@@ -21,15 +21,23 @@ class Need(NamedTuple):
     high: int | None
 
 
-def power_at(spread: Spread, effect: float, alpha: float, units: int | None = None) -> float:
-    """Of the two-sided t-test, on the pilot's own units unless others are given."""
-    if units:
-        growth = units / spread.played
-        spread = Spread(spread.variances / growth, spread.effective * growth, spread.played)
+def power_at(
+    spread: Spread, effect: float, alpha: float, units: int | None = None, inflation: float = 1
+) -> float:
+    """Of the two-sided t-test, on the pilot's own units unless others are given.
+
+    A share is taken to vary as if the pilot had seen one more event in each cell, and no less than the
+    effect itself would make it. Its test then allows for one more again, as every test of a share does.
+    """
+    variances = inflation * (spread.variances + spread.grains)
+    variances = variances * max(1, effect * (1 - effect) * spread.steps.sum() / variances.sum())
+    growth = units / spread.played if units else 1
+    spread = spread._replace(variances=variances / growth, effective=spread.effective * growth)
     if spread.effective.min() <= 1:
         return 0.0
-    freedom, shift = spread.freedom(), effect / math.sqrt(spread.variances.sum())
-    critical = -scipy.special.stdtrit(freedom, alpha / 2)
+    freedom, variance = spread.freedom(), spread.variances.sum()
+    shift, caution = effect / math.sqrt(variance), math.sqrt(1 + (spread.grains / growth**2).sum() / variance)
+    critical = -caution * scipy.special.stdtrit(freedom, alpha / 2)
     # It gives NaN for some tails that are too small to matter.
     below = np.nan_to_num(scipy.special.nctdtr(freedom, min(shift, 1e5), [critical, -critical]))
     return float(1 - below[0] + below[1])
@@ -41,10 +49,10 @@ def need(pilot: Estimate, effect: float, alpha: float, power: float, fewest: int
         return None
 
     def units(inflation: float) -> int | None:
-        shrunk, most = effect / math.sqrt(inflation), fewest
+        most = fewest
 
         def is_enough(count: int) -> bool:
-            return power_at(spread, shrunk, alpha, count) >= power
+            return power_at(spread, effect, alpha, count, inflation) >= power
 
         while not is_enough(most):
             if most >= MOST_UNITS:

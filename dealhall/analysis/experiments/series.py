@@ -20,6 +20,7 @@ class Series:
     measured_in: str  # A payoff's unit.
     is_share: bool
     ratios: dict[str, Ratio]  # By condition.
+    is_count: bool = False  # A mean that cannot be below zero.
 
     @property
     def name(self) -> str:
@@ -35,7 +36,8 @@ def read_series(results: Results, wanted: Collection[Subject]) -> list[Series]:
             found += _of_seats(results, one, sums.get((one.role, one.agent), {}))
         elif own:
             ratios = {name: own.ratio(name, one.what) for name in own.conditions}
-            found.append(Series(one, (one,), "", one.what in own.shares, ratios))
+            is_count = one.what in own.means and one.what not in own.signed
+            found.append(Series(one, (one,), "", one.what in own.shares, ratios, is_count))
     rates = [one for one in found if one.subject.what == MATCH_RATE and not one.subject.agent]
     if len(rates) == len(results.study.roles) > 1 and all(_agree(rates[0], one) for one in rates[1:]):
         # All sides share a table's outcome, so it is one test.

@@ -34,8 +34,8 @@ def _effects(results: Results) -> Iterator[Row]:
         row |= {"within": one.within or None, "planned": one.is_planned, "verdict": one.verdict}
         row |= {"p": one.p, "p_holm": one.p_holm, "unit": one.design.unit}
         if found := one.estimate:
-            row |= {"effect": found.value, "std_error": found.error, "units": found.units}
-            row |= {"df": found.spread and found.spread.freedom()}
+            row |= {"effect": found.value, "units": found.units}
+            row |= {"std_error": found.error, "df": found.freedom} if one.interval else {}
         yield row | {"paired": one.design.is_paired(one.term.factors)}
 
 

@@ -17,8 +17,8 @@ _MOST_NAMED = 6
 _IN_COUNTS = {
     "tie": "not significant",
     "identical": "zero in every {}",
-    "too_few": "with too few {}s for a verdict",
-    "undefined": "with no value at some level",
+    "too_few": "short of {}s for a verdict",
+    "undefined": "without a value at some level",
     "repeats": "the same in every {}",
 }
 
@@ -119,9 +119,16 @@ class Wording:
             lines.append(
                 "Where every block repeats a result there is no test, and it speaks of this case alone."
             )
-        if rest:
-            counts = listed([f"{count} {words}" for words, count in rest.items()])
-            lines.append(f"{'The other planned effects' if chosen else 'Planned effects'}: {counts}.")
+        if rest.keys() == {_IN_COUNTS["tie"]}:
+            other, total = "other " * bool(chosen), rest.total()
+            lines.append(
+                f"None of the {total} {other}planned effects is significant."
+                if total > 1
+                else f"The {other}planned effect is not significant."
+            )
+        elif rest:
+            counts = listed([f"{n} {'is' if n == 1 else 'are'} {words}" for words, n in rest.items()])
+            lines.append(f"Of the {'other ' * bool(chosen)}planned effects, {counts}.")
         return lines
 
     def scope(self) -> str:
@@ -183,5 +190,8 @@ def method_in_words(results: Results) -> str:
     return (
         f"{design} {words.scope()} Each effect was a contrast of equally weighted condition means, with a "
         "two-sided t-test (Welch–Satterthwaite degrees of freedom where units were not shared), and Holm's "
-        f"correction over the {_number(family, 'planned test')}. Their intervals were not corrected."
+        f"correction over the {_number(family, 'planned test')}. An effect's interval is that of its "
+        "test, uncorrected and with no allowance for skew."
+        + " For a share, the standard error of both allowed for one more episode going the other way in each "
+        "condition." * any(one.is_share for one in words.experiment.series)
     )

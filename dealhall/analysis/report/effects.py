@@ -28,6 +28,7 @@ def effect_parts(results: Results, part: Callable[..., Part]) -> Iterator[Part]:
         explanation = (
             f"Each mean has its {words.level} interval, and an effect can be clear where they overlap."
         )
+        explanation += " Payoffs are as earned, with luck left in." * bool(results.net_of_luck)
         explanation += " Lines that are not parallel suggest an interaction." * (len(factors) > 1)
         explanation += " level_means.csv has the rest." * (len(views) > _MOST_CHARTS)
         yield section_part(Section("level-means", "Means by level", explanation, charts))
