@@ -29,7 +29,8 @@ def power_at(
     A share is taken to vary as if the pilot had seen one more event in each cell, and no less than the
     effect itself would make it. Its test then allows for one more again, as every test of a share does.
     """
-    variances = inflation * (spread.variances + spread.grains)
+    # At the low end of the likely range, the pilot has missed nothing.
+    variances = inflation * (spread.variances + spread.grains * (inflation >= 1))
     variances = variances * max(1, effect * (1 - effect) * spread.steps.sum() / variances.sum())
     growth = units / spread.played if units else 1
     spread = spread._replace(variances=variances / growth, effective=spread.effective * growth)
