@@ -146,4 +146,4 @@ def test_benchmark_corrects_over_the_newcomers_own_pairs_and_gives_every_differe
         (line,) = (line for line in lines if line.strip().startswith(words[row["verdict"]]))
         assert f" {row['rival']} {float(row['difference']):+,.2f}" in line
     assert not re.search(r"\bties?\b", said)
-    assert "The pairs with r-again are corrected as one family" in (tmp_path / "report.html").read_text()
+    assert "the pairs with r-again were a family of their own" in (tmp_path / "report.html").read_text()

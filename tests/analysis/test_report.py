@@ -203,7 +203,7 @@ def test_an_analysed_report_leads_from_its_costliest_findings_to_their_moments(
 @pytest.mark.one_browser
 def test_a_duo_report_names_no_winner_among_partners(duo_run, visit):
     page = visit(duo_run)
-    expect(page.locator(".verdict")).to_contain_text("no agent is named the winner")
+    expect(page.locator(".verdict").first).to_contain_text("no agent is named the winner")
     expect(page.locator("#outcomes")).to_contain_text("not one side's win rates")
     assert_readable(page)
 

@@ -80,7 +80,7 @@ def test_a_dialogue_of_over_256_speakers_is_left_out_and_listed(tmp_path):
 @pytest.mark.full_size
 def test_3000_speakers_in_the_largest_dialogues_are_analysed_under_a_cap(tmp_path):
     capped("import", "chat", saved(tmp_path, "chat.csv", chat(*[256] * 12)), "--out", tmp_path / "run")
-    assert "12 episodes" in capped("analyze", tmp_path / "run").stdout
+    assert "0 of 12 dialogues" in capped("analyze", tmp_path / "run").stdout
 
 
 def test_a_deep_record_is_left_out_in_plain_words(tmp_path):

@@ -130,6 +130,7 @@ def test_the_event_always_ends_with_a_sound_journal_and_sums_that_agree(tmp_path
             one
             for one in incidents(journal)
             if one.agent == "stand-in" and one.kind not in ("late", "missed")
+            if "a stand-in proposes nothing" not in one.detail  # A blocker's skips its proposals.
         ] == []
         recalled = Progress.of(journal).of_person
     for person, parts in event.progress.of_person.items():

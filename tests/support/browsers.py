@@ -167,6 +167,20 @@ def tap(target):
     return target.click() if in_firefox(target.page) else target.tap()
 
 
+def double_click(target):
+    """Firefox's driver counts clicks by the clock, so on a busy machine its second is a first again."""
+    if not in_firefox(target.page):
+        return target.dblclick()
+    target.click(trial=True)
+    box = target.bounding_box()
+    target.click()
+    return target.page.evaluate(
+        """([x, y]) => document.elementFromPoint(x, y)?.dispatchEvent(
+            new MouseEvent("click", { bubbles: true, cancelable: true, detail: 2 }))""",
+        [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2],
+    )
+
+
 def barriers(page, only=None):
     """What axe-core finds wrong with the page as it stands, and whether it is wider than its window."""
     if not AXE.exists():

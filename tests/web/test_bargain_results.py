@@ -38,7 +38,7 @@ def test_the_report_draws_a_case_when_it_is_opened(run, browsers):
         expect(page.locator(f"#case-{number} .chart:has(.point)")).to_have_count(charts)
     expect(page.locator("#case-1 .xtitle").first).to_have_text("<b>A</b>, points")
     assert fits(page) and not page.locator("img").count()
-    expect(page.locator(".verdict")).to_contain_text("No winner is shown overall")
+    expect(page.locator(".verdict").first).to_contain_text("No winner is shown overall")
     assert_readable(page)
 
 

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsers import barriers
+from tests.support.browsers import barriers, double_click
 from tests.support.commands import until
 from tests.support.events import Event, EventInThread
 from tests.support.studies import write_study
@@ -94,7 +94,7 @@ def test_markets_are_started_paused_and_given_more_time(browsers, event):
     expect(page.get_by_role("heading", name="1 person: 1 market")).to_be_visible()
     press(page, "Start")
     expect(page.locator(".market")).to_contain_text(["Round 1 of 3", "Waiting for Cy"])
-    page.get_by_role("button", name="Pause").dblclick()
+    double_click(page.get_by_role("button", name="Pause"))
     before = until(lambda: (state := event.state())["paused"] and state["markets"])
     press(page, "+1 min for every market")
     press(page, "+30 s for market 2")

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsers import PHONE
+from tests.support.browsers import PHONE, double_click
 from tests.support.commands import until
 from tests.support.events import Event, EventInThread
 from tests.support.phones import in_sight, usable
@@ -114,7 +114,7 @@ def test_others_words_stay_words_and_take_neither_the_focus_nor_what_is_half_typ
     expect(selling.get_by_label("Your price")).to_be_focused()
     expect(selling.get_by_label("Your price")).to_have_value("1070,5")
     assert page.locator("img").count() == 0
-    button(selling, "Offer").dblclick()
+    double_click(button(selling, "Offer"))
     sees(selling, "Your $1,070.50 stands")
     usable(page)
     assert [one["terms"] for one in of_type(verified_events(event), "offer")] == [{"price": 107050}]
@@ -213,11 +213,11 @@ def test_a_double_click_accepts_once_with_the_belief_as_it_was_typed(browsers, f
     event, shipper, carrier = floor
     page = take_over(browsers, shipper, **PHONE)
     ask(carrier, 1040)
-    button(table(page, "Carrier 1"), "Accept $1,040.00").dblclick()
+    double_click(button(table(page, "Carrier 1"), "Accept $1,040.00"))
     expect(page.get_by_label("The agreed price")).to_have_value("")
     page.get_by_label("The agreed price").fill("1,004")
     usable(page)
-    button(page, "Send my move").dblclick()
+    double_click(button(page, "Send my move"))
     sees(page, "You earned $1,960.00")
     sees(page, "Your completion code")
     assert [one["belief"] for one in of_type(verified_events(event), "accept")] == [{"price": 100400}]

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsers import PHONE
+from tests.support.browsers import PHONE, double_click
 from tests.support.commands import until
 from tests.support.events import EventInThread
 from tests.support.phones import in_sight, usable
@@ -57,7 +57,7 @@ def test_two_buyers_agree_and_commit_in_parallel_markets(browsers, tmp_path):
             page.get_by_label("Purchase: r3 for you").fill("7")
             sees(page, "costs 21, which is over the budget of 18")
             expect(button(page, "Commit")).to_be_disabled()
-            button(page, "Pass").dblclick()
+            double_click(button(page, "Pass"))
         rules_say(pages[0], "Committing ends the talk")
         pages[0].reload()
         for page in pages:

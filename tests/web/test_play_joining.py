@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dealhall.hosted.participants import read_participants
-from tests.support.browsers import PHONE
+from tests.support.browsers import PHONE, double_click
 from tests.support.commands import rows, until
 from tests.support.events import EventInThread, Refused
 from tests.support.players import (
@@ -215,7 +215,7 @@ def test_the_survey_comes_before_the_code_and_its_answers_are_kept(browsers, tmp
         page.unroute("**/api/me")
         expect(page.get_by_label("A match")).to_be_checked()
         accessible(page)
-        button(page, "Send my answers").dblclick()
+        double_click(button(page, "Send my answers"))
         sees(page, "C0DE")
         page.reload()
         expect(page.get_by_role("link")).to_have_attribute("href", "https://example.org/done?cc=C0DE")
