@@ -10,7 +10,7 @@ from dealhall.games.bargain.public.forms import form_for, read_terms
 from dealhall.games.bargain.rules.case import Case
 from dealhall.journal.plan import AgentId
 from tests.support.cases import case, study
-from tests.support.commands import dealhall, rows
+from tests.support.commands import dealhall
 from tests.support.contracts import blocking_agents
 from tests.support.games import events
 from tests.support.hosting import Served, remote
@@ -171,7 +171,7 @@ def test_the_built_in_study_plays_and_a_replay_reads_well(tmp_path, monkeypatch)
     assert {frozenset(terms) for terms in spoken} <= {
         frozenset(e["terms"]) for e in events(tmp_path, "offer")
     }
-    assert len(spoken) == len(rows(tmp_path / "outcomes.csv"))  # Each seat has the terms.
+    assert len(spoken) == 8 * 2 + 18 * 3  # Only the model talks: at 8 tables of two seats, and 18 of three.
     replayed = dealhall("replay", tmp_path, "--episode", 1).stdout
     assert re.search(r"(?s)in dollars: .*no deal = .*Price: .*agreed +[-\d,]+ dollars", replayed)
     assert "knows:" not in replayed
