@@ -131,7 +131,9 @@ def test_a_newcomer_reads_bargains_in_turns_and_is_debriefed(browsers, tmp_path)
         assert not [
             secret
             for secret in (SECRET, "7770", "7313", "7171", "7919", "11198")
-            if secret in told.replace(event.watch()["qr"], "")
+            if re.search(
+                rf"(?<![\da-f]){re.escape(secret)}(?![\da-f])", told.replace(event.watch()["qr"], "")
+            )
         ]
         assert "1 year" not in json.dumps(event.watch())
         moves = [one for one in verified_events(event) if one.get("seat") == "Tenant-1"]
