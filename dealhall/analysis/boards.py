@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +77,9 @@ class ByBlock(NamedTuple):
     seen: Flags  # The blocks that it played.
 
 
+_NEVER_MET = Comparison(0, None, None, None, "too_few", None)
+
+
 @dataclass(frozen=True)
 class Board:
     condition: str
@@ -85,7 +87,7 @@ class Board:
     scores: list[Score]  # Highest mean payoff first.
     comparisons: dict[tuple[str, str], Comparison]  # Every ordered pair.
     unseated: list[str]  # Agents whose turn never came, for want of blocks.
-    by_block: dict[tuple[str, str], Values]  # Each ordered pair's difference, or NaN where either sat out.
+    by_block: dict[tuple[str, str], Values]  # For pairs that met: the difference, or NaN where one sat out.
     uneven_opponents: bool = False  # Some line-ups were left out, so the agents did not all face the same.
     unlinked: bool = False  # Nor does any chain of opponents link them, as with two agents in both roles.
     places: int = USUAL_PLACES  # The decimals with which its payoffs are shown.
@@ -161,7 +163,7 @@ class Sums:
             return Board(condition, role, [], {}, unseated, {})
         names, payoffs = list(agents), _Payoffs(self._sums[:, :, list(agents.values())], scoring.scale)
         scores = [self._score(agent, column, payoffs, scoring) for column, agent in enumerate(names)]
-        pairs = {(names[a], names[b]): (a, b) for a, b in combinations(range(len(names)), 2)}
+        pairs = {(names[a], names[b]): (a, b) for a, b in payoffs.pairs_that_met()}
         differences = {pair: payoffs.differences(*columns) for pair, columns in pairs.items()}
         comparisons, by_block = {}, {}
         for (a, b), (shared, p, verdict) in contests(differences, scoring.alpha, scoring.focus).items():
@@ -177,7 +179,7 @@ class Sums:
             by_block[a, b] = differences[a, b].reshape(self._blocks, -1).mean(axis=1)
             by_block[b, a] = -by_block[a, b]
         scores.sort(key=lambda score: -score.mean_payoff)
-        ordered = {(a, b): comparisons[a, b] for a in names for b in names if a != b}
+        ordered = {(a, b): comparisons.get((a, b), _NEVER_MET) for a in names for b in names if a != b}
         places = places_for(s.raw_mean_payoff for s in scores) if scoring.fractional else USUAL_PLACES
         opponents = payoffs.uneven_opponents, payoffs.unlinked
         return Board(
@@ -257,6 +259,12 @@ class _Payoffs:
         rows = np.array([[self.level(agent) for agent in agents], *parts, played])
         net, unearned, gains, losses, forfeits, seats = rows.reshape(6, len(names), blocks, -1).mean(axis=3)
         return ByBlock(names, net - unearned, gains, losses, forfeits, seats > 0)
+
+    def pairs_that_met(self) -> list[list[int]]:
+        """In a large field, most pairs never share a unit."""
+        played = self._played.any(axis=2).astype(np.float32)
+        pairs: list[list[int]] = np.argwhere(np.triu(played.T @ played, 1)).tolist()
+        return pairs
 
     def differences(self, first: int, second: int) -> Values:
         """By unit, against the opponents that both faced there. NaN where there were none."""
