@@ -10,7 +10,7 @@ import shutil
 import sqlite3
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
@@ -28,12 +28,13 @@ from dealhall.hosted.participants import Answers, Person, read_participants
 from dealhall.hosted.participation import PAID
 from dealhall.hosted.pay_files import write_pay
 from dealhall.hosted.person_episodes import PERSON_EPISODES, SURVEY_COMPARISONS, PeopleData, Private
+from dealhall.hosted.private_table import write_table
 from dealhall.hosted.progress import Progress
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.people import People
 from dealhall.journal.store import FILE, Journal, Writer
 from dealhall.protocol.games import Public, public_half
-from dealhall.runtime.keys import PRIVATE, write_private
+from dealhall.runtime.keys import PRIVATE
 
 TABLE, EPISODES, SURVEY = "people.csv", "person_episodes.csv", "survey_comparisons.csv"
 _FIRST_COLUMNS = (  # Every table has these, whichever dealhall wrote it.
@@ -46,8 +47,8 @@ COLUMNS = (
 )
 
 
-def _rows(journal: Journal, participants: dict[int, Person]) -> Iterator[list[Any]]:
-    study, progress = journal.header.study, Progress.of(journal)
+def _rows(journal: Journal, progress: Progress, participants: dict[int, Person]) -> Iterator[list[Any]]:
+    study = journal.header.study
     people, game = study.people, public_half(study.game)
     assert people
     factors, levels = level_columns(study), levels_by_condition(study)
@@ -78,15 +79,11 @@ def _cell(value: Any) -> Any:
     return as_text(value) if type(value) is str else value
 
 
-def write_table(journal: Journal, name: str, rows: Iterable[Iterable[Any]]) -> None:
-    csv.writer(text := io.StringIO(), lineterminator="\r\n").writerows(rows)
-    write_private(journal.path.parent / PRIVATE / name, text.getvalue())
-
-
 def write_people(journal: Journal, participants: dict[int, Person]) -> None:
     """With the tables that are made from it."""
-    write_table(journal, TABLE, _rows(journal, participants))
-    write_for_analysis(journal, _private_of(journal, participants))
+    progress = Progress.of(journal)
+    write_table(journal, TABLE, _rows(journal, progress, participants))
+    write_for_analysis(journal, _private_of(journal, progress, participants))
 
 
 def write_for_analysis(journal: Journal, private: Mapping[int, Private]) -> None:
@@ -97,8 +94,8 @@ def write_for_analysis(journal: Journal, private: Mapping[int, Private]) -> None
         write_table(journal, name, [table.columns_of(data), *table.cells(data)])
 
 
-def _private_of(journal: Journal, participants: dict[int, Person]) -> dict[int, Private]:
-    people, progress = journal.header.study.people, Progress.of(journal)
+def _private_of(journal: Journal, progress: Progress, participants: dict[int, Person]) -> dict[int, Private]:
+    people = journal.header.study.people
     assert people
     return {
         number: Private(one.stage(progress, people), one.left_after, one.answers or {})
@@ -112,7 +109,7 @@ def read_private(journal: Journal) -> dict[int, Private]:
     assert people
     participants = read_participants(folder)
     if participants.keys() - set(journal.header.withdrawn):
-        return _private_of(journal, participants)
+        return _private_of(journal, Progress.of(journal), participants)
     try:
         return {
             int(row["person"]): Private(

@@ -1,7 +1,5 @@
 """The files that a host pays from: everybody's sums, and the lines for Prolific's bulk bonus form."""
 
-import csv
-import io
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +7,7 @@ from dealhall.analysis.csv_cells import as_text
 from dealhall.hosted.participant_ids import is_payable
 from dealhall.hosted.participants import Person
 from dealhall.hosted.pay import Payroll
+from dealhall.hosted.private_table import write_table
 from dealhall.hosted.progress import Progress
 from dealhall.journal.store import Journal
 from dealhall.runtime.keys import PRIVATE, write_private
@@ -32,13 +31,12 @@ def bonus_lines(payroll: Payroll, people: Iterable[Person]) -> str:
 
 def write_pay(journal: Journal, participants: dict[int, Person]) -> None:
     """The bonus file waits until no sum can change, since to send a second one would pay people twice."""
-    study, folder = journal.header.study, journal.path.parent / PRIVATE
+    study = journal.header.study
     if not (study.people and study.people.pay):
         return
     payroll = Payroll(study, progress := Progress.of(journal))
     people = [one for number, one in participants.items() if number not in journal.header.withdrawn]
-    table = csv.writer(text := io.StringIO(), lineterminator="\r\n")
-    table.writerow(COLUMNS)
+    rows = []
     for person in people:
         owed, stage = payroll.owed(person), person.stage(progress, study.people)
         who = person.participant, person.name, stage, person.completion_code(stage, study.people)
@@ -46,7 +44,7 @@ def write_pay(journal: Journal, participants: dict[int, Person]) -> None:
         row += [int(payroll.is_settled(person)), payroll.rule.currency]
         row += [owed.show_up, owed.performance, owed.waiting, owed.bonus, owed.total]
         listed = progress.is_final and bool(owed.bonus) and has_payable_id(person)
-        table.writerow([*row, f"{owed.points:f}", owed.drawn, owed.seconds, int(listed)])
-    write_private(folder / PAY, text.getvalue())
+        rows.append([*row, f"{owed.points:f}", owed.drawn, owed.seconds, int(listed)])
+    write_table(journal, PAY, [COLUMNS, *rows])
     if progress.is_final:
-        write_private(folder / BONUS, bonus_lines(payroll, people))
+        write_private(journal.path.parent / PRIVATE / BONUS, bonus_lines(payroll, people))

@@ -18,9 +18,9 @@ from dealhall.hosted.data import (
     read_table,
     write_for_analysis,
     write_people,
-    write_table,
 )
 from dealhall.hosted.participants import Participants, Person, read_participants
+from dealhall.hosted.private_table import write_table
 from dealhall.hosted.withdrawal.quotes import Quotes
 from dealhall.hosted.withdrawal.redaction import Redaction
 from dealhall.journal.entries import Kind
