@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.results import Results
+from dealhall.base.words import counted
 from dealhall.journal.plan import STAND_IN
 from dealhall.journal.study import Condition, Entrant
 from dealhall.market.game import rules_half

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dealhall.analysis.design_words import design, some
 from dealhall.analysis.diagnosis.pages import subjects
 from dealhall.analysis.experiments.words import method_in_words
-from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.questions import answers
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import OncePerSource
+from dealhall.base.words import counted
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import idle_seats, seats_stood_in
 from dealhall.protocol.games import listed

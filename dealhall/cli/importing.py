@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dealhall.base.errors import UserError
+from dealhall.base.words import counted
 from dealhall.protocol.registry import own_games
 
 if TYPE_CHECKING:
@@ -88,20 +89,16 @@ def _write_report(folder: Path) -> None:
         raise UserError(f"The talk is imported, but {folder} takes no report: {error.strerror}.") from None
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _show(corpus: "Corpus", folder: Path) -> None:
     from dealhall.analysis.importers.writing import SKIPPED
     from dealhall.journal.transcript import harmless
 
-    moves = _counted(sum(len(dialogue.moves) for dialogue in corpus.dialogues), "move")
-    print(f"Imported {_counted(len(corpus.dialogues), 'dialogue')} with {moves} into {folder}.")
+    moves = counted(sum(len(dialogue.moves) for dialogue in corpus.dialogues), "move")
+    print(f"Imported {counted(len(corpus.dialogues), 'dialogue')} with {moves} into {folder}.")
     for remark in corpus.remarks:
         print(harmless(remark))
     if corpus.skipped:
-        print(f"Skipped {_counted(len(corpus.skipped), 'record')}, listed in {folder / SKIPPED}:")
+        print(f"Skipped {counted(len(corpus.skipped), 'record')}, listed in {folder / SKIPPED}:")
         for skipped in corpus.skipped[:_SHOWN]:
             print(harmless(f"  {skipped.place}: {skipped.reason}."))
         if len(corpus.skipped) > _SHOWN:

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+from dealhall.base.words import counted
 from dealhall.hosted.participants import Person
 from dealhall.hosted.participation import PAID
 from dealhall.hosted.pay import Owed, Payroll
@@ -41,7 +42,7 @@ def rule_in_words(payroll: Payroll) -> list[str]:
     if rule.waiting_per_minute:
         lines.append(
             f"Once you are ready, you get {said(rule.waiting_per_minute)} a minute while you wait for a seat "
-            f"with this page open, for up to {_count(rule.most_waiting_minutes, 'minute')}."
+            f"with this page open, for up to {counted(rule.most_waiting_minutes, 'minute')}."
         )
     lost = ["the pay for taking part"] * bool(rule.show_up) + ["that minimum for results"] * bool(rule.floor)
     if lost:
@@ -64,10 +65,6 @@ def _in_unit(payroll: Payroll, points: Decimal) -> str:
     return f"{number} {'point' if unit == 'points' and points == 1 else unit}"
 
 
-def _count(number: int, word: str) -> str:
-    return f"{number:,} {word}{'s' * (number != 1)}"
-
-
 def sum_in_words(payroll: Payroll, person: Person) -> list[dict[str, str]]:
     """Each line has `what`, `amount` and `why`, and the last is the total."""
     rule, owed, lines = payroll.rule, payroll.owed(person), []
@@ -77,7 +74,7 @@ def sum_in_words(payroll: Payroll, person: Person) -> list[dict[str, str]]:
         lines.append(("Results", owed.performance, _why_performance(payroll, person, owed)))
     if rule.waiting_per_minute:
         minutes, seconds = divmod(owed.seconds, 60)
-        waited = [_count(minutes, "minute")] * bool(minutes) + [_count(seconds, "second")] * bool(seconds)
+        waited = [counted(minutes, "minute")] * bool(minutes) + [counted(seconds, "second")] * bool(seconds)
         lines.append(("Waiting", owed.waiting, f"For {' and '.join(waited)}." if waited else ""))
     lines.append(("Total", owed.total, ""))
     return [{"what": what, "amount": money(amount, rule.currency), "why": why} for what, amount, why in lines]

@@ -9,8 +9,8 @@ from dealhall.analysis.diagnosis.findings import Finding
 from dealhall.analysis.diagnosis.outages import Outage
 from dealhall.analysis.diagnosis.pages import MOST_FINDINGS, Page, Standing
 from dealhall.analysis.diagnosis.record import FEWEST_UNITS
-from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.labels import figure, opening, places_for
+from dealhall.base.words import counted
 from dealhall.protocol.games import listed
 
 if TYPE_CHECKING:

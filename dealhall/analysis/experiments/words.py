@@ -10,6 +10,7 @@ from dealhall.analysis.experiments.power import MOST_UNITS
 from dealhall.analysis.experiments.series import Series
 from dealhall.analysis.labels import USUAL_PLACES, figure, opening, places_for
 from dealhall.analysis.results import Results
+from dealhall.base.words import counted
 from dealhall.journal.study import level_in_words
 from dealhall.protocol.games import listed
 
@@ -21,10 +22,6 @@ _IN_COUNTS = {
     "undefined": "without a value at some level",
     "repeats": "the same in every {}",
 }
-
-
-def _number(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _steps(term: Term) -> list[tuple[str, str]]:
@@ -167,7 +164,7 @@ class Wording:
         )
         if pilots := [found.units for one in forecasts if (found := one.effect.estimate) and one.need]:
             yield (
-                f"They rest on the spread of {_number(min(pilots), self.unit)} here. In brackets is the "
+                f"They rest on the spread of {counted(min(pilots), self.unit)} here. In brackets is the "
                 "likely range that this leaves. Rare large values can put the need above it."
             )
 
@@ -190,7 +187,7 @@ def method_in_words(results: Results) -> str:
     return (
         f"{design} {words.scope()} Each effect was a contrast of equally weighted condition means, with a "
         "two-sided t-test (Welch–Satterthwaite degrees of freedom where units were not shared), and Holm's "
-        f"correction over the {_number(family, 'planned test')}. An effect's interval is that of its "
+        f"correction over the {counted(family, 'planned test')}. An effect's interval is that of its "
         "test, uncorrected and with no allowance for skew."
         + " For a share, the standard error of both allowed for one more episode going the other way in each "
         "condition." * any(one.is_share for one in words.experiment.series)

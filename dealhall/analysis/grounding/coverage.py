@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.reading.steps import Outcome, Unread
+from dealhall.base.words import counted
 
 OUTCOMES = {
     Outcome.DEAL: "a deal",
@@ -37,10 +38,6 @@ class Gap(NamedTuple):
     reason: str
     advice: str
     first: int  # An episode to look at.
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def why_unread(episode: Episode, unread: Unread) -> tuple[str, str]:

@@ -3,13 +3,13 @@
 from datetime import UTC, datetime
 
 from dealhall.analysis.grounding.census import quick_census
-from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.grounding.tally import Tally
 from dealhall.analysis.report.grounding import grounding_parts
 from dealhall.analysis.report.outcomes import outcome_parts
 from dealhall.analysis.report.page import notice, whole_page
 from dealhall.analysis.report.scores import ranked_parts
 from dealhall.analysis.results import Results
+from dealhall.base.words import counted
 from dealhall.journal.entries import Kind
 
 _UNFINISHED = "The run is unfinished. These are the episodes that have ended so far."

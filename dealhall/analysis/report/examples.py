@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.grounding.episode import Episode, Finding
 from dealhall.analysis.grounding.tally import Example, Tally
 from dealhall.analysis.moments import address_of, command_of
 from dealhall.analysis.report.page import Part, cut, parts_with
+from dealhall.base.words import counted
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Narrator, read_transcript
 from dealhall.protocol.games import public_half

@@ -6,11 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from dealhall.analysis.grounding.census import Census, Ways, by_way
-from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.grounding.endings import MATCHED, RELEASED, TIED, UNMATCHED, ways_to_end
 from dealhall.analysis.reading.steps import Outcome
 from dealhall.analysis.report.charts import BLUE, GREEN, GREY, ORANGE, RED, VIOLET
 from dealhall.analysis.report.page import Part, cut, parts_with
+from dealhall.base.words import counted
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
 from dealhall.protocol.games import listed, public_half

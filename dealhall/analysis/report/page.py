@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import jinja2
 from markupsafe import Markup
 
-from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.labels import figure, opening
 from dealhall.analysis.moments import address_of
 from dealhall.analysis.report.charts import Section
+from dealhall.base.words import counted
 from dealhall.journal.header import Header
 
 

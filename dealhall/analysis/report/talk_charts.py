@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from dealhall.analysis.grounding.coverage import counted
 from dealhall.analysis.grounding.gauge import CURRENCY, ITEMS
 from dealhall.analysis.grounding.trends import MOST_OFFERS, Pair, Scope, Side, Trends
 from dealhall.analysis.report.charts import BLUE, COLOURS, GREY, Chart, Section, figures, label
+from dealhall.base.words import counted
 
 _MOST_SCOPES = 4
 _MOST_POINTS = 1000  # Of one side in one chart.

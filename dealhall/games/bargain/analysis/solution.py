@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from dealhall.base.words import counted
 from dealhall.games.bargain.analysis.frontier import Frontier, frontier_of
 from dealhall.games.bargain.public.words import number_in_words, terms_in_words
 from dealhall.games.bargain.rules.case import Case
@@ -52,13 +53,9 @@ def _row(point: dict[str, Any]) -> str:
     return f"{_numbers(point['payoffs'])}  ({terms_in_words(point['terms'])})"
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _lines(figures: dict[str, Any], shown: list[dict[str, Any]]) -> list[str]:
-    points = _counted(figures["pareto"], "point")
-    lines = [f"{_counted(figures['deals'], 'deal')} for {listed(figures['sides'])}."]
+    points = counted(figures["pareto"], "point")
+    lines = [f"{counted(figures['deals'], 'deal')} for {listed(figures['sides'])}."]
     if figures["exact"]:
         lines[0] += f" The frontier has {points}."
     elif figures["landmarks_exact"]:
