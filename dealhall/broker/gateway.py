@@ -14,7 +14,7 @@ from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import read_frame
 from dealhall.protocol.shapes import Message
 
-_HELLO_BYTES = 4096
+HELLO_BYTES = 4096
 _RUBBISH_FINE = 10  # Times the frame's own cost.
 _PARTS_A_UNIT = 16  # Moves cost more to validate than their bytes suggest.
 _HELLO_COST = 100
@@ -89,7 +89,7 @@ class Gateway:
     def _from_stranger(self, connection: Connection, data: bytes, now: float) -> None:
         codec = codec_of(data)
         try:
-            value = codec.decode(data) if len(data) <= _HELLO_BYTES else None
+            value = codec.decode(data) if len(data) <= HELLO_BYTES else None
             if type(value) is not dict or value.get("type") != "hello":
                 raise Refusal(Code.HELLO_FIRST, "The hub does not know this connection. Send a hello.")
             self._admit(connection, codec, read_frame(value), now)

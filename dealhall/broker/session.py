@@ -20,7 +20,7 @@ UNITS_A_SECOND = 2000
 UNITS_AT_ONCE = 8192
 DROPS_TO_EXPULSION = 20_000
 _LATE_IDS_KEPT = 4096
-_STREAMS_A_START = 1_000_000
+STREAMS_A_START = 1_000_000
 
 
 class Connection(NamedTuple):
@@ -62,6 +62,8 @@ class Session:
         # Of a stand-in: the options of its agent, and whether another can take its place if it fails.
         self.options: dict[str, Any] = {}
         self.replaceable = False
+        # Whether play waits for it to begin. People come and go while the hub runs.
+        self.is_needed = kind in (AgentKind.OUTSIDE, AgentKind.BUILT_IN)
         self.status = Status.EXPECTED
         self.misses = Misses(move_seconds)
         self.connection: Connection | None = None
@@ -105,14 +107,13 @@ class Session:
 
     @property
     def awaited(self) -> bool:
-        """People come and go while the hub runs, so it waits only for programs."""
-        return self.status.awaited and self.kind in (AgentKind.OUTSIDE, AgentKind.BUILT_IN)
+        return self.status.awaited and self.is_needed
 
     # Its frames and requests.
 
     def new_stream(self, codec: Codec) -> Stream:
         self._streams += 1
-        self.stream = Stream(self._start * _STREAMS_A_START + self._streams, codec)
+        self.stream = Stream(self._start * STREAMS_A_START + self._streams, codec)
         return self.stream
 
     def admits_frame(self, cost: int, now: float) -> bool:

@@ -20,6 +20,7 @@ from dealhall.cli import (
     diagnose,
     export,
     fork,
+    hall,
     importing,
     install,
     mcp,
@@ -68,6 +69,7 @@ for command in (
     schema.schema,
 ):
     app.command(command.__name__.rstrip("_"))(command)
+app.add_typer(hall.app, name="hall")
 
 
 def _show_version(wanted: bool) -> None:

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import cast
 
@@ -103,18 +104,28 @@ class _Subprocess(Child, asyncio.SubprocessProtocol):
 
 
 class Processes:
+    """It costs nothing until it is first used."""
+
     def __init__(self) -> None:
-        self.temporary = Path(tempfile.mkdtemp(prefix="dealhall-"))  # It goes when the processes do.
         self._mark = secrets.token_hex(16)
         self._children: set[Child] = set()
+        self._reaper: subprocess.Popen[bytes] | None = None
+
+    @cached_property
+    def temporary(self) -> Path:
+        """A folder that goes when the processes do."""
+        folder = Path(tempfile.mkdtemp(prefix="dealhall-"))
         self._reaper = subprocess.Popen(
-            [sys.executable, "-I", "-S", reaper.__file__, self._mark, self.temporary],
+            [sys.executable, "-I", "-S", reaper.__file__, self._mark, folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             bufsize=0,
+            # With the mark of whatever started this process, it would be killed before its work was done.
+            env={name: value for name, value in os.environ.items() if name != reaper.MARK_VARIABLE},
             start_new_session=True,
         )
+        return folder
 
     async def start(
         self,
@@ -127,6 +138,7 @@ class Processes:
         stdin: int = subprocess.DEVNULL,
     ) -> Child:
         variables = {**(inherited() if inherit else {}), **variables}
+        assert self.temporary  # The reaper must be there first.
         _, child = await asyncio.get_running_loop().subprocess_exec(
             lambda: _Subprocess(log),
             *command,
@@ -145,9 +157,16 @@ class Processes:
         self._children.add(child)
         self._tell_reaper(f"+{child.pid}")
         child.exited.add_done_callback(lambda _: self._tell_reaper(f"-{child.pid}"))
+        child.drained.add_done_callback(
+            lambda _: child.exited.add_done_callback(lambda _: self._forget(child))
+        )
+
+    def _forget(self, child: Child) -> None:
+        self._children.discard(child)
+        child.close()
 
     def _tell_reaper(self, line: str) -> None:
-        assert self._reaper.stdin
+        assert self._reaper and self._reaper.stdin
         with suppress(OSError, ValueError):
             self._reaper.stdin.write(f"{line}\n".encode())
 
@@ -156,8 +175,8 @@ class Processes:
             child.kill()
         if self._children:
             await asyncio.wait([child.exited for child in self._children], timeout=5)
-        assert self._reaper.stdin
-        self._reaper.stdin.close()
-        self._reaper.wait()
+        if self._reaper and self._reaper.stdin:
+            self._reaper.stdin.close()
+            await asyncio.to_thread(self._reaper.wait)
         for child in self._children:
             child.close()

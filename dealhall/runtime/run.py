@@ -116,8 +116,12 @@ class Run:
 
     # Hooks.
 
+    def _to_host(self) -> Study:
+        """With the agents that it is to start, or to let in at its ports."""
+        return self.study.as_hosted()
+
     def _check(self) -> None:
-        self.options.check(self.study.as_hosted())
+        self.options.check(self._to_host())
         preflight(self.study)
 
     def _claim(self) -> None:
@@ -184,7 +188,7 @@ class Run:
         raise reason
 
     async def _play(self, journal: Journal, writer: Writer, observer: RunObserver) -> None:
-        study, folder, workload = self.study.as_hosted(), self.folder.resolve(), self._workload(journal)
+        study, folder, workload = self._to_host(), self.folder.resolve(), self._workload(journal)
         if reason := budget_spent(workload.past.tokens_spent, study.hub.token_budget):
             raise Halted(reason)
         public, local = (Listeners(study, folder, self.options, public=side) for side in (True, False))
@@ -194,7 +198,7 @@ class Run:
             stack.push_async_callback((processes := Processes()).close)
             launcher = Launcher(processes, self.loaded.folder, folder / "logs/launcher.log")
             stack.push_async_callback(launcher.close)
-            sandboxes = Sandboxes(replace(self.loaded, study=study), folder, processes.temporary)
+            sandboxes = Sandboxes(replace(self.loaded, study=study), folder, processes)
             appender = ConfinedWriter(writer, sandboxes, study.agents)
             server: Server = self._start_server(
                 journal, workload, hashes, appender, lambda: self._after_each(server.hub, observer)
@@ -208,7 +212,7 @@ class Run:
                 server, processes, launcher, sandboxes, study.hub, self.loaded.folder, folder / "logs"
             )
             invited = {one.who: one.variables for one in await local.open(server, processes)}
-            launched = (one for one in self.study.programs if not one.remote)
+            launched = (one for one in self.study.programs if one.who in invited)
             agents = [server.spawn(supervisor.supervise(one, invited[one.who])) for one in launched]
             self._may_launch(supervisor, invited)
             await server.done

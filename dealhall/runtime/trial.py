@@ -62,7 +62,7 @@ async def _unfit(loaded: LoadedStudy) -> dict[str, str]:
     entrants = list({one.name: one for one in loaded.study.agents if one.entry}.values())
     processes, room = Processes(), asyncio.Semaphore(min(os.cpu_count() or 1, 8))
     try:
-        sandboxes = Sandboxes(loaded, processes.temporary, processes.temporary)
+        sandboxes = Sandboxes(loaded, processes.temporary, processes)
 
         async def in_turn(entrant: Entrant) -> str | None:
             async with room:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
-from dealhall.market.game import rules_half
+from dealhall.market.game import Rules, rules_half
 from dealhall.protocol.games import Public, public_half
 from dealhall.protocol.registry import find_game, game_names, manifest_of, short_name
 from dealhall.study.agents import own_agents
@@ -105,13 +105,15 @@ class Authoring:
         return [{"name": name, "use": use, "roles": [role]} for name, use in chosen]
 
     def _seats(self) -> dict[str, int]:
-        if self.seats:
-            return dict(self.seats)
+        return self.seats_for(None, self.public.roles)
+
+    def seats_for(self, rules: Rules | None, roles: Sequence[str]) -> dict[str, int]:
+        """Its own `seats` where the rules take those, and otherwise the fewest. None means its own rules."""
         game = rules_half(self.game)
-        for count in range(1, _MOST_SEATS_TRIED + 1):
+        for count in range(not self.seats, _MOST_SEATS_TRIED + 1):
             try:
-                rules = game.rules_type(**self.rules)
-                seats = game.default_seats(rules, dict.fromkeys(self.public.roles, count))
+                rules = rules or game.rules_type(**self.rules)
+                seats = game.default_seats(rules, dict.fromkeys(roles, count)) if count else dict(self.seats)
                 game.check_seats(rules, seats)
                 return seats
             except ValueError as error:

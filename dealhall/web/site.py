@@ -32,12 +32,12 @@ STATIC = Path(__file__).with_name("static")
 _PING_SECONDS = 20  # A proxy closes a quiet WebSocket: nginx after 60 seconds.
 
 # Trusted types make the browser refuse any string as markup, so users' text can only ever be text.
-_POLICY = (
+POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 )
 _HEADERS = {
-    "content-security-policy": _POLICY,
+    "content-security-policy": POLICY,
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
     "cross-origin-opener-policy": "same-origin",
@@ -56,7 +56,8 @@ def site(
     """It answers to loopback's names and to `names`, or to any name if that is None.
 
     Pages at `public_url` are its own, whatever Host the proxy there passes on.
-    A route that raises UserError or HTTPException answers `{"error": its sentence}`.
+    A route may set its own policy headers.
+    One that raises UserError or HTTPException answers `{"error": its sentence}`.
     """
     app = Starlette(
         routes=[*routes, Mount("/static", StaticFiles(directory=STATIC))],
@@ -82,7 +83,8 @@ class _Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update({name: value for name, value in _HEADERS.items() if name not in headers})
             await send(message)
 
         if not (fault := self._fault(Headers(scope=scope))):

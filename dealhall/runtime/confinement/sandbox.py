@@ -19,7 +19,7 @@ from dealhall.protocol import URL_VARIABLE, WS_URL_VARIABLE
 from dealhall.protocol.address import Address
 from dealhall.protocol.registry import manifest_of
 from dealhall.runtime.confinement.layout import Layout
-from dealhall.runtime.processes import inherited
+from dealhall.runtime.processes import Processes, inherited
 from dealhall.study.agent_files import installations
 from dealhall.study.agent_files.own_files import Rivals, at, working_folder
 from dealhall.study.agent_files.packages import Packages, digest
@@ -82,10 +82,10 @@ class Sandboxes:
     What is too large to copy is watched instead, and so is everything on a system that cannot confine.
     """
 
-    def __init__(self, loaded: LoadedStudy, run: Path, temporary: Path) -> None:
+    def __init__(self, loaded: LoadedStudy, run: Path, processes: Processes) -> None:
         self._loaded = loaded
         self._run = run
-        self._temporary = temporary
+        self._processes = processes
         self._rivals = Rivals(loaded.study.agents, loaded.folder)
         self._uncopied: dict[Path, str] = {}
         self._next_check = 0.0
@@ -102,7 +102,7 @@ class Sandboxes:
         (packages := Packages(entrant, folder, rivals.__contains__)).add_recorded(entrant.packages)
         watched, copies = {path: digest(path) for path in packages.found.values()}, {}
         for name, recorded in entrant.sources.items():
-            path, copy = at(folder, name), self._temporary / recorded
+            path, copy = at(folder, name), self._processes.temporary / recorded
             if obstacle() or not os.path.isfile(path) or path.stat().st_size > _LARGEST_COPY:
                 self._uncopied[copy := path] = watched[path] = recorded
             elif not copy.exists():
@@ -119,7 +119,7 @@ class Sandboxes:
                 shown += installations.installation_of(program)
         devices = (folder / name for name in grants.files)
         shown += (path for path in devices if not path.is_file() and not path.is_dir())
-        hidden = [folder, self._run, self._temporary, *self._loaded.secrets, *rivals]
+        hidden = [folder, self._run, self._processes.temporary, *self._loaded.secrets, *rivals]
         layout = Layout(
             command=[],
             folder=str(working_folder(entrant, folder)),
@@ -157,7 +157,7 @@ class Sandboxes:
         if not entrant.grants.network:
             urls = (variables[name] for name in (URL_VARIABLE, WS_URL_VARIABLE) if name in variables)
             layout = layout._replace(ports=sorted({Address.parse(url).port for url in urls}))
-        (folder := self._temporary / entrant.who.slug).mkdir(exist_ok=True)
+        (folder := self._processes.temporary / entrant.who.slug).mkdir(exist_ok=True)
         # Not from the study's folder: with PYTHONPATH=".", an agent's file would run before it is confined.
         return Launch(_entering(layout._replace(command=command), folder), folder, given)
 

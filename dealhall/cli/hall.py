@@ -1,0 +1,116 @@
+"""dealhall hall"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dealhall.base import log
+from dealhall.base.errors import UserError
+from dealhall.cli.options import NoEncryption, Trust
+
+if TYPE_CHECKING:
+    from dealhall.hall.home import Hall
+    from dealhall.runtime.listen_config import ListenConfig
+
+USUAL_PORT = 8400
+
+Data = Annotated[Path | None, typer.Option(metavar="DIR", help="The hall's folder. It is made if it is new.")]
+Database = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        envvar="DEALHALL_DATABASE",
+        help="postgresql://USER:PASSWORD@HOST/NAME, in place of SQLite in the hall's folder.",
+    ),
+]
+
+app = typer.Typer(rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def hall(
+    context: typer.Context,
+    data: Data = None,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 is any free one.")] = USUAL_PORT,
+    database: Database = None,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    public_host: Annotated[
+        str | None, typer.Option(metavar="NAME", help="This machine's name in links.")
+    ] = None,
+    public_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Where a proxy is reached that passes requests on to here."),
+    ] = None,
+    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A certificate, in PEM form.")] = None,
+    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
+    no_encryption: NoEncryption = False,
+    game: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A game whose ladder plays. Repeat it for more. [default: all]"),
+    ] = None,
+    rest: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, max=86_400, help="A bot's rest after its 100th game.")
+    ] = 10,
+    games_at_once: Annotated[
+        int, typer.Option(metavar="N", min=0, max=1000, help="On all ladders together.")
+    ] = 32,
+    disk_gb: Annotated[
+        float, typer.Option(metavar="GB", min=0, help="For the replays of ladder games.")
+    ] = 10,
+    trust: Trust = False,
+) -> None:
+    """Keep a hall open: accounts, ladders, competitions and live events, on one port."""
+    if context.invoked_subcommand:
+        return
+    import asyncio
+
+    from dealhall.hall.home import Settings, claim
+    from dealhall.runtime.listen_config import ListenConfig, parse_public_url
+
+    if not data:
+        raise UserError("Name the hall's folder, as in: dealhall hall --data hall")
+    listen = ListenConfig(
+        ["ws"],
+        host="127.0.0.1" if host == "localhost" else host,
+        public_host=public_host,
+        public_url=parse_public_url(public_url),
+        ports={"ws": port},
+        certificate=tls_cert,
+        key=tls_key,
+        unencrypted=no_encryption,
+    )
+    listen.check(["ws"], pages=True)
+    settings = Settings(
+        data=data,
+        database=database,
+        games=game or [],
+        rest_seconds=rest,
+        games_at_once=games_at_once,
+        disk_gb=disk_gb,
+        trusted=trust,
+    )
+    log.enable("warning")
+    with claim(settings) as opened:
+        asyncio.run(_keep_open(opened, listen))
+
+
+async def _keep_open(hall: "Hall", listen: "ListenConfig") -> None:
+    import asyncio
+    import signal
+
+    from dealhall.hall.accounts import owner_link
+    from dealhall.hall.ladders import open_public_ladders
+    from dealhall.web.hall.site import served
+
+    notes, stop = open_public_ladders(hall), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with served(hall, listen) as base:
+        with hall.writing() as db:
+            secret = owner_link(db)
+        print(*(f"Note: {note}\n" for note in notes), sep="", end="")
+        print(f"The hall is open at {base}")
+        print(f"The owner signs in at {base}/join/{secret}")
+        print("That link works once, for an hour. Ctrl-C stops the hall, and nothing is lost.", flush=True)
+        await stop.wait()

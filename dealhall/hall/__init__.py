@@ -1,0 +1,1 @@
+"""A standing hall: accounts, ladders and competitions, above many short runs."""

@@ -1,0 +1,114 @@
+"""Opens ladders, with their cases and their house bots."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from dealhall.base.errors import UserError
+from dealhall.base.sources import ArgumentSource
+from dealhall.hall.accounts import name_key
+from dealhall.hall.bots import add_version
+from dealhall.hall.home import Hall
+from dealhall.hall.tables import Bot, BotKind, Case, Ladder
+from dealhall.market.game import rules_half
+from dealhall.protocol.games import public_half
+from dealhall.protocol.registry import manifest_of, manifests, short_name
+from dealhall.study.agents import own_agents
+from dealhall.study.authoring import authoring_of
+from dealhall.study.drafts import read_drafts
+from dealhall.study.file_format import StudyTable
+from dealhall.study.preflight import prepared
+
+DRAWN = "drawn"  # The case in which each game draws its own.
+_MOST_EPISODES = 4
+
+
+class CaseDraft(NamedTuple):
+    name: str
+    rules: dict[str, Any]
+    seats: dict[str, int]
+    episodes: int
+
+
+def read_cases(game: str, rules: Mapping[str, Any], folder: Path) -> list[CaseDraft]:
+    """The cases of a study with these [rules], whose scenario files are found from `folder`."""
+    kind, authoring, source = rules_half(game), authoring_of(game), ArgumentSource(Path())
+    given = dict(rules) if rules.get("scenarios") else {**authoring.rules, **rules}
+    top = StudyTable(game=game, rules=given, agents=[{}])
+    cases = []
+    for draft in read_drafts(source, top, kind, folder)[1]:
+        # Each is played alone, and so may have other roles than it would beside the rest.
+        alone = draft.rules.model_dump(exclude={"roles"}, exclude_defaults=True)
+        roles, (own,) = read_drafts(source, top.model_copy(update={"rules": alone}), kind, folder)
+        name = draft.name if draft.name != "main" else _name_of(rules)
+        episodes = 1 if kind.round_robin else min(authoring.episodes, _MOST_EPISODES)
+        cases.append(CaseDraft(name, alone, authoring.seats_for(own.rules, roles), episodes))
+    return cases
+
+
+def _name_of(rules: Mapping[str, Any]) -> str:
+    files = rules.get("scenarios")
+    return Path(files).stem if isinstance(files, str) else "cases" if files else DRAWN
+
+
+def open_ladder(db: Session, game: str, cases: list[CaseDraft], *, public: bool) -> Ladder:
+    db.add(ladder := Ladder(game=game, public=public))
+    db.flush()
+    db.add_all(Case(ladder_id=ladder.id, **case._asdict()) for case in cases)
+    add_house_bots(db, ladder)
+    return ladder
+
+
+def add_house_bots(db: Session, ladder: Ladder) -> None:
+    """Those that it lacks. One whose name an entrant has taken stays out."""
+    taken = set(db.scalars(select(Bot.name_key).filter_by(ladder_id=ladder.id)))
+    for use in own_agents(public_half(ladder.game)):
+        if (key := name_key(name := short_name(use))) not in taken:
+            roles = list(kind.roles) if (kind := prepared(use)) else []
+            db.add(
+                bot := Bot(
+                    ladder_id=ladder.id, name=name, name_key=key, kind=BotKind.HOUSE, use=use, roles=roles
+                )
+            )
+            db.flush()
+            add_version(db, bot)
+
+
+def why_unplayable(game: str) -> str | None:
+    public = public_half(game)
+    try:
+        if public.referee and (referee := prepared(public.referee)):
+            referee.preflight({})
+    except UserError as lack:
+        return str(lack)
+    return None if own_agents(public) else "It has no agents of its own."
+
+
+def open_public_ladders(hall: Hall) -> list[str]:
+    """One for each game that can be played here. Return a note on each that cannot."""
+    wanted = [authoring_of(word).game for word in hall.settings.games]
+    lacks = {game: why_unplayable(game) for game in wanted or manifests()}
+    notes = [f"There is no {game} ladder. {lack}" for game, lack in lacks.items() if lack]
+    if wanted and notes:
+        raise UserError(notes[0])
+    games = [game for game, lack in lacks.items() if not lack]
+    with hall.writing() as db:
+        ladders = {one.game: one for one in db.scalars(select(Ladder).where(Ladder.public))}
+        for game, ladder in ladders.items():
+            ladder.playing = game in games
+        for game in games:
+            if game in ladders:
+                add_house_bots(db, ladders[game])
+            else:
+                open_ladder(db, game, _first_cases(game), public=True)
+    return notes
+
+
+def _first_cases(game: str) -> list[CaseDraft]:
+    manifest = manifest_of(game)
+    built_in = manifest.load(manifest.scenarios).built_in if manifest.scenarios else ()
+    all_rules = [{}, *({"scenarios": f"{game}.{name}"} for name in built_in)]
+    return [case for rules in all_rules for case in read_cases(game, rules, manifest.folder)]

@@ -1,0 +1,22 @@
+"""`python -m dealhall.hall.play SOCKET`: plays the ladders until it is killed, which is always safe."""
+
+import asyncio
+import fcntl
+import gc
+import os
+import sys
+from pathlib import Path
+
+from dealhall.hall.home import Hall
+from dealhall.hall.play.scheduler import Scheduler
+
+_NICENESS = 5  # People's moves come first.
+
+if __name__ == "__main__":
+    hall = Hall.inherited()
+    os.nice(_NICENESS)
+    with (hall.folder / "ladders.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # That of a hall which was just killed may have a moment left.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        asyncio.run(Scheduler(hall).run(Path(sys.argv[1])))

@@ -1,0 +1,29 @@
+"""The hall's database. A change here needs a migration: see `hall.migrations`."""
+
+from dealhall.hall.tables.accounts import Link, SignIn, User, UserKind
+from dealhall.hall.tables.base import Row
+from dealhall.hall.tables.bots import Bot, BotKind, Version, VersionStatus
+from dealhall.hall.tables.games import Game, GameStatus, Seat, Trouble
+from dealhall.hall.tables.ladders import Case, Ladder
+from dealhall.hall.tables.ratings import ALL_CASES, Rating, Tally
+
+__all__ = [
+    "ALL_CASES",
+    "Bot",
+    "BotKind",
+    "Case",
+    "Game",
+    "GameStatus",
+    "Ladder",
+    "Link",
+    "Rating",
+    "Row",
+    "Seat",
+    "SignIn",
+    "Tally",
+    "Trouble",
+    "User",
+    "UserKind",
+    "Version",
+    "VersionStatus",
+]

@@ -1,0 +1,53 @@
+"""The games of ladders. Each is a run with a folder of its own."""
+
+from enum import StrEnum, auto
+
+from sqlalchemy import ForeignKey, Index
+from sqlalchemy.orm import Mapped, mapped_column
+
+from dealhall.hall.tables.base import Id, Now, Row
+
+
+class GameStatus(StrEnum):
+    PLAYING = auto()
+    FINISHED = auto()
+    VOID = auto()  # The hall was stopped in it, or failed. Nothing that a bot does can cause that.
+
+
+class Game(Row):
+    __tablename__ = "games"
+    __table_args__ = (Index(None, "status", "id"), Index(None, "ladder_id", "id"))
+
+    id: Mapped[Id]
+    ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"))
+    case_id: Mapped[int] = mapped_column(ForeignKey("cases.id"))
+    status: Mapped[GameStatus] = mapped_column(default=GameStatus.PLAYING)
+    started: Mapped[Now]
+    bytes: Mapped[int] = mapped_column(default=0)  # Of its folder. 0 once that is gone.
+
+
+class Seat(Row):
+    """One of a game's two rated seats. Its results are None until the game is finished."""
+
+    __tablename__ = "seats"
+    __table_args__ = (Index(None, "version_id", "game_id"),)
+
+    game_id: Mapped[int] = mapped_column(ForeignKey("games.id"), primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    agent: Mapped[str]  # Its name in the journal.
+    role: Mapped[str]
+    score: Mapped[float | None]
+    matched: Mapped[float | None]  # The share of its episodes.
+    left: Mapped[bool] = mapped_column(default=False)
+
+
+class Trouble(Row):
+    """One kind of incident that a bot had in a game. Only its author may read it."""
+
+    __tablename__ = "troubles"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    game_id: Mapped[int] = mapped_column(ForeignKey("games.id"), primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    times: Mapped[int]
+    detail: Mapped[str]

@@ -1,0 +1,35 @@
+"""Opens a hall's site: its pages, its API and the protocol, all on one port."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from urllib.parse import urlsplit
+
+from starlette.routing import BaseRoute, WebSocketRoute
+
+from dealhall.hall.home import Hall
+from dealhall.hall.service import running
+from dealhall.protocol.address import is_loopback, join_host
+from dealhall.runtime.listen_config import ListenConfig
+from dealhall.web.hall import ladder_pages
+from dealhall.web.hall.bot_sockets import relay
+from dealhall.web.hall.routing import as_route
+from dealhall.web.site import bind, serving, site
+
+ENDPOINTS = [
+    *ladder_pages.routes,
+]
+
+
+@asynccontextmanager
+async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
+    """Inside, the hall is open at the address given."""
+    with bind(listen.host, listen.ports["ws"]) as bound:
+        tls, port = listen.tls(), bound.getsockname()[1]
+        base = listen.public_url or f"{'https' if tls else 'http'}://{join_host(listen.name, port)}"
+        async with running(hall) as service:
+            routes: list[BaseRoute] = [as_route(endpoint, service, base) for endpoint in ENDPOINTS]
+            routes.append(WebSocketRoute("/ws", partial(relay, service.bot_socket)))
+            names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
+            async with serving(site(routes, names, listen.public_url), bound, tls):
+                yield base
