@@ -11,6 +11,7 @@ from dealhall.hall.home import Hall
 from dealhall.hall.service import running
 from dealhall.protocol.address import is_loopback, join_host
 from dealhall.runtime.listen_config import ListenConfig
+from dealhall.web.game_files import all_game_routes
 from dealhall.web.hall import ladder_pages
 from dealhall.web.hall.bot_sockets import relay
 from dealhall.web.hall.routing import as_route
@@ -30,6 +31,7 @@ async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
         async with running(hall) as service:
             routes: list[BaseRoute] = [as_route(endpoint, service, base) for endpoint in ENDPOINTS]
             routes.append(WebSocketRoute("/ws", partial(relay, service.bot_socket)))
+            routes += all_game_routes()
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
             async with serving(site(routes, names, listen.public_url), bound, tls):
                 yield base
