@@ -3,6 +3,7 @@
 from dealhall.hall.tables.accounts import Link, SignIn, User, UserKind
 from dealhall.hall.tables.base import Row
 from dealhall.hall.tables.bots import Bot, BotKind, Version, VersionStatus
+from dealhall.hall.tables.competitions import Competition, CompetitionStatus, Entry
 from dealhall.hall.tables.games import Game, GameStatus, Seat, Trouble
 from dealhall.hall.tables.ladders import Case, Ladder
 from dealhall.hall.tables.ratings import ALL_CASES, Rating, Tally
@@ -12,6 +13,9 @@ __all__ = [
     "Bot",
     "BotKind",
     "Case",
+    "Competition",
+    "CompetitionStatus",
+    "Entry",
     "Game",
     "GameStatus",
     "Ladder",
