@@ -1,31 +1,170 @@
 """Puts an uploaded file on the disk, or unpacks it if it is a zip, within limits."""
 
+import io
+import os
+import re
 import shutil
+import stat
+import struct
+import unicodedata
 import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import IO
 
 from dealhall.base.errors import UserError
+from dealhall.journal.store import FILE
+from dealhall.study.agent_files.installations import MARKS_OF_AN_ENVIRONMENT
 
 UPLOAD_BYTES = 20 * 2**20
 UNPACKED_BYTES = 100 * 2**20
-MOST_FILES = 2000
+MOST_FILES = 2000  # With folders, and without litter.
+DEEPEST = 20
+_MOST_LISTED = 30_000  # With litter.
+_NAME_BYTES, _PATH_BYTES = 200, 600
+_LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r"}
+_ENCRYPTED, _IN_UTF8 = 0x1, 0x800  # Among a member's flags.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError, RuntimeError)
+
+_Members = dict[PurePosixPath, zipfile.ZipInfo]
 
 
-def store_upload(upload: BinaryIO, name: str, folder: Path) -> Path:
-    """Into a new folder. Return the file, or else the folder."""
-    folder.mkdir(parents=True)
-    name = PurePosixPath(name.replace("\\", "/")).name
-    if not name.casefold().endswith(".zip"):
-        with (folder / name).open("xb") as file:
-            shutil.copyfileobj(upload, file)
-        return folder / name
+def store_upload(upload: IO[bytes], name: str, folder: Path, *, called: str | None = None) -> Path:
+    """Into a new folder, which is on the disk when this returns, and is gone if it raises.
+
+    What was sent goes in one sub-folder, which is `called` so, or else as the file or a zip's wrapping
+    folder is. Return the file, or for a zip that sub-folder.
+    """
+    file = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/").rpartition("/")[2])
+    _check_name(file)
+    if not file.name or _is_litter(file.name):
+        raise UserError(f"A file called {name!r:.80} is taken for a hidden one. Rename it.")
+    if len(data := upload.read(UPLOAD_BYTES + 1)) > UPLOAD_BYTES:
+        raise UserError(f"{file} is over the limit of {UPLOAD_BYTES // 2**20} MiB.")
+    if not data:
+        raise UserError(f"{file} is empty.")
+    with _whole_or_not_at_all(folder):
+        if file.suffix.casefold() != ".zip":
+            _write(io.BytesIO(data), stored := folder / (called or file.stem) / file)
+            return stored
+        try:
+            return _unpack(data, file, folder, called)
+        except _DAMAGE:
+            raise UserError(f"{file} is damaged, or is no zip. Make it again.") from None
+
+
+def _unpack(data: bytes, file: PurePosixPath, folder: Path, called: str | None) -> Path:
+    if data.count(b"PK\1\2") > _MOST_LISTED:  # Even to list them all would take seconds.
+        raise UserError(f"{file} lists over {_MOST_LISTED:,} files. Leave out any environment, like .venv.")
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if not (members := _members(archive)):
+            raise UserError(f"{file} has no files, apart from hidden ones, environments and runs.")
+        _check_together(members)
+        wrapper = PurePosixPath(os.path.commonpath([path.parent for path in members]))
+        home = folder / (called or wrapper.name or file.stem)
+        for path, member in members.items():
+            with archive.open(member) as source:  # It gives no more than the size that was declared.
+                _write(source, home / path.relative_to(wrapper))
+    return home
+
+
+def _members(archive: zipfile.ZipFile) -> _Members:
+    """The files that are worth keeping."""
+    files = []
+    for member in archive.infolist():
+        if (name := _name_of(member)).endswith("/"):
+            continue
+        if ".." in (path := PurePosixPath(name)).parts or re.match(r"/|[A-Za-z]:/", name) or not path.name:
+            raise UserError(f"The zip has {name!r:.80}, which leads out of its folder.")
+        files.append((path, member))
+    marks, marked = (*MARKS_OF_AN_ENVIRONMENT, FILE), set[tuple[str, ...]]()
+    for parts in (path.parts[: DEEPEST + 1] for path, _ in files):
+        marked.update(parts[:at] for at, part in enumerate(parts) if part in marks)
+    members: _Members = {}
+    for path, member in files:
+        if any(map(_is_litter, path.parts)) or any(path.parts[:at] in marked for at in range(DEEPEST + 1)):
+            continue
+        _check_member(path, member)
+        if members.setdefault(path, member) is not member:
+            raise UserError(f"The zip has {path} twice.")
+    return members
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    name = member.orig_filename
+    if not member.flag_bits & _IN_UTF8:
+        with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so.
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name).replace("\\", "/")
+
+
+def _is_litter(name: str) -> bool:
+    return name.casefold() in _LITTER or name.startswith((".", "~$"))
+
+
+def _check_name(path: PurePosixPath) -> None:
+    shown = f"{str(path)!r:.80}"
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in str(path)):
+        raise UserError(f"The name {shown} has a character that cannot be shown. Rename it.")
+    if len(path.parts) > DEEPEST:
+        raise UserError(f"Folders may be {DEEPEST} deep, and {shown} is deeper.")
+    if len(str(path).encode()) > _PATH_BYTES or any(len(one.encode()) > _NAME_BYTES for one in path.parts):
+        raise UserError(
+            f"A name may have {_NAME_BYTES} bytes, or {_PATH_BYTES} with its folders, and {shown} has more."
+        )
+
+
+def _check_member(path: PurePosixPath, member: zipfile.ZipInfo) -> None:
+    _check_name(path)
+    if stat.S_IFMT(member.external_attr >> 16) not in (0, stat.S_IFREG):
+        raise UserError(f"{path} is a link, or some other special file. Put the file itself in the zip.")
+    if member.flag_bits & _ENCRYPTED:
+        raise UserError("The zip is encrypted. Make it again with no password.")
+    # Python unpacks the other kinds with no bound on memory.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise UserError(f"{path} is packed in an unusual way. Make the zip with the usual one, Deflate.")
+
+
+def _check_together(members: _Members) -> None:
+    """Some disks take names that differ only in case for one."""
+    folders = {folder for path in list(members)[: MOST_FILES + 1] for folder in path.parents[:-1]}
+    if len(members) + len(folders) > MOST_FILES:
+        raise UserError(f"A zip may hold {MOST_FILES:,} files and folders, and this has more.")
+    if sum(member.file_size for member in members.values()) > UNPACKED_BYTES:
+        raise UserError(f"A zip may unpack to {UNPACKED_BYTES // 2**20} MiB, and this is larger.")
+    taken = {str(folder).casefold(): f"a folder {folder}" for folder in folders}
+    for path in members:
+        if (key := str(path).casefold()) in taken:
+            raise UserError(f"The zip has both {taken[key]} and a file {path}. Rename one.")
+        taken[key] = f"a file {path}"
+
+
+def _write(source: IO[bytes], path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("xb") as file:
+        shutil.copyfileobj(source, file)
+
+
+@contextmanager
+def _whole_or_not_at_all(folder: Path) -> Iterator[None]:
+    standing = next(above for above in folder.absolute().parents if above.exists())
+    made = False
     try:
-        with zipfile.ZipFile(upload) as archive:
-            members = archive.infolist()
-            if len(members) > MOST_FILES or sum(one.file_size for one in members) > UNPACKED_BYTES:
-                raise UserError(f"A zip may hold {MOST_FILES:,} files and {UNPACKED_BYTES // 2**20} MiB.")
-            archive.extractall(folder)
-    except zipfile.BadZipFile as error:
-        raise UserError(f"{name} cannot be unpacked: {error}.") from None
-    return folder
+        folder.mkdir(parents=True)
+        made = True
+        yield
+        above = (one for one in folder.absolute().parents if one.is_relative_to(standing))
+        for path in (*folder.rglob("*"), folder, *above):
+            descriptor = os.open(path, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+    except BaseException as error:
+        if made:
+            shutil.rmtree(folder, ignore_errors=True)
+        if isinstance(error, OSError):
+            raise UserError(f"The hall could not store that: {error.strerror}.") from None
+        raise

@@ -11,6 +11,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from dealhall.base.errors import UserError
 from dealhall.journal.study import Entrant, Study
@@ -26,6 +27,8 @@ _PROCESS_BYTES = 60 * 2**20  # Of a small confined agent, with its sandbox.
 _SCRIPT_SECONDS = 5  # A script that is still running by then has loaded.
 # Without a hub, a sound script ends too, so only these count against one.
 _BROKEN_SCRIPT = re.compile(r"It printed: (SyntaxError|ReferenceError|Error.*Cannot find (module|package))")
+_SCRIPT_PLACE = re.compile(r"^(?:file:|/|\.\.\.)(?:.*/)?([^/\n]{1,600}\.[cm]?js):(\d{1,9})$", re.MULTILINE)
+_REPORT_CHARS = 8000
 
 
 def load_for_play(
@@ -39,18 +42,33 @@ def load_for_play(
     _check_memory(loaded.study)
     if not trusted:
         check_confinement(loaded.study.agents)
-    with ThreadPoolExecutor(1) as thread:  # A notebook's own thread is running an event loop already.
-        if unfit := thread.submit(asyncio.run, _unfit(loaded)).result():
-            loaded = load_study(study, unfit=unfit, **overrides)
+    if unfit := unfit_entries(loaded):
+        loaded = load_study(study, unfit=unfit, **overrides)
     return replace(loaded, notes=(*loaded.notes, *notes))
+
+
+def unfit_entries(loaded: LoadedStudy) -> dict[str, str]:
+    """By name, why each entry that does not load does not."""
+    with ThreadPoolExecutor(1) as thread:  # A notebook's own thread is running an event loop already.
+        return thread.submit(asyncio.run, _unfit(loaded)).result()
+
+
+def most_programs() -> int:
+    """The confined agents that this machine has the memory for."""
+    return _memory() // _PROCESS_BYTES
+
+
+def _memory() -> int:
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    limit = Path("/sys/fs/cgroup/memory.max")
+    if limit.is_file() and (text := limit.read_text().strip()).isdigit():
+        return min(memory, int(text))
+    return memory
 
 
 def _check_memory(study: Study) -> None:
     """An agent that the system ended for want of memory would be graded as if it had crashed."""
-    memory, processes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"), len(study.programs)
-    limit = Path("/sys/fs/cgroup/memory.max")
-    if limit.is_file() and (text := limit.read_text().strip()).isdigit():
-        memory = min(memory, int(text))
+    memory, processes = _memory(), len(study.programs)
     if (needed := processes * _PROCESS_BYTES) > memory:
         raise UserError(
             f"Each role of each entrant is a process, and these {processes:,} need {needed / 2**30:.1f} GiB. "
@@ -86,7 +104,8 @@ async def _try(entrant: Entrant, study: Study, sandboxes: Sandboxes, processes: 
         given,
     ]
     launch = sandboxes.start(entrant, command, {})
-    child = await processes.start(*launch, processes.temporary / f"{entrant.who.slug}.log", inherit=False)
+    log = processes.temporary / f"{entrant.who.slug}.log"
+    child = await processes.start(*launch, log, inherit=False)
     seconds = _SCRIPT_SECONDS if entrant.command else study.hub.join_seconds
     if not (await asyncio.wait([child.exited], timeout=seconds))[0]:
         child.kill()
@@ -98,5 +117,12 @@ async def _try(entrant: Entrant, study: Study, sandboxes: Sandboxes, processes: 
         cause = ending.partition("It printed: ")[2] or ending
         # A missing module is seldom the sandbox's doing.
         advice = "" if obstacle() or "module" in cause else hint(cause, launch.environment)
-        return f"It does not load: {cause.rstrip('.')}.{advice}"
+        place = place_in_script(log.read_text(errors="replace")) if entrant.command else ""
+        return f"It does not load: {cause.rstrip('.')}{place}.{advice}"
     return None
+
+
+def place_in_script(printed: str) -> str:
+    """Such as " (agent.mjs, line 3)", from Node's last report of an error that nothing caught."""
+    places = _SCRIPT_PLACE.findall(printed[-_REPORT_CHARS:])
+    return f" ({unquote(places[-1][0])}, line {places[-1][1]})" if places else ""

@@ -31,6 +31,9 @@ _HINTS = {
         'reads only its own files. Grant others with files = ["PATH"] in its entry'
     ),
 }
+_GRANT = re.compile(
+    r" A confined agent is given few variables\.| (Grant|Raise) \w+ with [^.]{1,400} in its entry\."
+)
 
 
 class ConfinedWriter:
@@ -58,3 +61,8 @@ def hint(failure: str, given: Collection[str]) -> str:
     if name := next((word for word in words if word in os.environ and word not in given), None):
         return f' A confined agent is given few variables. Grant it with env = ["{name}"] in its entry.'
     return next((f" A confined agent {why}." for sign, why in _HINTS.items() if re.search(sign, failure)), "")
+
+
+def without_grants(failure: str) -> str:
+    """For an author who cannot edit the study. Nor is it their business which variables the host has."""
+    return _GRANT.sub("", failure)
