@@ -8,7 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -31,18 +31,22 @@ class Child(asyncio.Protocol):
 
     pid: int
 
-    def __init__(self, log: Path) -> None:
+    def __init__(self, log: Path, log_bytes: int = LOG_BYTES) -> None:
         self._loop = asyncio.get_running_loop()
         self.exited: asyncio.Future[int] = self._loop.create_future()
         self.drained: asyncio.Future[None] = self._loop.create_future()
+        self.on_output: Callable[[bytes], None] = lambda data: (
+            None
+        )  # It hears all, also once the log is full.
         self._log = log
-        self._room = LOG_BYTES - (log.stat().st_size if log.exists() else 0)
+        self._room = log_bytes - (log.stat().st_size if log.exists() else 0)
         self._tail = b""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.pipe = cast(asyncio.ReadTransport, transport)
 
     def data_received(self, data: bytes) -> None:
+        self.on_output(data)
         self._tail = (self._tail + data)[-2000:]
         if self._room > 0:
             self._room -= len(data)
@@ -106,7 +110,8 @@ class _Subprocess(Child, asyncio.SubprocessProtocol):
 class Processes:
     """It costs nothing until it is first used."""
 
-    def __init__(self) -> None:
+    def __init__(self, log_bytes: int = LOG_BYTES) -> None:
+        self._log_bytes = log_bytes
         self._mark = secrets.token_hex(16)
         self._children: set[Child] = set()
         self._reaper: subprocess.Popen[bytes] | None = None
@@ -140,7 +145,7 @@ class Processes:
         variables = {**(inherited() if inherit else {}), **variables}
         assert self.temporary  # The reaper must be there first.
         _, child = await asyncio.get_running_loop().subprocess_exec(
-            lambda: _Subprocess(log),
+            lambda: _Subprocess(log, self._log_bytes),
             *command,
             stdin=stdin,
             stdout=subprocess.PIPE,

@@ -15,7 +15,7 @@ from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from dealhall.analysis.files import write_results
 from dealhall.analysis.results import Results
@@ -39,7 +39,7 @@ from dealhall.runtime.folder import claim, fresh_folder, is_finished
 from dealhall.runtime.host_options import HostOptions, Invitation
 from dealhall.runtime.launcher import Launcher
 from dealhall.runtime.listeners import Listeners
-from dealhall.runtime.processes import Processes
+from dealhall.runtime.processes import LOG_BYTES, Processes
 from dealhall.runtime.supervisor import Supervisor
 from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.lineups import in_order_of_play, plans
@@ -64,6 +64,8 @@ class RunObserver:
 
 
 class Run:
+    log_bytes = LOG_BYTES  # Of each agent's output.
+
     def __init__(
         self, loaded: LoadedStudy, out: Path | None = None, options: HostOptions | None = None
     ) -> None:
@@ -159,7 +161,7 @@ class Run:
         study, past = self.study, workload.past
         schedule = StudySchedule(in_order_of_play(workload.plans, study), past.closed)
         confined = [entrant.who for entrant in study.agents if entrant.confined]
-        hub = Hub(
+        hub = self._make_hub(
             rules_half(study.game),
             schedule,
             hashes,
@@ -170,6 +172,9 @@ class Run:
             confined,
         )
         return self._make_server(hub, writer, after_each)
+
+    def _make_hub(self, *arguments: Any) -> Hub:
+        return Hub(*arguments)
 
     def _make_server(self, hub: Hub, writer: Appender, after_each: Callable[[], None]) -> Server:
         return Server(hub, writer, after_each)
@@ -195,7 +200,7 @@ class Run:
         hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
         async with AsyncExitStack() as stack:
             stack.callback(local.tidy)
-            stack.push_async_callback((processes := Processes()).close)
+            stack.push_async_callback((processes := Processes(self.log_bytes)).close)
             launcher = Launcher(processes, self.loaded.folder, folder / "logs/launcher.log")
             stack.push_async_callback(launcher.close)
             sandboxes = Sandboxes(replace(self.loaded, study=study), folder, processes)
