@@ -1,5 +1,7 @@
 """dealhall hall"""
 
+import math
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,13 +16,15 @@ if TYPE_CHECKING:
     from dealhall.runtime.listen_config import ListenConfig
 
 USUAL_PORT = 8400
+DATABASE_VARIABLE = "DEALHALL_DATABASE"
 
 Data = Annotated[Path | None, typer.Option(metavar="DIR", help="The hall's folder. It is made if it is new.")]
+OwnData = Annotated[Path, typer.Option(metavar="DIR", help="The hall's folder.")]
 Database = Annotated[
     str | None,
     typer.Option(
         metavar="URL",
-        envvar="DEALHALL_DATABASE",
+        envvar=DATABASE_VARIABLE,
         help="postgresql://USER:PASSWORD@HOST/NAME, in place of SQLite in the hall's folder.",
     ),
 ]
@@ -56,12 +60,22 @@ def hall(
         int, typer.Option(metavar="N", min=0, max=1000, help="On all ladders together.")
     ] = 32,
     disk_gb: Annotated[
-        float, typer.Option(metavar="GB", min=0, help="For the replays of ladder games.")
+        float, typer.Option(metavar="GB", min=0, max=10**6, help="For the replays of ladder games.")
     ] = 10,
+    cluster: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Play competitions' finals on this Dask scheduler's workers, or `local`."
+        ),
+    ] = None,
     trust: Trust = False,
 ) -> None:
     """Keep a hall open: accounts, ladders, competitions and live events, on one port."""
-    if context.invoked_subcommand:
+    if command := context.invoked_subcommand:
+        if data:
+            raise UserError(
+                f"Put the options after the command, as in: dealhall hall {command} --data {data}"
+            )
         return
     import asyncio
 
@@ -70,6 +84,9 @@ def hall(
 
     if not data:
         raise UserError("Name the hall's folder, as in: dealhall hall --data hall")
+    if math.isnan(rest + disk_gb):
+        raise UserError("--rest and --disk-gb must be numbers.")
+    os.environ.pop(DATABASE_VARIABLE, None)  # No agent is to inherit its password.
     listen = ListenConfig(
         ["ws"],
         host="127.0.0.1" if host == "localhost" else host,
@@ -88,6 +105,7 @@ def hall(
         rest_seconds=rest,
         games_at_once=games_at_once,
         disk_gb=disk_gb,
+        cluster=cluster,
         trusted=trust,
     )
     log.enable("warning")
@@ -95,22 +113,46 @@ def hall(
         asyncio.run(_keep_open(opened, listen))
 
 
+@app.command()
+def link(data: OwnData, database: Database = None) -> None:
+    """Print a new link that signs the owner in. The hall may be running."""
+    from dealhall.hall.accounts import owner_link
+    from dealhall.hall.home import look_into
+    from dealhall.hall.tables import Home
+
+    with look_into(data, database) as opened, opened.writing() as db:
+        base, secret = Home.of(db).address, owner_link(db)
+    print(f"The owner signs in at {base}/join/{secret}")
+    print("That link works once, for an hour. Earlier ones have stopped working.")
+
+
 async def _keep_open(hall: "Hall", listen: "ListenConfig") -> None:
     import asyncio
     import signal
 
-    from dealhall.hall.accounts import owner_link
     from dealhall.hall.ladders import open_public_ladders
+    from dealhall.hall.service import hold_database
     from dealhall.web.hall.site import served
 
-    notes, stop = open_public_ladders(hall), asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As it is under nohup.
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    with hall.database.opening():
+        notes = open_public_ladders(hall)
     async with served(hall, listen) as base:
-        with hall.writing() as db:
-            secret = owner_link(db)
+        secret = await asyncio.to_thread(_announce, hall, base)
         print(*(f"Note: {note}\n" for note in notes), sep="", end="")
         print(f"The hall is open at {base}")
         print(f"The owner signs in at {base}/join/{secret}")
         print("That link works once, for an hour. Ctrl-C stops the hall, and nothing is lost.", flush=True)
-        await stop.wait()
+        await hold_database(hall, stop)
+
+
+def _announce(hall: "Hall", base: str) -> str:
+    from dealhall.hall.accounts import owner_link
+    from dealhall.hall.tables import Home
+
+    with hall.database.opening(), hall.writing() as db:
+        Home.of(db).address = base
+        return owner_link(db)

@@ -5,6 +5,7 @@ from dealhall.hall.tables.base import Row
 from dealhall.hall.tables.bots import Bot, BotKind, Version, VersionStatus
 from dealhall.hall.tables.competitions import Competition, CompetitionStatus, Entry
 from dealhall.hall.tables.games import Game, GameStatus, Seat, Trouble
+from dealhall.hall.tables.home import Home
 from dealhall.hall.tables.ladders import Case, Ladder
 from dealhall.hall.tables.ratings import ALL_CASES, Rating, Tally
 
@@ -18,6 +19,7 @@ __all__ = [
     "Entry",
     "Game",
     "GameStatus",
+    "Home",
     "Ladder",
     "Link",
     "Rating",
