@@ -22,7 +22,7 @@ from dealhall.hall.tables import (
     Version,
     VersionStatus,
 )
-from dealhall.web.hall.routing import COOKIE
+from dealhall.web.hall.routing import cookie_name
 from tests.support.commands import start
 
 
@@ -66,7 +66,7 @@ class RunningHall:
     def cookie(self, name, kind=UserKind.ENTRANT):
         user = self.user(name, kind)
         with self.hall.writing() as db:
-            return {COOKIE: sign_in(db, user)}
+            return {cookie_name(self.url): sign_in(db, user)}
 
     def client(self, name=None, kind=UserKind.ENTRANT):
         """With no name, a visitor's. It does not follow redirects."""
@@ -76,9 +76,8 @@ class RunningHall:
     def page(self, browsers, path, name=None, kind=UserKind.ENTRANT, **options):
         page = browsers.open(f"{self.url}/static/shared/icon.svg", **options)
         if name:
-            page.context.add_cookies(
-                [{"name": COOKIE, "value": self.cookie(name, kind)[COOKIE], "url": self.url}]
-            )
+            ((key, value),) = self.cookie(name, kind).items()
+            page.context.add_cookies([{"name": key, "value": value, "url": self.url}])
         page.goto(self.url + path)
         return page
 

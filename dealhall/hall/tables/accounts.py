@@ -23,7 +23,17 @@ class User(Row):
     kind: Mapped[UserKind]
     password_hash: Mapped[str | None]
     disabled: Mapped[bool] = mapped_column(default=False)
+    invited_as: Mapped[str] = mapped_column(default="")  # The label of the link.
     created: Mapped[Now]
+
+
+class NameOutline(Row):
+    """Names that share an outline look alike."""
+
+    __tablename__ = "name_outlines"
+
+    outline: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
 
 
 class Link(Row):
@@ -36,7 +46,11 @@ class Link(Row):
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     kind: Mapped[UserKind | None]
     label: Mapped[str] = mapped_column(default="")
-    uses_left: Mapped[int]
+    made_by: Mapped[int | None] = mapped_column(ForeignKey("users.id"))  # None if the hall printed it.
+    places: Mapped[int] = mapped_column(default=1)
+    uses: Mapped[int] = mapped_column(default=0)
+    last_used: Mapped[float | None]
+    created: Mapped[Now]
     expires: Mapped[float]
 
 

@@ -28,4 +28,5 @@ _templates.filters["counted"] = counted
 
 
 def render(template: str, status: int, **facts: Any) -> Response:
-    return HTMLResponse(_templates.get_template(f"{template}.html.j2").render(facts), status, _HEADERS)
+    page = _templates.get_template(f"{template}.html.j2").render(facts)
+    return HTMLResponse(page.encode(errors="replace"), status, _HEADERS)  # A file's name may be no Unicode.

@@ -1,31 +1,48 @@
 """The hall's routes. Each says who may ask for it, and is given the visit with its user and its form."""
 
+import errno
 import inspect
-from collections.abc import Awaitable, Callable
+import ipaddress
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
+from sqlalchemy import exc
 from starlette.concurrency import run_in_threadpool
+from starlette.convertors import IntegerConvertor, register_url_convertor
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
-from starlette.routing import Route
-from starlette.types import Message
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Match, Route
+from starlette.types import Scope
 
+from dealhall.base import log
 from dealhall.base.errors import UserError
-from dealhall.broker.transports.listener import Caller
 from dealhall.hall.accounts import signed_in
 from dealhall.hall.home import Hall
 from dealhall.hall.service import Service
 from dealhall.hall.tables import User, UserKind
+from dealhall.web.hall.bodies import Body, check_text
 from dealhall.web.hall.rendering import render
 
-COOKIE = "dealhall"
 FORM_BYTES = 2**18
-_LARGEST_ID = 2**63 - 1
+_DISCARDED_BYTES = 2**30  # Of a member's upload that is too large. Beyond this, the connection is cut.
+_UPLOADS_AT_ONCE = 16
+
+_uploads: Counter[int] = Counter()  # That are arriving, by user.
+
+
+class _Id(IntegerConvertor):
+    regex = "[0-9]{1,18}"  # More would not fit in a database, and thousands make `int` raise.
+
+
+register_url_convertor("int", _Id())  # For every route that is made from here on.
 
 
 class Access(Enum):
@@ -51,6 +68,7 @@ class Visit:
     base: str  # The site's address, for links that are given to others.
     user: User | None
     form: FormData
+    proxied: bool = False
 
     @property
     def hall(self) -> Hall:
@@ -61,18 +79,33 @@ class Visit:
         assert self.user
         return self.user
 
+    @property
+    def address(self) -> str:
+        """The visitor's. Without a proxy, a header that names another can only be forged."""
+        if self.proxied and self.request.client:
+            with suppress(ValueError):
+                told = ipaddress.ip_address(self.request.client.host)
+                return (getattr(told, "ipv4_mapped", None) or told).packed[:8].hex()  # A /64 is one customer.
+        return bytes(self.request.state.caller.origin).hex()
+
     def id(self, name: str) -> int:
         """From the path."""
-        if (number := int(self.request.path_params[name])) > _LARGEST_ID:
+        if not re.fullmatch(_Id.regex, given := str(self.request.path_params[name])):
             raise NotFound
-        return number
+        return int(given)
 
     def text(self, name: str) -> str:
         """From the form, or else the query."""
         given = self.form.get(name, self.request.query_params.get(name, ""))
-        if not isinstance(given, str) or "\0" in given:
+        if not isinstance(given, str):
             raise UserError(f"The field {name!r} must be plain text.")
         return given
+
+    def number(self, name: str, least: int, most: int, default: int) -> int:
+        given = self.text(name).strip() or str(default)
+        if not (re.fullmatch(_Id.regex, given) and least <= int(given) <= most):
+            raise UserError(f"The field {name!r} takes a whole number from {least:,} to {most:,}.")
+        return int(given)
 
     def file(self, name: str) -> UploadFile | None:
         given = self.form.get(name)
@@ -115,59 +148,119 @@ def go_to(path: str) -> Response:
     return RedirectResponse(path, 303)
 
 
-def as_route(endpoint: Endpoint, service: Service, base: str) -> Route:
+def cookie_name(base: str) -> str:
+    """A browser keeps no cookies apart by port. The prefix makes it refuse this one from a sibling domain."""
+    site = urlsplit(base)
+    return "__Host-" * (site.scheme == "https") + "dealhall" + f"-{site.port}" * bool(site.port)
+
+
+def as_route(endpoint: Endpoint, service: Service, base: str, *, proxied: bool = False) -> Route:
     async def respond(request: Request) -> Response:
-        visit = Visit(request, service, base, None, FormData())
+        visit, body = Visit(request, service, base, None, FormData(), proxied), Body(request)
         try:
-            if secret := request.cookies.get(COOKIE):
-                visit.user = await run_in_threadpool(_user, service.hall, secret)
-            if kinds := endpoint.access.value:
-                if not visit.user:
-                    return go_to("/sign-in" + f"?next={quote(request.url.path)}" * (endpoint.method == "GET"))
-                if visit.user.kind not in kinds:
-                    raise HTTPException(
-                        403, f"This is only for {'a host' if len(kinds) > 1 else 'the owner'}."
-                    )
-            if endpoint.method == "POST":
-                visit.form = await _read_form(request, endpoint.most_bytes, known=bool(visit.user))
-            handler: Any = endpoint.handler
-            is_async = inspect.iscoroutinefunction(handler)
-            response: Response = await (handler(visit) if is_async else run_in_threadpool(handler, visit))
-        except (UserError, HTTPException) as error:
-            if request.url.path.startswith("/api/"):
+            response = await _answer(endpoint, visit, body)
+        except Exception as error:
+            if not (explained := _explained(error)):
                 raise
-            status, words = (
-                (error.status_code, error.detail) if isinstance(error, HTTPException) else (400, error)
-            )
-            return visit.page("error", status, words=str(words))
+            status, words = explained
+            if request.scope["path"].startswith("/api/"):
+                response = JSONResponse({"error": words}, status)
+            else:
+                response = await run_in_threadpool(visit.page, "error", status, words=words)
         finally:
             await visit.form.close()
+        await body.discard(_DISCARDED_BYTES if visit.user else endpoint.most_bytes)
         return response
 
     return Route(endpoint.path, respond, methods=[endpoint.method])
 
 
-def _user(hall: Hall, secret: str) -> User | None:
-    with hall.reading() as db:
-        return signed_in(db, secret)
+async def _answer(endpoint: Endpoint, visit: Visit, body: Body) -> Response:
+    request, is_post = visit.request, endpoint.method == "POST"
+    # The site has checked Origin. This also tells http from https, and stands in if a proxy drops that.
+    if is_post and request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+        raise HTTPException(403, "Requests from other sites are refused.")
+    if refusal := await _identify(endpoint, visit):
+        return refusal
+    if "\0" in request.scope["path"]:
+        raise NotFound
+    for name, value in request.query_params.multi_items():
+        check_text(name, value)
+    if is_post and visit.user and endpoint.most_bytes > FORM_BYTES:
+        visit.form = await _read_upload(visit.user, body, endpoint.most_bytes)
+        if refusal := await _identify(endpoint, visit):  # It may have taken hours.
+            return refusal
+    elif is_post:
+        visit.form = await body.form(endpoint.most_bytes)
+        body.take_time()
+    handler: Any = endpoint.handler
+    is_async = inspect.iscoroutinefunction(handler)
+    response: Response = await (handler(visit) if is_async else run_in_threadpool(handler, visit))
+    return response
 
 
-async def _read_form(request: Request, most_bytes: int, *, known: bool) -> FormData:
-    """Files go to the disk as they come, so a member's upload is not held to a stranger's limits."""
-    caller: Caller = request.state.caller
-    size = f"{most_bytes / 2**20:g} MiB" if most_bytes >= 2**20 else f"{most_bytes // 2**10} KiB"
-    too_large, received = HTTPException(413, f"That is over the limit of {size}."), 0
-    if known:
-        caller.admit(lambda: True)
+async def _identify(endpoint: Endpoint, visit: Visit) -> Response | None:
+    """Set the visit's user. Return the way to sign in, if that is needed."""
 
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        caller.release(count := len(message.get("body", b"")))
-        if (received := received + count) > most_bytes:
-            raise too_large
-        return message
+    def find(secret: str) -> User | None:
+        with visit.hall.reading() as db:
+            return signed_in(db, secret)
 
-    if int(request.headers.get("content-length", 0)) > most_bytes:
-        raise too_large
-    return await Request(request.scope, receive).form(max_files=100, max_fields=1000)
+    if secret := visit.request.cookies.get(cookie_name(visit.base)):
+        visit.user = await run_in_threadpool(find, secret)
+    if not (kinds := endpoint.access.value):
+        return None
+    if not visit.user:
+        path, query = visit.request.scope["raw_path"], visit.request.scope["query_string"]
+        back = quote(path + b"?" * bool(query) + query)
+        return go_to(f"/sign-in?next={back}" if endpoint.method == "GET" else "/sign-in")
+    if visit.user.kind not in kinds:
+        raise HTTPException(403, f"This is only for {'a host' if len(kinds) > 1 else 'the owner'}.")
+    return None
+
+
+async def _read_upload(user: User, body: Body, most_bytes: int) -> FormData:
+    if _uploads[user.id] >= _UPLOADS_AT_ONCE:
+        raise HTTPException(429, f"You are sending {_UPLOADS_AT_ONCE} uploads already. Wait for those.")
+    _uploads[user.id] += 1
+    try:
+        body.take_time()
+        return await body.form(most_bytes)
+    finally:
+        _uploads[user.id] -= 1
+
+
+def _explained(error: Exception) -> tuple[int, str] | None:
+    """A status and a sentence, unless it is a fault in our code."""
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, UserError):
+        return 400, str(error)
+    if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
+        log.warning("the database failed", cause=" ".join(str(getattr(error, "orig", error)).split()))
+        return 503, "The hall cannot use its database just now. Try again in a minute."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        log.warning("the disk is full")
+        return 503, "The hall's disk is full. Tell its owner."
+    return None
+
+
+class Elsewhere(Route):
+    """The page for a path that none of `routes` has, with or without a last slash."""
+
+    def __init__(self, routes: Sequence[BaseRoute], service: Service, base: str) -> None:
+        def refuse(visit: Visit) -> Response:
+            raise NotFound
+
+        page = as_route(Endpoint("GET", "/{path:path}", Access.ANYONE, refuse, 0), service, base)
+        super().__init__(page.path, page.endpoint, methods=["GET", "POST"])
+        self._routes = list(routes)
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        bare = scope["path"].rstrip("/")
+        near = [{**scope, "path": path} for path in (bare, f"{bare}/")]
+        if bare.startswith("/static/") or any(
+            route.matches(one)[0] is not Match.NONE for route in self._routes for one in near
+        ):
+            return Match.NONE, {}
+        return super().matches(scope)

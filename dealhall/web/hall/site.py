@@ -12,12 +12,14 @@ from dealhall.hall.service import running
 from dealhall.protocol.address import is_loopback, join_host
 from dealhall.runtime.listen_config import ListenConfig
 from dealhall.web.game_files import all_game_routes
-from dealhall.web.hall import ladder_pages
+from dealhall.web.hall import account_pages, ladder_pages, people_pages
 from dealhall.web.hall.bot_sockets import relay
-from dealhall.web.hall.routing import as_route
+from dealhall.web.hall.routing import Elsewhere, as_route
 from dealhall.web.site import bind, serving, site
 
 ENDPOINTS = [
+    *account_pages.routes,
+    *people_pages.routes,
     *ladder_pages.routes,
 ]
 
@@ -29,9 +31,12 @@ async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
         tls, port = listen.tls(), bound.getsockname()[1]
         base = listen.public_url or f"{'https' if tls else 'http'}://{join_host(listen.name, port)}"
         async with running(hall) as service:
-            routes: list[BaseRoute] = [as_route(endpoint, service, base) for endpoint in ENDPOINTS]
+            service.keep(account_pages.forget_expired, every=3600)
+            proxied = bool(listen.public_url)
+            routes: list[BaseRoute] = [as_route(one, service, base, proxied=proxied) for one in ENDPOINTS]
             routes.append(WebSocketRoute("/ws", partial(relay, service.bot_socket)))
             routes += all_game_routes()
+            routes.append(Elsewhere(routes, service, base))
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
             async with serving(site(routes, names, listen.public_url), bound, tls):
                 yield base
