@@ -5,13 +5,16 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from dealhall.hall.home import Hall
 from dealhall.hall.tables import Game, GameStatus, Home, Seat, Trouble
 
 _AT_ONCE = 200  # Other writers wait for one batch.
+# A bot that writes all it may makes a replay a hundred times the usual size. Those cannot push out the rest.
+_LARGE_BYTES = 2**20
+_LARGE_SHARE = 0.5
 _LOCK = "replays.lock"
 
 
@@ -48,23 +51,40 @@ def remove_old_replays(hall: Hall) -> bool:
 
 
 def _give_up_oldest(db: Session, home: Home, budget: float) -> list[int]:
-    """It reads only the games since the last call, and those that it gives up."""
+    """It reads only the games since the last call, and passes over an older one at most twice."""
     playing = db.scalar(select(func.min(Game.id)).filter_by(status=GameStatus.PLAYING))
     over = playing - 1 if playing else db.scalar(select(func.max(Game.id))) or 0
-    since = select(func.coalesce(func.sum(Game.bytes), 0))
-    home.replay_bytes += db.scalars(since.where(Game.id > home.counted_to, Game.id <= over)).one()
-    home.counted_to = over
-    excess = home.replay_bytes + db.scalars(since.where(Game.id > over)).one() - budget
-    if excess <= 0:
+    counted = _bytes(db, Game.id > home.counted_to, Game.id <= over)
+    home.replay_bytes, home.large_bytes = home.replay_bytes + counted[0], home.large_bytes + counted[1]
+    home.counted_to, later = over, _bytes(db, Game.id > over)
+    if (excess := home.replay_bytes + later[0] - budget) <= 0:
         return []
-    kept = select(Game).where(Game.id > home.removed_to, Game.bytes > 0).order_by(Game.id).limit(_AT_ONCE)
-    given_up = []
-    for game in db.scalars(kept).all():
-        if excess > 0:
-            excess -= game.bytes
-            home.replay_bytes -= game.bytes if game.id <= over else 0
-            home.removed_to, game.bytes = min(game.id, over), 0
-            given_up.append(game.id)
+    after = home.removed_to
+    if only_large := (large_excess := home.large_bytes + later[1] - _LARGE_SHARE * budget) > 0:
+        after, excess = max(after, home.large_removed_to), min(excess, large_excess)
+    kept = select(Game.id, Game.bytes).where(Game.bytes > (_LARGE_BYTES if only_large else 0))
+    given_up: list[int] = []
+    while excess > 0 and len(given_up) < _AT_ONCE:
+        if not (oldest := db.execute(kept.where(Game.id > after).order_by(Game.id).limit(1)).first()):
+            break
+        after, size = oldest
+        given_up.append(after)
+        excess -= size
+        if after <= over:
+            home.replay_bytes -= size
+            home.large_bytes -= size if size > _LARGE_BYTES else 0
+    if only_large:
+        home.large_removed_to = min(after, over)
+    else:
+        home.removed_to = min(after, over)
+    db.execute(update(Game).where(Game.id.in_(given_up)).values(bytes=0))
     versions = select(Seat.version_id).where(Seat.game_id.in_(given_up))
     db.execute(delete(Trouble).where(Trouble.version_id.in_(versions), Trouble.game_id.in_(given_up)))
     return given_up
+
+
+def _bytes(db: Session, *which: ColumnElement[bool]) -> tuple[int, int]:
+    """Of all of those games, and of the large ones."""
+    sums = func.sum(Game.bytes), func.sum(Game.bytes).filter(Game.bytes > _LARGE_BYTES)
+    total, large = db.execute(select(*sums).where(*which)).one()
+    return total or 0, large or 0

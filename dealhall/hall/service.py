@@ -1,11 +1,14 @@
 """A running hall, apart from its site: the processes and tasks that it keeps going."""
 
 import asyncio
+import os
 import sys
 import time
 import traceback
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 
 from dealhall.base import log
 from dealhall.hall.database import Unavailable, full_disk_explained
@@ -37,6 +40,7 @@ class Service:
         self.hall = hall
         self.jobs = Jobs(hall, processes)
         self.bot_socket = processes.temporary / "bots"  # Where the ladders' process takes connected bots.
+        self.connected = Counter[int]()  # The connections that each bot has open, by its id.
         self._processes = processes
         self._tasks: list[asyncio.Task[None]] = []
         self._warnings = Warnings()
@@ -71,7 +75,8 @@ class Service:
         command = sys.executable, "-P", "-m", "dealhall.hall.play", str(self.bot_socket)
         variables = self.hall.variables | {"TMPDIR": str(self._processes.temporary)}
         began = time.monotonic()
-        child = await self._processes.start(command, self.hall.folder, variables, self._log.path)
+        child = await self._processes.start(command, self.hall.folder, variables, Path(os.devnull))
+        child.on_output = self._log.add
         self._log.crashed(ending := await child.ending())
         wait = self._restarts.after(time.monotonic() - began)
         log.warning(f"the ladders stopped, and go on in {wait:g} s", cause=ending, log=str(self._log.crash))

@@ -20,12 +20,12 @@ from dealhall.hall.tables import (
     VersionStatus,
 )
 
-GB = 10**9
+USUAL = 10**6
 
 
 @pytest.fixture
 def hall(tmp_path, database):
-    with claim(Settings(data=tmp_path / "hall", database=database, disk_gb=3)) as hall:
+    with claim(Settings(data=tmp_path / "hall", database=database, disk_gb=0.003)) as hall:
         with hall.writing() as db:
             for row in (
                 Ladder(game="bargain", public=True),
@@ -38,10 +38,9 @@ def hall(tmp_path, database):
         yield hall
 
 
-def play(hall, *numbers, status=GameStatus.FINISHED):
+def play(hall, *numbers, status=GameStatus.FINISHED, size=USUAL):
     with hall.writing() as db:
         for number in numbers:
-            size = GB * (status is GameStatus.FINISHED)
             db.add(Game(id=number, ladder_id=1, case_id=1, status=status, bytes=size))
             db.flush()
             db.add(Seat(game_id=number, version_id=1, agent="Ann", role="buyer", score=0.5))
@@ -61,7 +60,7 @@ def kept(hall):
 
 def test_the_oldest_go_with_their_troubles_even_past_a_game_that_is_slow_to_end(hall, monkeypatch):
     play(hall, 997, 998)
-    play(hall, 999, status=GameStatus.PLAYING)
+    play(hall, 999, status=GameStatus.PLAYING, size=0)
     assert kept(hall) == [997, 998, 999]
     play(hall, 1000, 1001, 1002, 1003)
     with replays_kept(hall):
@@ -71,13 +70,23 @@ def test_the_oldest_go_with_their_troubles_even_past_a_game_that_is_slow_to_end(
         remove_old_replays(hall)
     assert kept(hall) == [999, 1001, 1002, 1003]
     with hall.writing() as db:
-        db.merge(Game(id=999, status=GameStatus.FINISHED, bytes=GB))
+        db.merge(Game(id=999, status=GameStatus.FINISHED, bytes=USUAL))
     assert kept(hall) == [1001, 1002, 1003]
     assert not (hall.folder / "games/0").exists()
     hall.settings.disk_gb = 0
     assert kept(hall) == []
     with hall.reading() as db:
         assert db.scalar(select(func.sum(Seat.score))) == 3.5
+
+
+@pytest.mark.parametrize("database", [None])
+def test_large_replays_push_out_no_more_than_half_of_the_others(hall):
+    hall.settings.disk_gb = 0.008
+    play(hall, 1, 2, 3, 4, 5, 6)
+    play(hall, 7, 8, 9, 10, size=2 * USUAL)
+    assert kept(hall) == [3, 4, 5, 6, 9, 10]
+    play(hall, 11, 12, 13, 14, 15)
+    assert kept(hall) == [10, 11, 12, 13, 14, 15]
 
 
 @pytest.mark.parametrize("database", [None])
