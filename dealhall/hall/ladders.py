@@ -1,5 +1,6 @@
 """Opens ladders, with their cases and their house bots."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +24,9 @@ from dealhall.study.file_format import StudyTable
 from dealhall.study.preflight import prepared
 
 DRAWN = "drawn"  # The case in which each game draws its own.
+MOST_CASES = 100  # On a ladder, or in an upload.
+_CASE_BYTES = 2**20  # Each game checks its case anew, and its journal holds it.
+_LONGEST_NAME = 70
 _MOST_EPISODES = 4
 
 
@@ -36,28 +40,61 @@ class CaseDraft(NamedTuple):
 def read_cases(game: str, rules: Mapping[str, Any], folder: Path) -> list[CaseDraft]:
     """The cases of a study with these [rules], whose scenario files are found from `folder`."""
     kind, authoring, source = rules_half(game), authoring_of(game), ArgumentSource(Path())
-    given = dict(rules) if rules.get("scenarios") else {**authoring.rules, **rules}
-    top = StudyTable(game=game, rules=given, agents=[{}])
+    unused = set(kind.rules_type.for_drawing if rules.get("scenarios") else ())
+    usual = {key: value for key, value in authoring.rules.items() if key not in unused}
+    top = StudyTable(game=game, rules=usual | dict(rules), agents=[{}])
+    if len(drafts := read_drafts(source, top, kind, folder)[1]) > MOST_CASES:
+        raise UserError(f"That makes {len(drafts):,} cases, and the limit is {MOST_CASES}.")
     cases = []
-    for draft in read_drafts(source, top, kind, folder)[1]:
-        # Each is played alone, and so may have other roles than it would beside the rest.
-        alone = draft.rules.model_dump(exclude={"roles"}, exclude_defaults=True)
+    for draft in drafts:
+        # Each is played alone, and so may have other roles than it would beside the rest. Defaults are
+        # written out, since a later release's must not change a case that has ratings.
+        alone = draft.rules.model_dump(exclude={"roles", *unused})
         roles, (own,) = read_drafts(source, top.model_copy(update={"rules": alone}), kind, folder)
-        name = draft.name if draft.name != "main" else _name_of(rules)
+        name = draft.name if len(drafts) > 1 or draft.name != "main" else _name_of(rules)
+        if sum((seats := authoring.seats_for(own.rules, roles)).values()) < 2:
+            raise UserError(f"The case {name!r} has one seat, and bots are rated against each other.")
         episodes = 1 if kind.round_robin else min(authoring.episodes, _MOST_EPISODES)
-        cases.append(CaseDraft(name, alone, authoring.seats_for(own.rules, roles), episodes))
+        cases.append(CaseDraft(name, alone, seats, episodes))
     return cases
 
 
 def _name_of(rules: Mapping[str, Any]) -> str:
-    files = rules.get("scenarios")
-    return Path(files).stem if isinstance(files, str) else "cases" if files else DRAWN
+    """Where the game does not name its cases, all of a file's scenarios are one case, called as it is."""
+    if not (files := rules.get("scenarios")):
+        return DRAWN
+    file = files[0] if isinstance(files, list) and len(files) == 1 else files
+    words = "".join(filter(str.isprintable, Path(file).stem)) if isinstance(file, str) else ""
+    return words.lstrip("=+-@ ")[:_LONGEST_NAME].strip() or "cases"
+
+
+def case_names(db: Session, ladder: int) -> dict[int, str]:
+    """By id, without reading the cases themselves."""
+    rows = db.execute(select(Case.id, Case.name).filter_by(ladder_id=ladder).order_by(Case.id))
+    return dict(rows.all())
+
+
+def add_cases(db: Session, ladder: int, cases: list[CaseDraft]) -> list[Case]:
+    taken = set(map(name_key, case_names(db, ladder).values()))
+    if (total := len(taken) + len(cases)) > MOST_CASES:
+        raise UserError(f"That makes {total:,} cases, and a ladder may have {MOST_CASES}.")
+    for case in cases:
+        if (key := name_key(case.name)) in taken:
+            raise UserError(
+                f"This ladder has a case called {case.name!r} already. Give this one another name."
+            )
+        if len(json.dumps(case.rules)) > _CASE_BYTES:
+            raise UserError(f"The case {case.name!r} is over {_CASE_BYTES // 2**20} MiB once it is read.")
+        taken.add(key)
+    db.add_all(rows := [Case(ladder_id=ladder, **case._asdict()) for case in cases])
+    db.flush()
+    return rows
 
 
 def open_ladder(db: Session, game: str, cases: list[CaseDraft], *, public: bool) -> Ladder:
     db.add(ladder := Ladder(game=game, public=public))
     db.flush()
-    db.add_all(Case(ladder_id=ladder.id, **case._asdict()) for case in cases)
+    add_cases(db, ladder.id, cases)
     add_house_bots(db, ladder)
     return ladder
 

@@ -102,6 +102,11 @@ class Episode:
         return any("void" in result for result in self.of_type("result"))
 
     @property
+    def is_veiled(self) -> bool:
+        """Some brief tells only where its seat sat, so nothing says what the talk is about."""
+        return any("facts" not in brief for brief in self.briefs.values())
+
+    @property
     def is_imported(self) -> bool:
         return self.game.name == Talk.name
 
@@ -154,6 +159,8 @@ class Episode:
             return Reading(unread=Unread.WORDS_WITHDRAWN)
         if not moves:
             return Reading(unread=Unread.NO_TEXT)
+        if self.is_veiled:
+            return Reading(unread=Unread.NO_TERMS)
         reader = self._grounding.reader if self._grounding else read_table
         return reader(self, self.seats_at[table], [Line(move["seat"], move["text"]) for move in moves])
 

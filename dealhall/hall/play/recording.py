@@ -1,6 +1,7 @@
 """Enters games in the database. The journal says whether one was finished, and it is counted just once."""
 
 import shutil
+import traceback
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -12,11 +13,12 @@ from dealhall.analysis.bundles.masking import Mask
 from dealhall.analysis.luck import luck_of
 from dealhall.analysis.parts import part_of
 from dealhall.hall.home import Hall
+from dealhall.hall.play.findings import Found, count_findings, read_findings
 from dealhall.hall.play.matchmaking import Pairing
 from dealhall.hall.tables import Game, GameStatus, Seat, Tally, Trouble
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import Incident, incidents, outcomes
-from dealhall.journal.store import Journal, prepare_folder
+from dealhall.journal.store import Damaged, Journal, prepare_folder
 from dealhall.protocol.games import public_half
 from dealhall.runtime.folder import is_finished
 
@@ -48,11 +50,10 @@ def games_in_play(hall: Hall) -> list[int]:
 
 def end_game(hall: Hall, number: int) -> None:
     """Count it if its journal is finished, and otherwise void it. Doing so again changes nothing."""
-    folder, results = hall.game_folder(number), {}
-    if is_finished(folder):
-        prepare_folder(folder)
-        with Journal(folder) as journal:
-            results = read_results(journal)
+    with hall.reading() as db:
+        if db.get_one(Game, number).status is not GameStatus.PLAYING:
+            return
+    results, findings = _read(folder := hall.game_folder(number))
     if not results:
         shutil.rmtree(folder, ignore_errors=True)
     size = _size(folder)
@@ -63,6 +64,29 @@ def end_game(hall: Hall, number: int) -> None:
         seats = db.scalars(select(Seat).filter_by(game_id=number)).all() if results else []
         for seat, opponent in zip(seats, reversed(seats), strict=True):
             _count(db, game, seat, opponent, results[seat.agent])
+            if findings is not None:
+                count_findings(db, seat, findings)
+
+
+def _read(folder: Path) -> tuple[dict[str, Result], list[Found] | None]:
+    try:
+        if not is_finished(folder):
+            return {}, None
+        prepare_folder(folder)
+        with Journal(folder) as journal:
+            return read_results(journal), _findings(journal)
+    except Damaged:  # Trying again would never mend it.
+        traceback.print_exc()
+        return {}, None
+
+
+def _findings(journal: Journal) -> list[Found] | None:
+    """A fault in the analysis leaves the game unexamined, and it still counts."""
+    try:
+        return read_findings(journal)
+    except Exception:
+        traceback.print_exc()
+        return None
 
 
 def read_results(journal: Journal) -> dict[str, Result]:

@@ -4,19 +4,21 @@ from dealhall.hall.tables.accounts import Link, SignIn, User, UserKind
 from dealhall.hall.tables.base import Row
 from dealhall.hall.tables.bots import Bot, BotKind, Version, VersionStatus
 from dealhall.hall.tables.competitions import Competition, CompetitionStatus, Entry
-from dealhall.hall.tables.games import Game, GameStatus, Seat, Trouble
+from dealhall.hall.tables.games import EXAMINED, FindingCount, Game, GameStatus, Seat, Trouble
 from dealhall.hall.tables.home import Home
 from dealhall.hall.tables.ladders import Case, Ladder
 from dealhall.hall.tables.ratings import ALL_CASES, Rating, Tally
 
 __all__ = [
     "ALL_CASES",
+    "EXAMINED",
     "Bot",
     "BotKind",
     "Case",
     "Competition",
     "CompetitionStatus",
     "Entry",
+    "FindingCount",
     "Game",
     "GameStatus",
     "Home",

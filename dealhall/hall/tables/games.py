@@ -2,10 +2,12 @@
 
 from enum import StrEnum, auto
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import JSON, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from dealhall.hall.tables.base import Id, Now, Row
+
+EXAMINED = ""  # The kind of finding that counts every game that was examined.
 
 
 class GameStatus(StrEnum):
@@ -16,7 +18,11 @@ class GameStatus(StrEnum):
 
 class Game(Row):
     __tablename__ = "games"
-    __table_args__ = (Index(None, "status", "id"), Index(None, "ladder_id", "id"))
+    __table_args__ = (
+        Index(None, "status", "id"),
+        Index(None, "ladder_id", "status", "id"),
+        Index(None, "case_id", "status", "id"),
+    )
 
     id: Mapped[Id]
     ladder_id: Mapped[int] = mapped_column(ForeignKey("ladders.id"))
@@ -39,6 +45,18 @@ class Seat(Row):
     score: Mapped[float | None]
     matched: Mapped[float | None]  # The share of its episodes.
     left: Mapped[bool] = mapped_column(default=False)
+
+
+class FindingCount(Row):
+    """The games in which a version had one kind of grounding finding, as anybody or its author may know."""
+
+    __tablename__ = "finding_counts"
+
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    for_author: Mapped[bool] = mapped_column(primary_key=True)
+    games: Mapped[int]
+    examples: Mapped[list[list[int]]] = mapped_column(JSON)  # The latest few, as game, episode and move.
 
 
 class Trouble(Row):

@@ -1,12 +1,129 @@
-"""The ladders' pages."""
+"""The home page, each ladder's page, and the same standings as JSON."""
 
-from starlette.responses import Response
+import shutil
+import tempfile
+from pathlib import Path
 
-from dealhall.web.hall.routing import Access, Routes, Visit
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
+
+from dealhall.base.errors import UserError
+from dealhall.hall.access import may_see, path_of, title_of
+from dealhall.hall.archives import UPLOAD_BYTES, store_upload
+from dealhall.hall.ladders import MOST_CASES, CaseDraft, add_cases, case_names
+from dealhall.hall.leaderboard import leaderboard
+from dealhall.hall.results import ladder_games
+from dealhall.hall.tables import ALL_CASES, Ladder, UserKind
+from dealhall.hall.uploaded_cases import READING_SECONDS, cases_in
+from dealhall.protocol.games import listed
+from dealhall.protocol.registry import manifests
+from dealhall.web.hall.routing import FORM_BYTES, Access, NotFound, Routes, Visit, go_to
 
 routes = Routes()
 
 
+def visible_ladder(db: Session, visit: Visit, id: int) -> Ladder:
+    if not ((ladder := db.get(Ladder, id)) and may_see(db, visit.user, ladder)):
+        raise NotFound
+    return ladder
+
+
+def whole_number(visit: Visit, name: str) -> int:
+    """From the query. 0 if it is not given."""
+    return visit.number(name, 0, 10**15, 0)
+
+
 @routes.get("/", Access.ANYONE)
 def home(visit: Visit) -> Response:
-    return visit.page("layout")
+    with visit.hall.reading() as db:
+        ladders = db.scalars(select(Ladder).where(Ladder.public).order_by(Ladder.game)).all()
+        return visit.page(
+            "home",
+            playing=[(ladder, leaderboard(db, ladder.id)) for ladder in ladders if ladder.playing],
+            paused=[ladder for ladder in ladders if not ladder.playing],
+        )
+
+
+@routes.get("/ladders/{ladder:int}", Access.ANYONE)
+def ladder_page(visit: Visit, mistake: str = "") -> Response:
+    case, before = whole_number(visit, "case"), whole_number(visit, "before")
+    with visit.hall.reading() as db:
+        ladder = visible_ladder(db, visit, visit.id("ladder"))
+        if case not in (cases := case_names(db, ladder.id)) and case != ALL_CASES:
+            raise NotFound
+        is_owner = bool(visit.user and visit.user.kind is UserKind.OWNER)
+        return visit.page(
+            "ladder",
+            400 if mistake else 200,
+            mistake=mistake,
+            ladder=ladder,
+            title=title_of(db, ladder),
+            about=path_of(db, ladder),
+            cases=cases,
+            case=case,
+            rows=leaderboard(db, ladder.id, case),
+            games=ladder_games(db, ladder.id, case, before),
+            takes_cases=is_owner and _takes_cases(ladder),
+            limits={"cases": MOST_CASES, "mib": UPLOAD_BYTES // 2**20},
+        )
+
+
+def _takes_cases(ladder: Ladder) -> bool:
+    return ladder.public and bool(getattr(manifests().get(ladder.game), "scenarios", None))
+
+
+@routes.post("/ladders/{ladder:int}/cases", Access.OWNER, UPLOAD_BYTES + FORM_BYTES)
+async def add_case(visit: Visit) -> Response:
+    hall, id = visit.hall, visit.id("ladder")
+
+    def store(folder: str) -> tuple[str, Path]:
+        with hall.reading() as db:
+            if not _takes_cases(ladder := visible_ladder(db, visit, id)):
+                raise NotFound
+        if not (file := visit.file("file")):
+            raise UserError("Choose the case's file, or a zip of its folder.")
+        return ladder.game, store_upload(file.file, file.filename or "", Path(folder, "case"))
+
+    def add(cases: list[CaseDraft]) -> int:
+        with hall.writing() as db:
+            return add_cases(db, id, cases)[0].id
+
+    folder = await run_in_threadpool(tempfile.mkdtemp, dir=visit.service.bot_socket.parent)
+    try:
+        game, path = await run_in_threadpool(store, folder)
+        found = await visit.service.jobs.run(READING_SECONDS, cases_in, game, str(path), {})
+        case = await run_in_threadpool(add, [CaseDraft(**one) for one in found])
+    except UserError as mistake:
+        return await run_in_threadpool(ladder_page, visit, f"The case was not added. {mistake}")
+    finally:
+        await run_in_threadpool(shutil.rmtree, folder, ignore_errors=True)
+    return go_to(f"/ladders/{id}?case={case}")
+
+
+@routes.get("/api/ladder", Access.ANYONE)
+def ladder_as_json(visit: Visit) -> Response:
+    with visit.hall.reading() as db:
+        ladders = {one.game: one.id for one in db.scalars(select(Ladder).where(Ladder.public))}
+        ladder, case = _chosen("game", visit.text("game"), ladders), ALL_CASES
+        if name := visit.text("case"):
+            case = _chosen("case", name, {name: id for id, name in case_names(db, ladder).items()})
+        rows = leaderboard(db, ladder, case)
+    return JSONResponse(
+        [
+            {"name": row.name, **row.rated._asdict(), "provisional": row.rated.provisional}
+            | {"id": row.bot, "author": row.author, "version": row.version}
+            for row in rows
+        ]
+    )
+
+
+def _chosen(what: str, name: str, known: dict[str, int]) -> int:
+    if name in known:
+        return known[name]
+    choices = f"Choose {listed(sorted(known), 'or')}." if known else "There is none."
+    if not name:
+        raise UserError(f"Name a {what}, with ?{what}=NAME. {choices}")
+    raise HTTPException(404, f"There is no ladder for the {what} {name[:80]!r}. {choices}")

@@ -12,7 +12,7 @@ from dealhall.hall.service import running
 from dealhall.protocol.address import is_loopback, join_host
 from dealhall.runtime.listen_config import ListenConfig
 from dealhall.web.game_files import all_game_routes
-from dealhall.web.hall import account_pages, ladder_pages, people_pages
+from dealhall.web.hall import account_pages, ladder_pages, people_pages, replay_pages, result_pages
 from dealhall.web.hall.bot_sockets import relay
 from dealhall.web.hall.routing import Elsewhere, as_route
 from dealhall.web.site import bind, serving, site
@@ -21,6 +21,8 @@ ENDPOINTS = [
     *account_pages.routes,
     *people_pages.routes,
     *ladder_pages.routes,
+    *replay_pages.routes,
+    *result_pages.routes,
 ]
 
 

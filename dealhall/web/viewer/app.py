@@ -26,7 +26,7 @@ from dealhall.web.viewer.seat_view import records_for
 from dealhall.web.viewer.series import series
 
 Query = Mapping[str, str]
-_RECORDS_AT_ONCE = 50
+RECORDS_AT_ONCE = 50
 
 
 class Viewer:
@@ -59,14 +59,14 @@ class Viewer:
                     "This link is to another run. Open that run with dealhall view, and try again."
                 )
             with Reader(self._journal) as reader:
-                return _json(answer(reader, request.query_params))
+                return as_json(answer(reader, request.query_params))
 
         return Route(f"/api/{name}", endpoint)
 
     async def _redeem(self, request: Request) -> Response:
         _admit(request, self.ticket)
         self.ticket = None
-        return _json({"key": self.key})
+        return as_json({"key": self.key})
 
     def _run(self, reader: Reader, query: Query) -> Any:
         return {
@@ -77,11 +77,11 @@ class Viewer:
         }
 
     def _episodes(self, reader: Reader, query: Query) -> Any:
-        limit = min(_number(query.get("limit", "0")) or listing.PAGE, listing.PAGE)
-        return listing.page(reader, self._examiner, _filter(query), _number(query.get("after", "0")), limit)
+        limit = min(number_in(query.get("limit", "0")) or listing.PAGE, listing.PAGE)
+        return listing.page(reader, self._examiner, _filter(query), number_in(query.get("after", "0")), limit)
 
     def _kinds(self, reader: Reader, query: Query) -> Any:
-        numbers = map(_number, query.get("episodes", "").split(",")[: listing.PAGE])
+        numbers = map(number_in, query.get("episodes", "").split(",")[: listing.PAGE])
         return {number: self._examiner.kinds(reader, number) for number in numbers}
 
     def _episode(self, reader: Reader, query: Query) -> Any:
@@ -93,9 +93,9 @@ class Viewer:
         return self._examiner.examine(reader, read_transcript(reader, _chosen(reader, query)))
 
     def _records(self, reader: Reader, query: Query) -> Any:
-        start = _number(query.get("after", "0"))
+        start = number_in(query.get("after", "0"))
         records = records_for(read_transcript(reader, _chosen(reader, query)), query.get("seat"))
-        return records[start : start + _RECORDS_AT_ONCE]
+        return records[start : start + RECORDS_AT_ONCE]
 
     def _series(self, reader: Reader, query: Query) -> Any:
         return series(reader, _chosen(reader, query), query.get("kind", ""), query.get("seat"))
@@ -109,11 +109,11 @@ def _admit(request: Request, secret: str | None) -> None:
         )
 
 
-def _json(value: Any) -> Response:
+def as_json(value: Any) -> Response:
     return Response(json.dumps(value, separators=(",", ":"), default=repr), media_type="application/json")
 
 
-def _number(word: str) -> int:
+def number_in(word: str) -> int:
     if not (word.isascii() and word.isdigit() and len(word) < 16):
         raise UserError(f"{word[:40]!r} is not an episode's number.")
     return int(word)
@@ -126,7 +126,7 @@ def _filter(query: Query) -> Filter:
 
 def _chosen(reader: Reader, query: Query) -> int:
     if "episode" in query:
-        return _number(query["episode"])
+        return number_in(query["episode"])
     if first := reader.after(0):
         return first[0]
     raise UserError("No episode has begun yet.")

@@ -15,49 +15,56 @@ from dealhall.web.viewer.outcomes import Outcomes, ways_of
 from dealhall.web.viewer.reader import Reader, label, source_in
 from dealhall.web.viewer.search import FIELDS, Search
 from dealhall.web.viewer.seat_view import events_for, records_for
-from dealhall.web.viewer.wording import MISFIT, Wording
+from dealhall.web.viewer.wording import MISFIT, Wording, is_brief
 
 Json = dict[str, Any]
 
 
 def episode(reader: Reader, number: int, seat: str | None, wanted: Filter) -> Json:
-    transcript, game, search = read_transcript(reader, number), reader.game, wanted.search
-    whole = Episode(transcript, game)
-    events = events_for(transcript, seat)
-    wording = Wording(game, events.values())
-    outcomes = Outcomes(whole, events, wording)
-    briefs: dict[str, Event] = {e["seat"]: e | {"id": id} for id, e in events.items() if e["type"] == "brief"}
-    results = {event["seat"]: event for event in events.values() if event["type"] == "result"}
-    tables: dict[int, Json] = {}
-    for name, brief in briefs.items():
-        for table in brief["tables"]:
-            shown = tables.setdefault(table["table"], {"table": table["table"], "seats": table["seats"]})
-            known = {"seat": name, "facts": table["facts"], "words": wording.facts(table["facts"])}
-            if len(briefs) <= 2:  # More would be too long to read side by side.
-                known["told"] = wording.brief(brief, table["facts"])
-            shown.setdefault("known", []).append(known)
-    for table in tables.values():
-        table["ending"] = outcomes.of_table(table["table"])
-    way = (wanted.outcome or wanted.searched_way(game)) if seat is None else ""
-    met = {*briefs, *(name for table in tables.values() for name in table["seats"])}
-    plan, for_panels = transcript.plan, part_of(reader.header.study.game, "panel_facts")
-    return {
-        "episode": number,
-        "seat": seat,
-        "source": source_in(transcript) if seat is None else None,
+    transcript = read_transcript(reader, number)
+    plan = transcript.plan
+    return drawn(transcript, reader.header.study.game, reader.game, seat, wanted) | {
         "run": run_mark(reader.header),
         "version": reader.version,
         "previous": next(iter(reader.before(number)), None),
         "next": next(iter(reader.after(number)), None),
+        **({"condition": plan.condition, "block": plan.block} if seat is None else {}),
+    }
+
+
+def drawn(transcript: Transcript, game_name: str, game: Public, seat: str | None, wanted: Filter) -> Json:
+    """All that follows from the transcript alone."""
+    whole, search = Episode(transcript, game), wanted.search
+    events = events_for(transcript, seat)
+    wording = Wording(game, events.values())
+    outcomes = Outcomes(whole, events, wording)
+    briefs: dict[str, Event] = {e["seat"]: e | {"id": id} for id, e in events.items() if is_brief(e)}
+    results = {event["seat"]: event for event in events.values() if event["type"] == "result"}
+    seating = (table for event in events.values() if event["type"] == "brief" for table in event["tables"])
+    tables = {one["table"]: {"table": one["table"], "seats": one["seats"], "known": []} for one in seating}
+    for name, brief in briefs.items():
+        for table in brief["tables"]:
+            known = {"seat": name, "facts": table["facts"], "words": wording.facts(table["facts"])}
+            if len(briefs) <= 2:  # More would be too long to read side by side.
+                known["told"] = wording.brief(brief, table["facts"])
+            tables[table["table"]]["known"].append(known)
+    for table in tables.values():
+        table["ending"] = outcomes.of_table(table["table"])
+    way = (wanted.outcome or wanted.searched_way(game)) if seat is None else ""
+    met = {*briefs, *(name for table in tables.values() for name in table["seats"])}
+    plan, for_panels = transcript.plan, part_of(game_name, "panel_facts")
+    return {
+        "episode": transcript.number,
+        "seat": seat,
+        "source": source_in(transcript) if seat is None else None,
         "finished": bool(results),
         "game": {
-            "name": reader.header.study.game,
+            "name": game_name,
             "acceptance": game.acceptance,
             "unit": game.unit,
             "decimals": game.decimals,
             "partial_beliefs": game.partial_beliefs,
         },
-        **({"condition": plan.condition, "block": plan.block} if seat is None else {}),
         "seats": [
             _seat(place.seat, briefs.get(place.seat), results.get(place.seat), wording, outcomes)
             | ({"agent": label(place, transcript)} if seat is None and label(place) != place.seat else {})
@@ -125,4 +132,4 @@ def _worth(event: Event, tables: dict[int, Json], briefs: dict[str, Event], game
         with suppress(*MISFIT):
             payoff = game.payoff(brief["role"], brief["facts"], known["facts"], event["terms"])
             worth.append([known["seat"], payoff])
-    return {"worth": worth}
+    return {"worth": worth} if worth else {}

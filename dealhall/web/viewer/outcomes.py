@@ -7,6 +7,7 @@ from dealhall.analysis.grounding.endings import (
     MATCHED,
     RELEASED,
     UNFINISHED,
+    UNKNOWN,
     UNMATCHED,
     TableEnding,
     endings,
@@ -54,8 +55,9 @@ class Outcomes:
         if not (ending := self._endings.get(table)) or ending.ways == (UNFINISHED,):
             return None
         seats = [seat for seat in self._episode.seats_at[table] if self._was_paid(seat) and self._is_market]
+        ways = [way for way in ending.ways if not (way == UNKNOWN and self._episode.is_veiled)] or [UNKNOWN]
         return {
-            "ways": [[way, self._words[way]] for way in ending.ways],
+            "ways": [[way, self._words[way]] for way in ways],
             "terms": self._wording.terms(ending.terms) if ending.terms else None,
             "from_text": ending.basis == TEXT,
             "why": self._why(table, ending),

@@ -13,6 +13,11 @@ MISFIT = (LookupError, TypeError, ValueError, AttributeError)
 _ENVELOPE = ("type", "to", "table", "turn", "seat", "text", "note", "belief", "id")
 
 
+def is_brief(event: Event) -> bool:
+    """And not just the part of one that tells where its seat sat."""
+    return event["type"] == "brief" and "facts" in event
+
+
 def _plainly(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=repr)
 
@@ -27,7 +32,7 @@ def _said(say: Callable[[Any], str], value: Any) -> str:
 class Wording:
     def __init__(self, game: Public, events: Collection[Event]) -> None:
         self._game, self._events = game, events
-        self._briefs = {event["seat"]: event for event in events if event["type"] == "brief"}
+        self._briefs = {event["seat"]: event for event in events if is_brief(event)}
         self._offers = {(e.get("table"), e.get("offer")): e for e in events if e["type"] == "offer"}
 
     def terms(self, terms: Any) -> str:
@@ -62,7 +67,9 @@ class Wording:
         """In the seat's own unit, where its brief has one."""
         if payoff is None:
             return "unknown"
-        return _said(lambda payoff: self._game.payoff_in_words(self._briefs.get(seat, {}), payoff), payoff)
+        if seat not in self._briefs:
+            return _said(self._game.show_payoff, payoff)
+        return _said(lambda payoff: self._game.payoff_in_words(self._briefs[seat], payoff), payoff)
 
     def tell(self, event: Event) -> tuple[str | None, str]:
         """The seat that is its subject, if it has one, and the rest of the sentence."""

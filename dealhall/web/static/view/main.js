@@ -2,18 +2,19 @@
 
 import { fill, h } from "../shared/dom.js";
 import { count } from "../shared/format.js";
-import { drawFinder, startFinder, tellFinder } from "./finder.js";
 import { drawOutcome, waysInWords } from "./outcome.js";
 import { drawPanels, loadPanels } from "./panels/index.js";
 import { byId, offer, say, show } from "./parts.js";
 import { amend, atEpisode, follow, go, place } from "./place.js";
 import { showMove, showPanel, startReach } from "./reach.js";
 import { sceneOf } from "./scene.js";
-import { ask, redeemTicket } from "./server.js";
+import { ask, redeemTicket, replay } from "./server.js";
 import { drawStepper, startStepper } from "./stepper.js";
 import { drawTranscript } from "./transcript.js";
 
 const POLL_MS = 2000;
+
+const finder = replay ? undefined : await import("./finder.js");
 
 let run;
 let episode;
@@ -55,6 +56,7 @@ async function load() {
   if (episode?.episode !== before) showMove();
   if (awaitedPanel) showPanel(awaitedPanel);
   awaitedPanel = undefined;
+  if (replay) return;
   if (!watching) watch(); // Only now, so that nothing stands between a long run and its first episode.
   if (!episode) return;
   const found = await ask("examination", { ...own.query, q: "" }, own.abort.signal).catch((error) => ({
@@ -76,7 +78,7 @@ async function watch() {
     try {
       const [before, failed] = [run, !byId("trouble").hidden];
       run = await ask("run");
-      tellFinder(run);
+      finder.tellFinder(run);
       drawRun();
       if (episode) banner("trouble", "");
       const behind = episode ? episode.version < run.version : before?.version !== run.version && failed;
@@ -100,7 +102,7 @@ function draw() {
   const scene = episode && sceneOf(episode, examination);
   for (const id of ["skips", "stepper", "stage"]) show(byId(id), Boolean(scene));
   show(byId("controls"), Boolean(scene || place.seat));
-  drawRun();
+  if (!replay) drawRun();
   drawHead(scene);
   drawOutcome(scene);
   drawStepper(scene);
@@ -113,8 +115,12 @@ function draw() {
 
 function drawHead(scene) {
   const { seats = [], tables = [] } = episode ?? {};
-  const viewpoints = seats.map(({ seat, agent }) => [seat, `As ${seat}${agent ? ` (${agent})` : ""} saw it`]);
-  offer(byId("seat"), [["", "Everything revealed"], ...viewpoints], place.seat);
+  const viewpoints = (episode?.viewpoints ?? seats).map(({ seat, agent }) => [
+    seat,
+    `As ${seat}${agent ? ` (${agent})` : ""} saw it`,
+  ]);
+  offer(byId("seat"), [["", replay ? "Public view" : "Everything revealed"], ...viewpoints], place.seat);
+  show(byId("seat").parentElement, viewpoints.length > 0 || Boolean(place.seat));
   const named = tables.map(({ table, seats, ending }) => [
     table,
     `${table}: ${ending ? `${waysInWords(ending)} · ` : ""}${seats.join(", ")}`,
@@ -122,11 +128,9 @@ function drawHead(scene) {
   offer(byId("table"), [["", `All ${tables.length} tables`], ...named], String(scene?.only?.table ?? ""));
   show(byId("tabled"), tables.length > 1);
   for (const id of ["previous", "next"]) byId(id).setAttribute("aria-disabled", String(!episode?.[id]));
-  const source = episode?.source && [" · ", h("bdi", null, episode.source)];
-  fill(byId("heading"), scene ? [`Episode ${episode.episode}`, source] : "Nothing to show");
-  const block = !source && `block ${episode?.block}`;
-  const where = scene && !episode.seat && [episode.condition, block, count(seats.length, "seat")];
-  const about = scene ? [episode.game.name, ...(where || []), !episode.finished && "unfinished"] : [];
+  show(byId("next").parentElement, episode?.episodes !== 1);
+  const [heading, about] = scene ? (replay ? gameInWords : episodeInWords)() : ["Nothing to show", []];
+  fill(byId("heading"), heading);
   say(byId("about"), about.filter(Boolean).join(" · "));
   const missed = scene && place.move && String(scene.current?.id) !== place.move;
   const notices = [
@@ -136,8 +140,24 @@ function drawHead(scene) {
   banner("notice", notices.filter(Boolean).join(" "));
 }
 
+function episodeInWords() {
+  const source = episode.source && [" · ", h("bdi", null, episode.source)];
+  const block = !source && `block ${episode.block}`;
+  const where = episode.seat ? [] : [episode.condition, block, count(episode.seats.length, "seat")];
+  return [
+    [`Episode ${episode.episode}`, source],
+    [episode.game.name, ...where, !episode.finished && "unfinished"],
+  ];
+}
+
+function gameInWords() {
+  const part = episode.episodes > 1 && ` · episode ${episode.episode} of ${episode.episodes}`;
+  const about = !episode.seat && "What was said and done at the tables. Briefs and notes stay private.";
+  return [[`Game ${replay}`, part], [about]];
+}
+
 function onPlace() {
-  drawFinder();
+  finder?.drawFinder();
   if (signature() !== loading.signature || (!episode && !loading.busy)) load();
   else if (!loading.busy) draw();
 }
@@ -147,7 +167,9 @@ function browse(open) {
   document.body.classList.toggle("browsing", open);
 }
 
-byId("seat").addEventListener("change", ({ target }) => go({ seat: target.value, evidence: "" }));
+byId("seat").addEventListener("change", ({ target }) => {
+  go({ seat: target.value, evidence: "", ...(replay && { move: "" }) }); // A replay's views number moves apart.
+});
 byId("table").addEventListener("change", ({ target }) => go({ table: target.value, move: "", evidence: "" }));
 for (const id of ["previous", "next"]) {
   byId(id).addEventListener("click", () => episode?.[id] && go(atEpisode(episode[id])));
@@ -157,17 +179,17 @@ byId("outcome").addEventListener("click", ({ target }) => {
   if (loading.busy) awaitedPanel = "Tables";
   else showPanel("Tables");
 });
-byId("browse").addEventListener("click", () => browse(!document.body.classList.contains("browsing")));
-byId("list").addEventListener("click", ({ target, defaultPrevented }) => {
+byId("browse")?.addEventListener("click", () => browse(!document.body.classList.contains("browsing")));
+byId("list")?.addEventListener("click", ({ target, defaultPrevented }) => {
   if (!target.closest("a") || !defaultPrevented) return;
   browse(false);
   byId("main").focus();
   if (!loading.busy) showMove();
 });
-startFinder();
+finder?.startFinder();
 startReach();
 startStepper();
-await redeemTicket();
+if (!replay) await redeemTicket();
 load();
 follow(onPlace);
-drawFinder();
+finder?.drawFinder();

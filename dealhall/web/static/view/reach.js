@@ -49,7 +49,7 @@ export function startReach() {
     const box = target.closest?.("a")?.closest(".one-stop");
     if (box) oneStop(box);
   });
-  byId("skip").addEventListener("click", () => byId("main").focus());
+  byId("skip")?.addEventListener("click", () => byId("main").focus());
   byId("to-transcript").addEventListener("click", () => byId("transcript").focus());
   byId("to-panels").addEventListener("click", () => byId("panels").focus());
   byId("to-records").addEventListener("click", () => showPanel("Private records"));

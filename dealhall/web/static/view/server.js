@@ -5,6 +5,9 @@ import { amend, place } from "./place.js";
 
 const STORED = "dealhall-view-key";
 
+/** In a hall, the number of the game on show. It has one view for anybody, and no key. */
+export const replay = document.getElementById("replay")?.dataset.game;
+
 let proven;
 
 function stored(key) {
@@ -25,12 +28,14 @@ function accept(key) {
 
 export async function redeemTicket() {
   if (!place.ticket) return;
-  const { key } = await api("/api/key", { token: place.ticket, body: {} }).catch(() => ({}));
+  const { key } = await api("api/key", { token: place.ticket, body: {} }).catch(() => ({}));
   amend({ key, ticket: "" });
 }
 
 export async function ask(what, query = {}, signal = undefined) {
-  const path = `/api/${what}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`;
+  const asked = `${what}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`;
+  if (replay) return api(`../api/games/${replay}/${asked}`, { signal });
+  const path = `api/${asked}`;
   const key = place.key;
   try {
     const answer = await api(path, { token: encodeURIComponent(key), signal });

@@ -4,6 +4,7 @@ import { h } from "../../shared/dom.js";
 import { loadPart } from "../../shared/game.js";
 import { byId, redraw } from "../parts.js";
 import { oneStop } from "../reach.js";
+import { replay } from "../server.js";
 import { beliefs } from "./beliefs.js";
 import { findings } from "./findings.js";
 import { ledger } from "./ledger.js";
@@ -41,9 +42,10 @@ function cardFor(panel) {
 export function drawPanels(next) {
   scene = next;
   const own = ofGame.get(scene.episode.game.name);
-  const panels = scene.episode.seat
-    ? [seats, ...own, beliefs, records]
-    : [tables, findings, reading, ...own, beliefs, ledger, seats, records];
+  const panels =
+    scene.episode.seat || replay
+      ? [seats, ...own, beliefs, records]
+      : [tables, findings, reading, ...own, beliefs, ledger, seats, records];
   if (panels.some((panel, index) => byId("panels").children[index] !== cardFor(panel).card)) {
     redraw(
       byId("panels"),

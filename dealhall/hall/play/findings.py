@@ -1,0 +1,81 @@
+"""Counts a game's grounding findings for its bots' pages: just their kinds, for those who may know them."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from dealhall.analysis.grounding.episode import TEXT, Episode, Finding
+from dealhall.analysis.grounding.examination import examine
+from dealhall.hall.replays import public_event
+from dealhall.hall.tables import EXAMINED, FindingCount, Seat
+from dealhall.journal.entries import Kind
+from dealhall.journal.store import Journal
+from dealhall.protocol.shapes import Event
+
+MOST_CHARACTERS = 60_000  # Said in a game that is examined. Reading them holds up the ladders' process.
+_EXAMPLES = 3
+# Of private findings, those that rest on nothing but the brief of the seat that they name.
+_OF_ITS_OWN_BRIEF = ("past_limit", "false_limit", "broken_final_offer", "retracted_concession")
+
+
+class Found(NamedTuple):
+    agent: str
+    kind: str
+    public: bool  # Or else it is for the agent's author alone.
+    episode: int
+    move: int  # Its id in the public replay, or else that of the last public move before it.
+
+
+def read_findings(journal: Journal) -> list[Found] | None:
+    """None if too much was said. Part of a talk would give findings that the whole does not."""
+    said = (event.get("text") or "" for entry in journal.of_kind(Kind.TURN) for event in entry.body)
+    if sum(map(len, said)) > MOST_CHARACTERS:
+        return None
+    return [one for episode, findings in examine(journal) for one in _credited(episode, findings)]
+
+
+def _credited(episode: Episode, findings: list[Finding]) -> Iterable[Found]:
+    transcript = episode.transcript
+    shown = [bool(public_event(transcript, event)) for event in transcript.events] if findings else []
+    ids = list(accumulate(shown))
+    for finding in findings:
+        if finding.kind == "repair" and finding.basis != TEXT:
+            continue  # It tells that two beliefs had parted, and neither author may know the other's.
+        evidence = [transcript.events[id - 1] for id in finding.evidence]
+        hidden = [
+            e for e in evidence if e["type"] == "brief" or not (shown[e["id"] - 1] or _told(episode, e))
+        ]
+        public = not (finding.private or hidden)
+        last = max((event["id"] for event in evidence if event["type"] != "brief"), default=1)
+        for seat in [finding.details["by"]] if finding.kind == "repair" else finding.seats:
+            own = finding.seats == [seat] and all(seat in event["to"] for event in hidden)
+            if public or (own and (not finding.private or finding.kind in _OF_ITS_OWN_BRIEF)):
+                yield Found(transcript.agents[seat], finding.kind, public, transcript.number, ids[last - 1])
+
+
+def _told(episode: Episode, event: Event) -> bool:
+    """A commit is made unseen, but a settlement tells the table what it was."""
+    settlements = episode.of_type("settlement") if event["type"] == "commit" else ()
+    return any("to" not in one and event["seat"] in one.get("terms", ()) for one in settlements)
+
+
+def count_findings(db: Session, seat: Seat, found: list[Found]) -> None:
+    """A game counts once for each kind that it has."""
+    own = [one for one in reversed(found) if one.agent == seat.agent]
+    first: dict[tuple[str, bool], Found | None] = {(EXAMINED, False): None}
+    first |= {(one.kind, False): one for one in own if one.public}
+    first |= {(one.kind, True): one for one in own}
+    rows = db.scalars(select(FindingCount).filter_by(version_id=seat.version_id))
+    counts = {(row.kind, row.for_author): row for row in rows}
+    for (kind, for_author), one in first.items():
+        if not (count := counts.get((kind, for_author))):
+            count = FindingCount(
+                version_id=seat.version_id, kind=kind, for_author=for_author, games=0, examples=[]
+            )
+            db.add(count)
+        count.games += 1
+        if one:
+            count.examples = [[seat.game_id, one.episode, one.move], *count.examples][:_EXAMPLES]
