@@ -17,6 +17,7 @@ function connect() {
   const mine = (socket = new WebSocket(url));
   const send = (frame) => mine.send(JSON.stringify(frame));
   mine.onopen = () => send({ type: "hello", protocol: 1, token: process.env.DEALHALL_TOKEN });
+  mine.onerror = () => socket === mine && (socket = null); // Node 20 leaves a refused one CONNECTING.
   mine.onmessage = ({ data }) => {
     const frame = JSON.parse(data);
     if (frame.type === "bye") process.exit(0);
@@ -31,4 +32,4 @@ function connect() {
 }
 
 connect();
-setInterval(() => socket.readyState > WebSocket.OPEN && connect(), 500);
+setInterval(() => (!socket || socket.readyState > WebSocket.OPEN) && connect(), 500);

@@ -4,10 +4,11 @@ import asyncio
 import logging
 import socket
 import ssl
-from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import cast
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -30,6 +31,8 @@ from dealhall.protocol.address import is_loopback, join_host
 STATIC = Path(__file__).with_name("static")
 
 _PING_SECONDS = 20  # A proxy closes a quiet WebSocket: nginx after 60 seconds.
+_SIP_BYTES = 2**12  # Of a WebSocket, in one pass of the loop. They may be hundreds of frames.
+_MQTT_CONNECT = 0x10  # No HTTP request starts with it.
 
 # Trusted types make the browser refuse any string as markup, so users' text can only ever be text.
 POLICY = (
@@ -132,7 +135,25 @@ class _Server(uvicorn.Server):
         yield  # They are the command's to handle.
 
 
+class _HTTPOrMQTT(asyncio.Protocol):
+    def __init__(self, http: Callable[[], asyncio.Protocol], mqtt: Callable[[], asyncio.Protocol]) -> None:
+        self._http = http
+        self._mqtt = mqtt
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        self._transport.set_protocol(protocol := self._mqtt() if data[0] == _MQTT_CONNECT else self._http())
+        protocol.connection_made(self._transport)
+        protocol.data_received(data)
+
+
 class _WebSocket(WebSocketsSansIOProtocol):
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.app_state["caller"].read_bytes = _SIP_BYTES
+        super().connection_made(transport)
+
     def handle_cont(self, event: Frame) -> None:
         self.app_state["caller"].hold(PART_BYTES)
         super().handle_cont(event)
@@ -172,8 +193,12 @@ async def _counted(app: ASGIApp, scope: Scope, receive: Receive, send: Send) -> 
 
 @asynccontextmanager
 async def serving(
-    app: ASGIApp, bound: socket.socket, tls: ssl.SSLContext | None = None
+    app: ASGIApp,
+    bound: socket.socket,
+    tls: ssl.SSLContext | None = None,
+    mqtt: Callable[[Caller], asyncio.Protocol] | None = None,
 ) -> AsyncIterator[None]:
+    """With `mqtt`, the same port takes MQTT's clients too."""
     config = uvicorn.Config(
         partial(_counted, app),
         interface="asgi3",
@@ -192,10 +217,13 @@ async def serving(
     config.load()
     server = _Server(config)
 
-    def make_protocol(caller: Caller) -> asyncio.Protocol:
+    def http(caller: Caller) -> asyncio.Protocol:
         return config.http_protocol_class(  # type: ignore[call-arg]
             config=config, server_state=server.server_state, app_state={"caller": caller}
         )
+
+    def make_protocol(caller: Caller) -> asyncio.Protocol:
+        return _HTTPOrMQTT(partial(http, caller), partial(mqtt, caller)) if mqtt else http(caller)
 
     task = asyncio.create_task(server.serve([]))
     listener = Listener(bound, make_protocol, tls)

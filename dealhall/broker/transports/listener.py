@@ -39,7 +39,7 @@ def bind_socket(host: str, port: int) -> socket.socket:
     return socket.create_server((host, port), family=family, backlog=4096)
 
 
-def _make_room_for_files() -> int:
+def make_room_for_files() -> int:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     for wanted in (_OPEN_FILES, hard, 10_000):  # macOS has a ceiling that it does not report.
         if 0 <= soft < wanted <= _OPEN_FILES:
@@ -84,6 +84,7 @@ class Caller(socket.socket):
         super().__init__(accepted.family, accepted.type, socket.IPPROTO_TCP, accepted.detach())
         self.origin = origin
         self.held = 0
+        self.read_bytes = _READ_BYTES
         self._transport: asyncio.Transport | None = None  # None during a TLS handshake.
         self._opening: asyncio.Task[None] | None = None
         self._pool: _Pool | None = None  # None once it is closed, or cut.
@@ -111,12 +112,12 @@ class Caller(socket.socket):
             )
 
     def recv(self, size: int, flags: int = 0, /) -> bytes:
-        data = super().recv(_READ_BYTES, flags)
+        data = super().recv(self.read_bytes, flags)
         self.hold(len(data))
         return data
 
     def recv_into(self, buffer: Any, nbytes: int = 0, flags: int = 0) -> int:
-        self.hold(count := super().recv_into(buffer, min(len(buffer), _READ_BYTES), flags))
+        self.hold(count := super().recv_into(buffer, min(len(buffer), self.read_bytes), flags))
         return count
 
     def hold(self, count: int) -> None:
@@ -212,7 +213,7 @@ class Listener:
         self._make_protocol = make_protocol
         self._tls = tls
         self._loop = asyncio.get_running_loop()
-        self._most_strangers = min(STRANGERS, _make_room_for_files() // _FILES_A_STRANGER)
+        self._most_strangers = min(STRANGERS, make_room_for_files() // _FILES_A_STRANGER)
         self._strangers = _Pool(STRANGER_BYTES, ALL_STRANGERS_BYTES)
         self._known = _Pool(CUT_OFF_BYTES + CUT_OFF_BYTES // 16, ALL_KNOWN_BYTES)
         self._by_origin: dict[bytes, dict[Caller, None]] = {}  # Strangers, oldest first.

@@ -2,21 +2,23 @@
 
 A bot has one game at a time. To the bot, each game is as a hub that has restarted: it gets a welcome with a
 higher stream, and forgets its blocks. So games are numbered as the starts of one hub would be, the hub is
-told the bot's own hello, and only its `bye` is held back. Between games the desk answers hellos and pings.
+told the bot's own hello, and its `bye` is held back. Between games the desk answers hellos and pings.
 """
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Hashable
-from typing import Any, cast
+from collections.abc import Awaitable, Callable, Container, Hashable
+from typing import Any, NamedTuple, cast
 
 from dealhall.broker.gateway import HELLO_BYTES
 from dealhall.broker.output import error_frame
 from dealhall.broker.rate_limit import RateLimit
 from dealhall.broker.server import Server, Transport
-from dealhall.broker.session import STREAMS_A_START, UNIT_BYTES, Connection, token_hash
+from dealhall.broker.session import STREAMS_A_START, UNIT_BYTES, Connection, Session, token_hash
+from dealhall.broker.status import Status
 from dealhall.broker.transports import BACKLOG_BYTES, FRAMES_BEFORE_HELLO
 from dealhall.hall.play import wire
+from dealhall.hall.play.numbering import renumbered
 from dealhall.hall.play.roster import Player
 from dealhall.protocol import PROTOCOL, limits
 from dealhall.protocol.codec import JSON, MSGPACK, codec_of
@@ -26,6 +28,7 @@ from dealhall.protocol.games import public_half
 
 _BYE = {codec.encode({"type": "bye"}) for codec in (JSON, MSGPACK)}
 _TRANSPORT = "hall"
+_CLOSING_SECONDS = 1
 _NO_SUCH_TOKEN = "No bot that is on a ladder has that token. It may have been revoked, or its ladder closed."
 
 
@@ -40,23 +43,39 @@ class Guest:
 
     def send(self, frame: bytes) -> None:
         if self._writer.transport.get_write_buffer_size() > BACKLOG_BYTES:
-            self._writer.transport.abort()
+            self._abort()
         wire.write_frame(self._writer, frame)
 
     def close(self, code: Code | None = None, why: str = "") -> None:
         if code:
             self.send(codec_of(self.hello).encode(error_frame(code, why)))
         self._writer.close()
+        # That waits for a reader, which may never come.
+        asyncio.get_running_loop().call_later(_CLOSING_SECONDS, self._abort)
+
+    def _abort(self) -> None:
+        if self._writer.transport.get_write_buffer_size():
+            self._writer.transport.abort()
 
     @property
     def is_open(self) -> bool:
         return not self._writer.is_closing()
 
 
+class _Seat(NamedTuple):
+    server: Server
+    session: Session
+    token_hash: str | None  # The one that the hub knows.
+
+
 class _GuestTransport(Transport):
+    def __init__(self, server: Server, game: int) -> None:
+        super().__init__(server, _TRANSPORT)
+        self._game = game
+
     def send(self, peer: Hashable, frame: bytes) -> None:
         if len(frame) > 20 or frame not in _BYE:
-            cast(Guest, peer).send(frame)
+            cast(Guest, peer).send(renumbered(frame, self._game))
 
 
 class Desk:
@@ -65,33 +84,41 @@ class Desk:
     ) -> None:
         """`find` takes the hash of a token."""
         self.guests: dict[int, Guest] = {}  # By bot, as are these.
-        self._hubs: dict[int, tuple[Server, str | None]] = {}  # With the hash of the token that it knows.
+        self._seats: dict[int, _Seat] = {}
         self._last_games: dict[int, int] = {}
         self._last_game_before = last_game
         self._find = find
         self._on_arrival = on_arrival
 
-    def seat(self, player: Player, server: Server, game: int) -> None:
+    def seat(self, player: Player, server: Server, session: Session, game: int) -> None:
         if _TRANSPORT not in server.transports:
-            _GuestTransport(server, _TRANSPORT)
-        self._hubs[player.bot], self._last_games[player.bot] = (server, player.token_hash), game
+            _GuestTransport(server, game)
+        self._seats[player.bot], self._last_games[player.bot] = (
+            _Seat(server, session, player.token_hash),
+            game,
+        )
         if (guest := self.guests.get(player.bot)) and self._hub_of(guest):
             server.receive(guest.connection, guest.hello)
 
-    def unseat(self, player: Player, *, silent: bool) -> None:
-        """One that has gone `silent` must connect again, and so is given no games while it hangs."""
-        self._hubs.pop(player.bot, None)
-        if silent and (guest := self.guests.pop(player.bot, None)):
-            guest.close()
+    def unseat(self, player: Player) -> None:
+        """One that has gone silent must connect again, and so is given no games while it hangs."""
+        seat, guest = self._seats.pop(player.bot, None), self.guests.get(player.bot)
+        if seat and guest and seat.session.connection == guest.connection and seat.session.late:
+            silence = seat.server.now() - seat.session.heard_at
+            if silence >= seat.server.hub.state.settings.move_seconds:
+                self.guests.pop(player.bot).close()
 
-    def keep_only(self, players: dict[int, Player]) -> None:
+    def keep_only(self, tokens: Container[str], ladders: Container[int]) -> None:
+        """`tokens` are hashes. A bot whose ladder has closed may finish its game."""
         for bot, guest in list(self.guests.items()):
-            if not (guest.player and bot in players and players[bot].token_hash == guest.player.token_hash):
+            player = cast(Player, guest.player)
+            if player.token_hash not in tokens and (player.ladder in ladders or bot not in self._seats):
                 guest.close(Code.BAD_TOKEN, _NO_SUCH_TOKEN)
                 self._forget(guest)
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         guest, allowance, unheard = Guest(writer), RateLimit(20, FRAMES_BEFORE_HELLO), 0
+        writer.transport.set_write_buffer_limits(limits.FRAME_BYTES)
         try:
             while (frame := await wire.read_frame(reader)) is not None and guest.is_open:
                 if server := self._hub_of(guest):
@@ -106,17 +133,22 @@ class Desk:
                     cost = min(1 + len(frame) // UNIT_BYTES, FRAMES_BEFORE_HELLO)
                     while not (allowance.spend(cost, time.monotonic()) or self._hub_of(guest)):
                         await asyncio.sleep(0.05)
+                await writer.drain()  # One that does not read is not read either.
                 await asyncio.sleep(0)  # Reading does not yield while frames are queued.
+        except (ConnectionError, TimeoutError):
+            pass
         finally:
             self._forget(guest)
             guest.close()
 
     def _hub_of(self, guest: Guest) -> Server | None:
         """With a new token, it cannot go back to a game that began under the old one."""
-        if guest.player and self.guests.get(guest.player.bot) is guest:
-            server, hashed = self._hubs.get(guest.player.bot, (None, None))
-            return server if server and hashed == guest.player.token_hash and not server.done.done() else None
-        return None
+        player = guest.player
+        if not (player and self.guests.get(player.bot) is guest and (seat := self._seats.get(player.bot))):
+            return None
+        # The hub would turn one that it has left out away for good.
+        is_over = seat.server.done.done() or seat.session.status is Status.RETIRED
+        return None if is_over or seat.token_hash != player.token_hash else seat.server
 
     def _forget(self, guest: Guest) -> None:
         if server := self._hub_of(guest):
@@ -150,8 +182,10 @@ class Desk:
         if (earlier := self.guests.get(player.bot, guest)) is not guest:
             earlier.close(Code.REPLACED, "Another connection has said hello with this token.")
             self._forget(earlier)
+        if not guest.player:
+            guest.send(wire.ADMITTED + b"%d" % player.bot)
+            self._on_arrival()
         guest.player, guest.hello, self.guests[player.bot] = player, data, guest
-        guest.send(wire.ADMITTED)
         if server := self._hub_of(guest):
             server.receive(guest.connection, data)
             return
@@ -159,7 +193,6 @@ class Desk:
         welcome = {"type": "welcome", "protocol": PROTOCOL, "agent": player.name, "role": role}
         welcome |= {"game": player.game, "stream": stream, "resumed": False, "limits": limits.STATED}
         guest.send(codec_of(data).encode(welcome))
-        self._on_arrival()
 
     def _idle_stream(self, player: Player) -> int:
         """Above those of its last game, and below those of its next."""

@@ -1,85 +1,102 @@
 """Keeps the ladders playing: it starts games for the bots that are due one, and has their ratings renewed."""
 
 import asyncio
+import gc
 import random
 import time
 import traceback
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import func, select
 
+from dealhall.broker.transports import HELLO_SECONDS
+from dealhall.hall.database import Unavailable
 from dealhall.hall.home import Hall
 from dealhall.hall.play.desk import Desk
 from dealhall.hall.play.game import LadderGame, study_of
 from dealhall.hall.play.matchmaking import Matchmaker, Pairing
 from dealhall.hall.play.recording import begin_game, end_game, games_in_play
 from dealhall.hall.play.roster import Player, Roster, read_roster
+from dealhall.hall.play.rota import Rota, pause_after
 from dealhall.hall.play.standings import rate_ladder
-from dealhall.hall.tables import BotKind, Case, Game
-from dealhall.protocol.games import public_half
+from dealhall.hall.tables import Case, Game
 
-_LOOK_SECONDS = 0.5
-_GAMES_TO_FULL_REST = 100
-_SECONDS_AFTER_A_FAULT = 30
+_LOOK_SECONDS = 1.0
+_SOONEST_LOOK = 0.1  # For a token that is not known yet.
 _RATING_SHARE = 0.1  # Of the process's time, at most.
-_WITH_PROCESSES = 4  # Games at once that start any.
-_SHARE_OF_ONE_OWNER = 0.25  # Of the games in play, so that one's slow bots cannot fill them.
+_GAMES_TO_COLLECTION = 200  # Games are cycles of references, and the collector waits long for old ones.
 
 
 class Scheduler:
     def __init__(self, hall: Hall) -> None:
         self._hall = hall
         self._roster = Roster()
-        self._by_token: dict[str, Player] = {}
+        self._rota = Rota(hall.settings.games_at_once, hall.settings.rest_seconds)
+        self._has_room = False
         self._matchmakers = defaultdict[int, Matchmaker](lambda: Matchmaker(random.Random()))
-        self._games: dict[asyncio.Task[None], Pairing] = {}
-        self._due_at: dict[int, float] = {}  # By bot, as is the next.
-        self._barred_until: dict[int, float] = {}
         self._unrated: set[int] = set()  # Ladders.
-        self._unsettled: set[int] = set()  # Games.
+        self._unsettled: dict[int, tuple[int, float]] = {}  # By game: the tries so far, and when the next is.
         self._changed = asyncio.Event()
-        self._roster_read = asyncio.Event()
+        self._look_now = asyncio.Event()
+        self._askers: set[asyncio.Event] = set()  # They wait for the next roster.
         with hall.reading() as db:
             self._desk = Desk(self._find, db.scalar(select(func.max(Game.id))) or 0, self._changed.set)
 
     async def run(self, socket: Path) -> None:
-        self._unsettled.update(games_in_play(self._hall))
-        await self._settle()
+        for number in games_in_play(self._hall):  # Of a process that was killed.
+            await self._settle(number)
         await self._read_roster()
         await self._rate()
-        async with await asyncio.start_unix_server(self._desk.serve, socket, backlog=1024):
-            await asyncio.gather(self._keep_pairing(), self._keep_reading(), self._keep_rating())
+        server = await asyncio.start_unix_server(self._desk.serve, socket, backlog=1024)
+        async with server, asyncio.TaskGroup() as tasks:
+            for work in (self._keep_reading(), self._keep_rating(), self._keep_pairing(tasks)):
+                tasks.create_task(work)
 
     async def _keep_reading(self) -> None:
         while True:
-            await asyncio.sleep(_LOOK_SECONDS)
-            await self._read_roster()
-            await self._settle()
+            await asyncio.sleep(_SOONEST_LOOK)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._look_now.wait(), _LOOK_SECONDS - _SOONEST_LOOK)
+            with suppress(Unavailable):
+                await self._read_roster()
 
     async def _read_roster(self) -> None:
-        def read() -> Roster:
+        def read() -> tuple[Roster, bool]:
             with self._hall.reading() as db:
-                return read_roster(db, self._roster)
+                return read_roster(db, self._roster), self._hall.has_room()
 
-        waiting, self._roster_read = self._roster_read, asyncio.Event()
-        before, self._roster = self._roster, await asyncio.to_thread(read)
-        players = self._roster.players
-        self._by_token = {one.token_hash: one for one in players.values() if one.token_hash}
-        for one in set(players.values()) ^ set(before.players.values()):
-            self._unrated.add(one.ladder)
-            self._due_at.pop(one.bot, None)
-        self._desk.keep_only(players)
-        waiting.set()
+        self._look_now.clear()
+        askers = list(self._askers)  # Any that comes later could have a newer token than is read here.
+        before, (self._roster, self._has_room) = self._roster, await asyncio.to_thread(read)
+        for asker in askers:
+            asker.set()
+        if (roster := self._roster) is not before:
+            self._unrated.update(one.ladder for one in set(roster.players) ^ set(before.players))
+            self._rota.update(roster.players)
+            for ladder in self._matchmakers.keys() - roster.seats.keys():
+                del self._matchmakers[ladder]
+        self._desk.keep_only(roster.by_token, roster.seats)
         self._changed.set()
 
     async def _find(self, token_hash: str) -> Player | None:
-        if token_hash not in self._by_token:  # It may be a moment old.
-            await self._roster_read.wait()
-        return self._by_token.get(token_hash)
+        """Raise TimeoutError if the database is out of reach, since a refusal would be for good."""
+        if token_hash not in self._roster.by_token:  # It may be a moment old.
+            self._look_now.set()
+            self._askers.add(read := asyncio.Event())
+            try:
+                await asyncio.wait_for(read.wait(), HELLO_SECONDS)
+            finally:
+                self._askers.remove(read)
+        return self._roster.by_token.get(token_hash)
 
     async def _keep_rating(self) -> None:
         while True:
+            for number, (_, when) in list(self._unsettled.items()):
+                if when <= time.monotonic() and await self._settle(number):
+                    self._unrated.update(self._roster.seats)
             began = time.monotonic()
             await self._rate()
             await asyncio.sleep(max(_LOOK_SECONDS, (time.monotonic() - began) / _RATING_SHARE))
@@ -87,89 +104,67 @@ class Scheduler:
     async def _rate(self) -> None:
         ladders, self._unrated = self._unrated, set()
         for ladder in ladders:
-            try:
-                self._matchmakers[ladder].update(await asyncio.to_thread(rate_ladder, self._hall, ladder))
-            except Exception:
-                traceback.print_exc()
+            with _survived():
+                try:
+                    self._matchmakers[ladder].update(await asyncio.to_thread(rate_ladder, self._hall, ladder))
+                except Unavailable:
+                    self._unrated.add(ladder)
 
-    async def _keep_pairing(self) -> None:
+    async def _keep_pairing(self, tasks: asyncio.TaskGroup) -> None:
         while True:
             await self._changed.wait()
             self._changed.clear()
-            cases = defaultdict[int, dict[int, dict[str, int]]](dict)
-            for case in self._roster.cases.values():
-                cases[case.ladder_id][case.id] = case.seats
-            turns = random.sample(list(cases), len(cases))
-            while turns and len(self._games) < self._hall.settings.games_at_once:
-                if pairing := self._pair(ladder := turns.pop(0), cases[ladder]):
-                    task = asyncio.create_task(self._play(pairing, self._roster.cases[pairing.case]))
-                    self._games[task] = pairing
-                    task.add_done_callback(self._ended)
-                    turns.append(ladder)
-            await asyncio.sleep(0.01)
+            while self._has_room and (pairing := self._pair()):
+                self._rota.began(pairing)
+                tasks.create_task(self._play(pairing, self._roster.cases[pairing.case]))
+                await asyncio.sleep(0)
 
-    def _pair(self, ladder: int, cases: dict[int, dict[str, int]]) -> Pairing | None:
-        """A house bot can play any number of games at once, and is due no more while it plays one."""
-        now, most = time.monotonic(), max(1, _SHARE_OF_ONE_OWNER * self._hall.settings.games_at_once)
-        seated = [player for pairing in self._games.values() for player, _ in pairing.seats]
-        busy, owners = {one.bot for one in seated}, Counter(one.owner for one in seated)
-        heavy = sum(
-            any(_starts_processes(one) for one, _ in pairing.seats) for pairing in self._games.values()
-        )
-        free = [
-            one
-            for one in self._roster.players.values()
-            if one.ladder == ladder and self._barred_until.get(one.bot, 0) <= now
-            if heavy < _WITH_PROCESSES or not _starts_processes(one)
-            if one.kind is BotKind.HOUSE or (one.bot not in busy and owners[one.owner] < most)
-            if one.kind is not BotKind.CONNECTED or one.bot in self._desk.guests
-        ]
-        due = [one for one in free if one.bot not in busy and self._due_at.get(one.bot, 0) <= now]
-        return self._matchmakers[ladder].choose(due, free, cases) if due else None
+    def _pair(self) -> Pairing | None:
+        for due, free in self._rota.choices(self._desk.guests, time.monotonic()):
+            ladder = due[0].ladder
+            if pairing := self._matchmakers[ladder].choose(due, free, self._roster.seats.get(ladder, {})):
+                return pairing
+        return None
 
     async def _play(self, pairing: Pairing, case: Case) -> None:
-        hall, number = self._hall, 0
+        hall, number, players = self._hall, 0, [player for player, _ in pairing.seats]
         try:
             loaded = await asyncio.to_thread(study_of, hall, pairing, case)
             number = await asyncio.to_thread(begin_game, hall, pairing)
             async with LadderGame(hall, number, pairing, loaded, self._desk) as game:
                 await game.play()
+            for one in players:
+                self._rota.report(one, game.seconds_used[one], time.monotonic(), failed=one in game.absent)
+        except Unavailable:
+            await asyncio.sleep(_LOOK_SECONDS)
         except Exception:
             traceback.print_exc()
-            players = [player for player, _ in pairing.seats]
-            for player in [one for one in players if one.kind is BotKind.UPLOADED] or players[:1]:
-                self._barred_until[player.bot] = time.monotonic() + _SECONDS_AFTER_A_FAULT
-        if number and not await self._end(number):
-            self._unsettled.add(number)
-
-    async def _end(self, number: int) -> bool:
-        try:
-            await asyncio.to_thread(end_game, self._hall, number)
-        except Exception:
-            traceback.print_exc()
-            return False
-        return True
-
-    async def _settle(self) -> None:
-        """The games of a process that was killed, or that ended while the database was out of reach."""
-        for number in list(self._unsettled):
-            if await self._end(number):
-                self._unsettled.discard(number)
-                self._unrated.update(one.ladder for one in self._roster.players.values())
-
-    def _ended(self, task: "asyncio.Task[None]") -> None:
-        for player, _ in self._games.pop(task).seats:
-            self._due_at[player.bot] = time.monotonic() + self._rest(player)
-            self._unrated.add(player.ladder)
+            for one in players:  # The next game of the one that is not to blame clears it.
+                self._rota.report(one, 0, time.monotonic(), failed=True)
+        if number:
+            await self._settle(number)
+            if number % _GAMES_TO_COLLECTION == 0:
+                gc.collect()
+        matchmaker = self._matchmakers[case.ladder_id]
+        self._rota.ended(pairing, {one: matchmaker.rest_of(one) for one in players}, time.monotonic())
+        self._unrated.add(case.ladder_id)
         self._changed.set()
 
-    def _rest(self, player: Player) -> float:
-        """It grows with a version's games, so a quiet hall does little. A connected bot's has a limit."""
-        share = (self._matchmakers[player.ladder].games_of(player) / _GAMES_TO_FULL_REST) ** 2
-        return self._hall.settings.rest_seconds * (
-            min(share, 1) if player.kind is BotKind.CONNECTED else share
-        )
+    async def _settle(self, number: int) -> bool:
+        """Count it or void it. If that fails, it is tried again, ever more seldom."""
+        tries = 1 + self._unsettled.pop(number, (0, 0))[0]
+        with _survived():
+            await asyncio.to_thread(end_game, self._hall, number)
+            return True
+        self._unsettled[number] = tries, time.monotonic() + pause_after(tries)
+        return False
 
 
-def _starts_processes(player: Player) -> bool:
-    return player.kind is BotKind.UPLOADED or bool(public_half(player.game).referee)
+@contextmanager
+def _survived() -> Iterator[None]:
+    try:
+        yield
+    except Unavailable:
+        pass  # The main process tells the host.
+    except Exception:
+        traceback.print_exc()

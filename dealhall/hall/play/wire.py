@@ -2,7 +2,7 @@
 
 import asyncio
 
-ADMITTED = b""  # From the ladders' process: this connection has shown a token.
+ADMITTED = b"\0"  # From the ladders' process, before a bot's id: this connection has shown its token.
 
 
 def write_frame(writer: asyncio.StreamWriter, frame: bytes) -> None:

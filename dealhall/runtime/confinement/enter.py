@@ -2,7 +2,7 @@
 
     this process     stays outside, and relays the agent's connections to the hub
       a child        makes the namespaces, and waits
-        process 1    builds the file system, and watches the memory in use
+        process 1    builds the file system, and watches the memory and the processors in use
           the agent  has no privileges, and a session of its own
 
 All but the agent are in the process group that the hub kills, and the end of process 1 ends all within.
@@ -25,6 +25,7 @@ from typing import NoReturn
 import linuxnamespaces as linux
 from linuxnamespaces import CloneFlags
 
+from dealhall.runtime.confinement.cpu_share import share_fairly
 from dealhall.runtime.confinement.layout import CANNOT_CONFINE, SCRATCH, Layout
 from dealhall.runtime.confinement.memory_use import counted_twice, memory_in_use
 from dealhall.runtime.confinement.mounts import enter_root
@@ -123,6 +124,7 @@ def _watch(agent: int, memory: int) -> int:
         while (ended := os.waitpid(-1, os.WNOHANG))[0]:
             if ended[0] == agent:
                 return os.waitstatus_to_exitcode(ended[1])
+        share_fairly()
         if (used := memory_in_use()) > memory and used - counted_twice() > memory:
             print(f"MemoryError: its processes together used over {memory / 2**30:g} GiB.", flush=True)
             return -signal.SIGKILL

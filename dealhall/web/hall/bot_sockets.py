@@ -1,43 +1,87 @@
-"""Passes bots' WebSockets on to the ladders' process, which checks their tokens."""
+"""Passes bots' connections on to the ladders' process, which checks their tokens."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from pathlib import Path
+from functools import partial
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from dealhall.broker.transports import BACKLOG_BYTES
 from dealhall.broker.transports.listener import Caller
+from dealhall.broker.transports.mqtt_client import MQTTClient
 from dealhall.hall.play import wire
+from dealhall.hall.service import Service
 from dealhall.protocol.codec import JSON, codec_of
 from dealhall.web.event.sockets import next_frame
 
+_SECONDS_TO_READ = 30  # For one frame, once the buffers on the way are full.
+_SECONDS_TO_START = 4
+_GONE = (WebSocketDisconnect, RuntimeError, OSError, EOFError)
 
-async def relay(path: Path, socket: WebSocket) -> None:
-    """While that process is starting, a bot finds the connection closed, and tries again."""
-    caller: Caller = socket.state.caller
-    await socket.accept()
-    with suppress(WebSocketDisconnect, RuntimeError, OSError):
-        reader, writer = await asyncio.open_unix_connection(path)
 
-        async def inward() -> None:
-            with suppress(WebSocketDisconnect, OSError):
-                while True:
-                    wire.write_frame(writer, frame := await next_frame(socket))
-                    await writer.drain()
-                    caller.release(len(frame))
-                    await asyncio.sleep(0)  # Receiving does not yield while frames are queued.
-            writer.close()
+async def relay(service: Service, socket: WebSocket) -> None:
+    def send(frame: bytes) -> Awaitable[None]:
+        return socket.send_text(frame.decode()) if codec_of(frame) is JSON else socket.send_bytes(frame)
 
-        reading = asyncio.create_task(inward())
-        try:
-            while (frame := await wire.read_frame(reader)) is not None:
-                if frame == wire.ADMITTED:
-                    caller.admit(lambda: not writer.is_closing())
-                elif codec_of(frame) is JSON:
-                    await socket.send_text(frame.decode())
-                else:
-                    await socket.send_bytes(frame)
-        finally:
-            reading.cancel()
-            writer.close()
+    with suppress(*_GONE):
+        await socket.accept()
+        await _carry(service, socket.state.caller, partial(next_frame, socket), send)
         await socket.close()
+
+
+def mqtt_relay(service: Service, caller: Caller) -> asyncio.Protocol:
+    async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        client = MQTTClient(caller, reader, writer)
+        with suppress(*_GONE, asyncio.CancelledError):  # Python 3.11 reports a cancelled one as a fault.
+            await client.accept()
+            await _carry(service, caller, client.receive, client.send)
+        writer.close()
+
+    return asyncio.StreamReaderProtocol(asyncio.StreamReader(), attend)
+
+
+async def _reach_ladders(service: Service) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+    """Their process may be starting. If that takes long, the bot is hung up on, and tries again."""
+    async with asyncio.timeout(_SECONDS_TO_START):
+        while True:
+            with suppress(OSError):
+                return await asyncio.open_unix_connection(service.bot_socket)
+            await asyncio.sleep(0.2)
+
+
+async def _carry(
+    service: Service,
+    caller: Caller,
+    receive: Callable[[], Awaitable[bytes]],
+    send: Callable[[bytes], Awaitable[None]],
+) -> None:
+    reader, writer = await _reach_ladders(service)
+
+    async def inward() -> None:
+        with suppress(*_GONE):
+            while caller.unsent < BACKLOG_BYTES:  # A WebSocket's own pongs do not wait for a reader.
+                wire.write_frame(writer, frame := await receive())
+                await writer.drain()
+                caller.release(len(frame))
+                await asyncio.sleep(0)  # Receiving does not yield while frames are queued.
+        writer.close()
+
+    reading, bot = asyncio.create_task(inward()), 0
+    try:
+        while (frame := await wire.read_frame(reader)) is not None:
+            if frame.startswith(wire.ADMITTED):
+                service.connected[bot := int(frame[1:])] += 1
+                caller.admit(lambda: not writer.is_closing())
+            elif caller.unsent:
+                async with asyncio.timeout(_SECONDS_TO_READ):
+                    await send(frame)
+            else:
+                await send(frame)
+    except TimeoutError:
+        caller.cut()
+    finally:
+        if bot:
+            service.connected[bot] -= 1
+        reading.cancel()
+        writer.transport.abort()

@@ -13,7 +13,7 @@ from dealhall.protocol.address import is_loopback, join_host
 from dealhall.runtime.listen_config import ListenConfig
 from dealhall.web.game_files import all_game_routes
 from dealhall.web.hall import account_pages, ladder_pages, people_pages, replay_pages, result_pages
-from dealhall.web.hall.bot_sockets import relay
+from dealhall.web.hall.bot_sockets import mqtt_relay, relay
 from dealhall.web.hall.routing import Elsewhere, as_route
 from dealhall.web.site import bind, serving, site
 
@@ -36,9 +36,11 @@ async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
             service.keep(account_pages.forget_expired, every=3600)
             proxied = bool(listen.public_url)
             routes: list[BaseRoute] = [as_route(one, service, base, proxied=proxied) for one in ENDPOINTS]
-            routes.append(WebSocketRoute("/ws", partial(relay, service.bot_socket)))
+            routes.append(WebSocketRoute("/ws", partial(relay, service)))
             routes += all_game_routes()
             routes.append(Elsewhere(routes, service, base))
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
-            async with serving(site(routes, names, listen.public_url), bound, tls):
+            async with serving(
+                site(routes, names, listen.public_url), bound, tls, partial(mqtt_relay, service)
+            ):
                 yield base
