@@ -7,7 +7,7 @@ COPY dealhall /source/dealhall
 # With no network, mount a folder of wheels and set these two.
 ARG PIP_NO_INDEX=0
 ARG PIP_FIND_LINKS=""
-RUN python3 -m venv /opt/dealhall && /opt/dealhall/bin/pip install --no-cache-dir /source
+RUN python3 -m venv /opt/dealhall && /opt/dealhall/bin/pip install --no-cache-dir "/source[postgres]"
 
 FROM ${BASE}
 # The id is that of Mosquitto's image, so that the broker can read the access files that the hub writes.
