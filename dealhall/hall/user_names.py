@@ -11,8 +11,7 @@ from dealhall.base.errors import UserError
 from dealhall.hall.accounts import name_key
 from dealhall.hall.tables import User, UserKind
 from dealhall.hall.tables.accounts import NameOutline
-from dealhall.hosted.participant_ids import _outlines as outlines
-from dealhall.hosted.participant_ids import looks_like, plain_id
+from dealhall.hosted.participant_ids import looks_like, outlines, plain_id
 
 LONGEST_NAME = 40
 _ONLY_THE_OWNERS = ("owner", "house", "dealhall")

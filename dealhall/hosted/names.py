@@ -25,7 +25,7 @@ def distinct_names(participants: Mapping[int, Person]) -> Mapping[int, str]:
     return _told_apart(tuple((number, person.name) for number, person in participants.items()))
 
 
-@lru_cache(maxsize=1)  # Every open page keeps asking.
+@lru_cache(maxsize=32)  # Every open page keeps asking, and a hall has several events.
 def _told_apart(names: tuple[tuple[int, str], ...]) -> Mapping[int, str]:
     looks = {number: _looks(name) for number, name in names}
     counts = Counter(looks.values())

@@ -41,7 +41,7 @@ def canonical_id(id: str) -> str:
 
 def looks_like(id: str, other: str) -> bool:
     """As `plain_id`, and also whatever the accents, and with any letter for one that it resembles."""
-    return not _outlines(id).isdisjoint(_outlines(other))
+    return not outlines(id).isdisjoint(outlines(other))
 
 
 def _visible(text: str) -> str:
@@ -49,7 +49,7 @@ def _visible(text: str) -> str:
 
 
 @lru_cache(maxsize=_KEPT)
-def _outlines(id: str) -> frozenset[str]:
+def outlines(id: str) -> frozenset[str]:
     """Letters may resemble each other in one case alone, as a Latin B and a Cyrillic Ve do."""
     letters = _visible(unicodedata.normalize("NFKD", id))
     bare = "".join(c for c in letters if unicodedata.category(c) not in ("Mn", "Me"))

@@ -26,7 +26,7 @@ class StandIns:
         self._server = server
         self._hub = hub
         self._built_in = built_in
-        self._in_process = InProcess(server)
+        self.in_process = InProcess(server)
         self._playing: dict[Session, tuple[str, asyncio.Task[None]]] = {}  # Those in this process.
         self._own: dict[str, Copies] = {}  # By role.
         self._study: Study | None = None
@@ -135,5 +135,5 @@ class StandIns:
         token = secrets.token_hex(16)
         session = self._hub.admit(AgentId(STAND_IN, role), token_hash(token), AgentKind.STAND_IN)
         session.built_in, session.replaceable = True, use != self._usual(role)
-        self._playing[session] = token, self._in_process.start(use, token)
+        self._playing[session] = token, self.in_process.start(use, token)
         return session

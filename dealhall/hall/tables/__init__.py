@@ -4,6 +4,7 @@ from dealhall.hall.tables.accounts import Link, SignIn, User, UserKind
 from dealhall.hall.tables.base import Row
 from dealhall.hall.tables.bots import Bot, BotKind, Version, VersionStatus
 from dealhall.hall.tables.competitions import Competition, CompetitionStatus, Entry
+from dealhall.hall.tables.events import Event, EventStatus
 from dealhall.hall.tables.games import EXAMINED, FindingCount, Game, GameStatus, Seat, Trouble
 from dealhall.hall.tables.home import Home
 from dealhall.hall.tables.ladders import Case, Ladder
@@ -18,6 +19,8 @@ __all__ = [
     "Competition",
     "CompetitionStatus",
     "Entry",
+    "Event",
+    "EventStatus",
     "FindingCount",
     "Game",
     "GameStatus",

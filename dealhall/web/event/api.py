@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 import segno
@@ -58,6 +58,16 @@ class Links(NamedTuple):
     watch_url: str
     local_only: bool
 
+    @classmethod
+    def of(cls, keys: Keys, base: str) -> Self:
+        room, local = f"{keys.room[:4]}-{keys.room[4:]}", is_loopback(urlsplit(base).hostname or "")
+        return cls(
+            room, f"{base}/?room={room}", f"{base}/host#{keys.host}", f"{base}/watch#{keys.watch}", local
+        )
+
+    def qr(self) -> str:
+        return segno.make(self.join_url, micro=False).svg_data_uri(scale=8, border=3, light="#fff")
+
 
 _COMMAND = TypeAdapter[Command](Command)
 
@@ -72,17 +82,14 @@ def _check_key(request: Request, key: str, whose: str) -> None:
 
 
 class EventApi:
-    def __init__(self, event: LiveEvent, keys: Keys, base: str) -> None:
+    def __init__(self, event: LiveEvent, keys: Keys, base: str, in_hall: View | None = None) -> None:
+        """`in_hall` is what the pages are told of a hall that the event is in."""
         self._event = event
         self._keys = keys
         self._base = base
-        room = f"{keys.room[:4]}-{keys.room[4:]}"
-        local = is_loopback(urlsplit(base).hostname or "")
-        self.links = Links(
-            room, f"{base}/?room={room}", f"{base}/host#{keys.host}", f"{base}/watch#{keys.watch}", local
-        )
-        qr = segno.make(self.links.join_url, micro=False).svg_data_uri(scale=8, border=3, light="#fff")
-        self._invitation = {"room": room, "join_url": self.links.join_url, "qr": qr}
+        self._hall: View = {"hall": in_hall} if in_hall else {}
+        self.links = links = Links.of(keys, base)
+        self._invitation = {"room": links.room, "join_url": links.join_url, "qr": links.qr()}
         self._guesses: dict[str, RateLimit] = {}
         self._practices: dict[int, Server] = {}
         self._commands_done = deque[str](maxlen=1000)
@@ -140,9 +147,12 @@ class EventApi:
             raise HTTPException(401, "You have not joined this event.")
         return person
 
+    def _own_view(self, person: Person) -> View:
+        return own_view(self._event, person, self._keys.event) | self._hall
+
     async def _room(self, request: Request) -> View:
         self._check_code(request, request.query_params.get("code", "")[:100])
-        return room_view(self._event, self._keys.event)
+        return room_view(self._event, self._keys.event) | self._hall
 
     async def _arrive(self, request: Request) -> View:
         """What joining would lead to, before anybody is asked for consent or a name."""
@@ -181,18 +191,18 @@ class EventApi:
             if action in ("ready", "alone"):
                 comprehension.require_pass(self._event, person)
             self._event.ask(person, action)
-        return own_view(self._event, person, self._keys.event)
+        return self._own_view(person)
 
     async def _check(self, request: Request) -> View:
         person = self._person(request)
         answers = (await read_body(request, Checking.model_validate_json)).answers
         comprehension.submit(self._event, person, answers)
-        return own_view(self._event, person, self._keys.event)
+        return self._own_view(person)
 
     async def _survey(self, request: Request) -> View:
         person = self._person(request)
         self._event.answer(person, (await read_body(request, Answering.model_validate_json)).answers)
-        return own_view(self._event, person, self._keys.event)
+        return self._own_view(person)
 
     async def _host(self, request: Request) -> View:
         _check_key(request, self._keys.host, "host token")
@@ -204,7 +214,8 @@ class EventApi:
                 self._event.execute(command)
                 self._commands_done.append(once)
         links = {"watch_url": self.links.watch_url, "local_only": self.links.local_only}
-        return host_view(self._event, self._base) | self._invitation | links
+        place = self._hall or {"folder": str(self._event.folder)}
+        return host_view(self._event, self._base) | self._invitation | links | place
 
     async def _watch(self, request: Request) -> View:
         _check_key(request, self._keys.watch, "projector key")

@@ -66,7 +66,6 @@ def host_view(event: LiveEvent, base: str) -> View:
     hub, progress, names = event.hub, event.progress, event.names
     programs = (hub.sessions[entrant.who] for entrant in event.study.programs if entrant.role != REFEREE)
     return overview(event) | {
-        "folder": str(event.folder),
         "started": hub.started,
         "final": progress.is_final,
         "pay": pay_view(event),

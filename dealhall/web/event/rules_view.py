@@ -1,7 +1,7 @@
 """The rules that people are told before they have a seat."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.journal.plan import Place
@@ -11,6 +11,7 @@ from dealhall.protocol.games import Facts
 from dealhall.study.lineups import aliased
 
 _SEEDS = (0, 1)  # Never the study's. With two, a rule that a game draws is unlikely to pass for a fixed one.
+_told = WeakKeyDictionary[LiveEvent, Facts]()
 
 
 def _told_in(name: str, condition: Condition) -> Iterator[Facts]:
@@ -29,6 +30,7 @@ def common_rules(study: Study) -> Facts:
     return {name: value for name, value in first.items() if all(one.get(name) == value for one in others)}
 
 
-@lru_cache(1)
 def rules_view(event: LiveEvent) -> Facts:
-    return common_rules(event.study)
+    if event not in _told:
+        _told[event] = common_rules(event.study)
+    return _told[event]

@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from urllib.parse import urlsplit
 
-from starlette.routing import WebSocketRoute
+from starlette.responses import FileResponse
+from starlette.routing import BaseRoute, Route, WebSocketRoute
 
 from dealhall.broker.server import Server
 from dealhall.hosted.run import EventRun
@@ -15,7 +16,25 @@ from dealhall.runtime.listeners import Listeners
 from dealhall.web.event.api import EventApi, Links
 from dealhall.web.event.sockets import SiteSockets
 from dealhall.web.game_files import game_routes
-from dealhall.web.site import bind, page, serving, site
+from dealhall.web.site import POLICY, STATIC, bind, page, serving, site
+
+# With no-referrer, a browser names no origin for a form that it sends.
+_WITH_FORMS = {
+    "content-security-policy": POLICY.replace("form-action 'none'", "form-action 'self'"),
+    "referrer-policy": "same-origin",
+}
+
+
+def event_routes(api: EventApi, sockets: SiteSockets, *, forms: bool = False) -> list[BaseRoute]:
+    """They work under any prefix. With `forms`, the player's page may send one to the site around it."""
+    headers = _WITH_FORMS if forms else None
+    return [
+        Route("/", lambda request: FileResponse(STATIC / "play/index.html", headers=headers)),
+        page("/host", "host"),
+        page("/watch", "watch"),
+        WebSocketRoute("/ws", sockets.accept),
+        *api.routes(),
+    ]
 
 
 class ServedEvent(EventRun):
@@ -32,13 +51,7 @@ class ServedEvent(EventRun):
             tls = listen.tls()
             base = listen.public_url or f"{'https' if tls else 'http'}://{join_host(listen.name, port)}"
             api, sockets = EventApi(event, keys, base), SiteSockets(event.server)
-            pages = page("/", "play"), page("/host", "host"), page("/watch", "watch")
-            routes = [
-                *pages,
-                *game_routes(self.study.game),
-                WebSocketRoute("/ws", sockets.accept),
-                *api.routes(),
-            ]
+            routes = [*event_routes(api, sockets), *game_routes(self.study.game)]
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
             async with serving(site(routes, names, listen.public_url), bound, tls):
                 self.links = api.links

@@ -12,8 +12,17 @@ from dealhall.hall.service import running
 from dealhall.protocol.address import is_loopback, join_host
 from dealhall.runtime.listen_config import ListenConfig
 from dealhall.web.game_files import all_game_routes
-from dealhall.web.hall import account_pages, ladder_pages, people_pages, replay_pages, result_pages
+from dealhall.web.hall import (
+    account_pages,
+    event_forms,
+    event_pages,
+    ladder_pages,
+    people_pages,
+    replay_pages,
+    result_pages,
+)
 from dealhall.web.hall.bot_sockets import mqtt_relay, relay
+from dealhall.web.hall.event_site import live_routes
 from dealhall.web.hall.routing import Elsewhere, as_route
 from dealhall.web.site import bind, serving, site
 
@@ -23,6 +32,8 @@ ENDPOINTS = [
     *ladder_pages.routes,
     *replay_pages.routes,
     *result_pages.routes,
+    *event_forms.routes,
+    *event_pages.routes,
 ]
 
 
@@ -32,12 +43,12 @@ async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
     with bind(listen.host, listen.ports["ws"]) as bound:
         tls, port = listen.tls(), bound.getsockname()[1]
         base = listen.public_url or f"{'https' if tls else 'http'}://{join_host(listen.name, port)}"
-        async with running(hall) as service:
+        async with running(hall) as service, live_routes(service, base) as live:
             service.keep(account_pages.forget_expired, every=3600)
             proxied = bool(listen.public_url)
             routes: list[BaseRoute] = [as_route(one, service, base, proxied=proxied) for one in ENDPOINTS]
             routes.append(WebSocketRoute("/ws", partial(relay, service)))
-            routes += all_game_routes()
+            routes += [*all_game_routes(), *live]
             routes.append(Elsewhere(routes, service, base))
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
             async with serving(

@@ -20,7 +20,7 @@ let unsaved = 0;
 const chosen = { number: null, linkShown: false };
 const busy = new Set();
 
-const server = follow("/api/host", 1000, (news) => {
+const server = follow("api/host", 1000, (news) => {
   [state, received] = [news, performance.now()];
   draw();
 });
@@ -131,21 +131,23 @@ const DEEDS = {
   async close() {
     const answering = state.people.filter((one) => one.stage === "survey").length;
     const loss = answering ? `${count(answering, "person has", "people have")} not sent the survey. ` : "";
-    const detail = `${loss}The server stops, so nobody can fetch a completion code afterwards.`;
+    const detail = `${loss}${state.hall ? "Its pages close" : "The server stops"}, so nobody can fetch a completion code afterwards.`;
     if (!(await confirmed("Close the event?", detail, "Close the event"))) return;
     await act("close");
     server.stop();
-    patch(byId("folder"), state.folder);
+    patch(byId("folder"), state.folder ?? "");
     byId("saved-debrief").hidden = !state.debrief;
+    [byId("in-folder").hidden, byId("in-hall").hidden] = [Boolean(state.hall), !state.hall];
+    if (state.hall) byId("in-hall").querySelector("a").href = state.hall.home;
     [byId("content").hidden, byId("closed").hidden] = [true, false];
     draw();
     byId("closed").focus();
   },
-  bonus: () => save("/api/host/bonus", "bonus.csv"),
+  bonus: () => save("api/host/bonus", "bonus.csv"),
   async download() {
     const [label, final] = [byId("download").textContent, state.final];
     patch(byId("download"), "Gathering the data…");
-    await save("/api/host/data", "dealhall-data.zip").finally(() => patch(byId("download"), label));
+    await save("api/host/data", "dealhall-data.zip").finally(() => patch(byId("download"), label));
     tell(final ? "Downloaded the final results." : "Downloaded the results so far.");
   },
 };

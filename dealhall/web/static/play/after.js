@@ -91,6 +91,11 @@ async function joinAgain(visit) {
 }
 
 export async function quit(visit) {
+  if (visit.me.hall?.again) {
+    const body = "It ends here, and nothing of it is kept.";
+    if (await ask({ title: "Leave this game?", body, yes: "Leave", no: "Stay" })) visit.act("quit");
+    return;
+  }
   const body = () => [
     points(
       "You cannot undo this.",
@@ -106,7 +111,24 @@ export async function quit(visit) {
   if (await ask({ ...question, body, stands: () => !visit.final })) visit.act("quit");
 }
 
+/** A visitor to a hall has no host, no code and no pay. */
+function visitorsEnd(visit) {
+  const { stage, earned, hall } = visit.me;
+  const total = el("strong", null, payoff(earned.total, unitOf(visit.me)));
+  return sheet(
+    stage === "quit" ? "You have left the game" : "The game is over",
+    el("p", null, earned.episodes > 0 && ["You earned ", total, ". "], "Visitors’ games are not rated."),
+    el(
+      "form",
+      { class: "row", method: "post", action: hall.again },
+      el("button", { class: "primary" }, "Play again"),
+      el("a", { href: hall.home }, "Back to the bot’s page"),
+    ),
+  );
+}
+
 export function endScreen(visit) {
+  if (visit.me.hall?.again) return visitorsEnd(visit);
   const { stage, number, code, url, earned, market, last_words } = visit.me;
   const [title, words] = ENDINGS[stage === "timed_out" && market ? "no_turn" : stage];
   const unpaid = stage !== "idle" && leftOut(visit.me, visit.game);

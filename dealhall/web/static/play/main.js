@@ -47,7 +47,10 @@ function banners() {
   const away = seat?.inBlock
     ? !visit.stale && "You seemed to be away, so default moves are being made for you."
     : `A stand-in has your seat, and plays until you take it back. You earn nothing in a ${game?.episode} without a move of your own.`;
+  const hall = me?.hall ?? visit.room?.hall;
+  const leave = hall && el("a", { href: hall.home }, "Back to the event");
   const all = [
+    ["preview", "tint", hall?.preview && "This is a preview. Nothing is kept, and nobody is paid.", leave],
     ["lost", "bad", active && seat.wire.state === "lost" && "The connection is lost. Reconnecting…"],
     [
       "paused",

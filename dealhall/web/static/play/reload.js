@@ -17,7 +17,7 @@
   };
 
   const reloadOnceReachable = async () => {
-    const response = await fetch("/", { method: "HEAD" }).catch(() => null);
+    const response = await fetch("./", { method: "HEAD" }).catch(() => null);
     if (!response?.ok) setTimeout(reloadOnceReachable, 1000);
     else if (mayReload()) location.reload();
   };

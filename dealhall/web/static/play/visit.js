@@ -10,7 +10,17 @@ const PATIENCE_MS = 10_000;
 const FINAL = ["done", "idle", "timed_out", "screened_out", "removed", "quit"];
 const plain = (code) => code?.toUpperCase().replace(/[^A-Z0-9]/g, "");
 
-const call = (path, options) => api(path, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+const GONE = 410; // From a hall, which then has a page that says so in this one's place.
+
+async function call(path, options) {
+  try {
+    return await api(path, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+  } catch (error) {
+    if (error.status === GONE) location.reload();
+    throw error;
+  }
+}
+
 const mayPass = ({ status }) => status === 0 || status === 429 || status >= 500;
 
 export class Visit {
@@ -99,7 +109,7 @@ export class Visit {
     this.draft.code = code ?? "";
     if (token) {
       if (/^[\x21-\x7e]+$/.test(token) && (await this.#resume({ token }))) return;
-      history.replaceState(null, "", "/");
+      history.replaceState(null, "", "./");
       throw new Error("That link is not for this event. Ask the host for a new one, or type the room code.");
     }
     // Coming back needs no look-up of the code, which others' wrong guesses may have barred for a while.
@@ -122,7 +132,7 @@ export class Visit {
   }
 
   async #find(code) {
-    const room = await call(`/api/room?code=${encodeURIComponent(code)}`);
+    const room = await call(`api/room?code=${encodeURIComponent(code)}`);
     await this.#loadGame(room);
     await this.#arrive(room, code);
   }
@@ -133,7 +143,7 @@ export class Visit {
   }
 
   async #arrive(room, code) {
-    const { token, ...arrival } = await this.#knock("/api/arrive", room, { code });
+    const { token, ...arrival } = await this.#knock("api/arrive", room, { code });
     if (!(token && (await this.#resume({ token, code })))) Object.assign(this, { room, code, arrival });
   }
 
@@ -141,7 +151,7 @@ export class Visit {
     return this.#attempt(async () => {
       const { room, code } = this;
       try {
-        const { token } = await this.#knock("/api/join", room, { code, name, consent });
+        const { token } = await this.#knock("api/join", room, { code, name, consent });
         await this.#resume({ token, code });
       } catch (error) {
         if (error.status === 409) await this.#arrive(room, code);
@@ -151,7 +161,7 @@ export class Visit {
   }
 
   async #resume(pass) {
-    const me = await call("/api/me", { token: pass.token }).catch((error) => {
+    const me = await call("api/me", { token: pass.token }).catch((error) => {
       if (error.status !== 401) throw error;
     });
     if (!me) return false;
@@ -159,10 +169,10 @@ export class Visit {
     const known = passFor(me.room.event);
     this.#pass = known?.token === pass.token ? { ...known, ...pass } : pass;
     keepPass(me.room.event, this.#pass);
-    history.replaceState(null, "", this.#pass.code ? `/?room=${encodeURIComponent(this.#pass.code)}` : "/");
+    history.replaceState(null, "", this.#pass.code ? `./?room=${encodeURIComponent(this.#pass.code)}` : "./");
     this.#take(me);
     if (!this.final) {
-      this.seat = new Seat("/ws", pass.token, {
+      this.seat = new Seat("ws", pass.token, {
         changed: this.changed,
         standingChanged: () => this.#refreshSoon(),
       });
@@ -208,22 +218,22 @@ export class Visit {
     this.stale = true;
     this.#pollLater();
     try {
-      await this.#call("/api/me");
+      await this.#call("api/me");
     } catch (error) {
       if (error.status === 401) this.forget();
     }
   }
 
   act(action) {
-    return this.#attempt(() => this.#call("/api/me", { action }));
+    return this.#attempt(() => this.#call("api/me", { action }));
   }
 
   check(answers) {
-    return this.#attempt(() => this.#call("/api/check", { answers }));
+    return this.#attempt(() => this.#call("api/check", { answers }));
   }
 
   answer(answers) {
-    return this.#attempt(() => this.#call("/api/survey", { answers }));
+    return this.#attempt(() => this.#call("api/survey", { answers }));
   }
 
   /** Starts over as nobody. */
@@ -240,7 +250,7 @@ export class Visit {
 
   practise(role) {
     this.endPractice();
-    const path = `/practice${role ? `?role=${encodeURIComponent(role)}` : ""}`;
+    const path = `practice${role ? `?role=${encodeURIComponent(role)}` : ""}`;
     this.practice = new Seat(path, this.#pass.token, { changed: this.changed, once: true });
   }
 

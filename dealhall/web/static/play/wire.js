@@ -30,7 +30,7 @@ export class Wire {
   connect() {
     this.#drop();
     if (this.state !== "lost") this.state = "connecting";
-    const socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${this.path}`);
+    const socket = new WebSocket(new URL(this.path, location.href).href.replace(/^http/, "ws"));
     socket.onopen = () => this.send({ type: "hello", protocol: 1, token: this.token, live: true });
     socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
     socket.onclose = () => this.#lose();
@@ -111,7 +111,7 @@ export class Wire {
     this.#probe = probe;
     this.#after(PATIENCE_MS, () => this.#lose());
     const options = { method: "HEAD", cache: "no-store", signal: probe.signal };
-    const response = await fetch("/", options).catch(() => null);
+    const response = await fetch("./", options).catch(() => null);
     if (probe.signal.aborted) return;
     if (response?.ok) this.connect();
     else this.#lose();

@@ -17,14 +17,15 @@ export function follow(path, everyMs, show) {
     document.getElementById(id),
   );
   const input = signIn.querySelector("input");
-  let token = remembered(path);
+  const name = new URL(path, location.href).pathname; // Each of a hall's events has its own key.
+  let token = remembered(name);
   let asked = 0;
   let settled = 0; // An answer to this poll or an earlier one is stale, as after an action or a new key.
   let timer = null;
 
   function ask(reason) {
     stop();
-    token = remembered(path, "");
+    token = remembered(name, "");
     signIn.querySelector("[role=alert]").textContent = reason;
     for (const dialog of document.querySelectorAll("dialog")) dialog.close();
     [signIn.hidden, content.hidden, offline.hidden] = [false, true, true];
@@ -55,6 +56,11 @@ export function follow(path, everyMs, show) {
     const answer = await api(path, { token, signal: AbortSignal.timeout(PATIENCE_MS) }).catch((e) => e);
     if (mine <= settled) return;
     if (answer.status === 401) return ask("That is not this event’s key.");
+    if (answer.status === 410) {
+      stop();
+      [offline.textContent, offline.className, offline.hidden] = ["This event is closed.", "banner", false];
+      return;
+    }
     const failed = answer instanceof Error;
     settled = mine;
     if (mine === asked) pollIn(failed ? 1000 : everyMs);
@@ -70,7 +76,7 @@ export function follow(path, everyMs, show) {
   // Screens get mirrored, so the key leaves the address bar at once.
   function readLink() {
     if (location.hash.length > 1) {
-      token = remembered(path, location.hash.slice(1));
+      token = remembered(name, location.hash.slice(1));
       history.replaceState(null, "", location.pathname);
     }
     startOver();
@@ -78,7 +84,7 @@ export function follow(path, everyMs, show) {
 
   signIn.addEventListener("submit", (event) => {
     event.preventDefault();
-    token = remembered(path, input.value.trim().split("#").pop());
+    token = remembered(name, input.value.trim().split("#").pop());
     input.value = "";
     startOver();
   });

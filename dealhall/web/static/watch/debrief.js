@@ -21,7 +21,7 @@ export async function followDebrief({ debrief: version }, server, draw) {
   [wanted, slides, fault] = [version, null, null];
   if (!version) return;
   try {
-    const answer = await (await server.get("/api/watch/debrief")).json();
+    const answer = await (await server.get("api/watch/debrief")).json();
     if (version === wanted) slides = answer.slides;
   } catch (error) {
     if (version === wanted) fault = error.message;

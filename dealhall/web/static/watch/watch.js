@@ -19,7 +19,7 @@ let state;
 let received = 0;
 let shown = null;
 
-const server = follow("/api/watch", 300, (news) => {
+const server = follow("api/watch", 300, (news) => {
   [state, received] = [news, performance.now()];
   followDebrief(state, server, draw);
   draw();
