@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from starlette.routing import BaseRoute, WebSocketRoute
 
+from dealhall.hall.competitions.schedule import keep_competitions
 from dealhall.hall.home import Hall
 from dealhall.hall.service import running
 from dealhall.protocol.address import is_loopback, join_host
@@ -14,6 +15,8 @@ from dealhall.runtime.listen_config import ListenConfig
 from dealhall.web.game_files import all_game_routes
 from dealhall.web.hall import (
     account_pages,
+    competition_form,
+    competition_pages,
     event_forms,
     event_pages,
     ladder_pages,
@@ -34,6 +37,8 @@ ENDPOINTS = [
     *result_pages.routes,
     *event_forms.routes,
     *event_pages.routes,
+    *competition_form.routes,
+    *competition_pages.routes,
 ]
 
 
@@ -45,6 +50,7 @@ async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
         base = listen.public_url or f"{'https' if tls else 'http'}://{join_host(listen.name, port)}"
         async with running(hall) as service, live_routes(service, base) as live:
             service.keep(account_pages.forget_expired, every=3600)
+            keep_competitions(service)
             proxied = bool(listen.public_url)
             routes: list[BaseRoute] = [as_route(one, service, base, proxied=proxied) for one in ENDPOINTS]
             routes.append(WebSocketRoute("/ws", partial(relay, service)))

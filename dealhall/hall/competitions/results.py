@@ -1,0 +1,83 @@
+"""A final's files, and what is made of them for its host and for the members."""
+
+import csv
+import zipfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dealhall.analysis.bundles.masking import Mask
+from dealhall.analysis.csv_cells import as_text
+from dealhall.analysis.overall_tables import GRADES
+from dealhall.analysis.results import Results
+from dealhall.analysis.table_format import Row
+from dealhall.base.files import atomic_path, atomic_text
+from dealhall.hall.competitions.entries import Entrant
+from dealhall.hall.competitions.setting_up import CASES
+from dealhall.runtime.confinement.hints import without_grants
+
+# In a competition's folder.
+STUDY, RUN, BUNDLES, PROGRESS = "study.toml", "run", "bundles", "progress"
+REPORT, GRADE_SHEET, STUDY_ZIP = f"{RUN}/report.html", "grades.csv", "study.zip"
+
+_SHOWN = ("agent", "status", "score", "ci_low", "ci_high", "rank", "rank_low", "rank_high", "group", "n")
+
+
+class Progress(NamedTuple):
+    episodes: int
+    of: int
+    workers: int  # -1 without a cluster.
+
+
+def write_progress(folder: Path, progress: Progress) -> None:
+    with suppress(OSError), atomic_text(folder / PROGRESS) as file:
+        print(*progress, file=file)
+
+
+def read_progress(folder: Path) -> Progress | None:
+    with suppress(OSError, ValueError, TypeError):
+        return Progress(*map(int, (folder / PROGRESS).read_text().split()))
+    return None
+
+
+def grades(results: Results | None, entrants: Sequence[Entrant], unplayed: Mapping[int, str]) -> list[Row]:
+    """The run's own rows, best first, and then one for each other entrant. `unplayed` says why, by user."""
+    rows = list(GRADES.records(results)) if results else []
+    by_entry = {Path(row["entry"]).name: row for row in rows if row["entry"]}
+    for user, bot, version, reason, _ in entrants:
+        if not (row := by_entry.pop(bot.name, None) if version else None):
+            rows.append(
+                row := {"agent": bot.name, "status": "left_out", "reason": reason or unplayed[user.id]}
+            )
+        row |= {"account": user.name, "user": user.id, "bot": bot.id, "version": version and version.number}
+    assert not by_entry, "An entry is nobody's."
+    mask = Mask([])
+    return [row | {"reason": mask(without_grants(row.get("reason") or ""))} for row in rows]
+
+
+def standings(rows: Sequence[Row]) -> list[dict[str, Any]]:
+    """What every member may see of the grades."""
+    return [{key: row.get(key) for key in ("account", "bot", *_SHOWN)} for row in rows]
+
+
+def write_grade_sheet(folder: Path, rows: Sequence[Row], results: Results | None) -> None:
+    own = [key for key in (GRADES.columns_of(results) if results else GRADES.columns) if key != "entry"]
+    columns = ["account", own[0], "version", *own[1:]]
+    with atomic_text(folder / GRADE_SHEET, private=True) as file:
+        file.write("\ufeff")  # Without it, Excel garbles people's names.
+        csv.writer(file).writerows([columns, *([_cell(row.get(key)) for key in columns] for row in rows)])
+
+
+def _cell(value: object) -> object:
+    return as_text(value) if isinstance(value, str) else f"{value:z.6f}" if type(value) is float else value
+
+
+def write_study_zip(folder: Path) -> None:
+    """All that the final was played from, but the entries."""
+    with (
+        atomic_path(folder / STUDY_ZIP) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as zipped,
+    ):
+        for path in (folder / STUDY, *sorted((folder / CASES).rglob("*"))):
+            zipped.write(path, path.relative_to(folder))

@@ -1,0 +1,165 @@
+"""Competitions' pages, their hosts' controls, and the files of their finals."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, defer
+from starlette.responses import FileResponse, Response
+
+from dealhall.base.errors import UserError
+from dealhall.hall.access import why_closed
+from dealhall.hall.competitions import control, deadlines, results
+from dealhall.hall.competitions.design import Plan
+from dealhall.hall.competitions.entries import entrants_of, latest_version, unchecked
+from dealhall.hall.leaderboard import leaderboard
+from dealhall.hall.tables import BotKind, Competition, CompetitionStatus, Entry, Ladder, User
+from dealhall.protocol.registry import short_name
+from dealhall.web.hall.routing import Access, NotFound, Routes, Visit, go_to
+
+routes = Routes()
+
+_MOST_LISTED = 200
+_PRIVATE = {"cache-control": "no-store"}
+# Without allow-same-origin, its scripts have no cookie and are strangers to the hall.
+_REPORT_POLICY = (
+    "sandbox allow-scripts allow-downloads allow-modals; default-src 'none'; script-src 'unsafe-inline'; "
+    "style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'"
+)
+
+
+@routes.get("/competitions", Access.MEMBERS)
+def listing(visit: Visit) -> Response:
+    query = (
+        select(Competition, Ladder.game, User.name)
+        .join(Ladder, Ladder.id == Competition.ladder_id)
+        .join(User, User.id == Competition.host_id)
+        .options(defer(Competition.standings), defer(Competition.plan))
+        .order_by(Competition.deadline.desc())
+    )
+    with visit.hall.reading() as db:
+        rows = db.execute(query.limit(_MOST_LISTED)).all()
+        now_open = [row for row in reversed(rows) if row[0].is_open()]
+        closed = [row for row in rows if row not in now_open]
+        return visit.page("competitions", now_open=now_open, closed=closed, deadlines=deadlines)
+
+
+@routes.get("/competitions/{competition:int}", Access.MEMBERS)
+def show(visit: Visit, mistake: str = "") -> Response:
+    with visit.hall.reading() as db:
+        competition, user = _competition(db, visit), visit.member
+        plan, ladder = Plan(**competition.plan), db.get_one(Ladder, competition.ladder_id)
+        hosts, hidden = control.hosts(user, competition), plan.case_names(hidden=True)
+        entrants = entrants_of(db, competition)
+        own = next((one for one in entrants if one.user.id == user.id), None)
+        playing = competition.status is CompetitionStatus.PLAYING
+        return visit.page(
+            "competition",
+            400 if mistake else 200,
+            mistake=mistake,
+            competition=competition,
+            ladder=ladder,
+            host=db.get_one(User, competition.host_id).name,
+            hosts=hosts,
+            manages=control.manages(user, competition),
+            size=plan.size,
+            house=[short_name(use) for use in plan.house],
+            open_cases=plan.case_names(hidden=False),
+            hidden_cases=hidden if hosts or competition.status is CompetitionStatus.FINISHED else [],
+            hidden_count=len(hidden),
+            entered=sum(bool(one.version) for one in entrants),
+            entrants=entrants if hosts else [],
+            own=own,
+            latest=own and own.bot.kind is BotKind.UPLOADED and latest_version(db, own.bot),
+            closed=why_closed(db, user, ladder, new_bot=True),
+            unchecked=unchecked(db, competition),
+            progress=playing and results.read_progress(visit.hall.folder / competition.folder),
+            practice=leaderboard(db, ladder.id),
+            deadlines=deadlines,
+        )
+
+
+def _competition(db: Session, visit: Visit) -> Competition:
+    if not (competition := db.get(Competition, visit.id("competition"))):
+        raise NotFound
+    return competition
+
+
+def _change(visit: Visit, change: Callable[[Session, Competition], None]) -> Response:
+    try:
+        with visit.hall.writing() as db:
+            if not control.manages(visit.user, competition := _competition(db, visit)):
+                raise NotFound
+            change(db, competition)
+    except UserError as mistake:
+        return show(visit, str(mistake))
+    return go_to(f"/competitions/{competition.id}")
+
+
+@routes.post("/competitions/{competition:int}/deadline", Access.HOSTS)
+def move_deadline(visit: Visit) -> Response:
+    def move(_: Session, competition: Competition) -> None:
+        zone = visit.text("zone") or competition.zone
+        control.move_deadline(competition, deadlines.read_deadline(visit.text("deadline"), zone), zone)
+
+    return _change(visit, move)
+
+
+@routes.post("/competitions/{competition:int}/close", Access.HOSTS)
+def close_now(visit: Visit) -> Response:
+    return _change(visit, lambda _, competition: control.close_now(competition))
+
+
+@routes.post("/competitions/{competition:int}/cancel", Access.HOSTS)
+def cancel(visit: Visit) -> Response:
+    return _change(visit, control.cancel)
+
+
+@routes.post("/competitions/{competition:int}/retry", Access.HOSTS)
+def try_again(visit: Visit) -> Response:
+    return _change(visit, lambda _, competition: control.try_again(competition))
+
+
+def _result(visit: Visit, competition: Competition, name: str) -> Path:
+    path = visit.hall.folder / competition.folder / name
+    if not (competition.status is CompetitionStatus.FINISHED and path.is_file()):
+        raise NotFound
+    return path
+
+
+def _for_the_host(visit: Visit, name: str) -> Path:
+    with visit.hall.reading() as db:
+        if not control.hosts(visit.user, competition := _competition(db, visit)):
+            raise NotFound
+        return _result(visit, competition, name)
+
+
+def _download(visit: Visit, path: Path) -> Response:
+    return FileResponse(path, headers=_PRIVATE, filename=f"competition-{visit.id('competition')}-{path.name}")
+
+
+@routes.get("/competitions/{competition:int}/report", Access.HOSTS)
+def report(visit: Visit) -> Response:
+    headers = _PRIVATE | {"content-security-policy": _REPORT_POLICY}
+    return FileResponse(_for_the_host(visit, results.REPORT), headers=headers)
+
+
+@routes.get("/competitions/{competition:int}/grades.csv", Access.HOSTS)
+def grade_sheet(visit: Visit) -> Response:
+    return _download(visit, _for_the_host(visit, results.GRADE_SHEET))
+
+
+@routes.get("/competitions/{competition:int}/study.zip", Access.HOSTS)
+def study(visit: Visit) -> Response:
+    return _download(visit, _for_the_host(visit, results.STUDY_ZIP))
+
+
+@routes.get("/competitions/{competition:int}/bundle.zip", Access.MEMBERS)
+def bundle(visit: Visit) -> Response:
+    """The address names no entrant, so there is none of another's to try."""
+    with visit.hall.reading() as db:
+        competition = _competition(db, visit)
+        if not ((entry := db.get(Entry, (competition.id, visit.member.id))) and entry.bundle):
+            raise NotFound
+        return _download(visit, _result(visit, competition, f"{results.BUNDLES}/{entry.bundle}"))
