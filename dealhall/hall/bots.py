@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -15,22 +16,30 @@ from dealhall.journal.outcomes import IDLE
 from dealhall.journal.plan import STAND_IN
 from dealhall.protocol import REFEREE
 from dealhall.runtime.keys import new_secret
+from dealhall.study.entry_code import is_litter
 
 _RESERVED = (STAND_IN, IDLE, REFEREE, "people")
 
 
-def add_bot(
-    db: Session, ladder: Ladder, user: User, name: str, kind: BotKind, roles: Sequence[str] = ()
-) -> Bot:
-    """Its name is also that of a folder, and of an agent in journals."""
+def free_name(db: Session, ladder: Ladder, name: str) -> str:
+    """As it will be kept. It is also the name of a folder, and of an agent in journals."""
     name = unicodedata.normalize("NFC", name.strip())
     if not re.fullmatch(r"[^\W_][\w .-]{0,39}", name):
         raise UserError(
             "A bot's name has 1 to 40 letters, digits, spaces and . _ -, and starts with a letter or a digit."
         )
     key = name_key(name)
+    if is_litter(Path(name)):
+        raise UserError(f"A bot cannot be called {name!r}.")
     if key in _RESERVED or db.scalar(select(Bot.id).filter_by(ladder_id=ladder.id, name_key=key)):
         raise UserError(f"The name {name!r} is taken on this ladder.")
+    return name
+
+
+def add_bot(
+    db: Session, ladder: Ladder, user: User, name: str, kind: BotKind, roles: Sequence[str] = ()
+) -> Bot:
+    key = name_key(name := free_name(db, ladder, name))
     db.add(
         bot := Bot(
             ladder_id=ladder.id, user_id=user.id, name=name, name_key=key, kind=kind, roles=list(roles)

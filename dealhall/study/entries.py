@@ -132,6 +132,12 @@ def _name(path: Path, taken: set[str]) -> str:
     return name
 
 
+def check_entry(path: Path, folder: Path) -> None:
+    """Raise UserError with the reason for which a field would leave it out before any trial."""
+    if isinstance(read := _read(path, "entry", folder, {}), LeftOut):
+        raise UserError(read.reason)
+
+
 def _read(path: Path, name: str, folder: Path, unfit: Mapping[str, str]) -> Entrant | LeftOut:
     entry = os.path.relpath(path, folder)
     try:

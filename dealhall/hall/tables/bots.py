@@ -47,7 +47,9 @@ class Version(Row):
     id: Mapped[Id]
     bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
     number: Mapped[int]
-    status: Mapped[VersionStatus]
-    problem: Mapped[str] = mapped_column(default="")  # Why it failed. It may quote the code.
+    status: Mapped[VersionStatus] = mapped_column(index=True)
+    problem: Mapped[str] = mapped_column(default="")  # Why it failed, or else its errors in the trial.
+    output: Mapped[str] = mapped_column(default="")  # In the trial. Only its author may read it.
     upload: Mapped[str | None]  # A folder under the hall's, which holds one entry named as the bot.
+    bytes: Mapped[int] = mapped_column(default=0)  # Of that folder.
     created: Mapped[Now]

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from starlette.routing import BaseRoute, WebSocketRoute
 
+from dealhall.hall.checks import keep_checking
 from dealhall.hall.competitions.schedule import keep_competitions
 from dealhall.hall.home import Hall
 from dealhall.hall.service import running
@@ -15,6 +16,7 @@ from dealhall.runtime.listen_config import ListenConfig
 from dealhall.web.game_files import all_game_routes
 from dealhall.web.hall import (
     account_pages,
+    bot_pages,
     competition_form,
     competition_pages,
     event_forms,
@@ -32,6 +34,7 @@ from dealhall.web.site import bind, serving, site
 ENDPOINTS = [
     *account_pages.routes,
     *people_pages.routes,
+    *bot_pages.routes,
     *ladder_pages.routes,
     *replay_pages.routes,
     *result_pages.routes,
@@ -50,6 +53,7 @@ async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
         base = listen.public_url or f"{'https' if tls else 'http'}://{join_host(listen.name, port)}"
         async with running(hall) as service, live_routes(service, base) as live:
             service.keep(account_pages.forget_expired, every=3600)
+            keep_checking(service)
             keep_competitions(service)
             proxied = bool(listen.public_url)
             routes: list[BaseRoute] = [as_route(one, service, base, proxied=proxied) for one in ENDPOINTS]
