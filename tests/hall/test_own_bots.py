@@ -132,7 +132,12 @@ def test_the_sweep_takes_only_what_a_kill_left_or_an_author_deleted(ann):
 
 @pytest.mark.parametrize(
     ("game", "public", "roles"),
-    [("freight", True, ["shipper", "carrier"]), ("freight", False, []), ("bargain", True, []), ("duo", True, [])],
+    [
+        ("freight", True, ["shipper", "carrier"]),
+        ("freight", False, []),
+        ("bargain", True, []),
+        ("duo", True, []),
+    ],
 )
 def test_roles_are_chosen_only_where_they_are_fixed_and_differ(game, public, roles):
     assert own_bots.roles_to_choose(Ladder(game=game, public=public)) == roles
@@ -165,7 +170,9 @@ def test_a_check_says_where_loading_failed(ann):
 def test_a_check_says_where_a_script_is_broken(ann):
     node()
     verdict = ann.check("process.env.DEALHALL_URL;\n\nlet = = 1;\n", "my bot.mjs")
-    assert not verdict.plays and "SyntaxError" in verdict.problem and "(my bot.mjs, line 3)" in verdict.problem
+    assert (
+        not verdict.plays and "SyntaxError" in verdict.problem and "(my bot.mjs, line 3)" in verdict.problem
+    )
 
 
 @pytest.mark.process

@@ -38,6 +38,7 @@ def my_bots(visit: Visit) -> Response:
             "bots/list",
             bots=bots,
             ladders=playing.all(),
+            connected=visit.service.connected,
             stored=own_bots.stored_bytes(db, visit.member),
             room=own_bots.STORED_BYTES,
         )
@@ -51,9 +52,9 @@ def new_bot(visit: Visit, mistake: str = "") -> Response:
         ladder, kinds = _ladder(visit, db), (BotKind.UPLOADED, BotKind.CONNECTED)
         closed = {kind: own_bots.why_not(db, visit.member, ladder, kind, new_bot=True) for kind in kinds}
         own = select(Bot).filter_by(ladder_id=ladder.id, user_id=visit.member.id, retired=False)
-        facts = {"title": title_of(db, ladder), "path": path_of(db, ladder), "own": db.scalars(own).all()}
+        facts: dict[str, Any] = {"own": db.scalars(own).all(), **_about(db, ladder)}
     closed[BotKind.UPLOADED] = closed[BotKind.UPLOADED] or uploads.why_no_uploads(visit.hall)
-    facts |= {"ladder": ladder, "closed": closed, "roles": own_bots.roles_to_choose(ladder), **_FILES}
+    facts |= {"closed": closed, "roles": own_bots.roles_to_choose(ladder), **_FILES}
     return visit.page("bots/new", 400 if mistake else 200, mistake=mistake, **facts)
 
 
@@ -93,7 +94,10 @@ def download(visit: Visit) -> Response:
     if not version.upload:
         raise NotFound
     file, name = uploads.packed(visit.hall.folder / version.upload / bot.name)
-    headers = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name)}", "cache-control": "no-store"}
+    headers = {
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(name)}",
+        "cache-control": "no-store",
+    }
     return StreamingResponse(_pieces(file), headers=headers, media_type="application/octet-stream")
 
 
@@ -179,8 +183,7 @@ def _manage(visit: Visit, bot_id: int, *, token: str = "", mistake: str = "") ->
         own = own.where(Version.bot_id == bot.id).order_by(Version.number.desc())
         seats = bot_reports.recent_seats(db, playing)
         facts = {
-            "title": title_of(db, ladder),
-            "path": path_of(db, ladder),
+            **_about(db, ladder),
             "closed": own_bots.why_not(db, visit.member, ladder, bot.kind, new_bot=False),
             "playing": db.get(Version, playing),
             "versions": db.execute(own.limit(_MOST_SHOWN)).all(),
@@ -190,7 +193,7 @@ def _manage(visit: Visit, bot_id: int, *, token: str = "", mistake: str = "") ->
         "bots/manage",
         400 if mistake else 200,
         bot=bot,
-        ladder=ladder,
+        connected=bool(visit.service.connected[bot.id]),
         last_game=seats[0][0] if seats else None,
         outputs=bot_reports.outputs(hall, seats) if bot.kind is BotKind.UPLOADED else [],
         socket=f"ws{visit.base.removeprefix('http').rstrip('/')}/ws",
@@ -199,6 +202,10 @@ def _manage(visit: Visit, bot_id: int, *, token: str = "", mistake: str = "") ->
         **facts,
         **_FILES,
     )
+
+
+def _about(db: Session, ladder: Ladder) -> dict[str, Any]:
+    return {"ladder": ladder, "title": title_of(db, ladder), "path": path_of(db, ladder)}
 
 
 def _ladder(visit: Visit, db: Session) -> Ladder:

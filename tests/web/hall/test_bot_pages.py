@@ -180,5 +180,3 @@ def test_a_token_is_shown_once_and_can_be_replaced_and_revoked(running):
     assert "Bring it back first" in ann.post(f"{bot}/token").text and "Retired" in ann.get("/bots").text
     ann.post(f"{bot}/bring-back")
     assert "Retired" not in ann.get("/bots").text
-
-

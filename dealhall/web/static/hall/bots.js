@@ -17,7 +17,8 @@ async function look() {
   const { bot, checking } = waiting.dataset;
   const answer = await fetch(`/api/bots/${bot}/checking`).catch(() => null);
   // Loading the page again would lose a file that has been chosen.
-  if (answer?.ok && (await answer.text()) !== checking && !file?.value) location.replace(`/bots/${bot}/manage`);
+  if (answer?.ok && (await answer.text()) !== checking && !file?.value)
+    location.replace(`/bots/${bot}/manage`);
   else setTimeout(look, 1500);
 }
 
