@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from dealhall.analysis.intervals import Values
 
 Indices = NDArray[np.intp]
+Cases = Mapping[int, Mapping[str, int]]  # The seats of each.
 
 _OWN_SCALE_UNIT = 0.5  # A usual score there, as a usual payoff is the unit elsewhere.
 _WILDEST = -3, 6  # Units.
@@ -48,7 +49,7 @@ class Setting(NamedTuple):
     opponent_role: str
 
 
-def settings_of(cases: Mapping[int, Mapping[str, int]]) -> dict[Setting, float]:
+def settings_of(cases: Cases) -> dict[Setting, float]:
     """With each one's share of its case, in which every role counts the same."""
     found = {}
     for case, seats in sorted(cases.items()):

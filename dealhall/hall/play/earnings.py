@@ -14,9 +14,8 @@ from dealhall.analysis.intervals import Flags, Values
 from dealhall.hall.play.cells import Cells, groups_of, ratio, sum_by
 
 # Variances before any game, in the cells' unit.
-_GENERAL, _IN_A_SETTING, _OF_A_SETTING, _OF_A_GAME = 0.35**2, 0.2**2, 10.0**2, 0.5**2
+_GENERAL, _IN_A_SETTING, _OF_A_SETTING, _OF_A_GAME = 0.35**2, 0.3**2, 10.0**2, 0.5**2
 PRIOR_GAMES = 6  # How long a bot is taken to vary as much as the others do.
-_GAMES_OF_THE_REST = 0.5  # What all games against an owner's other versions count for, in each setting.
 _LEAST_QUIRK = 0.1  # Of a game's variance.
 _QUIRK_IN_COMMON = 0.5  # The share of a pair's quirk that is the same in every setting.
 
@@ -66,16 +65,18 @@ class Earnings:
             shape=(len(cells.games), len(self._solution)),
         )
 
-    def refit(self, field: Flags) -> Pooled:
-        """`field` says, for each bot and setting, whether it stands for its owner as an opponent there."""
+    def refit(self, field: Flags, spared: Flags) -> Pooled:
+        """For each bot and setting, `field` says whether it stands for its owner as an opponent.
+
+        `spared` says whether its score keeps the good or harm of not meeting itself, as in a round robin.
+        """
         cells = self._cells
         self._field = field
         self._rivals = field.sum(axis=0) - (cells.owners[:, None] == cells.owners) @ field.astype(float)
         counts = np.pad(field, ((0, cells.opponents - len(field)), (0, 0))).ravel()[self._column]
         noise, quirk = (np.median(one, axis=0)[cells.setting] for one in (self._noise, self._quirk))
 
-        rest = sum_by(self._owners, ~counts * cells.games)[self._owners]
-        games = np.where(counts, cells.games, _GAMES_OF_THE_REST * ratio(cells.games, rest))
+        games = self._counted(counts)
         weights = games / (quirk * sum_by(self._owners, games)[self._owners] + noise)
         base, skill = self._solve(weights / np.maximum(self._wildness, 1)[cells.bot])
 
@@ -85,15 +86,17 @@ class Earnings:
         unknown = (effects.own + effects.borrowed**2).ravel()[self._column]
         net = cells.score - base[cells.setting] - effect
 
-        self._shares = shares = weights / cells.by_row(weights).ravel()[cells.row]
+        self._shares = shares = ratio(weights, cells.by_row(weights).ravel()[cells.row])
         means = cells.by_row(shares * net)
-        self._estimate_variances(net - means.ravel()[cells.row], shares, unknown * precision)
+        taken = 1 - (1 - shares) * np.maximum(1 - unknown * precision, 0)
+        self._estimate_variances(net - means.ravel()[cells.row], taken, games / cells.games)
 
         # Quirks are no error once a bot has met all of its rivals equally.
         due = counts * ratio(np.ones(cells.shape), self._rivals).ravel()[cells.row]
         unmet = ratio(np.maximum(1 - cells.by_row(due), 0), self._rivals)
         self._uneven = cells.by_row((shares - due) ** 2) + unmet
-        variance = self._noise * cells.by_row(shares**2 / cells.games) + self._quirk * self._uneven
+        noise = _shrunk(cells.scatter, cells.games - 1, self._noise.ravel()[cells.row])
+        variance = cells.by_row(shares**2 * noise / cells.games) + self._quirk * self._uneven
         variance += cells.by_row(((shares - due) ** 2 + due**3) * unknown)
         variance += unmet * ratio(cells.by_row(shares * unknown), cells.by_row(shares))
         self.games = cells.by_row(games)
@@ -101,6 +104,7 @@ class Earnings:
 
         in_field = ratio((effects.means[: len(field)] * field).sum(axis=0), field.sum(axis=0))
         base = np.where(self.games.any(axis=0), base + in_field, 1)
+        base = base - spared * ratio(effects.means[: len(field)] - in_field, self._rivals)
         return skills._replace(means=base + skills.means + cells.by_row(shares * cells.beyond))
 
     def repeated_quirks(self, weights: Values) -> Values:
@@ -114,6 +118,17 @@ class Earnings:
         uneven += (due**2).sum(axis=1) - (weights**2 * self._uneven).sum(axis=1)
         quirk = ratio((weights * self._quirk).sum(axis=1), weights.sum(axis=1))
         return _QUIRK_IN_COMMON * quirk * np.maximum(uneven, 0)
+
+    def _counted(self, in_field: Flags) -> Values:
+        """The games that count. Those against an owner's lesser bots do not, or they could be used for spite.
+
+        Its past versions stand in for its best, together as one game, until that has been met in the setting.
+        """
+        cells, owners = self._cells, self._owners
+        past = (
+            cells.games * (cells.opponent >= cells.shape[0]) * (sum_by(owners, in_field * 1.0)[owners] == 0)
+        )
+        return np.where(in_field, cells.games, ratio(past, sum_by(owners, past)[owners]))
 
     def _solve(self, weights: Values) -> tuple[Values, Values]:
         """Ridge regression. Return each setting's score, and the skill in each cell."""
@@ -138,25 +153,28 @@ class Earnings:
             self._oddness = np.maximum((effects.means**2).mean(axis=1, keepdims=True) / _GENERAL * 4, 1)
         return effects
 
-    def _estimate_variances(self, residual: Values, shares: Values, absorbed: Values) -> None:
-        """Each is the setting's, times a factor for the bot. Opponents' effects took up `absorbed`."""
+    def _estimate_variances(self, residual: Values, taken: Values, counted: Values) -> None:
+        """Each is the setting's, times a factor for the bot.
+
+        The fit has `taken` up a part of each cell's error, and only a part of its games is `counted`.
+        """
         cells = self._cells
-        squares = cells.scatter + cells.games * residual**2
-        freedom = cells.games * np.maximum(1 - shares - np.minimum(absorbed, 1) * (1 - shares), 0)
-        freedom += (cells.games - 1) * (1 - freedom / cells.games)
-        tame = np.maximum(self._wildness, 1)[cells.bot] ** 0.5
-        overall = ((squares / tame).sum() + PRIOR_GAMES * _OF_A_GAME) / (freedom.sum() + PRIOR_GAMES)
-        usual = _shrunk(cells.by_setting(squares / tame), cells.by_setting(freedom), overall)
+        scatter, repeats = counted * cells.scatter, counted * (cells.games - 1)
+        squares, freedom = scatter + counted * cells.games * residual**2, counted * (cells.games - taken)
+        tamed = squares / np.maximum(self._wildness, 1)[cells.bot] ** 0.5
+        overall = (tamed.sum() + PRIOR_GAMES * _OF_A_GAME) / (freedom.sum() + PRIOR_GAMES)
+        usual = _shrunk(cells.by_setting(tamed), cells.by_setting(freedom), overall)
         self._wildness = _shrunk(cells.by_bot(squares / usual[cells.setting]), cells.by_bot(freedom), 1)
         whole = self._wildness[:, None] * usual
+        whole = _shrunk(cells.by_row(squares), cells.by_row(freedom), whole)
 
-        repeats, in_cell = cells.games - 1, whole.ravel()[cells.row]
-        share = _shrunk(cells.by_setting(cells.scatter / in_cell), cells.by_setting(repeats), 0.5)
-        expected = in_cell * share[cells.setting]
-        factor = _shrunk(cells.by_bot(cells.scatter / expected), cells.by_bot(repeats), 1)
-        self._noise = np.minimum(whole * share * factor[:, None], 2 * whole)
-        self._quirk = np.maximum(whole - self._noise, _LEAST_QUIRK * whole)
+        in_cell = whole.ravel()[cells.row]
+        share = _shrunk(cells.by_setting(scatter / in_cell), cells.by_setting(repeats), 0.5)
+        self._noise = _shrunk(cells.by_row(scatter), cells.by_row(repeats), whole * share)
+        # A few rivals show less of the quirks than there are, since the bot's mean leans toward each.
+        rivals = np.maximum(self._rivals, 2)
+        self._quirk = np.maximum((whole - self._noise) * rivals / (rivals - 1), _LEAST_QUIRK * whole)
 
 
-def _shrunk(squares: Values, freedom: Values, usual: float) -> Values:
+def _shrunk(squares: Values, freedom: Values, usual: Values | float) -> Values:
     return (squares + PRIOR_GAMES * usual) / (freedom + PRIOR_GAMES)

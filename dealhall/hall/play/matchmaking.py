@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dealhall.hall.play.cells import Cases
 from dealhall.hall.play.ratings import Estimate
 from dealhall.hall.play.roster import Player
 
@@ -15,9 +16,7 @@ _LEAST_PACE, _MOST_PACE = 0.25, 4.0
 _NEW_FOR_GAMES = 10
 _GAMES_TO_FULL_REST = 100
 _RIVALS_WEIGHED = 16
-_PACE_OF_THE_REST = 0.1  # As a rival, of a bot that is not its owner's best: the other learns little from it.
 
-Cases = Mapping[int, Mapping[str, int]]  # The seats of each.
 _Option = tuple[int, str, str]  # A case, one's own role, and the other's.
 
 
@@ -34,7 +33,7 @@ class Matchmaker:
         self._games = Counter[int]()  # By version, as are the next four.
         self._paces: dict[int, float] = {}
         self._turns: dict[int, float] = {}  # The lowest plays next, and a game adds 1 / pace.
-        self._followers: set[int] = set()
+        self._followers: set[int] = set()  # Not their owners' best, so a rival learns nothing from them.
         self._played = defaultdict[int, Counter[_Option]](Counter)
         # By pair, the lower version first: their games, and a bit for each option used in this round of all.
         self._met: dict[tuple[int, int], tuple[int, int]] = {}
@@ -42,13 +41,14 @@ class Matchmaker:
 
     def update(self, estimates: Mapping[int, Estimate]) -> None:
         """Take the ladder's latest ratings, by version."""
-        self._games = Counter({version: one.games for version, one in estimates.items()})
+        self._games = Counter({key: max(one.counted, one.games // 4) for key, one in estimates.items()})
         self._paces = dict(zip(estimates, _paces(list(estimates.values())), strict=True))
         self._followers = {version for version, one in estimates.items() if not one.leads}
         if gone := self._played.keys() - estimates.keys():
             self._met = {pair: met for pair, met in self._met.items() if gone.isdisjoint(pair)}
             for version in gone:
-                del self._played[version], self._turns[version]
+                del self._played[version]
+                self._turns.pop(version, None)
 
     def games_of(self, player: Player) -> int:
         return self._games[player.version]
@@ -92,13 +92,12 @@ class Matchmaker:
             if not is_kin and not (one.roles and wanted.isdisjoint(one.roles)):
                 yield one
 
-    def _cost(self, player: Player, rival: Player) -> float:
+    def _cost(self, player: Player, rival: Player) -> tuple[bool, float]:
         """A rating is against the whole field, so each rival is met in turn, and an unsure one more often."""
         games, _ = self._met.get(
             (min(player.version, rival.version), max(player.version, rival.version)), (0, 0)
         )
-        pace = self._pace(rival) ** 0.5 * (_PACE_OF_THE_REST if rival.version in self._followers else 1)
-        return float((games + self._draws.random()) / pace)
+        return rival.version in self._followers, (games + self._draws.random()) / self._pace(rival) ** 0.5
 
     def _seat(self, player: Player, rival: Player, options: list[_Option]) -> Pairing:
         """A pair goes through all of its options before it repeats one, the least played first."""
@@ -117,7 +116,7 @@ class Matchmaker:
         self._met[pair] = games + 1, used | 1 << chosen
         firsts[case, own, other] += 1
         seconds[case, other, own] += 1
-        for one in player, rival:
+        for one in (player,) if player.version in self._followers else (player, rival):
             self._games[one.version] += 1
             # Time away earns no run of games, and being picked often as a rival no long wait.
             turn = max(self._turns.get(one.version, 0), self._turn) + 1 / self._pace(one)
@@ -130,10 +129,11 @@ def _paces(estimates: list[Estimate]) -> list[float]:
     """From how many rivals each could swap places with, and how much of that doubt is its own."""
     if not estimates:
         return []
-    low, high, games = np.array([(one.low, one.high, one.games) for one in estimates]).T
+    low, high, games = np.array([(one.low, one.high, one.counted) for one in estimates]).T
     middle, variance = (low + high) / 2, np.maximum((high - low) / 4, 0.1) ** 2
     both = variance[:, None] + variance
-    doubts = np.exp(-((middle[:, None] - middle) ** 2) / both / 2) * variance[:, None] / both
+    # The gap is itself in doubt, hence 4 and not 2.
+    doubts = np.exp(-((middle[:, None] - middle) ** 2) / both / 4) * variance[:, None] / both
     doubt = doubts.sum(axis=1) - doubts.diagonal()
     # A ladder on which every place is sure slows down as a whole.
     paces = np.clip(doubt / max(np.median(doubt), 0.25), _LEAST_PACE, _MOST_PACE)

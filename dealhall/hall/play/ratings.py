@@ -1,17 +1,16 @@
 """Rates the versions of a ladder by what they earn, from the sums over their games. It does no I/O."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
 from dealhall.analysis.intervals import Flags, Values
-from dealhall.hall.play.cells import Cells, Rated, Sums, ratio, settings_of
+from dealhall.hall.play.cells import Cases, Cells, Rated, Sums, ratio, settings_of
 from dealhall.hall.play.earnings import PRIOR_GAMES, Earnings, Pooled
-from dealhall.hall.tables import ALL_CASES
+from dealhall.hall.tables.ratings import ALL_CASES, HOUSE_RATING, UNRATED
 
-HOUSE_RATING = 1500
 POINTS = 1000  # For par, or for half of a game's own scale.
 _GAMES_TO_HALF_TRUST = 100
 _LEAST_PAR = 0.25  # Of a usual payoff.
@@ -23,29 +22,34 @@ class Estimate(NamedTuple):
     low: float
     high: float
     games: int
+    counted: int = 0  # Those of them that the rating rests on.
     leads: bool = True  # It stands for its owner as an opponent, in some role.
 
 
+class Scoring(NamedTuple):
+    """How a study of the game would score."""
+
+    own_scale: bool  # Or else against par.
+    round_robin: bool  # With plain means, which make no allowance for a bot's not meeting itself.
+
+
 def rate(
-    bots: Sequence[Rated], cases: Mapping[int, Mapping[str, int]], tallies: Sequence[Sums], *, own_scale: bool
+    bots: Sequence[Rated], cases: Cases, tallies: Sequence[Sums], scoring: Scoring
 ) -> dict[int, dict[int, Estimate]]:
-    """By case, or ALL_CASES, and then by version. `cases` gives each one's seats."""
+    """By case, or ALL_CASES, and then by version."""
     if not bots or not settings_of(cases):
-        unknown = Estimate(HOUSE_RATING, HOUSE_RATING - POINTS, HOUSE_RATING + POINTS, 0)
-        return {case: {one.version: unknown for one in bots} for case in (ALL_CASES, *cases)}
-    ladder = _Ladder(sorted(bots, key=lambda one: one.version), cases, tallies, own_scale)
+        return {case: {one.version: Estimate(*UNRATED, 0) for one in bots} for case in (ALL_CASES, *cases)}
+    ladder = _Ladder(sorted(bots, key=lambda one: one.version), cases, tallies, scoring)
     return {case: ladder.estimates(case) for case in (ALL_CASES, *cases)}
 
 
 class _Ladder:
     """Its arrays have a row for each bot, and a column for each setting."""
 
-    def __init__(
-        self, bots: list[Rated], cases: Mapping[int, Mapping[str, int]], tallies: Sequence[Sums], own: bool
-    ) -> None:
+    def __init__(self, bots: list[Rated], cases: Cases, tallies: Sequence[Sums], scoring: Scoring) -> None:
         settings = settings_of(cases)
-        cells = Cells(bots, list(settings), tallies, own)
-        self._bots, self._owners, self._own_scale = bots, cells.owners, own
+        cells = Cells(bots, list(settings), tallies, scoring.own_scale)
+        self._bots, self._owners, self._own_scale = bots, cells.owners, scoring.own_scale
         self._cases = np.array([one.case for one in settings])
         self._shares = np.array(list(settings.values()))
         self._played = cells.by_row(cells.games)
@@ -56,12 +60,15 @@ class _Ladder:
         merit = self._played.sum(axis=1)
         for _ in range(_ROUNDS):
             self._field = self._best_of_each_owner(merit, self._opposes)
-            self._scores = self._on_one_scale(self._earnings.refit(self._field), merit)
+            earned = self._earnings.refit(self._field, self._opposes & scoring.round_robin)
+            self._scores = self._on_one_scale(earned, merit)
             merit = self._ratings(ALL_CASES)[0]
 
     def estimates(self, case: int) -> dict[int, Estimate]:
-        games = (self._played @ self._within(case)).round().astype(int)
-        columns = (one.tolist() for one in (*self._ratings(case), games, self._field.any(axis=1)))
+        games = [
+            (one @ self._within(case)).round().astype(int) for one in (self._played, self._earnings.games)
+        ]
+        columns = (one.tolist() for one in (*self._ratings(case), *games, self._field.any(axis=1)))
         return dict(zip((one.version for one in self._bots), map(Estimate, *columns), strict=True))
 
     def _within(self, case: int) -> Flags:

@@ -7,10 +7,15 @@ from sqlalchemy import delete, func, insert, select
 from dealhall.analysis.parts import part_of
 from dealhall.hall.home import Hall
 from dealhall.hall.play.cells import Rated, Sums
-from dealhall.hall.play.ratings import Estimate, rate
+from dealhall.hall.play.ratings import Estimate, Scoring, rate
 from dealhall.hall.tables import ALL_CASES, Bot, Case, Ladder, Rating, Tally, User, Version
+from dealhall.market.game import rules_half
 
 _OWNER = func.coalesce(Bot.user_id, -Bot.id)
+
+
+def scoring_of(game: str) -> Scoring:
+    return Scoring(bool(part_of(game, "scale")), rules_half(game).round_robin)
 
 
 def rate_ladder(hall: Hall, ladder: int) -> dict[int, Estimate]:
@@ -33,7 +38,7 @@ def rate_ladder(hall: Hall, ladder: int) -> dict[int, Estimate]:
         bots = [Rated(*row) for row in db.execute(current.add_columns(_OWNER, Bot.roles))]
         cases = dict(db.execute(select(Case.id, Case.seats).filter_by(ladder_id=ladder)).all())
         tallies = cast(list[Sums], db.connection().execute(sums).all())
-    found = rate(bots, cases, tallies, own_scale=bool(part_of(game, "scale")))
+    found = rate(bots, cases, tallies, scoring_of(game))
     rows = [
         {"ladder_id": ladder, "case_id": case, "version_id": version}
         | {"rating": one.rating, "low": one.low, "high": one.high, "games": one.games}
