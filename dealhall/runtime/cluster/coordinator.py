@@ -5,6 +5,7 @@ import logging
 import math
 import secrets
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -61,14 +62,17 @@ class ClusterRun(Run):
             while True:
                 room = 0 if halted else 2 * max(slots, self._workers()) - len(out)
                 for batch, known in islice(batches, max(0, room)):
-                    out[client.submit(_task, batch, bundle, called_off.name, pure=False, retries=2)] = known
+                    with self._reaching():
+                        future = client.submit(_task, batch, bundle, called_off.name, pure=False, retries=2)
+                    out[future] = known
                 observer.gathered(journal.count(Kind.OUTCOME), self._workers())
                 if not out:
                     break
                 for future in await self._some_done(list(out)):
                     if reason := _gather(future, out.pop(future), writer, self.folder):
                         halted = halted or reason
-                        called_off.set()
+                        with self._reaching():
+                            called_off.set()
         except BaseException:
             with suppress(Exception):
                 called_off.set()
@@ -78,11 +82,21 @@ class ClusterRun(Run):
         writer.append([Entry(Kind.FINISH, 0, {"episodes": journal.count(Kind.OUTCOME)})])
 
     def _workers(self) -> int:
-        return sum(self._client.nthreads().values())
+        with self._reaching():
+            return sum(self._client.nthreads().values())
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Dask has many kinds for it, by how far its client has got in closing.
+            raise Halted(f"The Dask scheduler at {self._address} no longer answers: {error}") from None
 
     async def _some_done(self, futures: list[Any]) -> list[Any]:
+        """Or none after a second, since workers come and go."""
+        limit = time.monotonic() + 1
         while not self._stops:
-            if done := [future for future in futures if future.done()]:
+            if (done := [future for future in futures if future.done()]) or time.monotonic() > limit:
                 return done
             await asyncio.sleep(_LOOK_SECONDS)
         raise self._stops.popleft()
