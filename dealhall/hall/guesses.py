@@ -34,9 +34,9 @@ def password_limits(address: str, name: str) -> list[Limit]:
     ]
 
 
-def own_browser_limits(proof: str) -> list[Limit]:
+def own_browser_limits(browser: str) -> list[Limit]:
     """For a browser that shows it has been signed in to the account. No stranger can use these up."""
-    return [Limit(("browser", proof), 10, 60)]
+    return [Limit(("browser", browser), 10, 60)]
 
 
 def link_limits(address: str) -> list[Limit]:

@@ -55,7 +55,7 @@ def _current() -> ColumnElement[bool]:
 def password_link(db: Session, by: User, user: User) -> str:
     """Return its secret. Nothing changes for the user until it is used."""
     if user.kind is UserKind.OWNER:
-        raise UserError("The owner's link is printed each time that the hall starts.")
+        raise UserError("The owner's own link comes from the command `dealhall hall link`.")
     if user.disabled:
         raise UserError(f"Enable the account of {user.name} first.")
     db.execute(delete(Link).filter_by(user_id=user.id, uses=0))

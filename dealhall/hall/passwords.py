@@ -22,7 +22,7 @@ _hasher = PasswordHasher(time_cost=2, memory_cost=32 * 2**10, parallelism=1)
 
 
 def check_new_password(password: str, again: str) -> None:
-    if not SHORTEST_PASSWORD <= len(unicodedata.normalize("NFC", password[:1000])) <= LONGEST_PASSWORD:
+    if not SHORTEST_PASSWORD <= len(unicodedata.normalize("NFC", password)) <= LONGEST_PASSWORD:
         raise UserError(f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.")
     if _encoded(password) != _encoded(again):
         raise UserError("The two passwords differ.")

@@ -14,12 +14,13 @@ from dealhall.hall.tables.accounts import NameOutline
 from dealhall.hosted.participant_ids import looks_like, outlines, plain_id
 
 LONGEST_NAME = 40
+_LOOKED_AT = 400  # Normalising a long text can take seconds.
 _ONLY_THE_OWNERS = ("owner", "house", "dealhall")
 
 
 def one_line(text: str) -> str:
     """Without the stray spaces and unseen marks that come with pasting."""
-    seen = "".join(c for c in text if unicodedata.category(c) != "Cf")
+    seen = "".join(c for c in text[:_LOOKED_AT] if unicodedata.category(c) != "Cf")
     return " ".join(unicodedata.normalize("NFC", seen).split())
 
 

@@ -6,6 +6,7 @@ A handler that hashes is async, so that those who wait for their turn hold no th
 import asyncio
 import hmac
 import re
+import secrets
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -41,11 +42,11 @@ def sign_in_page(visit: Visit) -> Response:
 
 @routes.post("/sign-in", Access.ANYONE, _FORM_BYTES)
 async def sign_in(visit: Visit) -> Response:
-    name = visit.text("name")[: 10 * LONGEST_NAME]
+    name = visit.text("name")
     found = await _read(visit, lambda db: user_named(db, name))
     limits = password_limits(visit.address, accounts.name_key(one_line(name)))
     shown = visit.request.cookies.get(f"{cookie_name(visit.base)}-known", "")
-    if hmac.compare_digest(shown.encode(), _proof(found).encode()) and found and found.password_hash:
+    if found and hmac.compare_digest(shown.encode(), _proof(found, shown.partition(".")[0]).encode()):
         limits = own_browser_limits(shown)
 
     def enter(db: Session) -> Response:
@@ -121,7 +122,7 @@ async def change_password(visit: Visit) -> Response:
 
     try:
         check_new_password(password := visit.text("password"), visit.text("again"))
-        if not await _check(visit, visit.text("old"), visit.member, own_browser_limits(_proof(visit.member))):
+        if not await _check(visit, visit.text("old"), visit.member, own_browser_limits(str(visit.member.id))):
             raise UserError("That is not your present password.")
         async with _passwords.turn(visit.address):
             hashed = await _passwords.hash(password)
@@ -188,7 +189,7 @@ def _enter(db: Session, visit: Visit, user: User, path: str) -> Response:
         accounts.sign_out(db, before)
     response = go_to(path)
     _set_cookie(response, visit, "", accounts.sign_in(db, user), accounts.SIGN_IN_SECONDS)
-    _set_cookie(response, visit, "-known", _proof(user), _KNOWN_SECONDS)
+    _set_cookie(response, visit, "-known", _proof(user, secrets.token_hex(8)), _KNOWN_SECONDS)
     return response
 
 
@@ -197,9 +198,10 @@ def _set_cookie(response: Response, visit: Visit, suffix: str, value: str, secon
     response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")
 
 
-def _proof(user: User | None) -> str:
+def _proof(user: User, browser: str) -> str:
     """That a browser has been signed in since the password was set. Without the salt it tells nothing."""
-    return hmac.new(((user and user.password_hash) or "").encode(), b"known browser", "sha256").hexdigest()
+    key = user.password_hash.encode() if user.password_hash else secrets.token_bytes()
+    return f"{browser}.{hmac.new(key, browser.encode(), 'sha256').hexdigest()}"
 
 
 def _next(visit: Visit) -> str:

@@ -2,10 +2,12 @@
 
 import asyncio
 import re
+import unicodedata
 from contextlib import suppress
 
 from python_multipart.multipart import parse_options_header
-from starlette.datastructures import FormData
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData, QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import Message
@@ -17,11 +19,21 @@ _DISCARD_STALL_SECONDS = 3
 _TAIL_BYTES = 1024
 _MULTIPART = b"multipart/form-data"
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # No database takes them all.
+_BECOME_MARKS = re.compile("[\u0f73\u0f75\u0f81\uff9e\uff9f]")
+_MARKS_IN_A_ROW = 100
 
 
-def check_text(name: str, *texts: str) -> None:
-    if any(map(_NOT_TEXT.search, (name, *texts))):
-        raise HTTPException(400, f"The field {name[:40]!r} must be plain text.")
+def check_text(fields: FormData | QueryParams) -> None:
+    for name, value in fields.multi_items():
+        text = f"{name} {value if isinstance(value, str) else value.filename}"
+        if _NOT_TEXT.search(text) or (not text.isascii() and _has_heap_of_marks(text)):
+            raise HTTPException(400, f"The field {name[:40]!r} must be plain text.")
+
+
+def _has_heap_of_marks(text: str) -> bool:
+    """Normalising accents on one letter takes time by the square of their number, and stops every thread."""
+    is_mark = bytes(map(bool, map(unicodedata.combining, _BECOME_MARKS.sub("\u0301", text))))
+    return b"\1" * _MARKS_IN_A_ROW in is_mark
 
 
 class Body:
@@ -65,8 +77,7 @@ class Body:
         except ValueError:
             raise HTTPException(400, "The form is malformed.") from None
         try:
-            for name, value in form.multi_items():
-                check_text(name, value if isinstance(value, str) else value.filename or "")
+            await run_in_threadpool(check_text, form)
         except HTTPException:
             await form.close()
             raise

@@ -1,6 +1,5 @@
 """The hall's routes. Each says who may ask for it, and is given the visit with its user and its form."""
 
-import errno
 import inspect
 import ipaddress
 import re
@@ -12,7 +11,6 @@ from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, urlsplit
 
-from sqlalchemy import exc
 from starlette.concurrency import run_in_threadpool
 from starlette.convertors import IntegerConvertor, register_url_convertor
 from starlette.datastructures import FormData, UploadFile
@@ -25,6 +23,7 @@ from starlette.types import Scope
 from dealhall.base import log
 from dealhall.base.errors import UserError
 from dealhall.hall.accounts import signed_in
+from dealhall.hall.database import Unavailable, full_disk_explained
 from dealhall.hall.home import Hall
 from dealhall.hall.service import Service
 from dealhall.hall.tables import User, UserKind
@@ -158,11 +157,10 @@ def as_route(endpoint: Endpoint, service: Service, base: str, *, proxied: bool =
     async def respond(request: Request) -> Response:
         visit, body = Visit(request, service, base, None, FormData(), proxied), Body(request)
         try:
-            response = await _answer(endpoint, visit, body)
-        except Exception as error:
-            if not (explained := _explained(error)):
-                raise
-            status, words = explained
+            with full_disk_explained():
+                response = await _answer(endpoint, visit, body)
+        except (HTTPException, UserError, Unavailable) as error:
+            status, words = _explained(error)
             if request.scope["path"].startswith("/api/"):
                 response = JSONResponse({"error": words}, status)
             else:
@@ -184,8 +182,7 @@ async def _answer(endpoint: Endpoint, visit: Visit, body: Body) -> Response:
         return refusal
     if "\0" in request.scope["path"]:
         raise NotFound
-    for name, value in request.query_params.multi_items():
-        check_text(name, value)
+    check_text(request.query_params)
     if is_post and visit.user and endpoint.most_bytes > FORM_BYTES:
         visit.form = await _read_upload(visit.user, body, endpoint.most_bytes)
         if refusal := await _identify(endpoint, visit):  # It may have taken hours.
@@ -230,19 +227,13 @@ async def _read_upload(user: User, body: Body, most_bytes: int) -> FormData:
         _uploads[user.id] -= 1
 
 
-def _explained(error: Exception) -> tuple[int, str] | None:
-    """A status and a sentence, unless it is a fault in our code."""
+def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
-    if isinstance(error, UserError):
-        return 400, str(error)
-    if isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError):
-        log.warning("the database failed", cause=" ".join(str(getattr(error, "orig", error)).split()))
-        return 503, "The hall cannot use its database just now. Try again in a minute."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        log.warning("the disk is full")
-        return 503, "The hall's disk is full. Tell its owner."
-    return None
+    if isinstance(error, Unavailable):
+        log.warning("a request failed", cause=error.detail or str(error))
+        return 503, str(error)
+    return 400, str(error)
 
 
 class Elsewhere(Route):
