@@ -76,7 +76,7 @@ def test_disabling_an_account_ends_every_way_in_and_stops_its_bots(hall):
         assert not read_roster(db, Roster()).players
         accounts.set_disabled(db, host, disabled=False)
         db.flush()
-        assert list(read_roster(db, Roster()).players) == [bot.id]
+        assert [one.bot for one in read_roster(db, Roster()).players] == [bot.id]
         assert not accounts.signed_in(db, cookie)
         for secret in made:
             with pytest.raises(links.DeadLink):
