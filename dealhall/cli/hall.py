@@ -2,6 +2,7 @@
 
 import math
 import os
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -114,13 +115,47 @@ def hall(
 
 
 @app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="A new file, or an earlier backup to replace.")],
+    data: OwnData,
+    database: Database = None,
+) -> None:
+    """Write the whole hall to one file. The hall may be running."""
+    from dealhall.hall.backup import back_up
+    from dealhall.hall.home import look_into
+
+    with look_into(data, database) as opened:
+        back_up(opened, file)
+    print(f"Wrote {file} ({file.stat().st_size / 10**6:,.1f} MB). It holds everybody's secrets.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="What `dealhall hall backup` wrote.")],
+    data: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    database: Database = None,
+) -> None:
+    """Make a hall from a backup, on SQLite or in an empty PostgreSQL database."""
+    from dealhall.hall.restore import restore
+
+    restore(file, data, database)
+    same = ", with the same --database" if database else ""
+    print(f"Restored. Open it with: dealhall hall --data {shlex.quote(str(data))}{same}")
+
+
+@app.command()
 def link(data: OwnData, database: Database = None) -> None:
     """Print a new link that signs the owner in. The hall may be running."""
     from dealhall.hall.accounts import owner_link
     from dealhall.hall.home import look_into
+    from dealhall.hall.migrations import revision_of, revisions
     from dealhall.hall.tables import Home
 
     with look_into(data, database) as opened, opened.writing() as db:
+        if revision_of(db.connection(), str(data)) != revisions()[-1]:
+            raise UserError(
+                "That hall is from an earlier release. Start it with this one, which prints a link."
+            )
         base, secret = Home.of(db).address, owner_link(db)
     print(f"The owner signs in at {base}/join/{secret}")
     print("That link works once, for an hour. Earlier ones have stopped working.")

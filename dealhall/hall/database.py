@@ -145,12 +145,6 @@ class Database:
             self._let_go()
             raise
 
-    def upgrade(self) -> None:
-        from dealhall.hall.tables import Row
-
-        with self.writing() as session:
-            Row.metadata.create_all(session.connection())
-
     def close(self) -> None:
         self._let_go()
         self.engine.dispose()

@@ -10,6 +10,7 @@ from sqlalchemy import inspect, select, text
 from dealhall.base.errors import UserError
 from dealhall.base.files import atomic_text, read_bytes
 from dealhall.hall.database import Database
+from dealhall.hall.migrations import revision_of, upgrade
 from dealhall.hall.tables import Home
 
 FILE = "hall.json"
@@ -46,7 +47,7 @@ def is_empty(folder: Path) -> bool:
 
 
 def hall_in(database: Database) -> str | None:
-    """None if it is empty."""
+    """None if it is empty, or has only the tables."""
     with database.reading() as db:
         if not database.is_sqlite and (encoding := db.scalar(text("show server_encoding"))) != "UTF8":
             raise UserError(
@@ -55,7 +56,7 @@ def hall_in(database: Database) -> str | None:
             )
         if not (tables := inspect(db.connection()).get_table_names()):
             return None
-        if Home.__tablename__ not in tables:
+        if not revision_of(db.connection(), f"The database {database.address}"):
             raise UserError(
                 f"The database {database.address} is no hall's, and has tables such as {tables[0]!r}. "
                 "A new hall needs an empty one."
@@ -104,7 +105,7 @@ def pair(folder: Path, label: Label | None, database: Database) -> None:
     label = label or Label()
     if not label.made:
         label.save(folder, database, made=False)
-    database.upgrade()
+    upgrade(database)
     with database.writing() as db:
         if not db.get(Home, label.hall):
             db.add(Home(hall=label.hall))

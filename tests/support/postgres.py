@@ -78,7 +78,9 @@ class Postgres:
 @pytest.fixture(scope="session")
 def postgres():
     pytest.importorskip("psycopg", reason="The postgres extra is not installed")
-    with tempfile.TemporaryDirectory(prefix="postgres-") as folder:
+    roomy = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2**30
+    # Each database is 300 files, which a disk can take seconds to remove.
+    with tempfile.TemporaryDirectory(prefix="postgres-", dir="/dev/shm" if roomy else None) as folder:
         server = Postgres(Path(folder))
         try:
             yield server
