@@ -64,7 +64,7 @@ FIELDS = (
     Field(CLOCKS, "hub", "break_seconds", "Seconds between rounds"),
     Field(CLOCKS, "people", "fallback", "When somebody has gone"),
     Field(JOINING, "people", "start", "A market starts"),
-    Field(JOINING, "people", "alone", "A person may start alone, against bots"),
+    Field(JOINING, "people", "alone", "A person may start alone"),
     Field(JOINING, "people", "practice", "People may practise first"),
     Field(JOINING, "people", "consent", "Consent text", "People must agree to it before they join."),
     Field(JOINING, "people", "instructions", "Instructions", "They are shown with the game's rules."),

@@ -14,7 +14,7 @@ import tomlkit
 
 from dealhall.base.errors import UserError
 from dealhall.base.files import atomic_text
-from dealhall.hall.events.form import FormSource, check_size, seat
+from dealhall.hall.events.form import TITLE_CHARS, FormSource, check_size, seat
 from dealhall.hall.events.outline import Outline, Side
 from dealhall.hall.home import Hall
 from dealhall.hall.uploaded_cases import check_self_contained
@@ -69,8 +69,15 @@ def write_tables(folder: Path, tables: Tables) -> None:
 
 def share_case(source: Path, target: Path) -> None:
     """Its files never change, so they need not be copied."""
+
+    def link_or_copy(file: str, to: str) -> None:
+        try:
+            os.link(file, to)
+        except OSError:
+            shutil.copyfile(file, to)
+
     if (source / CASE).exists():
-        shutil.copytree(source / CASE, target / CASE, copy_function=os.link)
+        shutil.copytree(source / CASE, target / CASE, copy_function=link_or_copy)
 
 
 def zip_study(folder: Path, target: Path) -> None:
@@ -114,6 +121,11 @@ def check(hall: Hall, path: str, new_case: bool) -> dict[str, Any]:
         seats = [game.default_seats(rules, dict.fromkeys(roles, 0) | given) for rules, given in usual]
         unused: dict[str, Any] = {"bot_seats": 0, "bots": [], "stand_in": "", "able": []}
         seat(tables, [Side(role=r, name=r, people=max(s[r] for s in seats), **unused) for r in roles])
+        usual_study = games_for_people()[tables["game"]]
+        if tables["title"] == usual_study["title"] and "scenarios" in usual_study.get("rules", {}):
+            case = (getattr(drafts[0].rules, "scenarios", None) or [None])[0]  # That title was its case's.
+            title = getattr(case, "title", "") or getattr(case, "id", "") or tables["game"].capitalize()
+            tables["title"] = " ".join(title.split())[:TITLE_CHARS]
         write_tables(folder, tables)
     study = (loaded := _load(folder, tables)).study
     check_size(

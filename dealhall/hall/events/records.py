@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from dealhall.base.errors import UserError
 from dealhall.hall.events.folders import EVENTS
 from dealhall.hall.home import Hall
-from dealhall.hall.tables import Event, EventStatus
+from dealhall.hall.tables import Event, EventStatus, User, UserKind
 
 MOST_KEPT, MOST_OPEN = 200, 10  # Of one host.
 IS_OPEN = EventStatus.OPEN, EventStatus.ASLEEP
@@ -34,6 +34,13 @@ def of_host(hall: Hall, user: int) -> list[Event]:
 def with_status(hall: Hall, status: EventStatus) -> list[Event]:
     with hall.reading() as db:
         return list(db.scalars(select(Event).filter_by(status=status).order_by(Event.id)))
+
+
+def without_a_host(hall: Hall) -> set[int]:
+    """Open events of somebody who is disabled, or is a host no more. Their host's key would still work."""
+    barred = User.disabled | (User.kind == UserKind.ENTRANT)
+    with hall.reading() as db:
+        return set(db.scalars(select(Event.id).join(User).where(Event.status.in_(IS_OPEN), barred)))
 
 
 def add(hall: Hall, user: int, game: str, folder: Path, outline: dict[str, Any]) -> int:

@@ -8,10 +8,10 @@ from sqlalchemy import select
 
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
+from dealhall.hall.events.folders import games_for_people
 from dealhall.hall.home import Hall
 from dealhall.hall.tables import Bot, BotKind, Case, Ladder
 from dealhall.market.game import rules_half
-from dealhall.protocol.registry import manifest_of
 from dealhall.study.loading import LoadedStudy, resolve_study
 from dealhall.study.stand_ins import usual_stand_in
 
@@ -21,17 +21,18 @@ _PEOPLE = {"most": 1, "practice": False, "reading_seconds": 0, "fallback": "wait
 
 
 def visitors_study(hall: Hall, number: int, case_id: str, role: str) -> LoadedStudy | None:
-    """None unless it is a house bot of a public ladder. With no case, the first; with no role, any."""
+    """None unless it is a house bot of a public ladder. A role that is not given is drawn."""
     with hall.reading() as db:
         bot = db.get(Bot, number)
         ladder = bot and db.get(Ladder, bot.ladder_id)
         if not (bot and bot.kind is BotKind.HOUSE and not bot.retired and ladder and ladder.public):
             return None
-        cases = db.scalars(select(Case).filter_by(ladder_id=ladder.id).order_by(Case.id))
-        if not (case := next((one for one in list(cases) if case_id in ("", str(one.id))), None)):
-            raise UserError("This bot's ladder has no such case.")
-    if not manifest_of(ladder.game).page:
+        cases = list(db.scalars(select(Case).filter_by(ladder_id=ladder.id).order_by(Case.id)))
+    if not (for_people := games_for_people().get(ladder.game)):
         raise UserError(f"The {ladder.game} game has no page for people to play on.")
+    cases.sort(key=lambda one: one.name != for_people.get("rules", {}).get("scenarios"))  # It has a story.
+    if not (case := next((one for one in cases if case_id in ("", str(one.id))), None)):
+        raise UserError("This bot's ladder has no such case.")
     able = [one for one in case.seats if one in (bot.roles or case.seats)]
     open_roles = [one for one in case.seats if any(case.seats[its] > (its == one) for its in able)]
     role = ArgumentSource(Path()).choose((), role or secrets.choice(open_roles or [""]), open_roles, "role")

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.journal.plan import Place
 from dealhall.journal.study import Condition, Study
-from dealhall.market.game import rules_half
+from dealhall.market.game import Game, rules_half
 from dealhall.protocol.games import Facts
 from dealhall.study.lineups import aliased
 
@@ -14,12 +14,16 @@ _SEEDS = (0, 1)  # Never the study's. With two, a rule that a game draws is unli
 _told = WeakKeyDictionary[LiveEvent, Facts]()
 
 
-def _told_in(name: str, condition: Condition) -> Iterator[Facts]:
+def sample_block(name: str, condition: Condition, seed: int) -> Game:
     game = rules_half(name)
     rules = game.rules_type.model_validate(condition.rules)
     places = [Place("", role, "", n) for role, count in condition.seats.items() for n in range(count)]
+    return game(rules, [place.as_seat() for place in aliased(name, places, seed)], seed)
+
+
+def _told_in(name: str, condition: Condition) -> Iterator[Facts]:
     for seed in _SEEDS:
-        block = game(rules, [place.as_seat() for place in aliased(name, places, seed)], seed)
+        block = sample_block(name, condition, seed)
         pacing = "open" if block.open_floor else "turns"
         yield {"pacing": pacing, "episodes": condition.episodes} | block.next_episode().public_rules
 

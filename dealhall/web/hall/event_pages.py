@@ -18,6 +18,7 @@ from dealhall.hosted.data import TABLE
 from dealhall.hosted.debrief import FILE as DEBRIEF
 from dealhall.hosted.pay_files import BONUS, PAY
 from dealhall.journal.store import FILE as JOURNAL
+from dealhall.runtime.folder import is_finished
 from dealhall.runtime.keys import PRIVATE, Keys
 from dealhall.web.event.api import Links
 from dealhall.web.event.host_view import id_query
@@ -72,6 +73,9 @@ def events(visit: Visit) -> Response:
 def event_page(visit: Visit) -> Response:
     outline = Outline.model_validate((event := own_event(visit)).outline)
     begun = ((run := _run_of(visit, event)) / JOURNAL).exists()
+    with suppress(UserError):  # A damaged journal is the event's to report.
+        if event.status in records.IS_OPEN and is_finished(run):
+            event.status = EventStatus.CLOSING  # As its row is about to say.
     url = live_in[visit.service].events.url_of(event.id)
     return visit.page(
         "events/event",

@@ -40,6 +40,7 @@ async def live_routes(service: Service, base: str) -> AsyncIterator[list[BaseRou
     events, games = LiveEvents(service, base), PassingGames(service, base, scratch)
     live_in[service] = Live(events, games, scratch)
     service.keep(events.resume, every=60)
+    service.keep(events.stop_hostless, every=2)
     service.keep(events.write_results, every=1)
     service.keep(_tidy, every=3600)
     try:

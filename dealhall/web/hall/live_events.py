@@ -12,6 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from dealhall.base import log
 from dealhall.base.errors import Halted, Stopped, UserError
+from dealhall.base.words import counted
 from dealhall.hall.database import Unavailable
 from dealhall.hall.events import folders, records
 from dealhall.hall.service import Service
@@ -94,6 +95,11 @@ class LiveEvents:
             with suppress(Away):
                 await self.wake(event.id)
 
+    async def stop_hostless(self, _: Service) -> None:
+        if self._awake:
+            barred = await asyncio.to_thread(records.without_a_host, self._hall)
+            await stop_all(mount for number, mount in self._awake.items() if number in barred)
+
     async def write_results(self, _: Service) -> None:
         for event in await asyncio.to_thread(records.with_status, self._hall, EventStatus.CLOSING):
             run, problem = self._hall.folder / event.folder / folders.RUN, ""
@@ -111,10 +117,13 @@ class LiveEvents:
     async def _check_open(self, number: int) -> None:
         try:
             event = await asyncio.to_thread(records.find, self._hall, number)
+            barred = await asyncio.to_thread(records.without_a_host, self._hall)
         except Unavailable as error:
             raise Away(503, "One moment", str(error)) from None
         if not event or event.status is EventStatus.DRAFT:
             raise Away(404, "There is no such event", "Check your link, or ask your host for it.")
+        if number in barred:
+            raise Away(503, "This event has stopped", "Its host may not hold events in this hall just now.")
         if event.status is EventStatus.FAILED:
             words = "Its host can resume it from the hall's Events page. What was played is kept."
             raise Away(503, "This event has stopped", words)
@@ -126,7 +135,9 @@ class LiveEvents:
         if len(self._awake) >= MOST_AWAKE:
             idlest = max(self._awake.values(), key=lambda mount: mount.unused_seconds)
             if idlest.unused_seconds < _SPARE_SECONDS:
-                words = f"It plays {MOST_AWAKE} events at once. This one starts when one of those is left."
+                words = (
+                    f"It plays {counted(MOST_AWAKE, 'event')} at once. This one starts when there is room."
+                )
                 raise Away(503, "The hall is full", words)
             await idlest.stop()
 
@@ -162,6 +173,6 @@ class LiveEvents:
 async def stop_all(mounts: Iterable[Mount]) -> None:
     """One that is still loading is not waited for."""
     for mount in (mounts := list(mounts)):
-        if not mount.settled.is_set():
-            mount.task.cancel()
+        if not mount.settled.is_set():  # Later, so that its task has begun, and tidies up after itself.
+            asyncio.get_running_loop().call_soon(mount.task.cancel)
     await asyncio.gather(*(mount.stop() for mount in mounts))

@@ -20,6 +20,7 @@ from dealhall.hosted.run import EventRun
 from dealhall.journal.plan import AgentId
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Study
+from dealhall.market.game import rules_half
 from dealhall.runtime.keys import new_secret
 from dealhall.runtime.listeners import Listeners
 from dealhall.runtime.run import RunObserver
@@ -27,9 +28,11 @@ from dealhall.runtime.workload import Workload
 from dealhall.study.loading import LoadedStudy
 from dealhall.web.event.api import EventApi
 from dealhall.web.event.host_view import View
-from dealhall.web.event.rules_view import rules_view
+from dealhall.web.event.rules_view import rules_view, sample_block
 from dealhall.web.event.site import event_routes
 from dealhall.web.event.sockets import SiteSockets
+
+_CASES_WARMED = 8
 
 
 class Mount:
@@ -74,6 +77,17 @@ class Mount:
             self._used = time.monotonic()
 
 
+def _warm_up(study: Study) -> None:
+    """A large case takes a second to rank. That is then cached, for the hub and for bots in its process."""
+    game = rules_half(study.game)
+    for condition in (one for one in study.conditions[:_CASES_WARMED] if one.rules.get("scenarios")):
+        if game.round_robin and max(condition.seats.values()) == 1:
+            play = sample_block(study.game, condition, 0).next_episode()
+            for table in play.tables.values():
+                for seat in table.seats:
+                    play.ask(seat, table)
+
+
 class MountedEvent(EventRun):
     def __init__(self, loaded: LoadedStudy, out: Path, mount: Mount) -> None:
         super().__init__(loaded, out, OPTIONS)
@@ -86,6 +100,7 @@ class MountedEvent(EventRun):
         mount = self._mount
         with closing(self.event):
             await asyncio.to_thread(rules_view, self.event)  # It deals some games, once.
+            await asyncio.to_thread(_warm_up, self.study)
             sockets = SiteSockets(server)
             api = await asyncio.to_thread(EventApi, self.event, public.keys, mount.url, mount.in_hall)
             self._before_people_come()

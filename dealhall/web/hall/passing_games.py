@@ -15,7 +15,6 @@ from dealhall.base.errors import Stopped, UserError
 from dealhall.broker.rate_limit import RateLimit
 from dealhall.hall.events import folders
 from dealhall.hall.service import Service
-from dealhall.market.game import rules_half
 from dealhall.study.loading import LoadedStudy
 from dealhall.web.event.host_view import View
 from dealhall.web.hall.live_events import LOADING_SECONDS, Away, cause_of, serve_from, stop_all
@@ -23,7 +22,7 @@ from dealhall.web.hall.mounted import Mount, MountedEvent, VisitorsGame
 
 MOST_GAMES = 100
 MOST_AT_AN_ADDRESS = 10
-MOST_WITH_PROCESSES = 6  # Of previews, and likewise of visitors' games that need a referee.
+MOST_PREVIEWS = 6  # Their bots are processes, as in the event itself.
 LEFT_SECONDS = 60
 _STARTS_A_SECOND, _STARTS_AT_ONCE = 0.2, 20  # From one address.
 _SPARE_SECONDS = 5  # A game that has been unused for so long makes room for its address's next.
@@ -34,7 +33,6 @@ _ADDRESSES_KEPT = 10_000
 
 class _Game(NamedTuple):
     mount: Mount
-    kind: str  # plain, refereed or preview.
     player: str | int  # A visitor's address, or a host.
 
 
@@ -68,8 +66,7 @@ class PassingGames:
                 f"{MOST_AT_AN_ADDRESS} games are being played from your address. Finish or leave one first."
             )
             raise HTTPException(429, words)
-        kind = "refereed" if rules_half(loaded.study.game).public.referee else "plain"
-        path, mount = await self._start(kind, address, in_hall, LEFT_SECONDS, make)
+        path, mount = await self._start(address, MOST_GAMES, in_hall, LEFT_SECONDS, make)
         return f"{path}/#{mount.token}"
 
     async def preview(self, folder: Path, host: int, in_hall: View) -> str:
@@ -82,7 +79,7 @@ class PassingGames:
             return await asyncio.to_thread(lambda: MountedEvent(folders.as_begun(run), run, mount))
 
         await stop_all(self._of(host))
-        path, _ = await self._start("preview", host, in_hall, _PREVIEW_LEFT_SECONDS, make)
+        path, _ = await self._start(host, MOST_PREVIEWS, in_hall, _PREVIEW_LEFT_SECONDS, make)
         return f"{path}/?room={room}"
 
     async def close(self) -> None:
@@ -98,14 +95,13 @@ class PassingGames:
 
     async def _start(
         self,
-        kind: str,
         player: str | int,
+        most: int,
         in_hall: View,
         left_seconds: float,
         make: Callable[[Path, Mount], Awaitable[MountedEvent]],
     ) -> tuple[str, Mount]:
-        most = MOST_GAMES if kind == "plain" else MOST_WITH_PROCESSES
-        if sum(game.kind == kind for game in self._games.values()) >= most:
+        if sum(type(game.player) is type(player) for game in self._games.values()) >= most:
             raise HTTPException(503, "All the hall's tables for this are taken. Try again in a minute.")
         path, cause = f"/play/{(key := secrets.token_urlsafe(12))}", "It was stopped."
         mount = Mount(self._base + path, in_hall, left_seconds, _LONGEST_SECONDS)
@@ -125,7 +121,7 @@ class PassingGames:
                 mount.settled.set()
                 await asyncio.to_thread(shutil.rmtree, run, ignore_errors=True)
 
-        self._games[key], mount.task = _Game(mount, kind, player), asyncio.create_task(play())
+        self._games[key], mount.task = _Game(mount, player), asyncio.create_task(play())
         await mount.settled.wait()
         if not mount.router:
             raise UserError(f"The game could not start. {cause}")

@@ -114,7 +114,8 @@ def test_an_uploaded_case_is_downloaded_with_its_study(hall, host, tmp_path):
     mistaken = host.post(f"{path}/edit", data={"title": "<Kept>", "people_0": "x"})
     assert (mistaken.status_code, 'value="&lt;Kept&gt;"' in mistaken.text) == (400, True)
     zipfile.ZipFile(io.BytesIO(host.get(f"{path}/study").content)).extractall(tmp_path)
-    (condition,) = load_study(tmp_path / "study.toml").study.conditions
+    (condition,) = (loaded := load_study(tmp_path / "study.toml")).study.conditions
+    assert loaded.title == "flat"
     assert condition.roster == {"Tenant": {"class": {}}, "Landlord": {"linear": {}}}
 
 
@@ -154,7 +155,7 @@ def test_a_host_sets_an_event_up_previews_it_and_closes_it(hall, browsers):
 @pytest.mark.one_browser
 def test_a_visitor_plays_a_house_bot_and_then_again(hall, browsers):
     with hall.client() as visitor:
-        started = visitor.post(f"/bots/{house_bot(hall, 'hardliner')}/play", data={"role": "second"})
+        started = visitor.post(f"/bots/{house_bot(hall, 'hardliner')}/play", data={"role": "Recruiter"})
     page = browsers.open(hall.url + started.headers["location"])
     sees(page, "Against hardliner")
     page.reload()
