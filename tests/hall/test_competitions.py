@@ -1,6 +1,7 @@
 """Competitions, against a hall that is not running."""
 
 import csv
+import os
 import shutil
 import time
 import zipfile
@@ -19,6 +20,7 @@ from dealhall.hall.competitions.deadlines import in_words, read_deadline
 from dealhall.hall.competitions.design import Part, Plan, study_tables, with_enough_blocks
 from dealhall.hall.competitions.final import PatientTime, play_final
 from dealhall.hall.competitions.schedule import begin_next_final, record_failure
+from dealhall.hall.competitions.setting_up import discard_abandoned
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.jobs import JobFailed
 from dealhall.hall.ladders import read_cases
@@ -75,7 +77,8 @@ def test_a_deadline_that_could_be_mistaken_is_refused():
 def test_the_final_seats_every_entrant_in_every_role_whatever_the_field(game, tmp_path):
     (case,), size = read_cases(game, {}, tmp_path), 3
     (tmp_path / "entries").mkdir()
-    for entrants, house in ((1, 1), (2, 0), (6, 3), (60, 0)):
+    large = 51 if game in ("bargain", "freight") else 12  # Those two are refused past 50, if ill designed.
+    for entrants, house in ((1, 1), (2, 0), (6, 3), (large, 0)):
         for number in range(entrants):
             code = "from dealhall import Agent\nclass Negotiator(Agent): ..."
             (tmp_path / f"entries/bot{number}.py").write_text(code)
@@ -95,6 +98,17 @@ def test_the_final_seats_every_entrant_in_every_role_whatever_the_field(game, tm
 def test_a_field_too_large_for_its_cases_is_refused_at_the_start(hall):
     with pytest.raises(UserError, match=r"room for 49 entrants\. For more, have either drawn"):
         set_up(hall, cases=[None, "bargain.used-car"], house=["bargain.boulware"], expected=50)
+
+
+@pytest.mark.process
+def test_only_the_folder_of_an_abandoned_set_up_is_discarded(hall):
+    opened = hall.folder / stored(hall, set_up(hall)).folder
+    for folder in (abandoned := opened.with_name("old"), under_way := opened.with_name("new")):
+        folder.mkdir()
+    for folder in (opened, abandoned):
+        os.utime(folder, (0, 0))
+    discard_abandoned(hall)
+    assert set(opened.parent.iterdir()) == {opened, under_way}
 
 
 @pytest.mark.process

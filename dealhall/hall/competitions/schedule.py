@@ -7,6 +7,7 @@ from sqlalchemy import select
 from dealhall.base.errors import UserError
 from dealhall.hall.competitions.entries import freeze_those_due
 from dealhall.hall.competitions.final import play_final
+from dealhall.hall.competitions.setting_up import discard_abandoned
 from dealhall.hall.home import Hall
 from dealhall.hall.jobs import JobFailed
 from dealhall.hall.service import Service
@@ -19,6 +20,11 @@ _MOST_DEATHS = 3
 def keep_competitions(service: Service) -> None:
     service.keep(freeze_competitions, every=_LOOK_SECONDS)
     service.keep(play_next_final, every=_LOOK_SECONDS)
+    service.keep(tidy_competitions, every=3600)
+
+
+async def tidy_competitions(service: Service) -> None:
+    await asyncio.to_thread(discard_abandoned, service.hall)
 
 
 async def freeze_competitions(service: Service) -> None:

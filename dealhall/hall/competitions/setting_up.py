@@ -1,13 +1,16 @@
 """Opens a competition, once its cases have been read and its final has been shown to be playable."""
 
 import os
+import shutil
 import tempfile
+import time
 from collections import Counter
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
+from sqlalchemy import select
 
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
@@ -29,7 +32,9 @@ from dealhall.study.loading import resolve_study
 from dealhall.study.preflight import preflight
 
 MOST_CASES = 50
-CASES = "cases"  # The folder of those uploaded.
+FOLDER = "competitions"  # In the hall's, with a folder for each.
+CASES = "cases"  # In that, for those uploaded.
+_ABANDONED_SECONDS = 3600
 
 
 class Choices(NamedTuple):
@@ -86,6 +91,20 @@ def open_competition(hall: Hall, place: str, asked: dict[str, Any]) -> int:
         own = {"host_id": request.host, "ladder_id": ladder.id, "folder": place, "most_entrants": room}
         db.add(competition := Competition(**given, **own))
     return competition.id
+
+
+def discard(hall: Hall, place: str) -> None:
+    """Unless its competition was opened after all."""
+    with hall.reading() as db:
+        if not db.scalar(select(Competition.id).filter_by(folder=place)):
+            shutil.rmtree(hall.folder / place, ignore_errors=True)
+
+
+def discard_abandoned(hall: Hall) -> None:
+    """The cases of any that was being set up when the hall was killed."""
+    for folder in hall.folder.glob(f"{FOLDER}/*"):
+        if folder.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
+            discard(hall, f"{FOLDER}/{folder.name}")
 
 
 def _read(hall: Hall, plan: Plan, part: Part, folder: Path) -> list[CaseDraft]:

@@ -1,11 +1,9 @@
 """The form with which a host sets up a competition."""
 
 import secrets
-import shutil
 import unicodedata
 from pathlib import Path
 
-from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
@@ -14,10 +12,17 @@ from dealhall.base.errors import UserError
 from dealhall.hall.archives import UPLOAD_BYTES, store_upload
 from dealhall.hall.competitions.deadlines import read_deadline, zones
 from dealhall.hall.competitions.design import MOST_WHO_ALL_MEET, Part, Plan
-from dealhall.hall.competitions.setting_up import CASES, MOST_CASES, Choices, Request, games, open_competition
-from dealhall.hall.home import Hall
+from dealhall.hall.competitions.setting_up import (
+    CASES,
+    FOLDER,
+    MOST_CASES,
+    Choices,
+    Request,
+    discard,
+    games,
+    open_competition,
+)
 from dealhall.hall.ladders import DRAWN
-from dealhall.hall.tables import Competition
 from dealhall.hall.uploaded_cases import READING_SECONDS
 from dealhall.protocol.registry import short_name
 from dealhall.study.entries import MOST_ENTRIES
@@ -41,23 +46,17 @@ def form(visit: Visit, mistake: str = "") -> Response:
 
 @routes.post("/competitions/new", Access.HOSTS, UPLOAD_BYTES + FORM_BYTES)
 async def set_up(visit: Visit) -> Response:
-    place = f"competitions/{secrets.token_hex(8)}"
+    place = f"{FOLDER}/{secrets.token_hex(8)}"
     try:
         request = await run_in_threadpool(_read_request, visit, visit.hall.folder / place)
         number = await visit.service.jobs.run(
             2 * READING_SECONDS, open_competition, place, request.model_dump()
         )
     except UserError as mistake:
-        await run_in_threadpool(_discard, visit.hall, place)
+        await run_in_threadpool(discard, visit.hall, place)
         again = " Then choose your files again." * bool(_uploads(visit))
         return await run_in_threadpool(form, visit, f"{mistake}{again}")
     return go_to(f"/competitions/{number}")
-
-
-def _discard(hall: Hall, place: str) -> None:
-    with hall.reading() as db:
-        if not db.scalar(select(Competition.id).filter_by(folder=place)):
-            shutil.rmtree(hall.folder / place, ignore_errors=True)
 
 
 def _read_request(visit: Visit, folder: Path) -> Request:
