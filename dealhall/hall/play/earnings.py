@@ -126,7 +126,9 @@ class Earnings:
         """
         cells, owners = self._cells, self._owners
         past = (
-            cells.games * (cells.opponent >= cells.shape[0]) * (sum_by(owners, in_field * 1.0)[owners] == 0)
+            cells.games
+            * (cells.opponent >= cells.shape[0])
+            * (sum_by(owners, in_field.astype(float))[owners] == 0)
         )
         return np.where(in_field, cells.games, ratio(past, sum_by(owners, past)[owners]))
 

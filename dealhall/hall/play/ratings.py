@@ -1,7 +1,7 @@
 """Rates the versions of a ladder by what they earn, from the sums over their games. It does no I/O."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
@@ -68,7 +68,9 @@ class _Ladder:
         games = [
             (one @ self._within(case)).round().astype(int) for one in (self._played, self._earnings.games)
         ]
-        columns = (one.tolist() for one in (*self._ratings(case), *games, self._field.any(axis=1)))
+        columns: list[Any] = [
+            one.tolist() for one in (*self._ratings(case), *games, self._field.any(axis=1))
+        ]
         return dict(zip((one.version for one in self._bots), map(Estimate, *columns), strict=True))
 
     def _within(self, case: int) -> Flags:
