@@ -2,6 +2,7 @@
 
 import io
 import os
+import posixpath
 import re
 import shutil
 import stat
@@ -22,9 +23,13 @@ UPLOAD_BYTES = 20 * 2**20
 UNPACKED_BYTES = 100 * 2**20
 MOST_FILES = 2000  # With folders, and without litter.
 DEEPEST = 20
-_MOST_LISTED = 30_000  # With litter.
+_MOST_LISTED, _LONGEST_LISTED = 30_000, 1000  # With litter.
 _NAME_BYTES, _PATH_BYTES = 200, 600
-_LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "icon\r"}
+_MOST_MARKED = 500
+_LEADS_OUT = re.compile(r"^(/|[A-Za-z]:/)|(^|/)\.\.(/|$)")
+_LITTER = re.compile(r"(?i)(^|/)(\.|~\$|(__macosx|__pycache__|thumbs\.db|desktop\.ini|icon\r)(/|$))")
+_MARK = re.compile(rf"(?:^|/)({'|'.join(map(re.escape, (*MARKS_OF_AN_ENVIRONMENT, FILE)))})(?:/|$)")
+_TOO_MANY = f"A zip may hold {MOST_FILES:,} files and folders, and this has more."
 _ENCRYPTED, _IN_UTF8 = 0x1, 0x800  # Among a member's flags.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, ValueError, OverflowError, RuntimeError)
 
@@ -37,9 +42,8 @@ def store_upload(upload: IO[bytes], name: str, folder: Path, *, called: str | No
     What was sent goes in one sub-folder, which is `called` so, or else as the file or a zip's wrapping
     folder is. Return the file, or for a zip that sub-folder.
     """
-    file = PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/").rpartition("/")[2])
-    _check_name(file)
-    if not file.name or _is_litter(file.name):
+    file = _checked_name(PurePosixPath(name.replace("\\", "/").rpartition("/")[2]))
+    if not file.name or _LITTER.search(file.name):
         raise UserError(f"A file called {name!r:.80} is taken for a hidden one. Rename it.")
     if len(data := upload.read(UPLOAD_BYTES + 1)) > UPLOAD_BYTES:
         raise UserError(f"{file} is over the limit of {UPLOAD_BYTES // 2**20} MiB.")
@@ -71,24 +75,29 @@ def _unpack(data: bytes, file: PurePosixPath, folder: Path, called: str | None) 
 
 
 def _members(archive: zipfile.ZipFile) -> _Members:
-    """The files that are worth keeping."""
-    files = []
+    """The files that are worth keeping. Names stay text until then, since there may be many."""
+    files, marked = [], set[str]()
     for member in archive.infolist():
-        if (name := _name_of(member)).endswith("/"):
+        if len(name := _name_of(member)) > _LONGEST_LISTED:
+            raise _too_long(name)
+        if name.endswith("/"):
             continue
-        if ".." in (path := PurePosixPath(name)).parts or re.match(r"/|[A-Za-z]:/", name) or not path.name:
+        if _LEADS_OUT.search(name):
             raise UserError(f"The zip has {name!r:.80}, which leads out of its folder.")
-        files.append((path, member))
-    marks, marked = (*MARKS_OF_AN_ENVIRONMENT, FILE), set[tuple[str, ...]]()
-    for parts in (path.parts[: DEEPEST + 1] for path, _ in files):
-        marked.update(parts[:at] for at, part in enumerate(parts) if part in marks)
+        if not _LITTER.search(name := posixpath.normpath(name)):
+            files.append((name, member))
+            if mark := _MARK.search(name):
+                marked.add(name[: mark.start(1)])
+    if len(marked) > _MOST_MARKED:
+        raise UserError(f"The zip has over {_MOST_MARKED} environments and runs. Leave them out.")
     members: _Members = {}
-    for path, member in files:
-        if any(map(_is_litter, path.parts)) or any(path.parts[:at] in marked for at in range(DEEPEST + 1)):
-            continue
-        _check_member(path, member)
+    dropped = tuple(marked)
+    for name, member in (one for one in files if not one[0].startswith(dropped)):
+        _check_member(path := _checked_name(PurePosixPath(name)), member)
         if members.setdefault(path, member) is not member:
             raise UserError(f"The zip has {path} twice.")
+        if len(members) > MOST_FILES:
+            raise UserError(_TOO_MANY)
     return members
 
 
@@ -97,27 +106,28 @@ def _name_of(member: zipfile.ZipInfo) -> str:
     if not member.flag_bits & _IN_UTF8:
         with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so.
             name = name.encode("cp437").decode()
-    return unicodedata.normalize("NFC", name).replace("\\", "/")
+    return name.replace("\\", "/")
 
 
-def _is_litter(name: str) -> bool:
-    return name.casefold() in _LITTER or name.startswith((".", "~$"))
-
-
-def _check_name(path: PurePosixPath) -> None:
+def _checked_name(path: PurePosixPath) -> PurePosixPath:
+    """With its accents as a keyboard gives them. That is done last, since it is slow on a long name."""
     shown = f"{str(path)!r:.80}"
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in str(path)):
         raise UserError(f"The name {shown} has a character that cannot be shown. Rename it.")
     if len(path.parts) > DEEPEST:
         raise UserError(f"Folders may be {DEEPEST} deep, and {shown} is deeper.")
     if len(str(path).encode()) > _PATH_BYTES or any(len(one.encode()) > _NAME_BYTES for one in path.parts):
-        raise UserError(
-            f"A name may have {_NAME_BYTES} bytes, or {_PATH_BYTES} with its folders, and {shown} has more."
-        )
+        raise _too_long(str(path))
+    return PurePosixPath(unicodedata.normalize("NFC", str(path)))
+
+
+def _too_long(name: str) -> UserError:
+    return UserError(
+        f"A name may have {_NAME_BYTES} bytes, or {_PATH_BYTES} with its folders, and {name!r:.80} has more."
+    )
 
 
 def _check_member(path: PurePosixPath, member: zipfile.ZipInfo) -> None:
-    _check_name(path)
     if stat.S_IFMT(member.external_attr >> 16) not in (0, stat.S_IFREG):
         raise UserError(f"{path} is a link, or some other special file. Put the file itself in the zip.")
     if member.flag_bits & _ENCRYPTED:
@@ -129,9 +139,9 @@ def _check_member(path: PurePosixPath, member: zipfile.ZipInfo) -> None:
 
 def _check_together(members: _Members) -> None:
     """Some disks take names that differ only in case for one."""
-    folders = {folder for path in list(members)[: MOST_FILES + 1] for folder in path.parents[:-1]}
+    folders = {folder for path in members for folder in path.parents[:-1]}
     if len(members) + len(folders) > MOST_FILES:
-        raise UserError(f"A zip may hold {MOST_FILES:,} files and folders, and this has more.")
+        raise UserError(_TOO_MANY)
     if sum(member.file_size for member in members.values()) > UNPACKED_BYTES:
         raise UserError(f"A zip may unpack to {UNPACKED_BYTES // 2**20} MiB, and this is larger.")
     taken = {str(folder).casefold(): f"a folder {folder}" for folder in folders}

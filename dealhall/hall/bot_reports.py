@@ -1,6 +1,7 @@
 """What a bot's author is shown of its errors and its output: a bounded part, with no path of the server."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from dealhall.runtime.confinement.hints import without_grants
 OUTPUT_BYTES = 8 * 2**10  # From the end of each log.
 RECENT_GAMES = 20
 _MOST_OUTPUTS, _MOST_ERRORS = 5, 20
+_OWN_FOLDER = re.compile(r"(file://)?/hall/uploads/\w+/[^/\n]+/")
 
 
 class GameNote(NamedTuple):
@@ -26,7 +28,9 @@ class GameNote(NamedTuple):
 
 
 def for_author(hall: Hall, text: str) -> str:
-    masked: str = Mask(())(without_grants(text).replace(str(hall.folder), "/hall"))
+    """Its own files keep their names."""
+    text = without_grants(text).replace(str(hall.folder), "/hall")
+    masked: str = Mask(())(_OWN_FOLDER.sub(".../", text))
     return masked.replace("\0", "\ufffd")  # PostgreSQL keeps no NUL.
 
 

@@ -45,12 +45,12 @@ def stored(hall: Hall, file: IO[bytes], name: str, bot: str) -> Iterator[tuple[s
     """Its `Version.upload` and its size on the disk. Commit the row inside."""
     if why := why_no_uploads(hall):
         raise UserError(why)
-    if PurePath(name).suffix.casefold() not in SUFFIXES:
+    if (suffix := PurePath(name).suffix).casefold() not in SUFFIXES:
         raise UserError(f"A bot is a .py, .js or .mjs file, or a .zip, and {name!r:.80} is none of those.")
     folder = hall.folder / (upload := f"{_FOLDER}/{secrets.token_hex(12)}")
     mark = release(hall, upload)
     try:
-        store_upload(file, name, folder, called=bot)
+        store_upload(file, name.removesuffix(suffix) + suffix.casefold(), folder, called=bot)
         yield upload, sum(-(-path.stat().st_size // _BLOCK) * _BLOCK or _BLOCK for path in folder.rglob("*"))
     except UserError:  # After any other error, only the database knows whether the row was committed.
         shutil.rmtree(folder, ignore_errors=True)

@@ -27,7 +27,7 @@ _PROCESS_BYTES = 60 * 2**20  # Of a small confined agent, with its sandbox.
 _SCRIPT_SECONDS = 5  # A script that is still running by then has loaded.
 # Without a hub, a sound script ends too, so only these count against one.
 _BROKEN_SCRIPT = re.compile(r"It printed: (SyntaxError|ReferenceError|Error.*Cannot find (module|package))")
-_SCRIPT_PLACE = re.compile(r"^(?:file:|/|\.\.\.)(?:.*/)?([^/\n]{1,600}\.[cm]?js):(\d{1,9})$", re.MULTILINE)
+_SCRIPT_PLACE = re.compile(r"/([^/\n]{1,600}\.[cm]?js):(\d{1,9})")
 _REPORT_CHARS = 8000
 
 
@@ -124,5 +124,6 @@ async def _try(entrant: Entrant, study: Study, sandboxes: Sandboxes, processes: 
 
 def place_in_script(printed: str) -> str:
     """Such as " (agent.mjs, line 3)", from Node's last report of an error that nothing caught."""
-    places = _SCRIPT_PLACE.findall(printed[-_REPORT_CHARS:])
-    return f" ({unquote(places[-1][0])}, line {places[-1][1]})" if places else ""
+    report = printed[-_REPORT_CHARS:].rpartition("\nNode.js v")[0].rpartition("\nNode.js v")[2]
+    place = _SCRIPT_PLACE.search(report)
+    return f" ({unquote(place[1])}, line {place[2]})" if place else ""

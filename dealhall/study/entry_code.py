@@ -1,6 +1,7 @@
 """Finds the agent in one entry of a folder, without running any of its code."""
 
 import ast
+import codecs
 import os
 import warnings
 from collections.abc import Iterator, Sequence
@@ -87,9 +88,11 @@ def _seeks_a_hub(script: Path) -> bool:
 
 
 def _parsed(file: Path) -> ast.Module:
+    if (source := _source(file)).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise UserError(f"{file.name} is in UTF-16, which Python cannot run. Save it in UTF-8.")
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.parse(_source(file))
+            return ast.parse(source)
     except SyntaxError as error:
         where = f" on line {error.lineno}" if error.lineno else ""
         raise UserError(f"{file.name} has a syntax error{where}: {error.msg}.") from None

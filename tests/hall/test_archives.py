@@ -68,6 +68,7 @@ REFUSED = {
     "both a file a and a file A": lambda: zipped({"a": "", "A": ""}),
     "20 deep": lambda: zipped({"a/" * 20 + "b": ""}),
     "200 bytes": lambda: zipped({"é" * 101: ""}),
+    "600 with": lambda: zipped({".a" + "\u0301\u0323" * 16_000: ""}),
     "cannot be shown": lambda: zipped({b"a\0.py": ""}),
     "2,000 files and folders": lambda: zipped({f"{n}/a/b/c/d": "" for n in range(MOST_FILES // 5 + 1)}),
     "lists over": lambda: b"PK\1\2" * 40_000,

@@ -162,7 +162,7 @@ def test_a_check_finds_a_syntax_error_without_running_anything(ann):
 
 @pytest.mark.process
 def test_a_check_says_where_loading_failed(ann):
-    verdict = ann.check("\nimport nowhere\n" + AGENT.format("pass"), "my bot.py")
+    verdict = ann.check("\nimport nowhere\n" + AGENT.format("pass"), "my bot.PY")
     assert not verdict.plays and "'nowhere' (my bot.py, line 2). The hall installs no" in verdict.problem
 
 

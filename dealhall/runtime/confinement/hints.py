@@ -65,4 +65,4 @@ def hint(failure: str, given: Collection[str]) -> str:
 
 def without_grants(failure: str) -> str:
     """For an author who cannot edit the study. Nor is it their business which variables the host has."""
-    return _GRANT.sub("", failure)
+    return _GRANT.sub("", failure).replace("its memory_gib", "its memory")
