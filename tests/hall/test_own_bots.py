@@ -56,7 +56,14 @@ def ann(tmp_path):
         yield Author(hall)
 
 
-def test_only_the_newest_good_version_becomes_current(ann):
+@pytest.fixture
+def anywhere(tmp_path, database):
+    with claim(Settings(data=tmp_path / "hall", database=database, trusted=True)) as hall:
+        yield Author(hall)
+
+
+def test_only_the_newest_good_version_becomes_current(anywhere):
+    ann = anywhere
     bot, first = ann.upload()
     second, third, fourth = (ann.upload(bot)[1] for _ in range(3))
     record(ann.hall, fourth, Verdict(False))

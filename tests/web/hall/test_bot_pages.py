@@ -13,7 +13,7 @@ from sqlalchemy import select
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from dealhall.hall.tables import Bot, Ladder, Seat, Version
+from dealhall.hall.tables import Bot, Ladder, Version
 from dealhall.runtime.confinement.sandbox import obstacle
 from dealhall.study.authoring import authoring_of
 from dealhall.web.hall.bot_pages import routes
@@ -23,18 +23,16 @@ from tests.support.zips import zipped
 
 pytestmark = pytest.mark.process
 
-# It tries what confinement forbids, on the test's own hall, and stumbles on its second move.
+# It tries what confinement forbids, on the test's own hall, and has one harmless error in each episode.
 CURIOUS = """
 import os, socket
 from dealhall import Agent
 
 class Curious(Agent):
-    moves = 0
+    def begin(self, episode):
+        raise ValueError("<b>early</b>")
 
     def decide(self, table):
-        self.moves += 1
-        if self.moves == 2:
-            raise ValueError("<b>second</b> move")
         readable = [os.path.basename(path) for path in ["notes.txt", *{paths!r}] if os.path.exists(path)]
         with socket.socket() as one:
             print("reads", *readable, "and reaches", one.connect_ex(("127.0.0.1", {port})) == 0)
@@ -44,7 +42,7 @@ class Curious(Agent):
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    words = "--game", "bargain", "--games-at-once", "2", "--rest", "86400", *["--trust"] * bool(obstacle())
+    words = "--game", "bargain", "--games-at-once", "4", "--rest", "86400", *["--trust"] * bool(obstacle())
     with running_hall(tmp_path_factory.mktemp("bots") / "hall", *words) as running:
         with running.hall.reading() as db:
             running.new = f"/bots/new?ladder={db.scalar(select(Ladder.id))}"
@@ -95,11 +93,12 @@ def test_nobody_else_can_see_or_change_a_bot(running):
     cat = running.client("cat")
     bots = connected.id, int(uploaded(running, cat, "private", "a.py", b"(").rpartition("/")[2])
     others = [running.client("dan"), running.client("host", "host"), running.client("owner", "owner")]
+    visitor = running.client()
     for endpoint in (one for one in routes if "{bot" in one.path):
         for bot in (*bots, 1):  # The last is a house bot.
             path = endpoint.path.replace("{bot:int}", str(bot)).replace("{number:int}", "1")
             assert {one.request(endpoint.method, path).status_code for one in others} == {404}, path
-            assert running.client().request(endpoint.method, path).status_code in (303, 401), path
+            assert visitor.request(endpoint.method, path).status_code in (303, 401), path
     assert not any("private" in one.get("/bots").text for one in others)
     assert cat.get(f"/bots/{bots[1]}/versions/1/download").content == b"("
     assert cat.post(f"/bots/{bots[1]}/token").status_code == 404
@@ -126,7 +125,7 @@ def test_an_upload_is_checked_after_a_kill_plays_confined_and_outlasts_a_bad_ver
     assert set(re.findall(r"reads .* and reaches \w+", page)) == {"reads notes.txt and reaches False"}
     assert "It can play, but had errors" in page and str(folder) not in page
     errors = page.partition("Recent errors")[2]
-    assert "ValueError: <b>second</b> move (agent.py, line 11)" in errors and 'href="/games/' in errors
+    assert "ValueError: <b>early</b> (agent.py, line 7)" in errors and 'href="/games/' in errors
     assert "<b>" not in eve.get(f"{bot}/manage").text
 
     eve.post(f"{bot}/upload", files={"file": ("agent.py", b"def (")})
@@ -155,11 +154,12 @@ def test_a_javascript_starter_is_uploaded_in_a_browser_and_plays_on_the_ladder(r
     expect(page.get_by_text("Current", exact=True)).to_be_visible(timeout=120_000)
     expect(page.get_by_text("Has errors")).to_have_count(0)
 
-    def has_made_a_deal():
-        with running.hall.reading() as db:
-            return db.scalar(select(Seat.game_id).where(Seat.agent == "Zoë 2", Seat.matched > 0, ~Seat.left))
-
-    until(has_made_a_deal)
+    with running.hall.reading() as db:
+        bot = db.scalar(select(Bot).filter_by(name="Zoë 2"))
+    until(lambda: running.finished_games(bot))
+    page.reload()
+    expect(page.get_by_text("last played")).to_be_visible()
+    expect(page.get_by_text("None.", exact=True)).to_be_visible()  # A move that it missed would be an error.
 
 
 def test_a_token_is_shown_once_and_can_be_replaced_and_revoked(running):
