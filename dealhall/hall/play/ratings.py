@@ -68,9 +68,7 @@ class _Ladder:
         games = [
             (one @ self._within(case)).round().astype(int) for one in (self._played, self._earnings.games)
         ]
-        columns: list[Any] = [
-            one.tolist() for one in (*self._ratings(case), *games, self._field.any(axis=1))
-        ]
+        columns: list[Any] = [one.tolist() for one in (*self._ratings(case), *games, self._field.any(axis=1))]
         return dict(zip((one.version for one in self._bots), map(Estimate, *columns), strict=True))
 
     def _within(self, case: int) -> Flags:
