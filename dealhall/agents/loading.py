@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -48,7 +49,8 @@ def _from_file(path: Path, name: str) -> Any:
     sys.path.append(str(path.resolve().parent))
     taken = path.stem in sys.modules or path.stem in sys.stdlib_module_names
     module_name = f"agent_{path.stem}" if taken else path.stem
-    spec = importlib.util.spec_from_file_location(module_name, path.resolve())
+    loader = SourceFileLoader(module_name, str(path.resolve()))  # Python itself knows no .PY.
+    spec = importlib.util.spec_from_file_location(module_name, loader.path, loader=loader)
     assert spec and spec.loader
     sys.modules[module_name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -14,7 +14,7 @@ from dealhall.broker.session import token_hash
 from dealhall.hosted.participation import Participation
 from dealhall.hosted.progress import Progress
 from dealhall.journal.people import People
-from dealhall.journal.sqlite_files import close_whole
+from dealhall.journal.sqlite_files import close_whole, roll_back
 from dealhall.journal.store import CannotWrite
 from dealhall.protocol.errors import printable
 from dealhall.runtime.keys import PRIVATE
@@ -82,6 +82,7 @@ def read_participants(folder: Path) -> dict[int, Person]:
     """Nobody, if the folder has no such file."""
     if not (path := folder / PRIVATE / FILE).exists():
         return {}
+    roll_back(path)
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
             rows = db.execute("select number, person from people order by number")

@@ -32,6 +32,14 @@ def check_local(folder: Path) -> None:
         )
 
 
+def roll_back(path: Path) -> None:
+    """A writer that is killed as it takes up or gives up its log leaves a change that no reader may undo."""
+    if Path(f"{path.resolve()}-journal").exists():
+        address = f"{path.resolve().as_uri()}?mode=rw"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
+            db.execute("pragma application_id")
+
+
 def close_whole(db: sqlite3.Connection, path: Path, *, final: bool = False) -> None:
     """Close the only writer, and leave a file that can be copied alone, whoever else has it open.
 

@@ -17,7 +17,7 @@ from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.header import FORMAT, Header
 from dealhall.journal.packing import Oversized, pack, unpack
 from dealhall.journal.sharing import Sharing
-from dealhall.journal.sqlite_files import check_local, close_whole
+from dealhall.journal.sqlite_files import check_local, close_whole, roll_back
 
 FILE = "journal.db"
 _APPLICATION = int.from_bytes(b"deal", "big")
@@ -66,12 +66,13 @@ def _chain(previous: bytes, id: int, kind: str, episode: int, ms: int, body: byt
 
 
 class Journal:
-    """Reads a journal, also while a hub is writing it. It never changes the file."""
+    """Reads a journal, also while a hub is writing it. It never changes what is committed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path = path / FILE if path.is_dir() else path
         if not path.is_file():
             raise UserError(f"There is no journal at {path}. Name the folder that `dealhall run` wrote.")
+        roll_back(path)
         with self._reading():
             address = f"{path.resolve().as_uri()}?mode=ro"
             self._db = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)

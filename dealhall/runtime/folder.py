@@ -2,9 +2,8 @@
 
 import fcntl
 import os
-import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count, product
 from pathlib import Path
@@ -34,18 +33,9 @@ def fresh_folder(name: str) -> Path:
     return folder
 
 
-def roll_back(path: Path) -> None:
-    """A writer that is killed as it takes up or gives up its log leaves a change that no reader may undo."""
-    if Path(f"{path.resolve()}-journal").exists():
-        address = f"{path.resolve().as_uri()}?mode=rw"
-        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as db:
-            db.execute("pragma application_id")
-
-
 def is_finished(folder: Path) -> bool:
     if not (folder / FILE).is_file():
         return False
-    roll_back(folder / FILE)
     with Journal(folder) as journal:
         return journal.finished
 
@@ -54,7 +44,6 @@ def study_in(folder: Path | None) -> Study | None:
     """Of the run that a folder holds, if it holds one."""
     if not (folder and (folder / FILE).is_file()):
         return None
-    roll_back(folder / FILE)
     with Journal(folder) as journal:
         _check_kind(folder, journal.header, None)
         return journal.header.study
