@@ -64,9 +64,11 @@ class Findings(NamedTuple):
 
 
 def ladder_games(db: Session, ladder: int, case: int = ALL_CASES, before: int | None = None) -> Games:
-    own = Game.ladder_id == ladder if case == ALL_CASES else Game.case_id == case
-    finished = select(Game.id).where(own, Game.status == GameStatus.FINISHED, Game.id < (before or _LAST_ID))
-    return _page(db, finished.order_by(Game.id.desc()))
+    column, value = (Game.ladder_id, ladder) if case == ALL_CASES else (Game.case_id, case)
+    finished = select(Game.id).where(Game.status == GameStatus.FINISHED, Game.id < (before or _LAST_ID))
+    # Given an equality, PostgreSQL walks back through all games by id, however old this ladder's last is.
+    own = column == value if db.get_bind().dialect.name == "sqlite" else column.between(value, value)
+    return _page(db, finished.where(own).order_by(column.desc(), Game.id.desc()))
 
 
 def version_games(db: Session, version: int, before: int | None = None) -> Games:

@@ -1,5 +1,9 @@
 """What is entered when a game ends, and what pages then read."""
 
+from contextlib import contextmanager
+from itertools import count
+from statistics import fmean
+
 import pytest
 from sqlalchemy import insert, select
 
@@ -14,17 +18,24 @@ from dealhall.hall.replays import permitted
 from dealhall.hall.results import PAGE, by_opponent, by_role, findings_of, ladder_games, version_games
 from dealhall.hall.tables import Game, GameStatus, Seat
 from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import outcomes
 from dealhall.journal.store import FILE, Journal
 from tests.support.ladder_games import house_bot, play_game, rewrite_journal
 
 pytestmark = pytest.mark.full_size  # Each plays a whole game.
 
 
+@contextmanager
+def opened(folder, database=None):
+    with claim(Settings(data=folder, database=database)) as hall:
+        with hall.writing() as db:
+            open_ladder(db, "allocation", read_cases("allocation", {}, folder), public=True)
+        yield hall
+
+
 @pytest.fixture
 def hall(tmp_path):
-    with claim(Settings(data=tmp_path)) as hall:
-        with hall.writing() as db:
-            open_ladder(db, "allocation", read_cases("allocation", {}, tmp_path), public=True)
+    with opened(tmp_path) as hall:
         yield hall
 
 
@@ -124,6 +135,39 @@ def test_a_game_that_cannot_be_examined_still_counts(hall, bots, game, monkeypat
     assert (games_of(hall, bots[0]), counts(hall, bots[0])) == (1, (0, {}))
 
 
+def test_a_bot_whose_text_was_slow_to_read_waits_to_be_read_again(hall, game, monkeypatch):
+    clock, costs = [1.0], count(step=2)
+    monkeypatch.setattr(findings, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(findings, "thread_time", lambda: next(costs))
+    monkeypatch.setattr(findings, "_unread_until", {})
+    monkeypatch.setattr(findings, "examine", lambda journal: ())
+
+    def is_read(size):
+        change_moves(hall, game, lambda e: e | {"text": "a" * size} if e["type"] == "offer" else e)
+        with Journal(hall.game_folder(game)) as journal:
+            return findings.read_findings(journal) is not None
+
+    monkeypatch.setattr(findings, "MOST_CHARACTERS", 10**6)
+    assert [is_read(7000), is_read(7000), is_read(1)] == [True, False, True]
+    clock[0] += 101
+    assert is_read(7000)
+
+
+def test_both_databases_give_a_recorded_game_back(tmp_path, database):
+    with opened(tmp_path, database) as hall:
+        own, other = (house_bot(hall, "allocation", name) for name in ("forgetter", "careful"))
+        end_game(hall, number := play_game(hall, (own, "buyer", own.use), (other, "buyer", other.use)))
+        with hall.reading() as db, Journal(hall.game_folder(number)) as journal:
+            score = fmean(one.payoff for one in outcomes(journal) if one.agent == own.name)
+            assert [one[:4] for one in by_opponent(db, own.version_id)] == [("careful", other.id, 1, score)]
+            assert [one[:4] for one in by_role(db, own.version_id)] == [("drawn", "buyer", 1, score)]
+            (shown,) = ladder_games(db, own.ladder_id).games
+            assert [shown] == version_games(db, own.version_id).games
+            assert {side.name: side.score for side in shown.sides}[own.name] == score
+            assert len(leaderboard(db, own.ladder_id)) == 5
+        assert counts(hall, own)[0] == 1
+
+
 def test_a_damaged_journal_voids_its_game(hall, bots, game):
     file = hall.game_folder(game) / FILE
     file.write_bytes(file.read_bytes()[:4096])
@@ -132,14 +176,14 @@ def test_a_damaged_journal_voids_its_game(hall, bots, game):
         assert (db.get_one(Game, game).status, games_of(hall, bots[0])) == (GameStatus.VOID, 0)
 
 
-def add_games(hall, bots, count, status):
+def add_games(hall, bots, many, status):
     with hall.writing() as db:
         row = {
             "ladder_id": bots[0].ladder_id,
             "case_id": min(case_names(db, bots[0].ladder_id)),
             "status": status,
         }
-        ids = db.scalars(insert(Game).returning(Game.id), [row] * count).all()
+        ids = db.scalars(insert(Game).returning(Game.id), [row] * many).all()
         seat = {"role": "buyer", "score": 1 if status is GameStatus.FINISHED else None}
         seats = [
             seat | {"game_id": id, "version_id": b.version_id, "agent": b.name} for id in ids for b in bots
@@ -163,8 +207,8 @@ def test_pages_list_every_finished_game_once_and_do_no_more_work_as_games_are_ad
             raw.set_progress_handler(None, 0)
         return len(taken)
 
-    for count, status in ((PAGE + 5, GameStatus.FINISHED), (2, GameStatus.VOID), (PAGE, GameStatus.FINISHED)):
-        add_games(hall, bots, count, status)
+    for many, status in ((PAGE + 5, GameStatus.FINISHED), (2, GameStatus.VOID), (PAGE, GameStatus.FINISHED)):
+        add_games(hall, bots, many, status)
     with hall.reading() as db:
         finished = db.scalars(select(Game.id).filter_by(status=GameStatus.FINISHED)).all()
         for ask in (

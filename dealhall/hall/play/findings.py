@@ -1,7 +1,9 @@
 """Counts a game's grounding findings for its bots' pages: just their kinds, for those who may know them."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
+from time import monotonic, thread_time
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -9,16 +11,24 @@ from sqlalchemy.orm import Session
 
 from dealhall.analysis.grounding.episode import TEXT, Episode, Finding
 from dealhall.analysis.grounding.examination import examine
+from dealhall.analysis.grounding.games import grounding_of
 from dealhall.hall.replays import public_event
 from dealhall.hall.tables import EXAMINED, FindingCount, Seat
 from dealhall.journal.entries import Kind
+from dealhall.journal.outcomes import in_blocks
 from dealhall.journal.store import Journal
 from dealhall.protocol.shapes import Event
 
 MOST_CHARACTERS = 60_000  # Said in a game that is examined. Reading them holds up the ladders' process.
+_LEAST_OF_A_MESSAGE = 50  # Characters that it counts for.
+_LONG_TALK = 6_000  # Characters, of one bot in one game.
+_SLOW_SECONDS = 0.5
+_SHARE_OF_A_SLOW_TALKER = 0.02  # Of the process's time.
 _EXAMPLES = 3
 # Of private findings, those that rest on nothing but the brief of the seat that they name.
 _OF_ITS_OWN_BRIEF = ("past_limit", "false_limit", "broken_final_offer", "retracted_concession")
+
+_unread_until: dict[tuple[str, str], float] = {}  # By game and agent.
 
 
 class Found(NamedTuple):
@@ -30,11 +40,23 @@ class Found(NamedTuple):
 
 
 def read_findings(journal: Journal) -> list[Found] | None:
-    """None if too much was said. Part of a talk would give findings that the whole does not."""
-    said = (event.get("text") or "" for entry in journal.of_kind(Kind.TURN) for event in entry.body)
-    if sum(map(len, said)) > MOST_CHARACTERS:
+    """None if the game is passed over, and then wholly: part of a talk gives findings that the whole does not.
+
+    Text can be made slow to read. A bot whose text was has its next long talks passed over for a while.
+    """
+    game, said = journal.header.study.game, Counter[str]()
+    for plan, entry in in_blocks(journal, Kind.TURN):
+        for move in (event for event in entry.body if "text" in event):
+            said[plan.place(move["seat"]).agent] += max(len(move["text"]), _LEAST_OF_A_MESSAGE)
+    talkers = [(game, agent) for agent, size in said.items() if size > _LONG_TALK]
+    if said.total() > MOST_CHARACTERS or any(_unread_until.get(one, 0) > monotonic() for one in talkers):
         return None
-    return [one for episode, findings in examine(journal) for one in _credited(episode, findings)]
+    grounding_of(game)  # Its imports are no bot's doing.
+    began = thread_time()
+    found = [one for episode, findings in examine(journal) for one in _credited(episode, findings)]
+    if (spent := thread_time() - began) > _SLOW_SECONDS:
+        _unread_until.update(dict.fromkeys(talkers, monotonic() + spent / _SHARE_OF_A_SLOW_TALKER))
+    return found
 
 
 def _credited(episode: Episode, findings: list[Finding]) -> Iterable[Found]:
