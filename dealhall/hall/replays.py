@@ -11,7 +11,7 @@ from dealhall.journal.transcript import Transcript, transcripts
 from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import Event
 
-UNRATED = "house"  # Whoever fills a seat beyond the two that are rated. Its own name tells its role.
+UNRATED = "(house)"  # For the seats beyond the rated two, whose own names tell their roles. No bot has it.
 _OF_A_RESULT = ("type", "to", "seat", "matched", "payoff", "released", "tied")
 _WRITTEN = ("note", "reason")  # In which a traceback may name the hall's folders.
 

@@ -40,7 +40,7 @@ class Found(NamedTuple):
 
 
 def read_findings(journal: Journal) -> list[Found] | None:
-    """None if the game is passed over, and then wholly: part of a talk gives findings that the whole does not.
+    """None if the game is passed over. None is read in part, which would give findings that are not so.
 
     Text can be made slow to read. A bot whose text was has its next long talks passed over for a while.
     """

@@ -144,7 +144,7 @@ def test_no_replay_depends_on_what_its_reader_may_not_know(running, clients, gam
         for seat in seats - {"ann": {own}, "bob": {seat_of[bobs.name]}}.get(name, set()):
             assert {status for status, _ in all_of(client, number, seat)} == {404}, (name, seat)
     shown = clients["visitor"].get(f"/api/games/{number}/episode").json()
-    assert {one["agent"] for one in shown["seats"]} - {"house"} == {anns.name, bobs.name}
+    assert {one["agent"] for one in shown["seats"]} - {"(house)"} == {anns.name, bobs.name}
     assert all(one["payoff"] and "role" not in one for one in shown["seats"])
     assert len(shown["events"]) > len(seats)
 
