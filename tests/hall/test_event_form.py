@@ -72,6 +72,7 @@ def test_sides_may_have_rates_of_their_own_and_pay_can_be_taken_back(tmp_path):
 def test_seats_for_bots_are_filled_with_copies(tmp_path):
     study, outline = saved(tmp_path, "committee", {"people_0": 1, "bot_seats_0": 2, "people_2": 0})
     assert study.conditions[0].seats == {"general": 3, "hard_bargainer": 1}
+    assert study.conditions[0].name != "one_blocker"
     assert list(study.conditions[0].roster["general"]) == ["people", "general-1", "general-2"]
     assert [(side.people, side.bot_seats) for side in outline.sides] == [(1, 2), (1, 0), (0, 0)]
 

@@ -96,6 +96,8 @@ def seat(tables: Tables, sides: Sequence[Side]) -> None:
     ]
     if rules_half(tables["game"]).round_robin:  # Each case has one seat for each of its own sides.
         seats = {role: count for role, count in seats.items() if count != 1}
+    if seats != tables.get("conditions", [{}])[0].get("seats"):  # A name such as "balanced" would now lie.
+        _put(tables, ("conditions", 0, "name"), None)
     _put(tables, ("conditions", 0, "seats"), seats or None)
 
 
