@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import shutil
 import sqlite3
 import stat
 import tarfile
@@ -14,8 +15,10 @@ from dealhall.base.errors import UserError
 from dealhall.hall import backup
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.restore import restore
-from dealhall.hall.tables import Case, Game, GameStatus, Home, Ladder, Row, User, UserKind
+from dealhall.hall.tables import Case, Event, Game, GameStatus, Home, Ladder, Row, User, UserKind
 from tests.support.commands import dealhall
+
+pytestmark = pytest.mark.process
 
 FILES = {
     "uploads/a1/Zoë/journal.db": b"an entrant's own file",
@@ -97,6 +100,27 @@ def test_open_journals_and_peoples_files_are_copied_with_what_is_in_their_logs(m
     for name, writer in zip(names, writers, strict=True):
         with closing(writer), closing(sqlite3.connect(tmp_path / "new" / name)) as db:
             assert db.execute("select * from said").fetchall() == [(1,)]
+
+
+def test_an_event_that_is_edited_during_a_backup_keeps_its_folder(made, tmp_path, monkeypatch):
+    def edited_first(path):
+        if (old := hall.folder / "events/e1").exists():
+            shutil.copytree(old, old.with_name("e2"))
+            with hall.writing() as db:
+                db.get_one(Event, 1).folder = "events/e2"
+            shutil.rmtree(old)
+        return walk(path)
+
+    restore(made[1], tmp_path / "hall", None)
+    with claim(Settings(data=tmp_path / "hall")) as hall:
+        with hall.writing() as db:
+            db.add(Event(user_id=1, game="bargain", title="", folder="events/e1", outline={}))
+        walk = backup._walk
+        monkeypatch.setattr(backup, "_walk", edited_first)
+        backup.back_up(hall, tmp_path / "file")
+    restore(tmp_path / "file", tmp_path / "new", None)
+    assert "events/e2" in contents(tmp_path / "new")
+    assert (tmp_path / "new/events/e2/run/private/keys.json").exists()
 
 
 def test_a_backup_that_fails_leaves_the_last_one_and_no_other_file_is_replaced(made, monkeypatch):
