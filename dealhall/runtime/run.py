@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -65,6 +65,7 @@ class RunObserver:
 
 class Run:
     log_bytes = LOG_BYTES  # Of each agent's output.
+    writer_type = Writer
 
     def __init__(
         self, loaded: LoadedStudy, out: Path | None = None, options: HostOptions | None = None
@@ -103,7 +104,7 @@ class Run:
     async def play(self, observer: RunObserver | None = None) -> None:
         """Play whatever is left. After Halted or Stopped, another Run on the folder goes on from there."""
         if not self.was_finished:
-            with closing(Writer(self.folder / FILE)) as writer, Journal(self.folder) as journal:
+            with closing(self.writer_type(self.folder / FILE)) as writer, Journal(self.folder) as journal:
                 await self._play(journal, writer, observer or RunObserver())
 
     def stop(self, reason: Stopped) -> None:
@@ -203,7 +204,9 @@ class Run:
             stack.push_async_callback((processes := Processes(self.log_bytes)).close)
             launcher = Launcher(processes, self.loaded.folder, folder / "logs/launcher.log")
             stack.push_async_callback(launcher.close)
-            sandboxes = Sandboxes(replace(self.loaded, study=study), folder, processes)
+            prepare = partial(Sandboxes, replace(self.loaded, study=study), folder, processes)
+            copies_files = any(entrant.confined for entrant in study.agents)
+            sandboxes = await asyncio.to_thread(prepare) if copies_files else prepare()
             appender = ConfinedWriter(writer, sandboxes, study.agents)
             server: Server = self._start_server(
                 journal, workload, hashes, appender, lambda: self._after_each(server.hub, observer)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import socket
 import ssl
+import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
@@ -24,6 +25,7 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from websockets.frames import Frame
 
 from dealhall.base.errors import UserError
+from dealhall.broker.rate_limit import RateLimit
 from dealhall.broker.transports import CUT_OFF_BYTES
 from dealhall.broker.transports.listener import PART_BYTES, Caller, Listener, bind_socket
 from dealhall.protocol.address import is_loopback, join_host
@@ -152,7 +154,15 @@ class _HTTPOrMQTT(asyncio.Protocol):
 class _WebSocket(WebSocketsSansIOProtocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.app_state["caller"].read_bytes = _SIP_BYTES
+        self._pings = RateLimit(10, 100)
         super().connection_made(transport)
+
+    def handle_ping(self) -> None:
+        """Pongs wait for no reader, and no other limit sees them."""
+        if self._pings.spend(1, time.monotonic()):
+            super().handle_ping()
+        else:
+            self.app_state["caller"].cut()
 
     def handle_cont(self, event: Frame) -> None:
         self.app_state["caller"].hold(PART_BYTES)

@@ -1,6 +1,7 @@
 """The ladders' process, here in the test's own, with a scripted bot against one house bot."""
 
 import asyncio
+import shutil
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -236,3 +237,17 @@ def test_time_in_which_the_process_is_busy_is_hardly_charged(monkeypatch):
         clock = game._FairTime()
         times = [clock.now() for _ in range(3)]
     assert times == pytest.approx([0.25, 0.55, 0.85])
+
+
+def test_a_folder_that_the_database_has_forgotten_is_not_taken_for_the_new_game(play):
+    async def script(bot):
+        await bot.play_out()
+        await bot.ended()
+        shutil.copytree(bot.hall.game_folder(1), bot.hall.game_folder(3))
+        await bot.play_out()
+        request = await bot.next("request")
+        assert request["id"].startswith("3.")
+        await bot.play_out(request)
+        assert await bot.ended(3) == (GameStatus.FINISHED, set())
+
+    play(script)

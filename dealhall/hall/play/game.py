@@ -1,5 +1,7 @@
 """One game of a ladder, as an ordinary run of one block. Only uploads and referees need processes."""
 
+import asyncio
+import shutil
 import traceback
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -17,6 +19,7 @@ from dealhall.hall.play.desk import Desk
 from dealhall.hall.play.matchmaking import Pairing
 from dealhall.hall.play.numbering import NumberedHub
 from dealhall.hall.play.roster import Player
+from dealhall.hall.play.unsynced import UnsyncedWriter, create_journal, sync_journal
 from dealhall.hall.tables import BotKind, Case
 from dealhall.hosted.in_process import InProcess
 from dealhall.journal.plan import AgentId
@@ -90,10 +93,12 @@ def _leave_out(server: Server, session: Session, why: str) -> None:
 
 class LadderGame(Run):
     log_bytes = 2**18
+    writer_type = UnsyncedWriter
     _server: Server
 
     def __init__(self, hall: Hall, number: int, pairing: Pairing, loaded: LoadedStudy, desk: Desk) -> None:
         super().__init__(loaded, hall.game_folder(number), HostOptions(trusted=hall.settings.trusted))
+        self.was_finished = False
         self.seconds_used = defaultdict[Player, float](float)
         self.absent: set[Player] = set()  # At the end.
         self._number = number
@@ -105,9 +110,19 @@ class LadderGame(Run):
         self._owing: list[AgentId] = []
         self._owing_since = 0.0
 
+    async def play(self, observer: RunObserver | None = None) -> None:
+        await super().play(observer)
+        await asyncio.to_thread(sync_journal, self.folder)
+
     def _to_host(self) -> Study:
         rest = [one for one in self.study.agents if not (one.remote or one.who in self._house)]
         return self.study.model_copy(update={"agents": rest})
+
+    def _claim(self) -> None:
+        """The hall holds the folder. A game that a database from a backup has forgotten may have left one."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        create_journal(self.folder, self._header())
 
     def _workload(self, journal: Journal) -> Workload:
         workload = super()._workload(journal)

@@ -1,13 +1,15 @@
 """Passes bots' connections on to the ladders' process, which checks their tokens."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from dealhall.broker.transports import BACKLOG_BYTES
+from dealhall.broker.rate_limit import RateLimit
+from dealhall.broker.session import UNIT_BYTES
 from dealhall.broker.transports.listener import Caller
 from dealhall.broker.transports.mqtt_client import MQTTClient
 from dealhall.hall.play import wire
@@ -17,7 +19,10 @@ from dealhall.web.event.sockets import next_frame
 
 _SECONDS_TO_READ = 30  # For one frame, once the buffers on the way are full.
 _SECONDS_TO_START = 4
-_GONE = (WebSocketDisconnect, RuntimeError, OSError, EOFError)
+# A bot that sends more is read more slowly, since people share this process.
+_UNITS_A_SECOND, _UNITS_AT_ONCE = 500, 2000
+# A stopping server cancels those that are stuck, and would report that as a fault.
+_GONE = (WebSocketDisconnect, RuntimeError, OSError, EOFError, asyncio.CancelledError)
 
 
 async def relay(service: Service, socket: WebSocket) -> None:
@@ -33,7 +38,7 @@ async def relay(service: Service, socket: WebSocket) -> None:
 def mqtt_relay(service: Service, caller: Caller) -> asyncio.Protocol:
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         client = MQTTClient(caller, reader, writer)
-        with suppress(*_GONE, asyncio.CancelledError):  # Python 3.11 reports a cancelled one as a fault.
+        with suppress(*_GONE):
             await client.accept()
             await _carry(service, caller, client.receive, client.send)
         writer.close()
@@ -59,12 +64,16 @@ async def _carry(
     reader, writer = await _reach_ladders(service)
 
     async def inward() -> None:
+        allowance = RateLimit(_UNITS_A_SECOND, _UNITS_AT_ONCE)
         with suppress(*_GONE):
-            while caller.unsent < BACKLOG_BYTES:  # A WebSocket's own pongs do not wait for a reader.
+            while True:
                 wire.write_frame(writer, frame := await receive())
                 await writer.drain()
                 caller.release(len(frame))
+                allowance.adjust(-1 - len(frame) // UNIT_BYTES)
                 await asyncio.sleep(0)  # Receiving does not yield while frames are queued.
+                while not allowance.spend(0, time.monotonic()):
+                    await asyncio.sleep(0.02)
         writer.close()
 
     reading, bot = asyncio.create_task(inward()), 0

@@ -10,11 +10,14 @@ from contextlib import ExitStack
 import pytest
 from paho.mqtt.client import Client, MQTTv5, MQTTv311
 from paho.mqtt.enums import CallbackAPIVersion
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
+from websockets.exceptions import ConnectionClosedError
+from websockets.sync.client import connect
 
 from dealhall.analysis.verify import verify
-from dealhall.hall.tables import Bot, Game, GameStatus, Trouble
+from dealhall.hall.tables import Bot, Game, GameStatus, Seat, Trouble
 from dealhall.journal.store import Journal
+from dealhall.runtime.confinement.sandbox import obstacle
 from tests.support.commands import COMMAND, ROOT, node, until
 from tests.support.halls import running_hall
 
@@ -103,3 +106,50 @@ def test_what_is_no_usable_mqtt_is_hung_up_on(running, sent, answer):
     with socket.create_connection(("127.0.0.1", running.port), timeout=20) as link:
         link.sendall(sent)
         assert link.makefile("rb").read() == answer
+
+
+GREEDY = """
+import os, time
+from dealhall import Agent
+
+class Greedy(Agent):
+    def __init__(self):
+        before, children = os.nice(0), []
+        while len(children) < 4:
+            children.append(os.fork())
+            while not children[-1]:
+                pass
+        while os.nice(0) == before < 19:
+            time.sleep(0.05)
+        for child in children:
+            os.kill(child, 9)
+        print("yielded", "x" * 10**6)
+
+    def decide(self, table):
+        return table.leave()
+"""
+
+
+def test_an_upload_that_forks_yields_the_processors_and_its_output_is_bounded(running, tmp_path):
+    if cause := obstacle():
+        pytest.skip(cause)
+    (file := tmp_path / "greedy.py").write_text(GREEDY)
+    bot = running.uploaded_bot("greedy", file, "freight")
+    until(lambda: running.finished_games(bot))
+    with running.hall.writing() as db:
+        db.get_one(Bot, bot.id).retired = True
+        number = db.scalar(select(func.min(Seat.game_id)).filter_by(agent="greedy"))
+    (log,) = running.hall.game_folder(number).glob("logs/greedy.*")
+    assert log.read_text().startswith("yielded")
+    assert log.stat().st_size < 2**19
+
+
+def test_a_websocket_that_pings_without_end_is_cut_off(running):
+    def flood():
+        with connect(running.socket_url, proxy=None) as link:
+            for _ in range(1000):
+                link.ping()
+            link.recv(timeout=20)
+
+    with pytest.raises(ConnectionClosedError):
+        flood()
