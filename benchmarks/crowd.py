@@ -54,24 +54,26 @@ async def poll(port: int, path: str, token: str, seconds: float) -> None:
         await asyncio.sleep(seconds)
 
 
-async def through_hub(port: int, token: str, options: argparse.Namespace) -> Tally:
+async def through_hub(port: int, token: str, options: argparse.Namespace, base: str = "") -> Tally:
+    """`base` is the event's path in a hall."""
+
     async def host(**action: Any) -> Any:
-        return json.loads(await asyncio.to_thread(call, port, "/api/host", token, action))
+        return json.loads(await asyncio.to_thread(call, port, f"{base}/api/host", token, action))
 
     tally, state, players = Tally(), await host(), []
     async with asyncio.timeout(options.seconds + 180), asyncio.TaskGroup() as tasks:
         for _ in range(options.players):
             form = {"code": state["room"], "name": "", "participant": None, "consent": True}
-            key = json.loads(await asyncio.to_thread(call, port, "/api/join", "", form))["token"]
-            me = json.loads(await asyncio.to_thread(call, port, "/api/me", key, {"action": "ready"}))
+            key = json.loads(await asyncio.to_thread(call, port, f"{base}/api/join", "", form))["token"]
+            me = json.loads(await asyncio.to_thread(call, port, f"{base}/api/me", key, {"action": "ready"}))
             player = Player(me["number"], tally, options)
-            players.append((player, tasks.create_task(player.play(port, key))))
+            players.append((player, tasks.create_task(player.play(port, key, base))))
         while not (state["started"] and sum(one["present"] for one in state["people"]) == options.players):
             await asyncio.sleep(0.2)
             state = await host()
         screens = [
-            tasks.create_task(poll(port, "/api/host", token, 1)),
-            tasks.create_task(poll(port, "/api/watch", state["watch_url"].partition("#")[2], 0.3)),
+            tasks.create_task(poll(port, f"{base}/api/host", token, 1)),
+            tasks.create_task(poll(port, f"{base}/api/watch", state["watch_url"].partition("#")[2], 0.3)),
         ]
         state = await host(action="start", fill=False)
         tally.markets = {one["number"]: one["market"] for one in state["people"]}

@@ -68,8 +68,8 @@ class Player:
         self.theirs: dict[int, dict[str, Any]] = {}
         self.unanswered: dict[int, deque[str]] = defaultdict(deque)
 
-    async def play(self, port: int, token: str) -> None:
-        async with dial(port, "/ws") as link, asyncio.TaskGroup() as tasks:
+    async def play(self, port: int, token: str, base: str) -> None:
+        async with dial(port, f"{base}/ws") as link, asyncio.TaskGroup() as tasks:
             await link.send(json.dumps({"type": "hello", "protocol": 1, "token": token, "live": True}))
             pinging = tasks.create_task(ping(link, self.random.uniform(0, 2)))
             async for text in link:
@@ -129,7 +129,7 @@ class Player:
         id, draw = table["table"], self.random.random()
         offer = self.theirs.get(id)
         legal, limits = Freight().what_is_legal(
-            self.brief, table["facts"], self.mine.get(id), offer and offer["terms"]
+            self.brief, table["facts"], self.mine.get(id), offer and offer["terms"], turn=1
         )
         if offer and closing and "accept" in legal and draw < 0.3:
             return {"type": "accept", "offer": offer["offer"]}
