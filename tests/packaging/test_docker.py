@@ -29,7 +29,8 @@ def test_the_image_plays_a_study_as_a_user_who_is_not_root(tmp_path):
     output(*buildah, "add", base := output(*buildah, "from", "scratch"), rootfs, "/")
     output(*buildah, "commit", "--rm", base, "localhost/base")
     for_bookworm = ["--python-version", "3.11", "--only-binary", ":all:"]
-    output(sys.executable, "-m", "pip", "download", *for_bookworm, "--dest", wheels, "hatchling", ".")
+    wanted = "hatchling", ".[postgres]"
+    output(sys.executable, "-m", "pip", "download", *for_bookworm, "--dest", wheels, *wanted)
 
     settings = ["BASE=localhost/base", "PIP_NO_INDEX=1", "PIP_FIND_LINKS=/wheels"]
     flags = ["--isolation", "chroot", "--pull-never", "--volume", f"{wheels}:/wheels:ro"]
@@ -38,6 +39,7 @@ def test_the_image_plays_a_study_as_a_user_who_is_not_root(tmp_path):
     config = json.loads(output(*buildah, "inspect", "localhost/dealhall"))["OCIv1"]["config"]
     inside = [*buildah, "run", "--isolation", "chroot", output(*buildah, "from", "localhost/dealhall"), "--"]
     assert output(*inside, "id", "-u") == "1883"
+    output(*inside, "python3", "-c", "import psycopg")
     assert "Report: " in output(*inside, *config["Entrypoint"], "run", "freight", "--blocks", 2, "--out", "a")
     assert "Verified: 180 episodes" in output(*inside, *config["Entrypoint"], "replay", "a", "--verify")
     shutil.rmtree(tmp_path, ignore_errors=True)  # Gigabytes, since this storage driver shares nothing.
