@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from dealhall.hall.tables import Bot, BotKind, Competition, CompetitionStatus, Ladder, User
 
 
-def may_see(db: Session, user: User | None, ladder: Ladder) -> bool:
+def may_see(user: User | None, ladder: Ladder) -> bool:
     """Its ratings, its bots' pages and its finished games."""
     return ladder.public or user is not None
 

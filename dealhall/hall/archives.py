@@ -1,4 +1,4 @@
-"""Puts an uploaded file on the disk, or unpacks it if it is a zip, within limits."""
+"""Puts an uploaded file on the disk, or unpacks it if it is a zip, within limits. Packs zips too."""
 
 import io
 import os
@@ -57,6 +57,14 @@ def store_upload(upload: IO[bytes], name: str, folder: Path, *, called: str | No
             return _unpack(data, file, folder, called)
         except _DAMAGE:
             raise UserError(f"{file} is damaged, or is no zip. Make it again.") from None
+
+
+def write_zip(target: Path | IO[bytes], folder: Path, *names: str) -> None:
+    """Of those of the folder's files and sub-folders that are there."""
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for top in (folder / name for name in names):
+            for path in filter(Path.is_file, (top, *sorted(top.rglob("*")))):
+                archive.write(path, path.relative_to(folder))
 
 
 def _unpack(data: bytes, file: PurePosixPath, folder: Path, called: str | None) -> Path:

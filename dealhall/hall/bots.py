@@ -62,6 +62,10 @@ def add_version(db: Session, bot: Bot, upload: str | None = None) -> Version:
     return version
 
 
+def latest_version(db: Session, bot: Bot) -> Version | None:
+    return db.scalar(select(Version).filter_by(bot_id=bot.id).order_by(Version.number.desc()).limit(1))
+
+
 def new_token(bot: Bot) -> str:
     """Any earlier one stops working."""
     bot.token_hash = token_hash(token := new_secret())

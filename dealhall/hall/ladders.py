@@ -144,8 +144,12 @@ def open_public_ladders(hall: Hall) -> list[str]:
     return notes
 
 
-def _first_cases(game: str) -> list[CaseDraft]:
+def built_in_cases(game: str) -> list[str] | None:
+    """None if the game has no cases at all."""
     manifest = manifest_of(game)
-    built_in = manifest.load(manifest.scenarios).built_in if manifest.scenarios else ()
-    all_rules = [{}, *({"scenarios": f"{game}.{name}"} for name in built_in)]
-    return [case for rules in all_rules for case in read_cases(game, rules, manifest.folder)]
+    return list(manifest.load(manifest.scenarios).built_in) if manifest.scenarios else None
+
+
+def _first_cases(game: str) -> list[CaseDraft]:
+    all_rules = [{}, *({"scenarios": f"{game}.{name}"} for name in built_in_cases(game) or ())]
+    return [case for rules in all_rules for case in read_cases(game, rules, manifest_of(game).folder)]

@@ -6,17 +6,16 @@ from sqlalchemy import and_, select
 from sqlalchemy.orm import Session
 
 from dealhall.hall.tables import ALL_CASES, Bot, BotKind, Rating, User, Version
+from dealhall.hall.tables.ratings import UNRATED
 
 _WIDEST_SURE = 400  # Of an interval, in points.
 
 
 class Rated(NamedTuple):
-    """The defaults are those of a version that has not been rated yet."""
-
-    rating: float = 1500.0
-    low: float = 500.0
-    high: float = 2500.0
-    games: int = 0
+    rating: float
+    low: float
+    high: float
+    games: int
 
     @property
     def provisional(self) -> bool:
@@ -33,7 +32,7 @@ class Standing(NamedTuple):
 
 
 def rated(row: Rating | None) -> Rated:
-    return Rated(row.rating, row.low, row.high, row.games) if row else Rated()
+    return Rated(row.rating, row.low, row.high, row.games) if row else Rated(*UNRATED, 0)
 
 
 def leaderboard(db: Session, ladder: int, case: int = ALL_CASES) -> list[Standing]:

@@ -11,7 +11,7 @@ from dealhall.journal.transcript import Transcript, transcripts
 from dealhall.protocol.games import public_half
 from dealhall.protocol.shapes import Event
 
-UNRATED = "(house)"  # For the seats beyond the rated two, whose own names tell their roles. No bot has it.
+_HOUSE = "(house)"  # For the seats beyond the rated two, whose own names tell their roles. No bot has it.
 _OF_A_RESULT = ("type", "to", "seat", "matched", "payoff", "released", "tied")
 _WRITTEN = ("note", "reason")  # In which a traceback may name the hall's folders.
 
@@ -40,7 +40,7 @@ def permitted(journal: Journal, rated: Collection[str], agent: str | None = None
         seat = next((place.seat for place in whole.plan.places if place.agent == agent), None)
         events = (_own_event(event, seat, mask) or public_event(whole, event) for event in whole.events)
         places = tuple(
-            Place(one.seat, "" if game.alias else one.role, one.agent if one.agent in rated else UNRATED, 0)
+            Place(one.seat, "" if game.alias else one.role, one.agent if one.agent in rated else _HOUSE, 0)
             for one in whole.plan.places
         )
         records = [

@@ -119,8 +119,7 @@ def _sums(version: int, *keys: Any) -> Select[Any]:
 
 
 def _means(row: Sequence[Any]) -> Sums:
-    name, detail, total, score, matched = row
-    games = int(total)  # PostgreSQL gives a Decimal.
+    name, detail, games, score, matched = row
     return Sums(name, detail, games, score / games, matched / games)
 
 

@@ -9,7 +9,6 @@ import secrets
 import shutil
 import tempfile
 import time
-import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path, PurePath
@@ -18,7 +17,7 @@ from typing import IO
 from sqlalchemy import select
 
 from dealhall.base.errors import UserError
-from dealhall.hall.archives import store_upload
+from dealhall.hall.archives import store_upload, write_zip
 from dealhall.hall.home import Hall
 from dealhall.hall.service import Service
 from dealhall.hall.tables import Version
@@ -92,9 +91,7 @@ def packed(home: Path) -> tuple[IO[bytes], str]:
         return files[0].open("rb"), files[0].name
     with ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in files:
-                archive.write(path, path.relative_to(home.parent))
+        write_zip(file, home.parent, home.name)
         on_failure.pop_all()
     file.seek(0)
     return file, f"{home.name}.zip"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from dealhall.hall.bots import latest_version
 from dealhall.hall.home import Hall
 from dealhall.hall.tables import (
     Bot,
@@ -31,16 +32,15 @@ class Entrant(NamedTuple):
     bundle: str | None = None
 
 
-def entrants_of(db: Session, competition: Competition, only: User | None = None) -> list[Entrant]:
+def entrants_of(db: Session, competition: Competition) -> list[Entrant]:
     """Everybody who ever had a bot in it: as they were frozen, or else as they would be now."""
-    whose = [User.id == only.id] if only else []
     frozen = db.execute(
         select(User, Bot, Version, Entry.reason, Entry.bundle)
         .select_from(Entry)
         .join(User, User.id == Entry.user_id)
         .join(Bot, Bot.id == Entry.bot_id)
         .outerjoin(Version, Version.id == Entry.version_id)
-        .where(Entry.competition_id == competition.id, *whose)
+        .where(Entry.competition_id == competition.id)
         .order_by(User.name_key)
     ).all()
     if frozen or competition.status not in (CompetitionStatus.OPEN, CompetitionStatus.CANCELLED):
@@ -49,7 +49,7 @@ def entrants_of(db: Session, competition: Competition, only: User | None = None)
         select(User, Bot, Version)
         .join(Bot, Bot.user_id == User.id)
         .outerjoin(Version, Version.id == Bot.version_id)
-        .where(Bot.ladder_id == competition.ladder_id, *whose)
+        .where(Bot.ladder_id == competition.ladder_id)
         .order_by(User.name_key)
     )
     bots = defaultdict[User, list[tuple[Bot, Version | None]]](list)
@@ -77,10 +77,6 @@ def _entrant(db: Session, user: User, bot: Bot, version: Version | None) -> Entr
     else:
         reason = "No version has passed its check yet."
     return Entrant(user, bot, None, reason)
-
-
-def latest_version(db: Session, bot: Bot) -> Version | None:
-    return db.scalar(select(Version).filter_by(bot_id=bot.id).order_by(Version.number.desc()).limit(1))
 
 
 def unchecked(db: Session, competition: Competition) -> int:

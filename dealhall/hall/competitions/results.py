@@ -1,7 +1,6 @@
 """A final's files, and what is made of them for its host and for the members."""
 
 import csv
-import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from dealhall.analysis.overall_tables import GRADES
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import Row
 from dealhall.base.files import atomic_path, atomic_text
+from dealhall.hall.archives import write_zip
 from dealhall.hall.competitions.entries import Entrant
 from dealhall.hall.competitions.setting_up import CASES
 from dealhall.runtime.confinement.hints import without_grants
@@ -75,9 +75,5 @@ def _cell(value: object) -> object:
 
 def write_study_zip(folder: Path) -> None:
     """All that the final was played from, but the entries."""
-    with (
-        atomic_path(folder / STUDY_ZIP) as draft,
-        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as zipped,
-    ):
-        for path in (folder / STUDY, *sorted((folder / CASES).rglob("*"))):
-            zipped.write(path, path.relative_to(folder))
+    with atomic_path(folder / STUDY_ZIP) as draft:
+        write_zip(draft, folder, STUDY, CASES)

@@ -74,6 +74,6 @@ def record_failure(hall: Hall, number: int, failure: UserError) -> None:
             return
         competition.deaths += (died := isinstance(failure, JobFailed))
         if not died or competition.deaths >= _MOST_DEATHS:
-            words = str(failure).replace(f"{hall.folder / competition.folder}/", "").replace("\0", "")
+            words = str(failure).replace(f"{hall.folder / competition.folder}/", "")
             competition.problem = f"Its process died {_MOST_DEATHS} times. {words}" if died else words
             competition.status = CompetitionStatus.FAILED

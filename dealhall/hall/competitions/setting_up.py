@@ -16,12 +16,12 @@ from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
 from dealhall.hall.competitions.design import ENTRIES, MOST_WHO_ALL_MEET, Part, Plan, study_tables
 from dealhall.hall.home import Hall
-from dealhall.hall.ladders import CaseDraft, open_ladder, read_cases, why_unplayable
+from dealhall.hall.ladders import CaseDraft, built_in_cases, open_ladder, read_cases, why_unplayable
 from dealhall.hall.tables import Competition
 from dealhall.hall.uploaded_cases import cases_in
 from dealhall.market.game import rules_half
 from dealhall.protocol.games import public_half
-from dealhall.protocol.registry import manifest_of, manifests
+from dealhall.protocol.registry import manifests
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.trial import most_programs
 from dealhall.study.agents import own_agents
@@ -64,10 +64,8 @@ def games() -> dict[str, Choices]:
     """Those that can be played here."""
     found = {}
     for game in (game for game in manifests() if not why_unplayable(game)):
-        manifest = manifest_of(game)
-        built_in = list(manifest.load(manifest.scenarios).built_in) if manifest.scenarios else []
-        house = own_agents(public_half(game))
-        found[game] = Choices(built_in, house, bool(manifest.scenarios), rules_half(game).round_robin)
+        built_in, house = built_in_cases(game), own_agents(public_half(game))
+        found[game] = Choices(built_in or [], house, built_in is not None, rules_half(game).round_robin)
     return found
 
 

@@ -4,7 +4,6 @@ import os
 import secrets
 import shutil
 import tomllib
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +22,7 @@ from dealhall.hosted.run import EventRun
 from dealhall.journal.store import Journal
 from dealhall.market.game import rules_half
 from dealhall.protocol import REFEREE
-from dealhall.protocol.registry import built_in_studies, manifest_of, manifests
+from dealhall.protocol.registry import built_in_studies, manifests
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.keys import Keys
 from dealhall.runtime.listen_config import ListenConfig
@@ -45,12 +44,6 @@ def games_for_people() -> dict[str, Tables]:
         plain = {"title": game, "game": game, "agents": [{"name": "people", "human": True}]}
         games[game] = tomllib.loads(live.read_text(encoding="utf-8")) if live else plain
     return games
-
-
-def built_in_cases(game: str) -> list[str] | None:
-    """None if the game has no cases at all."""
-    manifest = manifest_of(game)
-    return list(manifest.load(manifest.scenarios).built_in) if manifest.scenarios else None
 
 
 def new_folder(hall: Hall) -> Path:
@@ -78,12 +71,6 @@ def share_case(source: Path, target: Path) -> None:
 
     if (source / CASE).exists():
         shutil.copytree(source / CASE, target / CASE, copy_function=link_or_copy)
-
-
-def zip_study(folder: Path, target: Path) -> None:
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in (folder / STUDY, *sorted((folder / CASE).rglob("*"))):
-            archive.write(file, file.relative_to(folder))
 
 
 def as_begun(run: Path) -> LoadedStudy:

@@ -127,10 +127,9 @@ def _count(db: Session, game: Game, seat: Seat, opponent: Seat, result: Result) 
     else:
         db.add(Tally(**key, **roles, **sums))
     for one in had:
-        detail = one.detail.replace("\0", "\ufffd")  # PostgreSQL keeps no NUL.
         db.add(
             Trouble(
-                version_id=seat.version_id, game_id=game.id, kind=one.kind, times=one.times, detail=detail
+                version_id=seat.version_id, game_id=game.id, kind=one.kind, times=one.times, detail=one.detail
             )
         )
 

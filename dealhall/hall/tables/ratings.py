@@ -8,7 +8,6 @@ from dealhall.hall.tables.base import Row
 ALL_CASES = 0
 HOUSE_RATING = 1500  # The mean of the house bots.
 UNRATED = 600.0, 600.0, 2400.0  # About the rating, low and high of an entrant before its first game.
-WIDEST_SETTLED = 200  # A rating with a wider interval is provisional.
 
 
 class Tally(Row):

@@ -19,7 +19,7 @@ from dealhall.web.game_files import game_routes
 from dealhall.web.site import POLICY, STATIC, bind, page, serving, site
 
 # With no-referrer, a browser names no origin for a form that it sends.
-_WITH_FORMS = {
+WITH_FORMS = {
     "content-security-policy": POLICY.replace("form-action 'none'", "form-action 'self'"),
     "referrer-policy": "same-origin",
 }
@@ -27,7 +27,7 @@ _WITH_FORMS = {
 
 def event_routes(api: EventApi, sockets: SiteSockets, *, forms: bool = False) -> list[BaseRoute]:
     """They work under any prefix. With `forms`, the player's page may send one to the site around it."""
-    headers = _WITH_FORMS if forms else None
+    headers = WITH_FORMS if forms else None
     return [
         Route("/", lambda request: FileResponse(STATIC / "play/index.html", headers=headers)),
         page("/host", "host"),

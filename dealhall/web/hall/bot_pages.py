@@ -1,27 +1,27 @@
 """The pages of a bot's author: their bots, a new one, and the care of one."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import wraps
-from typing import IO, Any
-from urllib.parse import quote
+from typing import Any
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, Response
 
 from dealhall.base.errors import UserError
 from dealhall.hall import bot_reports, own_bots, uploads
-from dealhall.hall.access import may_see, path_of, title_of
-from dealhall.hall.archives import UPLOAD_BYTES
+from dealhall.hall.access import path_of, title_of
+from dealhall.hall.bots import latest_version
 from dealhall.hall.tables import ALL_CASES, Bot, BotKind, Ladder, Rating, Version, VersionStatus
-from dealhall.web.hall.routing import FORM_BYTES, Access, NotFound, Routes, Visit, go_to
+from dealhall.web.hall.downloads import download_open
+from dealhall.web.hall.ladder_pages import visible_ladder
+from dealhall.web.hall.routing import FORM_BYTES, WITH_A_FILE, Access, NotFound, Routes, Visit, go_to
 
 routes = Routes()
 
-_WITH_A_FILE = UPLOAD_BYTES + FORM_BYTES
 _MOST_SHOWN = 200  # Of a user's bots, and of a bot's versions.
-_FILES = {"suffixes": ",".join(uploads.SUFFIXES), "upload_mib": UPLOAD_BYTES // 2**20}
+_SUFFIXES = ",".join(uploads.SUFFIXES)
 
 
 @routes.get("/bots", Access.MEMBERS)
@@ -30,9 +30,8 @@ def my_bots(visit: Visit) -> Response:
         own = select(Bot, Ladder).join(Ladder).where(Bot.user_id == visit.member.id)
         bots = []
         for bot, ladder in db.execute(own.order_by(Bot.retired, Bot.id.desc()).limit(_MOST_SHOWN)):
-            latest = select(Version).filter_by(bot_id=bot.id).order_by(Version.number.desc()).limit(1)
             rating = db.get(Rating, (ladder.id, ALL_CASES, bot.version_id or 0))
-            bots.append((bot, ladder, title_of(db, ladder), db.scalar(latest), rating))
+            bots.append((bot, ladder, title_of(db, ladder), latest_version(db, bot), rating))
         playing = db.scalars(select(Ladder).where(Ladder.public, Ladder.playing).order_by(Ladder.game))
         return visit.page(
             "bots/list",
@@ -54,11 +53,11 @@ def new_bot(visit: Visit, mistake: str = "") -> Response:
         own = select(Bot).filter_by(ladder_id=ladder.id, user_id=visit.member.id, retired=False)
         facts: dict[str, Any] = {"own": db.scalars(own).all(), **_about(db, ladder)}
     closed[BotKind.UPLOADED] = closed[BotKind.UPLOADED] or uploads.why_no_uploads(visit.hall)
-    facts |= {"closed": closed, "roles": own_bots.roles_to_choose(ladder), **_FILES}
-    return visit.page("bots/new", 400 if mistake else 200, mistake=mistake, **facts)
+    facts |= {"closed": closed, "roles": own_bots.roles_to_choose(ladder), "suffixes": _SUFFIXES}
+    return visit.page("bots/new", mistake=mistake, **facts)
 
 
-@routes.post("/bots/new", Access.MEMBERS, _WITH_A_FILE)
+@routes.post("/bots/new", Access.MEMBERS, WITH_A_FILE)
 def add_bot(visit: Visit) -> Response:
     arrived = time.time()
     with visit.hall.reading() as db:
@@ -93,12 +92,7 @@ def download(visit: Visit) -> Response:
         version = _version(visit, db, bot := _own(visit, db))
     if not version.upload:
         raise NotFound
-    file, name = uploads.packed(visit.hall.folder / version.upload / bot.name)
-    headers = {
-        "content-disposition": f"attachment; filename*=UTF-8''{quote(name)}",
-        "cache-control": "no-store",
-    }
-    return StreamingResponse(_pieces(file), headers=headers, media_type="application/octet-stream")
+    return download_open(*uploads.packed(visit.hall.folder / version.upload / bot.name))
 
 
 def _changes(action: str, most_bytes: int = FORM_BYTES) -> Callable[[Callable[[Visit], str | None]], Any]:
@@ -120,7 +114,7 @@ def _changes(action: str, most_bytes: int = FORM_BYTES) -> Callable[[Callable[[V
     return add
 
 
-@_changes("upload", _WITH_A_FILE)
+@_changes("upload", WITH_A_FILE)
 def upload(visit: Visit) -> None:
     arrived = time.time()
     with visit.hall.reading() as db:
@@ -191,7 +185,6 @@ def _manage(visit: Visit, bot_id: int, *, token: str = "", mistake: str = "") ->
         }
     return visit.page(
         "bots/manage",
-        400 if mistake else 200,
         bot=bot,
         connected=bool(visit.service.connected[bot.id]),
         last_game=seats[0][0] if seats else None,
@@ -200,7 +193,7 @@ def _manage(visit: Visit, bot_id: int, *, token: str = "", mistake: str = "") ->
         token=token,
         mistake=mistake,
         **facts,
-        **_FILES,
+        suffixes=_SUFFIXES,
     )
 
 
@@ -210,10 +203,7 @@ def _about(db: Session, ladder: Ladder) -> dict[str, Any]:
 
 def _ladder(visit: Visit, db: Session) -> Ladder:
     given = visit.text("ladder")
-    ladder = db.get(Ladder, int(given)) if given.isdecimal() and len(given) < 18 else None
-    if not ladder or not may_see(db, visit.user, ladder):
-        raise NotFound
-    return ladder
+    return visible_ladder(db, visit, int(given) if given.isdecimal() and len(given) < 18 else 0)
 
 
 def _own(visit: Visit, db: Session, kind: BotKind | None = None, *, bot_id: int | None = None) -> Bot:
@@ -233,9 +223,3 @@ def _sent(visit: Visit, arrived: float) -> own_bots.Sent:
     if not (file := visit.file("file")):
         raise UserError("Choose a file to upload.")
     return own_bots.Sent(file.file, file.filename or "", arrived)
-
-
-def _pieces(file: IO[bytes]) -> Iterator[bytes]:
-    with file:
-        while piece := file.read(2**18):
-            yield piece

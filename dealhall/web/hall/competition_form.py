@@ -3,13 +3,14 @@
 import secrets
 import unicodedata
 from pathlib import Path
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from dealhall.base.errors import UserError
-from dealhall.hall.archives import UPLOAD_BYTES, store_upload
+from dealhall.hall.archives import store_upload
 from dealhall.hall.competitions.deadlines import read_deadline, zones
 from dealhall.hall.competitions.design import MOST_WHO_ALL_MEET, Part, Plan
 from dealhall.hall.competitions.setting_up import (
@@ -26,11 +27,11 @@ from dealhall.hall.ladders import DRAWN
 from dealhall.hall.uploaded_cases import READING_SECONDS
 from dealhall.protocol.registry import short_name
 from dealhall.study.entries import MOST_ENTRIES
-from dealhall.web.hall.routing import FORM_BYTES, Access, Routes, Visit, go_to
+from dealhall.web.hall.routing import WITH_A_FILE, Access, Routes, Visit, go_to
 
 routes = Routes()
 
-_LIMITS = {"title": 80, "description": 5000, "files": 20, "cases": MOST_CASES, "mib": UPLOAD_BYTES // 2**20}
+_LIMITS = {"title": 80, "description": 5000, "files": 20, "cases": MOST_CASES}
 _LIMITS |= {"least_size": 2, "size": 200, "entrants": MOST_ENTRIES, "meeting": MOST_WHO_ALL_MEET}
 _USUAL_SIZE = 30
 
@@ -38,13 +39,19 @@ _USUAL_SIZE = 30
 @routes.get("/competitions/new", Access.HOSTS)
 def form(visit: Visit, mistake: str = "") -> Response:
     if not (choices := games().get(game := visit.text("game"))):
-        return visit.page("competition_games", 400 if mistake else 200, games=list(games()), mistake=mistake)
-    facts = {"game": game, "choices": choices, "zones": zones(), "most": _LIMITS, "usual_size": _USUAL_SIZE}
+        return visit.page("competition_games", games=list(games()), mistake=mistake)
+    facts: dict[str, Any] = {
+        "game": game,
+        "choices": choices,
+        "zones": zones(),
+        "most": _LIMITS,
+        "usual_size": _USUAL_SIZE,
+    }
     house = [short_name(use) for use in choices.house]
-    return visit.page("competition_form", 400 if mistake else 200, house=house, mistake=mistake, **facts)
+    return visit.page("competition_form", house=house, mistake=mistake, **facts)
 
 
-@routes.post("/competitions/new", Access.HOSTS, UPLOAD_BYTES + FORM_BYTES)
+@routes.post("/competitions/new", Access.HOSTS, WITH_A_FILE)
 async def set_up(visit: Visit) -> Response:
     place = f"{FOLDER}/{secrets.token_hex(8)}"
     try:

@@ -5,28 +5,23 @@ from pathlib import Path
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, defer
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 
 from dealhall.base.errors import UserError
 from dealhall.hall.access import why_closed
+from dealhall.hall.bots import latest_version
 from dealhall.hall.competitions import control, deadlines, results
 from dealhall.hall.competitions.design import Plan
-from dealhall.hall.competitions.entries import entrants_of, latest_version, unchecked
+from dealhall.hall.competitions.entries import entrants_of, unchecked
 from dealhall.hall.leaderboard import leaderboard
 from dealhall.hall.tables import BotKind, Competition, CompetitionStatus, Entry, Ladder, User
 from dealhall.protocol.registry import short_name
+from dealhall.web.hall import downloads
 from dealhall.web.hall.routing import Access, NotFound, Routes, Visit, go_to
 
 routes = Routes()
 
 _MOST_LISTED = 200
-_PRIVATE = {"cache-control": "no-store"}
-# Without allow-same-origin, its scripts have no cookie and are strangers to the hall.
-_REPORT_POLICY = (
-    "sandbox allow-scripts allow-downloads allow-modals; default-src 'none'; script-src 'unsafe-inline'; "
-    "style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'; "
-    "frame-ancestors 'none'"
-)
 
 
 @routes.get("/competitions", Access.MEMBERS)
@@ -56,7 +51,6 @@ def show(visit: Visit, mistake: str = "") -> Response:
         playing = competition.status is CompetitionStatus.PLAYING
         return visit.page(
             "competition",
-            400 if mistake else 200,
             mistake=mistake,
             competition=competition,
             ladder=ladder,
@@ -136,13 +130,12 @@ def _for_the_host(visit: Visit, name: str) -> Path:
 
 
 def _download(visit: Visit, path: Path) -> Response:
-    return FileResponse(path, headers=_PRIVATE, filename=f"competition-{visit.id('competition')}-{path.name}")
+    return downloads.download(path, f"competition-{visit.id('competition')}-{path.name}")
 
 
 @routes.get("/competitions/{competition:int}/report", Access.HOSTS)
 def report(visit: Visit) -> Response:
-    headers = _PRIVATE | {"content-security-policy": _REPORT_POLICY}
-    return FileResponse(_for_the_host(visit, results.REPORT), headers=headers)
+    return downloads.report(_for_the_host(visit, results.REPORT))
 
 
 @routes.get("/competitions/{competition:int}/grades.csv", Access.HOSTS)

@@ -10,18 +10,18 @@ from typing import Any
 from starlette.responses import Response
 
 from dealhall.base.errors import UserError
-from dealhall.hall.archives import UPLOAD_BYTES, store_upload
+from dealhall.hall.archives import store_upload
 from dealhall.hall.events import fields, folders, records
 from dealhall.hall.events.form import MOST_SEATS, TITLE_CHARS, with_form
 from dealhall.hall.events.outline import Outline
+from dealhall.hall.ladders import DRAWN, built_in_cases
 from dealhall.hall.tables import Event, EventStatus
 from dealhall.hall.uploaded_cases import READING_SECONDS
 from dealhall.study.authoring import Tables
-from dealhall.web.hall.routing import FORM_BYTES, Access, NotFound, Routes, Visit, go_to
+from dealhall.web.hall.routing import WITH_A_FILE, Access, NotFound, Routes, Visit, go_to
 
 routes = Routes()
 
-DRAWN = "drawn"
 _FORM_BYTES = 2**21  # Two long texts, in any script.
 
 
@@ -56,14 +56,13 @@ async def _checked(visit: Visit, folder: Path, *, new_case: bool) -> dict[str, A
 @routes.get("/events/new", Access.HOSTS)
 def choose_game(visit: Visit, mistake: str = "") -> Response:
     games = [
-        {"name": game, "title": tables["title"], "cases": folders.built_in_cases(game), "case": _case(tables)}
+        {"name": game, "title": tables["title"], "cases": built_in_cases(game), "case": _case(tables)}
         for game, tables in folders.games_for_people().items()
     ]
-    facts = {"games": games, "megabytes": UPLOAD_BYTES // 2**20, "mistake": mistake}
-    return visit.page("events/new", 400 if mistake else 200, **facts)
+    return visit.page("events/new", games=games, mistake=mistake)
 
 
-@routes.post("/events/new", Access.HOSTS, UPLOAD_BYTES + FORM_BYTES)
+@routes.post("/events/new", Access.HOSTS, WITH_A_FILE)
 async def create(visit: Visit) -> Response:
     try:
         if not (
@@ -88,7 +87,6 @@ def form(visit: Visit, mistake: str = "") -> Response:
         sections.setdefault(control.field.section, []).append((fields.name_of(control.field), control))
     return visit.page(
         "events/edit",
-        400 if mistake else 200,
         mistake=mistake,
         event=event,
         outline=outline,
@@ -96,10 +94,9 @@ def form(visit: Visit, mistake: str = "") -> Response:
         values=outline.values | {name: given[-1] for name, given in typed.items()},
         ticked=[typed.get(f"bots_{index}", side.bots) for index, side in enumerate(outline.sides)],
         choice_words=fields.CHOICE_WORDS,
-        cases=folders.built_in_cases(event.game),
+        cases=built_in_cases(event.game),
         most_seats=MOST_SEATS,
         title_chars=TITLE_CHARS,
-        megabytes=UPLOAD_BYTES // 2**20,
     )
 
 
@@ -122,7 +119,7 @@ async def save(visit: Visit) -> Response:
     return go_to(f"/events/{event.id}")
 
 
-@routes.post("/events/{event:int}/case", Access.HOSTS, UPLOAD_BYTES + FORM_BYTES)
+@routes.post("/events/{event:int}/case", Access.HOSTS, WITH_A_FILE)
 async def change_case(visit: Visit) -> Response:
     event = await asyncio.to_thread(_own_draft, visit)
     try:
@@ -171,7 +168,7 @@ def _case(tables: Tables) -> str:
 def _write_with_case(visit: Visit, tables: Tables, folder: Path) -> bool:
     """Return whether the case is another, whose sides are not those that the tables speak of."""
     game, before, upload = tables["game"], _case(tables), visit.file("upload")
-    chosen, built_in = visit.text("case") or before, folders.built_in_cases(game)
+    chosen, built_in = visit.text("case") or before, built_in_cases(game)
     rules = tables.setdefault("rules", {})
     if upload and built_in is not None:
         stored = store_upload(upload.file, upload.filename or "", folder / folders.CASE)

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
-from starlette.background import BackgroundTask
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 
 from dealhall.base.errors import UserError
+from dealhall.hall.archives import write_zip
 from dealhall.hall.events import folders, records
 from dealhall.hall.events.outline import Outline
 from dealhall.hall.events.visitors import visitors_study
@@ -22,6 +22,7 @@ from dealhall.runtime.folder import is_finished
 from dealhall.runtime.keys import PRIVATE, Keys
 from dealhall.web.event.api import Links
 from dealhall.web.event.host_view import id_query
+from dealhall.web.hall.downloads import download, report
 from dealhall.web.hall.event_forms import own_event
 from dealhall.web.hall.event_site import live_in
 from dealhall.web.hall.live_events import RESULTS_SECONDS, Away
@@ -36,13 +37,6 @@ _FILES = {
     Path(PRIVATE, PAY): (PAY, "What each person is owed."),
     Path(PRIVATE, BONUS): (BONUS, "For Prolific's bulk bonus form. Send it once."),
 }
-# A report has scripts of its own, and people's words. In a sandbox it has none of this site's cookies.
-_SANDBOXED = {
-    "content-security-policy": "sandbox allow-scripts allow-downloads; default-src 'none'; "
-    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:; frame-ancestors 'none'",
-    "cross-origin-opener-policy": "unsafe-none",  # A browser shows no sandboxed page under any other.
-    "cache-control": "no-store",
-}
 
 
 def _run_of(visit: Visit, event: Event) -> Path:
@@ -53,11 +47,6 @@ def _files_of(visit: Visit, event: Event) -> dict[Path, tuple[str, str]]:
     """None until they are final."""
     run, final = _run_of(visit, event), event.status is EventStatus.CLOSED
     return {path: words for path, words in _FILES.items() if final and (run / path).exists()}
-
-
-def _download(file: Path, name: str, *, remove: bool = False) -> Response:
-    after = BackgroundTask(file.unlink) if remove else None
-    return FileResponse(file, filename=name, headers={"cache-control": "no-store"}, background=after)
 
 
 def _scratch_zip(visit: Visit) -> Path:
@@ -118,9 +107,9 @@ def delete(visit: Visit) -> Response:
 def study(visit: Visit) -> Response:
     folder = visit.hall.folder / (event := own_event(visit)).folder
     if not (folder / folders.CASE).exists():
-        return _download(folder / folders.STUDY, f"event-{event.id}.toml")
-    folders.zip_study(folder, target := _scratch_zip(visit))
-    return _download(target, f"event-{event.id}-study.zip", remove=True)
+        return download(folder / folders.STUDY, f"event-{event.id}.toml")
+    write_zip(target := _scratch_zip(visit), folder, folders.STUDY, folders.CASE)
+    return download(target, f"event-{event.id}-study.zip", remove=True)
 
 
 @routes.get("/events/{event:int}/data", Access.HOSTS)
@@ -131,7 +120,7 @@ async def data(visit: Visit) -> Response:
     await visit.service.jobs.run(
         RESULTS_SECONDS, folders.zip_data, str(run), str(target := _scratch_zip(visit))
     )
-    return _download(target, f"event-{event.id}-data.zip", remove=True)
+    return download(target, f"event-{event.id}-data.zip", remove=True)
 
 
 @routes.get("/events/{event:int}/files/{name}", Access.HOSTS)
@@ -139,7 +128,7 @@ def result_file(visit: Visit) -> Response:
     event, name = own_event(visit), visit.request.path_params["name"]
     for path in (path for path in _files_of(visit, event) if path.name == name):
         file = _run_of(visit, event) / path
-        return FileResponse(file, headers=_SANDBOXED) if file.suffix == ".html" else _download(file, name)
+        return report(file) if file.suffix == ".html" else download(file, name)
     raise NotFound
 
 

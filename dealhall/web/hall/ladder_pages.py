@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 
 from dealhall.base.errors import UserError
 from dealhall.hall.access import may_see, path_of, title_of
-from dealhall.hall.archives import UPLOAD_BYTES, store_upload
+from dealhall.hall.archives import store_upload
 from dealhall.hall.ladders import MOST_CASES, CaseDraft, add_cases, case_names
 from dealhall.hall.leaderboard import leaderboard
 from dealhall.hall.results import ladder_games
@@ -20,20 +20,15 @@ from dealhall.hall.tables import ALL_CASES, Ladder, UserKind
 from dealhall.hall.uploaded_cases import READING_SECONDS, cases_in
 from dealhall.protocol.games import listed
 from dealhall.protocol.registry import manifests
-from dealhall.web.hall.routing import FORM_BYTES, Access, NotFound, Routes, Visit, go_to
+from dealhall.web.hall.routing import WITH_A_FILE, Access, NotFound, Routes, Visit, go_to
 
 routes = Routes()
 
 
 def visible_ladder(db: Session, visit: Visit, id: int) -> Ladder:
-    if not ((ladder := db.get(Ladder, id)) and may_see(db, visit.user, ladder)):
+    if not ((ladder := db.get(Ladder, id)) and may_see(visit.user, ladder)):
         raise NotFound
     return ladder
-
-
-def whole_number(visit: Visit, name: str) -> int:
-    """From the query. 0 if it is not given."""
-    return visit.number(name, 0, 10**15, 0)
 
 
 @routes.get("/", Access.ANYONE)
@@ -49,7 +44,7 @@ def home(visit: Visit) -> Response:
 
 @routes.get("/ladders/{ladder:int}", Access.ANYONE)
 def ladder_page(visit: Visit, mistake: str = "") -> Response:
-    case, before = whole_number(visit, "case"), whole_number(visit, "before")
+    case, before = visit.number("case"), visit.number("before")
     with visit.hall.reading() as db:
         ladder = visible_ladder(db, visit, visit.id("ladder"))
         if case not in (cases := case_names(db, ladder.id)) and case != ALL_CASES:
@@ -57,7 +52,6 @@ def ladder_page(visit: Visit, mistake: str = "") -> Response:
         is_owner = bool(visit.user and visit.user.kind is UserKind.OWNER)
         return visit.page(
             "ladder",
-            400 if mistake else 200,
             mistake=mistake,
             ladder=ladder,
             title=title_of(db, ladder),
@@ -67,7 +61,7 @@ def ladder_page(visit: Visit, mistake: str = "") -> Response:
             rows=leaderboard(db, ladder.id, case),
             games=ladder_games(db, ladder.id, case, before),
             takes_cases=is_owner and _takes_cases(ladder),
-            limits={"cases": MOST_CASES, "mib": UPLOAD_BYTES // 2**20},
+            most_cases=MOST_CASES,
         )
 
 
@@ -75,7 +69,7 @@ def _takes_cases(ladder: Ladder) -> bool:
     return ladder.public and bool(getattr(manifests().get(ladder.game), "scenarios", None))
 
 
-@routes.post("/ladders/{ladder:int}/cases", Access.OWNER, UPLOAD_BYTES + FORM_BYTES)
+@routes.post("/ladders/{ladder:int}/cases", Access.OWNER, WITH_A_FILE)
 async def add_case(visit: Visit) -> Response:
     hall, id = visit.hall, visit.id("ladder")
 

@@ -20,8 +20,18 @@ routes = Routes()
 
 
 @routes.get("/people", Access.HOSTS)
-def people_page(visit: Visit) -> Response:
-    return _people(visit)
+def people_page(visit: Visit, secret: str | None = None, mistake: str = "") -> Response:
+    with visit.hall.reading() as db:
+        return visit.page(
+            "people",
+            secret=secret,
+            mistake=mistake,
+            kinds=links.may_invite(visit.member),
+            invitations=db.execute(links.invitations(visit.member)).all(),
+            most={"places": links.MOST_PLACES, "days": links.MOST_DAYS, "label": links.LONGEST_LABEL},
+            usual_days=_USUAL_DAYS,
+            **(_listing(db, visit) if visit.member.kind is UserKind.OWNER else {}),
+        )
 
 
 @routes.post("/people", Access.HOSTS)
@@ -33,8 +43,8 @@ def invite(visit: Visit) -> Response:
         with visit.hall.writing() as db:
             secret = links.invite(db, db.get_one(User, visit.member.id), kind, label, places, days)
     except UserError as mistake:
-        return _people(visit, 400, mistake=str(mistake))
-    return _people(visit, secret=secret)
+        return people_page(visit, mistake=str(mistake))
+    return people_page(visit, secret=secret)
 
 
 @routes.post("/people/links/{link:int}/revoke", Access.HOSTS)
@@ -75,21 +85,6 @@ def _person(db: Session, visit: Visit) -> User:
     if not (person := db.get(User, visit.id("user"))):
         raise NotFound
     return person
-
-
-def _people(visit: Visit, status: int = 200, secret: str | None = None, mistake: str = "") -> Response:
-    with visit.hall.reading() as db:
-        return visit.page(
-            "people",
-            status,
-            secret=secret,
-            mistake=mistake,
-            kinds=links.may_invite(visit.member),
-            invitations=db.execute(links.invitations(visit.member)).all(),
-            most={"places": links.MOST_PLACES, "days": links.MOST_DAYS, "label": links.LONGEST_LABEL},
-            usual_days=_USUAL_DAYS,
-            **(_listing(db, visit) if visit.member.kind is UserKind.OWNER else {}),
-        )
 
 
 def _listing(db: Session, visit: Visit) -> dict[str, Any]:

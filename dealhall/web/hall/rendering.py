@@ -7,13 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse, Response
 
 from dealhall.base.words import counted
-from dealhall.web.site import POLICY
-
-_HEADERS = {
-    "content-security-policy": POLICY.replace("form-action 'none'", "form-action 'self'"),
-    "referrer-policy": "same-origin",  # With no-referrer, a browser names no origin for a form that it sends.
-    "cache-control": "no-store",
-}
+from dealhall.hall.archives import UPLOAD_BYTES
+from dealhall.web.event.site import WITH_FORMS
+from dealhall.web.hall.downloads import NO_STORE
 
 _templates = Environment(
     loader=PackageLoader("dealhall.web.hall"),
@@ -25,8 +21,10 @@ _templates = Environment(
 )
 _templates.filters["when"] = lambda seconds: f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
 _templates.filters["counted"] = counted
+_templates.globals["upload_mib"] = UPLOAD_BYTES // 2**20
 
 
 def render(template: str, status: int, **facts: Any) -> Response:
     page = _templates.get_template(f"{template}.html.j2").render(facts)
-    return HTMLResponse(page.encode(errors="replace"), status, _HEADERS)  # A file's name may be no Unicode.
+    body = page.encode(errors="replace")  # A file's name may be no Unicode.
+    return HTMLResponse(body, status, WITH_FORMS | NO_STORE)

@@ -16,7 +16,8 @@ from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Transcript
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import manifests
-from dealhall.web.hall.ladder_pages import visible_ladder, whole_number
+from dealhall.web.hall.downloads import NO_STORE
+from dealhall.web.hall.ladder_pages import visible_ladder
 from dealhall.web.hall.routing import Access, NotFound, Routes, Visit
 from dealhall.web.site import STATIC
 from dealhall.web.viewer.app import RECORDS_AT_ONCE, as_json
@@ -63,7 +64,7 @@ def _why_no_replay(visit: Visit, found: _Finished) -> str | None:
 
 
 def _replay(visit: Visit) -> _Replay:
-    found, seat, number = _finished(visit), visit.text("seat") or None, whole_number(visit, "episode") or 1
+    found, seat, number = _finished(visit), visit.text("seat") or None, visit.number("episode") or 1
     if why := _why_no_replay(visit, found):
         raise HTTPException(410, why)
     sides = found.result.sides
@@ -111,7 +112,7 @@ def episode(visit: Visit) -> Response:
 
 @routes.get("/api/games/{game:int}/records", Access.ANYONE)
 def records(visit: Visit) -> Response:
-    replay, start = _replay(visit), whole_number(visit, "after")
+    replay, start = _replay(visit), visit.number("after")
     return _private(records_for(replay.episode, replay.seat)[start : start + RECORDS_AT_ONCE])
 
 
@@ -124,5 +125,5 @@ def series(visit: Visit) -> Response:
 def _private(value: object) -> Response:
     """What one visitor is shown must not wait in a cache for the next."""
     response = as_json(value)
-    response.headers["cache-control"] = "no-store"
+    response.headers.update(NO_STORE)
     return response

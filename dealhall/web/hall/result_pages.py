@@ -11,7 +11,7 @@ from dealhall.hall.results import by_opponent, by_role, findings_of, version_gam
 from dealhall.hall.tables import ALL_CASES, Bot, Rating, User, Version, VersionStatus
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import manifests
-from dealhall.web.hall.ladder_pages import visible_ladder, whole_number
+from dealhall.web.hall.ladder_pages import visible_ladder
 from dealhall.web.hall.routing import Access, NotFound, Routes, Visit
 
 routes = Routes()
@@ -19,7 +19,7 @@ routes = Routes()
 
 @routes.get("/bots/{bot:int}", Access.ANYONE)
 def bot_page(visit: Visit) -> Response:
-    number, before = whole_number(visit, "version"), whole_number(visit, "before")
+    number, before = visit.number("version"), visit.number("before")
     with visit.hall.reading() as db:
         if not (bot := db.get(Bot, visit.id("bot"))):
             raise NotFound

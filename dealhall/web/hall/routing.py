@@ -23,6 +23,7 @@ from starlette.types import Scope
 from dealhall.base import log
 from dealhall.base.errors import UserError
 from dealhall.hall.accounts import signed_in
+from dealhall.hall.archives import UPLOAD_BYTES
 from dealhall.hall.database import Unavailable, full_disk_explained
 from dealhall.hall.home import Hall
 from dealhall.hall.service import Service
@@ -31,6 +32,7 @@ from dealhall.web.hall.bodies import Body, check_text
 from dealhall.web.hall.rendering import render
 
 FORM_BYTES = 2**18
+WITH_A_FILE = UPLOAD_BYTES + FORM_BYTES
 _DISCARDED_BYTES = 2**30  # Of a member's upload that is too large. Beyond this, the connection is cut.
 _UPLOADS_AT_ONCE = 16
 
@@ -100,7 +102,7 @@ class Visit:
             raise UserError(f"The field {name!r} must be plain text.")
         return given
 
-    def number(self, name: str, least: int, most: int, default: int) -> int:
+    def number(self, name: str, least: int = 0, most: int = 10**15, default: int = 0) -> int:
         given = self.text(name).strip() or str(default)
         if not (re.fullmatch(_Id.regex, given) and least <= int(given) <= most):
             raise UserError(f"The field {name!r} takes a whole number from {least:,} to {most:,}.")
@@ -110,7 +112,9 @@ class Visit:
         given = self.form.get(name)
         return given if isinstance(given, UploadFile) and given.filename else None
 
-    def page(self, template: str, status: int = 200, **facts: Any) -> Response:
+    def page(self, template: str, status: int | None = None, **facts: Any) -> Response:
+        """A form that is shown again is given its `mistake`."""
+        status = status or (400 if facts.get("mistake") else 200)
         return render(template, status, user=self.user, base=self.base, form=self.form, **facts)
 
 

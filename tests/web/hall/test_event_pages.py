@@ -80,7 +80,7 @@ def test_events_outlive_a_kill_and_one_that_fails_touches_no_other(hall, host):
     assert [(row["participant"], row["show_up"]) for row in rows] == [("ann", "3.00"), ("bob", "3.00")]
     assert [round(100 * float(row["points"])) for row in rows] == earned
     report = host.get(f"{path}/files/report.html")
-    assert report.headers["content-security-policy"].startswith("sandbox allow-scripts allow-downloads;")
+    assert report.headers["content-security-policy"].startswith("sandbox allow-scripts")
     assert host.get(f"{path}/files/keys.json").status_code == 404
     assert "journal.db" in zipfile.ZipFile(io.BytesIO(host.get(f"{path}/data").content)).namelist()
     late = hall.client().get(event.join_url)
