@@ -10,6 +10,7 @@ from dealhall.protocol.errors import Code, Refusal, printable
 from dealhall.protocol.shapes import Message
 
 QUIET = 1.0  # Seconds of silence before a ping, or before another hello.
+LONGEST_REST = 50.0  # Between the pings of an idle agent. A proxy may close what is quiet for a minute.
 _HOLD = 0.1  # Seconds that decided moves may wait for more to share their frame.
 _QUICK_TO_RECOVER = 100  # A busy machine makes any agent look slow now and then.
 
@@ -32,6 +33,7 @@ class Client:
         self.finished = False
         self.stream = 0
         self.heard_at = clock()
+        self.rest = QUIET  # The silence that it can bear, if it has no block and its link loses nothing.
         self.welcome: Message | None = None
         self._hello = {"type": "hello", "protocol": PROTOCOL, "token": token, "capacity": capacity}
         self._replies_kept = 64 + 8 * capacity
@@ -47,7 +49,7 @@ class Client:
         self._unconfirmed: dict[tuple[int, str], Message] = {}
 
     def hello(self) -> None:
-        self._admitted = False
+        self._admitted, self.rest = False, QUIET
         self._call(
             {**self._hello, "confirms": True, "lean": True, "stream": self.stream or None, "after": self._seq}
         )
@@ -69,7 +71,7 @@ class Client:
         """The stream's next messages, each once and in order. A request gains its `deadline`."""
         frame, now = self._codec.parse(data), self.clock()
         self.heard_at = self._paced_at = now
-        kind = frame["type"]
+        kind, rest, self.rest = frame["type"], self.rest, QUIET
         if kind not in ("update", "pong", "welcome", "error", "bye"):
             return []
         if frame.get("stream", 0) > self.stream:  # The hub starts afresh, and will resend every open block.
@@ -92,10 +94,14 @@ class Client:
         elif kind == "pong":
             self._admitted = True
             self._repeat(frame["waiting"])
+            if not self._unconfirmed:
+                self.rest = min(4 * rest, LONGEST_REST)
         elif kind == "welcome":
             self.welcome, self._admitted = frame, True
             if self._sent or self._unconfirmed:
                 self._call({"type": "ping"})  # The pong will say what the hub never got.
+            else:
+                self.rest = LONGEST_REST
         elif kind == "error":
             self._error(frame)
         elif kind == "bye":

@@ -46,7 +46,13 @@ async def play(
             await dispatcher.take(frames[greeted:])
             now = client.clock()
             if frames:
-                silent_since, warned = now, False
+                # An idle agent rests, and only then is the hub's silence held against it.
+                rest = client.rest if link.lossless and dispatcher.idle else QUIET
+                silent_since, warned = now + rest - QUIET, False
+                continue
+            if link.broken:
+                silent_since = min(silent_since, now)
+            elif now < silent_since + QUIET:
                 continue
             if not warned and now - silent_since > _SILENCE_TO_RECONNECT:
                 warned = True

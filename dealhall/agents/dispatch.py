@@ -29,6 +29,10 @@ class Dispatcher:
         self._tasks: set[asyncio.Task[None]] = set()
         self._fault: BaseException | None = None
 
+    @property
+    def idle(self) -> bool:
+        return not self._players and not self._tasks
+
     async def take(self, frames: list[bytes]) -> None:
         """Act on all the frames that have come, and send whatever that decides."""
         if self._fault:

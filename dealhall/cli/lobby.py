@@ -1,5 +1,6 @@
 """Shows the host each remote agent's invitation, and who has come."""
 
+import time
 from pathlib import Path
 
 from rich.console import Console
@@ -11,6 +12,8 @@ from dealhall.runtime.host_options import Invitation
 from dealhall.runtime.keys import PRIVATE
 from dealhall.runtime.run import RunObserver
 
+_SECONDS_AN_AGENT = 0.003  # Between looks at who has come, so that a crowd costs no more than a few.
+
 
 class Lobby(RunObserver):
     def __init__(self, console: Console, folder: Path) -> None:
@@ -18,6 +21,7 @@ class Lobby(RunObserver):
         self._folder = folder
         self._present: dict[AgentId, Connection | None] = {}
         self._started = False
+        self._next_look = 0.0
 
     def listening(self, invitations: list[Invitation]) -> None:
         if not invitations:
@@ -40,6 +44,9 @@ class Lobby(RunObserver):
         return f"Waiting for {', '.join(missing[:5])}{more}." if missing and not self._started else ""
 
     def advanced(self, hub: Hub) -> None:
+        if (now := time.monotonic()) < self._next_look and hub.started == self._started:
+            return
+        self._next_look = now + _SECONDS_AN_AGENT * len(self._present)
         for who, was in self._present.items():
             connection = hub.sessions[who].connection
             if connection != was and not hub.finished:

@@ -13,12 +13,16 @@ _LINKS = {
     "mqtt": "dealhall.agents.links.mqtt:MQTTLink",
 }
 
+# The kernel's own probes find a dead connection in five seconds, and never wake the hub.
+KEEPALIVE_IDLE, KEEPALIVE_INTERVAL, KEEPALIVE_PROBES = 2, 1, 3
+
 
 class Link(ABC):
     """It may lose frames, above all while it is broken. The client sends again whatever matters."""
 
     codec = MSGPACK
     broken = False  # Known to need another `connect`.
+    lossless = False  # It loses frames only by breaking, and then says so within seconds.
     trouble = "Check the whole address, and that the hub is running."
 
     def __init__(self, address: Address, token: str) -> None:

@@ -2,40 +2,59 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import count
 
 import zmq
 
-from dealhall.agents.links import Link
+from dealhall.agents.links import KEEPALIVE_IDLE, KEEPALIVE_INTERVAL, KEEPALIVE_PROBES, Link
 from dealhall.base.errors import UserError
 from dealhall.protocol.address import Address
 
 _NOWAIT, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.EVENTS), int(zmq.POLLIN)
 _FRAMES_AT_ONCE = 1000
+_numbers = count()
 
 
 class ZeroMQLink(Link):
     """A plain socket on the event loop: zmq.asyncio costs eight times as much for each frame."""
+
+    lossless = True
 
     def __init__(self, address: Address, token: str) -> None:
         super().__init__(address, token)
         self._loop = asyncio.get_running_loop()
         self._context = zmq.Context()
         self._socket: zmq.Socket[bytes] | None = None
+        self._monitor: zmq.Socket[bytes] | None = None
         self._waiter: asyncio.Future[None] | None = None
+        self._heard = self._dropped = False  # On this socket.
 
     async def connect(self) -> None:
         self._drop()
         self._socket = socket = self._context.socket(zmq.DEALER)
+        self.broken = self._heard = self._dropped = False
         socket.linger = 0
+        socket.tcp_keepalive, socket.tcp_keepalive_idle = 1, KEEPALIVE_IDLE
+        socket.tcp_keepalive_intvl, socket.tcp_keepalive_cnt = KEEPALIVE_INTERVAL, KEEPALIVE_PROBES
         socket.ipv6 = ":" in self.address.host
         if self.address.curve_key:  # Any key pair will do for ours: it is the token that says who we are.
             socket.curve_publickey, socket.curve_secretkey = zmq.curve_keypair()
             socket.curve_serverkey = self.address.curve_key
         self._loop.add_reader(socket.fileno(), self._wake)
+        # ZeroMQ reconnects in silence, as somebody whom the hub does not know.
+        self._monitor = socket.get_monitor_socket(zmq.EVENT_DISCONNECTED, f"inproc://{next(_numbers)}")
+        self._loop.add_reader(self._monitor.fileno(), self._disconnected)
+        self._disconnected()
         try:
             socket.connect(f"ipc://{self.address.socket}" if self.address.socket else str(self.address))
         except zmq.ZMQError as error:
             raise UserError(f"Cannot connect to {self.address}: {error.strerror}.") from None
+
+    def _disconnected(self) -> None:
+        assert self._monitor
+        with suppress(zmq.Again):
+            while self._monitor.recv_multipart(_NOWAIT):
+                self._dropped = True
 
     def _wake(self) -> None:
         if self._waiter and not self._waiter.done():
@@ -68,12 +87,16 @@ class ZeroMQLink(Link):
         frames: list[bytes] = []
         while len(frames) < _FRAMES_AT_ONCE and self._readable():
             frames.append(self._socket.recv())
+        self._heard |= bool(frames)
+        self.broken = self._heard and self._dropped  # One that has heard nothing says hello every second.
         return frames
 
     def _drop(self) -> None:
-        if self._socket:
-            self._loop.remove_reader(self._socket.fileno())
-            self._socket.close()
+        if self._socket and self._monitor:
+            self._socket.disable_monitor()
+            for socket in (self._socket, self._monitor):
+                self._loop.remove_reader(socket.fileno())
+                socket.close(0)
 
     async def close(self) -> None:
         self._drop()

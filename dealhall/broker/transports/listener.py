@@ -32,6 +32,7 @@ _FILES_A_STRANGER = 16  # A hub may have six ports, and a relayed connection tak
 _ACCEPTS_A_PASS = 16  # So a flood takes many passes of the loop to push a newcomer out.
 _READ_BYTES = 2**16  # So each connection takes little of a pass.
 _SWEEP_SECONDS = 1.0
+_SWEEPS_TO_CHECK_ALL = 10  # For a token that was revoked, or has moved to another port.
 
 
 def bind_socket(host: str, port: int) -> socket.socket:
@@ -218,6 +219,7 @@ class Listener:
         self._known = _Pool(CUT_OFF_BYTES + CUT_OFF_BYTES // 16, ALL_KNOWN_BYTES)
         self._by_origin: dict[bytes, dict[Caller, None]] = {}  # Strangers, oldest first.
         self._opening: set[asyncio.Task[None]] = set()
+        self._sweeps_to_check_all = 0
         bound.setblocking(False)
         self._sweep()
 
@@ -237,7 +239,9 @@ class Listener:
             task.add_done_callback(self._opening.discard)
 
     def add(self, caller: Caller, *, known: bool) -> _Pool:
-        if not known:
+        if known:  # It may have taken another connection's token.
+            self._sweeps_to_check_all = 0
+        else:
             if len(self._strangers.callers) >= self._most_strangers:
                 most = max(self._by_origin.values(), key=len)
                 next(iter(most)).cut()
@@ -256,8 +260,13 @@ class Listener:
     def _sweep(self) -> None:
         self._timer = self._loop.call_later(_SWEEP_SECONDS, self._sweep)
         self._loop.add_reader(self._bound, self._accept)
-        for caller in [*self._known.callers, *self._strangers.callers]:
-            caller.sweep(time.monotonic())
+        callers, now = list(self._strangers.callers), time.monotonic()
+        self._sweeps_to_check_all -= 1
+        if self._sweeps_to_check_all <= 0:
+            self._sweeps_to_check_all = _SWEEPS_TO_CHECK_ALL
+            callers += self._known.callers
+        for caller in callers:
+            caller.sweep(now)
 
     def stop_accepting(self) -> None:
         self._timer.cancel()

@@ -20,7 +20,7 @@ from dealhall.broker.transports import CUT_OFF_BYTES, Laggards
 from dealhall.broker.transports.listener import Caller, Listener, bind_socket
 from dealhall.protocol.codec import JSON, codec_of
 
-_PING_SECONDS = 20  # Pings keep routers from forgetting a quiet connection. A busy agent need not answer.
+_HEARTBEAT_SECONDS = 20  # It keeps routers from forgetting a quiet connection.
 _CLOSING_SECONDS = 1.0
 _DATA = (Opcode.TEXT, Opcode.BINARY, Opcode.CONT)
 
@@ -119,9 +119,9 @@ class _DirectPeer(asyncio.Protocol):
             (self._wire.send_text if as_text else self._wire.send_binary)(frame)
             self._flush()
 
-    def ping(self) -> None:
+    def heartbeat(self) -> None:
         if self._wire.state is OPEN:
-            self._wire.send_ping(b"")
+            self._wire.send_pong(b"")  # Unlike a ping, it gets no answer that would have to be read.
             self._flush()
 
     def close(self) -> None:
@@ -151,13 +151,13 @@ class WebSocketPort(WebSockets):
         self._listener = Listener(bind_socket(host, port), lambda caller: _DirectPeer(caller, self), tls)
         self.port = self._listener.port
         super().__init__(server, name)
-        server.spawn(self._ping())
+        server.spawn(self._beat())
 
-    async def _ping(self) -> None:
+    async def _beat(self) -> None:
         while True:
-            await asyncio.sleep(_PING_SECONDS)
+            await asyncio.sleep(_HEARTBEAT_SECONDS)
             for peer in self._peers:
-                cast(_DirectPeer, peer).ping()
+                cast(_DirectPeer, peer).heartbeat()
 
     async def close(self) -> None:
         self._listener.stop_accepting()
