@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis.grounding.endings import is_kept
 from dealhall.analysis.grounding.episode import Episode
-from dealhall.analysis.grounding.examination import episodes
-from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.preferences import is_price
+from dealhall.analysis.one_pass import ByEpisode, Gathered, Reader, Visit
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import NESTED, WHERE, Columns, OncePerSource, ResultTable, Row, type_of
+from dealhall.analysis.table_format import NESTED, WHERE, Columns, ResultTable, Row, type_of
 from dealhall.protocol.shapes import Event, Terms
 from dealhall.protocol.tables import TableState
 
@@ -38,15 +37,14 @@ def _struck(episode: Episode) -> Iterator[_Deal]:
                 yield _Deal(event, event)
 
 
-def _deals(episode: Episode) -> Iterator[_Deal]:
+def _deals(visit: Visit, episode: Episode) -> Iterator[_Deal]:
     """With what came of each."""
     kind, struck = episode.game.table_kind, sorted(_struck(episode), key=lambda deal: deal.struck["id"])
     if kind.closed_by_a_move:
         for deal in struck:
             yield deal._replace(fate="kept" if is_kept(episode, deal.struck["table"]) else "released")
     elif struck and not kind.deal_is_final:
-        ledger = grounding_of(episode.game.name).ledger(episode)
-        fates = {one.move["id"]: one.fate for one in ledger if one.kind != "promise"}
+        fates = {one.move["id"]: one.fate for one in visit.ledger if one.kind != "promise"}
         for deal in struck:
             both = fates.get(deal.offer["id"]), fates.get(deal.struck["id"])
             yield deal._replace(fate=next((fate for fate in _FATES if fate in both), None))
@@ -64,9 +62,9 @@ def _payoff(episode: Episode, deal: _Deal, seat: str, deals_kept: int) -> float 
     return None if payoff is None else float(payoff / 10**episode.game.decimals)
 
 
-def _rows(results: Results) -> Iterator[Row]:
-    for episode in episodes(results.journal):
-        deals = list(_deals(episode))
+def _rows(visit: Visit) -> Iterator[Row]:
+    if episode := visit.episode:
+        deals = list(_deals(visit, episode))
         kept = Counter(
             s for deal in deals if deal.fate == "kept" for s in episode.seats_at[deal.struck["table"]]
         )
@@ -113,10 +111,11 @@ def _terms(episode: Episode, deal: _Deal) -> Row:
     return dict(_flat(terms, {seat: number for number, seat in enumerate(seats, start=1)}))
 
 
-@OncePerSource
-def _term_columns(results: Results) -> Columns:
+def _term_columns(results: Results) -> Reader[Columns]:
     samples: dict[str, dict[type, Any]] = {}
-    for episode in episodes(results.journal):
+    while visit := (yield):
+        if not (episode := visit.episode):
+            continue
         for deal in _struck(episode):
             for name, value in _terms(episode, deal).items():
                 samples.setdefault(name, {})[type(value)] = value
@@ -129,12 +128,13 @@ def _sides(row: Row) -> Row:
     return {f"{one}_{at + 1}": row[f"{one}s"] and row[f"{one}s"][at] for at in (0, 1) for one in _OF_A_SIDE}
 
 
+TERM_COLUMNS = Gathered(_term_columns)
 DEALS = ResultTable(
     WHERE
     | {"event": int, "table": int, "turn": int, "seats": list[str], "roles": list[str], "agents": list[str]}
     | {"offered_by": str, "accepted_by": list[str], "terms": NESTED}
     | {"fate": str, "kept": bool, "payoffs": list[float]}
     | {f"{one}_{number}": kind for number in (1, 2) for one, kind in _OF_A_SIDE.items()},
-    _rows,
-    _term_columns,
+    ByEpisode(_rows),
+    TERM_COLUMNS,
 )

@@ -1,22 +1,17 @@
 """The tables that list what happened in each episode. The manual explains each column."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import partial
 from itertools import chain
 
-from dealhall.analysis.grounding.dialogues import COLUMNS, PRIVATE_COLUMNS, Dialogues
-from dealhall.analysis.grounding.examination import (
-    COMMITMENTS,
-    commitment_rows,
-    episodes,
-    examine,
-    finding_row,
-)
+from dealhall.analysis.grounding.dialogues import COLUMNS, PRIVATE_COLUMNS
+from dealhall.analysis.grounding.examination import COMMITMENTS, commitment_rows, finding_row
 from dealhall.analysis.grounding.games import grounding_of
+from dealhall.analysis.one_pass import ByEpisode, Visit
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import NESTED, WHERE, Columns, ResultTable, Row, typed
 from dealhall.journal.outcomes import outcomes
-from dealhall.journal.transcript import Transcript, transcripts
+from dealhall.journal.transcript import Transcript
 from dealhall.protocol.shapes import MOVE_TYPES
 
 
@@ -32,26 +27,22 @@ def _more_of_file(results: Results) -> Columns:
     return {"payoff": payoff, "seat": str, "defaults": int, **person}
 
 
-def _findings(results: Results, *, private: bool) -> Iterator[Row]:
-    meanings = grounding_of(results.study.game).meanings
-    for episode, findings in examine(results.journal):
-        for finding in findings:
+def _findings(visit: Visit, *, private: bool) -> Iterator[Row]:
+    if episode := visit.episode:
+        for finding in visit.findings:
             if finding.private and not private:  # How far past a limit would give the limit away.
                 lost = None if finding.kind == "past_limit" else finding.lost
-                finding = finding._replace(explanation=meanings[finding.kind], lost=lost, quotes=())
+                meaning = grounding_of(episode.game.name).meanings[finding.kind]
+                finding = finding._replace(explanation=meaning, lost=lost, quotes=())
             yield finding_row(episode, finding)
 
 
-def _dialogues(results: Results, *, private: bool) -> Iterator[Row]:
-    dialogues = Dialogues(results.study)
-    for episode, findings in examine(results.journal):
-        for part in chain.from_iterable(dialogues.parts(episode, findings)):
-            yield part.row if private else part.public_row
+def _dialogues(visit: Visit, *, private: bool) -> Iterator[Row]:
+    return (part.row if private else part.public_row for part in chain.from_iterable(visit.parts))
 
 
-def _commitments(results: Results) -> Iterator[Row]:
-    ledger = grounding_of(results.study.game).ledger
-    return (row for episode in episodes(results.journal) for row in commitment_rows(episode, ledger(episode)))
+def _commitments(visit: Visit) -> Iterable[Row]:
+    return commitment_rows(visit.episode, visit.ledger) if visit.episode else ()
 
 
 def _seats(transcript: Transcript) -> dict[str, Row]:
@@ -62,8 +53,8 @@ def _seats(transcript: Transcript) -> dict[str, Row]:
     }
 
 
-def _events(results: Results, types: Container[str]) -> Iterator[Row]:
-    for transcript in transcripts(results.journal):
+def _events(visit: Visit, types: Container[str]) -> Iterator[Row]:
+    if transcript := visit.transcript:
         seats = _seats(transcript)
         for id, event in enumerate(transcript.events, start=1):
             if event["type"] in types:
@@ -73,8 +64,8 @@ def _events(results: Results, types: Container[str]) -> Iterator[Row]:
                 yield row
 
 
-def _records(results: Results) -> Iterator[Row]:
-    for transcript in transcripts(results.journal):
+def _records(visit: Visit) -> Iterator[Row]:
+    if transcript := visit.transcript:
         seats = _seats(transcript)
         yield from (record | seats[record["seat"]] for record in transcript.records)
 
@@ -88,18 +79,20 @@ def exported_tables(*, private: bool) -> dict[str, ResultTable[Results]]:
     findings |= {"explanation": str, "since": int, "mended": bool, "by": str, "moves": int, "twin": int}
     findings |= {"quotes": NESTED}
     found: dict[str, ResultTable[Results]] = {
-        "moves": ResultTable(moves | {"person": int}, partial(_events, types=MOVE_TYPES)),
+        "moves": ResultTable(moves | {"person": int}, ByEpisode(partial(_events, types=MOVE_TYPES))),
         "outcomes": ResultTable(ends | typed(int, "moves defaults missed refused failed person"), _outcomes),
-        "commitments": ResultTable(COMMITMENTS, _commitments),
-        "findings": ResultTable(findings, partial(_findings, private=private)),
+        "commitments": ResultTable(COMMITMENTS, ByEpisode(_commitments)),
+        "findings": ResultTable(findings, ByEpisode(partial(_findings, private=private))),
         "dialogues": ResultTable(
-            PRIVATE_COLUMNS if private else COLUMNS, partial(_dialogues, private=private)
+            PRIVATE_COLUMNS if private else COLUMNS, ByEpisode(partial(_dialogues, private=private))
         ),
     }
     if private:
         briefs = WHERE | typed(str, "seat agent role") | typed(NESTED, "facts tables")
-        found["briefs"] = ResultTable(briefs, partial(_events, types={"brief"}))
-        found["records"] = ResultTable(WHERE | typed(str, "seat agent kind") | {"data": NESTED}, _records)
+        found["briefs"] = ResultTable(briefs, ByEpisode(partial(_events, types={"brief"})))
+        found["records"] = ResultTable(
+            WHERE | typed(str, "seat agent kind") | {"data": NESTED}, ByEpisode(_records)
+        )
     return found
 
 

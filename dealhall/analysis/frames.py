@@ -1,6 +1,6 @@
 """A run as Polars data frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from os import PathLike
@@ -14,28 +14,31 @@ from dealhall.analysis.levels import with_levels
 from dealhall.analysis.methods import methods
 from dealhall.analysis.registry import listings, tables_of
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import NESTED, ResultTable, Source
+from dealhall.analysis.table_format import NESTED, Columns, ResultTable, Row, Source
 from dealhall.base.errors import UserError, suggest
 from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.store import Journal
 
-_ROWS_AT_ONCE = 20_000
+ROWS_AT_ONCE = 20_000
+
+
+def frame_of(columns: Columns, rows: Sequence[Row]) -> pl.DataFrame:
+    schema = {
+        key: float if isinstance(kind, str) else str if kind is NESTED else kind
+        for key, kind in columns.items()
+    }
+    data = {key: [row[key] for row in rows] for key in columns}
+    for key in (key for key, kind in columns.items() if kind is NESTED):
+        data[key] = [None if cell is None else as_json(cell) for cell in data[key]]
+    return pl.DataFrame(data, schema, strict=False)
 
 
 def batches(table: ResultTable[Source], source: Source) -> Iterator[pl.DataFrame]:
     """At least one, even if it is empty."""
     columns, rows = table.columns_of(source), table.records(source)
-    schema = {
-        key: float if isinstance(kind, str) else str if kind is NESTED else kind
-        for key, kind in columns.items()
-    }
     while True:
-        batch = list(islice(rows, _ROWS_AT_ONCE))
-        data = {key: [row[key] for row in batch] for key in columns}
-        for key in (key for key, kind in columns.items() if kind is NESTED):
-            data[key] = [None if cell is None else as_json(cell) for cell in data[key]]
-        yield pl.DataFrame(data, schema, strict=False)
-        if len(batch) < _ROWS_AT_ONCE:
+        yield frame_of(columns, batch := list(islice(rows, ROWS_AT_ONCE)))
+        if len(batch) < ROWS_AT_ONCE:
             return
 
 

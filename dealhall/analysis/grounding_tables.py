@@ -9,35 +9,37 @@ import numpy as np
 
 from dealhall.analysis.grounding.census import Census, by_way
 from dealhall.analysis.grounding.coverage import OUTCOMES
-from dealhall.analysis.grounding.dialogues import Dialogues
 from dealhall.analysis.grounding.endings import ways_to_end
 from dealhall.analysis.grounding.episode import TEXT, TYPED, Episode
-from dealhall.analysis.grounding.examination import episodes, examine
+from dealhall.analysis.grounding.examination import episodes
 from dealhall.analysis.grounding.files import OF_TALLY
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.grounding.tally import Tally, losses
+from dealhall.analysis.one_pass import ByEpisode, Gathered, Reader
 from dealhall.analysis.results import Results
-from dealhall.analysis.table_format import FIGURE, FINE, OncePerSource, ResultTable, typed
+from dealhall.analysis.table_format import FIGURE, FINE, ResultTable, typed
 
 _Rows = Iterator[Sequence[Any]]
 
 
-@OncePerSource
-def _tally(results: Results) -> Tally:
+def _tally(results: Results) -> Reader[Tally]:
     """What `analyze` finds, with nothing written."""
     study = results.journal.header.study
-    grounding, dialogues = grounding_of(study.game), Dialogues(study)
-    tally = Tally(study.statistics.alpha, grounding)
-    for episode, findings in examine(results.journal):
-        tally.add(episode, findings, grounding.ledger(episode))
-        for parts in dialogues.parts(episode, findings):
-            tally.trends.add(parts)
+    tally = Tally(study.statistics.alpha, grounding_of(study.game))
+    while visit := (yield):
+        if visit.episode:
+            tally.add(visit.episode, visit.findings, visit.ledger)
+            for parts in visit.parts:
+                tally.trends.add(parts)
     return tally
 
 
+TALLY = Gathered(_tally)
+
+
 def _census(results: Results) -> Census:
-    if results in _tally.known:
-        return _tally(results).census
+    if TALLY in results.gathered:
+        return TALLY(results).census
     census = Census()
     for episode in episodes(results.journal):
         census.add(episode)
@@ -54,7 +56,7 @@ def _endings(results: Results) -> _Rows:
 
 
 def _coverage(results: Results) -> _Rows:
-    coverage, unread = _tally(results).coverage, Counter[str]()
+    coverage, unread = TALLY(results).coverage, Counter[str]()
     yield from ((True, key.value, coverage.outcomes[key]) for key in OUTCOMES if coverage.outcomes[key])
     for gap in coverage.gaps:
         unread[gap.reason] += gap.dialogues
@@ -62,7 +64,7 @@ def _coverage(results: Results) -> _Rows:
 
 
 def _finding_kinds(results: Results) -> _Rows:
-    tally = _tally(results)
+    tally = TALLY(results)
     with_total = losses(results.journal, tally)
     for kind in tally.kinds:
         lost = tally.lost[kind] / 10**results.game.decimals if kind in with_total else None
@@ -70,7 +72,7 @@ def _finding_kinds(results: Results) -> _Rows:
 
 
 def _offer_changes(results: Results) -> _Rows:
-    for scope, sides in _tally(results).trends.scopes.items():
+    for scope, sides in TALLY(results).trends.scopes.items():
         for side in sorted(sides):
             for offer, shares in enumerate(sides[side].moved, start=1):
                 spread = np.percentile(shares, (50, 25, 75)).tolist()
@@ -78,13 +80,13 @@ def _offer_changes(results: Results) -> _Rows:
 
 
 def _from_tally(table: ResultTable[Tally]) -> ResultTable[Results]:
-    return ResultTable(table.columns, lambda results: table.rows(_tally(results)))
+    return ResultTable(table.columns, lambda results: table.rows(TALLY(results)))
 
 
 def over_episodes(table: ResultTable[Episode]) -> ResultTable[Results]:
     return ResultTable(
         table.columns,
-        lambda results: (row for one in episodes(results.journal) for row in table.rows(one)),
+        ByEpisode(lambda visit: table.rows(visit.episode) if visit.episode else ()),
         private=table.private if isinstance(table.private, Collection) else None,
     )
 

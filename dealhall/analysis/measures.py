@@ -17,12 +17,13 @@ from dealhall.analysis.intervals import (
     unpaired_interval,
 )
 from dealhall.analysis.left_out import LeftOut, episodes_in_words
+from dealhall.analysis.one_pass import Reader
 from dealhall.analysis.table_format import ResultTable, Row
 from dealhall.base.errors import UserError
 from dealhall.journal.outcomes import header_as_played
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Condition
-from dealhall.journal.transcript import Transcript, transcripts
+from dealhall.journal.transcript import Transcript
 
 
 class Measure(NamedTuple):
@@ -65,8 +66,13 @@ class GameResults(ABC):
         self.alpha = study.statistics.alpha
         self.left_out: dict[int, str] = {}  # Episodes of a live event, with why. `read` can look here.
         self._seeds: dict[str, set[tuple[int, int]]] = {name: set() for name in self.conditions}
+
+    def reader(self, journal: Journal) -> Reader[None]:
+        """Fills `rows` and `measures`."""
         rule, players = LeftOut(journal), None
-        for transcript in (one for one in transcripts(journal) if one.of_type("result")):
+        while visit := (yield):
+            if not (transcript := visit.transcript) or not transcript.of_type("result"):
+                continue
             rows, position = self.rows[transcript.plan.condition], transcript.position
             self._seeds[transcript.plan.condition].add((transcript.plan.block, transcript.plan.seed))
             if reason := rule.reason(transcript):

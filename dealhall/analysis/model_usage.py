@@ -9,12 +9,13 @@ from typing import Annotated, Any, NotRequired
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
+from dealhall.analysis.one_pass import Reader, read_once
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import in_blocks
 from dealhall.journal.plan import STAND_IN, AgentId
 from dealhall.journal.store import Journal
 from dealhall.journal.study import Study
-from dealhall.journal.transcript import Transcript, transcripts
+from dealhall.journal.transcript import Transcript
 from dealhall.protocol import CALL_RECORD
 from dealhall.protocol.model_records import BILLED_RECORDS, CHECK_RECORD
 from dealhall.protocol.shapes import MOVE_TYPES
@@ -145,6 +146,11 @@ def measured_tokens(study: Study, transcript: Transcript, seats: Collection[str]
 
 
 def usages(journal: Journal) -> list[Usage]:
+    found: list[Usage] = read_once(journal, usage_reader(journal))[0]
+    return found
+
+
+def usage_reader(journal: Journal) -> Reader[list[Usage]]:
     found: dict[tuple[str, str, str], Usage] = {}
     for plan, entry in in_blocks(journal, Kind.RECORD):
         if request := _read(entry.body):
@@ -153,7 +159,9 @@ def usages(journal: Journal) -> list[Usage]:
             if (key := (plan.condition, who.role, who.agent)) not in found:
                 found[key] = Usage(*key, who not in _believed(journal.header.study))
             found[key].add(entry.body["kind"], request, entry.episode)
-    for transcript in transcripts(journal) if found else ():
+    while found and (visit := (yield)):
+        if not (transcript := visit.transcript):
+            continue
         for place in transcript.plan.places:
             if usage := found.get((transcript.plan.condition, place.role, place.agent)):
                 tries = _first_tries(transcript, place.seat)

@@ -15,10 +15,10 @@ from dealhall.analysis.experiments.tables import EFFECTS, LEVEL_MEANS, POWER, ha
 from dealhall.analysis.grounding.games import grounding_of
 from dealhall.analysis.incidents import INCIDENTS
 from dealhall.analysis.levels import with_levels
+from dealhall.analysis.one_pass import ByEpisode
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import ResultTable
-from dealhall.journal.transcript import transcripts
 
 
 class Listing(NamedTuple):
@@ -106,7 +106,7 @@ def _own(game: str) -> dict[str, Listing]:
 
 
 def _of_transcripts(table: ResultTable[Any]) -> Callable[[Results], Any]:
-    return lambda results: (row for one in transcripts(results.journal) for row in table.rows(one))
+    return ByEpisode(lambda visit: table.rows(visit.transcript) if visit.transcript else ())
 
 
 def _of_measures(table: ResultTable[Any]) -> Callable[[Results], Any]:

@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from dealhall.analysis.boards import Board, Scoring, Sums, is_forfeited
 from dealhall.analysis.cells import Cell, Played, against_par, on_own_scale
@@ -11,7 +12,8 @@ from dealhall.analysis.labels import USUAL_PLACES, Labels, places_for
 from dealhall.analysis.left_out import seats_in_words
 from dealhall.analysis.luck import luck_of
 from dealhall.analysis.measures import GameResults
-from dealhall.analysis.model_usage import Usage, usages
+from dealhall.analysis.model_usage import Usage, usage_reader
+from dealhall.analysis.one_pass import Gathered, Reader
 from dealhall.analysis.overall import Overall, Terms, overall_of
 from dealhall.analysis.parts import part_of
 from dealhall.analysis.scale import Scale
@@ -30,11 +32,24 @@ def _opposing(plan: Plan, role: str) -> frozenset[AgentId]:
     return frozenset(place.who for place in plan.places if place.role != role)
 
 
+def _game_measures(results: "Results") -> Reader[GameResults | None]:
+    if not (measures := part_of(results.study.game, "measures")):
+        return None
+    found: GameResults = measures(results.journal)
+    yield from found.reader(results.journal)
+    return found
+
+
+GAME_MEASURES = Gathered(_game_measures)
+USAGES = Gathered(lambda results: usage_reader(results.journal))
+
+
 class Results:
     """What a run's journal adds up to. Each part is worked out when first asked for. `raw` leaves luck in."""
 
     def __init__(self, journal: Journal, *, raw: bool = False) -> None:
-        self.journal = journal
+        self.journal: Journal = journal
+        self.gathered: dict[Gathered[Any], Any] = {}
         self.header = header_as_played(journal)
         self.study = self.header.study
         self.game = public_half(self.study.game)
@@ -204,7 +219,7 @@ class Results:
     @cached_property
     def of_game(self) -> GameResults | None:
         """The game's own measures, if it has any."""
-        return self._measures(self.journal) if self._measures else None
+        return GAME_MEASURES(self)
 
     @cached_property
     def left_out_in_words(self) -> list[str]:
@@ -223,7 +238,7 @@ class Results:
 
     @cached_property
     def usages(self) -> list[Usage]:
-        return usages(self.journal)
+        return USAGES(self)
 
     @property
     def has_many_boards(self) -> bool:

@@ -64,7 +64,7 @@ def read_transcript(journal: Journal, number: int) -> Transcript:
     if not 1 <= number <= total and not journal.header.study.people:
         raise UserError(f"There is no episode {number}. This run has episodes 1 to {total}.")
     if 0 < number < 2**53 and (opening := journal.last_before(Kind.BLOCK, number)):
-        transcript = _transcript(journal, number, Plan.from_body(opening.body))
+        transcript = transcript_in(journal, number, Plan.from_body(opening.body))
         if transcript.events:
             return transcript
     raise UserError(f"Episode {number} has not been played yet.")
@@ -77,11 +77,12 @@ def transcripts(journal: Journal, agents: Collection[str] | None = None) -> Iter
         if agents is not None and not any(place.agent in agents for place in plan.places):
             continue
         for number in plan.episodes:
-            if (transcript := _transcript(journal, number, plan)).events:
+            if (transcript := transcript_in(journal, number, plan)).events:
                 yield transcript
 
 
-def _transcript(journal: Journal, number: int, plan: Plan) -> Transcript:
+def transcript_in(journal: Journal, number: int, plan: Plan) -> Transcript:
+    """Of an episode in this block. It has no events until the episode begins."""
     entries, players = list(journal.of_episodes(range(number, number + 1))), players_only(plan)
     transcript, refereed = Transcript(number, as_played(players, entries), [], []), players is not plan
     for entry in entries:

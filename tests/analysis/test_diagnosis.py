@@ -132,7 +132,7 @@ def test_each_finding_links_to_a_table_that_shows_it_and_both_tables_read_the_ru
         episode, move = next(one for one in page.findings if one.heading == "It walks away").example()
         transcript, html = read_transcript(results.journal, episode), own_page(diagnoses, [page])
         assert list(DIAGNOSIS.rows(results))
-        monkeypatch.delattr(record, "read_transcript")
+        monkeypatch.delattr(record.Record, "reader")
         assert list(COSTLIEST.rows(results))
     event = transcript.events[move - 1]
     assert (event["type"], transcript.agents[event["seat"]]) == ("leave", "mine")

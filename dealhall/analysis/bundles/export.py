@@ -1,18 +1,18 @@
 """`export`, held to one agent's view."""
 
 import json
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
+from contextlib import ExitStack, suppress
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from dealhall.analysis import incidents
 from dealhall.analysis.bundles.tables import view_tables
 from dealhall.analysis.bundles.views import SeatView, Viewpoint
 from dealhall.analysis.csv_cells import as_json
-from dealhall.analysis.export import MARK, WRITERS
+from dealhall.analysis.export import MARK
 from dealhall.analysis.results import Results
+from dealhall.analysis.table_files import SUFFIXES, table_file, write_table
 from dealhall.analysis.table_format import ResultTable
 from dealhall.base.errors import UserError
 from dealhall.journal.store import Journal
@@ -29,18 +29,22 @@ def export_view(journal: Journal, folder: Path, format: str, agent: str) -> dict
     folder.mkdir(parents=True, exist_ok=True)
     facts: dict[str, Any] = {"agent": agent, "finished": journal.finished}
     (folder / MARK).write_text(as_json(facts) + "\n", encoding="utf-8")
-
-    def rows(table: ResultTable[SeatView], _: Results) -> Iterator[Any]:
-        return (row for view in viewpoint.of_run(journal) for row in table.rows(view))
-
     results = Results(journal)
-    tables = {name: ResultTable(t.columns, partial(rows, t)) for name, t in view_tables(results.game).items()}
-    tables["incidents"] = ResultTable(incidents.COLUMNS, lambda _: viewpoint.incidents(results.incidents))
-    counts = {}
-    for name, table in tables.items():
-        for suffix in WRITERS:
-            (folder / f"{name}.{suffix}").unlink(missing_ok=True)
-        counts[f"{name}.{format}"] = WRITERS[format](folder / f"{name}.{format}", table, results)
+    tables = {f"{name}.{format}": table for name, table in view_tables(results.game).items()}
+    counts = dict.fromkeys([*tables, last := f"incidents.{format}"], 0)
+    for name, suffix in product(counts, SUFFIXES):
+        (folder / name).with_suffix(f".{suffix}").unlink(missing_ok=True)
+    with ExitStack() as stack:
+        files = {
+            name: stack.enter_context(table_file(folder / name, table, cast(SeatView, None)))
+            for name, table in tables.items()
+        }
+        for view in viewpoint.of_run(journal):
+            for name, add in files.items():
+                counts[name] += add(view)
+    counts[last] = write_table(
+        folder / last, ResultTable(incidents.COLUMNS, viewpoint.incidents), results.incidents
+    )
     (folder / MARK).write_text(as_json(facts | {"rows": counts}) + "\n", encoding="utf-8")
     return counts
 

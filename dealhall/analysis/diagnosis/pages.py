@@ -12,6 +12,7 @@ from dealhall.analysis.diagnosis.outages import Outage, outages
 from dealhall.analysis.diagnosis.record import FEWEST_UNITS, Record
 from dealhall.analysis.diagnosis.versions import earlier_version
 from dealhall.analysis.intervals import Interval
+from dealhall.analysis.one_pass import Reader, read_once
 from dealhall.analysis.statistics import contests
 
 if TYPE_CHECKING:
@@ -94,7 +95,19 @@ class Diagnoses:
             wanted = {*agents, *(score.agent for board in results.boards for score in board.scores[:2])}
             wanted |= {self._version.earlier} if self._version else set()
             wanted |= {self._overall_rival(agent) or agent for agent in agents}
-        self.record = Record(results, wanted, whole=whole)
+        self._record, self._is_read = Record(results, wanted, whole=whole), False
+
+    def reader(self) -> "Reader[Diagnoses]":
+        """For a pass that others share. Without it, the first page makes a pass of its own."""
+        yield from self._record.reader()
+        self._is_read = True
+        return self
+
+    @property
+    def record(self) -> Record:
+        if not self._is_read:
+            read_once(self.results.journal, self.reader())
+        return self._record
 
     def page(self, agent: str) -> Page:
         standings = [*self._over_cases(agent), *(self._on(*one) for one in self._boards.get(agent, ()))]

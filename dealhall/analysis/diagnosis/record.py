@@ -1,17 +1,18 @@
 """Gathers each agent's play over a run, by block and line-up, so that two can be compared like with like."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from dealhall.analysis.diagnosis.seats import EpisodeReader, Totals
 from dealhall.analysis.diagnosis.traits import ERRORS, GENERAL, Diagnosis
+from dealhall.analysis.one_pass import Reader
 from dealhall.analysis.parts import part_of
 from dealhall.journal.entries import Kind
-from dealhall.journal.outcomes import IDLE
+from dealhall.journal.outcomes import IDLE, players_only
 from dealhall.journal.plan import AgentId
-from dealhall.journal.transcript import Transcript, read_transcript
+from dealhall.journal.transcript import Transcript
 from dealhall.protocol.shapes import Event
 
 if TYPE_CHECKING:
@@ -51,8 +52,8 @@ class FirstError(NamedTuple):
 
 class Record:
     def __init__(self, results: "Results", agents: Collection[str] | None, *, whole: bool) -> None:
-        """Of these agents, or of all."""
-        self.results, self._agents = results, agents
+        """Of these agents, or of all. It is empty until its `reader` has run."""
+        self.results, self._agents, self._whole = results, agents, whole
         self.part: Diagnosis = part_of(results.study.game, "diagnosis") or Diagnosis()
         general = [one for one in GENERAL if one.name not in self.part.without]
         self.traits = [*general, *self.part.traits, *ERRORS]
@@ -69,24 +70,25 @@ class Record:
             for body in (entry.body for entry in results.journal.of_kind(Kind.INCIDENT))
             if body["kind"] == "crashed"
         }
-        for transcript, lineup in self._transcripts(whole):
-            self._add(transcript, lineup)
 
     def bit(self, who: AgentId) -> int:
         return self._bits.setdefault(who, 1 << len(self._bits))
 
-    def _transcripts(self, whole: bool) -> Iterator[tuple[Transcript, int]]:
-        spent, latest, journal = Counter[str](), dict[str, int](), self.results.journal
-        ended = set(journal.episodes_with(Kind.OUTCOME))
-        for plan in self.results.plans:
-            name, lineup = plan.condition, sum(map(self.bit, {place.who for place in plan.places}))
-            for number in (number for number in plan.episodes if number in ended):
-                if not whole and spent[name] >= _EFFORT * (1 + (latest.get(name) == plan.block)):
-                    self.cut_short.add(name)
-                    break
-                transcript, latest[name] = read_transcript(journal, number), plan.block
+    def reader(self) -> Reader[None]:
+        spent, latest, lineup = Counter[str](), dict[str, int](), 0
+        ended = set(self.results.journal.episodes_with(Kind.OUTCOME))
+        while visit := (yield):
+            plan, name = visit.plan, visit.plan.condition
+            if visit.number == plan.first:
+                lineup = sum(map(self.bit, {place.who for place in players_only(plan).places}))
+            if visit.number not in ended:
+                continue
+            if not self._whole and spent[name] >= _EFFORT * (1 + (latest.get(name) == plan.block)):
+                self.cut_short.add(name)
+            elif transcript := visit.transcript:
+                latest[name] = plan.block
                 spent[name] += len(transcript.events)
-                yield transcript, lineup
+                self._add(transcript, lineup)
 
     def _add(self, transcript: Transcript, lineup: int) -> None:
         results, plan = self.results, transcript.plan

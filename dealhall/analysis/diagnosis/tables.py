@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from dealhall.analysis.diagnosis.pages import Diagnoses, Page, subjects
+from dealhall.analysis.one_pass import Gathered
 from dealhall.analysis.table_format import FIGURE, INTERVAL, P_VALUE, WHO, ResultTable, Row, ends, typed
 
 if TYPE_CHECKING:
     from dealhall.analysis.results import Results
 
-# They are few, so they are kept from any reading of the run, and an export reads it once for both tables.
+DIAGNOSES = Gathered(lambda results: Diagnoses(results).reader())
+# They are few, so they are kept, and an export works out each page once for both tables.
 _COSTS: "WeakKeyDictionary[Results, list[Row]]" = WeakKeyDictionary()
 
 
 def _pages(results: "Results") -> Iterator[Page]:
-    diagnoses, costs = Diagnoses(results), list[Row]()
+    diagnoses, costs = DIAGNOSES(results), list[Row]()
     for page in chain(filter(None, [diagnoses.versions()]), map(diagnoses.page, subjects(results))):
         costs += _costs_of(page, 10**results.game.decimals)
         yield page
