@@ -70,18 +70,24 @@ def claims(episode: Episode) -> list[Checked]:
 
 
 def _claims_in(turn: BattleTurn) -> Iterator[Checked]:
-    made = [
-        (move, claim)
-        for move in turn.worded
-        for claim in duo_talk.read_claims(move["text"], turn.chart, turn.view, turn.moves)
-    ]
-    for index, (move, claim) in enumerate(made):
-        corrections = [later for later, other in made[index + 1 :] if _corrects(turn, other, claim)]
-        if sum(one is move for one, _ in made) == 1:  # Of two claims, a bare denial might mean either.
-            answers = [one for one in turn.worded if one["id"] > move["id"]][:1]
-            corrections += [one for one in answers if duo_talk.denies(one["text"])]
-        first = None if claim.right else min(corrections, key=lambda one: one["id"], default=None)
-        yield Checked(move, turn.number, claim, first)
+    """Backwards, keeping only the nearest of each different right claim, since talk may be very long."""
+    later: dict[duo_talk.Claim, Event] = {}
+    found, answer = [], None
+    for move in reversed(turn.worded):
+        made = duo_talk.read_claims(move["text"], turn.chart, turn.view, turn.moves)
+        for claim in reversed(made):
+            corrections = []
+            if claim.right:
+                later[claim._replace(sentence="")] = move
+            else:
+                corrections = [one for other, one in later.items() if _corrects(turn, other, claim)]
+                # Of two claims, a bare denial might mean either.
+                if len(made) == 1 and answer and duo_talk.denies(answer["text"]):
+                    corrections.append(answer)
+            first = min(corrections, key=lambda one: one["id"], default=None)
+            found.append(Checked(move, turn.number, claim, first))
+        answer = move
+    return reversed(found)
 
 
 def _corrects(turn: BattleTurn, later: duo_talk.Claim, claim: duo_talk.Claim) -> bool:
