@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from dealhall.base.errors import UserError
@@ -13,7 +13,7 @@ from dealhall.base.sources import ArgumentSource
 from dealhall.hall.accounts import name_key
 from dealhall.hall.bots import add_version
 from dealhall.hall.home import Hall
-from dealhall.hall.tables import Bot, BotKind, Case, Ladder
+from dealhall.hall.tables import Bot, BotKind, Case, Ladder, Rating
 from dealhall.market.game import rules_half
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import manifest_of, manifests, short_name
@@ -69,8 +69,8 @@ def _name_of(rules: Mapping[str, Any]) -> str:
 
 
 def case_names(db: Session, ladder: int) -> dict[int, str]:
-    """By id, without reading the cases themselves."""
-    rows = db.execute(select(Case.id, Case.name).filter_by(ladder_id=ladder).order_by(Case.id))
+    """Of those that are played, by id."""
+    rows = db.execute(select(Case.id, Case.name).filter_by(ladder_id=ladder, retired=False).order_by(Case.id))
     return dict(rows.all())
 
 
@@ -89,6 +89,14 @@ def add_cases(db: Session, ladder: int, cases: list[CaseDraft]) -> list[Case]:
     db.add_all(rows := [Case(ladder_id=ladder, **case._asdict()) for case in cases])
     db.flush()
     return rows
+
+
+def retire_case(db: Session, case: Case) -> None:
+    """Its games keep their replays, under a name that leaves its own free for a mended case."""
+    if len(case_names(db, case.ladder_id)) == 1:
+        raise UserError("A ladder needs one case. Add another first.")
+    case.retired, case.name = True, f"{case.name} (taken off, no. {case.id})"
+    db.execute(delete(Rating).filter_by(ladder_id=case.ladder_id, case_id=case.id))
 
 
 def open_ladder(db: Session, game: str, cases: list[CaseDraft], *, public: bool) -> Ladder:

@@ -39,7 +39,8 @@ class Service:
     def __init__(self, hall: Hall, processes: Processes) -> None:
         self.hall = hall
         self.jobs = Jobs(hall, processes)
-        self.bot_socket = processes.temporary / "bots"  # Where the ladders' process takes connected bots.
+        self.temporary = processes.temporary  # It goes even if the hall is killed.
+        self.bot_socket = self.temporary / "bots"  # Where the ladders' process takes connected bots.
         self.connected = Counter[int]()  # The connections that each bot has open, by its id.
         self._processes = processes
         self._tasks: list[asyncio.Task[None]] = []
@@ -73,7 +74,7 @@ class Service:
     async def play_ladders(self) -> None:
         """They have a process of their own, so that no bot can delay a person."""
         command = sys.executable, "-P", "-m", "dealhall.hall.play", str(self.bot_socket)
-        variables = self.hall.variables | {"TMPDIR": str(self._processes.temporary)}
+        variables = self.hall.variables | {"TMPDIR": str(self.temporary)}
         began = time.monotonic()
         child = await self._processes.start(command, self.hall.folder, variables, Path(os.devnull))
         child.on_output = self._log.add

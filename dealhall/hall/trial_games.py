@@ -57,7 +57,9 @@ def check_version(hall: Hall, version_id: int) -> Verdict:
         version = db.get_one(Version, version_id)
         bot = db.get_one(Bot, version.bot_id)
         game = db.get_one(Ladder, bot.ladder_id).game
-        cases = list(db.scalars(select(Case).filter_by(ladder_id=bot.ladder_id).order_by(Case.id)))
+        cases = list(
+            db.scalars(select(Case).filter_by(ladder_id=bot.ladder_id, retired=False).order_by(Case.id))
+        )
     # A hidden case is never a ladder's.
     cases += (Case(id=0, **drawn._asdict()) for drawn in read_cases(game, {}, hall.folder))
     player = Player(bot.id, version.id, bot.ladder_id, game, bot.name, bot.kind, None, upload=version.upload)

@@ -137,6 +137,11 @@ class Game(ABC):
                 raise ValueError(f"There must be at least one {role}.")
 
     @classmethod
+    def deals_ranked(cls, rules: Any, seats: Mapping[str, int]) -> int:
+        """How many the hub may have to put in order as an episode begins, while everything else waits."""
+        return 0
+
+    @classmethod
     def can_keep_apart(cls, seats: Sequence[Seat]) -> bool:
         """Whether these seats can play, on equal terms, with no table between two of one owner."""
         owners = [seat.owner for seat in seats if seat.owner]

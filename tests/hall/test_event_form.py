@@ -103,3 +103,21 @@ def test_a_mistake_is_told_in_the_forms_words(form, words, tmp_path):
     with pytest.raises(UserError) as refusal:
         saved(tmp_path, "allocation", form)
     assert str(refusal.value).startswith(words)
+
+
+def test_a_case_that_would_hold_up_every_event_is_refused(tmp_path):
+    def checked(issues, form):
+        rows = (f"I{issue},o{option},{option},{-option}" for issue in range(issues) for option in range(5))
+        (tmp_path / "case").mkdir(exist_ok=True)
+        (tmp_path / "case/a.csv").write_text("\n".join(["issue,option,A,B", *rows, "No deal,,0,0"]))
+        tables = folders.games_for_people()["bargain"] | {"rules": {"scenarios": "case/a.csv"}}
+        folders.write_tables(tmp_path, tables)
+        outline = Outline(**folders.check(None, str(tmp_path), True))
+        folders.write_tables(tmp_path, with_form(folders.read_tables(tmp_path), outline, form))
+        return folders.check(None, str(tmp_path), False)
+
+    market = {"people_0": ["3"], "people_1": ["3"]}
+    assert checked(8, {}) and checked(7, market)  # 390,625 deals, and six times 78,125.
+    for issues, form in ((9, {}), (8, market)):
+        with pytest.raises(UserError, match=r"'a' is too large .* 500,000 deals"):
+            checked(issues, form)

@@ -6,7 +6,9 @@ import pytest
 
 from dealhall.base.errors import UserError
 from dealhall.hall.home import Settings, claim
-from dealhall.hall.ladders import MOST_CASES, add_cases, open_ladder, read_cases
+from dealhall.hall.ladders import MOST_CASES, add_cases, open_ladder, read_cases, retire_case
+from dealhall.hall.leaderboard import leaderboard
+from dealhall.hall.tables import Case
 from dealhall.market.game import rules_half
 from tests.support.scenarios import POOL, YAML
 
@@ -49,3 +51,6 @@ def test_too_many_cases_or_too_few_seats_are_refused(tmp_path):
         ):
             with pytest.raises(UserError, match=words):
                 add_cases(db, ladder, cases)
+        with pytest.raises(UserError, match="needs one case"):
+            retire_case(db, db.get_one(Case, 1))
+        assert {row.rated.rating for row in leaderboard(db, ladder)} == {600}  # As an entrant starts.

@@ -11,13 +11,16 @@ from typing import Any
 
 import tomlkit
 
+from dealhall.analysis.csv_cells import from_text
 from dealhall.base.errors import UserError
 from dealhall.base.files import atomic_text
-from dealhall.hall.events.form import TITLE_CHARS, FormSource, check_size, seat
+from dealhall.broker.session import token_hash
+from dealhall.hall.events.form import TITLE_CHARS, FormSource, check_deals, check_size, seat
 from dealhall.hall.events.outline import Outline, Side
 from dealhall.hall.home import Hall
 from dealhall.hall.uploaded_cases import check_self_contained
-from dealhall.hosted.data import write_zip
+from dealhall.hosted.data import read_table, write_zip
+from dealhall.hosted.participants import read_participants
 from dealhall.hosted.run import EventRun
 from dealhall.journal.store import Journal
 from dealhall.market.game import rules_half
@@ -79,6 +82,13 @@ def as_begun(run: Path) -> LoadedStudy:
         return LoadedStudy(journal.header.study, journal.header.title, "event", run.parent)
 
 
+def code_of(run: Path, token: str) -> str | None:
+    """As its final table has it: empty if that person has none, and None if the token is nobody's."""
+    held = {token_hash(one.token): number for number, one in read_participants(run).items() if one.token}
+    number = held.get(token_hash(token))
+    return next((from_text(row["code"]) for row in read_table(run) if int(row["person"]) == number), None)
+
+
 @contextmanager
 def _without_paths(folder: Path) -> Iterator[None]:
     try:
@@ -120,6 +130,7 @@ def check(hall: Hall, path: str, new_case: bool) -> dict[str, Any]:
         sum(one.role != REFEREE for one in study.programs),
         study.conditions[0].all_episodes,
     )
+    check_deals(study)
     preflight(study)
     return Outline.of(loaded, list(roles), tables["agents"]).model_dump(mode="json")
 

@@ -14,6 +14,7 @@ from dealhall.base.errors import UserError
 from dealhall.base.sources import KeyPath, Source
 from dealhall.hall.events.fields import FIELDS, Control, controls, name_of
 from dealhall.hall.events.outline import Outline, Side
+from dealhall.journal.study import Study
 from dealhall.market.game import rules_half
 from dealhall.study.authoring import Tables
 
@@ -22,6 +23,7 @@ Form = Mapping[str, Sequence[str]]  # A field that is left out keeps its value.
 MOST_SEATS = 24  # In a market.
 MOST_BOTS = 16  # Each is a process.
 MOST_ROUNDS = 200
+MOST_DEALS = 500_000  # They take a tenth of a second to rank, and every event waits.
 TITLE_CHARS = 100
 SEATING = "Who sits where"
 
@@ -110,6 +112,17 @@ def check_size(seats: int, bots: int, rounds: int) -> None:
         )
     if rounds > MOST_ROUNDS:
         raise UserError(f"Rounds: An event here has at most {MOST_ROUNDS} in all its parts, not {rounds:,}.")
+
+
+def check_deals(study: Study) -> None:
+    game = rules_half(study.game)
+    for one in study.conditions:
+        if game.deals_ranked(game.rules_type.model_validate(one.rules), one.seats) > MOST_DEALS:
+            raise UserError(
+                f"The case: {one.name!r} is too large for people to play in a hall, whose limit is "
+                f"{MOST_DEALS:,} deals. Where a side has several seats, they count once for each seat. "
+                "Make it smaller, or play it with `dealhall serve`."
+            )
 
 
 def _side(index: int, side: Side, typed: Mapping[str, str], form: Form) -> Side:

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
 from dealhall.hall.events.folders import games_for_people
+from dealhall.hall.events.form import check_deals
 from dealhall.hall.home import Hall
 from dealhall.hall.tables import Bot, BotKind, Case, Ladder
 from dealhall.market.game import rules_half
@@ -27,7 +28,7 @@ def visitors_study(hall: Hall, number: int, case_id: str, role: str) -> LoadedSt
         ladder = bot and db.get(Ladder, bot.ladder_id)
         if not (bot and bot.kind is BotKind.HOUSE and not bot.retired and ladder and ladder.public):
             return None
-        cases = list(db.scalars(select(Case).filter_by(ladder_id=ladder.id).order_by(Case.id)))
+        cases = list(db.scalars(select(Case).filter_by(ladder_id=ladder.id, retired=False).order_by(Case.id)))
     if not (for_people := games_for_people().get(ladder.game)):
         raise UserError(f"The {ladder.game} game has no page for people to play on.")
     cases.sort(key=lambda one: one.name != for_people.get("rules", {}).get("scenarios"))  # It has a story.
@@ -53,4 +54,6 @@ def visitors_study(hall: Hall, number: int, case_id: str, role: str) -> LoadedSt
         "agents": agents,
         "conditions": [{"name": case.name, "blocks": 1, "episodes": 1, "seats": case.seats}],
     }
-    return resolve_study(ArgumentSource(Path("game"), tables), hall.folder)
+    loaded = resolve_study(ArgumentSource(Path("game"), tables), hall.folder)
+    check_deals(loaded.study)
+    return loaded

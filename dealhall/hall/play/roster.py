@@ -55,7 +55,7 @@ _PLAYERS = (
     .where(Ladder.playing, ~Bot.retired, User.disabled.is_not(True))
     .order_by(Bot.id)
 )
-_CASES = select(Case.id).join(Ladder).where(Ladder.playing)
+_CASES = select(Case.id).join(Ladder).where(Ladder.playing, ~Case.retired)
 
 
 def read_roster(db: Session, before: Roster) -> Roster:

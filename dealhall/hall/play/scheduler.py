@@ -75,6 +75,7 @@ class Scheduler:
             asker.set()
         if (roster := self._roster) is not before:
             self._unrated.update(one.ladder for one in set(roster.players) ^ set(before.players))
+            self._unrated.update(one for one, its in roster.seats.items() if its != before.seats.get(one))
             self._rota.update(roster.players)
             for ladder in self._matchmakers.keys() - roster.seats.keys():
                 del self._matchmakers[ladder]

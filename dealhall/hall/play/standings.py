@@ -36,7 +36,7 @@ def rate_ladder(hall: Hall, ladder: int) -> dict[int, Estimate]:
     with hall.reading() as db:
         game = db.get_one(Ladder, ladder).game
         bots = [Rated(*row) for row in db.execute(current.add_columns(_OWNER, Bot.roles))]
-        cases = dict(db.execute(select(Case.id, Case.seats).filter_by(ladder_id=ladder)).all())
+        cases = dict(db.execute(select(Case.id, Case.seats).filter_by(ladder_id=ladder, retired=False)).all())
         tallies = cast(list[Sums], db.connection().execute(sums).all())
     found = rate(bots, cases, tallies, scoring_of(game))
     rows = [

@@ -31,3 +31,4 @@ class Case(Row):
     rules: Mapped[dict[str, Any]]  # As a study's [rules], with any scenario read in.
     seats: Mapped[dict[str, int]]
     episodes: Mapped[int]
+    retired: Mapped[bool] = mapped_column(default=False)  # It is played no more, and counts in no rating.

@@ -72,12 +72,12 @@ class Links(NamedTuple):
 _COMMAND = TypeAdapter[Command](Command)
 
 
-def _bearer(request: Request) -> str:
+def bearer(request: Request) -> str:
     return request.headers.get("authorization", "").removeprefix("Bearer ").strip()
 
 
 def _check_key(request: Request, key: str, whose: str) -> None:
-    if not hmac.compare_digest(_bearer(request).encode(), key.encode()):
+    if not hmac.compare_digest(bearer(request).encode(), key.encode()):
         raise HTTPException(401, f"That is not this event's {whose}.")
 
 
@@ -143,7 +143,7 @@ class EventApi:
         tries.adjust(1)
 
     def _person(self, request: Request) -> Person:
-        if not (person := self._event.participants.holder_of(_bearer(request))):
+        if not (person := self._event.participants.holder_of(bearer(request))):
             raise HTTPException(401, "You have not joined this event.")
         return person
 
@@ -165,7 +165,7 @@ class EventApi:
             "on_declining": RETURN_SUBMISSION * link.from_prolific or None,
         }
         try:
-            person = arrive(self._event, link, Browser(asked.key, _bearer(request)))
+            person = arrive(self._event, link, Browser(asked.key, bearer(request)))
         except TurnedAway as refusal:
             return view | {"refusal": {"title": refusal.title, "words": str(refusal)}}
         return view | {"token": person and person.token}
@@ -173,7 +173,7 @@ class EventApi:
     async def _join(self, request: Request) -> View:
         asked = await read_body(request, Joining.model_validate_json)
         self._check_code(request, asked.code)
-        browser = Browser(asked.key, _bearer(request))
+        browser = Browser(asked.key, bearer(request))
         person = join(
             self._event,
             asked.name,

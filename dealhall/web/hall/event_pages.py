@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
-from starlette.responses import Response
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse, Response
 
 from dealhall.base.errors import UserError
 from dealhall.hall.archives import write_zip
@@ -20,9 +21,9 @@ from dealhall.hosted.pay_files import BONUS, PAY
 from dealhall.journal.store import FILE as JOURNAL
 from dealhall.runtime.folder import is_finished
 from dealhall.runtime.keys import PRIVATE, Keys
-from dealhall.web.event.api import Links
+from dealhall.web.event.api import Links, bearer
 from dealhall.web.event.host_view import id_query
-from dealhall.web.hall.downloads import download, report
+from dealhall.web.hall.downloads import NO_STORE, download, report
 from dealhall.web.hall.event_forms import own_event
 from dealhall.web.hall.event_site import live_in
 from dealhall.web.hall.live_events import RESULTS_SECONDS, Away
@@ -50,7 +51,7 @@ def _files_of(visit: Visit, event: Event) -> dict[Path, tuple[str, str]]:
 
 
 def _scratch_zip(visit: Visit) -> Path:
-    return live_in[visit.service].scratch / f"{secrets.token_hex(8)}.zip"
+    return visit.service.temporary / f"{secrets.token_hex(8)}.zip"
 
 
 @routes.get("/events", Access.HOSTS)
@@ -130,6 +131,23 @@ def result_file(visit: Visit) -> Response:
         file = _run_of(visit, event) / path
         return report(file) if file.suffix == ".html" else download(file, name)
     raise NotFound
+
+
+@routes.get("/api/events/{event:int}/code", Access.ANYONE)
+def completion_code(visit: Visit) -> Response:
+    """For somebody who comes back after the close, with the token that they played with."""
+    event, token = records.find(visit.hall, visit.id("event")), bearer(visit.request)
+    if not event or event.status not in (EventStatus.CLOSING, EventStatus.CLOSED):
+        raise NotFound
+    if event.status is EventStatus.CLOSING:
+        raise HTTPException(409, "The results are being written.")
+    try:
+        code = folders.code_of(_run_of(visit, event), token)
+    except UserError:  # It names the hall's folder.
+        code = None
+    if code is None:
+        raise NotFound
+    return JSONResponse({"code": code or None}, headers=NO_STORE)
 
 
 @routes.post("/bots/{bot:int}/play", Access.ANYONE)

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from starlette.requests import Request
@@ -19,7 +18,6 @@ from dealhall.web.hall.passing_games import PassingGames
 class Live(NamedTuple):
     events: LiveEvents
     games: PassingGames
-    scratch: Path  # It goes even if the hall is killed.
 
 
 live_in: dict[Service, Live] = {}
@@ -36,9 +34,8 @@ async def _tidy(service: Service) -> None:
 
 @asynccontextmanager
 async def live_routes(service: Service, base: str) -> AsyncIterator[list[BaseRoute]]:
-    scratch = service.bot_socket.parent
-    events, games = LiveEvents(service, base), PassingGames(service, base, scratch)
-    live_in[service] = Live(events, games, scratch)
+    events, games = LiveEvents(service, base), PassingGames(service, base, service.temporary)
+    live_in[service] = Live(events, games)
     service.keep(events.resume, every=60)
     service.keep(events.stop_hostless, every=2)
     service.keep(events.write_results, every=1)

@@ -13,10 +13,10 @@ from starlette.responses import JSONResponse, Response
 from dealhall.base.errors import UserError
 from dealhall.hall.access import may_see, path_of, title_of
 from dealhall.hall.archives import store_upload
-from dealhall.hall.ladders import MOST_CASES, CaseDraft, add_cases, case_names
+from dealhall.hall.ladders import MOST_CASES, CaseDraft, add_cases, case_names, retire_case
 from dealhall.hall.leaderboard import leaderboard
 from dealhall.hall.results import ladder_games
-from dealhall.hall.tables import ALL_CASES, Ladder, UserKind
+from dealhall.hall.tables import ALL_CASES, Case, Ladder, UserKind
 from dealhall.hall.uploaded_cases import READING_SECONDS, cases_in
 from dealhall.protocol.games import listed
 from dealhall.protocol.registry import manifests
@@ -85,7 +85,7 @@ async def add_case(visit: Visit) -> Response:
         with hall.writing() as db:
             return add_cases(db, id, cases)[0].id
 
-    folder = await run_in_threadpool(tempfile.mkdtemp, dir=visit.service.bot_socket.parent)
+    folder = await run_in_threadpool(tempfile.mkdtemp, dir=visit.service.temporary)
     try:
         game, path = await run_in_threadpool(store, folder)
         found = await visit.service.jobs.run(READING_SECONDS, cases_in, game, str(path), {})
@@ -95,6 +95,18 @@ async def add_case(visit: Visit) -> Response:
     finally:
         await run_in_threadpool(shutil.rmtree, folder, ignore_errors=True)
     return go_to(f"/ladders/{id}?case={case}")
+
+
+@routes.post("/ladders/{ladder:int}/cases/{case:int}/retire", Access.OWNER)
+def take_case_off(visit: Visit) -> Response:
+    with visit.hall.writing() as db:
+        ladder = visible_ladder(db, visit, visit.id("ladder"))
+        if not (_takes_cases(ladder) and visit.id("case") in case_names(db, ladder.id)):
+            raise NotFound
+        if not ladder.playing:
+            raise UserError("This ladder is not playing, so its ratings could not be worked out anew.")
+        retire_case(db, db.get_one(Case, visit.id("case")))
+    return go_to(f"/ladders/{ladder.id}")
 
 
 @routes.get("/api/ladder", Access.ANYONE)

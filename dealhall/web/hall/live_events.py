@@ -128,7 +128,7 @@ class LiveEvents:
             words = "Its host can resume it from the hall's Events page. What was played is kept."
             raise Away(503, "This event has stopped", words)
         if event.status not in records.IS_OPEN:
-            words = "Thank you for coming. If you still need your completion code or your pay, ask your host."
+            words = "Thank you for coming. Ask your host about your pay, or a code that is not shown here."
             raise Away(410, "This event is closed", words)
 
     async def _make_room(self) -> None:

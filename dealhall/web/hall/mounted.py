@@ -78,7 +78,7 @@ class Mount:
 
 
 def _warm_up(study: Study) -> None:
-    """A large case takes a second to rank. That is then cached, for the hub and for bots in its process."""
+    """A large case is slow to rank. That is then cached, for the hub and for bots in its process."""
     game = rules_half(study.game)
     for condition in (one for one in study.conditions[:_CASES_WARMED] if one.rules.get("scenarios")):
         if game.round_robin and max(condition.seats.values()) == 1:

@@ -10,7 +10,7 @@ from starlette.routing import BaseRoute, WebSocketRoute
 from dealhall.hall.checks import keep_checking
 from dealhall.hall.competitions.schedule import keep_competitions
 from dealhall.hall.home import Hall
-from dealhall.hall.service import running
+from dealhall.hall.service import Service, running
 from dealhall.protocol.address import is_loopback, join_host
 from dealhall.runtime.listen_config import ListenConfig
 from dealhall.web.game_files import all_game_routes
@@ -45,6 +45,13 @@ ENDPOINTS = [
 ]
 
 
+def all_routes(service: Service, base: str, live: list[BaseRoute], *, proxied: bool) -> list[BaseRoute]:
+    """tests/web/hall/test_every_route.py must say who may use each."""
+    routes: list[BaseRoute] = [as_route(one, service, base, proxied=proxied) for one in ENDPOINTS]
+    routes += [WebSocketRoute("/ws", partial(relay, service)), *all_game_routes(), *live]
+    return [*routes, Elsewhere(routes, service, base)]
+
+
 @asynccontextmanager
 async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
     """Inside, the hall is open at the address given."""
@@ -55,11 +62,7 @@ async def served(hall: Hall, listen: ListenConfig) -> AsyncIterator[str]:
             service.keep(account_pages.forget_expired, every=3600)
             keep_checking(service)
             keep_competitions(service)
-            proxied = bool(listen.public_url)
-            routes: list[BaseRoute] = [as_route(one, service, base, proxied=proxied) for one in ENDPOINTS]
-            routes.append(WebSocketRoute("/ws", partial(relay, service)))
-            routes += [*all_game_routes(), *live]
-            routes.append(Elsewhere(routes, service, base))
+            routes = all_routes(service, base, live, proxied=bool(listen.public_url))
             names = [urlsplit(base).hostname or ""] if is_loopback(listen.host) else None
             async with serving(
                 site(routes, names, listen.public_url), bound, tls, partial(mqtt_relay, service)

@@ -16,6 +16,7 @@ from dealhall.market.seeds import Draws, derive
 from dealhall.protocol import REFEREE
 
 _LONGEST_ROLE = 60
+_BONUSES_AS_SLOW_AS_A_RANKING = 40
 
 
 class BargainGame(Game):
@@ -90,6 +91,15 @@ class BargainGame(Game):
                 raise ValueError(
                     f"A case of {len(roles)} sides has one seat for each. A market needs two sides."
                 )
+
+    @classmethod
+    def deals_ranked(cls, rules: BargainRules, seats: Mapping[str, int]) -> int:
+        """In a market each seat has points of its own. Otherwise a side's ranking is made once, and kept."""
+        rankings = sum(seats.values()) if max(seats.values()) > 1 else 1
+        if not rules.scenarios:
+            return rankings * int(rules.options**rules.issues)
+        bonuses = max(len(side.bonuses) for side in rules.scenarios[0].sides)
+        return rankings * rules.scenarios[0].deals * (1 + bonuses // _BONUSES_AS_SLOW_AS_A_RANKING)
 
     @classmethod
     def can_keep_apart(cls, seats: Sequence[Seat]) -> bool:

@@ -80,6 +80,7 @@ def upgrade() -> None:
         sa.Column("rules", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("seats", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("episodes", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("retired", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["ladder_id"], ["ladders.id"], name=op.f("fk_cases_ladder_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_cases")),
         sa.UniqueConstraint("ladder_id", "name", name=op.f("uq_cases_ladder_id_name")),
