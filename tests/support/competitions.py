@@ -22,11 +22,19 @@ def member(db, name, kind=UserKind.ENTRANT):
     return user
 
 
-def set_up(hall, game="bargain", cases=(None,), house=(), size=2, expected=1):
-    """Each case is None for drawn ones, or the name of a built-in one. Return its number."""
+def set_up(hall, game="bargain", cases=(None,), house=(), size=2, expected=1, hidden=None):
+    """Each case is None for drawn ones, or the name of a built-in one. Return its number.
+
+    `hidden` is the name and the text of a file.
+    """
     with hall.writing() as db:
         host = member(db, "Host", UserKind.HOST).id
     parts = [Part(name=name or "drawn", hidden=False, scenarios=name) for name in cases]
+    place = f"competitions/{secrets.token_hex(8)}"
+    if hidden:
+        (file := hall.folder / place / "cases/1" / hidden[0]).parent.mkdir(parents=True)
+        file.write_text(hidden[1])
+        parts.append(Part(name=file.name, hidden=True, scenarios=f"cases/1/{file.name}"))
     request = Request(
         host=host,
         title="Cup",
@@ -37,7 +45,7 @@ def set_up(hall, game="bargain", cases=(None,), house=(), size=2, expected=1):
         expected=expected,
         practice=True,
     )
-    return open_competition(hall, f"competitions/{secrets.token_hex(8)}", request.model_dump())
+    return open_competition(hall, place, request.model_dump())
 
 
 def enter(hall, number, author, name, code=None, status=VersionStatus.READY, problem=""):

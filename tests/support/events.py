@@ -234,7 +234,8 @@ class Person:
     def _opening(self, table):
         facts = self._facts(table)
         if "issues" in facts:
-            terms = {issue: max(points, key=points.get) for issue, points in facts["scores"].items()}
+            own = facts.get("scores") or facts["points"]
+            terms = {issue: max(points, key=points.get) for issue, points in own.items()}
         elif "lane_price" in facts:
             terms = {"price": facts["lane_price"] + facts["spread"] // 5}
         else:

@@ -9,8 +9,10 @@ from dealhall.hall.play.matchmaking import Pairing
 from dealhall.hall.play.recording import begin_game
 from dealhall.hall.play.roster import Player
 from dealhall.hall.tables import Bot, BotKind, Case, Ladder
-from dealhall.journal.entries import Kind
+from dealhall.journal.entries import EVENT_KINDS, Entry, Kind
 from dealhall.journal.store import FILE, Journal, Writer
+
+SEED = 8_675_309_123
 
 
 class _NoDesk:
@@ -56,3 +58,52 @@ def rewrite_journal(folder, change, change_header=lambda header: header):
     for file in folder.glob(f"{FILE}*"):
         file.unlink()
     Writer.create(folder / FILE, header, sorted(entries, key=lambda entry: entry.kind == Kind.FINISH))
+
+
+def shifted(value):
+    """Other numbers, in the same shape."""
+    if isinstance(value, dict):
+        return {key: shifted(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(shifted, value))
+    return 3 * value + 1 if type(value) in (int, float) else value
+
+
+def plant(folder, seats, *, truly=False, mark="SECRET"):
+    """Put a secret, which names its seat, in all that these seats keep private. `truly` alters briefs."""
+
+    def planted(event):
+        seat, kind = event.get("seat"), event["type"]
+        if kind == "truth":
+            yield shifted(event) | {"scenario": f"{mark}-truth"}
+        elif kind == "team" and event["owner"] in seats and set(event["to"]) <= seats:
+            yield event | {"moves": {f"{mark}-{event['owner']}": {}}}
+        elif seat not in seats:
+            yield event
+        elif kind == "brief":
+            alter = shifted if truly else dict
+            tables = [table | {"facts": alter(table["facts"])} for table in event["tables"]]
+            facts = alter(event["facts"]) | {"planted": f"{mark}-{seat}"}
+            yield event | {"seed": SEED, "facts": facts, "tables": tables}
+        elif kind in ("offer", "accept", "reject", "say", "leave", "commit"):
+            own = {"to": [seat], "seat": seat, "table": event["table"], "turn": event["turn"]}
+            yield {"type": "refused", "code": "bad_terms", "message": f"{mark}-{seat}", "move": {}} | own
+            yield {"type": "defaulted", "cause": "failed", "reason": f"{mark}-{seat}"} | own
+            yield event | {"note": f"{mark}-{seat}", "belief": {f"{mark}-{seat}": {}}}
+        else:
+            yield event
+
+    def change(entry):
+        if entry.kind == Kind.BLOCK:
+            entry = entry._replace(body=entry.body | {"seed": SEED})
+        elif entry.kind in EVENT_KINDS:
+            entry = entry._replace(body=[new for event in entry.body for new in planted(event)])
+        yield entry
+        for seat in seats if entry.kind == Kind.BRIEF else ():
+            record = {"seat": seat, "id": "planted", "kind": "trust", "data": f"{mark}-{seat}"}
+            yield Entry(Kind.RECORD, entry.episode, record)
+
+    def reseeded(header):
+        return header.model_copy(update={"study": header.study.model_copy(update={"seed": SEED})})
+
+    rewrite_journal(folder, change, reseeded)

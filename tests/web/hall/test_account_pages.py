@@ -90,8 +90,8 @@ def test_a_class_that_races_for_places_gets_just_so_many(hall, owner):
     assert link not in page and "<i>" not in page
 
 
-def test_a_host_invites_only_entrants_and_has_only_their_own_links(hall, owner):
-    host, other = hall.client("Hana", UserKind.HOST), hall.client("Hugo", UserKind.HOST)
+def test_a_host_invites_only_entrants_and_revokes_a_link(hall, owner):
+    host = hall.client("Hana", UserKind.HOST)
     assert mistake_in(host.post("/people", data={"kind": "host"})) == "You may invite only entrants."
     assert owner.post("/people", data={"kind": "owner"}).status_code == 400
     refused = host.post("/people", data={"label": "Kept", "places": "1001"})
@@ -99,28 +99,9 @@ def test_a_host_invites_only_entrants_and_has_only_their_own_links(hall, owner):
     made = host.post("/people", data={"label": "Seminar"})
     revoke = re.search(r"/people/links/\d+/revoke", made.text)[0]
     assert "Seminar" in owner.get("/people").text
-    assert not re.search("Seminar|Hana", other.get("/people").text)
-    assert other.post(revoke).status_code == 404
     assert hall.client().get(link_in(made)).status_code == 200
     assert host.post(revoke).is_redirect
     assert "revoked" in mistake_in(choose(hall.client(), link_in(made), "Late"))
-
-
-def test_the_wrong_users_are_refused(hall):
-    person = f"/people/{hall.user('Target').id}"
-    visitor, entrant, host = hall.client(), hall.client("Erin"), hall.client("Hana", UserKind.HOST)
-    for method, path, refused in [
-        ("GET", "/account", []),
-        ("POST", "/account", []),
-        ("GET", "/people", [entrant]),
-        ("POST", "/people", [entrant]),
-        ("POST", "/people/links/1/revoke", [entrant]),
-        ("GET", person, [entrant, host]),
-        ("POST", person, [entrant, host]),
-    ]:
-        assert visitor.request(method, path).headers["location"].startswith("/sign-in")
-        for client in refused:
-            assert client.request(method, path, data={"change": "password"}).status_code == 403
 
 
 def test_signing_in_and_out(hall, owner):

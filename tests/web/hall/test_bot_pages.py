@@ -16,7 +16,6 @@ from websockets.sync.client import connect
 from dealhall.hall.tables import Bot, Ladder, Version
 from dealhall.runtime.confinement.sandbox import obstacle
 from dealhall.study.authoring import authoring_of
-from dealhall.web.hall.bot_pages import routes
 from tests.support.commands import node, until
 from tests.support.halls import running_hall
 from tests.support.zips import zipped
@@ -88,28 +87,17 @@ def test_a_mistake_shows_the_form_again(running, name, file, words):
     assert f'value="{html.escape(name)}"' in answer.text
 
 
-def test_nobody_else_can_see_or_change_a_bot(running):
-    connected, _ = running.connected_bot("remote", author="cat")
-    cat = running.client("cat")
-    bots = connected.id, int(uploaded(running, cat, "private", "a.py", b"(").rpartition("/")[2])
-    others = [running.client("dan"), running.client("host", "host"), running.client("owner", "owner")]
-    visitor = running.client()
-    for endpoint in (one for one in routes if "{bot" in one.path):
-        for bot in (*bots, 1):  # The last is a house bot.
-            path = endpoint.path.replace("{bot:int}", str(bot)).replace("{number:int}", "1")
-            assert {one.request(endpoint.method, path).status_code for one in others} == {404}, path
-            assert visitor.request(endpoint.method, path).status_code in (303, 401), path
-    assert not any("private" in one.get("/bots").text for one in others)
-    assert cat.get(f"/bots/{bots[1]}/versions/1/download").content == b"("
-    assert cat.post(f"/bots/{bots[1]}/token").status_code == 404
-    assert {cat.get(f"/bots/new?ladder={word}").status_code for word in ("99", "x", "9" * 30)} == {404}
+def test_a_bot_needs_a_ladder_that_is_there(running):
+    bob = running.client("bob")
+    assert {bob.get(f"/bots/new?ladder={word}").status_code for word in ("99", "x", "9" * 30)} == {404}
 
 
 def test_an_upload_is_checked_after_a_kill_plays_confined_and_outlasts_a_bad_version(running):
     if cause := obstacle():
         pytest.skip(cause)
     eve, folder = running.client("eve"), running.folder
-    uploaded(running, running.client("fay"), "rival", "theirs.py", b"(")
+    rival = uploaded(running, fay := running.client("fay"), "rival", "theirs.py", b"(")
+    assert fay.get(f"{rival}/versions/1/download").content == b"("
     (case := folder / "competitions/hidden.csv").parent.mkdir(exist_ok=True)
     case.write_text("issue,option,A,B")
     paths = [*folder.glob("uploads/*/rival/theirs.py"), folder / "hall.db", case, folder / "games"]

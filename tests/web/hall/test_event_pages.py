@@ -53,8 +53,6 @@ def test_events_outlive_a_kill_and_one_that_fails_touches_no_other(hall, host):
         assert host.post(f"{path}/edit", data={"blocks": 2}).status_code == 400
         assert host.post(f"{path}/delete").status_code == 400
         people = [event.person(participant=name) for name in ("ann", "bob")]
-        with pytest.raises(Refused, match="401"):
-            broken.call("/api/me", token=people[0].token)
         assert str(hall.folder) not in str(event.state())
 
         hall.stop(signal.SIGKILL)
@@ -81,19 +79,9 @@ def test_events_outlive_a_kill_and_one_that_fails_touches_no_other(hall, host):
     assert [round(100 * float(row["points"])) for row in rows] == earned
     report = host.get(f"{path}/files/report.html")
     assert report.headers["content-security-policy"].startswith("sandbox allow-scripts")
-    assert host.get(f"{path}/files/keys.json").status_code == 404
     assert "journal.db" in zipfile.ZipFile(io.BytesIO(host.get(f"{path}/data").content)).namelist()
     late = hall.client().get(event.join_url)
     assert (late.status_code, "This event is closed" in late.text) == (410, True)
-
-    reads = ["", "/edit", "/study", "/data", "/files/pay.csv", "/files/report.html"]
-    changes = ["/edit", "/case", "/copy", "/open", "/preview", "/delete"]
-    strangers = [(None, None, 303), ("Eve", UserKind.ENTRANT, 403), ("Hugo", UserKind.HOST, 404)]
-    for name, kind, status in [*strangers, ("owner", UserKind.OWNER, 404)]:
-        with hall.client(name, kind) as stranger:
-            assert {stranger.get(path + end).status_code for end in reads} == {status}
-            assert {stranger.post(path + end).status_code for end in changes} == {status}
-            assert path not in stranger.get("/events").text
 
     folder = folder_of(hall, path)
     assert host.post(f"{path}/delete").status_code == 303
@@ -120,7 +108,7 @@ def test_an_uploaded_case_is_downloaded_with_its_study(hall, host, tmp_path):
 
 
 @pytest.mark.one_browser
-def test_a_host_sets_an_event_up_previews_it_and_closes_it(hall, browsers):
+def test_a_host_sets_an_event_up_previews_it_and_closes_it_and_a_latecomer_gets_their_code(hall, browsers):
     page = hall.page(browsers, "/events/new", "Hedy", UserKind.HOST)
     button(page, "Set up allocation").click()
     page.get_by_label("Consent text").fill("We keep your moves.")
@@ -150,6 +138,11 @@ def test_a_host_sets_an_event_up_previews_it_and_closes_it(hall, browsers):
     page.get_by_role("link", name="pay.csv").wait_for()
     player.reload()
     player.get_by_text("Thank you for coming.").wait_for()
+    table = page.request.get(f"{page.url}/files/people.csv").text().lstrip("\ufeff")
+    (row,) = csv.DictReader(io.StringIO(table))
+    assert (
+        row["code"] and player.get_by_role("status").inner_text() == f"Your completion code is {row['code']}"
+    )
 
 
 @pytest.mark.one_browser
@@ -170,12 +163,10 @@ def test_a_visitor_plays_a_house_bot_and_then_again(hall, browsers):
     assert hall.finished_games() == 0
 
 
-def test_only_house_bots_are_played_and_only_so_many_from_one_address(hall):
-    bot, path = hall.connected_bot("mine")[0], f"/bots/{house_bot(hall, 'linear')}/play"
+def test_only_so_many_games_are_played_from_one_address(hall):
+    path = f"/bots/{house_bot(hall, 'linear')}/play"
     with hall.client() as visitor:
-        assert visitor.post(f"/bots/{bot.id}/play").status_code == 404
         assert visitor.post(path, data={"case": "999"}).status_code == 400
         assert visitor.post(path, data={"role": "judge"}).status_code == 400
-        assert visitor.get("/play/nothing/").status_code == 410
         statuses = [visitor.post(path).status_code for _ in range(12)]
     assert (statuses[0], statuses[-1]) == (303, 429)

@@ -6,15 +6,16 @@ import shutil
 import pytest
 from sqlalchemy import update
 
-from dealhall.hall.bots import add_bot, add_version
-from dealhall.hall.ladders import case_names, open_ladder, read_cases
+from dealhall.hall.bots import add_version
+from dealhall.hall.ladders import case_names
 from dealhall.hall.play.recording import end_game
-from dealhall.hall.tables import Bot, BotKind, Game, User, UserKind
-from dealhall.journal.entries import EVENT_KINDS, Entry, Kind
+from dealhall.hall.play.roster import Roster, read_roster
+from dealhall.hall.tables import Bot, Game, User, UserKind
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import read_transcript
+from tests.support.commands import until
 from tests.support.halls import running_hall
-from tests.support.ladder_games import house_bot, ladder_of, play_game, rewrite_journal
+from tests.support.ladder_games import SEED, house_bot, ladder_of, plant, play_game
 
 pytestmark = pytest.mark.process
 
@@ -25,7 +26,6 @@ SIDES = {  # Of Ann's bot, and of Bob's.
     "committee": [("general", "general"), ("blocker", "blocker")],
     "duo": [("home", "coordinator"), ("home", "greedy")],
 }
-SEED = 8_675_309_123
 TABLE = "issue,option,Seller,Buyer\nPrice,low,0,7319\n,high,9137,0\nNo deal,,100,100\n"
 
 
@@ -37,13 +37,7 @@ def running(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def clients(running):
-    kinds = {
-        "ann": "entrant",
-        "bob": "entrant",
-        "cy": "entrant",
-        "hal": UserKind.HOST,
-        "owner": UserKind.OWNER,
-    }
+    kinds = {"ann": UserKind.ENTRANT, "hal": UserKind.HOST, "owner": UserKind.OWNER}
     return {"visitor": running.client()} | {name: running.client(name, kind) for name, kind in kinds.items()}
 
 
@@ -57,55 +51,6 @@ def finished_game(running, game, tag):
 @pytest.fixture(scope="module")
 def bargained(running):
     return finished_game(running, "bargain", "shown")
-
-
-def shifted(value):
-    """Other numbers, in the same shape."""
-    if isinstance(value, dict):
-        return {key: shifted(part) for key, part in value.items()}
-    if isinstance(value, list):
-        return list(map(shifted, value))
-    return 3 * value + 1 if type(value) in (int, float) else value
-
-
-def plant(folder, seats, *, truly):
-    """Put a secret, which names its seat, in all that these seats keep private. `truly` alters briefs."""
-
-    def planted(event):
-        seat, kind = event.get("seat"), event["type"]
-        if kind == "truth":
-            yield shifted(event) | {"scenario": "SECRET-truth"}
-        elif kind == "team" and event["owner"] in seats and set(event["to"]) <= seats:
-            yield event | {"moves": {f"SECRET-{event['owner']}": {}}}
-        elif seat not in seats:
-            yield event
-        elif kind == "brief":
-            alter = shifted if truly else dict
-            tables = [table | {"facts": alter(table["facts"])} for table in event["tables"]]
-            facts = alter(event["facts"]) | {"planted": f"SECRET-{seat}"}
-            yield event | {"seed": SEED, "facts": facts, "tables": tables}
-        elif kind in ("offer", "accept", "reject", "say", "leave", "commit"):
-            own = {"to": [seat], "seat": seat, "table": event["table"], "turn": event["turn"]}
-            yield {"type": "refused", "code": "bad_terms", "message": f"SECRET-{seat}", "move": {}} | own
-            yield {"type": "defaulted", "cause": "failed", "reason": f"SECRET-{seat}"} | own
-            yield event | {"note": f"SECRET-{seat}", "belief": {f"SECRET-{seat}": {}}}
-        else:
-            yield event
-
-    def change(entry):
-        if entry.kind == Kind.BLOCK:
-            entry = entry._replace(body=entry.body | {"seed": SEED})
-        elif entry.kind in EVENT_KINDS:
-            entry = entry._replace(body=[new for event in entry.body for new in planted(event)])
-        yield entry
-        for seat in seats if entry.kind == Kind.BRIEF else ():
-            record = {"seat": seat, "id": "planted", "kind": "trust", "data": f"SECRET-{seat}"}
-            yield Entry(Kind.RECORD, entry.episode, record)
-
-    def reseeded(header):
-        return header.model_copy(update={"study": header.study.model_copy(update={"seed": SEED})})
-
-    rewrite_journal(folder, change, reseeded)
 
 
 def all_of(client, number, seat="", episodes=(1,)):
@@ -138,11 +83,10 @@ def test_no_replay_depends_on_what_its_reader_may_not_know(running, clients, gam
 
     plant(folder, {own}, truly=True)
     assert all_of(clients["visitor"], number, "", episodes) == public
-    for name, client in clients.items():
-        texts = [text for _, text in all_of(client, number)] + [client.get(f"/games/{number}").text]
-        assert not re.search(f'SECRET|{SEED}|"(worth|facts|belief|note|run|truth)"', "".join(texts)), name
-        for seat in seats - {"ann": {own}, "bob": {seat_of[bobs.name]}}.get(name, set()):
-            assert {status for status, _ in all_of(client, number, seat)} == {404}, (name, seat)
+    texts = "".join(text for _, text in public)
+    assert not re.search(f'SECRET|{SEED}|"(worth|facts|belief|note|run|truth)"', texts)
+    for seat in seats - {own}:
+        assert {status for status, _ in all_of(clients["ann"], number, seat)} == {404}, seat
     shown = clients["visitor"].get(f"/api/games/{number}/episode").json()
     assert {one["agent"] for one in shown["seats"]} - {"(house)"} == {anns.name, bobs.name}
     assert all(one["payoff"] and "role" not in one for one in shown["seats"])
@@ -202,12 +146,9 @@ def test_a_game_is_linked_from_its_ladder_and_its_bots(running, clients, bargain
     assert manages == {"ann"}
 
 
-def test_an_unfinished_game_is_nobodys_and_one_with_no_folder_keeps_its_result(running, clients):
+def test_a_game_with_no_folder_keeps_its_result(running, clients):
     sides = [(house_bot(running.hall, "bargain", use[8:]), role, use) for role, use in SIDES["bargain"]]
     number = play_game(running.hall, *sides)
-    for client in clients.values():
-        assert {status for status, _ in all_of(client, number)} == {404}
-        assert client.get(f"/games/{number}").status_code == 404
     end_game(running.hall, number)
     shutil.rmtree(running.hall.game_folder(number))
     for size in (1, 0):  # The folder may go before its row says so.
@@ -219,36 +160,12 @@ def test_an_unfinished_game_is_nobodys_and_one_with_no_folder_keeps_its_result(r
         assert {status for status, _ in all_of(clients["visitor"], number)} == {410}
 
 
-def test_a_practice_ladder_is_closed_to_visitors(running, clients):
-    ann = running.user("ann")
-    with running.hall.writing() as db:
-        ladder = open_ladder(db, "bargain", read_cases("bargain", {}, running.folder), public=False)
-        bots = [add_bot(db, ladder, ann, name, BotKind.CONNECTED) for name in ("one", "two")]
-    number = play_game(
-        running.hall, *((bot, *side) for bot, side in zip(bots, SIDES["bargain"], strict=True))
-    )
-    end_game(running.hall, number)
-    for path in (
-        f"/ladders/{ladder.id}",
-        f"/bots/{bots[0].id}",
-        f"/games/{number}",
-        f"/api/games/{number}/episode",
-    ):
-        assert (clients["visitor"].get(path).status_code, clients["ann"].get(path).status_code) == (404, 200)
-    assert "/play" not in clients["ann"].get(f"/ladders/{ladder.id}").text
-    assert (
-        clients["owner"].post(f"/ladders/{ladder.id}/cases", files={"file": ("a.csv", TABLE)}).status_code
-        == 404
-    )
-
-
-def test_only_the_owner_adds_a_case_and_nobody_reads_it(running, clients):
+def test_the_owner_adds_a_case_which_nobody_reads_and_takes_it_off_again(running, clients):
     ladder = ladder_of(running.hall, "bargain").id
 
     def upload(name, text=TABLE):
         return clients[name].post(f"/ladders/{ladder}/cases", files={"file": ("sale.csv", text)})
 
-    assert [upload(name).status_code for name in ("visitor", "ann", "hal")] == [303, 403, 403]
     assert [name for name, one in clients.items() if "Add a case" in one.get(f"/ladders/{ladder}").text] == [
         "owner"
     ]
@@ -261,9 +178,27 @@ def test_only_the_owner_adds_a_case_and_nobody_reads_it(running, clients):
     page = clients["visitor"].get(upload("owner").headers["location"]).text
     assert 'aria-current="page">sale<' in page
     assert "9137" not in page
+
+    def games(query=""):
+        rows = clients["visitor"].get(f"/api/ladder?game=bargain{query}").json()
+        return sum(row["games"] for row in rows if row["name"] in ("micro", "hardliner"))
+
+    sides = ("micro", "Seller", "bargain.micro"), ("hardliner", "Buyer", "bargain.hardliner")
+    seats = ((house_bot(running.hall, "bargain", name), *rest) for name, *rest in sides)
+    end_game(running.hall, number := play_game(running.hall, *seats, case="sale"))
+    running.connected_bot("newcomer")  # So that the ladders' process rates anew.
+    until(lambda: games() == games("&case=sale") == 2)
+    tab = clients["owner"].get(re.search(r'href="([^"]+)" aria-current', page)[1]).text
+    assert clients["owner"].post(re.search(r'action="([^"]+/retire)"', tab)[1]).status_code == 303
+    until(lambda: games() == 0)
     with running.hall.reading() as db:
-        assert list(case_names(db, ladder).values()).count("sale") == 1
-    assert clients["visitor"].get("/api/ladder?game=bargain&case=sale").json()
+        assert [one.name for one in read_roster(db, Roster()).cases.values() if "sale" in one.name] == []
+    assert "sale (taken off" in clients["visitor"].get(f"/games/{number}").text
+    assert upload("owner").status_code == 303 and games("&case=sale") == 0
+
+    with running.hall.reading() as db:
+        (only,) = case_names(db, freight := ladder_of(running.hall, "freight").id)
+    assert clients["owner"].post(f"/ladders/{freight}/cases/{only}/retire").status_code == 404
 
 
 @pytest.mark.browser
