@@ -244,6 +244,11 @@ def test_the_schema_has_not_drifted_from_the_types():
     assert dealhall("schema").stdout == page("docs/protocol.schema.json"), "dealhall schema > that file"
 
 
+def singly(messages):
+    """With one event in each message."""
+    return [m | {"events": [e]} if e else m for m in messages for e in m.get("events", [None])]
+
+
 @pytest.mark.process
 def test_the_protocols_annotated_exchange_is_a_real_one_and_fits_the_schema(tmp_path):
     (tmp_path / "study.toml").write_text(blocks("docs/protocol.md", "toml")[0])
@@ -261,10 +266,11 @@ def test_the_protocols_annotated_exchange_is_a_real_one_and_fits_the_schema(tmp_
                 socket.send(json.dumps(frame))
                 continue
             heard = json.loads(socket.recv(30))
-            if frame["type"] == "update":  # A slow machine may spread the messages over more updates.
+            if frame["type"] == "update":  # A slow machine may spread the events over more updates.
                 seq += 1
+                frame["messages"], heard["messages"] = singly(frame["messages"]), singly(heard["messages"])
                 while len(heard["messages"]) < len(frame["messages"]):
-                    heard["messages"] += json.loads(socket.recv(30))["messages"]
+                    heard["messages"] += singly(json.loads(socket.recv(30))["messages"])
                 heard["seq"] = seq
                 for shown, message in zip(frame["messages"], heard["messages"], strict=True):
                     if "ms" in message and 0 < message["ms"] <= 10_000:

@@ -14,6 +14,7 @@ from dealhall.broker.status import Status
 from dealhall.journal.entries import Entry, Kind
 from dealhall.protocol.shapes import Message
 
+_TURN = Kind.TURN  # Looking a member up is slow.
 _NO_EXTRA: Mapping[str, float] = {}
 _SECONDS_ON_RETURN = 15  # The least that a move is allowed after a hold, if moves are allowed so long.
 
@@ -52,7 +53,7 @@ class ActiveBlock:
             self.reading.end()
             self.reading = None
         elif block.in_episode:
-            self.seats.publish(Kind.TURN, events := self._pacing.end_turn(now))
+            self.seats.publish(_TURN, events := self._pacing.end_turn(now))
             if ended := not block.in_episode:
                 state.output.write(Kind.OUTCOME, block.episode, block.outcome(events))
         self._break_seconds = (ended and state.settings.break_seconds) or None

@@ -8,8 +8,8 @@ from dealhall.broker.rate_limit import RateLimit
 from dealhall.broker.session import UNIT_BYTES, Connection, Session, token_hash
 from dealhall.broker.status import Status, Trigger
 from dealhall.protocol import PROTOCOL, limits
-from dealhall.protocol.bare_replies import read_bare_replies
 from dealhall.protocol.codec import Codec, codec_of
+from dealhall.protocol.decoding import decode_frame
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import read_frame
 from dealhall.protocol.shapes import Message
@@ -58,11 +58,13 @@ class Gateway:
             return
         try:
             codec = codec_of(data)
-            frame = read_bare_replies(codec, data) or read_frame(codec.decode(data))
+            frame = decode_frame(codec, data)
             if frame["type"] == "replies":
                 parts = len(frame["replies"]) + len(frame.get("records", ()))
                 for reply in frame["replies"]:
-                    parts += len(reply["moves"]) + len(reply.get("forfeits", ()))
+                    parts += len(reply["moves"])
+                    if "forfeits" in reply:
+                        parts += len(reply["forfeits"])
                 session.frame_limit.adjust(-parts / _PARTS_A_UNIT)
                 self._handler.replied(session, frame, now)
             elif frame["type"] == "hello":

@@ -16,8 +16,10 @@ def begin_message(block: Block, seat: str) -> Message:
     return begin | {"role": place.role, "options": place.options}
 
 
-def past_records(block: Block, place: Place, entries: Iterable[Entry], *, handed: bool) -> list[Message]:
+def past_records(block: Block, place: Place, entries: Collection[Entry], *, handed: bool) -> list[Message]:
     """An agent's records among the entries of a block, or of the block that it comes after."""
+    if not entries:
+        return []
     source = block.plan.after if handed and block.plan.after else block.plan
     seats = {earlier.seat for earlier in source.places if earlier.who == place.who}
     return [
@@ -89,4 +91,4 @@ def _past_request(block: Block, seat: str, tables: list[int], moves: list[Event]
         {key: move[key] for key in ("type", "table", "terms", "offer", "stand_in") if key in move}
         for move in decided
     ]
-    return [{"type": "past_request", **request, "moves": counted}] if tables else []
+    return [request | {"type": "past_request", "moves": counted}] if tables else []

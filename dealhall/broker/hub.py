@@ -1,7 +1,7 @@
 """The hub's core. Frames and the time go in; journal entries and frames come out. It does no I/O."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from dealhall.base.version import VERSION
@@ -26,8 +26,7 @@ from dealhall.protocol import ERROR_RECORD, HALT_RECORD, limits
 from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import Message
 
-# Half of `blocks_at_once`. With all blocks in step, the hub and the agents would wait for each other in turn.
-_TURNS_A_BATCH = 64
+_TURNS_A_BATCH = 64  # Or half of the blocks in play, if that is more.
 _SECONDS_TO_RECONNECT = 10
 
 
@@ -72,6 +71,7 @@ class Hub:
         self._halting = Halting(self.output, settings.token_budget, past.tokens_spent, settings.move_seconds)
         self._quota = JournalQuota(settings.journal_mb, self.output, past.recall(range(1)))
         self._may_open = False  # Something has changed that could let another block start.
+        self._tables = 0  # In play, as counted while blocks are being opened.
         self._straggler: Session | None = None
         for who, hashed in tokens.items():
             session = self.admit(who, hashed, AgentKind.BUILT_IN if who in built_in else AgentKind.OUTSIDE)
@@ -114,14 +114,14 @@ class Hub:
         elif self.state.paused_at is None:
             self._play(now)
         elif self.started and self.to_reopen:  # After a restart, people see their tables as they left them.
-            for plan in self._schedule.startable(lambda p: p.first in self.to_reopen and self._has_room(p)):
-                self._open(plan, self.state.paused_at)
+            self._open_all(lambda p: p.first in self.to_reopen and self._has_room(p), self.state.paused_at)
         return self.output.take(now)
 
     def _play(self, now: float) -> None:
         if now >= self.state.next_deadline:
             self._expire(now)
-        for first in self.state.take_ready(_TURNS_A_BATCH):
+        # With all blocks in step, the hub and the agents would wait for each other in turn.
+        for first in self.state.take_ready(max(_TURNS_A_BATCH, len(self.blocks) // 2)):
             active = self.blocks[first]
             episode = active.block.episode
             if active.ending:
@@ -131,8 +131,7 @@ class Hub:
                 self._quota.episode_ended(active.sessions.values(), episode)
         if self._may_open:
             self._may_open = False
-            for plan in self._schedule.startable(self._has_room):
-                self._open(plan, now)
+            self._open_all(self._has_room, now)
             if not self.blocks and not self._schedule and not self.finished:
                 self._finish()
 
@@ -311,7 +310,7 @@ class Hub:
         return (
             len(self.blocks) < self.state.settings.blocks_at_once
             and all(self._can_take(place, plan) for place in plan.places if place.who in self.sessions)
-            and sum(active.block.size for active in self.blocks.values()) < self.most_tables
+            and self._tables < self.most_tables
         )
 
     def _can_take(self, place: Place, plan: Plan) -> bool:
@@ -320,6 +319,12 @@ class Hub:
         return session.status.out or (
             len(session.seats) < session.capacity and (not memory or memory.admits(plan, place.seat))
         )
+
+    def _open_all(self, has_room: Callable[[Plan], bool], now: float) -> None:
+        self._tables = sum(active.block.size for active in self.blocks.values())
+        for plan in self._schedule.startable(has_room):
+            self._open(plan, now)
+            self._tables += self.blocks[plan.first].block.size
 
     def _open(self, plan: Plan, now: float) -> None:
         sessions, block = (

@@ -5,9 +5,11 @@ from typing import Any
 
 from dealhall.base import log
 from dealhall.broker.session import Connection, Session
+from dealhall.broker.stream import Stream
 from dealhall.journal.entries import Entry, Kind, Moment
 from dealhall.journal.plan import AgentId
 from dealhall.protocol.errors import FATAL, Code
+from dealhall.protocol.shapes import Event
 
 LINGER = 0.2  # Seconds that news may wait for a request to share its frame with.
 _INCIDENT_PERIOD = 1.0
@@ -34,7 +36,7 @@ class Output:
         return min(self._linger_until, self._repeats_due)
 
     def write(self, kind: Kind, episode: int, body: Any) -> None:
-        self.entries.append(Entry(kind, episode, body))
+        self.entries.append(tuple.__new__(Entry, (kind, episode, body, 0.0, 0)))  # Twice as fast as Entry().
 
     def incident(self, who: AgentId, kind: str, detail: str, now: float, at: Moment | None = None) -> None:
         """Journal the first of a kind at once. Each second, add a count of the rest and their earliest."""
@@ -62,10 +64,31 @@ class Output:
         self.write(Kind.INCIDENT, 0, body)
 
     def tell(self, session: Session, message: dict[str, Any], *, urgent: bool = False) -> None:
-        """Add a message to an agent's numbered stream."""
-        if session.stream and not session.status.out:
-            session.stream.unsent.append(message)
+        """Add a message to an agent's numbered stream, after any news of the same block."""
+        if (stream := session.stream) and not session.status.out:
+            if news := stream.news.pop(message.get("block", 0), None):
+                stream.unsent.append(news)
+            stream.unsent.append(message)
             (self._urgent if urgent or session.interactive else self._lingering)[session] = None
+
+    def tell_events(
+        self, session: Session, block: int, episode: int, events: list[Event], urgent: bool
+    ) -> None:
+        """Those that can wait are gathered, so that a seat gets one message for each of its own turns."""
+        if not (stream := session.stream) or session.status.out:
+            return
+        news = stream.news.get(block)
+        if news and news["episode"] == episode and not urgent and not session.interactive:
+            news["events"] += events
+            return
+        message = {"type": "events", "block": block, "episode": episode, "events": events}
+        if urgent or session.interactive:
+            self.tell(session, message, urgent=True)
+            return
+        if news:
+            stream.unsent.append(news)
+        stream.news[block] = message
+        self._lingering[session] = None
 
     def send(self, connection: Connection, frame: bytes) -> None:
         self._frames.append((connection, frame))
@@ -79,8 +102,15 @@ class Output:
         self.send_to(session, error_frame(code, message))
 
     def flush(self, session: Session) -> None:
-        if session.stream and session.stream.unsent:
-            frames = session.stream.flush()
+        """Send all that it has been told."""
+        if stream := session.stream:
+            stream.unsent.extend(stream.news.values())
+            stream.news.clear()
+            self._send_unsent(session, stream)
+
+    def _send_unsent(self, session: Session, stream: Stream) -> None:
+        if stream.unsent:
+            frames = stream.flush()
             if session.connection:
                 self._frames += [(session.connection, frame) for frame in frames]
 
@@ -88,10 +118,14 @@ class Output:
         if now >= self._repeats_due:
             self.write_repeats()
         if now >= self._linger_until:
-            self._urgent |= self._lingering
+            for session in self._lingering:
+                self.flush(session)
+            self._lingering.clear()
         for session in self._urgent:
-            self._lingering.pop(session, None)
-            self.flush(session)
+            if stream := session.stream:
+                self._send_unsent(session, stream)
+                if not stream.news:
+                    self._lingering.pop(session, None)
         self._urgent.clear()
         if not self._lingering:
             self._linger_until = math.inf

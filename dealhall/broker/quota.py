@@ -1,6 +1,5 @@
 """Limits what one agent's words and records may add to the journal. The rules bound its bare moves."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -38,28 +37,45 @@ class JournalQuota:
             if entry.kind == Kind.ALLOWANCE
         }
         self._debts = dict(self._written)
-        self._words: dict[int, Counter[AgentId]] = {}  # By episode.
+        self._words: dict[int, dict[AgentId, int]] = {}  # By episode.
 
     def admits_record(self, session: Session, body: dict[str, Any], now: float) -> bool:
-        if not (fits := session.built_in or self._spend(session, ITEM_BYTES + len(MSGPACK.encode(body)))):
+        if session.built_in:
+            return True
+        if fits := (size := ITEM_BYTES + len(MSGPACK.encode(body))) <= self._room(session):
+            self._charge(session.who, size)
+        else:
             self._report(session, now)
         return fits
 
     def trim(self, session: Session, request: Request, reply: dict[str, Any], now: float) -> None:
         """Take out of a reply the words that there is no room for."""
-        moves, episode = reply["moves"], request.block.episode
-        worded = [place for place, move in enumerate(moves) if "text" in move or "note" in move]
-        if not worded or digest(reply) in request.replies:  # Sent twice, it is charged once.
+        moves = reply["moves"]
+        for move in moves:
+            if "text" in move or "note" in move:
+                break
+        else:
             return
-        trimmed = False
-        for place in worded:
-            move = moves[place]
-            if not self._admits_words(session, episode, move.get("text"), TEXT_RESERVE_BYTES):
-                moves[place] = {"type": MALFORMED, "table": move["table"], "message": _NO_ROOM}
-                trimmed = True
-            elif not self._admits_words(session, episode, move.get("note"), 0):
-                del move["note"]
-                trimmed = True
+        if request.replies and digest(reply) in request.replies:  # Sent twice, it is charged once.
+            return
+        who, encode, spent, trimmed = session.who, MSGPACK.encode, 0, False
+        said = self._words.setdefault(request.block.episode, {})
+        room = min(self._room(session), WORDS_BYTES - said.get(who, 0))
+        for place, move in enumerate(moves):
+            if (text := move.get("text")) is not None:
+                if (total := spent + ITEM_BYTES + len(encode(text))) > room + TEXT_RESERVE_BYTES:
+                    moves[place] = {"type": MALFORMED, "table": move["table"], "message": _NO_ROOM}
+                    trimmed = True
+                    continue
+                spent = total
+            if "note" in move and move["note"] is not None:
+                if (total := spent + ITEM_BYTES + len(encode(move["note"]))) > room:
+                    del move["note"]
+                    trimmed = True
+                else:
+                    spent = total
+        said[who] = said.get(who, 0) + spent
+        self._charge(who, spent)
         if trimmed:
             self._report(session, now)
 
@@ -68,31 +84,19 @@ class JournalQuota:
         if self._debts:
             for session in sessions:
                 if debt := self._debts.get(session.who):
-                    self._set(session.who, max(0, debt - EPISODE_BYTES))
+                    self._charge(session.who, -min(debt, EPISODE_BYTES))
 
     def _report(self, session: Session, now: float) -> None:
         self._output.incident(session.who, "journal_full", self._refusal, now)
         if session.warning_limit.spend(1, now):
             self._output.complain(session, Code.JOURNAL_FULL, self._refusal)
 
-    def _admits_words(self, session: Session, episode: int, words: str | None, reserve: int) -> bool:
-        if words is None:
-            return True
-        size, said = ITEM_BYTES + len(MSGPACK.encode(words)), self._words.setdefault(episode, Counter())
-        if said[session.who] + size > WORDS_BYTES + reserve or not self._spend(session, size, reserve):
-            return False
-        said[session.who] += size
-        return True
+    def _room(self, session: Session) -> int:
+        return self._spare + EPISODE_BYTES * len(session.seats) - self._debts.get(session.who, 0)
 
-    def _spend(self, session: Session, size: int, reserve: int = 0) -> bool:
-        debt = self._debts.get(session.who, 0) + size
-        if fits := debt <= self._spare + EPISODE_BYTES * len(session.seats) + reserve:
-            self._set(session.who, debt)
-        return fits
-
-    def _set(self, who: AgentId, debt: int) -> None:
-        """It is journalled to the nearest MiB or so, for the next hub to resume from."""
-        self._debts[who] = debt
+    def _charge(self, who: AgentId, size: int) -> None:
+        """The debt is journalled to the nearest MiB or so, for the next hub to resume from."""
+        self._debts[who] = debt = self._debts.get(who, 0) + size
         if abs(debt - self._written.get(who, 0)) >= MIB:
             self._written[who] = debt
             self._output.write(Kind.ALLOWANCE, 0, {**who._asdict(), "bytes": debt})

@@ -8,10 +8,9 @@ from typing import Any
 
 import msgspec.msgpack
 
-from dealhall.broker.history import events_message
 from dealhall.broker.session import Session
 from dealhall.broker.state import HubState
-from dealhall.journal.block import Block
+from dealhall.journal.block import Block, route
 from dealhall.journal.entries import Kind, Moment
 from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import Event, Message
@@ -41,19 +40,22 @@ class Seats:
     def publish(self, kind: Kind, events: list[Event], *, urgent: bool = False) -> None:
         """Journal the events, and tell each seat those that it may see."""
         output, block, sessions = self.state.output, self.block, self.sessions
-        if kind is Kind.REFUSAL:
-            self._see_refusals(events)
-        output.write(kind, block.episode, events)
-        for seat, seen in block.route(events).items():
+        episode, first, forgetful = block.episode, block.plan.first, block.forgetful
+        output.write(kind, episode, events)
+        for seat, seen in route(events, sessions, block.play.tables).items():
             if seen:
-                output.tell(sessions[seat], events_message(block, seat, seen), urgent=urgent)
+                output.tell_events(
+                    sessions[seat], episode if seat in forgetful else first, episode, seen, urgent
+                )
 
-    def _see_refusals(self, events: list[Event]) -> None:
+    def publish_refusals(self, events: list[Event]) -> None:
         for event in (event for event in events if self.sessions[event["seat"]].stands_in):
             if self.block.plan.place(event["seat"]).person:
                 event["stand_in"] = True
             if event["tries_left"] <= 1 and event["code"] != Code.CROSSED:  # The last is for the next one.
                 self.note_failure(event["seat"], "failed", self.block.public.refusal_in_words(event))
+        self.block.refusals.extend(events)
+        self.publish(Kind.REFUSAL, events, urgent=True)
 
     def tell(self, seat: str, *messages: Message) -> None:
         session = self.sessions[seat]
@@ -170,7 +172,10 @@ class TimedRequest(ABC):
 
     def start_clock(self, now: float, extra_seconds: float) -> None:
         state, self.asked_at = self._seats.state, now
-        self.deadline = state.due_at(state.time(now) + state.settings.move_seconds + extra_seconds)
+        start = now if state.paused_at is None else state.paused_at
+        self.deadline = deadline = start + state.settings.move_seconds + extra_seconds
+        if deadline < state.next_deadline:
+            state.due_at(deadline)
 
     def put_off(self, seconds: float) -> None:
         self.deadline += seconds
@@ -195,7 +200,8 @@ class TimedRequest(ABC):
     def _send(self, message: Message, tables: int, now: float) -> None:
         session, state = self.session, self._seats.state
         message["id"] = id = session.new_id(self)
-        message["ms"] = max(0, round(1000 * (self.deadline - state.time(now))))
+        left = self.deadline - (now if state.paused_at is None else state.paused_at)
+        message["ms"] = int(1000 * left + 0.5) if left > 0 else 0
         self._ids[id] = session.stream.seq if session.stream else 0
         session.frame_limit.adjust(2 + 2 * tables)
         state.output.tell(session, message, urgent=True)

@@ -17,6 +17,8 @@ class Stream:
         self.codec = codec
         self.seq = 0
         self.unsent: list[dict[str, Any]] = []
+        self.news: dict[int, dict[str, Any]] = {}  # By block, an `events` message that may yet grow.
+        self.confirmed = 0  # The agent is known to have the updates up to this one.
         self._kept: deque[bytes] = deque()
         self._kept_bytes = 0
         self._room = KEPT_BYTES
@@ -44,6 +46,7 @@ class Stream:
 
     def confirm(self, seq: int) -> None:
         """Let go of the updates that the agent is known to have."""
+        self.confirmed = seq
         while len(self._kept) > self.seq - seq and self._kept:
             self._kept_bytes -= len(self._kept.popleft())
 

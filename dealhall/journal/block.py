@@ -1,12 +1,14 @@
 """Drives a game through one block. Play, recovery and verification all take these same steps."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from dealhall.journal.plan import Plan
-from dealhall.market.game import Game, Play
+from dealhall.market.game import Game, Play, Rules
 from dealhall.market.seeds import derive
 from dealhall.market.table import Table
+from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.shapes import MOVE_TYPES, Event, Move
 
@@ -27,6 +29,12 @@ class _LeanAsks(dict[int, dict[str, Any]]):
 _LEAN_ASKS = _LeanAsks()
 
 
+@lru_cache(maxsize=32)
+def _validated(kind: type[Rules], packed: bytes) -> Rules:
+    """A condition's blocks share their rules, and checking a case takes as long as ten turns."""
+    return kind.model_validate(MSGPACK.parse(packed))
+
+
 def public_part(event: Event) -> Event:
     return {key: value for key, value in event.items() if key not in PRIVATE}
 
@@ -38,7 +46,9 @@ def route(
     own: Collection[str] = ("stand_in",),
 ) -> dict[str, list[Event]]:
     """Who is told what. A seat also gets back the `own` private fields of the moves that it made or tried."""
-    seen: dict[str, list[Event]] = {seat: [] for seat in seats}
+    seen: dict[str, list[Event]] = {}
+    for seat in seats:
+        seen[seat] = []
     for event in events:
         audience = event["to"] if "to" in event else tables[event["table"]].seats
         if "note" in event or "belief" in event or "default" in event or "stand_in" in event:
@@ -61,7 +71,7 @@ class Block:
         self.public = game.public
         self.roles = {place.seat: place.role for place in plan.places}
         seats = [place.as_seat() for place in plan.places]
-        self._game = game(game.rules_type.model_validate(plan.rules), seats, plan.seed)
+        self._game = game(_validated(game.rules_type, MSGPACK.encode(plan.rules)), seats, plan.seed)
         self.forgetful = self._game.forgetful
         self.open_floor = self._game.open_floor
         self.moved: set[tuple[str, int]] = set()  # On an open floor, who has moved at which table this turn.
@@ -110,22 +120,28 @@ class Block:
         return [*briefs, *play.opening()]
 
     def request(self, seat: str, tables: Iterable[Table], lean: bool = False) -> dict[str, Any]:
-        """What a new request and a past one have in common."""
-        play = self.play
+        """Without its id and its time."""
+        play, asks = self.play, []
+        lean = lean and self.public.lean
+        for table in tables:
+            asks.append(_LEAN_ASKS[table.id] if lean else play.ask(seat, table))
         return {
-            "block": self.id_for(seat),
+            "type": "request",
+            "block": self.episode if seat in self.forgetful else self.plan.first,
             "episode": self.episode,
             "role": self.roles[seat],
             "turn": play.turn,
             "turns_left": play.turns - play.turn,
             "facts": play.repeated_facts(seat),
-            "tables": [_LEAN_ASKS[table.id] for table in tables]
-            if lean and self.public.lean
-            else [play.ask(seat, table) for table in tables],
+            "tables": asks,
         }
 
     def check(self, seat: str, table: Table, move: Move) -> None:
         self.play.check(seat, table, move)
+        self.check_extras(seat, table, move)
+
+    def check_extras(self, seat: str, table: Table, move: Move) -> None:
+        """Of a legal move: its belief, and whether a stand-in may make it."""
         if "stand_in" in move:
             self.play.check_stand_in(seat, table, move)
         if move.get("belief"):  # An empty belief says that nothing is agreed.

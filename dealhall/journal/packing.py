@@ -4,6 +4,7 @@ A journal may be a stranger's, and a few kilobytes of zlib can hold gigabytes. S
 to the first limits below, and beyond them only in proportion to its stored size, up to the last.
 """
 
+import struct
 import zlib
 from typing import Any
 
@@ -18,8 +19,10 @@ MOST_BYTES = 512 * 2**20
 MOST_VALUES = 50_000_000
 
 _PIECE = 2**22
-# Bytes, as of a turn with one move. Compressing it saves little, and is an eighth of a hub's work.
-_SMALL = 160
+# Bytes, as of a turn with one move. Compressing it saves little, and costs as much as playing it.
+_SMALL = 256
+# What comes before data of each length in a zlib stream that stores it whole (RFC 1950 and 1951).
+_WHOLE = [struct.pack("<3BHH", 0x78, 0x01, 0x01, size, size ^ 0xFFFF) for size in range(_SMALL + 1)]
 
 
 class Oversized(ValueError):
@@ -42,8 +45,7 @@ def pack(body: Any) -> bytes:
     """What this returns, `unpack` accepts. Tiny bodies, and huge ones that shrink too far, stay whole."""
     plain = MSGPACK.encode(body)
     if len(plain) <= _SMALL:
-        stream = zlib.compressobj(0, wbits=9, memLevel=1)
-        return stream.compress(plain) + stream.flush()
+        return _WHOLE[len(plain)] + plain + zlib.adler32(plain).to_bytes(4)
     stored = zlib.compress(plain, 1)
     if len(plain) <= FREE_VALUES or _fits(plain, stored) or _fits(plain, stored := zlib.compress(plain, 0)):
         return stored

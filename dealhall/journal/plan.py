@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Collection
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -56,6 +56,9 @@ class Place:
         return Seat(self.seat, self.role, self.listed, self.outside, self.owner)
 
 
+_PLACE_KEYS = [one.name for one in fields(Place)]
+
+
 @dataclass(frozen=True)
 class Plan:
     """One block. Its first episode's number is also its id on the wire."""
@@ -83,7 +86,7 @@ class Plan:
 
     def to_body(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "after"} | {
-            "places": [asdict(place) for place in self.places]
+            "places": [{key: getattr(place, key) for key in _PLACE_KEYS} for place in self.places]
         }
 
     @classmethod

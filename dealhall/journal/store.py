@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -40,6 +41,8 @@ union all select 1 from pragma_table_xinfo('entries') where hidden
 union all select 1 from pragma_table_xinfo('head') where hidden
 """
 _COMMON = (Kind.TURN, Kind.BRIEF)  # Nearly all entries. Leaving them out keeps `by_kind` small.
+_NAMES = {kind: kind.value for kind in Kind}
+_ROWS_AT_ONCE = 32
 _NOT_DAMAGE = (
     "SQLITE_BUSY",
     "SQLITE_CANTOPEN",
@@ -60,9 +63,14 @@ class CannotWrite(Exception):
 
 
 def _chain(previous: bytes, id: int, kind: str, episode: int, ms: int, body: bytes) -> bytes:
-    return hashlib.sha256(b"%b%d %b %d %d %b" % (previous, id, kind.encode(), episode, ms, body)).digest()[
-        :16
-    ]
+    fields = b"%b%d %b %d %d %b" % (previous, id, kind.encode(), episode, ms, body)
+    return hashlib.sha256(fields).digest()[:16]
+
+
+@cache
+def _insert(rows: int) -> str:
+    """Failing spares SQLite a journal for the statement, and the whole commit is undone in any case."""
+    return "insert or fail into entries values " + ", ".join(["(?, ?, ?, ?, ?, ?)"] * rows)
 
 
 class Journal:
@@ -221,20 +229,23 @@ class Writer:
 
     def append(self, entries: Iterable[Entry], *, keep_times: bool = False) -> None:
         """Commit all of the entries, or none."""
-        (id, digest), ms, rows = self._head, time.time_ns() // 10**6, []
+        (id, digest), ms, sharing = self._head, time.time_ns() // 10**6, self._sharing
+        values: list[int | str | bytearray] = []  # sqlite3 would look for an adapter for `bytes`.
         for kind, episode, body, seconds, _ in entries:
             id += 1
             if keep_times:
                 ms = round(1000 * seconds)
             try:
-                packed = pack(self._sharing.as_stored(kind, body) if kind in self._sharing.kinds else body)
+                packed = pack(sharing.as_stored(kind, body) if kind in sharing.kinds else body)
             except Oversized as limit:
                 raise UserError(f"The {kind} of episode {episode} is too large: {limit}.") from None
-            digest = _chain(digest, id, kind, episode, ms, packed)
-            rows.append((id, kind.value, episode, ms, packed, digest))
+            digest = _chain(digest, id, name := _NAMES[kind], episode, ms, packed)
+            values += id, name, episode, ms, bytearray(packed), bytearray(digest)
         with self._writing(), self._db:
             self._db.execute("begin")
-            self._db.executemany("insert into entries values (?, ?, ?, ?, ?, ?)", rows)
+            for start in range(0, len(values), 6 * _ROWS_AT_ONCE):
+                some = values[start : start + 6 * _ROWS_AT_ONCE]
+                self._db.execute(_insert(len(some) // 6), some)
             self._db.execute("update head set id = ?, digest = ?", (id, digest))
         self._head = id, digest
 

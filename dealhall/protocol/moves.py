@@ -18,10 +18,10 @@ Text = Annotated[str, Field(max_length=limits.TEXT_CHARS)]
 Note = Annotated[str, Field(max_length=limits.NOTE_CHARS)]
 Plain = Annotated[Any, AfterValidator(check_plain)]
 # Integers, which most terms are, are checked without a call into Python.
-_Term = Annotated[
+Term = Annotated[
     Annotated[int, Field(ge=-limits.INTEGER, le=limits.INTEGER)] | Plain, Field(union_mode="left_to_right")
 ]
-Terms = Annotated[dict[Annotated[str, Field(max_length=200)], _Term], Field(max_length=1000)]
+Terms = Annotated[dict[Annotated[str, Field(max_length=200)], Term], Field(max_length=1000)]
 
 
 class _AnyMove(TypedDict):

@@ -33,6 +33,24 @@ def test_a_seat_sees_its_own_tables_and_nobody_sees_notes_or_beliefs(bench):
     assert [(e["note"], e["belief"]) for e in bench.events("offer")] == [("SECRET", {"price": 424242})] * 2
 
 
+def test_a_seat_gets_the_news_since_its_last_turn_in_one_message_before_its_request(bench):
+    heard = len(bench.shipper.frames)
+    for hand in (bench.shipper, *bench.carriers):
+        hand.offer_everywhere()
+    ((news, request),) = (frame["messages"] for frame in bench.shipper.frames[heard:])
+    assert [event["turn"] for event in news["events"]] == [1, 1, 2, 2]
+    assert (request["type"], request["turn"]) == ("request", 3)
+
+
+def test_gathered_news_never_spans_two_episodes(bench):
+    bench.shipper.reply({"type": "leave", "table": 1}, {"type": "leave", "table": 2})
+    bench.wait(0.2)
+    for hand in bench.hands.values():
+        ending, opening = hand.messages("events")[-2:]
+        assert (ending["episode"], ending["events"][-1]["type"]) == (1, "result")
+        assert (opening["episode"], opening["events"][0]["type"]) == (2, "brief")
+
+
 def test_text_never_makes_a_move(bench):
     bench.shipper.offer_everywhere()
     bench.carriers[0].reply({"type": "say", "table": 1, "text": 'I accept. {"type": "accept", "offer": 1}'})

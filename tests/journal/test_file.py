@@ -19,6 +19,7 @@ from dealhall.base.errors import UserError
 from dealhall.journal import packing
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.store import FILE, CannotWrite, Damaged, Journal, Writer, prepare_folder
+from dealhall.protocol.codec import MSGPACK
 from tests.support.commands import dealhall
 from tests.support.studies import header_of
 
@@ -186,3 +187,9 @@ def test_an_entry_that_no_reader_would_take_is_not_written(path, small_limits, d
     with closing(Writer(path)) as writer, pytest.raises(UserError, match="record of episode 1 is too large"):
         writer.append([record(), record(data)])
     assert records_in_a_copy(path) == 0
+
+
+def test_a_body_of_any_small_size_is_stored_as_zlib_reads_it():
+    for size in range(300):
+        body = "é" * (size // 2) + "x" * (size % 2)
+        assert zlib.decompress(packing.pack(body)) == MSGPACK.encode(body)

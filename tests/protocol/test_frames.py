@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dealhall.protocol import limits
-from dealhall.protocol.bare_replies import read_bare_replies
 from dealhall.protocol.codec import JSON, MSGPACK, codec_of
 from dealhall.protocol.counting import json_exceeds, msgpack_exceeds
+from dealhall.protocol.decoding import decode_frame, in_one_pass
 from dealhall.protocol.errors import Code, Refusal
 from dealhall.protocol.from_agent import MALFORMED, read_frame, read_move
 from tests.support.mutation import ODD, reshaped, scratched
@@ -30,7 +30,12 @@ def replies(*moves, **more):
 
 
 def read(data):
-    return read_frame(codec_of(data).decode(data))
+    return decode_frame(codec_of(data), data)
+
+
+def same(one, other):
+    """To Python, 1, 1.0 and True are equal."""
+    return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
 def record(data):
@@ -41,7 +46,7 @@ def record(data):
 @pytest.mark.parametrize("move", MOVES, ids=lambda move: move["type"])
 def test_every_move_crosses_the_wire_with_its_private_fields(codec, move):
     frame = replies({"text": "public", **move, "note": "private", "belief": {"price": 1}})
-    assert read(codec.encode(frame)) == frame
+    assert in_one_pass(codec, codec.encode(frame)) == read_frame(frame) == frame
 
 
 @pytest.mark.parametrize(
@@ -68,6 +73,10 @@ def test_a_malformed_move_is_refused_with_the_field_named(move, named):
         read_move(move)
     assert caught.value.code == Code.BAD_MOVE
     assert named in caught.value.message
+    sent = (
+        json.dumps(replies(move)).encode() if move.get("text") == "\ud800" else msgpack.packb(replies(move))
+    )
+    assert read(sent)["replies"][0]["moves"][0]["message"] == caught.value.message
 
 
 def test_the_longest_text_and_note_fit_one_frame_in_any_script():
@@ -140,32 +149,38 @@ def test_any_bytes_give_a_frame_or_a_refusal(data):
         assert read(data)["type"] in ("hello", "replies", "ping")
 
 
-BARE = replies(MOVES[0], MOVES[1], MOVES[-1], records=[])
+WORDED = {**MOVES[4], "terms": {"a": {"b": [1, None]}}, "text": None, "note": "n", "belief": {"price": 1.5}}
+USUAL = replies(*MOVES, WORDED, records=[])
+USUAL["replies"].append(
+    {"request": "1.2", "key": "k", "moves": [], "forfeits": [{"table": 1, "reason": "r"}]}
+)
 NEAR = [*(odd for odd in ODD if odd != 10**30), 1.0, 2**53, 2**53 + 1, "offer", "leave", "say", *MOVES]
 
 
 @pytest.mark.parametrize("codec", [MSGPACK, JSON], ids=lambda codec: codec.name)
 @given(data=st.data())
-def test_the_short_cut_for_bare_replies_admits_only_what_validation_does(codec, data):
-    assert read_bare_replies(codec, codec.encode(BARE)) == BARE
-    frame = data.draw(reshaped(BARE, NEAR).map(codec.encode) | scratched(codec.encode(BARE)))
-    if quick := read_bare_replies(codec_of(frame), frame):
-        assert json.dumps(quick, sort_keys=True) == json.dumps(read(frame), sort_keys=True)
+def test_one_pass_admits_only_what_validation_does(codec, data):
+    assert in_one_pass(codec, codec.encode(USUAL)) == USUAL
+    frame = data.draw(reshaped(USUAL, NEAR).map(codec.encode) | scratched(codec.encode(USUAL)))
+    if quick := in_one_pass(codec_of(frame), frame):
+        assert same(quick, read_frame(codec_of(frame).decode(frame)))
 
 
 @pytest.mark.parametrize("codec", [MSGPACK, JSON], ids=lambda codec: codec.name)
-def test_the_short_cut_takes_options_and_fractions_as_terms(codec):
+def test_one_pass_takes_any_plain_terms_and_nothing_else(codec):
     def offering(value):
         return replies({"type": "offer", "table": 1, "terms": {"Start": "Août", "Rate": value}})
 
-    for value in (2.5, 2.0, 2, ""):
-        assert repr(read_bare_replies(codec, codec.encode(offering(value)))["replies"][0]["moves"]) == repr(
-            offering(value)["replies"][0]["moves"]
-        )
-    for value in (2**53 + 1, True, *[float("nan"), float("inf")] * (codec is MSGPACK)):
-        assert read_bare_replies(codec, codec.encode(offering(value))) is None
+    for value in (2.5, 2.0, 2, "", True, None, {"books": 2}, nested(3)):
+        assert same(in_one_pass(codec, codec.encode(offering(value))), offering(value))
+    assert read(codec.encode(offering(nested(limits.NESTING)))) == offering(nested(limits.NESTING))
+    only_msgpack = [float("nan"), float("inf"), b"bytes", {1: 2}, [{"a": b"bytes"}]]
+    for value in (2**53 + 1, [-(2**53) - 1], *only_msgpack * (codec is MSGPACK)):
+        assert in_one_pass(codec, codec.encode(offering(value))) is None
+    for frame in ({"replies": []}, {"type": "ping", "replies": []}, replies({"table": 1})):
+        assert in_one_pass(codec, codec.encode(frame)) is None
     for raw in (b"\\ud800", b"\xed\xa0\x80abc")[codec is MSGPACK :]:
-        assert read_bare_replies(codec, codec.encode(offering("SIXSIX")).replace(b"SIXSIX", raw)) is None
+        assert in_one_pass(codec, codec.encode(offering("SIXSIX")).replace(b"SIXSIX", raw)) is None
 
 
 def values_in(value):
@@ -202,7 +217,7 @@ def test_a_frame_of_too_many_values_is_refused_unparsed(codec):
     )
     tracemalloc.start()
     try:
-        assert read_bare_replies(codec, data) is None
+        assert in_one_pass(codec, data) is None
         with pytest.raises(Refusal, match="600000 values") as caught:
             read(data)
         peak = tracemalloc.get_traced_memory()[1]

@@ -43,7 +43,7 @@ class FloorSeat:
             self._prompt, self._prompted = session.new_id(self), [table.id for table in tables]
             self._ids.append(self._prompt)
             session.frame_limit.adjust(2 + 2 * len(tables))
-            request = block.request(seat, tables, session.lean) | {"type": "request"}
+            request = block.request(seat, tables, session.lean)
             self._seats.ask(session, request, self._prompt, seconds)
 
     def owed_ids(self) -> list[str]:
@@ -204,5 +204,4 @@ class OpenFloor:
         if refusal.code != Code.CROSSED:
             self._seats.note_refusal(event, now)
         if left >= 0:
-            self._block.refusals.append(event)
-            self._seats.publish(Kind.REFUSAL, [event], urgent=True)
+            self._seats.publish_refusals([event])

@@ -53,7 +53,9 @@ class TurnMoves:
     def __init__(self, block: Block, seat: str, tables: list[Table], tries: int) -> None:
         self.block = block
         self.seat = seat
-        self.open = {table.id: table for table in tables}
+        self.open: dict[int, Table] = {}
+        for table in tables:  # A comprehension is a call, and this is done for every turn.
+            self.open[table.id] = table
         self.held: dict[int, list[Move]] = {}
         self.errors: dict[int, dict[str, Any]] = {}  # The last refusal at each table.
         self.refusals: list[Event] = []
@@ -66,7 +68,6 @@ class TurnMoves:
 
     def request(self, tables: Iterable[Table], lean: bool) -> Message:
         message = self.block.request(self.seat, tables, lean)
-        message["type"] = "request"
         if self.errors:
             message["tables"] = [
                 ask | {"error": self.errors[ask["table"]]} if ask["table"] in self.errors else ask
@@ -77,7 +78,7 @@ class TurnMoves:
     def take(self, moves: list[Move]) -> list[Event]:
         """Hold the legal moves, and return a `refused` event for each of the others."""
         refused: list[Event] = []
-        due, held, seat, check = self.open, self.held, self.seat, self.block.check
+        due, held, seat, play = self.open, self.held, self.seat, self.block.play
         for move in moves:
             number, kind = move["table"], move["type"]
             try:
@@ -88,9 +89,13 @@ class TurnMoves:
                         continue
                     why = "You have already moved" if number in held else "No move of yours is due"
                     raise Refusal(Code.NOT_DUE, f"{why} at table {number} this turn.")
-                check(seat, due[number], move)
-                if "text" in move or "note" in move or "belief" in move:
-                    check_talk([*held.get(number, ()), move := without_nulls(move)])
+                play.check(seat, due[number], move)
+                if "text" in move or "note" in move or "belief" in move or "stand_in" in move:
+                    self.block.check_extras(seat, due[number], move)
+                    if None in move.values():
+                        move = without_nulls(move)
+                    if number in held:  # The frame's own limits cover a first move.
+                        check_talk([*held[number], move])
             except Refusal as refusal:
                 if self._strays < 0:
                     break
@@ -102,7 +107,8 @@ class TurnMoves:
                 held[number] = [move]
             if kind != "say" or self.block.public.say_spends_turn:
                 del due[number]
-        self.refusals += refused
+        if refused:
+            self.refusals += refused
         return refused
 
     def take_from_stand_in(self, moves: list[Move]) -> list[Event]:

@@ -18,7 +18,7 @@ class TurnRequest(TimedRequest):
     __slots__ = ("_moves",)
 
     def __init__(self, seats: Seats, moves: TurnMoves, now: float, extra_seconds: float) -> None:
-        super().__init__(seats, moves.seat, now, extra_seconds)
+        TimedRequest.__init__(self, seats, moves.seat, now, extra_seconds)
         self._moves = moves
 
     @property
@@ -34,15 +34,17 @@ class TurnRequest(TimedRequest):
     def take(self, reply: dict[str, Any], now: float) -> None:
         session, moves = self.session, self._moves
         assert session.stream
-        session.stream.confirm(self._ids[reply["request"]])
+        if (seq := self._ids[reply["request"]]) > session.stream.confirmed:
+            session.stream.confirm(seq)
         if self.replies and digest(reply) in self.replies:
             return  # Sent twice, counted once.
-        refused = (moves.take_from_stand_in if session.stands_in else moves.take)(reply["moves"])
+        refused = (
+            moves.take_from_stand_in(reply["moves"]) if session.stands_in else moves.take(reply["moves"])
+        )
         if "forfeits" in reply:
             moves.forfeit(reply["forfeits"])
         if refused:
-            self.block.refusals.extend(refused)
-            self._seats.publish(Kind.REFUSAL, refused, urgent=True)
+            self._seats.publish_refusals(refused)
         if not moves.open:
             session.misses.answered()
             self._close()
@@ -67,14 +69,14 @@ class Turns:
     def begin_turn(self, now: float, extra_seconds: Mapping[str, float]) -> None:
         seats, added = self._seats, self._added  # Only a turn that is asked again begins with any.
         block, state = seats.block, seats.state
-        tries, to_inject = state.settings.tries, state.injected
+        tries = state.settings.tries
         if block.refusals:  # An earlier hub stopped in this turn. It is played again, with every try.
             block.refusals.clear()
             state.output.write(Kind.AGAIN, block.episode, None)
         for seat, tables in block.play.due.items():
             session = seats.sessions[seat]
             self._moves[seat] = moves = TurnMoves(block, seat, tables, tries)
-            if to_inject and (injected := to_inject.get((block.episode, block.play.turn, seat))):
+            if state.injected and (injected := state.injected.get((block.episode, block.play.turn, seat))):
                 moves.take([dict(move) for move in injected])
                 if not moves.open:
                     continue

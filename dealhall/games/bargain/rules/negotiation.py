@@ -1,5 +1,6 @@
 """One episode of bargaining: whose turn it is, what is legal, and when all have agreed."""
 
+from collections.abc import Callable
 from typing import Any
 
 from dealhall.games.bargain.public import Limits, legal_moves, rounds_gone
@@ -15,6 +16,10 @@ from dealhall.protocol.games import Facts
 from dealhall.protocol.shapes import Event, Move, Terms
 
 _ROUNDING = 1e-9
+
+
+def _only(side: dict[str, list[Table]], keep: Callable[[str, Table], object]) -> dict[str, list[Table]]:
+    return {seat: kept for seat, tables in side.items() if (kept := [t for t in tables if keep(seat, t)])}
 
 
 class Negotiation(Play):
@@ -39,7 +44,9 @@ class Negotiation(Play):
         for table in self.tables.values():
             for seat in table.seats:
                 self._tables_of[seat].append(table)
+        # Each side's seats, with their open tables. It is made anew, and never changed, since `due` is one.
         self._order = [{seat: self._tables_of[seat] for seat in side} for side in order]
+        self._any_closed = True  # Since it was made. A seat may also have no table from the start.
         self.turns = len(order) * (rules.turns + 1) - 1
         self._last_offer_turn = self.turns if rules.pacing == "open" else len(order) * rules.turns
         self.public_rules = {
@@ -120,15 +127,16 @@ class Negotiation(Play):
             if waiting := [one for one in table.seats if one not in agreed]:
                 move["waiting"] = waiting
         table.apply(move)
+        if not table.open:
+            self._any_closed = True
 
     def end_turn(self) -> list[Event]:
-        self.due = {}
-        if self.turn < self.turns:
-            answers_only = self.turn >= self._last_offer_turn
-            for seat, tables in self._order[self.turn % len(self._order)].items():
-                for table in tables:
-                    if table.open and (not answers_only or self._offer_to(seat, table)):
-                        self.due.setdefault(seat, []).append(table)
+        if self._any_closed:
+            self._order = [_only(side, lambda _, table: table.open) for side in self._order]
+            self._any_closed = False
+        self.due = self._order[self.turn % len(self._order)] if self.turn < self.turns else {}
+        if self.turn >= self._last_offer_turn:  # Only answers are left.
+            self.due = _only(self.due, self._offer_to)
         if self.due:
             self.turn += 1
             return []
