@@ -1,11 +1,13 @@
 # `make run` and `make test` set up .venv themselves. They need only Python 3.11 or later.
 
-IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
-PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 python; do \
-	$$p $(IS_RECENT) 2>/dev/null && echo $$p && break; done)
+WILL_DO := -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))'
+# The system's comes first, since it is built with optimisations, which pyenv's usually lack.
+PYTHON ?= $(shell for p in /usr/bin/python3 python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$p $(WILL_DO) 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
-PYTEST := $(BIN)/python -m pytest -n logical --maxprocesses 8 --dist worksteal
+WORKERS ?= logical
+PYTEST := $(BIN)/python -m pytest -n $(WORKERS) --maxprocesses 8 --dist worksteal
 NEED ?= needs or firefox
 
 .PHONY: run test test-rest fuzz negmas showdown train models lint lint-js clean
@@ -66,7 +68,7 @@ clean:
 	rm -rf .venv .venv-negmas .venv-llama node_modules dist
 
 .venv/made:
-	@test -n "$(PYTHON)" || { echo "dealhall needs Python 3.11 or later. Name one: make PYTHON=/path/to/python"; exit 1; }
+	@test -n "$(PYTHON)" || { echo "dealhall needs Python 3.11 or later, with venv (on Debian, python3-venv). Name one: make PYTHON=/path/to/python"; exit 1; }
 	$(PYTHON) -m venv .venv
 	@touch $@
 

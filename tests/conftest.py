@@ -24,6 +24,8 @@ _MODULE_MARK = re.compile(r"^pytestmark = \[?\s*pytest\.mark\.(\w+)", re.MULTILI
 
 # The tests start hundreds of processes, which should not each compile the package.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Nor should each start a thread for every core as it loads NumPy and SciPy, only for those to spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Under nohup they would inherit a deafness to SIGHUP, which some tests send.
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
 # As the command does. Otherwise it would depend on which test first ran one.

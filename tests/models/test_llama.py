@@ -14,7 +14,7 @@ from tests.support.commands import ROOT, dealhall, rows, until
 from tests.support.games import events, records
 from tests.support.studies import write_study
 
-pytestmark = pytest.mark.model
+pytestmark = [pytest.mark.model, pytest.mark.patient]
 
 LLAMA = ROOT / ".venv-llama"
 KEY = "a-key-for-the-tests"

@@ -11,7 +11,7 @@ import pytest
 from dealhall.study.loading import load_study
 from tests.support.commands import ROOT, program
 
-pytestmark = pytest.mark.packaging
+pytestmark = [pytest.mark.packaging, pytest.mark.patient]
 
 
 def output(*command):

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.commands import ROOT, program, rows
 
-pytestmark = pytest.mark.packaging
+pytestmark = [pytest.mark.packaging, pytest.mark.patient]
 
 
 def wheel(folder):

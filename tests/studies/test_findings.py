@@ -8,7 +8,7 @@ from scipy.stats import spearmanr
 from benchmarks.published import ENGINES, PAYOFFS
 from tests.support.commands import dealhall, rows
 
-pytestmark = pytest.mark.full_size
+pytestmark = [pytest.mark.full_size, pytest.mark.patient]
 
 CONDITIONS = "balanced", "carriers_scarce", "shippers_scarce"
 
