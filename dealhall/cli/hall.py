@@ -153,9 +153,7 @@ def link(data: OwnData, database: Database = None) -> None:
 
     with look_into(data, database) as opened, opened.writing() as db:
         if revision_of(db.connection(), str(data)) != revisions()[-1]:
-            raise UserError(
-                "That hall is from an earlier release. Start it with this one, which prints a link."
-            )
+            raise UserError("That hall is from an earlier release. Start it with this one first.")
         base, secret = Home.of(db).address, owner_link(db)
     print(f"The owner signs in at {base}/join/{secret}")
     print("That link works once, for an hour. Earlier ones have stopped working.")
@@ -179,15 +177,21 @@ async def _keep_open(hall: "Hall", listen: "ListenConfig") -> None:
         secret = await asyncio.to_thread(_announce, hall, base)
         print(*(f"Note: {note}\n" for note in notes), sep="", end="")
         print(f"The hall is open at {base}")
-        print(f"The owner signs in at {base}/join/{secret}")
-        print("That link works once, for an hour. Ctrl-C stops the hall, and nothing is lost.", flush=True)
+        if secret:
+            print(f"The owner signs in at {base}/join/{secret}")
+            print("That link works once, for an hour.", end=" ")
+        else:
+            print(f"The owner signs in at {base}/sign-in")
+            print("For a forgotten password, use `dealhall hall link`.", end=" ")
+        print("Ctrl-C stops the hall, and nothing is lost.", flush=True)
         await hold_database(hall, stop)
 
 
-def _announce(hall: "Hall", base: str) -> str:
-    from dealhall.hall.accounts import owner_link
+def _announce(hall: "Hall", base: str) -> str | None:
+    """No link once the owner has a password, since whoever reads a log could then replace it."""
+    from dealhall.hall.accounts import owner_has_password, owner_link
     from dealhall.hall.tables import Home
 
     with hall.database.opening(), hall.writing() as db:
         Home.of(db).address = base
-        return owner_link(db)
+        return None if owner_has_password(db) else owner_link(db)

@@ -37,6 +37,10 @@ def owner_link(db: Session) -> str:
     return add_link(db, OWNER_LINK_SECONDS, user_id=owner.id)
 
 
+def owner_has_password(db: Session) -> bool:
+    return bool(db.scalar(select(User.password_hash).where(User.kind == UserKind.OWNER)))
+
+
 def sign_in(db: Session, user: User) -> str:
     """The secret for a browser's cookie. The oldest of too many browsers is signed out."""
     newest = select(SignIn.hash).filter_by(user_id=user.id).order_by(SignIn.expires.desc())
