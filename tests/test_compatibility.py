@@ -1,5 +1,7 @@
-"""What users may rely on: journals of every format so far, and the public Python API."""
+"""What users may rely on: the journals and halls of every release, and the public Python API."""
 
+import html
+import json
 import re
 import shutil
 import sqlite3
@@ -12,15 +14,21 @@ import dealhall as package
 from dealhall.analysis.export import export
 from dealhall.analysis.grounding.files import analyse
 from dealhall.analysis.verify import verify
+from dealhall.hall.home import Settings, claim
+from dealhall.hall.migrations import revisions
+from dealhall.hall.restore import restore
 from dealhall.journal.header import FORMAT
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Narrator, transcripts
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import own_games
-from tests.support.commands import ROOT, dealhall, rows
+from tests.support.commands import ROOT, dealhall, rows, until
+from tests.support.full_hall import greeting, rows_in
+from tests.support.halls import running_hall
 
 # Never write these again. A change that they no longer pass needs a migration.
 KEPT = sorted((ROOT / "tests/journals").glob("format-*/*"))
+HALLS = sorted((ROOT / "tests/halls").glob("*.tgz"))
 
 
 def test_every_format_and_every_game_has_a_kept_journal():
@@ -64,6 +72,51 @@ def test_a_journal_that_cannot_be_read_is_named_and_left_untouched(tmp_path, spo
     for command in (["run", "freight", "--out", run], ["analyze", run], ["view", run, "--no-open"]):
         assert words in dealhall(*command, status=2).stderr
     assert {path.name: path.read_bytes() for path in run.iterdir()} == before
+
+
+def test_the_latest_tables_have_a_kept_hall():
+    assert HALLS[-1].stem == revisions()[-1], "Run: python -m tests.halls.make"
+
+
+def pages_from_home(client):
+    """Each that can be reached by links, which must all work. Making the zip of an event's data is slow."""
+    pages, paths = {}, {"/"}
+    while paths:
+        answer = client.get(path := paths.pop())
+        assert answer.status_code == 200, path
+        pages[path] = answer.text
+        found = map(html.unescape, re.findall(r'<a [^>]*href="(/[^"#]*)', answer.text))
+        paths |= {one for one in found if one not in pages and not one.endswith("/data")}
+    return pages
+
+
+@pytest.mark.process
+@pytest.mark.parametrize("kept", HALLS, ids=lambda path: path.stem)
+def test_a_kept_hall_opens_whole(kept, tmp_path):
+    facts = json.loads(kept.with_suffix(".json").read_text())
+    ids, people = facts["ids"], facts["people"]
+    restore(kept, folder := tmp_path / "hall", None)
+    with claim(Settings(data=folder)) as hall:
+        assert rows_in(hall).items() >= facts["rows"].items()
+    with running_hall(folder, "--game", "bargain", "--games-at-once", 0) as running:
+        assert "/join/" not in running.printed  # Its owner has a password.
+        ann, host = running.client(), running.client()
+        for name, client in (("Ann", ann), ("Host", host)):
+            assert client.post("/sign-in", data={"name": name, "password": facts["password"]}).is_redirect
+        anns, hosts = pages_from_home(ann), pages_from_home(host)
+        assert "code-of-Ann" in anns[f"/bots/{ids['upload']}/versions/1/download"]
+        assert "log-of-Ann" in anns[f"/bots/{ids['upload']}/manage"]
+        assert f"/competitions/{ids['finished']}/bundle.zip" in anns
+        assert "Ann,Ann-final,1," in hosts[f"/competitions/{ids['finished']}/grades.csv"]
+        assert "hidden-name" in hosts[f"/competitions/{ids['cup']}"]
+        assert "id-of-Ann" in hosts[f"/events/{ids['closed']}/files/pay.csv"]
+        assert "title-of-event" in hosts[f"/events/{ids['draft']}/edit"]
+        assert ann.get(f"/api/games/{ids['game']}/episode").json()["events"]
+        assert json.loads(until(lambda: greeting(running.socket_url, facts["bot"])))["agent"] == "Ann-remote"
+        for path, state in (("/events/{open}/live/api/me", "open"), ("/api/events/{closed}/code", "closed")):
+            assert ann.get(
+                path.format(**ids), headers={"authorization": f"Bearer {people[state]}"}
+            ).is_success
 
 
 TABLE = re.findall(r"(?m)^\| `(dealhall[\w.]*)` \| (.*?) \|", (ROOT / "docs/api.md").read_text())

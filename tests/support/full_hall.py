@@ -1,6 +1,7 @@
 """Fills a running hall with one of everything, and plants a secret wherever one may be kept."""
 
 import json
+import shutil
 import tomllib
 from contextlib import suppress
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ from websockets.sync.client import connect
 from dealhall.hall import links
 from dealhall.hall.bots import add_version
 from dealhall.hall.play.recording import end_game
-from dealhall.hall.tables import Bot, CompetitionStatus, Event, EventStatus, Trouble, User, VersionStatus
+from dealhall.hall.tables import Bot, CompetitionStatus, Event, EventStatus, Row, Trouble, User, VersionStatus
 from dealhall.journal.plan import AgentId
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import read_transcript
@@ -41,6 +42,11 @@ def greeting(url, token, **options):
     with suppress(ConnectionClosed), connect(url, proxy=None, **options) as socket:
         socket.send(json.dumps({"type": "hello", "protocol": 1, "token": token}))
         return socket.recv(30)
+
+
+def rows_in(hall):
+    with hall.reading() as db:
+        return {name: db.query(table).count() for name, table in Row.metadata.tables.items()}
 
 
 def fill(running):
@@ -131,6 +137,7 @@ def _ladder(running, full):
             (folder / f"logs/{AgentId(bot.name, role).slug}.log").write_text(f"log-of-{name}")
             whose = {"version_id": bot.version_id, "game_id": ids.game}
             db.add(Trouble(**whose, kind="error", times=1, detail=f"error-of-{name}"))
+        shutil.copytree(hall.folder / "uploads/bargain-Ann-upload", hall.folder / "uploads/spare")
         spare = add_version(db, db.get_one(Bot, ids.upload), "uploads/spare")
         spare.status, spare.output, spare.problem = VersionStatus.READY, "log-of-Ann", "error-of-Ann"
 

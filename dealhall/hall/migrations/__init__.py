@@ -6,6 +6,7 @@ After a change to `hall.tables`:
 2. Read it. Alembic takes a new name for a drop and an add, and a new column that is not null needs a
    `server_default`. Import no tables there, since they will change again.
 3. Run tests/hall/test_migrations.py, which tries it on both databases.
+4. Run `python -m tests.halls.make`. It keeps a hall with the new tables, which every later release must open.
 
 A migration that has been released never changes. There is no way back but a backup.
 """
