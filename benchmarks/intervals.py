@@ -70,7 +70,7 @@ def of_board(key: tuple[str, str], sums: Sums, scale: int, blocks: Blocks) -> It
     for pair, one in board.comparisons.items():
         if pair[0] < pair[1] and one.difference is not None:
             yield "difference of payoffs", (key, pair), one.difference, one.interval
-            parts = np.array_split(board.by_block[pair], REPLICATES)
+            parts = np.array_split(board.differences(*pair), REPLICATES)
             means = np.array([np.nanmean(part) for part in parts if not np.isnan(part).all()])
             span = t_test(means, ALPHA)[0]
             yield f"the same, by {REPLICATES} replicates", (key, pair), one.difference, span

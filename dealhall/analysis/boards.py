@@ -1,27 +1,20 @@
 """The leaderboard of one role in one condition: each agent's score, and each pair's comparison."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from dealhall.analysis.intervals import (
-    Flags,
-    Interval,
-    Ratio,
-    Values,
-    difference_interval,
-    mean_interval,
-    share_interval,
-)
+from dealhall.analysis.intervals import Flags, Interval, Ratio, Values, mean_interval, share_interval
 from dealhall.analysis.labels import USUAL_PLACES, places_for
 from dealhall.analysis.luck import slopes
-from dealhall.analysis.statistics import contests
+from dealhall.analysis.pairs import Means, Pairs
 from dealhall.journal.outcomes import Outcome
 
-_REVERSED = {"better": "worse", "worse": "better"}
 _CONDUCT = ("moves", "missed", "refused", "failed", "defaults")
 
 
@@ -40,22 +33,6 @@ class Score:
     refused: int
     failed: int
     defaults: int
-
-
-@dataclass(frozen=True)
-class Comparison:
-    shared: int  # Units.
-    difference: float | None
-    interval: Interval
-    p_holm: float | None
-    verdict: str
-    raw_difference: float | None
-
-    def reversed(self) -> "Comparison":
-        difference, span, raw = self.difference, self.interval, self.raw_difference
-        verdict = _REVERSED.get(self.verdict, self.verdict)
-        figures = difference and -difference, span and (-span[1], -span[0]), self.p_holm
-        return Comparison(self.shared, *figures, verdict, raw and -raw)
 
 
 def is_forfeited(outcome: Outcome) -> bool:
@@ -77,25 +54,31 @@ class ByBlock(NamedTuple):
     seen: Flags  # The blocks that it played.
 
 
-_NEVER_MET = Comparison(0, None, None, None, "too_few", None)
-
-
 @dataclass(frozen=True)
 class Board:
     condition: str
     role: str
     scores: list[Score]  # Highest mean payoff first.
-    comparisons: dict[tuple[str, str], Comparison]  # Every ordered pair.
+    comparisons: Pairs
     unseated: list[str]  # Agents whose turn never came, for want of blocks.
-    by_block: dict[tuple[str, str], Values]  # For pairs that met: the difference, or NaN where one sat out.
     uneven_opponents: bool = False  # Some line-ups were left out, so the agents did not all face the same.
     unlinked: bool = False  # Nor does any chain of opponents link them, as with two agents in both roles.
     places: int = USUAL_PLACES  # The decimals with which its payoffs are shown.
     sample: ByBlock | None = None  # If any episode has an outcome.
 
     def beaten_by(self, agent: str) -> list[str]:
-        rivals = (score.agent for score in self.scores if score.agent != agent)
-        return [rival for rival in rivals if self.comparisons[agent, rival].verdict == "better"]
+        return sorted(self.comparisons.rivals(agent, "better"), key=self._places.__getitem__)
+
+    def differences(self, agent: str, rival: str) -> Values:
+        """By block, with NaN where either sat out. It is empty if either has no score."""
+        if not (self.sample and {agent, rival} <= self._places.keys()) or agent == rival:
+            return np.zeros(0)
+        by_unit = self.comparisons.by_unit(agent, rival)
+        return np.asarray(by_unit.reshape(self.sample.seen.shape[1], -1).mean(axis=1))
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {score.agent: place for place, score in enumerate(self.scores)}
 
     @property
     def leaders(self) -> list[str]:
@@ -104,8 +87,8 @@ class Board:
 
     def rank(self, agent: str) -> int:
         """Equal means have equal ranks."""
-        means = {score.agent: score.mean_payoff for score in self.scores}
-        return 1 + sum(mean > means[agent] for mean in means.values())
+        own = self.scores[self._places[agent]]
+        return 1 + bisect_left(self.scores, -own.mean_payoff, key=lambda score: -score.mean_payoff)
 
     @property
     def winner(self) -> str | None:
@@ -117,10 +100,9 @@ class Board:
     @property
     def is_untested(self) -> bool:
         """Its leader shared too few units with each rival for any result to count."""
-        leader, *rivals = (score.agent for score in self.scores)
-        return all(self.comparisons[leader, rival].verdict == "too_few" for rival in rivals)
+        return len(self.comparisons.rivals(self.scores[0].agent, "too_few")) == len(self.scores) - 1
 
-    @property
+    @cached_property
     def is_adjusted(self) -> bool:
         """Some agent's score is not the plain mean of its payoffs."""
         visible = 0.5 / 10**self.places
@@ -160,39 +142,16 @@ class Sums:
         agents = {agent: c for agent, c in self._columns.items() if self._sums[0, :, c].any()}
         unseated = [agent for agent in self._columns if not self._conduct[agent]]
         if not agents:
-            return Board(condition, role, [], {}, unseated, {})
+            nobody = Means(np.zeros((0, 0, 0)), np.zeros((0, 0, 0)), np.zeros((0, 0, 0), bool))
+            return Board(condition, role, [], Pairs([], nobody, scoring.alpha), unseated)
         names, payoffs = list(agents), _Payoffs(self._sums[:, :, list(agents.values())], scoring.scale)
         scores = [self._score(agent, column, payoffs, scoring) for column, agent in enumerate(names)]
-        pairs = {(names[a], names[b]): (a, b) for a, b in payoffs.pairs_that_met()}
-        differences = {pair: payoffs.differences(*columns) for pair, columns in pairs.items()}
-        comparisons, by_block = {}, {}
-        for (a, b), (shared, p, verdict) in contests(differences, scoring.alpha, scoring.focus).items():
-            own, rival = payoffs.raw_pair(*pairs[a, b])
-            mean, raw = (float(shared.mean()), own.value - rival.value) if len(shared) else (None, None)
-            span = (
-                difference_interval(own, rival, scoring.alpha)
-                if scoring.pays_wins
-                else mean_interval(shared, scoring.alpha)
-            )
-            comparisons[a, b] = Comparison(len(shared), mean, span, p, verdict, raw)
-            comparisons[b, a] = comparisons[a, b].reversed()
-            by_block[a, b] = differences[a, b].reshape(self._blocks, -1).mean(axis=1)
-            by_block[b, a] = -by_block[a, b]
         scores.sort(key=lambda score: -score.mean_payoff)
-        ordered = {(a, b): comparisons.get((a, b), _NEVER_MET) for a in names for b in names if a != b}
+        pairs = Pairs(names, payoffs.means(), scoring.alpha, scoring.focus, are_shares=scoring.pays_wins)
         places = places_for(s.raw_mean_payoff for s in scores) if scoring.fractional else USUAL_PLACES
         opponents = payoffs.uneven_opponents, payoffs.unlinked
-        return Board(
-            condition,
-            role,
-            scores,
-            ordered,
-            unseated,
-            by_block,
-            *opponents,
-            places,
-            payoffs.by_block(names, self._blocks),
-        )
+        sample = payoffs.by_block(names, self._blocks)
+        return Board(condition, role, scores, pairs, unseated, *opponents, places, sample)
 
     def _score(self, agent: str, column: int, payoffs: "_Payoffs", scoring: Scoring) -> Score:
         raw, sample = payoffs.raw(column), payoffs.level(column)
@@ -260,29 +219,9 @@ class _Payoffs:
         net, unearned, gains, losses, forfeits, seats = rows.reshape(6, len(names), blocks, -1).mean(axis=3)
         return ByBlock(names, net - unearned, gains, losses, forfeits, seats > 0)
 
-    def pairs_that_met(self) -> list[list[int]]:
-        """In a large field, most pairs never share a unit."""
-        played = self._played.any(axis=2).astype(np.float32)
-        pairs: list[list[int]] = np.argwhere(np.triu(played.T @ played, 1)).tolist()
-        return pairs
-
-    def differences(self, first: int, second: int) -> Values:
-        """By unit, against the opponents that both faced there. NaN where there were none."""
-        own, rival = self._against_the_same(self._net, first, second)
-        rounded: Values = np.round(own - rival, 9)  # So that equal payoffs tie exactly.
-        return rounded
-
-    def raw_pair(self, first: int, second: int) -> list[Ratio]:
-        means = self._against_the_same(self._raw, first, second)
-        return [Ratio(np.nan_to_num(one), 1.0 - np.isnan(one)) for one in means]
-
-    def _against_the_same(self, totals: Values, first: int, second: int) -> list[Values]:
-        both = (self._played[:, first] > 0) & (self._played[:, second] > 0)
-        opponents = np.where(both.any(axis=1), both.sum(axis=1), np.nan)
-        return [
-            (both * totals[:, agent] / np.maximum(self._played[:, agent], 1)).sum(axis=1) / opponents
-            for agent in (first, second)
-        ]
+    def means(self) -> Means:
+        played, net, raw = (np.moveaxis(one, 1, 0).copy() for one in (self._played, self._net, self._raw))
+        return Means(net / np.maximum(played, 1), raw / np.maximum(played, 1), played > 0)
 
     def _opponent_allowance(self, met: Values) -> Values | None:
         """By agent and unit, how much easier all the opponents were than those that the agent faced.

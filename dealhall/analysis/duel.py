@@ -1,12 +1,14 @@
 """Sets the ranking in a duel beside the rankings in markets, and finds where they part."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
-from itertools import permutations
 
 from dealhall.analysis.boards import Board
 from dealhall.analysis.headlines import listed
 from dealhall.analysis.results import Results
 from dealhall.journal.study import Condition
+
+_MOST_TOLD = 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class Parting:
         doubt = "" if faller in losses else ", which may be chance"
         fall = f"{faller} falls furthest, from rank {before} to {after}{doubt}."
         turned = [f"{a} beats {listed(b, 'and')} in the duel, but is beaten here." for a, b in losses.items()]
+        if len(turned) > _MOST_TOLD:
+            turned[_MOST_TOLD:] = [
+                f"comparisons.csv shows such a change for {len(turned) - _MOST_TOLD:,} more."
+            ]
         return " ".join([fall if after > before else "The order is the duel's.", *turned])
 
 
@@ -54,14 +60,15 @@ def _partings(results: Results, conditions: list[Condition]) -> list[Parting]:
 
 
 def _parting(duel: Board, market: Board, field: list[str]) -> Parting:
-    def rank(board: Board, agent: str) -> int:
-        means = {score.agent: score.mean_payoff for score in board.scores}
-        return 1 + sum(means[rival] > means[agent] for rival in field)
+    def ranks_on(board: Board) -> list[int]:
+        behind = {score.agent: -score.mean_payoff for score in board.scores}
+        ordered = sorted(behind[agent] for agent in field)
+        return [1 + bisect_left(ordered, behind[agent]) for agent in field]
 
-    reversals = [
-        pair
-        for pair in permutations(field, 2)
-        if (duel.comparisons[pair].verdict, market.comparisons[pair].verdict) == ("better", "worse")
-    ]
-    ranks = {agent: (rank(duel, agent), rank(market, agent)) for agent in field}
+    def turned(agent: str) -> list[str]:
+        rivals = duel.comparisons.rivals(agent, "better") & market.comparisons.rivals(agent, "worse")
+        return [rival for rival in field if rival in rivals] if rivals else []
+
+    reversals = [(agent, rival) for agent in field for rival in turned(agent)]
+    ranks = dict(zip(field, zip(ranks_on(duel), ranks_on(market), strict=True), strict=True))
     return Parting(duel.role, duel.condition, market.condition, ranks, reversals)

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from dealhall.analysis.boards import Board, Comparison
+from dealhall.analysis.boards import Board
 from dealhall.analysis.intervals import Interval
 from dealhall.analysis.labels import USUAL_PLACES
 from dealhall.analysis.overall import Overall, Standing
+from dealhall.analysis.pairs import Comparison
 from dealhall.analysis.results import Results
 from dealhall.protocol import games
 

@@ -48,17 +48,26 @@ def mean_interval(sample: Values, alpha: float, units: int | None = None) -> Int
 
     `units` is how many of the sample's units bear on the mean, where not all do.
     """
-    n = len(sample) if units is None else units
-    if n < 2:
+    if (len(sample) if units is None else units) < 2:
         return None
-    mean = float(sample.mean())
-    shares = (sample - mean) / len(sample)
-    if (spread := float(np.linalg.norm(shares))) <= 1e-12 * (1 + abs(mean)):
-        return None  # Units that all agree give no scale for doubt, which is not the same as leaving none.
+    (low,), (high,) = mean_intervals(sample[None], alpha, units).tolist()
+    return None if math.isnan(low) else (low, high)
+
+
+def mean_intervals(samples: Values, alpha: float, units: int | None = None) -> Values:
+    """The low and the high ends of `mean_interval` for each row, or NaN where it has none."""
+    if (n := samples.shape[1] if units is None else units) < 2:
+        return np.full((2, len(samples)), np.nan)
+    mean = samples.mean(axis=1)
+    shares = (samples - mean[:, None]) / samples.shape[1]
+    spread = np.linalg.norm(shares, axis=1)
+    # Units that all agree give no scale for doubt, which is not the same as leaving none.
+    spread[spread <= 1e-12 * (1 + abs(mean))] = np.nan
     error, t = spread * math.sqrt(n / (n - 1)), -float(scipy.special.stdtrit(n - 1, alpha / 2))
-    skew_of_mean = float(((shares / spread) ** 3).sum()) * math.sqrt(n * (n - 1)) / (n - 2) if n > 2 else 0
+    scaled = shares / spread[:, None]
+    skew_of_mean = (scaled**2 * scaled).sum(axis=1) * (math.sqrt(n * (n - 1)) / (n - 2) if n > 2 else 0)
     lean = _SKEW_ALLOWANCE * skew_of_mean * (2 * t**2 + 1) / 6
-    return mean - error * (t + max(0, -lean)), mean + error * (t + max(0, lean))
+    return np.array([mean - error * (t + np.maximum(0, -lean)), mean + error * (t + np.maximum(0, lean))])
 
 
 def share_interval(share: Ratio, alpha: float) -> Interval:

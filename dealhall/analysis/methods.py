@@ -1,6 +1,7 @@
 """A run's methods, as a paragraph for a paper. It says only what this run did."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 
 from dealhall.analysis.design_words import design, some
@@ -69,15 +70,15 @@ def _estimates(results: Results) -> Iterator[str]:
 
 def _tests(results: Results) -> Iterator[str]:
     study, unit = results.study, results.method.unit
-    verdicts = [one.verdict for board in results.boards for one in board.comparisons.values()]
+    verdicts = sum((board.comparisons.count_verdicts() for board in results.boards), Counter[str]())
     used = []
-    untested = verdicts.count("too_few") // 2
-    if verdicts and 2 * untested == len(verdicts):
+    untested = verdicts["too_few"]
+    if verdicts and untested == verdicts.total():
         yield f"No two agents shared enough {unit}s of a condition for a verdict."
     elif untested:
-        pairs = counted(len(verdicts) // 2, "comparison")
+        pairs = counted(verdicts.total(), "comparison")
         yield f"Of {pairs} of two agents in a condition, {untested:,} had too few {unit}s for any verdict."
-    if 2 * untested < len(verdicts):
+    if untested < verdicts.total():
         used.append(
             f"Agents were compared on the {unit}s that both played, by two-sided Wilcoxon signed-rank tests "
             "with Holm's correction over the pairs of one role and condition"

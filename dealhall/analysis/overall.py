@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dealhall.analysis.boards import Comparison
 from dealhall.analysis.cells import Cell
 from dealhall.analysis.intervals import Flags, Interval, Values, bounded_interval, mean_interval
+from dealhall.analysis.pairs import Comparison
 from dealhall.analysis.ranks import Contests
 
 

@@ -60,7 +60,7 @@ def _answer(
 ) -> Answer:
     """Its p-value is not yet corrected. Blocks of one replicate share its luck, so they count as one unit."""
     units: dict[int, list[float]] = {}
-    for block, difference in enumerate(board.by_block.get((agent, rival), ()), start=1):
+    for block, difference in enumerate(board.differences(agent, rival), start=1):
         if not np.isnan(difference):
             units.setdefault(replicates[board.condition, block] if varied else block, []).append(difference)
     differences = {unit: float(np.mean(units[unit])) for unit in sorted(units)}

@@ -3,8 +3,9 @@
 import numpy as np
 import scipy  # It loads `special`, which is slow, at first use.
 
-from dealhall.analysis.boards import Comparison
 from dealhall.analysis.intervals import Flags, Values
+from dealhall.analysis.pairs import Comparison
+from dealhall.analysis.statistics import holm_array
 
 # Of Cornish and Fisher's term. That of a lone interval would hide plain leads at the levels of Holm's tests.
 _SKEW_ALLOWANCE = 1.5
@@ -49,14 +50,16 @@ class Contests:
         beyond = np.maximum(np.abs(self._differences) / self._error - lean, 0)
         t = 2 * beyond / (1 + np.sqrt(1 + 8 * lean * beyond))
         least = np.where(n > 1, 2.0 ** (1 - either), 1)
-        student = 2 * scipy.special.stdtr(self._freedom, -t) * self._has_spread
+        student, tested = np.zeros_like(t), np.triu(self._has_spread & rivals)  # Only this half is read.
+        if tested.any():
+            student[tested] = 2 * scipy.special.stdtr(self._freedom[tested], -t[tested])
         p = np.where(self._differences == 0, 1, np.maximum(student, least))
 
         self._p, self._too_few = np.ones_like(p), np.zeros_like(rivals)
         own = np.arange(len(scores)) == focus
         for family in (focused := np.logical_or.outer(own, own), ~focused):
             pairs = np.nonzero(np.triu(rivals & family))
-            self._p[pairs] = self._p.T[pairs] = _holm(p[pairs])
+            self._p[pairs] = self._p.T[pairs] = holm_array(p[pairs])
             self._too_few |= family & (len(pairs[0]) * least > alpha)
         self.beats = (self._p <= alpha) & (self._differences > 0)
 
@@ -77,9 +80,3 @@ class Contests:
         unsure = "too_few" if self._too_few[at] else "tie"
         verdict = "better" if self.beats[at] else "worse" if self.beats[rival, agent] else unsure
         return Comparison(int(self._shared[at]), difference, interval, float(self._p[at]), verdict, None)
-
-
-def _holm(p: Values) -> Values:
-    order, adjusted = np.argsort(p), np.empty_like(p)
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)))
-    return adjusted

@@ -127,9 +127,9 @@ def _files(game: str) -> dict[str, Listing]:
     return {f"{name}.csv": one for name, one in found.items() if one.is_file}
 
 
-def possible_files(game: str) -> list[str]:
-    """The CSV files that a run of this game may have."""
-    return list(_files(game))
+def possible_files(game: str) -> dict[str, ResultTable[Results]]:
+    """The CSV files that a run of this game may have, by name."""
+    return {name: one.table for name, one in _files(game).items()}
 
 
 def file_tables(results: Results) -> dict[str, ResultTable[Results]]:

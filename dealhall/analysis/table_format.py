@@ -4,7 +4,9 @@ import csv
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from types import NoneType
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -23,6 +25,7 @@ WHERE: dict[str, type | str] = {"condition": str, "block": int, "episode": int}
 WHO: dict[str, type | str] = {"condition": str, "role": str, "agent": str}
 INTERVAL: dict[str, type | str] = {"ci_low": FIGURE, "ci_high": FIGURE}
 
+_ROWS_AT_ONCE = 256
 _CELL_BY_TYPE: dict[type, Callable[[Any], Any]] = {str: as_text, dict: as_json, list: as_json, bool: int}
 
 
@@ -60,22 +63,33 @@ class ResultTable(Generic[Source]):
         columns = self.columns_of(source)
         return (dict(zip(columns, row, strict=True)) for row in self._values(source, float, {}))
 
-    def cells(self, source: Source) -> Iterator[list[Any]]:
+    def cells(self, source: Source) -> Iterator[Sequence[Any]]:
         """The rows of its CSV file."""
         return self._values(source, str, _CELL_BY_TYPE)
 
     def _values(
         self, source: Source, rounded: type, by_type: Mapping[type, Callable[[Any], Any]]
-    ) -> Iterator[list[Any]]:
+    ) -> Iterator[Sequence[Any]]:
+        """A batch at a time, and column by column, since most columns are of one type or have few values."""
         columns = self.columns_of(source)
-        formats = [(at, kind) for at, kind in enumerate(columns.values()) if isinstance(kind, str)]
-        for row in self.rows(source):
-            given = map(row.get, columns) if isinstance(row, dict) else row
-            values = [write(one) if (write := by_type.get(type(one))) else one for one in given]
-            for at, form in formats:
-                if values[at] is not None:
-                    values[at] = rounded(format(values[at], form))
-            yield values
+        rows = (tuple(map(row.get, columns)) if isinstance(row, dict) else row for row in self.rows(source))
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            given = zip(columns.values(), zip(*batch, strict=True), strict=True)
+            yield from zip(*(_column(values, kind, rounded, by_type) for kind, values in given), strict=True)
+
+
+def _column(
+    values: Sequence[Any], kind: type | str, rounded: type, by_type: Mapping[type, Callable[[Any], Any]]
+) -> Sequence[Any]:
+    types = set(map(type, values))
+    if str in by_type and types <= {str, NoneType}:
+        if changed := {one: new for one in set(values) if one and (new := by_type[str](one)) != one}:
+            values = [changed.get(one, one) for one in values]
+    elif not types.isdisjoint(by_type):
+        values = [write(one) if (write := by_type.get(type(one))) else one for one in values]
+    if isinstance(kind, str) and types != {NoneType}:
+        return [None if one is None else rounded(format(one, kind)) for one in values]
+    return values
 
 
 class OncePerSource(Generic[Source, Found]):
@@ -113,7 +127,7 @@ def csv_file(path: Path, columns: Iterable[str], newline: str = "\n") -> Iterato
     with atomic_text(path) as file:
         writer = csv.writer(file, lineterminator=newline)
         writer.writerow(columns)
-        yield lambda rows: sum(bool(writer.writerow(row)) for row in rows)
+        yield lambda rows: sum(map(bool, map(writer.writerow, rows)))
 
 
 def write_csv(path: Path, table: ResultTable[Source], source: Source, newline: str = "\n") -> int:

@@ -1,6 +1,7 @@
 """The tables of a run's scores. The manual explains their columns."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from dealhall.analysis import groups
@@ -34,9 +35,9 @@ def _summary(results: Results) -> _Rows:
 
 def _comparisons(results: Results) -> _Rows:
     for board in results.boards:
-        for pair, c in board.comparisons.items():
-            test = c.difference, c.p_holm, c.verdict, *ends(c.interval)
-            yield board.condition, board.role, *pair, *test, c.shared, c.raw_difference
+        for agent in board.comparisons.names:
+            who = map(repeat, (board.condition, board.role, agent))
+            yield from zip(*who, *board.comparisons.columns_of(agent), strict=False)
 
 
 def _payoffs(names: str) -> Callable[[Results], dict[str, type | str]]:

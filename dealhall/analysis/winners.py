@@ -36,7 +36,7 @@ def _by_board(results: Results, boards: Sequence[Board]) -> Iterator[str]:
             wins.setdefault(board.winner, []).append(board)
     winners = sorted(wins, key=lambda agent: -len(wins[agent]))
     for agent in winners[:_MOST_NAMED]:
-        tests = (one for board in wins[agent] for pair, one in board.comparisons.items() if pair[0] == agent)
+        tests = (board.comparisons[agent, one.agent] for board in wins[agent] for one in board.scores[1:])
         where = _where(results, wins[agent])
         yield f"{agent} wins {where}: it significantly beats every rival there ({certainty(tests)})."
     if more := winners[_MOST_NAMED:]:

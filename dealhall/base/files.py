@@ -8,8 +8,14 @@ from typing import TextIO
 
 from dealhall.base.errors import UserError
 
+CACHE_VARIABLE = "DEALHALL_CACHE"
 # As chardet names them. It is held to these, since a free guess goes wrong on short files.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+
+
+def cache_folder() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "dealhall")
+    return Path(os.environ.get(CACHE_VARIABLE) or usual).expanduser().absolute()
 
 
 def read_text(path: Path, most_bytes: int) -> str:

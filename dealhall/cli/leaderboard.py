@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,13 +64,9 @@ def show_results(console: Console, results: Results, folder: Path) -> None:
     sheet = [Text(f"Grades: {folder / 'grades.csv'}")] * any(one.entry for one in results.study.agents)
     footer = [*(sheet or hint), Text(f"Report: {folder / 'report.html'}")]
 
-    def height(lines: Iterable[str | Text | Table]) -> int:
-        return sum(
-            len(console.render_lines(line, console.options.update_width(width)))
-            if isinstance(line, Table)
-            else math.ceil(line.cell_len / width)
-            for line in _wrapped(lines, width)
-        )
+    def fits(lines: Iterable[str | Text | Table]) -> bool:
+        heights = (_height(line, console, width) for line in _wrapped(lines, width))
+        return all(total < _HEIGHT for total in accumulate(heights))
 
     def screen(shown: Sequence[_Part], incidents: int) -> list[str | Text | Table]:
         rest = ", ".join(dict.fromkeys(part.name for part in parts if part not in shown))
@@ -82,13 +79,21 @@ def show_results(console: Console, results: Results, folder: Path) -> None:
         ]
 
     shown = [part for part in parts if part.need is _Need.ALWAYS]
-    incidents = next((n for n in range(_MOST_INCIDENTS, 1, -1) if height(screen(shown, n)) < _HEIGHT), 1)
+    incidents = next((n for n in range(_MOST_INCIDENTS, 1, -1) if fits(screen(shown, n))), 1)
     for part in sorted(parts, key=lambda part: part.need)[len(shown) :]:
-        if height(screen([*shown, part], incidents)) < _HEIGHT:
+        if fits(screen([*shown, part], incidents)):
             shown.append(part)
     console.print()
     for line in _wrapped(screen(shown, incidents), width):
         console.print(line, width=width, soft_wrap=isinstance(line, Text))
+
+
+def _height(line: Text | Table, console: Console, width: int) -> int:
+    if isinstance(line, Text):
+        return math.ceil(line.cell_len / width)
+    if line.row_count >= _HEIGHT:  # It cannot fit, and a large field's is slow to lay out.
+        return line.row_count
+    return len(console.render_lines(line, console.options.update_width(width)))
 
 
 def _wrapped(lines: Iterable[str | Text | Table], width: int) -> Iterator[Text | Table]:
@@ -259,7 +264,7 @@ def _leaderboard(results: Results, board: Board) -> Table:
             if score.blocks > 1
             else "too few",
             f"{score.match_rate:.1%}",
-            str(len(board.beaten_by(score.agent))),
+            str(len(board.comparisons.rivals(score.agent, "better"))),
         )
     return table
 

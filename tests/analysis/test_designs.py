@@ -59,7 +59,7 @@ def test_a_question_is_answered_over_replicates_where_there_are_any_and_otherwis
         tests = []
         for answer in family:
             board, units = boards[answer["condition"], answer["role"]], defaultdict(list)
-            for block, difference in enumerate(board.by_block[answer["agent"], answer["rival"]]):
+            for block, difference in enumerate(board.differences(answer["agent"], answer["rival"])):
                 units[block % int(answer["units"])].append(difference)
             tests.append(test := stats.ttest_1samp([fmean(unit) for unit in units.values()], 0))
             ends = float(answer["ci_low"]), float(answer["ci_high"])

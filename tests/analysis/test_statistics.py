@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from dealhall.analysis.statistics import contests, holm, signed_rank
+from dealhall.analysis.statistics import contests, holm, signed_ranks
 from tests.support.commands import dealhall, rows
 from tests.support.studies import write_study
 
@@ -96,6 +96,6 @@ def test_the_signed_rank_test_gives_scipys_p_values(n, tied):
     for shift in (0, 0.5, -1, 9):
         sample = draws.normal(shift, size=n)
         sample = np.sign(sample) * np.ceil(2 * np.abs(sample)) if tied else sample
-        p, lean = signed_rank(np.append(sample, [0, 0]))
+        (p,), (lean,) = signed_ranks(np.append(sample, [0, 0])[None])
         assert p == pytest.approx(stats.wilcoxon(sample).pvalue, rel=1e-9)
         assert lean == np.sign(np.sign(sample) @ stats.rankdata(np.abs(sample)))

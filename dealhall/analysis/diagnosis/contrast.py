@@ -1,22 +1,20 @@
 """Compares two agents' play on the blocks, and against the opponents, that both had."""
 
-import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-import scipy  # It loads `special`, which is slow, at first use.
 
-from dealhall.analysis.diagnosis.record import FEWEST_UNITS, Cell, Played, Record
+from dealhall.analysis.diagnosis.record import Cell, Played, Record
 from dealhall.analysis.diagnosis.seats import DEALS, PAYOFF, Key
+from dealhall.analysis.diagnosis.stacks import compared, figures, p_values, units_of
 from dealhall.analysis.diagnosis.traits import ERRORS, Trait
 from dealhall.analysis.intervals import Interval, Ratio, Values, mean_interval
 from dealhall.analysis.statistics import holm
 from dealhall.journal.plan import AgentId
 
-_NOTHING = 1e-9
 _EVEN_IF_ABSENT = {PAYOFF, *(one.name for one in ERRORS)}
 _MOSTLY = 0.5
 _AGAINST_ONE = 3  # Times the shortfall against the others.
@@ -31,7 +29,7 @@ class Match(NamedTuple):
     rivals_condition: str
 
 
-@dataclass
+@dataclass(slots=True)
 class Gap:
     """One figure of both agents. `trait` is None for a payoff. With an `opponent`, it is of their tables."""
 
@@ -84,16 +82,6 @@ class Cost(NamedTuple):
     due: Literal["like", "share", "typical"]
 
 
-def _p(differences: Values, units: int) -> float | None:
-    """Student's, two-sided. Units that all agree give no scale for doubt, so there only the signs count."""
-    if units < FEWEST_UNITS or np.abs(differences).max() < _NOTHING:
-        return None
-    mean, error = differences.mean(), differences.std(ddof=1) / math.sqrt(len(differences))
-    if error <= _NOTHING * abs(mean):
-        return 2.0 ** (1 - units)
-    return 2 * float(scipy.special.stdtr(units - 1, -abs(mean) / error))
-
-
 class Contrast:
     def __init__(self, record: Record, agent: str, rival: str, matches: Sequence[Match]) -> None:
         self.record, self.agent, self.rival, self.matches = record, agent, rival, matches
@@ -104,19 +92,24 @@ class Contrast:
             pairs = list(self._pairs())
         self._cells = pairs
         units: dict[Hashable, int] = {}
-        sums: dict[Key, dict[int, list[float]]] = defaultdict(lambda: defaultdict(lambda: [0.0] * 4))
+        sums: dict[Key, dict[int, list[float]]] = defaultdict(dict)
         for match, block, *sides in pairs:
             unit = units.setdefault(record.cases[match.condition] if self.by_case else block, len(units))
             both_played = all(any(cell.played for cell in cells) for cells in sides)
             for side, cells in zip((0, 2), sides, strict=True):
-                for key, (total, count) in (item for cell in cells for item in cell.totals.items()):
-                    if both_played or key in _EVEN_IF_ABSENT:
-                        found = sums[key][unit]
-                        found[side] += total
-                        found[side + 1] += count
+                for cell in cells:
+                    for key, (total, count) in cell.totals.items():
+                        if both_played or key in _EVEN_IF_ABSENT:
+                            found = sums[key].setdefault(unit, [0.0, 0.0, 0.0, 0.0])
+                            found[side] += total
+                            found[side + 1] += count
         self.units, self._sums = len(units), sums
-        self.payoff = self._gap(self._columns(PAYOFF))
-        found_gaps = (self._gap(self._columns(one.name), one) for one in record.traits if one.name in sums)
+        traits = [None, *(one for one in record.traits if one.name in sums)]
+        stack = self._stack([one.name if one else PAYOFF for one in traits])
+        self.payoff, *found_gaps = (
+            Gap(trait, None, *one, p_values(one.differences[None], [one.units])[0])
+            for trait, one in zip(traits, figures(stack), strict=True)
+        )
         self.traits = [gap for gap in found_gaps if gap.own is not None or gap.rival is not None]
         by_opponent = [None, *(one for one in record.traits if one.name == DEALS)]
         opponents = (gap for trait in by_opponent for gap in self._opponents(trait))
@@ -139,56 +132,43 @@ class Contrast:
             pairs = [(match, block, *sides) for (block, _), sides in found.items() if all(sides)]
             yield from [one for one in pairs if one[2][0].lineup != one[3][0].lineup] or pairs
 
-    def _columns(self, key: Key) -> Values:
-        """By unit: the agent's total and count, and the rival's."""
-        columns = np.zeros((4, self.units))
-        if found := self._sums.get(key):
-            columns[:, list(found)] = np.array(list(found.values())).T
-        return columns
-
-    @staticmethod
-    def _by_unit(columns: Values) -> Values:
-        return Ratio(*columns[:2]).by_unit - Ratio(*columns[2:]).by_unit
-
-    def _gap(self, columns: Values, trait: Trait | None = None, opponent: AgentId | None = None) -> Gap:
-        columns = columns[:, (columns[1] > 0) | (columns[3] > 0)]
-        own, rival = Ratio(*columns[:2]), Ratio(*columns[2:])
-        units = min(own.units, rival.units)
-        differences = self._by_unit(columns) if units else np.zeros(0)
-        values = own.value if own.units else None, rival.value if rival.units else None
-        return Gap(trait, opponent, *values, units, differences, None if opponent else _p(differences, units))
+    def _stack(self, keys: Sequence[Key]) -> Values:
+        stack = np.zeros((len(keys), 4, self.units))
+        found = [self._sums.get(key, {}) for key in keys]
+        if units := [unit for one in found for unit in one]:
+            rows = np.repeat(np.arange(len(keys)), [len(one) for one in found])
+            stack[rows, :, units] = [sums for one in found for sums in one.values()]
+        return stack
 
     def _opponents(self, trait: Trait | None) -> Iterator[Gap]:
         """A weakness against everybody is none against one, so each is tested against the rest."""
         name = trait.name if trait else PAYOFF
-        keys = (key for key in self._sums if isinstance(key, tuple) and key[0] == name)
-        met = {key[1]: self._columns(key) for key in keys}
-        every = met.pop(None, np.zeros((4, self.units)))
-        gaps = {who: self._gap(columns, trait, who) for who, columns in met.items()}
-        lost = {who: min(gap.difference or 0, 0) * met[who][1].sum() for who, gap in gaps.items()}
-        all_lost, one_at_a_time = (
-            sum(lost.values()),
-            sum(one[1].sum() for one in met.values()) == every[1].sum(),
-        )
-        for who, gap in gaps.items():
-            rest = every - met[who]
-            if units := min(gap.units, Ratio(*rest[:2]).units, Ratio(*rest[2:]).units):
-                elsewhere = self._by_unit(rest)
-                gap.p = _p(self._by_unit(met[who]) - elsewhere, units)
-                gained = float(elsewhere.mean()) * rest[1].sum()
-                gap.stands_out = self._stands_out(gap, rest) and not (
-                    "dropped" in self._sums and gained >= -_MADE_UP * lost[who]
+        names = [key[1] for key in self._sums if isinstance(key, tuple) and key[0] == name and key[1]]
+        met, every = self._stack([(name, who) for who in names]), self._stack([(name, None)])
+        gaps = [Gap(trait, who, *one) for who, one in zip(names, figures(met), strict=True)]
+        rest, tables = every - met, met[:, 1].sum(axis=1).tolist()
+        losses = [min(gap.difference or 0, 0) * count for gap, count in zip(gaps, tables, strict=True)]
+        all_lost, one_at_a_time = sum(losses), sum(tables) == every[0, 1].sum()
+        units = [min(gap.units, count) for gap, count in zip(gaps, units_of(rest), strict=True)]
+        values, elsewhere = compared(rest)
+        tests = p_values(compared(met)[1] - elsewhere, units)
+        gains = (elsewhere.sum(axis=1) / max(self.units, 1) * rest[:, 1].sum(axis=1)).tolist()
+        for at, (gap, lost, gained) in enumerate(zip(gaps, losses, gains, strict=True)):
+            if units[at]:
+                gap.p = tests[at]
+                gap.stands_out = self._stands_out(gap, *values[at].tolist()) and not (
+                    "dropped" in self._sums and gained >= -_MADE_UP * lost
                 )
                 # A gain against one must not hide a loss against another, where they can be told apart.
-                whole = all_lost if one_at_a_time else lost[who] + min(gained, 0)
-                gap.part_of_all = float(lost[who] / whole) if whole else 0
+                whole = all_lost if one_at_a_time else lost + min(gained, 0)
+                gap.part_of_all = lost / whole if whole else 0
             if gap.difference is not None:
                 yield gap
 
     @staticmethod
-    def _stands_out(gap: Gap, rest: Values) -> bool:
+    def _stands_out(gap: Gap, own_elsewhere: float, rival_elsewhere: float) -> bool:
         """Also in proportion, or one that loses everywhere would be told of the rival's best partner."""
-        others = Gap(gap.trait, None, Ratio(*rest[:2]).value, Ratio(*rest[2:]).value, 0, np.zeros(0))
+        others = Gap(gap.trait, None, own_elsewhere, rival_elsewhere, 0, np.zeros(0))
         both = (gap.difference or 0, others.difference or 0), (gap.relative, others.relative)
         return all(here < _AGAINST_ONE * min(elsewhere, 0) for here, elsewhere in both)
 
@@ -208,7 +188,7 @@ class Contrast:
         """A rival's windfall is no cost. So where stakes differ, it is taken to keep its usual share of any,
         and a market's episode is otherwise set beside a middling agent's. Versions have the very same seat.
         """
-        if (Ratio(*self._columns("absent")[:2]).value if self.units else 0) > _MOSTLY:
+        if (Ratio(*self._stack(["absent"])[0, :2]).value if self.units else 0) > _MOSTLY:
             return  # The few that it played are not what it lost by.
         rivals = [one for *_, cells in self._cells for cell in cells for one in cell.played]
         staked = sum(one.stake or 0 for one in rivals)

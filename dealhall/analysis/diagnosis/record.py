@@ -34,7 +34,7 @@ class Played(NamedTuple):
     ending: str
 
 
-@dataclass
+@dataclass(slots=True)
 class Cell:
     """One agent's play in one role, block and line-up."""
 
@@ -85,10 +85,10 @@ class Record:
                 continue
             if not self._whole and spent[name] >= _EFFORT * (1 + (latest.get(name) == plan.block)):
                 self.cut_short.add(name)
-            elif transcript := visit.transcript:
+            elif visit.transcript:
                 latest[name] = plan.block
-                spent[name] += len(transcript.events)
-                self._add(transcript, lineup)
+                spent[name] += len(visit.transcript.events)
+                self._add(visit.transcript, lineup)
 
     def _add(self, transcript: Transcript, lineup: int) -> None:
         results, plan = self.results, transcript.plan

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from dealhall.analysis.diagnosis.traits import ERRORS, Diagnosis, Span
 from dealhall.journal.plan import AgentId
@@ -10,12 +11,19 @@ from dealhall.journal.transcript import Transcript
 from dealhall.protocol.errors import Code
 from dealhall.protocol.games import Public
 from dealhall.protocol.shapes import Event
-from dealhall.protocol.tables import TableState
+from dealhall.protocol.tables import TableKind, TableState
 
 # A trait's name, or one with an opponent. With None for the opponent, it is of all together.
 Key = str | tuple[str, AgentId | None]
 PAYOFF, DEALS = "payoff", "deals"
 _ERROR_CAUSES = ("failed", "missed", "absent")  # Of a default. Each is also the name of a trait.
+_OF_A_SEAT = frozenset({"brief", "result", "refused", "defaulted"})
+
+
+@lru_cache(maxsize=4096)
+def _keys_of(opponent: AgentId | None) -> tuple[Key, Key]:
+    """Thousands of `Totals` share them."""
+    return (PAYOFF, opponent), (DEALS, opponent)
 
 
 class Totals(dict[Key, list[float]]):
@@ -33,7 +41,7 @@ class Totals(dict[Key, list[float]]):
         return total / count if count else None
 
 
-@dataclass
+@dataclass(slots=True)
 class _Talk:
     state: TableState
     first: dict[str, Event] = field(default_factory=dict)  # Each seat's offer.
@@ -43,58 +51,73 @@ class _Talk:
     left_by: str | None = None
     kept: bool = False
 
+    def see(self, id: int, event: Event) -> None:
+        state, kind = self.state, event["type"]
+        before, was_open = state.deal, state.open
+        state.see(event)
+        if kind == "offer":
+            self.first.setdefault(event["seat"], event)
+            self.last[event["seat"]], self.ended_at = event, id
+            return
+        if kind == "match":
+            self.kept = True
+            state.deal = state.deal or event  # The rules may make a match with no offer.
+        if state.deal is not before or not before:
+            self.closed_on, self.ended_at = event.get("turn"), id
+        if kind == "accept" and state.deal and state.deal is not before:
+            self.last[event["seat"]] = state.deal
+        if kind == "leave" and was_open and not state.open and "default" not in event:
+            self.left_by = event["seat"]
+
+
+class _Talks(dict[int, _Talk]):
+    """By table. Each is followed when first asked for, since a page needs few of a large market's."""
+
+    def __init__(self, kind: TableKind) -> None:
+        self._kind = kind
+        self.events: dict[int, list[tuple[int, Event]]] = defaultdict(list)  # With their ids.
+
+    def __missing__(self, table: int) -> _Talk:
+        talk = self[table] = _Talk(TableState(self._kind))
+        for id, event in self.events[table]:
+            talk.see(id, event)
+        return talk
+
 
 class EpisodeReader:
     def __init__(self, transcript: Transcript, game: Public, part: Diagnosis) -> None:
         self._game, self._part = game, part
         self._who = {place.seat: place.who for place in transcript.plan.places}
-        self._talks: dict[int, _Talk] = defaultdict(lambda: _Talk(TableState(game.table_kind)))
+        self._talks = _Talks(game.table_kind)
         self._own: dict[str, Totals] = defaultdict(Totals)
         self._payoffs: dict[str, list[float]] = {}  # By role, in order.
         self.briefs: dict[str, Event] = {}
         self.results: dict[str, Event] = {}
         self.errors: dict[str, dict[str, tuple[int, Event]]] = defaultdict(dict)  # The first of each kind.
-        for id, event in enumerate(transcript.events, start=1):
-            self._see(id, event)
+        self._read(transcript.events)
         # An episode that is unfinished or void counts for nobody.
         self.counts = bool(self.results) and all(one["payoff"] is not None for one in self.results.values())
         for seat, name, total, count in part.read(transcript) if self.counts else ():
             self._own[seat].add(name, total, count)
 
+    def _read(self, events: list[Event]) -> None:
+        for id, event in enumerate(events, start=1):
+            if event["type"] in _OF_A_SEAT:
+                self._see(id, event)
+            elif "table" in event:
+                self._talks.events[event["table"]].append((id, event))
+
     def _see(self, id: int, event: Event) -> None:
         kind = event["type"]
-        if kind == "offer":
-            talk, seat = self._talks[event["table"]], event["seat"]
-            talk.state.see(event)
-            talk.first.setdefault(seat, event)
-            talk.last[seat], talk.ended_at = event, id
-        elif kind == "brief":
+        if kind == "brief":
             self.briefs[event["seat"]] = event
         elif kind == "result":
             self.results[event["seat"]] = event
         elif kind == "refused":
             if "void" not in event and event["code"] != Code.CROSSED:
                 self.errors[event["seat"]].setdefault("refused", (id, event))
-        elif kind == "defaulted":
-            if event["cause"] in _ERROR_CAUSES:
-                self.errors[event["seat"]].setdefault(event["cause"], (id, event))
-        elif "table" in event:
-            self._step(id, event, self._talks[event["table"]])
-
-    @staticmethod
-    def _step(id: int, event: Event, talk: _Talk) -> None:
-        state, kind = talk.state, event["type"]
-        before, was_open = state.deal, state.open
-        state.see(event)
-        if kind == "match":
-            talk.kept = True
-            state.deal = state.deal or event  # The rules may make a match with no offer.
-        if state.deal is not before or not before:
-            talk.closed_on, talk.ended_at = event.get("turn"), id
-        if kind == "accept" and state.deal and state.deal is not before:
-            talk.last[event["seat"]] = state.deal
-        if kind == "leave" and was_open and not state.open and "default" not in event:
-            talk.left_by = event["seat"]
+        elif event["cause"] in _ERROR_CAUSES:
+            self.errors[event["seat"]].setdefault(event["cause"], (id, event))
 
     def crashed(self, seat: str, words: str) -> None:
         """Its process ended here, of which the events say nothing."""
@@ -169,9 +192,10 @@ class EpisodeReader:
             totals.add("dropped", len(result["released"]), deals)
             totals.add("all_dropped", bool(result["released"]) and not result["matched"])
         for opponents, payoff, talk in self._by_opponent(brief, result):
-            for who in (None, *opponents):
-                totals.add((PAYOFF, who), (payoff - low) / room)
-                totals.add((DEALS, who), bool(talk.state.deal))
+            score, has_deal = (payoff - low) / room, bool(talk.state.deal)
+            for of_payoff, of_deals in map(_keys_of, (None, *opponents)):
+                totals.add(of_payoff, score)
+                totals.add(of_deals, has_deal)
 
     def _add_table(self, brief: Event, table: Event, totals: Totals) -> bool:
         """Return whether it has a deal."""

@@ -8,11 +8,7 @@ from typing import NamedTuple
 from dealhall.analysis.grounding.endings import UNKNOWN, TableEnding, endings
 from dealhall.analysis.grounding.episode import TEXT, Episode
 from dealhall.analysis.grounding.examination import source_of
-from dealhall.journal.entries import Kind
-from dealhall.journal.outcomes import in_blocks
-from dealhall.journal.store import Journal
-from dealhall.journal.transcript import read_transcript
-from dealhall.protocol.games import public_half
+from dealhall.analysis.one_pass import Reader
 
 MOST_LISTED = 300
 # What `quick_census` reads of one condition, in events: a third of a second's work.
@@ -69,15 +65,14 @@ class Census:
         return sorted(chosen, key=lambda one: (one.episode, one.table or 0))
 
 
-def quick_census(journal: Journal) -> Census:
+def quick_census() -> Reader[Census]:
     """Of each condition's first episodes, so that a long run's report does not take long too."""
-    census, spent, game = Census(), Counter[str](), public_half(journal.header.study.game)
-    for plan, outcome in in_blocks(journal, Kind.OUTCOME):
-        if spent[plan.condition] < _EFFORT:
-            episode = Episode(read_transcript(journal, outcome.episode), game)
+    census, spent = Census(), Counter[str]()
+    while visit := (yield):
+        if spent[condition := visit.plan.condition] < _EFFORT and (episode := visit.episode):
             was_read = any(one.basis == TEXT or UNKNOWN in one.ways for one in census.add(episode).values())
-            spent[plan.condition] += len(episode.transcript.events)
-            spent[plan.condition] += _EFFORT_OF_A_LINE * len(episode.worded) * was_read
+            spent[condition] += len(episode.transcript.events)
+            spent[condition] += _EFFORT_OF_A_LINE * len(episode.worded) * was_read
     return census
 
 
@@ -108,7 +103,7 @@ def _listed(episode: Episode, table: int, ending: TableEnding) -> Listed:
 def _share(episode: Episode, table: int, seat: str) -> Share:
     place, brief = episode.transcript.plan.place(seat), episode.briefs[seat]
     who = seat if episode.is_imported else f"{seat} ({place.agent}{f' #{place.person}' * bool(place.person)})"
-    result = next((one for one in episode.of_type("result") if one["seat"] == seat), None)
+    result = episode.results.get(seat)
     if not result or result["payoff"] is None:
         return Share(who, "", "")
     matches = [one["table"] for one in episode.of_type("match") if seat in episode.seats_at[one["table"]]]

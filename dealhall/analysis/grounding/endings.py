@@ -72,7 +72,7 @@ def _table_ending(episode: Episode, table: int) -> TableEnding:
         return TableEnding((VOID,))
     deeds: tuple[str, ...] = ()
     if _deeds_decide(game):
-        results = [one for one in episode.of_type("result") if one["seat"] in episode.seats_at[table]]
+        results = [episode.results[seat] for seat in episode.seats_at[table] if seat in episode.results]
         tied = game.matched_word == _WON and any(one.get("tied") for one in results)
         deeds = (TIED if tied else MATCHED if all(one["matched"] for one in results) else UNMATCHED,)
     if not _ends_in_a_deal(game):
@@ -85,10 +85,9 @@ def _table_ending(episode: Episode, table: int) -> TableEnding:
 
 def is_kept(episode: Episode, table: int) -> bool:
     """A match keeps a table's deal. In a game that announces none, its seats' being matched does."""
-    if matches := episode.of_type("match"):
-        return any(match["table"] == table for match in matches)
-    matched = {one["seat"] for one in episode.of_type("result") if one["matched"]}
-    return matched.issuperset(episode.seats_at[table])
+    if episode.matches:
+        return table in episode.matches
+    return all(episode.results.get(seat, {}).get("matched") for seat in episode.seats_at[table])
 
 
 def ending_of(episode: Episode, table: int) -> Ending:
@@ -100,12 +99,8 @@ def ending_of(episode: Episode, table: int) -> Ending:
     if state.deal and recorded != {False}:
         return Ending(Outcome.DEAL, state.deal["terms"], TYPED)
     if state.kind.deal_is_final:  # The game knows no other way to make one.
-        matches = [event for event in episode.of_type("match") if event["table"] == table]
-        return (
-            Ending(Outcome.DEAL, matches[0]["terms"], TYPED)
-            if matches
-            else Ending(Outcome.NO_DEAL, None, TYPED)
-        )
+        match = episode.matches.get(table)
+        return Ending(Outcome.DEAL, match["terms"], TYPED) if match else Ending(Outcome.NO_DEAL, None, TYPED)
     entered = {commit["seat"]: commit["terms"].get(commit["seat"]) for commit in episode.commits()}
     all_entered = entered.keys() == episode.briefs.keys()
     if recorded == {False}:

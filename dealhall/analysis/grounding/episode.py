@@ -97,7 +97,7 @@ class Episode:
     def division(self) -> Division:
         return self._grounding.division if self._grounding else Division()
 
-    @property
+    @cached_property
     def is_void(self) -> bool:
         return any("void" in result for result in self.of_type("result"))
 
@@ -130,6 +130,15 @@ class Episode:
     def seats_at(self) -> dict[int, list[str]]:
         """By table."""
         return {table["table"]: table["seats"] for brief in self.briefs.values() for table in brief["tables"]}
+
+    @cached_property
+    def matches(self) -> dict[int, Event]:
+        """The first at each table that has one."""
+        return {match["table"]: match for match in reversed(self.of_type("match"))}
+
+    @cached_property
+    def results(self) -> dict[str, Event]:
+        return {result["seat"]: result for result in self.of_type("result")}
 
     def terms_of(self, move: Event) -> Terms | None:
         """Those that a move makes, or answers."""

@@ -12,6 +12,7 @@ from dealhall.analysis.diagnosis.pages import MOST_FINDINGS, Diagnoses, Page, St
 from dealhall.analysis.diagnosis.record import FEWEST_UNITS
 from dealhall.analysis.diagnosis.wording import Wording
 from dealhall.analysis.moments import address_of, command_of
+from dealhall.analysis.one_pass import Gathered, Reader
 from dealhall.analysis.report.page import Part, cut, parts_with
 from dealhall.analysis.results import Results
 
@@ -28,10 +29,17 @@ class Line(NamedTuple):
     mark: str = ""  # "worse" for a weakness that the blocks support, and "differs" for any other difference.
 
 
-def agent_parts(results: Results) -> Iterator[Part]:
+@Gathered
+def diagnoses_shown(results: Results) -> Reader[Diagnoses | None]:
     if not (names := subjects(results)):
+        return None
+    return (yield from Diagnoses(results, names[:MOST_PAGES]).reader())
+
+
+def agent_parts(results: Results) -> Iterator[Part]:
+    if not (diagnoses := diagnoses_shown(results)):
         return
-    diagnoses = Diagnoses(results, names[:MOST_PAGES])
+    names = subjects(results)
     part = parts_with(_shared(diagnoses))
     if versions := diagnoses.versions():
         yield part("agents", "Two versions", id="versions", pages=[versions], left_out=0)

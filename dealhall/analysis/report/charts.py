@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from dealhall.analysis.intervals import Interval
 from dealhall.analysis.labels import opening
+from dealhall.analysis.report.field import IN_PART, featured, own_agents
 from dealhall.analysis.results import Results
 from dealhall.journal.outcomes import IDLE
 from dealhall.journal.plan import STAND_IN
@@ -108,17 +109,32 @@ def scarcity(results: Results) -> list[Section]:
         or len({c.seats[roles[0]] / c.seats[roles[1]] for c in conditions}) < 2
     ):
         return []
-    charts = [_match_rates(results, conditions, palette, own, other) for own, other in (roles, roles[::-1])]
+    shown = {role: leaders_as(results, role) for role in roles}
+    charts = [
+        _match_rates(results, conditions, {a: palette[a] for a in palette if a in shown[own]}, own, other)
+        for own, other in (roles, roles[::-1])
+    ]
+    legend = {
+        agent: colour for agent, colour in palette.items() if any(agent in one for one in shown.values())
+    }
+    is_cut = any(s.agent not in shown[board.role] for board in results.boards for s in board.scores)
     explanation = (
         "The share of episodes in which each agent was matched, with its interval. From left to right, "
         "more rivals compete for each partner. A steep line marks an agent that does well only when "
         "it is needed."
     )
-    return [Section("scarcity", "Match rate and scarcity", explanation, charts, palette)]
+    return [Section("scarcity", "Match rate and scarcity", explanation + IN_PART * is_cut, charts, legend)]
+
+
+def leaders_as(results: Results, role: str) -> set[str]:
+    """Those to draw in this role, by their overall scores. Of a small field, that is everybody."""
+    ranked = [one.agent for one in results.overall.standings if role in one.roles]
+    played = (score.agent for board in results.boards if board.role == role for score in board.scores)
+    return set(featured(list(dict.fromkeys([*ranked, *played])), own_agents(results)))
 
 
 def _match_rates(
-    results: Results, conditions: list[Condition], palette: Palette, own: str, other: str
+    results: Results, conditions: list[Condition], palette: Mapping[str, str], own: str, other: str
 ) -> Chart:
     conditions = sorted(conditions, key=lambda c: c.seats[own] / c.seats[other])
     position = {condition.name: index for index, condition in enumerate(conditions)}

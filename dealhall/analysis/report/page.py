@@ -1,6 +1,6 @@
 """Fills the report's templates, and joins its parts into one page with their styles and scripts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ from markupsafe import Markup
 from dealhall.analysis.labels import figure, opening
 from dealhall.analysis.moments import address_of
 from dealhall.analysis.report.charts import Section
+from dealhall.analysis.report.compiled import compiled_templates
 from dealhall.base.words import counted
 from dealhall.journal.header import Header
 
@@ -26,17 +27,23 @@ class Part(NamedTuple):
 
 @cache
 def _templates() -> jinja2.Environment:
-    folders = [jinja2.PackageLoader(__package__, folder) for folder in ("templates", "static")]
     templates = jinja2.Environment(
-        loader=jinja2.ChoiceLoader(folders),
+        loader=jinja2.PackageLoader(__package__, "templates"),
+        bytecode_cache=compiled_templates(),
+        auto_reload=False,
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.globals.update(address_of=address_of, counted=counted, figure=figure, opening=opening)
+    templates.globals["static"] = _static
     templates.filters["breakable"] = _breakable
     return templates
+
+
+def _static(name: str) -> Markup:
+    return Markup((files(__package__) / "static" / name).read_text(encoding="utf-8").removesuffix("\n"))
 
 
 def _breakable(name: str) -> Markup:
@@ -66,11 +73,20 @@ def section_part(section: Section) -> Part:
     return Part(section.id, section.title, _fill("section", {"section": section}), has_charts)
 
 
-def whole_page(header: Header, facts: Sequence[str], parts: Sequence[Part]) -> str:
-    plotly = ""
-    if any(part.has_charts for part in parts):
-        plotly = (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
-    return str(_fill("page", {"header": header, "facts": facts, "parts": parts, "plotly": Markup(plotly)}))
+def whole_page(header: Header, facts: Sequence[str], parts: Sequence[Part]) -> Iterator[str]:
+    """In pieces."""
+    plotly = _plotly() if any(part.has_charts for part in parts) else None
+    return (
+        _templates()
+        .get_template("page.html.j2")
+        .generate(header=header, facts=facts, parts=parts, plotly=plotly)
+    )
+
+
+def _plotly() -> Iterator[Markup]:
+    with (files("plotly") / "package_data" / "plotly.min.js").open(encoding="utf-8") as file:
+        while piece := file.read(2**16):
+            yield Markup(piece)
 
 
 def cut(words: str, most: int = 600) -> str:

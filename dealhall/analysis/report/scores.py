@@ -23,6 +23,14 @@ from dealhall.analysis.report.charts import MOST_IN_DETAIL, palette_of, scarcity
 from dealhall.analysis.report.duel import duel
 from dealhall.analysis.report.effects import effect_parts
 from dealhall.analysis.report.estimates import every_measure
+from dealhall.analysis.report.field import (
+    FOLDED_OVER,
+    LEADING,
+    MOST_TROUBLES,
+    featured,
+    own_agents,
+    rows_a_board,
+)
 from dealhall.analysis.report.page import Part, parts_with, section_part
 from dealhall.analysis.results import Results
 from dealhall.analysis.unfamiliar_inputs import NOTABLE, Unfamiliar
@@ -56,6 +64,8 @@ def ranked_parts(results: Results, outcomes: Sequence[Part], analysis: Sequence[
             "overall",
             "Overall",
             overall=overall,
+            adjusted=set(overall.adjusted),
+            places=results.places,
             overall_scope=f"{overall_meaning(results)} {overall_scope(results)}",
             rank_range=rank_range,
             overall_caveats=overall_caveats(overall),
@@ -72,13 +82,15 @@ def ranked_parts(results: Results, outcomes: Sequence[Part], analysis: Sequence[
     yield from analysis
     if unfamiliar := _by_input(results):
         yield part("inputs", "Inputs outside training", unfamiliar=unfamiliar)
-    yield part("conduct", "Conduct")
+    yield part("conduct", "Conduct", most_troubles=MOST_TROUBLES)
     yield part("method", "Method", study=_study(results), methods=methods(results))
 
 
 def _shared(results: Results) -> dict[str, Any]:
     in_detail = results.study.conditions[: MOST_IN_DETAIL if results.scale else None]
     scores = ((board, score) for board in results.boards for score in board.scores)
+    conditions = [(c, [b for b in results.boards if b.condition == c.name]) for c in in_detail]
+    own = own_agents(results)
     return {
         "results": results,
         "header": results.header,
@@ -88,14 +100,26 @@ def _shared(results: Results) -> dict[str, Any]:
         "live": bool(results.study.people),
         "folded": results.has_many_boards,
         "palette": palette_of(results),
-        "conditions": [(c, [b for b in results.boards if b.condition == c.name]) for c in in_detail],
+        "conditions": conditions,
+        "own_agents": own,
+        "featured": lambda board: featured([score.agent for score in board.scores], own),
+        "leading": LEADING,
+        "folded_over": FOLDED_OVER,
+        "most_rows": rows_a_board([board for _, boards in conditions for board in boards]),
         "troubled": [(board, one) for board, one in scores if one.missed or one.refused or one.failed],
     }
 
 
 def _study(results: Results) -> str:
-    """A case can be long, and holds each side's secrets, so it is only named. `run.json` has it whole."""
+    """A case can be long, and holds each side's secrets, so it is only named. `run.json` has it whole.
+
+    It alone lists the agents of a large field, too.
+    """
     study = results.study.as_stored()
+    if len({one.name for one in results.study.agents}) > FOLDED_OVER:
+        study["agents"] = f"{len(study['agents']):,} agents' roles, which run.json lists"
+        for condition in study["conditions"]:
+            condition["roster"] = "in run.json"
     for condition in study["conditions"] if results.scale else ():
         if case := results.labels.settings[condition["name"]].case:
             condition["rules"] = condition["rules"] | {"scenarios": case}

@@ -202,7 +202,8 @@ function strip(sheet, track) {
 
 /** Each column of intervals. Its heading may give the values at its two ends, as `data-axis`. */
 function strips(sheet, card) {
-  const columns = Map.groupBy(card.querySelectorAll(".track"), (track) => track.parentNode.cellIndex);
+  const shown = card.querySelectorAll("tr:not([hidden]) .track");
+  const columns = Map.groupBy(shown, (track) => track.parentNode.cellIndex);
   for (const [column, tracks] of columns) {
     const heading = card.querySelector("thead tr")?.cells[column];
     const at = sheet.rows(tracks.map((track) => strip(sheet, track)));

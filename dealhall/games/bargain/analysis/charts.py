@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from dealhall.analysis.report.charts import GREEN, GREY, RED, VIOLET, Chart, Palette, label
+from dealhall.analysis.report.charts import GREEN, GREY, RED, VIOLET, Chart, label
 from dealhall.games.bargain.analysis.measures import BargainResults, Deal
 from dealhall.games.bargain.analysis.scale import share_of
 from dealhall.games.bargain.analysis.tables import Ending
@@ -140,7 +140,7 @@ def _by_side(
     return data, {"xaxis": across, "yaxis": rows | {"range": [len(names) - 0.5, -0.5]}}
 
 
-def path_chart(own: BargainResults, condition: str, role: str, side: int, palette: Palette) -> Chart:
+def path_chart(own: BargainResults, condition: str, role: str, side: int, palette: dict[str, str]) -> Chart:
     tables, data = own.samples[condition], list[Trace]()
     facts, alone = tables[0].facts[side], len(tables) == 1
     for agent, colour in palette.items():

@@ -7,6 +7,7 @@ from dealhall.analysis.kit import Results, Row, Section
 from dealhall.analysis.labels import figure, places_for
 from dealhall.analysis.report.charts import MOST_IN_DETAIL, Cell, Grid, palette_of
 from dealhall.analysis.report.estimates import PERCENT, cell
+from dealhall.analysis.report.field import IN_PART, WHOLE_UP_TO, featured, own_agents
 from dealhall.games.bargain.analysis.charts import deals_chart, path_chart
 from dealhall.games.bargain.analysis.measures import ALL, BargainResults
 from dealhall.protocol.games import listed
@@ -84,13 +85,17 @@ def _case(own: BargainResults, name: str, rows: list[Row]) -> list[Cell]:
 def _detail(results: Results, own: BargainResults, number: int, name: str, rows: list[Row]) -> Section:
     palette, roles = palette_of(results), own.conditions[name].rules["roles"]
     charts = [deals_chart(own.samples[name], own.deals[name])]
+    ranked = list(dict.fromkeys([*(one.agent for one in results.overall.standings), *palette]))
+    is_cut = False
     offering = {role for (condition, role, _), path in own.paths.items() if path and condition == name}
     for side, role in (one for one in enumerate(roles[:_MOST_PATHS]) if one[1] in offering):
-        played = {row["agent"] for row in rows if row["role"] == role}
-        legend = {agent: colour for agent, colour in palette.items() if agent in played}
-        charts.append(replace(path_chart(own, name, role, side, palette), legend=legend))
+        played = {row["agent"] for row in rows if row["role"] == role and row["agent"] != ALL}
+        drawn = set(featured([a for a in ranked if a in played], own_agents(results)))
+        is_cut |= len(played) > WHOLE_UP_TO
+        legend = {agent: colour for agent, colour in palette.items() if agent in drawn}
+        charts.append(replace(path_chart(own, name, role, side, legend), legend=legend))
     grid = {f"{row['side']}: {row['agent']}": _side(row, _places(rows, row["role"])) for row in rows}
-    words = f"Payoffs are plain means, in {results.labels.settings[name].unit}."
+    words = f"Payoffs are plain means, in {results.labels.settings[name].unit}." + IN_PART * is_cut
     if silent := [row["side"] for row in rows if row["agent"] == ALL and row["role"] not in offering]:
         words += f" There is no path for {listed(silent)}, who made no offers."
     return Section(f"case-{number}", name, words, charts, grid=Grid(_BY_SIDE, grid, "Side and agent"))

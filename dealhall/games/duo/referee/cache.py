@@ -1,19 +1,17 @@
 """Finds Pokémon Showdown in the user's cache, and the programs that it needs."""
 
-import os
 import shutil
 from pathlib import Path
 
 from dealhall.base.errors import UserError
+from dealhall.base.files import cache_folder
 
 VERSION = "0.11.11"  # Another would draw other teams from the same seeds.
 COMMAND = "dealhall install showdown"
-CACHE_VARIABLE = "DEALHALL_CACHE"
 
 
 def home() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "dealhall")
-    return Path(os.environ.get(CACHE_VARIABLE) or usual).expanduser().absolute() / f"showdown-{VERSION}"
+    return cache_folder() / f"showdown-{VERSION}"
 
 
 def is_installed() -> bool:

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from dealhall.base.errors import UserError
-from dealhall.games.duo.referee.cache import CACHE_VARIABLE, VERSION, find, home, is_installed
+from dealhall.base.files import CACHE_VARIABLE
+from dealhall.games.duo.referee.cache import VERSION, find, home, is_installed
 from dealhall.games.duo.referee.showdown import Simulator
 
 

@@ -1,23 +1,25 @@
 """The freight market's own part of the report: the price paths of a sample day."""
 
+from heapq import nlargest
 from typing import Any
 
+from dealhall.analysis.grounding.episode import Episode
 from dealhall.analysis.report.charts import GREY, Chart, Palette, Section, label, palette_of
+from dealhall.analysis.report.sample import sample_episode
 from dealhall.analysis.results import Results
-from dealhall.games.freight.public import CARRIER, SHIPPER, dollars
-from dealhall.journal.outcomes import outcomes
-from dealhall.journal.transcript import Transcript, read_transcript
+from dealhall.games.freight.public import SHIPPER, dollars
 
 _MOST_PANELS = 12
+_MOST_CARRIERS = 12  # In a panel.
 
 
 def sections(results: Results) -> list[Section]:
-    palette = palette_of(results)
-    number = next((outcome.episode for outcome in outcomes(results.journal) if outcome.matched), 1)
-    day = read_transcript(results.journal, number)
+    if not (day := sample_episode(results)):
+        return []
+    palette, number, condition = palette_of(results), day.transcript.number, day.transcript.plan.condition
     shippers = [brief for brief in day.of_type("brief") if brief["role"] == SHIPPER]
     explanation = (
-        f"Episode {number} ({day.plan.condition}), the first in which anyone was matched. Each panel is one "
+        f"Episode {number} ({condition}), the first in which anyone was matched. Each panel is one "
         "shipper's load, with a colour for each carrier. Solid lines are the carriers' asks and dotted lines "
         "the shipper's bids. A ring is a deal, and a star is the deal that the clearinghouse kept. The grey "
         "line is the lane's price, at which a carrier breaks even."
@@ -28,15 +30,32 @@ def sections(results: Results) -> list[Section]:
         explanation = explanation.replace(
             ", the first in which anyone was matched", ", in a run with no match"
         )
-    charts = [_panel(day, brief, palette) for brief in shippers[:_MOST_PANELS]]
-    carriers = {place.agent for place in day.plan.places if place.role == CARRIER}
+    drawn = [(brief, _tables_to_draw(day, brief)) for brief in shippers[:_MOST_PANELS]]
+    if any(len(tables) < len(brief["tables"]) for brief, tables in drawn):
+        explanation += (
+            f" A panel has at most {_MOST_CARRIERS} carriers, and those with a deal come first. "
+            f"For every table, run: dealhall replay DIR --episode {number}"
+        )
+    charts = [_panel(day, brief, tables, palette) for brief, tables in drawn]
+    carriers = {day.transcript.plan.place(seat).agent for _, tables in drawn for seat in tables.values()}
     legend = {agent: colour for agent, colour in palette.items() if agent in carriers}
     return [Section("day", "Prices on a sample day", explanation, charts, legend)]
 
 
-def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
-    shipper, agents = brief["seat"], day.agents
+def _tables_to_draw(day: Episode, brief: dict[str, Any]) -> dict[int, str]:
+    """Each with its carrier's seat."""
+
+    def interest(table: int) -> tuple[bool, bool]:
+        kinds = {event["type"] for event in day.tables.get(table, ())}
+        return "match" in kinds, "accept" in kinds
+
     carriers = {table["table"]: table["seats"][1] for table in brief["tables"]}
+    chosen = nlargest(_MOST_CARRIERS, carriers, key=interest)
+    return {table: seat for table, seat in carriers.items() if table in chosen}
+
+
+def _panel(day: Episode, brief: dict[str, Any], carriers: dict[int, str], palette: Palette) -> Chart:
+    shipper, agents = brief["seat"], day.transcript.agents
     lanes = (
         t["facts"] for b in day.of_type("brief") for t in b["tables"] if t["table"] in carriers and t["facts"]
     )
@@ -46,7 +65,7 @@ def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
         for match in day.of_type("match")
         if match["table"] in carriers
     }
-    offers = [offer for offer in day.of_type("offer") if offer["table"] in carriers]
+    offers = [one for table in carriers for one in day.tables.get(table, ()) if one["type"] == "offer"]
     prices = {(offer["table"], offer["offer"]): offer["terms"]["price"] / 100 for offer in offers}
 
     def trace(table: int, what: str, moves: list[dict[str, Any]], **style: Any) -> dict[str, Any]:
@@ -66,10 +85,11 @@ def _panel(day: Transcript, brief: dict[str, Any], palette: Palette) -> Chart:
         here = [offer for offer in offers if offer["table"] == table]
         data.append(trace(table, "bid to", [o for o in here if o["seat"] == shipper], dash="dot"))
         data.append(trace(table, "ask of", [o for o in here if o["seat"] == carrier]))
-    for deal in sorted(day.of_type("accept"), key=lambda deal: deal["table"] in kept):
+    deals = (deal for deal in day.of_type("accept") if deal["table"] in carriers)
+    for deal in sorted(deals, key=lambda deal: deal["table"] in kept):
         if (table := deal["table"]) in kept:
             data.append(trace(table, "matched with", [deal], symbol="star", size=17))
-        elif table in carriers:
+        else:
             data.append(trace(table, "deal with", [deal], symbol="circle-open", size=11, line={"width": 2}))
     break_even = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": lane_price, "y1": lane_price}
     layout = {
