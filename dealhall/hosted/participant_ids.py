@@ -9,9 +9,10 @@ from urllib.parse import unquote
 _BLANKS = "\u115f\u1160\u2800"
 _KEPT = 2**14  # Each new id is compared with every earlier one, and an event may have 10,000.
 _PAYABLE = re.compile(r"[A-Za-z0-9][\w.@-]*", re.ASCII)  # Any other could break its line, or be a formula.
-# As recruiting and survey sites write them, and as a script writes a value that it lacks.
+# As recruiting and survey sites write them, as the host's own link has it, and as a script writes a value
+# that it lacks.
 _PLACEHOLDER = re.compile(
-    r".*(\{\{|\}\}|\$\{|\{%).*|[\[<{%]+[a-z_ ]+[\]>}%]+|prolific_pid|study_id|session_id|undefined|null",
+    r".*(\{\{|\}\}|\$\{|\{%).*|[\[<{%]+[a-z_ ]+[\]>}%]+|id|prolific_pid|study_id|session_id|undefined|null",
     re.IGNORECASE | re.DOTALL,
 )
 _PROLIFIC_MAIL = re.compile(r"@email\.prolific\.(com|co|ac)$")

@@ -134,6 +134,7 @@ def test_a_paid_study_takes_only_ids_that_can_be_paid_and_each_once(tmp_path, pe
             "%7B%7B%25PROLIFIC_PID%25%7D%7D",
             "${e://Field/id}",
             "[ID]",
+            "ID",
             "null",
         ],
         "Nobody could be paid": ["a,b", "=1+1", "5f 3a", "5f\u200b3a", "-5", "\uff15f3a"],
