@@ -94,6 +94,14 @@ def test_the_final_seats_every_entrant_in_every_role_whatever_the_field(game, tm
         assert min(seated[one.who] for one in study.agents if one.entry) >= size
 
 
+@pytest.mark.parametrize(("cases", "size", "blocks"), [(2, 30, 5), (4, 3, 3), (5, 30, 2), (1, 30, 30)])
+def test_a_final_on_few_cases_has_the_blocks_that_an_entrants_page_needs(cases, size, blocks):
+    own = {f"case{number}": {"A": 1, "B": 1} for number in range(cases)}
+    parts = [Part(name="own", hidden=False, scenarios="own", cases=own)]
+    tables = study_tables(Plan(game="bargain", parts=parts, size=size, house=[]), 16, "", 1)
+    assert [one["blocks"] for one in tables["conditions"]] == [blocks]
+
+
 @pytest.mark.process
 def test_a_field_too_large_for_its_cases_is_refused_at_the_start(hall):
     with pytest.raises(UserError, match=r"room for 49 entrants\. For more, have either drawn"):

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from dealhall.analysis.diagnosis.record import FEWEST_UNITS
 from dealhall.journal.plan import Place
 from dealhall.journal.study import Condition, Study
 from dealhall.market.game import rules_half
@@ -54,6 +55,13 @@ class Plan(BaseModel):
         be so many that the fixed ones counted for nothing.
         """
         return rules_half(self.game).round_robin and len({not part.scenarios for part in self.parts}) > 1
+
+    @property
+    def fixed_cases(self) -> int | None:
+        """How many cases a round robin's score rests on, if none is drawn."""
+        if rules_half(self.game).round_robin and all(part.scenarios for part in self.parts):
+            return sum(len(part.cases) for part in self.parts)
+        return None
 
     @property
     def roles_played(self) -> int:
@@ -127,7 +135,11 @@ class _RoundRobin:
             # Among several cases, repeating one adds no certainty, so it is enough to reach the size.
             repeats = part.scenarios and sum(len(one.cases) for one in plan.parts) > 1
             games_a_block = math.perm(pool - 1, min(sides) - 1) if repeats else 1
-            table |= {"lineups": "all", "blocks": math.ceil(plan.size / games_a_block)}
+            blocks = math.ceil(plan.size / games_a_block)
+            if plan.fixed_cases and plan.fixed_cases < FEWEST_UNITS:
+                # Too few cases to compare by, so the report and the entrants' pages compare by blocks.
+                blocks = max(blocks, min(plan.size, FEWEST_UNITS))
+            table |= {"lineups": "all", "blocks": blocks}
         else:
             blocks = plan.size * pool * (1 if part.scenarios else _DRAWN_BY_LOT)
             table |= {"lineups": "rotate", "blocks": blocks}

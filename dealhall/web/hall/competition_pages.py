@@ -58,6 +58,7 @@ def show(visit: Visit, mistake: str = "") -> Response:
             hosts=hosts,
             manages=control.manages(user, competition),
             size=plan.size,
+            fixed_cases=plan.fixed_cases,
             house=[short_name(use) for use in plan.house],
             open_cases=plan.case_names(hidden=False),
             hidden_cases=hidden if hosts or competition.status is CompetitionStatus.FINISHED else [],

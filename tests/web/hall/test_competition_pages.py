@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from dealhall.hall.tables import CompetitionStatus, UserKind, VersionStatus
+from dealhall.hall.tables import Competition, CompetitionStatus, UserKind, VersionStatus
 from dealhall.study.authoring import authoring_of
 from tests.support.commands import rows, until
 from tests.support.competitions import CASE, enter, pass_deadline, set_up, stored
@@ -134,3 +134,15 @@ def test_a_final_outlasts_a_failure_and_a_kill_and_gives_each_only_their_own(sit
         assert {one.partition("/")[0] for one in bundle.namelist()} == {name}
     assert site.cy.get(f"{here}/bundle.zip").status_code == 404
     assert "its results stand" in site.host.post(f"{here}/cancel").text
+
+
+def test_standings_on_a_few_cases_say_why_their_intervals_are_wide(site):
+    row = {"agent": "ant", "account": "Ann", "bot": 1, "score": 0.5, "ci_low": 0.1, "ci_high": 0.9}
+    row |= {"rank": 1, "rank_low": 1, "rank_high": 2, "group": 1}
+    for second, is_said in (("bargain.job-offer", True), (None, False)):
+        number = set_up(site.hall, cases=["bargain.used-car", second])
+        with site.hall.writing() as db:
+            competition = db.get_one(Competition, number)
+            competition.status, competition.standings = CompetitionStatus.FINISHED, [row]
+        page = site.ann.get(f"/competitions/{number}").text
+        assert "0.100 to 0.900" in page and ("With only 2, they are wide" in page) == is_said
