@@ -16,7 +16,7 @@ from dealhall.runtime.confinement.hints import without_grants
 
 OUTPUT_BYTES = 8 * 2**10  # From the end of each log.
 RECENT_GAMES = 20
-_MOST_OUTPUTS, _MOST_ERRORS = 5, 20
+_MOST_OUTPUTS, _MOST_ERRORS, _ERRORS_READ = 5, 20, 200
 _OWN_FOLDER = re.compile(r"(file://)?/hall/uploads/\w+/[^/\n]+/")
 
 
@@ -25,6 +25,7 @@ class GameNote(NamedTuple):
     text: str
     kind: str = ""
     times: int = 1
+    other_games: int = 0  # Recent ones with the same error.
 
 
 def for_author(hall: Hall, text: str) -> str:
@@ -63,6 +64,13 @@ def outputs(hall: Hall, seats: list[tuple[Game, Seat]]) -> list[GameNote]:
 
 
 def recent_errors(hall: Hall, db: Session, version: int) -> list[GameNote]:
+    """Each once, with its latest game, so that one which comes in every game hides no other."""
     query = select(Game, Trouble).join(Trouble).where(Trouble.version_id == version)
-    rows = db.execute(query.order_by(Trouble.game_id.desc(), Trouble.kind).limit(_MOST_ERRORS))
-    return [GameNote(game, for_author(hall, one.detail), one.kind, one.times) for game, one in rows]
+    rows = db.execute(query.order_by(Trouble.game_id.desc(), Trouble.kind).limit(_ERRORS_READ))
+    found: dict[tuple[str, str], GameNote] = {}
+    for game, one in rows:
+        if note := found.get(key := (one.kind, one.detail)):
+            found[key] = note._replace(other_games=note.other_games + 1)
+        elif len(found) < _MOST_ERRORS:
+            found[key] = GameNote(game, for_author(hall, one.detail), one.kind, one.times)
+    return list(found.values())

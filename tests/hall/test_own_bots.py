@@ -6,11 +6,11 @@ from sqlalchemy import select
 
 from dealhall.base.errors import UserError
 from dealhall.hall import own_bots, uploads
-from dealhall.hall.bot_reports import OUTPUT_BYTES, for_author, printed
+from dealhall.hall.bot_reports import OUTPUT_BYTES, for_author, printed, recent_errors
 from dealhall.hall.checks import record
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.ladders import open_ladder, read_cases
-from dealhall.hall.tables import Bot, Ladder, User, UserKind, Version
+from dealhall.hall.tables import Bot, Case, Game, Ladder, Trouble, User, UserKind, Version
 from dealhall.hall.trial_games import Verdict, check_version
 from dealhall.journal.plan import AgentId
 from dealhall.runtime.confinement.hints import hint
@@ -148,6 +148,20 @@ def test_the_sweep_takes_only_what_a_kill_left_or_an_author_deleted(ann):
 )
 def test_roles_are_chosen_only_where_they_are_fixed_and_differ(game, public, roles):
     assert own_bots.roles_to_choose(Ladder(game=game, public=public)) == roles
+
+
+def test_an_error_that_comes_in_every_game_is_listed_once_and_hides_no_other(ann):
+    version = ann.upload()[1]
+    with ann.hall.writing() as db:
+        db.add(case := Case(ladder_id=ann.ladder.id, name="own", rules={}, seats={}, episodes=1))
+        db.flush()
+        for number, detail in enumerate(["rare"] + ["usual"] * 25, 1):
+            db.add(Game(id=number, ladder_id=ann.ladder.id, case_id=case.id))
+            db.flush()
+            db.add(Trouble(version_id=version, game_id=number, kind="failed", times=2, detail=detail))
+    with ann.hall.reading() as db:
+        found = [(one.text, one.game.id, one.other_games) for one in recent_errors(ann.hall, db, version)]
+    assert found == [("usual", 26, 24), ("rare", 1, 0)]
 
 
 def test_an_author_reads_the_end_of_a_log_with_no_paths_or_grants(ann, tmp_path, monkeypatch):
