@@ -25,7 +25,7 @@ from dealhall.study.preflight import prepared
 
 DRAWN = "drawn"  # The case in which each game draws its own.
 MOST_CASES = 100  # On a ladder, or in an upload.
-_CASE_BYTES = 2**20  # Each game checks its case anew, and its journal holds it.
+CASE_BYTES = 2**20  # Each game checks its case anew, and its journal holds it.
 _LONGEST_NAME = 70
 _MOST_EPISODES = 4
 
@@ -83,8 +83,8 @@ def add_cases(db: Session, ladder: int, cases: list[CaseDraft]) -> list[Case]:
             raise UserError(
                 f"This ladder has a case called {case.name!r} already. Give this one another name."
             )
-        if len(json.dumps(case.rules)) > _CASE_BYTES:
-            raise UserError(f"The case {case.name!r} is over {_CASE_BYTES // 2**20} MiB once it is read.")
+        if len(json.dumps(case.rules)) > CASE_BYTES:
+            raise UserError(f"The case {case.name!r} is over {CASE_BYTES // 2**20} MiB once it is read.")
         taken.add(key)
     db.add_all(rows := [Case(ladder_id=ladder, **case._asdict()) for case in cases])
     db.flush()

@@ -48,6 +48,10 @@ def test_news_disturbs_neither_typing_nor_a_click(browsers, event):
     expect(page.get_by_role("heading", name="3 people: 2 markets")).to_be_visible()
     expect(page.get_by_text("Stand-ins take 1 empty seat. 1 person still reading the rules")).to_be_visible()
     assert barriers(page) == []
+    size = page.viewport_size
+    page.set_viewport_size(size | {"width": 1000})
+    assert page.locator("#people tbody th").first.bounding_box()["width"] > 100
+    page.set_viewport_size(size)
     page.keyboard.type("come</b>\n")
     until(lambda: ada.me()["announcement"] == "<b>Welcome</b>")
     expect(page.locator("#announced")).to_contain_text("<b>Welcome</b>")

@@ -81,7 +81,7 @@ FIELDS = (
 )
 CHOICE_WORDS = {
     "turns": "Taking turns",
-    "open": "An open floor: anybody may move at any time",
+    "open": "Open floor: move at any time",
     "stand_in": "A stand-in plays for them",
     "defaults": "Default moves are made for them",
     "wait": "Their market waits",

@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse, Response
 from dealhall.base.errors import UserError
 from dealhall.hall.access import may_see, path_of, title_of
 from dealhall.hall.archives import store_upload
-from dealhall.hall.ladders import MOST_CASES, CaseDraft, add_cases, case_names, retire_case
+from dealhall.hall.ladders import CASE_BYTES, MOST_CASES, CaseDraft, add_cases, case_names, retire_case
 from dealhall.hall.leaderboard import leaderboard
 from dealhall.hall.results import ladder_games
 from dealhall.hall.tables import ALL_CASES, Case, Ladder, UserKind
@@ -62,6 +62,7 @@ def ladder_page(visit: Visit, mistake: str = "") -> Response:
             games=ladder_games(db, ladder.id, case, before),
             takes_cases=is_owner and _takes_cases(ladder),
             most_cases=MOST_CASES,
+            case_mib=CASE_BYTES // 2**20,
         )
 
 

@@ -133,6 +133,7 @@ def test_a_host_sets_an_event_up_previews_it_and_closes_it_and_a_latecomer_gets_
     page.get_by_text("1 joined, 1 present").wait_for()
     for action, sure in (("End the event", "End the event"), ("Close and write", "Close the event")):
         page.get_by_role("button", name=action).click()
+        assert "server" not in page.locator("body").inner_text()
         button(page.locator("dialog[open]"), sure).click()
     page.get_by_role("link", name="s page").click()
     page.get_by_role("link", name="pay.csv").wait_for()

@@ -48,7 +48,7 @@ function otherSeats({ programs, stand_ins: standIns }) {
   return standIns ? `Stand-ins take ${count(standIns, "empty seat")}.` : "No seat is left empty.";
 }
 
-function ending({ markets, paused, debrief, people: everyone }) {
+function ending({ markets, paused, debrief, hall, people: everyone }) {
   const live = markets.filter(isLive).length;
   const answering = everyone.filter((one) => one.stage === "survey").length;
   if (live > 0) {
@@ -57,7 +57,8 @@ function ending({ markets, paused, debrief, people: everyone }) {
   }
   const survey = answering > 0 ? `Waiting for the survey from ${people(answering)}. ` : "";
   const shown = debrief === "shown" ? "The debrief is on the projector. " : "";
-  return ["The event has ended", `${shown}${survey}Close it to write the results and stop the server.`];
+  const stop = hall ? "" : " and stop the server";
+  return ["The event has ended", `${shown}${survey}Close it to write the results${stop}.`];
 }
 
 function startButtons({ forecast: { markets, full } }, ready) {
