@@ -1,5 +1,7 @@
 """The agent's end of the protocol, with no I/O: hello, numbered updates, and sending again what was lost."""
 
+import math
+import time
 from collections.abc import Awaitable, Callable, Iterator
 
 from dealhall.base import log
@@ -12,6 +14,7 @@ from dealhall.protocol.shapes import Message
 QUIET = 1.0  # Seconds of silence before a ping, or before another hello.
 LONGEST_REST = 50.0  # Between the pings of an idle agent. A proxy may close what is quiet for a minute.
 _HOLD = 0.1  # Seconds that decided moves may wait for more to share their frame.
+_PACE = 0.005  # Seconds of quick decisions between looks at how they are going.
 _QUICK_TO_RECOVER = 100  # A busy machine makes any agent look slow now and then.
 
 
@@ -36,15 +39,20 @@ class Client:
         self.rest = QUIET  # The silence that it can bear, if it has no block and its link loses nothing.
         self.welcome: Message | None = None
         self._hello = {"type": "hello", "protocol": PROTOCOL, "token": token, "capacity": capacity}
-        self._replies_kept = 64 + 8 * capacity
+        self._replies_kept = 64 + 4 * capacity
         self._codec = codec
         self._send = send
         self._seq = 0
         self._admitted = False
         self._called_at = self._paced_at = self._held_since = self.heard_at
         self.slow = 0  # For so many more decisions.
+        self.pace_at = -math.inf
+        self.stood_still = 0.0  # By so much `clock` is behind `time.monotonic`.
         self._unsent: dict[str, Message] = {}
-        self._sent: dict[str, list[Message]] = {}  # By request, oldest first.
+        # Each frame's replies by request, in two generations, so that none is dropped one by one.
+        self._sent: list[dict[str, Message]] = []
+        self._sent_earlier: list[dict[str, Message]] = []
+        self._sent_ids: set[str] = set()
         self._new_records: list[Message] = []
         self._unconfirmed: dict[tuple[int, str], Message] = {}
 
@@ -70,14 +78,14 @@ class Client:
     def receive(self, data: bytes) -> list[Message]:
         """The stream's next messages, each once and in order. A request gains its `deadline`."""
         frame, now = self._codec.parse(data), self.clock()
-        self.heard_at = self._paced_at = now
+        self.heard_at = self._paced_at = self.pace_at = now
         kind, rest, self.rest = frame["type"], self.rest, QUIET
         if kind not in ("update", "pong", "welcome", "error", "bye"):
             return []
         if frame.get("stream", 0) > self.stream:  # The hub starts afresh, and will resend every open block.
             self.stream, self._seq = frame["stream"], 0
             self._unsent.clear()
-            self._sent.clear()
+            self._sent, self._sent_earlier, self._sent_ids = [], [], set()
         if frame.get("stream", self.stream) < self.stream:
             return []
         if kind == "update" and frame["seq"] == self._seq + 1:
@@ -121,7 +129,8 @@ class Client:
             log.warning("hub error", code=error["code"], message=error["message"])
 
     def _repeat(self, waiting: list[str]) -> None:
-        replies = [reply for id in waiting for reply in self._sent.get(id, ())]
+        owed, frames = set(waiting), self._sent_earlier + self._sent if waiting else []
+        replies = [reply for sent in frames for id, reply in sent.items() if id in owed]
         if replies or self._unconfirmed:
             self._transmit(replies, list(self._unconfirmed.values()))
 
@@ -137,34 +146,34 @@ class Client:
     def record(self, record: Message) -> None:
         self._new_records.append(record)
 
-    def pace(self) -> float:
-        """Call this before each decision; it returns the time.
+    def pace(self, now: float) -> None:
+        """Call this before a decision, unless it is earlier than `pace_at`.
 
         Decisions share a frame while they come quickly. Once one has been slow, each is sent before the
         next is begun, so that running out of time costs only the tables that were not reached.
         """
-        now = self.clock()
         if now - self._paced_at > 2 * _HOLD:
             self.slow = _QUICK_TO_RECOVER
         elif self.slow:
             self.slow -= 1
-        self._paced_at = now
+        self._paced_at, self.pace_at = now, now if self.slow else now + _PACE
+        self.stood_still = time.monotonic() - now
         if self._unsent and (self.slow or now - self._held_since > _HOLD):
             self.flush()
-        return now
 
     def flush(self) -> None:
         replies, records = list(self._unsent.values()), self._new_records
         if not replies and not records:
             return
+        if len(self._sent_ids) > self._replies_kept:
+            self._sent_earlier, self._sent, self._sent_ids = self._sent, [], set()
+        self._sent.append(self._unsent)
+        self._sent_ids.update(self._unsent)
         self._unsent, self._new_records = {}, []
-        for reply in replies:
-            self._sent.setdefault(reply["request"], []).append(reply)
-        while len(self._sent) > self._replies_kept:
-            del self._sent[next(iter(self._sent))]
-        self._unconfirmed |= {(record["episode"], record["id"]): record for record in records}
+        for record in records:
+            self._unconfirmed[record["episode"], record["id"]] = record
         # An empty reply may end a block, and must not overtake a record of that block.
-        ending = any(not reply["moves"] for reply in replies)
+        ending = self._unconfirmed and any(not reply["moves"] for reply in replies)
         self._transmit(replies, list(self._unconfirmed.values()) if ending else records)
 
     def _transmit(self, replies: list[Message], records: list[Message]) -> None:
@@ -174,7 +183,8 @@ class Client:
     def _frames(self, replies: list[Message], records: list[Message]) -> Iterator[bytes]:
         """As few frames as will do. A move that cannot be sent at all becomes a forfeit that says why."""
         try:
-            frame = self._codec.encode({"type": "replies", "replies": replies, "records": records})
+            content = {"type": "replies", "replies": replies}
+            frame = self._codec.encode({**content, "records": records} if records else content)
             if len(frame) > limits.FRAME_VALUES:  # A shorter one is within every limit.
                 self._codec.check_size(frame)
         except (Refusal, TypeError, ValueError, OverflowError, RecursionError) as error:

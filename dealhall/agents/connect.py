@@ -21,13 +21,17 @@ Greeting = Callable[[Message], None]  # Called with the first welcome.
 
 
 async def play(
-    kind: type[Agent], url: str, token: str, patience: float | None = None, on_joining: Greeting | None = None
+    kind: type[Agent], url: str, token: str, patience: float | None = None, on_joining: Greeting | None = None, *, alone: bool = False
 ) -> None:
-    """Play every block that the hub at `url` has for this token, and return when it says goodbye."""
+    """Play every block that the hub at `url` has for this token, and return when it says goodbye.
+
+    `alone` says that the event loop runs nothing else.
+    """
     link = open_link(url, token)
     client = Client(token, kind.capacity, link.codec, link.send, running_clock())
     client.drain = link.drain
     dispatcher = Dispatcher(kind, client)
+    link.may_block = alone and not dispatcher.concurrent
     warned = False
     try:
         await link.connect()
@@ -79,4 +83,4 @@ def run(
     """`play`, for a process that does nothing else."""
     gc.freeze()  # What is loaded by now lives for good, and need not be searched for cycles again and again.
     gc.set_threshold(60_000)
-    asyncio.run(play(kind, url, token, patience, on_joining))
+    asyncio.run(play(kind, url, token, patience, on_joining, alone=True))

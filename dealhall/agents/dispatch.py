@@ -17,10 +17,10 @@ class Dispatcher:
     def __init__(self, kind: type[Agent], client: Client) -> None:
         self._kind = kind
         self._client = client
-        self._concurrent = any(
+        self.concurrent = any(
             map(inspect.iscoroutinefunction, (kind.decide, kind.react, kind.begin, kind.observe, kind.end))
         )
-        self._in_batches = decides_many(kind) and not self._concurrent
+        self._in_batches = decides_many(kind) and not self.concurrent
         self._batched: dict[int, tuple[Player, Message]] = {}  # Requests for the next batches, by block.
         self._stream = 0
         self._spending = Spending(client)
@@ -54,13 +54,13 @@ class Dispatcher:
                 self._begin(block, message)
             elif kind == "halt":
                 self._spending.halt(message["id"])
-            elif self._concurrent and block in self._inboxes:
+            elif self.concurrent and block in self._inboxes:
                 self._inboxes[block].put_nowait(message)
             elif player := self._players.get(block):
                 if self._in_batches and kind == "request" and not player.broken:
                     self._batched[block] = player, message
-                else:
-                    await player.handle(message)
+                elif work := player.handle(message):
+                    await work
             if kind == "end":
                 self._players.pop(block, None)
                 self._inboxes.pop(block, None)
@@ -74,7 +74,7 @@ class Dispatcher:
 
     def _begin(self, block: int, message: Message) -> None:
         self._players[block] = player = Player(self._kind, self._client, message, self._spending)
-        if self._concurrent:
+        if self.concurrent:
             self._inboxes[block] = inbox = asyncio.Queue[Message]()
             task = asyncio.create_task(self._work(player, inbox))
             self._tasks.add(task)
@@ -82,7 +82,8 @@ class Dispatcher:
 
     async def _work(self, player: Player, inbox: "asyncio.Queue[Message]") -> None:
         while True:
-            await player.handle(message := await inbox.get())
+            if work := player.handle(message := await inbox.get()):
+                await work
             if inbox.empty() or message["type"] == "end":
                 self._client.flush()
             if message["type"] == "end":

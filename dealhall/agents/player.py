@@ -5,10 +5,8 @@ import hashlib
 import inspect
 import math
 import sys
-import time
 import traceback
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -50,7 +48,7 @@ class Player:
         self._spending = spending
         self._records: list[Message] = []
         self._handed: list[Message] = []
-        self._made = Counter[tuple[int, str]]()
+        self._made: dict[tuple[int, str], int] = {}
         self._game = public_half(begin["game"])
         self._for_person = begin.get("for_person", False)
         self._number = 0
@@ -64,36 +62,44 @@ class Player:
         except Exception as error:
             self.agent, self.broken = Agent(), _explain(error)
 
-    async def handle(self, message: Message) -> None:
+    def handle(self, message: Message) -> Awaitable[None] | None:
+        """Whatever calls the agent is returned, and must be awaited before the next message."""
         kind = message["type"]
         if kind == "events":
             events = message["events"]
-            if message["episode"] != self._number:
-                brief, *events = events
-                await self._open(message["episode"], brief)
-            if self._observes:
-                for event in events:
-                    self.episode.see([event])
-                    await self._call(self.agent.observe, event, self.episode)
-            else:
-                self.episode.see(events)
-            if events and events[-1]["type"] == "result":
-                self._floor = None
-                await self._call(self.agent.end, self.episode)
-            elif self._floor and self._reacts:
-                await self._react(self._floor, events)
+            within = message["episode"] == self._number and events and events[-1]["type"] != "result"
+            if self._observes or self._floor or not within:
+                return self._follow(message["episode"], events)
+            self.episode.see(events)
+        elif kind == "request":
+            return self._answer(message)
         elif kind == "floor":
             self._floor, self.episode.deadline = message["id"], math.inf
             self.episode.turn = self.episode.turn or 1
-        elif kind == "request":
-            await self._answer(message)
         elif kind == "past_record":
             kept = self._handed if message["handed"] else self._records
             kept.append({key: message[key] for key in ("episode", "kind", "data")})
         elif kind == "past_request":
-            await self._replay(message)
+            return self._replay(message)
         elif kind == "end" and "id" in message:
             self._client.reply(message["id"])
+        return None
+
+    async def _follow(self, number: int, events: list[Event]) -> None:
+        if number != self._number:
+            brief, *events = events
+            await self._open(number, brief)
+        if self._observes:
+            for event in events:
+                self.episode.see([event])
+                await self._call(self.agent.observe, event, self.episode)
+        else:
+            self.episode.see(events)
+        if events and events[-1]["type"] == "result":
+            self._floor = None
+            await self._call(self.agent.end, self.episode)
+        elif self._floor and self._reacts:
+            await self._react(self._floor, events)
 
     async def _open(self, number: int, brief: Message) -> None:
         self.episode = Episode(self._game, number, brief, self._record)
@@ -105,7 +111,7 @@ class Player:
 
     async def _call(self, method: Any, *arguments: Any) -> None:
         try:
-            if inspect.isawaitable(result := method(*arguments)):
+            if (result := method(*arguments)) is not None and inspect.isawaitable(result):
                 await result
         except Exception as error:
             self._record(self.episode.number, ERROR_RECORD, f"{method.__name__}() raised {_explain(error)}")
@@ -117,13 +123,13 @@ class Player:
         kind, data = MSGPACK.parse(packed := pack_strictly([kind, data]))
         # The id follows from the content, so a record made again after a restart is the same record.
         content = hashlib.blake2b(packed, digest_size=8).hexdigest()
-        self._made[episode, content] += 1
+        self._made[episode, content] = self._made.get((episode, content), 0) + 1
         id = f"{content}-{self._made[episode, content]}"
         self._client.record({"id": id, "episode": episode, "kind": kind, "data": check_record(data)})
 
     async def _answer(self, request: Message) -> None:
         client, asks, id = self._client, request["tables"], request["id"]
-        if self.agent.side_by_side and len(asks) > 1:
+        if (side_by_side := self.agent.side_by_side) and len(asks) > 1:
             await asyncio.gather(*(self._answer({**request, "tables": [ask]}) for ask in asks))
             return
         decide = self.decide if self.broken else self.agent.decide
@@ -139,18 +145,20 @@ class Player:
             except Exception as error:
                 if not (isinstance(error, TimeoutError) and client.clock() >= request["deadline"]):
                     self.forfeit(id, table, error)
-        if self.agent.side_by_side:
+        if side_by_side:
             client.flush()
 
     def due(self, request: Message) -> Iterator[Table]:
         """A request's tables in visiting order, for as long as there is time."""
         client, episode, turn = self._client, self.episode, request["turn"]
-        deadline = request["deadline"]
-        episode.deadline = deadline + time.monotonic() - client.clock()
+        deadline, clock = request["deadline"], client.clock
         for ask in request["tables"]:
-            if client.pace() >= deadline:
+            if (now := clock()) >= client.pace_at:
+                client.pace(now)
+            if now >= deadline:
                 client.reply(request["id"])  # Even a late, empty reply tells the hub that the agent is back.
                 return
+            episode.deadline = deadline + client.stood_still
             table = episode.visit(turn, ask)
             if self._floor and table.status != "open":
                 client.reply(request["id"])

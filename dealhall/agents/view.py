@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
-from functools import cached_property
 from random import Random
 from typing import Any
 
@@ -103,7 +102,7 @@ class Table:
 
     @property
     def points(self) -> Any:
-        return self.episode.points
+        return self.episode._points or self.episode.points
 
     @property
     def error(self) -> str | None:
@@ -141,9 +140,9 @@ class Table:
         """Terms are given as a dictionary, or by name."""
         terms = self.episode.game.make_terms({**terms, **named} if terms else named)
         move = {"type": "offer", "table": self.id, "terms": terms}
-        if text is None and note is None and belief is None:
-            return move
-        return self._worded(move, text, note, belief)
+        if text is not None:
+            move["text"] = text
+        return move if note is None and belief is None else self._worded(move, None, note, belief)
 
     def accept(
         self, *, text: str | None = None, note: str | None = None, belief: Terms | None = None
@@ -240,12 +239,15 @@ class Episode:
         # `async with episode.paying():` around a paid call and its record lets a halting run wait for it.
         self.paying: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
         self._record = record
+        self._points: Any = None
         self._closes = self.table_kind.closed_by_a_move
 
-    @cached_property
+    @property
     def points(self) -> Any:
         """In a game with issues and points: the best terms, and terms near any payoff."""
-        return self.game.points(self.facts)
+        if self._points is None:
+            self._points = self.game.points(self.facts)
+        return self._points
 
     def record(self, kind: str, data: Any) -> None:
         """Put private data in the journal."""

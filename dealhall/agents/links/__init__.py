@@ -23,6 +23,7 @@ class Link(ABC):
     codec = MSGPACK
     broken = False  # Known to need another `connect`.
     lossless = False  # It loses frames only by breaking, and then says so within seconds.
+    may_block = False  # Nothing else needs the event loop, so `receive` may hold it for a moment.
     trouble = "Check the whole address, and that the hub is running."
 
     def __init__(self, address: Address, token: str) -> None:

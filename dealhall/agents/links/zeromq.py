@@ -12,6 +12,7 @@ from dealhall.protocol.address import Address
 
 _NOWAIT, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.EVENTS), int(zmq.POLLIN)
 _FRAMES_AT_ONCE = 1000
+_BLOCK_MS = 20  # For so long `receive` may wait without the event loop, which gets a turn every ten times that.
 _numbers = count()
 
 
@@ -28,12 +29,13 @@ class ZeroMQLink(Link):
         self._monitor: zmq.Socket[bytes] | None = None
         self._waiter: asyncio.Future[None] | None = None
         self._heard = self._dropped = False  # On this socket.
+        self._block_until = 0.0
 
     async def connect(self) -> None:
         self._drop()
         self._socket = socket = self._context.socket(zmq.DEALER)
         self.broken = self._heard = self._dropped = False
-        socket.linger = 0
+        socket.linger, socket.rcvtimeo = 0, _BLOCK_MS
         socket.tcp_keepalive, socket.tcp_keepalive_idle = 1, KEEPALIVE_IDLE
         socket.tcp_keepalive_intvl, socket.tcp_keepalive_cnt = KEEPALIVE_INTERVAL, KEEPALIVE_PROBES
         socket.ipv6 = ":" in self.address.host
@@ -75,7 +77,22 @@ class ZeroMQLink(Link):
 
     async def receive(self, seconds: float) -> list[bytes]:
         assert self._socket
-        until = self._loop.time() + seconds
+        now, frames = self._loop.time(), []
+        if self.may_block and now < self._block_until:  # A turn of the loop costs as much as ten moves.
+            with suppress(zmq.Again):
+                frames.append(self._socket.recv())
+        elif self.may_block:
+            await asyncio.sleep(0)
+            self._block_until = now + 10 * _BLOCK_MS / 1000
+        if not frames:
+            await self._wait(now + seconds)
+        while len(frames) < _FRAMES_AT_ONCE and self._readable():
+            frames.append(self._socket.recv())
+        self._heard |= bool(frames)
+        self.broken = self._heard and self._dropped  # One that has heard nothing says hello every second.
+        return frames
+
+    async def _wait(self, until: float) -> None:
         while not self._readable() and self._loop.time() < until:
             self._waiter = self._loop.create_future()
             timer = self._loop.call_at(until, self._wake)
@@ -84,12 +101,6 @@ class ZeroMQLink(Link):
             finally:
                 self._waiter = None
                 timer.cancel()
-        frames: list[bytes] = []
-        while len(frames) < _FRAMES_AT_ONCE and self._readable():
-            frames.append(self._socket.recv())
-        self._heard |= bool(frames)
-        self.broken = self._heard and self._dropped  # One that has heard nothing says hello every second.
-        return frames
 
     def _drop(self) -> None:
         if self._socket and self._monitor:

@@ -53,20 +53,19 @@ class PriceLimits(NamedTuple):
     @property
     def best(self) -> int:
         """The legal offer that is best for the seat; 0 where there is no lower limit."""
-        return self.max if self.selling else self._lowest
+        low, high, selling = self
+        return high if selling else min(0, high) if low is None else low
 
     @property
     def worst(self) -> int:
-        return self._lowest if self.selling else self.max
-
-    @property
-    def _lowest(self) -> int:
-        return min(0, self.max) if self.min is None else self.min
+        low, high, selling = self
+        return high if not selling else min(0, high) if low is None else low
 
     def clamp(self, price: float) -> int:
         """The legal whole cent nearest to `price`."""
-        price = min(price, self.max)
-        return round(price if self.min is None else max(price, self.min))
+        low, high, _ = self
+        price = high if high < price else price
+        return round(low if low is not None and low > price else price)
 
 
 def price_range(selling: bool, facts: Mapping[str, Any], mine: Terms | None) -> tuple[int | None, int]:

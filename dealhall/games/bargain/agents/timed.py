@@ -3,9 +3,8 @@
 from typing import ClassVar
 
 from dealhall.agents.preflight import Prepared
-from dealhall.agents.view import Table
+from dealhall.agents.view import Episode, Table
 from dealhall.base.errors import UserError
-from dealhall.games.bargain.public.points import score
 from dealhall.protocol.shapes import Move
 
 
@@ -24,17 +23,21 @@ class Timed(Prepared):
 
     def aim(self, table: Table) -> float:
         points = table.points
-        floor = max(points.no_deal, points.lowest)
-        aim: float = points.highest - (points.highest - floor) * table.limits.progress**self._exponent
+        highest, lowest = points.highest, points.lowest
+        floor = lowest if lowest > points.no_deal else points.no_deal
+        aim: float = highest - (highest - floor) * table.limits.progress**self._exponent
         return aim
 
     def decide(self, table: Table) -> Move:
         points, aim = table.points, self.aim(table)
         if points.highest < points.no_deal:
             return table.leave()
-        if table.offer and score(points.facts, table.offer.terms) >= aim - 1e-11:
+        if table.offer and points.of(table.offer) >= aim - 1e-11:
             return table.accept()
         return table.propose(points.at_least(aim))
+
+    def end(self, episode: Episode) -> None:
+        episode.tables.clear()  # It keeps nothing, so the episode can be freed now, with no search for cycles.
 
     def react(self, table: Table) -> Move | None:
         move = self.decide(table)

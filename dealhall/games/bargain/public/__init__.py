@@ -23,7 +23,7 @@ def roles_by_place(sides: int) -> list[str]:
 
 def rounds_gone(rules: Facts, turn: int) -> int:
     """In a round each side moves once. `rules["turns"]` rounds of offers are followed by one of answers."""
-    gone: int = max(turn - 1, 0) // rules["sides"]
+    gone: int = (turn - 1) // rules["sides"] if turn > 0 else 0
     return gone
 
 
@@ -44,7 +44,8 @@ class Limits(NamedTuple):
     def on(cls, turn: int, rules: Facts, facts: Facts) -> "Limits":
         gone, rounds = rounds_gone(rules, turn), rules["turns"]
         progress = gone / (rounds - 1) if gone < rounds - 1 else 1.0
-        return cls(progress, rounds - gone, after_delay(facts, facts["no_deal"], gone, rounds))
+        no_deal = after_delay(facts, facts["no_deal"], gone, rounds)
+        return tuple.__new__(cls, (progress, rounds - gone, no_deal))  # The constructor costs a call more.
 
 
 class Bargain(Public):

@@ -1,11 +1,12 @@
 """What terms are worth to one side, and which terms are worth what."""
 
-import json
 import math
 from bisect import bisect_left
 from functools import cached_property
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
+
+import msgspec.json
 
 from dealhall.games.bargain.public.issues import Number, fault_in, plain, values_of
 from dealhall.protocol.games import Facts
@@ -65,7 +66,10 @@ class Points:
 
     def of(self, terms: Any) -> Number:
         """Of an offer, or of some terms."""
-        terms = getattr(terms, "terms", terms)
+        if type(terms) is not dict and hasattr(terms, "terms"):
+            if getattr(terms, "id", 0):  # The hub has numbered it, and so has checked it.
+                return score(self.facts, terms.terms)
+            terms = terms.terms
         if fault := fault_in(terms, self.issues):
             raise ValueError(fault)
         return score(self.facts, terms)
@@ -74,7 +78,7 @@ class Points:
     def ranking(self) -> "Ranking":
         from dealhall.games.bargain.public.ranking import ranking_of  # It loads NumPy.
 
-        return ranking_of(json.dumps([self.facts[key] for key in ("issues", "points", "bonuses")]))
+        return ranking_of(msgspec.json.encode([self.facts[key] for key in ("issues", "points", "bonuses")]))
 
     @property
     def best(self) -> Terms:
@@ -100,7 +104,7 @@ class Points:
 
     def at_least(self, target: float) -> Terms:
         """The terms worth least among those worth the target, or the best if none is."""
-        return self.ranking.terms(self.ranking.rank_of(target))
+        return (ranking := self.ranking).terms(ranking.rank_of(target))
 
     def between(self, low: float, high: float, most: int = 100) -> list[Terms]:
         """Terms with payoffs from `low` to `high`, best first. If there are over `most`, an even spread."""

@@ -83,12 +83,12 @@ class Ranking:
         self.payoffs: Payoffs = payoffs[order]
         self.choices: Choices = choices[order]
         self.payoffs.flags.writeable = self.choices.flags.writeable = False
-        self._floats = self.payoffs.data
+        self._floats, self._last = self.payoffs.data, len(order) - 1
         self._made: dict[int, Terms] = {}
 
     def rank_of(self, target: float) -> int:
         """Of the first deal that is worth the target, or else of the best."""
-        return min(bisect_left(self._floats, target - 1e-11), len(self._floats) - 1)
+        return bisect_left(self._floats, target - 1e-11, 0, self._last)
 
     def terms(self, rank: int) -> Terms:
         if (terms := self._made.get(rank)) is None:
@@ -96,11 +96,11 @@ class Ranking:
             terms = {name: values[index] for (name, values), index in chosen}
             if len(self._made) < _SAMPLE:
                 self._made[rank] = terms
-        return dict(terms)
+        return terms.copy()
 
 
 @lru_cache(maxsize=32)
-def ranking_of(described: str) -> Ranking:
+def ranking_of(described: bytes) -> Ranking:
     """From the JSON of a side's issues, points and bonuses."""
     return Ranking(Scorer(dict(zip(("issues", "points", "bonuses"), json.loads(described), strict=True))))
 

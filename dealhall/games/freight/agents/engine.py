@@ -51,10 +51,10 @@ def forced(at: Position) -> Move | None:
 
 
 def carry_out(at: Position, price: float, content: bool) -> Move:
-    """As `table.propose(price=table.limits.clamp(price))`, which takes longer than R does to decide."""
+    """Accept, or offer the price, kept between its last offer and the worst that it can bear."""
     if content and at.tolerable:
         return at.table.accept()
     last = at.mine if at.mine is not None else at.best if at.selling else -math.inf
     low, high = (at.worst, last) if at.selling else (last, at.worst)
     price = high if price > high else price
-    return {"type": "offer", "table": at.table.id, "terms": {"price": round(low if price < low else price)}}
+    return at.table.propose(price=round(low if price < low else price))
