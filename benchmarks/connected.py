@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+from dealhall.agents.client import LONGEST_REST
 from dealhall.agents.connect import play
 from dealhall.analysis.verify import verify
 from dealhall.games.freight.agents.r import R
@@ -24,7 +25,7 @@ seed = 1
 agents = [{{ name = "guest", remote = true, copies = {side} }}]
 conditions = [{{ seats = {{ shipper = 10, carrier = 10 }}, blocks = {side}, episodes = 1 }}]
 """
-IDLE_SECONDS = 10
+IDLE_SECONDS = LONGEST_REST + 5  # So that every agent's ping is counted.
 
 
 def attend(invitations: list[Path], scheme: str) -> None:
@@ -55,6 +56,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--agents", type=int, default=1000, help="an even number, and 20 at least")
     parser.add_argument("--scheme", choices=["ws", "tcp"], default="ws", help="tcp is ZeroMQ")
+    parser.add_argument("--idle-only", action="store_true", help="stop before the run")
     options, spawn = parser.parse_args(), multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as scratch:
         study, folder, log = (Path(scratch, name) for name in ("study.toml", "run", "log"))
@@ -73,7 +75,9 @@ def main() -> None:
                 before = {name: cpu_seconds(pid) for name, pid in watched.items()}
                 time.sleep(IDLE_SECONDS)
                 for name, pid in watched.items():
-                    print(f"Idle, {name}: {(cpu_seconds(pid) - before[name]) / IDLE_SECONDS:.1%} of a core")
+                    print(f"Idle, {name}: {(cpu_seconds(pid) - before[name]) / IDLE_SECONDS:.2%} of a core")
+                if options.idle_only:
+                    return
                 guests[2].start()
                 _, status, used = os.wait4(hub.pid, 0)
                 assert status == 0, log.read_text()[-2000:]

@@ -14,7 +14,8 @@ def main(use: str, capacity: str | None = None) -> None:
     log.enable(os.environ.get(log.LEVEL_VARIABLE, "warning"))
     try:
         kind = load_agent(use)
-        kind.capacity = int(capacity) if capacity else kind.capacity
+        if capacity:
+            kind.capacity = int(capacity)
         run(kind, os.environ[URL_VARIABLE], os.environ[TOKEN_VARIABLE])
     except UserError as error:
         print(error, file=sys.stderr)

@@ -19,7 +19,8 @@ class Agent:
     A fresh instance plays each block, made with the study's `options` as keyword arguments.
     """
 
-    capacity: ClassVar[int] = 1  # Episodes at once. Raise it if `decide` is quick, or async.
+    # Episodes at once. Raise it if `decide` is quick, or async. Left unset, see `self_contained`.
+    capacity: ClassVar[int] = 1
     games: ClassVar[tuple[str, ...]] = ()  # The games that it plays. Empty means any.
     # After a restart, `decide` is called again for the block's earlier turns, to rebuild any memory kept
     # there. Switch that off if `decide` remembers nothing, or costs too much to repeat.

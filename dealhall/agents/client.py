@@ -34,6 +34,7 @@ class Client:
         self.clock = clock
         self.drain: Callable[[], Awaitable[None]] | None = None  # For a link that sends in the background.
         self.finished = False
+        self.queue = 0  # The blocks that it would take at once in a queue, if a hub offers one.
         self.stream = 0
         self.heard_at = clock()
         self.rest = QUIET  # The silence that it can bear, if it has no block and its link loses nothing.
@@ -55,6 +56,10 @@ class Client:
         self._sent_ids: set[str] = set()
         self._new_records: list[Message] = []
         self._unconfirmed: dict[tuple[int, str], Message] = {}
+
+    @property
+    def queues(self) -> bool:
+        return "queue" in self._hello
 
     def hello(self) -> None:
         self._admitted, self.rest = False, QUIET
@@ -106,7 +111,10 @@ class Client:
                 self.rest = min(4 * rest, LONGEST_REST)
         elif kind == "welcome":
             self.welcome, self._admitted = frame, True
-            if self._sent or self._unconfirmed:
+            if self.queue and frame.get("queues") and not self.queues:
+                self._hello["queue"], self._replies_kept = self.queue, 64 + 4 * self.queue
+                self.hello()  # Only now, since a hub that offers none would refuse the field.
+            elif self._sent or self._unconfirmed:
                 self._call({"type": "ping"})  # The pong will say what the hub never got.
             else:
                 self.rest = LONGEST_REST

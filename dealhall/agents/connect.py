@@ -21,7 +21,13 @@ Greeting = Callable[[Message], None]  # Called with the first welcome.
 
 
 async def play(
-    kind: type[Agent], url: str, token: str, patience: float | None = None, on_joining: Greeting | None = None, *, alone: bool = False
+    kind: type[Agent],
+    url: str,
+    token: str,
+    patience: float | None = None,
+    on_joining: Greeting | None = None,
+    *,
+    alone: bool = False,
 ) -> None:
     """Play every block that the hub at `url` has for this token, and return when it says goodbye.
 

@@ -7,6 +7,8 @@ from dealhall.agents.agent import Agent
 from dealhall.agents.batching import answer_in_batches, decides_many
 from dealhall.agents.client import Client
 from dealhall.agents.player import Player
+from dealhall.agents.queueing import QUEUE, Queue
+from dealhall.agents.self_contained import may_queue
 from dealhall.agents.spending import Spending
 from dealhall.protocol.shapes import UNANSWERED, Message
 
@@ -23,6 +25,8 @@ class Dispatcher:
         self._in_batches = decides_many(kind) and not self.concurrent
         self._batched: dict[int, tuple[Player, Message]] = {}  # Requests for the next batches, by block.
         self._stream = 0
+        self._queue = Queue(client.clock)
+        client.queue = QUEUE if may_queue(kind) else 0
         self._spending = Spending(client)
         self._players: dict[int, Player] = {}
         self._inboxes: dict[int, asyncio.Queue[Message]] = {}
@@ -31,22 +35,23 @@ class Dispatcher:
 
     @property
     def idle(self) -> bool:
-        return not self._players and not self._tasks
+        return not (self._players or self._tasks or self._queue.news or self._queue.put_off)
 
     async def take(self, frames: list[bytes]) -> None:
         """Act on all the frames that have come, and send whatever that decides."""
         if self._fault:
             raise self._fault
-        messages: list[Message] = []
+        messages = list(self._queue.put_off)
+        behind = len(frames) > 1 or bool(messages)
         for frame in frames:
             news = self._client.receive(frame)
             if self._client.stream != self._stream:
                 self._stream, messages = self._client.stream, []
                 self.stop()
             messages += news
-        if len(frames) > 1:
+        if behind:
             _expire_overtaken(messages)
-        for message in messages:
+        for message in self._queue.in_turn(messages) if self._client.queues else messages:
             block, kind = message.get("block", 0), message["type"]
             if block in self._batched:
                 await self._answer_batched()
@@ -99,6 +104,7 @@ class Dispatcher:
             task.cancel()
         self._players.clear()
         self._inboxes.clear()
+        self._queue = Queue(self._client.clock)
         self._spending = Spending(self._client)
 
 

@@ -22,6 +22,7 @@ class EventHub(Hub):
     """It has no plans until `add_market`, and finishes only after `close`."""
 
     most_tables = math.inf  # No market waits for another.
+    offers_queues = False  # Nor does a person wait for a program's other markets.
 
     def __init__(
         self,

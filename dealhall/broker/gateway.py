@@ -23,6 +23,8 @@ _HELLO_COST = 100
 class FrameHandler(Protocol):
     """What the gateway needs of the hub."""
 
+    offers_queues: bool
+
     def joined(self, session: Session, was: Status, now: float, *, resumed: bool) -> None: ...
     def replied(self, session: Session, frame: dict[str, Any], now: float) -> None: ...
     def clocks(self, session: Session, now: float) -> list[Message]: ...
@@ -120,12 +122,16 @@ class Gateway:
             )
             self.disconnected(session.connection)
         self._connected[connection] = session
+        if not self._handler.offers_queues:
+            hello.pop("queue", None)
         session.connect(connection, hello, now)
         resumed = missed is not None
         if stream is None or not resumed:
             stream = session.new_stream(codec)
         welcome = {"type": "welcome", "protocol": PROTOCOL, **session.who._asdict(), "game": self._game}
         welcome |= {"stream": stream.id, "resumed": resumed, "limits": limits.STATED}
+        if self._handler.offers_queues:
+            welcome["queues"] = True
         for frame in (codec.encode(welcome), *(missed or ())):
             self._output.send(connection, frame)
         log.info("joined", agent=str(session.who), transport=connection.transport, resumed=resumed)

@@ -10,6 +10,7 @@ from dealhall.broker.gateway import Gateway
 from dealhall.broker.halting import Halting
 from dealhall.broker.memory import ProcessMemory
 from dealhall.broker.output import Frames, Output
+from dealhall.broker.queueing import first_in_queue, moving_up
 from dealhall.broker.quota import JournalQuota
 from dealhall.broker.resuming import Catchup, ResumeState
 from dealhall.broker.schedule import Schedule
@@ -38,6 +39,7 @@ class Hub:
 
     # In play at once. More would add no speed, but memory, and a queue for the cores that eats allowances.
     most_tables: float = 10_000
+    offers_queues = True
 
     def __init__(
         self,
@@ -73,6 +75,7 @@ class Hub:
         self._may_open = False  # Something has changed that could let another block start.
         self._tables = 0  # In play, as counted while blocks are being opened.
         self._straggler: Session | None = None
+        self._on_a_floor: dict[str, bool] = {}  # By condition.
         for who, hashed in tokens.items():
             session = self.admit(who, hashed, AgentKind.BUILT_IN if who in built_in else AgentKind.OUTSIDE)
             if who in past.expelled:
@@ -152,6 +155,7 @@ class Hub:
     def first_owed(self, session: Session) -> Moment | None:
         """The move that it has owed for longest."""
         oldest = min(self._requests_of(session), key=lambda request: request.asked_at, default=None)
+        oldest = first_in_queue(session) if session.queues else oldest
         return oldest.moment if oldest else None
 
     def joined(self, session: Session, was: Status, now: float, *, resumed: bool) -> None:
@@ -170,8 +174,9 @@ class Hub:
         past_requests = sum(self._catchup.resend(active, seat) for active, seat in seats)
         if was.restarting:
             self._restart_clocks(session, now, self._catch_up_seconds(past_requests))
-        for active, seat in seats:
-            active.ask_again(seat, now)
+        with moving_up(session, now):
+            for active, seat in seats:
+                active.ask_again(seat, now)
 
     def restarting(self, session: Session) -> None:
         """Stop an agent's clock. The caller must see to it that the agent joins again, or retire it."""
@@ -232,6 +237,13 @@ class Hub:
     # What they send, and fail to.
 
     def replied(self, session: Session, frame: dict[str, Any], now: float) -> None:
+        if session.queues:
+            with moving_up(session, now):
+                self._take_replies(session, frame, now)
+        else:
+            self._take_replies(session, frame, now)
+
+    def _take_replies(self, session: Session, frame: dict[str, Any], now: float) -> None:
         halting, requests = self._halting, session.requests
         for record in frame.get("records", ()):
             self._keep_record(session, record, now)
@@ -289,13 +301,16 @@ class Hub:
                 continue
             for request in active.seats.check_deadlines(now):
                 session, allowed = request.session, f"move_seconds is {self.state.settings.move_seconds:g}"
+                if session.queues and request is not first_in_queue(session):
+                    continue
                 at = request.moment
                 if isinstance(request, EndRequest):  # No move is missed.
                     self.incident(session, "late", f"It did not end a block in time ({allowed}).", now, at)
                 else:
                     words = f"It did not answer a request in time ({allowed})."
                     self.incident(session, "missed", words, now, at)
-                request.give_up("missed")
+                with moving_up(session, now):
+                    request.give_up("missed")
                 if not session.status.absent and session.misses.add(request.asked_at, now):
                     words = "It missed deadlines, and the hub stopped waiting."
                     self.incident(session, "absent", words, now, at)
@@ -317,8 +332,16 @@ class Hub:
         session = self.sessions[place.who]
         memory = self.memories.get(place.who)
         return session.status.out or (
-            len(session.seats) < session.capacity and (not memory or memory.admits(plan, place.seat))
+            len(session.seats) < session.capacity
+            and not (session.queues and session.seats and self._cannot_queue(session, plan))
+            and (not memory or memory.admits(plan, place.seat))
         )
+
+    def _cannot_queue(self, session: Session, plan: Plan) -> bool:
+        """An open floor's clock stops for nobody, so an agent that queues plays it alone."""
+        if plan.condition not in self._on_a_floor:
+            self._on_a_floor[plan.condition] = Block(self.game, plan).open_floor
+        return self._on_a_floor[plan.condition] or self.blocks[next(iter(session.seats))].block.open_floor
 
     def _open_all(self, has_room: Callable[[Plan], bool], now: float) -> None:
         self._tables = sum(active.block.size for active in self.blocks.values())

@@ -177,6 +177,17 @@ class TimedRequest(ABC):
         if deadline < state.next_deadline:
             state.due_at(deadline)
 
+    def waits_on(self, id: str) -> bool:
+        """Whether anything that was last asked for under this id is still owed."""
+        return True
+
+    def stop_clock(self, now: float) -> None:
+        self.asked_at = now
+
+    def run_clock(self, now: float) -> None:
+        self.deadline = self._seats.state.due_at(self.deadline + now - self.asked_at)
+        self.asked_at = now
+
     def put_off(self, seconds: float) -> None:
         self.deadline += seconds
 
@@ -200,6 +211,7 @@ class TimedRequest(ABC):
     def _send(self, message: Message, tables: int, now: float) -> None:
         session, state = self.session, self._seats.state
         message["id"] = id = session.new_id(self)
+        now = self.asked_at if session.queues else now
         left = self.deadline - (now if state.paused_at is None else state.paused_at)
         message["ms"] = int(1000 * left + 0.5) if left > 0 else 0
         self._ids[id] = session.stream.seq if session.stream else 0

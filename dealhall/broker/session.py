@@ -72,6 +72,7 @@ class Session:
         # As its last hello said. `interactive` is `live` on the wire: it wants clocks, and no prompts.
         self.capacity = 1
         self.confirms = self.lean = self.interactive = False
+        self.queues = False  # See `queueing`. It lasts, since a new process inherits the old one's blocks.
         self.seats: dict[int, str] = {}  # By the first episode of each block.
         self.requests: dict[str, Request] = {}  # Open ones, under each id that they were sent with.
         self.late: dict[str, None] = {}  # The ids of requests that it missed, oldest first.
@@ -94,6 +95,8 @@ class Session:
         self.connection, self.heard_at = connection, now
         self.capacity, self.confirms = hello.get("capacity", 1), hello.get("confirms", False)
         self.lean, self.interactive = hello.get("lean", False), hello.get("live", False)
+        if "queue" in hello:
+            self.queues, self.capacity = True, hello["queue"]
         self.return_if_allowed(now)
 
     def disconnect(self) -> None:

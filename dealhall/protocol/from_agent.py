@@ -22,6 +22,7 @@ class Hello(TypedDict):
     protocol: Number
     token: Word
     capacity: NotRequired[Annotated[int, Field(ge=1, le=limits.CAPACITY)]]
+    queue: NotRequired[Annotated[int, Field(ge=1, le=limits.CAPACITY)]]
     confirms: NotRequired[bool]
     lean: NotRequired[bool]
     live: NotRequired[bool]

@@ -270,6 +270,7 @@ class Welcome(TypedDict):
     game: str
     stream: int
     resumed: bool
+    queues: NotRequired[bool]
     limits: dict[str, int]
 
 

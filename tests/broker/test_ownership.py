@@ -23,8 +23,10 @@ def test_an_object_assigns_only_its_own_attributes(files):
     assigned = [
         (at, n) for at, n in nodes(files) if isinstance(n, ast.Attribute) and type(n.ctx) is ast.Store
     ]
-    # A ZeroMQ socket's options are set as its attributes.
-    assert [at for at, node in assigned if ast.unparse(node.value) not in ("self", "router")] == []
+    # A ZeroMQ socket's options are set as its attributes, and so are an MQTT packet's properties.
+    assert [
+        at for at, node in assigned if ast.unparse(node.value) not in ("self", "router", "properties")
+    ] == []
 
 
 def test_no_import_is_hidden_from_the_interpreter():

@@ -12,7 +12,9 @@ from dealhall.protocol.address import Address
 
 _NOWAIT, _EVENTS, _READABLE = int(zmq.DONTWAIT), int(zmq.EVENTS), int(zmq.POLLIN)
 _FRAMES_AT_ONCE = 1000
-_BLOCK_MS = 20  # For so long `receive` may wait without the event loop, which gets a turn every ten times that.
+_BLOCK_MS = (
+    20  # For so long `receive` may wait without the event loop, which gets a turn every ten times that.
+)
 _numbers = count()
 
 

@@ -15,11 +15,12 @@ from dealhall.protocol.shapes import Event
 class TurnRequest(TimedRequest):
     """What one seat owes in one turn."""
 
-    __slots__ = ("_moves",)
+    __slots__ = ("_asked_again", "_moves")
 
     def __init__(self, seats: Seats, moves: TurnMoves, now: float, extra_seconds: float) -> None:
         TimedRequest.__init__(self, seats, moves.seat, now, extra_seconds)
         self._moves = moves
+        self._asked_again: dict[int, str] | None = None  # For each table, the id of its latest try.
 
     @property
     def moment(self) -> Moment:
@@ -54,6 +55,12 @@ class TurnRequest(TimedRequest):
         refused_at = {event["table"] for event in refused}
         if again := [table for number, table in moves.open.items() if number in refused_at]:
             self.ask(now, again)
+            latest = {table.id: next(reversed(self._ids)) for table in again}
+            self._asked_again = (self._asked_again or {}) | latest
+
+    def waits_on(self, id: str) -> bool:
+        first, again = next(iter(self._ids)), self._asked_again or {}
+        return any(id == (again[n] if again.get(n) in self._ids else first) for n in self._moves.open)
 
     def give_up(self, cause: str) -> None:
         self._moves.give_up_all(cause)

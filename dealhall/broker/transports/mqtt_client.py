@@ -61,9 +61,9 @@ class MQTTClient:
             await self._write(CONNACK, _WRONG_LEVEL)
             raise EOFError
         self._is_5 = level == 5
-        limits = _codecs.Properties(PacketTypes.CONNACK)
-        limits.MaximumQoS, limits.MaximumPacketSize = 1, CUT_OFF_BYTES
-        await self._write(CONNACK, b"\0\0" + limits.pack() * self._is_5)
+        properties = _codecs.Properties(PacketTypes.CONNACK)
+        properties.MaximumQoS, properties.MaximumPacketSize = 1, CUT_OFF_BYTES
+        await self._write(CONNACK, b"\0\0" + properties.pack() * self._is_5)
 
     async def receive(self) -> bytes:
         while True:

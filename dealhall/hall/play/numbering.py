@@ -26,6 +26,8 @@ def renumbered(frame: bytes, game: int) -> bytes:
 
 
 class NumberedHub(Hub):
+    offers_queues = False  # A game is one block.
+
     def __init__(self, game: int, connected: Container[AgentId], *arguments: Any) -> None:
         super().__init__(*arguments)
         self._offset = game * _EPISODES_A_GAME

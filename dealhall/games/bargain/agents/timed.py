@@ -37,7 +37,7 @@ class Timed(Prepared):
         return table.propose(points.at_least(aim))
 
     def end(self, episode: Episode) -> None:
-        episode.tables.clear()  # It keeps nothing, so the episode can be freed now, with no search for cycles.
+        episode.tables.clear()  # It keeps nothing, so all can be freed now, with no search for cycles.
 
     def react(self, table: Table) -> Move | None:
         move = self.decide(table)
