@@ -114,6 +114,7 @@ class Channel:
 
         client = _Client(address, queue_type=Straight)
         outbox = asyncio.Queue[bytes]()
+        cause = None
         try:
             async with client, asyncio.TaskGroup() as group:
                 if any(
@@ -127,12 +128,14 @@ class Channel:
                 # No message ever comes this way. It raises when the connection is lost.
                 await anext(client.messages)
         except* aiomqtt.MqttError as errors:
-            raise Down(errors.exceptions[0]) from None
+            cause = errors.exceptions[0]  # Before Python 3.11.4, what is raised here is put in a group.
         finally:
             self._outbox = None
             while not outbox.empty():
                 outbox.get_nowait()
                 outbox.task_done()
+        if cause:
+            raise Down(cause)
 
     async def _speak(self, client: aiomqtt.Client, outbox: "asyncio.Queue[bytes]") -> None:
         while True:
