@@ -31,7 +31,7 @@ class HubSettings(BaseModel):
     join_seconds: Seconds = 20.0
     restarts: Annotated[int, Field(ge=0, le=10_000)] = 3
     catch_up_seconds: Seconds = 120.0
-    blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 128
+    blocks_at_once: Annotated[int, Field(ge=1, le=1024)] = 512
     journal_mb: Annotated[int, Field(ge=1, le=2**30)] = 256
     token_budget: Annotated[int, Field(ge=1, le=2**53)] | None = None
 

@@ -96,7 +96,7 @@ def claim(folder: Path, header: Header, history: Sequence[Entry] = ()) -> Iterat
 def _identity(study: Study) -> dict[str, Any]:
     """The study, less what may change when a run resumes."""
     found = study.model_dump(
-        exclude={"hub": {"token_budget", "journal_mb"}, "agents": {"__all__": {"capacity"}}}
+        exclude={"hub": {"token_budget", "journal_mb", "blocks_at_once"}, "agents": {"__all__": {"capacity"}}}
     )
     for entrant in study.agents:
         local = kind.local_options if (kind := prepared(entrant.use)) else ()

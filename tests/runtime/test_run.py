@@ -104,6 +104,7 @@ def test_outcomes_do_not_depend_on_how_many_blocks_run_at_once(tmp_path):
         done = dealhall("run", study, "--out", tmp_path / str(at_once))
     assert (tmp_path / "1/outcomes.csv").read_bytes() == (tmp_path / "32/outcomes.csv").read_bytes()
     assert done.stderr.count("\n") == 1  # Quiet, but for the progress bar.
+    assert dealhall("run", study, "--out", tmp_path / "1").stdout  # So it is the same run.
 
 
 def test_verbose_logs_are_structured(tmp_path):
