@@ -11,11 +11,13 @@ from pathlib import Path
 
 from dealhall.hall.backup import back_up
 from dealhall.hall.migrations import revisions
+from dealhall.hall.tables import Competition
 from tests.support.commands import ROOT
 from tests.support.full_hall import PASSWORD, fill, rows_in
 from tests.support.halls import running_hall
 
 MOST_BYTES = 300_000
+_YEAR_2100 = 4_102_444_800  # So that an open competition stays open.
 
 
 def make(kept):
@@ -27,6 +29,8 @@ def make(kept):
         facts = {"password": PASSWORD, "bot": full.tokens["Ann"], "ids": vars(full.ids)}
         facts["people"] = {state: event.tokens["Ann"] for state, event in full.events.items()}
         running.stop()
+        with running.hall.writing() as db:
+            db.get_one(Competition, full.ids.cup).deadline = _YEAR_2100
         facts["rows"] = rows_in(running.hall)
         for report in running.folder.rglob("report.html"):  # Each holds megabytes of a charting library.
             report.write_text("<!doctype html><title>A report</title>")
