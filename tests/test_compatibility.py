@@ -16,7 +16,7 @@ from dealhall.analysis.grounding.files import analyse
 from dealhall.analysis.verify import verify
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.migrations import revisions
-from dealhall.hall.restore import restore
+from dealhall.hall.storage.restore import restore
 from dealhall.journal.header import FORMAT
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Narrator, transcripts

@@ -121,8 +121,8 @@ def backup(
     database: Database = None,
 ) -> None:
     """Write the whole hall to one file. The hall may be running."""
-    from dealhall.hall.backup import back_up
     from dealhall.hall.home import look_into
+    from dealhall.hall.storage.backup import back_up
 
     with look_into(data, database) as opened:
         back_up(opened, file)
@@ -136,7 +136,7 @@ def restore(
     database: Database = None,
 ) -> None:
     """Make a hall from a backup, on SQLite or in an empty PostgreSQL database."""
-    from dealhall.hall.restore import restore
+    from dealhall.hall.storage.restore import restore
 
     restore(file, data, database)
     same = ", with the same --database" if database else ""

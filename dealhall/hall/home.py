@@ -11,8 +11,8 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from dealhall.base.errors import UserError
-from dealhall.hall.database import Database, database_url
-from dealhall.hall.pairing import Label, check_kind, check_pair, is_empty, pair
+from dealhall.hall.storage.database import Database, database_url
+from dealhall.hall.storage.identity import Label, check_kind, check_pair, is_empty, pair
 from dealhall.journal.sqlite_files import check_local
 
 _VARIABLE = "DEALHALL_HALL"  # Not an argument, since other users can read those, and it may hold a password.

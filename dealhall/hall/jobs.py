@@ -16,8 +16,8 @@ from pkgutil import resolve_name
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from dealhall.base.errors import Halted, UserError
-from dealhall.hall.database import DISK_FULL, OUT_OF_REACH, Unavailable, full_disk_explained
 from dealhall.hall.home import Hall
+from dealhall.hall.storage.database import DISK_FULL, OUT_OF_REACH, Unavailable, full_disk_explained
 from dealhall.runtime.processes import Processes
 
 P = ParamSpec("P")

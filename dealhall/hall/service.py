@@ -11,11 +11,11 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from dealhall.base import log
-from dealhall.hall.database import Unavailable, full_disk_explained
-from dealhall.hall.disk_budget import remove_old_replays
 from dealhall.hall.faults import LaddersLog, Warnings
 from dealhall.hall.home import RESERVE_BYTES, Hall
 from dealhall.hall.jobs import Jobs
+from dealhall.hall.storage.database import Unavailable, full_disk_explained
+from dealhall.hall.storage.disk_budget import remove_old_replays
 from dealhall.runtime.processes import Processes
 
 _DISK_SECONDS = 2

@@ -7,13 +7,14 @@ import pytest
 from sqlalchemy import select, update
 
 from dealhall.base.errors import UserError
-from dealhall.hall import accounts, guesses, links, passwords
+from dealhall.hall import accounts
+from dealhall.hall.accounts import guesses, links, passwords
+from dealhall.hall.accounts.guesses import Guesses, TooMany, link_limits, password_limits
+from dealhall.hall.accounts.user_names import free_name, give_name
 from dealhall.hall.bots import add_bot
-from dealhall.hall.guesses import Guesses, TooMany, link_limits, password_limits
 from dealhall.hall.home import Hall, Settings
 from dealhall.hall.play.roster import Roster, read_roster
 from dealhall.hall.tables import BotKind, Ladder, Link, SignIn, User, UserKind
-from dealhall.hall.user_names import free_name, give_name
 
 
 @pytest.fixture

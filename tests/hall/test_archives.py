@@ -8,7 +8,7 @@ import pytest
 
 from dealhall.base.errors import UserError
 from dealhall.hall.archives import MOST_FILES, UNPACKED_BYTES, UPLOAD_BYTES, store_upload
-from dealhall.hall.uploaded_cases import cases_in
+from dealhall.hall.ladders.uploaded_cases import cases_in
 from tests.support.zips import zipped
 
 SHEET = "issue,option,Ann,Bob\nPrice,low,0,9\n,high,9,0\n"

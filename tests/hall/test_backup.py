@@ -12,9 +12,9 @@ import pytest
 from sqlalchemy import select
 
 from dealhall.base.errors import UserError
-from dealhall.hall import backup
 from dealhall.hall.home import Settings, claim
-from dealhall.hall.restore import restore
+from dealhall.hall.storage import backup
+from dealhall.hall.storage.restore import restore
 from dealhall.hall.tables import Case, Event, Game, GameStatus, Home, Ladder, Row, User, UserKind
 from tests.support.commands import dealhall
 

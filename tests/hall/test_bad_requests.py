@@ -157,7 +157,7 @@ async def test_only_an_allowed_users_upload_reaches_the_disk(tmp_path, caplog, m
 
 @pytest.mark.postgres
 async def test_a_database_that_is_down_is_said_to_be(tmp_path, caplog, postgres, monkeypatch):
-    monkeypatch.setattr("dealhall.hall.database._RESTART_SECONDS", 0)
+    monkeypatch.setattr("dealhall.hall.storage.database._RESTART_SECONDS", 0)
     async with opened(tmp_path, caplog, database=postgres.new_database()) as client:
         postgres.stop(signal.SIGINT)
         try:

@@ -13,7 +13,6 @@ import pytest
 
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
-from dealhall.hall.access import why_closed
 from dealhall.hall.bots import add_bot
 from dealhall.hall.competitions import control
 from dealhall.hall.competitions.deadlines import in_words, read_deadline
@@ -24,6 +23,7 @@ from dealhall.hall.competitions.setting_up import discard_abandoned
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.jobs import JobFailed
 from dealhall.hall.ladders import read_cases
+from dealhall.hall.ladders.access import why_closed
 from dealhall.hall.tables import Bot, BotKind, Competition, CompetitionStatus, Ladder, Version, VersionStatus
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import manifests

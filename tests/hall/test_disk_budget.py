@@ -5,8 +5,8 @@ import shutil
 import pytest
 from sqlalchemy import func, insert, select, text
 
-from dealhall.hall.disk_budget import remove_old_replays, replays_kept
 from dealhall.hall.home import Settings, claim
+from dealhall.hall.storage.disk_budget import remove_old_replays, replays_kept
 from dealhall.hall.tables import (
     Bot,
     BotKind,

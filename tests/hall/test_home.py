@@ -9,11 +9,11 @@ import pytest
 from sqlalchemy import func, select, text
 
 from dealhall.base.errors import UserError
-from dealhall.hall import database as database_module
-from dealhall.hall import pairing
-from dealhall.hall.database import Unavailable
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.migrations import upgrade
+from dealhall.hall.storage import database as database_module
+from dealhall.hall.storage import identity
+from dealhall.hall.storage.database import Unavailable
 from dealhall.hall.tables import Case, Ladder, User, UserKind
 from tests.support.commands import dealhall
 from tests.support.postgres import PASSWORD
@@ -132,7 +132,7 @@ def test_a_folder_goes_only_with_its_own_database_and_a_database_with_one_hall(t
 
 def test_a_first_start_that_was_cut_short_is_taken_up_again(tmp_path, database, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(pairing, "upgrade", lambda database: upgrade(database) or 1 / 0)
+        patch.setattr(identity, "upgrade", lambda database: upgrade(database) or 1 / 0)
         opened(tmp_path / "hall", database).__enter__()
     with opened(tmp_path / "hall", database) as hall:
         assert names(hall) == []

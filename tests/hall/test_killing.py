@@ -18,8 +18,8 @@ import pytest
 from sqlalchemy import select
 
 from dealhall.analysis.verify import verify
+from dealhall.hall.accounts.links import invite
 from dealhall.hall.home import Hall, Settings
-from dealhall.hall.links import invite
 from dealhall.hall.play.recording import read_results
 from dealhall.hall.tables import Bot, Game, GameStatus, Seat, Tally, User, UserKind, Version
 from dealhall.journal.store import Journal

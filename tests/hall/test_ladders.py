@@ -7,7 +7,7 @@ import pytest
 from dealhall.base.errors import UserError
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.ladders import MOST_CASES, add_cases, open_ladder, read_cases, retire_case
-from dealhall.hall.leaderboard import leaderboard
+from dealhall.hall.ladders.leaderboard import leaderboard
 from dealhall.hall.tables import Case
 from dealhall.market.game import rules_half
 from tests.support.scenarios import POOL, YAML

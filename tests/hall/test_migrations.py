@@ -8,10 +8,10 @@ from sqlalchemy import inspect, select, text
 
 from dealhall.base.errors import UserError
 from dealhall.hall import migrations
-from dealhall.hall.backup import back_up
-from dealhall.hall.database import Database, database_url
 from dealhall.hall.home import Settings, claim, look_into
-from dealhall.hall.restore import restore
+from dealhall.hall.storage.backup import back_up
+from dealhall.hall.storage.database import Database, database_url
+from dealhall.hall.storage.restore import restore
 from dealhall.hall.tables import Case, Ladder, Row
 
 # SQLite must make anew a table to which rows refer.

@@ -5,13 +5,13 @@ import pytest
 from sqlalchemy import select
 
 from dealhall.base.errors import UserError
-from dealhall.hall import own_bots, uploads
-from dealhall.hall.bot_reports import OUTPUT_BYTES, for_author, printed, recent_errors
-from dealhall.hall.checks import record
+from dealhall.hall.bots import own_bots, uploads
+from dealhall.hall.bots.checks import record
+from dealhall.hall.bots.reports import OUTPUT_BYTES, for_author, printed, recent_errors
+from dealhall.hall.bots.trial_games import Verdict, check_version
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.ladders import open_ladder, read_cases
 from dealhall.hall.tables import Bot, Case, Game, Ladder, Trouble, User, UserKind, Version
-from dealhall.hall.trial_games import Verdict, check_version
 from dealhall.journal.plan import AgentId
 from dealhall.runtime.confinement.hints import hint
 from tests.support.commands import node

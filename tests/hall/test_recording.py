@@ -11,11 +11,11 @@ from dealhall.analysis.grounding.episode import TEXT, Finding
 from dealhall.analysis.grounding.examination import episodes, examine
 from dealhall.hall.home import Settings, claim
 from dealhall.hall.ladders import case_names, open_ladder, read_cases
-from dealhall.hall.leaderboard import leaderboard
+from dealhall.hall.ladders.leaderboard import leaderboard
+from dealhall.hall.ladders.replays import permitted
+from dealhall.hall.ladders.results import PAGE, by_opponent, by_role, findings_of, ladder_games, version_games
 from dealhall.hall.play import findings
 from dealhall.hall.play.recording import end_game
-from dealhall.hall.replays import permitted
-from dealhall.hall.results import PAGE, by_opponent, by_role, findings_of, ladder_games, version_games
 from dealhall.hall.tables import Game, GameStatus, Seat
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import outcomes

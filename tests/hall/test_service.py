@@ -8,11 +8,11 @@ import pytest
 
 from dealhall.base.errors import UserError
 from dealhall.hall import faults
-from dealhall.hall.database import Unavailable
 from dealhall.hall.faults import LaddersLog, Warnings
 from dealhall.hall.home import Hall, Settings
 from dealhall.hall.jobs import JobFailed, Jobs
 from dealhall.hall.service import BackOff
+from dealhall.hall.storage.database import Unavailable
 from dealhall.runtime.processes import Processes
 
 

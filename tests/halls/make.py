@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dealhall.hall.backup import back_up
 from dealhall.hall.migrations import revisions
+from dealhall.hall.storage.backup import back_up
 from dealhall.hall.tables import Competition
 from tests.support.commands import ROOT
 from tests.support.full_hall import PASSWORD, fill, rows_in

@@ -10,7 +10,7 @@ import typer
 
 from dealhall.cli import app
 from dealhall.cli.hall import DATABASE_VARIABLE
-from dealhall.hall.database import database_url
+from dealhall.hall.storage.database import database_url
 from tests.support.commands import ROOT, program
 
 pytestmark = pytest.mark.packaging

@@ -10,7 +10,7 @@ from argon2 import PasswordHasher
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from dealhall.hall import links
+from dealhall.hall.accounts import links
 from dealhall.hall.bots import add_version
 from dealhall.hall.play.recording import end_game
 from dealhall.hall.tables import Bot, CompetitionStatus, Event, EventStatus, Row, Trouble, User, VersionStatus

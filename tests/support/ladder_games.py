@@ -15,7 +15,7 @@ from dealhall.journal.store import FILE, Journal, Writer
 SEED = 8_675_309_123
 
 
-class _NoDesk:
+class _NobodyConnected:
     def unseat(self, player):
         pass
 
@@ -42,7 +42,9 @@ def play_game(hall, *sides, case="drawn"):
     number = begin_game(hall, pairing := Pairing(setting.id, seats))
 
     async def play():
-        async with LadderGame(hall, number, pairing, study_of(hall, pairing, setting), _NoDesk()) as game:
+        async with LadderGame(
+            hall, number, pairing, study_of(hall, pairing, setting), _NobodyConnected()
+        ) as game:
             await game.play()
 
     asyncio.run(play())

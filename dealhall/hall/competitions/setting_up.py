@@ -17,8 +17,8 @@ from dealhall.base.sources import ArgumentSource
 from dealhall.hall.competitions.design import ENTRIES, MOST_WHO_ALL_MEET, Part, Plan, study_tables
 from dealhall.hall.home import Hall
 from dealhall.hall.ladders import CaseDraft, built_in_cases, open_ladder, read_cases, why_unplayable
+from dealhall.hall.ladders.uploaded_cases import cases_in
 from dealhall.hall.tables import Competition
-from dealhall.hall.uploaded_cases import cases_in
 from dealhall.market.game import rules_half
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import manifests

@@ -18,7 +18,7 @@ from dealhall.broker.session import token_hash
 from dealhall.hall.events.form import TITLE_CHARS, FormSource, check_deals, check_size, seat
 from dealhall.hall.events.outline import Outline, Side
 from dealhall.hall.home import Hall
-from dealhall.hall.uploaded_cases import check_self_contained
+from dealhall.hall.ladders.uploaded_cases import check_self_contained
 from dealhall.hosted.data import read_table, write_zip
 from dealhall.hosted.participants import read_participants
 from dealhall.hosted.run import EventRun

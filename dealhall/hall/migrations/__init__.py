@@ -20,7 +20,7 @@ from sqlalchemy import Connection, column, inspect, select, table
 
 from dealhall.base.errors import UserError
 from dealhall.base.version import VERSION
-from dealhall.hall.database import Database
+from dealhall.hall.storage.database import Database
 
 if TYPE_CHECKING:
     from alembic.config import Config

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from alembic import command
 
-from dealhall.hall.database import Database, database_url
 from dealhall.hall.migrations import config_for, revisions, upgrade
+from dealhall.hall.storage.database import Database, database_url
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:

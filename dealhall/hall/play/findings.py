@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 from dealhall.analysis.grounding.episode import TEXT, Episode, Finding
 from dealhall.analysis.grounding.examination import examine
 from dealhall.analysis.grounding.games import grounding_of
-from dealhall.hall.replays import public_event
+from dealhall.hall.ladders.replays import public_event
 from dealhall.hall.tables import EXAMINED, FindingCount, Seat
 from dealhall.journal.entries import Kind
 from dealhall.journal.outcomes import in_blocks

@@ -15,7 +15,7 @@ from dealhall.broker.hub import Hub
 from dealhall.broker.server import Appender, RunningTime, Server
 from dealhall.broker.session import Session, token_hash
 from dealhall.hall.home import Hall
-from dealhall.hall.play.desk import Desk
+from dealhall.hall.play.connected_bots import ConnectedBots
 from dealhall.hall.play.matchmaking import Pairing
 from dealhall.hall.play.numbering import NumberedHub
 from dealhall.hall.play.roster import Player
@@ -96,13 +96,15 @@ class LadderGame(Run):
     writer_type = UnsyncedWriter
     _server: Server
 
-    def __init__(self, hall: Hall, number: int, pairing: Pairing, loaded: LoadedStudy, desk: Desk) -> None:
+    def __init__(
+        self, hall: Hall, number: int, pairing: Pairing, loaded: LoadedStudy, connected_bots: ConnectedBots
+    ) -> None:
         super().__init__(loaded, hall.game_folder(number), HostOptions(trusted=hall.settings.trusted))
         self.was_finished = False
         self.seconds_used = defaultdict[Player, float](float)
         self.absent: set[Player] = set()  # At the end.
         self._number = number
-        self._desk = desk
+        self._connected_bots = connected_bots
         self._players = {AgentId(player.name, role): player for player, role in pairing.seats}
         self._connected = {who: p for who, p in self._players.items() if p.kind is BotKind.CONNECTED}
         house = (one for one in self.study.agents if one.built_in and one.role != REFEREE)
@@ -126,7 +128,8 @@ class LadderGame(Run):
 
     def _workload(self, journal: Journal) -> Workload:
         workload = super()._workload(journal)
-        return workload._replace(past=replace(workload.past, starts=self._number - 1))  # See `desk`.
+        past = replace(workload.past, starts=self._number - 1)  # See `connected_bots`.
+        return workload._replace(past=past)
 
     def _make_hub(self, *arguments: Any) -> Hub:
         return NumberedHub(self._number, self._connected, *arguments)
@@ -158,14 +161,14 @@ class LadderGame(Run):
         for who, (use, token) in self._house.items():
             house.seat(sessions[who], use, token)
         for who, player in self._connected.items():
-            self._desk.seat(player, server, sessions[who], self._number)
+            self._connected_bots.seat(player, server, sessions[who], self._number)
         try:
             yield
         finally:
             for who, player in self._players.items():
                 if sessions[who].status.absent or (sessions[who].late and not sessions[who].connection):
                     self.absent.add(player)
-                self._desk.unseat(player)
+                self._connected_bots.unseat(player)
 
     def _after_each(self, hub: Hub, observer: RunObserver) -> None:
         super()._after_each(hub, observer)

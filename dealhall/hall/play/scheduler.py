@@ -13,15 +13,15 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from dealhall.broker.transports import HELLO_SECONDS
-from dealhall.hall.database import Unavailable
 from dealhall.hall.home import Hall
-from dealhall.hall.play.desk import Desk
+from dealhall.hall.play.availability import Availability, pause_after
+from dealhall.hall.play.connected_bots import ConnectedBots
 from dealhall.hall.play.game import LadderGame, study_of
 from dealhall.hall.play.matchmaking import Matchmaker, Pairing
 from dealhall.hall.play.recording import begin_game, end_game, games_in_play
 from dealhall.hall.play.roster import Player, Roster, read_roster
-from dealhall.hall.play.rota import Rota, pause_after
 from dealhall.hall.play.standings import rate_ladder
+from dealhall.hall.storage.database import Unavailable
 from dealhall.hall.tables import Case, Game
 
 _LOOK_SECONDS = 1.0
@@ -34,7 +34,7 @@ class Scheduler:
     def __init__(self, hall: Hall) -> None:
         self._hall = hall
         self._roster = Roster()
-        self._rota = Rota(hall.settings.games_at_once, hall.settings.rest_seconds)
+        self._availability = Availability(hall.settings.games_at_once, hall.settings.rest_seconds)
         self._has_room = False
         self._matchmakers = defaultdict[int, Matchmaker](lambda: Matchmaker(random.Random()))
         self._unrated: set[int] = set()  # Ladders.
@@ -43,14 +43,16 @@ class Scheduler:
         self._look_now = asyncio.Event()
         self._askers: set[asyncio.Event] = set()  # They wait for the next roster.
         with hall.reading() as db:
-            self._desk = Desk(self._find, db.scalar(select(func.max(Game.id))) or 0, self._changed.set)
+            self._connected_bots = ConnectedBots(
+                self._find, db.scalar(select(func.max(Game.id))) or 0, self._changed.set
+            )
 
     async def run(self, socket: Path) -> None:
         for number in games_in_play(self._hall):  # Of a process that was killed.
             await self._settle(number)
         await self._read_roster()
         await self._rate()
-        server = await asyncio.start_unix_server(self._desk.serve, socket, backlog=1024)
+        server = await asyncio.start_unix_server(self._connected_bots.serve, socket, backlog=1024)
         async with server, asyncio.TaskGroup() as tasks:
             for work in (self._keep_reading(), self._keep_rating(), self._keep_pairing(tasks)):
                 tasks.create_task(work)
@@ -76,10 +78,10 @@ class Scheduler:
         if (roster := self._roster) is not before:
             self._unrated.update(one.ladder for one in set(roster.players) ^ set(before.players))
             self._unrated.update(one for one, its in roster.seats.items() if its != before.seats.get(one))
-            self._rota.update(roster.players)
+            self._availability.update(roster.players)
             for ladder in self._matchmakers.keys() - roster.seats.keys():
                 del self._matchmakers[ladder]
-        self._desk.keep_only(roster.by_token, roster.seats)
+        self._connected_bots.keep_only(roster.by_token, roster.seats)
         self._changed.set()
 
     async def _find(self, token_hash: str) -> Player | None:
@@ -116,12 +118,12 @@ class Scheduler:
             await self._changed.wait()
             self._changed.clear()
             while self._has_room and (pairing := self._pair()):
-                self._rota.began(pairing)
+                self._availability.began(pairing)
                 tasks.create_task(self._play(pairing, self._roster.cases[pairing.case]))
                 await asyncio.sleep(0)
 
     def _pair(self) -> Pairing | None:
-        for due, free in self._rota.choices(self._desk.guests, time.monotonic()):
+        for due, free in self._availability.choices(self._connected_bots.guests, time.monotonic()):
             ladder = due[0].ladder
             if pairing := self._matchmakers[ladder].choose(due, free, self._roster.seats.get(ladder, {})):
                 return pairing
@@ -132,22 +134,24 @@ class Scheduler:
         try:
             loaded = await asyncio.to_thread(study_of, hall, pairing, case)
             number = await asyncio.to_thread(begin_game, hall, pairing)
-            async with LadderGame(hall, number, pairing, loaded, self._desk) as game:
+            async with LadderGame(hall, number, pairing, loaded, self._connected_bots) as game:
                 await game.play()
             for one in players:
-                self._rota.report(one, game.seconds_used[one], time.monotonic(), failed=one in game.absent)
+                self._availability.report(
+                    one, game.seconds_used[one], time.monotonic(), failed=one in game.absent
+                )
         except Unavailable:
             await asyncio.sleep(_LOOK_SECONDS)
         except Exception:
             traceback.print_exc()
             for one in players:  # The next game of the one that is not to blame clears it.
-                self._rota.report(one, 0, time.monotonic(), failed=True)
+                self._availability.report(one, 0, time.monotonic(), failed=True)
         if number:
             await self._settle(number)
             if number % _GAMES_TO_COLLECTION == 0:
                 gc.collect()
         matchmaker = self._matchmakers[case.ladder_id]
-        self._rota.ended(pairing, {one: matchmaker.rest_of(one) for one in players}, time.monotonic())
+        self._availability.ended(pairing, {one: matchmaker.rest_of(one) for one in players}, time.monotonic())
         self._unrated.add(case.ladder_id)
         self._changed.set()
 

@@ -15,12 +15,25 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import Response
 
 from dealhall.base.errors import UserError
-from dealhall.hall import accounts, links
-from dealhall.hall.guesses import Guesses, Limit, TooMany, link_limits, own_browser_limits, password_limits
-from dealhall.hall.passwords import LONGEST_PASSWORD, SHORTEST_PASSWORD, Passwords, check_new_password
+from dealhall.hall import accounts
+from dealhall.hall.accounts import links
+from dealhall.hall.accounts.guesses import (
+    Guesses,
+    Limit,
+    TooMany,
+    link_limits,
+    own_browser_limits,
+    password_limits,
+)
+from dealhall.hall.accounts.passwords import (
+    LONGEST_PASSWORD,
+    SHORTEST_PASSWORD,
+    Passwords,
+    check_new_password,
+)
+from dealhall.hall.accounts.user_names import LONGEST_NAME, free_name, one_line, user_named
 from dealhall.hall.service import Service
 from dealhall.hall.tables import Link, User, UserKind
-from dealhall.hall.user_names import LONGEST_NAME, free_name, one_line, user_named
 from dealhall.web.hall.routing import Access, Routes, Visit, cookie_name, go_to
 
 T = TypeVar("T")

@@ -10,9 +10,8 @@ from sqlalchemy.orm import Session
 from starlette.responses import JSONResponse, Response
 
 from dealhall.base.errors import UserError
-from dealhall.hall import bot_reports, own_bots, uploads
-from dealhall.hall.access import path_of, title_of
-from dealhall.hall.bots import latest_version
+from dealhall.hall.bots import latest_version, own_bots, reports, uploads
+from dealhall.hall.ladders.access import path_of, title_of
 from dealhall.hall.tables import ALL_CASES, Bot, BotKind, Ladder, Rating, Version, VersionStatus
 from dealhall.web.hall.downloads import download_open
 from dealhall.web.hall.ladder_pages import visible_ladder
@@ -175,20 +174,20 @@ def _manage(visit: Visit, bot_id: int, *, token: str = "", mistake: str = "") ->
         rated = (Rating.version_id == Version.id) & (Rating.case_id == ALL_CASES)
         own = select(Version, Rating).outerjoin(Rating, rated & (Rating.ladder_id == ladder.id))
         own = own.where(Version.bot_id == bot.id).order_by(Version.number.desc())
-        seats = bot_reports.recent_seats(db, playing)
+        seats = reports.recent_seats(db, playing)
         facts = {
             **_about(db, ladder),
             "closed": own_bots.why_not(db, visit.member, ladder, bot.kind, new_bot=False),
             "playing": db.get(Version, playing),
             "versions": db.execute(own.limit(_MOST_SHOWN)).all(),
-            "errors": bot_reports.recent_errors(hall, db, playing),
+            "errors": reports.recent_errors(hall, db, playing),
         }
     return visit.page(
         "bots/manage",
         bot=bot,
         connected=bool(visit.service.connected[bot.id]),
         last_game=seats[0][0] if seats else None,
-        outputs=bot_reports.outputs(hall, seats) if bot.kind is BotKind.UPLOADED else [],
+        outputs=reports.outputs(hall, seats) if bot.kind is BotKind.UPLOADED else [],
         socket=f"ws{visit.base.removeprefix('http').rstrip('/')}/ws",
         token=token,
         mistake=mistake,

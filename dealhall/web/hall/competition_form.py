@@ -24,7 +24,7 @@ from dealhall.hall.competitions.setting_up import (
     open_competition,
 )
 from dealhall.hall.ladders import DRAWN
-from dealhall.hall.uploaded_cases import READING_SECONDS
+from dealhall.hall.ladders.uploaded_cases import READING_SECONDS
 from dealhall.protocol.registry import short_name
 from dealhall.study.entries import MOST_ENTRIES
 from dealhall.web.hall.routing import WITH_A_FILE, Access, Routes, Visit, go_to

@@ -8,12 +8,12 @@ from sqlalchemy.orm import Session, defer
 from starlette.responses import Response
 
 from dealhall.base.errors import UserError
-from dealhall.hall.access import why_closed
 from dealhall.hall.bots import latest_version
 from dealhall.hall.competitions import control, deadlines, results
 from dealhall.hall.competitions.design import Plan
 from dealhall.hall.competitions.entries import entrants_of, unchecked
-from dealhall.hall.leaderboard import leaderboard
+from dealhall.hall.ladders.access import why_closed
+from dealhall.hall.ladders.leaderboard import leaderboard
 from dealhall.hall.tables import BotKind, Competition, CompetitionStatus, Entry, Ladder, User
 from dealhall.protocol.registry import short_name
 from dealhall.web.hall import downloads

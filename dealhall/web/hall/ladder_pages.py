@@ -11,13 +11,13 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from dealhall.base.errors import UserError
-from dealhall.hall.access import may_see, path_of, title_of
 from dealhall.hall.archives import store_upload
 from dealhall.hall.ladders import CASE_BYTES, MOST_CASES, CaseDraft, add_cases, case_names, retire_case
-from dealhall.hall.leaderboard import leaderboard
-from dealhall.hall.results import ladder_games
+from dealhall.hall.ladders.access import may_see, path_of, title_of
+from dealhall.hall.ladders.leaderboard import leaderboard
+from dealhall.hall.ladders.results import ladder_games
+from dealhall.hall.ladders.uploaded_cases import READING_SECONDS, cases_in
 from dealhall.hall.tables import ALL_CASES, Case, Ladder, UserKind
-from dealhall.hall.uploaded_cases import READING_SECONDS, cases_in
 from dealhall.protocol.games import listed
 from dealhall.protocol.registry import manifests
 from dealhall.web.hall.routing import WITH_A_FILE, Access, NotFound, Routes, Visit, go_to

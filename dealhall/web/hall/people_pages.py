@@ -8,9 +8,10 @@ from sqlalchemy.orm import Session
 from starlette.responses import Response
 
 from dealhall.base.errors import UserError
-from dealhall.hall import accounts, links
+from dealhall.hall import accounts
+from dealhall.hall.accounts import links
+from dealhall.hall.accounts.user_names import one_line
 from dealhall.hall.tables import Link, User, UserKind
-from dealhall.hall.user_names import one_line
 from dealhall.web.hall.routing import Access, NotFound, Routes, Visit, go_to
 
 PEOPLE_A_PAGE = 50

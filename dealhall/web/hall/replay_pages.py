@@ -8,9 +8,9 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from dealhall.base.errors import UserError
-from dealhall.hall.access import title_of
-from dealhall.hall.replays import permitted
-from dealhall.hall.results import Played, played
+from dealhall.hall.ladders.access import title_of
+from dealhall.hall.ladders.replays import permitted
+from dealhall.hall.ladders.results import Played, played
 from dealhall.hall.tables import Game, GameStatus
 from dealhall.journal.store import Journal
 from dealhall.journal.transcript import Transcript

@@ -24,9 +24,9 @@ from dealhall.base import log
 from dealhall.base.errors import UserError
 from dealhall.hall.accounts import signed_in
 from dealhall.hall.archives import UPLOAD_BYTES
-from dealhall.hall.database import Unavailable, full_disk_explained
 from dealhall.hall.home import Hall
 from dealhall.hall.service import Service
+from dealhall.hall.storage.database import Unavailable, full_disk_explained
 from dealhall.hall.tables import User, UserKind
 from dealhall.web.hall.bodies import Body, check_text
 from dealhall.web.hall.rendering import render

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from starlette.routing import BaseRoute, WebSocketRoute
 
-from dealhall.hall.checks import keep_checking
+from dealhall.hall.bots.checks import keep_checking
 from dealhall.hall.competitions.schedule import keep_competitions
 from dealhall.hall.home import Hall
 from dealhall.hall.service import Service, running
@@ -17,17 +17,17 @@ from dealhall.web.game_files import all_game_routes
 from dealhall.web.hall import (
     account_pages,
     bot_pages,
+    bot_result_pages,
     competition_form,
     competition_pages,
-    event_forms,
-    event_pages,
     ladder_pages,
     people_pages,
     replay_pages,
-    result_pages,
 )
 from dealhall.web.hall.bot_sockets import mqtt_relay, relay
-from dealhall.web.hall.event_site import live_routes
+from dealhall.web.hall.events import forms as event_forms
+from dealhall.web.hall.events import pages as event_pages
+from dealhall.web.hall.events.site import live_routes
 from dealhall.web.hall.routing import Elsewhere, as_route
 from dealhall.web.site import bind, serving, site
 
@@ -37,7 +37,7 @@ ENDPOINTS = [
     *bot_pages.routes,
     *ladder_pages.routes,
     *replay_pages.routes,
-    *result_pages.routes,
+    *bot_result_pages.routes,
     *event_forms.routes,
     *event_pages.routes,
     *competition_form.routes,

@@ -17,9 +17,9 @@ from dealhall.runtime.confinement.sandbox import obstacle
 from dealhall.runtime.keys import Keys
 from dealhall.web.event.api import EventApi
 from dealhall.web.event.site import event_routes
-from dealhall.web.hall.event_site import live_routes
-from dealhall.web.hall.live_events import LiveEvents
-from dealhall.web.hall.passing_games import PassingGames
+from dealhall.web.hall.events.live_events import LiveEvents
+from dealhall.web.hall.events.site import live_routes
+from dealhall.web.hall.events.temporary_games import TemporaryGames
 from dealhall.web.hall.site import all_routes
 from dealhall.web.site import site
 from tests.support.full_hall import KINDS, fill, greeting
@@ -43,7 +43,7 @@ def named(routes, above=""):
             yield f"WEBSOCKET {path}"
         elif not isinstance(route, Mount):
             yield from (f"{method} {path}" for method in route.methods - {"HEAD"})
-        elif isinstance(route.app, LiveEvents | PassingGames):
+        elif isinstance(route.app, LiveEvents | TemporaryGames):
             inner = event_routes(EventApi(None, Keys(), ""), SimpleNamespace(accept=print))
             yield from named(inner, path.removesuffix("/{path}"))
         else:

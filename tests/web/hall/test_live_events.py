@@ -15,8 +15,8 @@ from dealhall.hall.tables import EventStatus, User, UserKind
 from dealhall.hosted.admission import join
 from dealhall.hosted.live_event import LiveEvent
 from dealhall.runtime.processes import Processes
-from dealhall.web.hall import live_events
-from dealhall.web.hall.passing_games import PassingGames
+from dealhall.web.hall.events import live_events
+from dealhall.web.hall.events.temporary_games import TemporaryGames
 
 pytestmark = pytest.mark.process
 
@@ -90,13 +90,13 @@ def test_an_idle_event_sleeps_to_make_room_and_wakes_with_its_people(tmp_path, m
 
 
 def test_a_visitors_game_seats_that_bot_and_leaves_nothing_when_it_is_left(tmp_path, monkeypatch):
-    monkeypatch.setattr("dealhall.web.hall.passing_games.LEFT_SECONDS", 0.05)
+    monkeypatch.setattr("dealhall.web.hall.events.temporary_games.LEFT_SECONDS", 0.05)
 
     async def work(service):
         (scratch := tmp_path / "scratch").mkdir()
         loaded = visitors_study(service.hall, 2, "", "")
         assert [(one.name, one.use) for one in loaded.study.programs] == [("anchorer", "anchorer")]
-        await PassingGames(service, "http://localhost", scratch).against_bot(loaded, "address", {})
+        await TemporaryGames(service, "http://localhost", scratch).against_bot(loaded, "address", {})
         assert list(scratch.iterdir())
         while list(scratch.iterdir()):
             await asyncio.sleep(0.05)

@@ -1,4 +1,4 @@
-"""The live parts of the hall's site: open events under /events/ID/live/, and passing games under /play/."""
+"""The live parts of the hall's site: open events under /events/ID/live/, and temporary games under /play/."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -11,13 +11,13 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from dealhall.hall.events.records import remove_orphans
 from dealhall.hall.service import Service
-from dealhall.web.hall.live_events import LiveEvents
-from dealhall.web.hall.passing_games import PassingGames
+from dealhall.web.hall.events.live_events import LiveEvents
+from dealhall.web.hall.events.temporary_games import TemporaryGames
 
 
 class Live(NamedTuple):
     events: LiveEvents
-    games: PassingGames
+    games: TemporaryGames
 
 
 live_in: dict[Service, Live] = {}
@@ -34,7 +34,7 @@ async def _tidy(service: Service) -> None:
 
 @asynccontextmanager
 async def live_routes(service: Service, base: str) -> AsyncIterator[list[BaseRoute]]:
-    events, games = LiveEvents(service, base), PassingGames(service, base, service.temporary)
+    events, games = LiveEvents(service, base), TemporaryGames(service, base, service.temporary)
     live_in[service] = Live(events, games)
     service.keep(events.resume, every=60)
     service.keep(events.stop_hostless, every=2)

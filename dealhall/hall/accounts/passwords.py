@@ -11,7 +11,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import InvalidHashError, VerificationError
 
 from dealhall.base.errors import UserError
-from dealhall.hall.guesses import TooMany
+from dealhall.hall.accounts.guesses import TooMany
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 200

@@ -8,10 +8,9 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from dealhall.base.errors import UserError
-from dealhall.hall import uploads
-from dealhall.hall.access import why_closed
-from dealhall.hall.bots import add_bot, add_version, free_name, new_token
+from dealhall.hall.bots import add_bot, add_version, free_name, new_token, uploads
 from dealhall.hall.home import Hall
+from dealhall.hall.ladders.access import why_closed
 from dealhall.hall.tables import Bot, BotKind, Ladder, User, Version, VersionStatus
 from dealhall.market.game import rules_half
 from dealhall.study.authoring import authoring_of

@@ -13,12 +13,12 @@ from starlette.types import Receive, Scope, Send
 from dealhall.base import log
 from dealhall.base.errors import Halted, Stopped, UserError
 from dealhall.base.words import counted
-from dealhall.hall.database import Unavailable
 from dealhall.hall.events import folders, records
 from dealhall.hall.service import Service
+from dealhall.hall.storage.database import Unavailable
 from dealhall.hall.tables import EventStatus
 from dealhall.journal.store import FILE, CannotWrite
-from dealhall.web.hall.mounted import Mount, MountedEvent
+from dealhall.web.hall.events.mounted import Mount, MountedEvent
 from dealhall.web.hall.rendering import render
 
 MOST_AWAKE = 20

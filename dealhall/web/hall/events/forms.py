@@ -15,8 +15,8 @@ from dealhall.hall.events import fields, folders, records
 from dealhall.hall.events.form import MOST_SEATS, TITLE_CHARS, with_form
 from dealhall.hall.events.outline import Outline
 from dealhall.hall.ladders import DRAWN, built_in_cases
+from dealhall.hall.ladders.uploaded_cases import READING_SECONDS
 from dealhall.hall.tables import Event, EventStatus
-from dealhall.hall.uploaded_cases import READING_SECONDS
 from dealhall.study.authoring import Tables
 from dealhall.web.hall.routing import WITH_A_FILE, Access, NotFound, Routes, Visit, go_to
 

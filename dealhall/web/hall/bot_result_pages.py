@@ -4,10 +4,10 @@ from sqlalchemy import select
 from starlette.responses import Response
 
 from dealhall.analysis.grounding.games import grounding_of
-from dealhall.hall.access import title_of
 from dealhall.hall.ladders import case_names
-from dealhall.hall.leaderboard import rated
-from dealhall.hall.results import by_opponent, by_role, findings_of, version_games
+from dealhall.hall.ladders.access import title_of
+from dealhall.hall.ladders.leaderboard import rated
+from dealhall.hall.ladders.results import by_opponent, by_role, findings_of, version_games
 from dealhall.hall.tables import ALL_CASES, Bot, Rating, User, Version, VersionStatus
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import manifests

@@ -10,12 +10,12 @@ from pathlib import Path, PurePosixPath
 from sqlalchemy import func, select, update
 
 from dealhall.base.errors import UserError
-from dealhall.hall.backup import FORMAT, MANIFEST, UNREADABLE, copy_rows, forget_members, scratch_in
-from dealhall.hall.database import FILE as DATABASE
-from dealhall.hall.database import Database, database_url
 from dealhall.hall.home import own_folder
 from dealhall.hall.migrations import revision_of, upgrade
-from dealhall.hall.pairing import Label, hall_in, is_empty
+from dealhall.hall.storage.backup import FORMAT, MANIFEST, UNREADABLE, copy_rows, forget_members, scratch_in
+from dealhall.hall.storage.database import FILE as DATABASE
+from dealhall.hall.storage.database import Database, database_url
+from dealhall.hall.storage.identity import Label, hall_in, is_empty
 from dealhall.hall.tables import Home, Row
 
 

@@ -27,11 +27,11 @@ from sqlalchemy.orm import Session
 
 from dealhall.base.errors import UserError
 from dealhall.base.version import VERSION
-from dealhall.hall.database import FILE as DATABASE
-from dealhall.hall.database import Database, database_url
-from dealhall.hall.disk_budget import replays_kept
 from dealhall.hall.home import Hall
 from dealhall.hall.migrations import VERSION_TABLE, revision_of, upgrade
+from dealhall.hall.storage.database import FILE as DATABASE
+from dealhall.hall.storage.database import Database, database_url
+from dealhall.hall.storage.disk_budget import replays_kept
 from dealhall.hall.tables import Event, Game, GameStatus
 from dealhall.hosted.participants import FILE as PEOPLE
 from dealhall.journal.store import FILE as JOURNAL

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from dealhall.base.errors import Stopped, UserError
-from dealhall.hall.bot_reports import for_author, printed
+from dealhall.hall.bots.reports import for_author, printed
 from dealhall.hall.home import Hall
 from dealhall.hall.ladders import read_cases
 from dealhall.hall.play.game import study_of

@@ -9,8 +9,8 @@ from sqlalchemy import inspect, select, text
 
 from dealhall.base.errors import UserError
 from dealhall.base.files import atomic_text, read_bytes
-from dealhall.hall.database import Database
 from dealhall.hall.migrations import revision_of, upgrade
+from dealhall.hall.storage.database import Database
 from dealhall.hall.tables import Home
 
 FILE = "hall.json"

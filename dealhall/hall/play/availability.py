@@ -31,7 +31,7 @@ class _Turn:
     barred_until: float = -math.inf
 
 
-class Rota:
+class Availability:
     def __init__(self, games_at_once: int, rest_seconds: float) -> None:
         self._games_at_once = games_at_once
         self._rest_seconds = rest_seconds

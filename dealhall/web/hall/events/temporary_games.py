@@ -17,8 +17,8 @@ from dealhall.hall.events import folders
 from dealhall.hall.service import Service
 from dealhall.study.loading import LoadedStudy
 from dealhall.web.event.host_view import View
-from dealhall.web.hall.live_events import LOADING_SECONDS, Away, cause_of, serve_from, stop_all
-from dealhall.web.hall.mounted import Mount, MountedEvent, VisitorsGame
+from dealhall.web.hall.events.live_events import LOADING_SECONDS, Away, cause_of, serve_from, stop_all
+from dealhall.web.hall.events.mounted import Mount, MountedEvent, VisitorsGame
 
 MOST_GAMES = 100
 MOST_AT_AN_ADDRESS = 10
@@ -36,7 +36,7 @@ class _Game(NamedTuple):
     player: str | int  # A visitor's address, or a host.
 
 
-class PassingGames:
+class TemporaryGames:
     def __init__(self, service: Service, base: str, scratch: Path) -> None:
         self._service, self._base, self._scratch = service, base, scratch
         self._games: dict[str, _Game] = {}

@@ -6,11 +6,11 @@ from sqlalchemy import select
 
 from dealhall.base import log
 from dealhall.base.errors import UserError
+from dealhall.hall.bots.trial_games import GAME_SECONDS, MOST_ROLES, Verdict, check_version
+from dealhall.hall.bots.uploads import SWEEP_SECONDS, sweep_uploads
 from dealhall.hall.home import Hall
 from dealhall.hall.service import Service
 from dealhall.hall.tables import Bot, Version, VersionStatus
-from dealhall.hall.trial_games import GAME_SECONDS, MOST_ROLES, Verdict, check_version
-from dealhall.hall.uploads import SWEEP_SECONDS, sweep_uploads
 
 _AT_ONCE = 2
 _LOOK_SECONDS = 0.5

@@ -2,7 +2,7 @@
 
 A bot has one game at a time. To the bot, each game is as a hub that has restarted: it gets a welcome with a
 higher stream, and forgets its blocks. So games are numbered as the starts of one hub would be, the hub is
-told the bot's own hello, and its `bye` is held back. Between games the desk answers hellos and pings.
+told the bot's own hello, and its `bye` is held back. Between games hellos and pings are answered here.
 """
 
 import asyncio
@@ -78,7 +78,7 @@ class _GuestTransport(Transport):
             cast(Guest, peer).send(renumbered(frame, self._game))
 
 
-class Desk:
+class ConnectedBots:
     def __init__(
         self, find: Callable[[str], Awaitable[Player | None]], last_game: int, on_arrival: Callable[[], None]
     ) -> None:

@@ -9,8 +9,8 @@ from sqlalchemy.orm import Session
 from dealhall.base.errors import UserError
 from dealhall.broker.session import token_hash
 from dealhall.hall.accounts import add_link, set_password
+from dealhall.hall.accounts.user_names import give_name, one_line
 from dealhall.hall.tables import Link, User, UserKind
-from dealhall.hall.user_names import give_name, one_line
 
 MOST_PLACES = 1000
 MOST_DAYS = 365

@@ -24,9 +24,9 @@ from dealhall.runtime.keys import PRIVATE, Keys
 from dealhall.web.event.api import Links, bearer
 from dealhall.web.event.host_view import id_query
 from dealhall.web.hall.downloads import NO_STORE, download, report
-from dealhall.web.hall.event_forms import own_event
-from dealhall.web.hall.event_site import live_in
-from dealhall.web.hall.live_events import RESULTS_SECONDS, Away
+from dealhall.web.hall.events.forms import own_event
+from dealhall.web.hall.events.live_events import RESULTS_SECONDS, Away
+from dealhall.web.hall.events.site import live_in
 from dealhall.web.hall.routing import Access, NotFound, Routes, Visit, go_to
 
 routes = Routes()
