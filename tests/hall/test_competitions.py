@@ -94,7 +94,7 @@ def test_the_final_seats_every_entrant_in_every_role_whatever_the_field(game, tm
         assert min(seated[one.who] for one in study.agents if one.entry) >= size
 
 
-@pytest.mark.parametrize(("cases", "size", "blocks"), [(2, 30, 5), (4, 3, 3), (5, 30, 2), (1, 30, 30)])
+@pytest.mark.parametrize(("cases", "size", "blocks"), [(2, 30, 6), (5, 3, 3), (6, 30, 2), (1, 30, 30)])
 def test_a_final_on_few_cases_has_the_blocks_that_an_entrants_page_needs(cases, size, blocks):
     own = {f"case{number}": {"A": 1, "B": 1} for number in range(cases)}
     parts = [Part(name="own", hidden=False, scenarios="own", cases=own)]

@@ -9,7 +9,6 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from dealhall.analysis.diagnosis.record import FEWEST_UNITS
 from dealhall.journal.plan import Place
 from dealhall.journal.study import Condition, Study
 from dealhall.market.game import rules_half
@@ -22,6 +21,7 @@ from dealhall.study.stand_ins import usual_stand_in
 
 ENTRIES = "entries"  # The folder.
 MOST_WHO_ALL_MEET = 50  # In a round robin, as `check_design` has it.
+_FEWEST_UNITS = 6  # Cases or blocks. With fewer, no difference is significant.
 _MARKET_SEATS = 8  # In each role.
 # Each line-up needs fresh processes. Beyond so many, opponents are drawn by lot.
 _ROUND_ROBIN_LINEUPS, _OTHER_LINEUPS = 400, 45
@@ -136,9 +136,9 @@ class _RoundRobin:
             repeats = part.scenarios and sum(len(one.cases) for one in plan.parts) > 1
             games_a_block = math.perm(pool - 1, min(sides) - 1) if repeats else 1
             blocks = math.ceil(plan.size / games_a_block)
-            if plan.fixed_cases and plan.fixed_cases < FEWEST_UNITS:
+            if plan.fixed_cases and plan.fixed_cases < _FEWEST_UNITS:
                 # Too few cases to compare by, so the report and the entrants' pages compare by blocks.
-                blocks = max(blocks, min(plan.size, FEWEST_UNITS))
+                blocks = max(blocks, min(plan.size, _FEWEST_UNITS))
             table |= {"lineups": "all", "blocks": blocks}
         else:
             blocks = plan.size * pool * (1 if part.scenarios else _DRAWN_BY_LOT)
