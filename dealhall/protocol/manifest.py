@@ -22,6 +22,7 @@ class Manifest:
     studies: str | None = None  # A folder of TOML files, which run by their names.
     scenarios: str | None = None  # Reads and solves the files that a study names in `scenarios`.
     case_starter: str | None = None  # A folder with a case.toml, study.toml and class.toml, for `new --case`.
+    about: str = ""  # One sentence, for a hall's visitors.
     # For its results.
     measures: str | None = None  # What it measures beyond payoffs, with any tables of its own.
     luck: str | None = None  # What each seat was dealt, where scores should be net of that.

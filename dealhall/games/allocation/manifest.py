@@ -4,6 +4,7 @@ from dealhall.protocol.manifest import Manifest
 
 MANIFEST = Manifest(
     "dealhall.games.allocation",
+    about="Two buyers share a pool of resources.",
     public="public:Allocation",
     rules="rules.rounds:AllocationGame",
     agents={

@@ -4,6 +4,7 @@ from dealhall.protocol.manifest import Manifest
 
 MANIFEST = Manifest(
     "dealhall.games.bargain",
+    about="Sides negotiate a case, such as a job offer.",
     public="public:Bargain",
     rules="rules.bargaining:BargainGame",
     studies="studies",

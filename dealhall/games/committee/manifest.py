@@ -4,6 +4,7 @@ from dealhall.protocol.manifest import Manifest
 
 MANIFEST = Manifest(
     "dealhall.games.committee",
+    about="Parties vote on a deal that one secretly opposes.",
     public="public:Committee",
     rules="rules.meeting:CommitteeGame",
     agents={

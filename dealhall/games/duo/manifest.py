@@ -4,6 +4,7 @@ from dealhall.protocol.manifest import Manifest
 
 MANIFEST = Manifest(
     "dealhall.games.duo",
+    about="Two partners plan a Pokémon battle.",
     public="public:Duo",
     rules="rules.battle:DuoGame",
     agents={

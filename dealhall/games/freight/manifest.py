@@ -4,6 +4,7 @@ from dealhall.protocol.manifest import Manifest
 
 MANIFEST = Manifest(
     "dealhall.games.freight",
+    about="Shippers and carriers bargain over prices.",
     public="public:Freight",
     rules="rules.market:FreightMarket",
     agents={

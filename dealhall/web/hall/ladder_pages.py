@@ -38,6 +38,7 @@ def home(visit: Visit) -> Response:
         return visit.page(
             "home",
             playing=[(ladder, leaderboard(db, ladder.id)) for ladder in ladders if ladder.playing],
+            about={game: one.about for game, one in manifests().items()},
             paused=[ladder for ladder in ladders if not ladder.playing],
         )
 

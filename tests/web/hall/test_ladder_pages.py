@@ -148,7 +148,7 @@ def test_a_game_is_linked_from_its_ladder_and_its_bots(running, clients, bargain
 
 def test_the_pages_say_what_their_numbers_mean(clients, bargained):
     bot, visitor = bargained[1][0], clients["visitor"]
-    assert "provisional" in visitor.get("/").text
+    assert all(words in visitor.get("/").text for words in ("provisional", "Shippers and carriers"))
     assert all(words in visitor.get(f"/bots/{bot.id}").text for words in ("at the low end", "A score is"))
     assert "up to 1 MiB each" in clients["owner"].get(f"/ladders/{bot.ladder_id}").text
 
