@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from dealhall.web.viewer.findings import Examiner, Unexamined
 from dealhall.web.viewer.outcomes import endings_of, ways_of
 from dealhall.web.viewer.reader import Reader, label, source_in
 from dealhall.web.viewer.search import plain_name
+from dealhall.web.viewer.skimming import may_match
 
 PAGE = 40
 _SECONDS = 0.2
@@ -56,21 +56,29 @@ def page(reader: Reader, examiner: Examiner, wanted: Filter, after: int, limit: 
     rows: list[dict[str, Any]] = []
     read = unexamined = 0
 
-    def consider(number: int, block: Plan) -> None:
+    # The name of an outcome also finds episodes in which nobody wrote it.
+    needs_words = wanted.search.wanted and not wanted.searched_way(reader.game)
+    imported = bool(reader.header.imported)
+    blocks = _Blocks(reader)
+
+    def consider(number: int, stored: list[bytes]) -> None:
         nonlocal unexamined
+        if needs_words and not may_match(wanted.search, stored, imported=imported):
+            return
         try:
-            if wanted.may_pass(block) and (row := _row(reader, examiner, wanted, number)):
+            block = blocks.of(number)
+            if block and wanted.may_pass(block) and (row := _row(reader, examiner, wanted, number)):
                 rows.append(row)
         except Unexamined:
             unexamined += 1
 
     for number in named if not after else ():
-        consider(*next(_episodes(reader, number - 1)))
+        consider(*next(reader.stored_after(number - 1)))
     stop = time.monotonic() + _SECONDS
-    for after, block in _episodes(reader, after):  # noqa: B020
+    for after, stored in reader.stored_after(after):  # noqa: B020
         read += 1
         if after not in named:
-            consider(after, block)
+            consider(after, stored)
         if len(rows) >= limit or time.monotonic() > stop:
             break
     done = not reader.after(after)
@@ -89,16 +97,18 @@ def _sources(imported: Path) -> dict[str, list[int]]:
     return found
 
 
-def _episodes(reader: Reader, after: int) -> Iterator[tuple[int, Plan]]:
-    block = None
-    while numbers := reader.after(after, 100):
-        for number in numbers:
-            if block is None or number not in block.episodes:
-                opening = reader.last_before(Kind.BLOCK, number)
-                block = Plan.from_body(opening.body) if opening else None
-            if block:
-                yield number, block
-        after = numbers[-1]
+class _Blocks:
+    """Finds an episode's block, and keeps the last."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._last: Plan | None = None
+
+    def of(self, number: int) -> Plan | None:
+        if self._last is None or number not in self._last.episodes:
+            opening = self._reader.last_before(Kind.BLOCK, number)
+            self._last = Plan.from_body(opening.body) if opening else None
+        return self._last
 
 
 def _row(reader: Reader, examiner: Examiner, wanted: Filter, number: int) -> dict[str, Any] | None:

@@ -5,10 +5,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from dealhall.base.errors import UserError
+from dealhall.journal.entries import EVENT_KINDS
 from dealhall.journal.plan import Place
 from dealhall.journal.store import FILE, Damaged, Journal
 from dealhall.journal.transcript import Transcript
@@ -16,6 +19,7 @@ from dealhall.protocol.games import Facts, Public, public_half
 from dealhall.protocol.shapes import Terms
 
 _BEGUN = "select distinct episode from entries where kind = 'brief' and"
+_IS_EVENTS = " or ".join(f"+kind = '{kind}'" for kind in EVENT_KINDS)
 
 
 class Unknown(Public):
@@ -59,6 +63,13 @@ class Reader(Journal):
         filed = "select distinct episode as number from entries"
         briefed = "select 1 from entries where episode = number and kind = 'brief'"
         return int(self._column(f"select count(*) from ({filed}) where exists ({briefed})")[0])
+
+    def stored_after(self, episode: int) -> Iterator[tuple[int, list[bytes]]]:
+        """Each later episode that has begun, with its entries of events, still packed."""
+        query = f"select episode, body from entries where episode > ? and ({_IS_EVENTS}) order by episode"
+        with self._reading():
+            for number, rows in groupby(self._db.execute(query, (episode,)), itemgetter(0)):
+                yield number, [row[1] for row in rows]
 
     def _column(self, query: str, *values: int) -> list[Any]:
         with self._reading():

@@ -33,10 +33,13 @@ class Search:
     def is_in(self, name: str) -> bool:
         return self.name in plain_name(name)
 
+    def is_in_text(self, text: str) -> bool:
+        return self.wanted in _fold(text)
+
     def hit(self, event: Event) -> str | None:
         """The first of an event's texts that holds it."""
         for key in FIELDS:
-            if type(text := event.get(key)) is str and self.wanted in _fold(text):
+            if type(text := event.get(key)) is str and self.is_in_text(text):
                 return text
         return None
 
