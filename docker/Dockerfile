@@ -2,7 +2,7 @@
 ARG BASE=docker.io/library/python:3.12-slim
 
 FROM ${BASE} AS build
-COPY pyproject.toml README.md LICENSE /source/
+COPY pyproject.toml hatch_build.py README.md LICENSE /source/
 COPY dealhall /source/dealhall
 # With no network, mount a folder of wheels and set these two.
 ARG PIP_NO_INDEX=0

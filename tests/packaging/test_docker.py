@@ -29,7 +29,7 @@ def test_the_image_plays_a_study_as_a_user_who_is_not_root(tmp_path):
     output(*buildah, "add", base := output(*buildah, "from", "scratch"), rootfs, "/")
     output(*buildah, "commit", "--rm", base, "localhost/base")
     for_bookworm = ["--python-version", "3.11", "--only-binary", ":all:"]
-    wanted = "hatchling", ".[postgres]"
+    wanted = "hatchling", "plotly", ".[postgres]"
     output(sys.executable, "-m", "pip", "download", *for_bookworm, "--dest", wheels, *wanted)
 
     settings = ["BASE=localhost/base", "PIP_NO_INDEX=1", "PIP_FIND_LINKS=/wheels"]

@@ -32,4 +32,6 @@ def test_the_built_in_study_runs_from_an_installed_copy(tmp_path, source):
     )
     (run,) = (tmp_path / "runs").iterdir()
     assert {row["defaults"] for row in rows(run / "outcomes.csv")} == {"0"}
-    assert "Plotly.react" in (run / "report.html").read_text()
+    report = (run / "report.html").read_text()
+    assert "Plotly.react" in report and "* plotly.js v" in report
+    assert not list((tmp_path / "env").glob("lib/*/site-packages/plotly"))

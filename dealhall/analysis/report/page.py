@@ -84,7 +84,10 @@ def whole_page(header: Header, facts: Sequence[str], parts: Sequence[Part]) -> I
 
 
 def _plotly() -> Iterator[Markup]:
-    with (files("plotly") / "package_data" / "plotly.min.js").open(encoding="utf-8") as file:
+    script = files(__package__) / "static" / "plotly.min.js"
+    if not script.is_file():  # Only a wheel has its own copy. An editable install has Plotly beside it.
+        script = files("plotly") / "package_data" / "plotly.min.js"
+    with script.open(encoding="utf-8") as file:
         while piece := file.read(2**16):
             yield Markup(piece)
 
