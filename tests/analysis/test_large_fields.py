@@ -13,6 +13,8 @@ from dealhall.analysis import pairs
 from dealhall.analysis.files import write_results
 from dealhall.analysis.intervals import mean_interval
 from dealhall.analysis.report import field, page, render
+from dealhall.analysis.report.charts import scarcity
+from dealhall.analysis.report.duel import duel
 from dealhall.analysis.results import Results
 from dealhall.analysis.statistics import holm
 from dealhall.journal.store import Journal
@@ -92,6 +94,24 @@ def test_the_report_shows_the_leaders_and_the_users_own_and_names_the_files_with
     assert "run.json" in section(html, "method")
 
 
+def test_charts_of_a_large_field_draw_its_leaders_with_their_ranks_among_all(tmp_path):
+    agents = [{"name": "rv", "roles": ["carrier"], "copies": 21}, {"name": "r", "roles": ["shipper"]}]
+    seats = {"duel": 1, "few": 20, "many": 21}
+    conditions = [
+        {"name": name, "seats": {"carrier": n}, "blocks": 3 if n == 20 else 1, "episodes": 1}
+        for name, n in seats.items()
+    ]
+    conditions[0]["lineups"] = "all"
+    study = {"game": "freight", "seed": 1, "agents": agents, "conditions": conditions}
+    with played(tmp_path, study, {}) as results:
+        (ranks,), (rates,) = duel(results), scarcity(results)
+        boards = [board for board in results.boards if board.role == "carrier"]
+    drawn = {trace["name"]: trace["text"] for trace in ranks.charts[0].data if "name" in trace}
+    assert drawn == {one.agent: [board.rank(one.agent) for board in boards] for one in boards[0].scores[:10]}
+    assert sorted(len(chart.data) for chart in rates.charts) == [1, 10]
+    assert "summary.csv" in ranks.explanation and "summary.csv" in rates.explanation
+
+
 def test_a_damaged_cache_of_templates_is_made_again_and_a_shared_one_is_not_used(tmp_path, monkeypatch):
     def notice():
         page._templates.cache_clear()
@@ -110,6 +130,7 @@ def test_a_damaged_cache_of_templates_is_made_again_and_a_shared_one_is_not_used
 
 
 @pytest.mark.browser
+@pytest.mark.one_browser
 def test_a_reader_sees_the_leaders_and_finds_any_agent(crowd, browsers):
     report = browsers.open((crowd / "report.html").as_uri(), viewport={"width": 375, "height": 667})
     names, ranked = report.locator("#leaderboards .field tbody tr:visible .name"), carriers(crowd)

@@ -20,6 +20,8 @@ _MOSTLY = 0.5
 _AGAINST_ONE = 3  # Times the shortfall against the others.
 _MADE_UP = 0.5  # Of the shortfall against one. If as much is gained elsewhere, it was only matched otherwise.
 
+_Sums = dict[Key, dict[int, list[float]]]  # By unit: the agent's total and count, and the rival's.
+
 
 class Match(NamedTuple):
     """Where the two are compared. Only an agent's versions play in different conditions."""
@@ -92,7 +94,7 @@ class Contrast:
             pairs = list(self._pairs())
         self._cells = pairs
         units: dict[Hashable, int] = {}
-        sums: dict[Key, dict[int, list[float]]] = defaultdict(dict)
+        sums: _Sums = defaultdict(dict)
         for match, block, *sides in pairs:
             unit = units.setdefault(record.cases[match.condition] if self.by_case else block, len(units))
             both_played = all(any(cell.played for cell in cells) for cells in sides)
@@ -103,16 +105,17 @@ class Contrast:
                             found = sums[key].setdefault(unit, [0.0, 0.0, 0.0, 0.0])
                             found[side] += total
                             found[side + 1] += count
-        self.units, self._sums = len(units), sums
+        self.units = len(units)
+        self._absences = Ratio(*self._stack(sums, ["absent"])[0, :2])
         traits = [None, *(one for one in record.traits if one.name in sums)]
-        stack = self._stack([one.name if one else PAYOFF for one in traits])
+        stack = self._stack(sums, [one.name if one else PAYOFF for one in traits])
         self.payoff, *found_gaps = (
             Gap(trait, None, *one, p_values(one.differences[None], [one.units])[0])
             for trait, one in zip(traits, figures(stack), strict=True)
         )
         self.traits = [gap for gap in found_gaps if gap.own is not None or gap.rival is not None]
         by_opponent = [None, *(one for one in record.traits if one.name == DEALS)]
-        opponents = (gap for trait in by_opponent for gap in self._opponents(trait))
+        opponents = (gap for trait in by_opponent for gap in self._opponents(sums, trait))
         self.opponents = sorted(opponents, key=lambda gap: gap.difference or 0)
 
     def _pairs(self) -> Iterator[tuple[Match, int, list[Cell], list[Cell]]]:
@@ -132,19 +135,19 @@ class Contrast:
             pairs = [(match, block, *sides) for (block, _), sides in found.items() if all(sides)]
             yield from [one for one in pairs if one[2][0].lineup != one[3][0].lineup] or pairs
 
-    def _stack(self, keys: Sequence[Key]) -> Values:
+    def _stack(self, sums: _Sums, keys: Sequence[Key]) -> Values:
         stack = np.zeros((len(keys), 4, self.units))
-        found = [self._sums.get(key, {}) for key in keys]
+        found = [sums.get(key, {}) for key in keys]
         if units := [unit for one in found for unit in one]:
             rows = np.repeat(np.arange(len(keys)), [len(one) for one in found])
-            stack[rows, :, units] = [sums for one in found for sums in one.values()]
+            stack[rows, :, units] = [four for one in found for four in one.values()]
         return stack
 
-    def _opponents(self, trait: Trait | None) -> Iterator[Gap]:
+    def _opponents(self, sums: _Sums, trait: Trait | None) -> Iterator[Gap]:
         """A weakness against everybody is none against one, so each is tested against the rest."""
         name = trait.name if trait else PAYOFF
-        names = [key[1] for key in self._sums if isinstance(key, tuple) and key[0] == name and key[1]]
-        met, every = self._stack([(name, who) for who in names]), self._stack([(name, None)])
+        names = [key[1] for key in sums if isinstance(key, tuple) and key[0] == name and key[1]]
+        met, every = self._stack(sums, [(name, who) for who in names]), self._stack(sums, [(name, None)])
         gaps = [Gap(trait, who, *one) for who, one in zip(names, figures(met), strict=True)]
         rest, tables = every - met, met[:, 1].sum(axis=1).tolist()
         losses = [min(gap.difference or 0, 0) * count for gap, count in zip(gaps, tables, strict=True)]
@@ -157,7 +160,7 @@ class Contrast:
             if units[at]:
                 gap.p = tests[at]
                 gap.stands_out = self._stands_out(gap, *values[at].tolist()) and not (
-                    "dropped" in self._sums and gained >= -_MADE_UP * lost
+                    "dropped" in sums and gained >= -_MADE_UP * lost
                 )
                 # A gain against one must not hide a loss against another, where they can be told apart.
                 whole = all_lost if one_at_a_time else lost + min(gained, 0)
@@ -188,7 +191,7 @@ class Contrast:
         """A rival's windfall is no cost. So where stakes differ, it is taken to keep its usual share of any,
         and a market's episode is otherwise set beside a middling agent's. Versions have the very same seat.
         """
-        if (Ratio(*self._stack(["absent"])[0, :2]).value if self.units else 0) > _MOSTLY:
+        if (self._absences.value if self.units else 0) > _MOSTLY:
             return  # The few that it played are not what it lost by.
         rivals = [one for *_, cells in self._cells for cell in cells for one in cell.played]
         staked = sum(one.stake or 0 for one in rivals)

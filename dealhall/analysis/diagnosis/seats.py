@@ -1,7 +1,7 @@
 """Reads how each seat played one episode, in any game."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -17,11 +17,12 @@ from dealhall.protocol.tables import TableKind, TableState
 Key = str | tuple[str, AgentId | None]
 PAYOFF, DEALS = "payoff", "deals"
 _ERROR_CAUSES = ("failed", "missed", "absent")  # Of a default. Each is also the name of a trait.
+_OF_TERMS = "first_offer", "last_offer", "terms"
 _OF_A_SEAT = frozenset({"brief", "result", "refused", "defaulted"})
 
 
 @lru_cache(maxsize=4096)
-def _keys_of(opponent: AgentId | None) -> tuple[Key, Key]:
+def _keys_of(opponent: AgentId) -> tuple[Key, Key]:
     """Thousands of `Totals` share them."""
     return (PAYOFF, opponent), (DEALS, opponent)
 
@@ -35,6 +36,12 @@ class Totals(dict[Key, list[float]]):
         else:
             sums[0] += total
             sums[1] += count
+
+    def add_each(self, key: Key, totals: Sequence[float], counts: Iterable[float] | None = None) -> None:
+        if totals:
+            sums = self.setdefault(key, [0, 0])
+            sums[0] = sum(totals, sums[0])
+            sums[1] = sums[1] + len(totals) if counts is None else sum(counts, sums[1])
 
     def mean(self, key: Key) -> float | None:
         total, count = self.get(key, (0, 0))
@@ -146,7 +153,7 @@ class EpisodeReader:
         """The end of the table that shows most of a trait, or least for a `sign` of -1."""
         found = []
         for table in (brief := self.briefs[seat])["tables"]:
-            self._add_table(brief, table, totals := Totals())
+            self._add_tables(brief, [table], totals := Totals())
             is_theirs = isinstance(key, tuple) and key[1] in map(self._who.get, table["seats"])
             if (value := 0 if is_theirs else totals.mean(key)) is not None:
                 found.append((sign * value, self._talks[table["table"]].ended_at))
@@ -187,35 +194,49 @@ class EpisodeReader:
         totals.add("matched", bool(result["matched"]))
         for name, (total, count) in self._own[seat].items():
             totals.add(name, total, count)
-        deals = sum(self._add_table(brief, table, totals) for table in brief["tables"])
+        deals = self._add_tables(brief, brief["tables"], totals)
         if "released" in result:
             totals.add("dropped", len(result["released"]), deals)
             totals.add("all_dropped", bool(result["released"]) and not result["matched"])
+        scores, has_deals = [], []
         for opponents, payoff, talk in self._by_opponent(brief, result):
-            score, has_deal = (payoff - low) / room, bool(talk.state.deal)
-            for of_payoff, of_deals in map(_keys_of, (None, *opponents)):
+            scores.append(score := (payoff - low) / room)
+            has_deals.append(has_deal := bool(talk.state.deal))
+            for of_payoff, of_deals in map(_keys_of, opponents):
                 totals.add(of_payoff, score)
                 totals.add(of_deals, has_deal)
+        totals.add_each((PAYOFF, None), scores)
+        totals.add_each((DEALS, None), has_deals)
 
-    def _add_table(self, brief: Event, table: Event, totals: Totals) -> bool:
-        """Return whether it has a deal."""
-        seat, talk = brief["seat"], self._talks[table["table"]]
-        totals.add(DEALS, bool(deal := talk.state.deal))
-        totals.add("left", talk.left_by == seat)
-        if deal and talk.closed_on:
-            totals.add("closing_turn", talk.closed_on)
+    def _add_tables(self, brief: Event, tables: list[Event], totals: Totals) -> int:
+        """Return how many have a deal."""
+        seat, talks = brief["seat"], [self._talks[table["table"]] for table in tables]
+        totals.add_each(DEALS, deals := [bool(talk.state.deal) for talk in talks])
+        totals.add_each("left", [talk.left_by == seat for talk in talks])
+        totals.add_each("closing_turn", [one.closed_on for one in talks if one.state.deal and one.closed_on])
         if self._game.values_terms:
-            span: Span | None = self._part.span(self.briefs, seat, table) if self._part.span else None
-            low, room = (span[0], span[1] - span[0]) if span else (0, 10**self._game.decimals)
-            offers = ("first_offer", talk.first.get(seat)), ("last_offer", talk.last.get(seat))
-            for name, offer in (*offers, ("terms", deal)):
-                if offer:
-                    gain = self._worth(brief, table, offer) - low
-                    if room > 0:
-                        totals.add(name, gain, room)
-                    if span and name == "terms":
-                        totals.add("at_a_loss", gain < -1e-9)
-        return bool(deal)
+            self._add_terms(brief, zip(tables, talks, strict=True), totals)
+        return sum(deals)
+
+    def _add_terms(self, brief: Event, tables: Iterable[tuple[Event, _Talk]], totals: Totals) -> None:
+        seat, span_of, unit = brief["seat"], self._part.span, 10**self._game.decimals
+        found: list[tuple[list[float], list[float]]] = [([], []) for _ in _OF_TERMS]
+        losses = []
+        for table, talk in tables:
+            span: Span | None = span_of(self.briefs, seat, table) if span_of else None
+            low, room = (span[0], span[1] - span[0]) if span else (0, unit)
+            valued, gain = None, 0.0
+            for at, offer in enumerate((talk.first.get(seat), talk.last.get(seat), talk.state.deal)):
+                if offer and offer is not valued:  # A deal is often the seat's last offer.
+                    valued, gain = offer, self._worth(brief, table, offer) - low
+                if offer and room > 0:
+                    found[at][0].append(gain)
+                    found[at][1].append(room)
+            if span and talk.state.deal:
+                losses.append(gain < -1e-9)
+        for name, (gains, rooms) in zip(_OF_TERMS, found, strict=True):
+            totals.add_each(name, gains, rooms)
+        totals.add_each("at_a_loss", losses)
 
     def _worth(self, brief: Event, table: Event, offer: Event) -> float:
         """Before any cost of delay, since closing late is a trait of its own."""
