@@ -1,4 +1,7 @@
-"""Real processes on all three transports at once, under faults, against the same study without them."""
+"""Real processes on all three transports at once, under faults, against the same study without them.
+
+It soaks freight and bargain, with confined agents, and then a hall.
+"""
 
 import argparse
 import json
@@ -20,26 +23,24 @@ from dealhall.journal.store import Journal
 from dealhall.journal.transcript import transcripts
 from dealhall.runtime.processes import LOG_BYTES
 
-AGENTS = [
-    (use, role, transport)
-    for role in ("shipper", "carrier")
-    for use, transport in (("rv", "zmq"), ("is", "ws"), ("opt2", "mqtt"))
-]
+TRANSPORTS = ("zmq", "ws", "mqtt")
+AGENTS = {"freight": ("rv", "is", "opt2"), "bargain": ("boulware", "linear", "conceder")}
 CONDITION = (
     "conditions = [{{ blocks = {blocks}, episodes = 4, self_play = true }}]"  # As built-in agents play.
 )
 HUB = "hub = { move_seconds = 120, restarts = 10000, blocks_at_once = 8, join_seconds = 120 }"
 
 
-def write_study(path: Path, blocks: int, *, faulty: bool) -> list[str]:
-    """Return the command that plays it."""
-    lines = ['game = "freight"', "seed = 1", HUB, CONDITION.format(blocks=blocks)]
-    for use, role, transport in AGENTS:
+def write_study(path: Path, game: str, blocks: int, *, faulty: bool) -> list[str]:
+    """Return the command that plays it. The faulty agents are commands, and so are confined."""
+    lines = [f'game = "{game}"', "seed = 1", HUB, CONDITION.format(blocks=blocks)]
+    for use, transport in zip(AGENTS[game], TRANSPORTS, strict=True):
         command = [sys.executable, str(Path(__file__).resolve().with_name("soak_agent.py")), use]
         how = f'command = {json.dumps(command)}\ntransport = "{transport}"' if faulty else ""
-        lines.append(f'[[agents]]\nname = "{use}"\nroles = ["{role}"]\n{how}')
+        lines.append(f'[[agents]]\nname = "{use}"\n{how}')
     path.write_text("\n".join(lines))
-    return [sys.executable, "-m", "dealhall", "run", str(path), "--out", str(path.with_suffix(""))]
+    out = str(path.with_suffix(""))
+    return [sys.executable, "-m", "dealhall", "run", str(path), "--out", out, "--hubs", "1"]
 
 
 def torment(command: list[str], period: float, faults: Counter[str]) -> None:
@@ -75,7 +76,7 @@ def allowed(journal: Journal) -> dict[tuple[str, int], set[str]]:
             event.pop("void", None)
             for place in map(transcript.plan.place, event["to"] if "to" in event else seats[event["table"]]):
                 told = json.dumps(public_part(event), sort_keys=True)
-                may.setdefault((f"{place.agent}.{place.role}", transcript.number), set()).add(told)
+                may.setdefault((place.who.slug, transcript.number), set()).add(told)
     return may
 
 
@@ -83,22 +84,21 @@ def moves_in(journal: Journal) -> list[list[dict]]:
     return [[event for event in one.events if event["type"] != "refused"] for one in transcripts(journal)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--blocks", type=int, default=300)
-    parser.add_argument("--period", type=float, default=12, help="seconds between kills of the hub or broker")
-    arguments, faults, began = parser.parse_args(), Counter[str](), time.monotonic()
+def soak_study(game: str, blocks: int, period: float) -> bool:
+    """Whether all is well."""
+    faults, began = Counter[str](), time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         subprocess.run(
-            write_study(folder / "calm.toml", arguments.blocks, faulty=False), check=True, capture_output=True
+            write_study(folder / "calm.toml", game, blocks, faulty=False), check=True, capture_output=True
         )
-        torment(write_study(folder / "rough.toml", arguments.blocks, faulty=True), arguments.period, faults)
+        torment(write_study(folder / "rough.toml", game, blocks, faulty=True), period, faults)
         with Journal(folder / "calm") as calm, Journal(folder / "rough") as rough:
             moves, may = verify(rough).moves, allowed(rough)
             differing = sum(a != b for a, b in zip(moves_in(calm), moves_in(rough), strict=True))
+            agents = [entrant.who.slug for entrant in rough.header.study.agents]
         seen = strays = 0
-        for agent in (f"{use}.{role}" for use, role, _ in AGENTS):
+        for agent in agents:
             if (log := folder / f"rough/logs/{agent}.log").stat().st_size >= LOG_BYTES:
                 sys.exit(
                     f"The log of {agent} is full, so not all of its events can be checked. Play fewer blocks."
@@ -111,7 +111,25 @@ def main() -> None:
     print(f"{faults.total():,} faults in {time.monotonic() - began:.0f} s: {dict(faults.most_common())}")
     print(f"{moves:,} moves verify. {differing} episodes differ from the run without faults.")
     print(f"Of {seen:,} events that agents were sent, {strays} are not in the journal for that seat to see.")
-    sys.exit(bool(differing or strays or not seen))
+    return bool(seen and not differing and not strays)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--part", action="append", choices=[*AGENTS, "hall"], help="by default, all three")
+    parser.add_argument("--blocks", type=int, default=300, help="of each study")
+    parser.add_argument("--period", type=float, default=12, help="seconds between kills of the hub or broker")
+    parser.add_argument("--rounds", type=int, default=20, help="of every kind of fault in the hall")
+    arguments, well = parser.parse_args(), True
+    for part in arguments.part or [*AGENTS, "hall"]:
+        print(f"{part}:", flush=True)
+        if part == "hall":
+            from soak_hall import soak_hall  # It needs the tests' packages.
+
+            soak_hall(arguments.rounds)
+        else:
+            well &= soak_study(part, arguments.blocks, arguments.period)
+    sys.exit(not well)
 
 
 if __name__ == "__main__":
