@@ -23,9 +23,10 @@ def measure(side: int, blocks: int, episodes: int) -> tuple[float, float]:
         (study := Path(scratch, "study.toml")).write_text(
             STUDY.format(side=side, blocks=blocks, episodes=episodes)
         )
+        began = time.time()
         start, command = (
             time.perf_counter(),
-            [sys.executable, "-m", "dealhall", "run", study, "--out", scratch],
+            [sys.executable, "-m", "dealhall", "run", study, "--out", scratch, "--hubs", "1"],
         )
         _, status, used = os.wait4(
             subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0
@@ -36,9 +37,12 @@ def measure(side: int, blocks: int, episodes: int) -> tuple[float, float]:
             seats = [seat for outcome in journal.of_kind(Kind.OUTCOME) for seat in outcome.body]
             moves, size = sum(seat["moves"] for seat in seats), journal.path.stat().st_size
             playing = next(journal.of_kind(Kind.FINISH)).time - next(journal.of_kind(Kind.BLOCK)).time
+            before = next(journal.of_kind(Kind.BLOCK)).time - began
     defaults = sum(seat["defaults"] for seat in seats)
     print(f"{side} a side, {blocks} blocks of {episodes}: {moves:,} moves and {defaults} defaults")
     print(f"  {seconds:.1f} s ({playing:.1f} playing), {megabytes:.0f} MB, {size / moves:.0f} bytes a move")
+    print(f"  {before:.1f} s before play and {seconds - before - playing:.1f} after it")
+    print(f"  The whole command takes {seconds / playing:.2f} times its play")
     return seconds, megabytes
 
 

@@ -1,5 +1,6 @@
 """The `dealhall` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import atexit
 import gc
 import os
 import sys
@@ -95,6 +96,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"dealhall: {message}\n"
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # A last search for cycles would only delay the exit.
     try:
         app(arguments, prog_name="dealhall")
     except UserError as mistake:

@@ -28,6 +28,7 @@ def serve(hub: socket.socket) -> None:
     woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
+    imported: set[tuple[str, str]] = set()
     while True:
         if woken in select.select([hub.fileno(), woken], [], [])[0]:
             os.read(woken, _LARGEST_READ)
@@ -39,10 +40,13 @@ def serve(hub: socket.socket) -> None:
         if not request:
             return
         arguments, variables = json.loads(request)
-        with suppress(Exception):  # The agent will meet it again, and tell its own log.
-            load_agent(arguments[0])
-            link_class(Address.parse(variables[URL_VARIABLE]))
-        gc.freeze()  # A search for cycles would copy the pages that the processes share.
+        # After a fork, each page that this process touches is copied. So it does nothing twice.
+        if (needs := (arguments[0], variables[URL_VARIABLE].partition(":")[0])) not in imported:
+            imported.add(needs)
+            with suppress(Exception):  # The agent will meet it again, and tell its own log.
+                load_agent(arguments[0])
+                link_class(Address.parse(variables[URL_VARIABLE]))
+            gc.freeze()  # A search for cycles would copy the pages that the processes share.
         if not (pid := os.fork()):
             _be_agent(arguments, variables, pipes[0], unwanted=[woken, wake])
         os.setpgid(pid, pid)

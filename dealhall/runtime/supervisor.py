@@ -1,9 +1,10 @@
 """Sees one launched agent through a run: starts it, and again if it dies or must forget, or gives it up."""
 
 import asyncio
+import math
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
@@ -39,6 +40,7 @@ class Supervisor:
     settings: HubSettings
     folder: Path
     logs: Path
+    _counted: tuple[float, int] = field(default=(-math.inf, 0), init=False)
 
     async def supervise(self, entrant: Entrant, variables: Mapping[str, str]) -> None:
         """Return when the agent has ended for good."""
@@ -100,14 +102,20 @@ class Supervisor:
                 return _Ending.OUT if session.status.out else _Ending.DIED
             if session.status is Status.EXPECTED or session.status.restarting:
                 # While others are still arriving, the machine is merely busy starting them all.
-                if hub.awaited < awaited:
-                    since, awaited = self.server.now(), hub.awaited
+                if (still := self._awaited()) < awaited:
+                    since, awaited = self.server.now(), still
                 elif self.server.now() - since > self.settings.join_seconds:
                     seconds = self.settings.join_seconds
                     self._give_up(
                         session, "never_joined", f"It did not say hello within {seconds:g} seconds."
                     )
         return _Ending.OUT
+
+    def _awaited(self) -> int:
+        """Counted once for all who watch, since each count looks at every agent."""
+        if (now := self.server.now()) - self._counted[0] >= _POLL_SECONDS:
+            self._counted = now, self.server.hub.awaited
+        return self._counted[1]
 
     def _give_up(self, session: Session, kind: str, detail: str) -> None:
         if session.who.role == REFEREE:  # Without it, every episode would be void.
