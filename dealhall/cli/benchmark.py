@@ -60,10 +60,10 @@ def benchmark(
 ) -> None:
     """Seat an agent among its game's own agents, and say whom it beats and why it loses."""
     from dealhall.cli.playing import play_and_show
+    from dealhall.runtime.cluster.cores import SpreadRun
     from dealhall.runtime.folder import study_in
     from dealhall.runtime.host_options import HostOptions
     from dealhall.runtime.listen_config import ListenConfig
-    from dealhall.runtime.run import Run
     from dealhall.study.authoring import authoring_of
     from dealhall.study.benchmark import load_benchmark
 
@@ -84,7 +84,7 @@ def benchmark(
             passed(authoring, entry, version.role, transport, joining, show=False, trusted=trust).transport
         )
     results = play_and_show(
-        Run(loaded, out, HostOptions(ListenConfig([str(transport or "zmq")]), trusted=trust))
+        SpreadRun(loaded, out, HostOptions(ListenConfig([str(transport or "zmq")]), trusted=trust))
     )
     if not any(score.moves for board in results.boards for score in board.scores if score.agent == label):
         typer.echo(

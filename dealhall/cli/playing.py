@@ -109,9 +109,9 @@ class _ProgressBar(Lobby):
 
     def advanced(self, hub: Hub) -> None:
         if (now := time.monotonic()) >= self._next_update or hub.finished:
-            self._next_update = now + 0.1
-            super().advanced(hub)
             everyone = len(hub.sessions)
+            self._next_update = now + (0.1 if hub.started else min(max(0.1, everyone / 1000), 1))
+            super().advanced(hub)
             doing = "Playing" if hub.started else f"Agents in: {everyone - hub.awaited} of {everyone}"
             self._show("Played" if hub.finished else doing, hub.episodes)
 
@@ -119,6 +119,12 @@ class _ProgressBar(Lobby):
         if not workers and not self._bar.task_ids:
             self._say("The cluster has no worker yet. Waiting for one.")
         self._show(f"On {workers} workers", episodes)
+
+    def spread(self, episodes: int, hubs: int) -> None:
+        self._show("Played" if episodes == self._episodes else f"Playing on {hubs} hubs", episodes)
+
+    def narrowed(self, reason: str) -> None:
+        self._say(f"Going on with one hub. {harmless(reason)}")
 
     def _show(self, doing: str, episodes: int) -> None:
         bar = self._bar

@@ -53,6 +53,9 @@ _NOT_DAMAGE = (
 )
 
 
+Stored = tuple[str, int, int, bytes]  # An entry's kind, episode, milliseconds and packed body.
+
+
 class Damaged(UserError):
     def __init__(self, path: Path, cause: object) -> None:
         super().__init__(f"{path} is damaged: {cause}.")
@@ -137,6 +140,12 @@ class Journal:
     def episodes_with(self, kind: Kind) -> list[int]:
         with self._reading():
             return [row[0] for row in self._db.execute(f"select episode from entries where {self._is(kind)}")]
+
+    def stored(self, skipping: int) -> list[Stored]:
+        """The entries after the first so many, still packed."""
+        with self._reading():
+            query = "select kind, episode, time, body from entries where id > ? order by id"
+            return self._db.execute(query, (skipping,)).fetchall()
 
     def count(self, kind: Kind) -> int:
         return len(self.episodes_with(kind))
@@ -241,6 +250,17 @@ class Writer:
                 raise UserError(f"The {kind} of episode {episode} is too large: {limit}.") from None
             digest = _chain(digest, id, name := _NAMES[kind], episode, ms, packed)
             values += id, name, episode, ms, bytearray(packed), bytearray(digest)
+        self._commit(values, id, digest)
+
+    def append_stored(self, rows: Iterable[Stored]) -> None:
+        """Commit entries as they are packed in another journal with this header."""
+        (id, digest), values = self._head, list[int | str | bytearray]()
+        for kind, episode, ms, packed in rows:
+            digest = _chain(digest, id := id + 1, kind, episode, ms, packed)
+            values += id, kind, episode, ms, bytearray(packed), bytearray(digest)
+        self._commit(values, id, digest)
+
+    def _commit(self, values: list[int | str | bytearray], id: int, digest: bytes) -> None:
         with self._writing(), self._db:
             self._db.execute("begin")
             for start in range(0, len(values), 6 * _ROWS_AT_ONCE):

@@ -9,7 +9,6 @@ from itertools import count, product
 from pathlib import Path
 from typing import Any
 
-from dealhall.analysis.files import result_files
 from dealhall.base.errors import UserError
 from dealhall.journal.entries import Entry
 from dealhall.journal.header import ForkOrigin, Header, RunKind
@@ -80,7 +79,7 @@ def claim(folder: Path, header: Header, history: Sequence[Entry] = ()) -> Iterat
                 _check_kind(folder, journal.header, header.fork)
                 _check_same(folder, journal, header.study)
                 journal.check()
-        elif found := [name for name in result_files(header.study.game) if (folder / name).exists()]:
+        elif found := _results_in(folder, header.study.game):
             raise UserError(
                 f"{folder} holds a {found[0]} that would be overwritten. Name another with --out."
             )
@@ -91,6 +90,14 @@ def claim(folder: Path, header: Header, history: Sequence[Entry] = ()) -> Iterat
         yield
     finally:
         os.close(handle)
+
+
+def _results_in(folder: Path, game: str) -> list[str]:
+    if not any(folder.iterdir()):
+        return []
+    from dealhall.analysis.files import result_files  # A hub that only plays starts sooner without it.
+
+    return [name for name in result_files(game) if (folder / name).exists()]
 
 
 def _identity(study: Study) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from dealhall.analysis.frames import RunData
 from dealhall.base.errors import Stopped
+from dealhall.runtime.cluster.cores import SpreadRun
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.run import Run
 from dealhall.runtime.trial import load_for_play
@@ -22,13 +23,14 @@ def run_study(
     seed: int | None = None,
     blocks: int | None = None,
     trust: bool = False,
+    hubs: int | None = None,
 ) -> RunData:
     """Play a built-in study, a file or a dict, write its result files, and open them. As `dealhall run`."""
     folder = None if out is None else Path(out)
     loaded = load_for_play(study, folder, trusted=trust, seed=seed, blocks=blocks)
     for note in loaded.notes:
         warnings.warn(note, stacklevel=2)
-    run = Run(loaded, folder, HostOptions(trusted=trust))
+    run = SpreadRun(loaded, folder, HostOptions(trusted=trust), hubs)
     with ThreadPoolExecutor(1) as thread:  # A notebook's own thread is running an event loop already.
         try:
             thread.submit(_complete, run).result()

@@ -15,15 +15,13 @@ from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from dealhall.analysis.files import write_results
-from dealhall.analysis.results import Results
 from dealhall.base import log
 from dealhall.base.errors import Halted, Stopped
 from dealhall.broker.halting import budget_spent
 from dealhall.broker.hub import Hub
-from dealhall.broker.schedule import StudySchedule
+from dealhall.broker.schedule import Schedule, StudySchedule
 from dealhall.broker.server import Appender, Server
 from dealhall.broker.session import token_hash
 from dealhall.journal.entries import Entry
@@ -44,7 +42,10 @@ from dealhall.runtime.supervisor import Supervisor
 from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.lineups import in_order_of_play, plans
 from dealhall.study.loading import LoadedStudy
-from dealhall.study.preflight import preflight
+from dealhall.study.preflight import is_own_script, preflight
+
+if TYPE_CHECKING:
+    from dealhall.analysis.results import Results
 
 _FAREWELL_SECONDS = 2.0  # For agents to end by themselves after the hub's goodbye.
 _REFEREE = AgentId(REFEREE, REFEREE)
@@ -61,6 +62,12 @@ class RunObserver:
 
     def gathered(self, episodes: int, workers: int) -> None:
         """In place of both, on a cluster."""
+
+    def spread(self, episodes: int, hubs: int) -> None:
+        """In place of both, while several hubs play on this machine."""
+
+    def narrowed(self, reason: str) -> None:
+        """Those hubs have ended, and one plays on."""
 
 
 class Run:
@@ -81,6 +88,10 @@ class Run:
     def folder(self) -> Path:
         """Without `out`, a new one is made when it is first asked for."""
         return self.out or fresh_folder(self.loaded.name)
+
+    @property
+    def logs(self) -> Path:
+        return self.folder.resolve() / "logs"
 
     def __enter__(self) -> Self:
         """Raise UserError if it cannot be played. Nothing is written before that is known."""
@@ -111,8 +122,12 @@ class Run:
         """Have `play` raise the reason within a moment. Any thread or signal handler may call it."""
         self._stops.append(reason)
 
-    def write_results(self) -> Results:
+    def write_results(self) -> "Results":
         """Of a run that was finished already, only the missing files. The results are good until exit."""
+        # A hub that only plays starts sooner without them.
+        from dealhall.analysis.files import write_results
+        from dealhall.analysis.results import Results
+
         results = Results(self._held.enter_context(Journal(self.folder)))
         self.files_written = write_results(results, replace=not self.was_finished)
         return results
@@ -151,6 +166,9 @@ class Run:
     def _workload(self, journal: Journal) -> Workload:
         return Workload(plans(self.study), resume_state(journal, self.study))
 
+    def _schedule(self, workload: Workload) -> Schedule:
+        return StudySchedule(in_order_of_play(workload.plans, self.study), workload.past.closed)
+
     def _start_server(
         self,
         journal: Journal,
@@ -160,11 +178,10 @@ class Run:
         after_each: Callable[[], None],
     ) -> Server:
         study, past = self.study, workload.past
-        schedule = StudySchedule(in_order_of_play(workload.plans, study), past.closed)
         confined = [entrant.who for entrant in study.agents if entrant.confined]
         hub = self._make_hub(
             rules_half(study.game),
-            schedule,
+            self._schedule(workload),
             hashes,
             study.hub,
             past,
@@ -202,7 +219,7 @@ class Run:
         async with AsyncExitStack() as stack:
             stack.callback(local.tidy)
             stack.push_async_callback((processes := Processes(self.log_bytes)).close)
-            launcher = Launcher(processes, self.loaded.folder, folder / "logs/launcher.log")
+            launcher = Launcher(processes, self.loaded.folder, self.logs / "launcher.log")
             stack.push_async_callback(launcher.close)
             prepare = partial(Sandboxes, replace(self.loaded, study=study), folder, processes)
             copies_files = any(entrant.confined for entrant in study.agents)
@@ -217,15 +234,23 @@ class Run:
             if self.options.wait_seconds is not None:
                 server.spawn(_start_without_stragglers(server, public.entrants, self.options.wait_seconds))
             supervisor = Supervisor(
-                server, processes, launcher, sandboxes, study.hub, self.loaded.folder, folder / "logs"
+                server, processes, launcher, sandboxes, study.hub, self.loaded.folder, self.logs
             )
             invited = {one.who: one.variables for one in await local.open(server, processes)}
             launched = (one for one in self.study.programs if one.who in invited)
-            agents = [server.spawn(supervisor.supervise(one, invited[one.who])) for one in launched]
+            agents = [(one, server.spawn(supervisor.supervise(one, invited[one.who]))) for one in launched]
             self._may_launch(supervisor, invited)
             await server.done
-            if agents:
-                await asyncio.wait(agents, timeout=_FAREWELL_SECONDS)
+            if tidying := [task for one, task in agents if self._may_tidy_up(one)]:
+                await asyncio.wait(tidying, timeout=_FAREWELL_SECONDS)
+
+    def _may_tidy_up(self, entrant: Entrant) -> bool:
+        """Our own scripted agents hold nothing, and killing hundreds is quicker than waiting for them."""
+        return (
+            not is_own_script(entrant)
+            or entrant.role == REFEREE
+            or self.options.transport_of(entrant) != "zmq"
+        )
 
     def _after_each(self, hub: Hub, observer: RunObserver) -> None:
         while self._stops and not hub.finished:

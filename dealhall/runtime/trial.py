@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import re
 import sys
 from collections.abc import Mapping
@@ -19,6 +18,7 @@ from dealhall.runtime.confinement.hints import hint
 from dealhall.runtime.confinement.layout import CANNOT_CONFINE
 from dealhall.runtime.confinement.sandbox import Sandboxes, check_confinement, obstacle
 from dealhall.runtime.folder import study_in
+from dealhall.runtime.machine import Machine
 from dealhall.runtime.processes import Processes
 from dealhall.study.field_design import check_design
 from dealhall.study.loading import LoadedStudy, load_study
@@ -59,11 +59,7 @@ def most_programs() -> int:
 
 
 def _memory() -> int:
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    limit = Path("/sys/fs/cgroup/memory.max")
-    if limit.is_file() and (text := limit.read_text().strip()).isdigit():
-        return min(memory, int(text))
-    return memory
+    return Machine().total_bytes
 
 
 def _check_memory(study: Study) -> None:
@@ -78,7 +74,7 @@ def _check_memory(study: Study) -> None:
 
 async def _unfit(loaded: LoadedStudy) -> dict[str, str]:
     entrants = list({one.name: one for one in loaded.study.agents if one.entry}.values())
-    processes, room = Processes(), asyncio.Semaphore(min(os.cpu_count() or 1, 8))
+    processes, room = Processes(), asyncio.Semaphore(min(Machine().cores, 8))
     try:
         sandboxes = Sandboxes(loaded, processes.temporary, processes)
 

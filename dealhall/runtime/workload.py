@@ -19,6 +19,10 @@ class Workload(NamedTuple):
     injected: Injected | None = None
 
 
+def expelled(journal: Journal) -> set[AgentId]:
+    return {AgentId(one.agent, one.role) for one in incidents(journal) if one.kind == "expelled"}
+
+
 def resume_state(journal: Journal, study: Study) -> ResumeState:
     records = in_blocks(journal, Kind.RECORD) if study.hub.token_budget else ()
     built_in = study.built_in
@@ -29,7 +33,7 @@ def resume_state(journal: Journal, study: Study) -> ResumeState:
         episodes=journal.count(Kind.OUTCOME),
         opened=set(journal.episodes_with(Kind.BLOCK)),
         closed=set(journal.episodes_with(Kind.CLOSE)),
-        expelled={AgentId(one.agent, one.role) for one in incidents(journal) if one.kind == "expelled"},
+        expelled=expelled(journal),
         tokens_spent=sum(
             tokens_in(entry.body)
             for plan, entry in records

@@ -9,13 +9,18 @@ from dealhall.base.errors import UserError
 from dealhall.base.sources import Source
 from dealhall.journal.study import Condition, Entrant, Study
 from dealhall.protocol import REFEREE
-from dealhall.protocol.registry import is_built_in
+from dealhall.protocol.registry import is_built_in, is_own
 
 
 def prepared(use: str | None) -> type[Prepared] | None:
     """A user's own code never runs in the hub's process, so only built-in agents are asked."""
     kind = load_agent(use) if is_built_in(use) else None
     return kind if kind and issubclass(kind, Prepared) else None
+
+
+def is_own_script(entrant: Entrant) -> bool:
+    """It is one of dealhall's own agents, and calls no model."""
+    return is_own(entrant.use) and (entrant.scripted or not prepared(entrant.use))
 
 
 def prepare(

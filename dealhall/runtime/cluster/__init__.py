@@ -1,1 +1,1 @@
-"""Spreads a run's blocks over Dask workers, each with a hub and agents of its own, and no shared disk."""
+"""Spreads a run's blocks over several hubs, each a process with agents of its own: here, or through Dask."""

@@ -1,4 +1,4 @@
-"""Cuts a run into batches, hands them to Dask, and gathers each into the run's journal exactly once."""
+"""A run on Dask workers, with no shared disk. Each task starts a hub for one batch, and returns it whole."""
 
 import asyncio
 import logging
@@ -6,25 +6,24 @@ import math
 import secrets
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from itertools import groupby, islice
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from dealhall.base.errors import Halted, UserError
 from dealhall.base.version import VERSION
-from dealhall.journal.entries import Entry, Kind
-from dealhall.journal.plan import Plan
-from dealhall.journal.store import FILE, Journal, Writer
-from dealhall.journal.study import Study
-from dealhall.runtime.cluster.bundle import Bundle, pack
-from dealhall.runtime.cluster.worker import Batch, Played, play_batch
+from dealhall.journal.store import Journal, Stored, Writer
+from dealhall.runtime.cluster.batches import Batch, Batches
+from dealhall.runtime.cluster.bundle import Bundle, pack, unpack
+from dealhall.runtime.cluster.hub_process import Report, Setup, hub_process
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.listen_config import LOOPBACK
+from dealhall.runtime.machine import Machine
 from dealhall.runtime.run import Run, RunObserver
-from dealhall.study.lineups import plans
+from dealhall.runtime.workload import expelled
 from dealhall.study.loading import LoadedStudy
 
 LOCAL = "local"
@@ -32,7 +31,13 @@ _BATCHES_A_WORKER = 2  # More would spread the work better, but each starts all 
 _EPISODES_A_BATCH = 2000  # At most, unless one block has more. It bounds what a killed worker loses.
 _CONNECT_SECONDS = 10
 _LOOK_SECONDS = 0.05
-_EVERYTHING = range(2**53)
+_LOG_BYTES = 2**16  # The end of each agent's log that comes back.
+
+
+class Played(NamedTuple):
+    rows: list[Stored]
+    logs: dict[str, bytes]
+    halted: str | None
 
 
 class ClusterRun(Run):
@@ -54,22 +59,26 @@ class ClusterRun(Run):
     async def _play(self, journal: Journal, writer: Writer, observer: RunObserver) -> None:
         from distributed import Event
 
-        writer.append([Entry(Kind.START, 0, {"start": journal.count(Kind.START) + 1, "dealhall": VERSION})])
         client, bundle, halted = self._client, pack(self.loaded), None
         called_off, slots = Event(f"dealhall-{secrets.token_hex(8)}", client), max(1, self._workers())
-        batches, out = _batches(self.study, journal, slots, self.options), dict[Any, int]()
+        batches, out = Batches(self.study, journal, writer), list[Any]()
+        size = min(_EPISODES_A_BATCH, (self.study.episodes - batches.played) / (slots * _BATCHES_A_WORKER))
+        # Each worker fills in its own folders.
+        loaded, version = LoadedStudy(self.study, "", "", Path()), journal.header.versions.dealhall
+        setup = Setup(journal.header, loaded, self.options, expelled(journal), Path())
         try:
             while True:
-                room = 0 if halted else 2 * max(slots, self._workers()) - len(out)
-                for batch, known in islice(batches, max(0, room)):
+                room = 0 if halted else 2 * max(slots, self._workers())
+                while len(out) < room and (batch := batches.take(size, math.inf)):
+                    task = partial(_task, setup, batch, bundle, called_off.name, version)
                     with self._reaching():
-                        future = client.submit(_task, batch, bundle, called_off.name, pure=False, retries=2)
-                    out[future] = known
-                observer.gathered(journal.count(Kind.OUTCOME), self._workers())
+                        out.append(client.submit(task, key=f"batch-{secrets.token_hex(8)}", retries=2))
+                observer.gathered(batches.played, self._workers())
                 if not out:
                     break
-                for future in await self._some_done(list(out)):
-                    if reason := _gather(future, out.pop(future), writer, self.folder):
+                for future in await self._some_done(out):
+                    out.remove(future)
+                    if reason := _gather(future, batches, self.logs):
                         halted = halted or reason
                         with self._reaching():
                             called_off.set()
@@ -79,7 +88,7 @@ class ClusterRun(Run):
             raise
         if halted:
             raise Halted(halted)
-        writer.append([Entry(Kind.FINISH, 0, {"episodes": journal.count(Kind.OUTCOME)})])
+        batches.finish()
 
     def _workers(self) -> int:
         with self._reaching():
@@ -106,7 +115,6 @@ class ClusterRun(Run):
 def _connected(address: str) -> Iterator[Any]:
     """A Dask client."""
     try:
-        from dask.system import CPU_COUNT  # Those that this process may use, by its affinity and cgroup.
         from distributed import Client, LocalCluster
     except ImportError:
         raise UserError(
@@ -116,7 +124,7 @@ def _connected(address: str) -> Iterator[Any]:
     with ExitStack() as stack:
         target: Any = address
         if address.casefold() == LOCAL:
-            workers = {"n_workers": max(2, CPU_COUNT // 2), "threads_per_worker": 1}
+            workers = {"n_workers": max(2, Machine().cores // 2), "threads_per_worker": 1}
             private = {
                 "host": LOOPBACK,
                 "dashboard_address": f"{LOOPBACK}:0",
@@ -130,50 +138,46 @@ def _connected(address: str) -> Iterator[Any]:
         yield client
 
 
-def _task(batch: Batch, bundle: Bundle, name: str) -> Played:
+def _task(setup: Setup, batch: Batch, bundle: Bundle, name: str, version: str) -> Played:
     from distributed import Event
 
-    return play_batch(batch, bundle, Event(name).is_set)
+    if version != VERSION:
+        return Played([], {}, f"A worker has dealhall {VERSION}, and the run {version}.")
+    with tempfile.TemporaryDirectory(prefix="dealhall-") as scratch:
+        loaded, logs = replace(setup.loaded, folder=unpack(bundle, Path(scratch))), Path(scratch, "logs")
+        playing = _play_batch(setup._replace(loaded=loaded, logs=logs), batch, Event(name).is_set)
+        rows, halted = asyncio.run(playing)
+        return Played(
+            rows, {path.name: path.read_bytes()[-_LOG_BYTES:] for path in logs.glob("*.log")}, halted
+        )
 
 
-def _batches(study: Study, journal: Journal, slots: int, options: HostOptions) -> Iterator[tuple[Batch, int]]:
-    """Each with the count of entries that it starts from. Blocks of one number stay together, for `after`."""
-    closed, opened = (set(journal.episodes_with(kind)) for kind in (Kind.CLOSE, Kind.BLOCK))
-    left = study.episodes - journal.count(Kind.OUTCOME)
-    size = min(_EPISODES_A_BATCH, math.ceil(left / (slots * _BATCHES_A_WORKER)))
-    linked = any(condition.after for condition in study.conditions)
-    groups = groupby(plans(study), key=lambda plan: plan.block if linked else plan.first)
-    while True:
-        chosen: list[Plan] = []
-        for _, group in groups:
-            chosen += (plan for plan in group if plan.first not in closed)
-            if chosen and sum(plan.length for plan in chosen) >= size:
-                break
-        if not chosen:
-            return
-        begun = {
-            one.first: one for plan in chosen for one in (plan.after, plan) if one and one.first in opened
-        }
-        history = [entry for plan in begun.values() for entry in journal.of_episodes(plan.episodes)]
-        with tempfile.TemporaryDirectory() as scratch:
-            Writer.create(path := Path(scratch, FILE), journal.header, history)
-            batch = Batch(chosen, path.read_bytes(), list(options.local.transports), options.trusted)
-        yield batch, 1 + len(history)
+async def _play_batch(
+    setup: Setup, batch: Batch, is_called_off: Callable[[], bool]
+) -> tuple[list[Stored], str | None]:
+    async with hub_process(setup) as hub:
+
+        async def reports() -> list[Report]:
+            return [report async for report in hub.reports()]
+
+        hub.send(batch)
+        hub.send(None)
+        reading = asyncio.create_task(reports())
+        while (await asyncio.wait([reading], timeout=1))[1]:
+            if is_called_off():
+                hub.stop()
+    return [row for report in reading.result() for row in report.rows], reading.result()[-1].halted
 
 
-def _gather(future: Any, known: int, writer: Writer, folder: Path) -> str | None:
+def _gather(future: Any, batches: Batches, logs: Path) -> str | None:
     """Commit a batch whole. Return why the run must halt, if it must."""
     try:
         played: Played = future.result()
     except Exception as error:
         return f"Some blocks failed on the cluster, though tried again: {error}"
-    with tempfile.TemporaryDirectory() as scratch:
-        (path := Path(scratch, FILE)).write_bytes(played.journal)
-        with Journal(path) as journal:
-            entries = islice(journal.of_episodes(_EVERYTHING), known, None)
-            writer.append((e for e in entries if e.episode or e.kind == Kind.INCIDENT), keep_times=True)
+    batches.gather(played.rows)
     for name, text in played.logs.items():
-        (folder / "logs").mkdir(exist_ok=True)
-        with (folder / "logs" / Path(name).name).open("ab") as file:
+        logs.mkdir(exist_ok=True)
+        with (logs / Path(name).name).open("ab") as file:
             file.write(text)
     return played.halted

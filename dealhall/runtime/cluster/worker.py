@@ -1,120 +1,188 @@
-"""A batch: some whole blocks, played on one worker into a journal of their own.
+"""The process of one hub among several. It plays the batches that it is sent, with one set of agents.
 
-The worker's task only unpacks and watches. The hub is a process of its own, this module, which ends when
-its standard input closes, as it does however the worker dies.
+It has a journal of its own, from which it retells blocks to its agents, and reports that journal's new rows.
 """
 
 import asyncio
-import json
+import gc
 import os
 import pickle
-import subprocess
+import socket
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
+from dealhall.base import log
 from dealhall.base.errors import Halted, Stopped, UserError
 from dealhall.base.version import VERSION
+from dealhall.broker.hub import Hub
+from dealhall.broker.schedule import Schedule
+from dealhall.journal.entries import Kind
+from dealhall.journal.header import Header
 from dealhall.journal.plan import Plan
-from dealhall.journal.store import FILE, Journal
-from dealhall.journal.study import Study
+from dealhall.journal.store import CannotWrite, Journal, Stored, Writer
 from dealhall.market.game import rules_half
-from dealhall.runtime.cluster.bundle import Bundle, unpack
-from dealhall.runtime.host_options import HostOptions
-from dealhall.runtime.listen_config import ListenConfig
-from dealhall.runtime.run import Run
+from dealhall.runtime.cluster.batches import Batch
+from dealhall.runtime.cluster.hub_process import LENGTH_BYTES, Report, Setup, framed
+from dealhall.runtime.run import Run, RunObserver
 from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.agent_files.packages import digest
-from dealhall.study.loading import LoadedStudy
 
-_LOG_BYTES = 2**16  # The end of each agent's log that comes back.
-_HALTED = 3
-
-
-@dataclass(frozen=True)
-class Batch:
-    plans: list[Plan]
-    journal: bytes  # The run's header, and whatever these blocks, or those they come after, hold already.
-    transports: list[str]
-    trusted: bool
+_LOOKAHEAD = 64
+_REPORT_SECONDS = 0.1  # About the most play that a kill loses.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Events are short-lived, and hold no cycles.
 
 
-class Played(NamedTuple):
-    journal: bytes
-    logs: dict[str, bytes]
-    halted: str | None  # Why it stopped short. What it played until then is sound.
+class _BatchSchedule:
+    """As a study's schedule, but plans join at any time."""
+
+    def __init__(self) -> None:
+        self.expects_more = True
+        self._waiting: list[Plan] = []
+        self._closed: set[int] = set()
+
+    def __bool__(self) -> bool:
+        return self.expects_more or bool(self._waiting)
+
+    def add(self, plans: list[Plan], closed: set[int]) -> None:
+        self._waiting += plans
+        self._closed |= closed
+
+    def close(self, plan: Plan) -> None:
+        self._closed.add(plan.first)
+
+    def startable(self, has_room: Callable[[Plan], bool]) -> Iterator[Plan]:
+        index = 0
+        while index < min(len(self._waiting), _LOOKAHEAD):
+            plan = self._waiting[index]
+            if (plan.after is None or plan.after.first in self._closed) and has_room(plan):
+                yield self._waiting.pop(index)
+            else:
+                index += 1
 
 
-def play_batch(batch: Batch, bundle: Bundle, is_called_off: Callable[[], bool]) -> Played:
-    with tempfile.TemporaryDirectory(prefix="dealhall-") as scratch:
-        (run := Path(scratch, "run")).mkdir()
-        (run / FILE).write_bytes(batch.journal)
-        folder = unpack(bundle, Path(scratch))
-        (run / "batch").write_bytes(pickle.dumps((batch.plans, batch.transports, batch.trusted)))
-        command = sys.executable, "-P", "-m", __name__, run, folder
-        with (
-            (run / "said").open("wb") as said,
-            subprocess.Popen(command, stdin=subprocess.PIPE, stderr=said, start_new_session=True) as hub,
-        ):
-            while hub.poll() is None:
-                if is_called_off():
-                    hub.terminate()
-                with suppress(subprocess.TimeoutExpired):
-                    hub.wait(1)
-        words = (run / "said").read_text(errors="replace").strip()
-        if hub.returncode not in (0, _HALTED):
-            raise RuntimeError(f"A worker's hub ended with status {hub.returncode}. {words[-1000:]}".strip())
-        logs = {path.name: path.read_bytes()[-_LOG_BYTES:] for path in run.glob("logs/*.log")}
-        halted = json.loads(words.rpartition("\n")[2]) if hub.returncode else None
-        return Played((run / FILE).read_bytes(), logs, halted)
+class _WorkerRun(Run):
+    _journal: Journal
+    _writer: Writer
 
+    def __init__(self, setup: Setup, out: Path, channel: socket.socket) -> None:
+        super().__init__(setup.loaded, out, setup.options)
+        self.inbox: deque[Batch | None] = deque()
+        self.unsent: list[Stored] = []
+        self._setup, self._channel = setup, channel
+        self._rules = {condition.name: condition.rules for condition in self.study.conditions}
+        self._batches, self._opened = _BatchSchedule(), set[int]()
+        self._rows_seen, self._next_report = 0, 0.0
 
-def _check_machine(journal: Journal, study: Study, folder: Path) -> None:
-    """Results from other rules or other code must not pass for this study's."""
-    versions = journal.header.versions
-    if (versions.dealhall, versions.rules) != (VERSION, rules_half(study.game).version):
-        raise UserError(f"A worker has dealhall {VERSION}, and the run {versions.dealhall}, or other rules.")
-    for name, recorded in (pair for entrant in study.agents for pair in entrant.sources.items()):
-        path = folder / name
-        if os.path.isabs(name) and not (path.is_file() and digest(path) == recorded):
-            raise UserError(
-                f"A worker lacks {name}, or has another. Name it from the study's folder, and it is sent."
-            )
+    @property
+    def logs(self) -> Path:
+        return self._setup.logs
 
+    def _check(self) -> None:
+        """Results from other rules or other code must not pass for this study's."""
+        versions = self._setup.header.versions
+        if versions.rules != rules_half(self.study.game).version:
+            raise UserError(f"A worker has dealhall {VERSION}, with other rules than the run's.")
+        for name, recorded in (pair for entrant in self.study.agents for pair in entrant.sources.items()):
+            if os.path.isabs(name) and not ((path := Path(name)).is_file() and digest(path) == recorded):
+                raise UserError(
+                    f"A worker lacks {name}, or has another. Name it from the study's folder, and it is sent."
+                )
+        super()._check()
 
-class _BatchRun(Run):
-    def __init__(self, loaded: LoadedStudy, out: Path, options: HostOptions, plans: list[Plan]) -> None:
-        super().__init__(loaded, out, options)
-        self._plans = plans
+    def _header(self) -> Header:
+        return self._setup.header
 
     def _workload(self, journal: Journal) -> Workload:
-        return Workload(self._plans, resume_state(journal, self.study))
+        past = resume_state(journal, self.study)
+        return Workload((), replace(past, opened=self._opened, expelled=self._setup.expelled))
+
+    def _schedule(self, workload: Workload) -> Schedule:
+        return self._batches
+
+    async def _play(self, journal: Journal, writer: Writer, observer: RunObserver) -> None:
+        self._journal, self._writer = journal, writer
+        try:
+            await super()._play(journal, writer, observer)
+        finally:
+            self._collect()
+
+    def _after_each(self, hub: Hub, observer: RunObserver) -> None:
+        super()._after_each(hub, observer)
+        while self.inbox:
+            self._take(self.inbox.popleft(), hub)
+        if (now := time.monotonic()) >= self._next_report or (hub.started and not hub.blocks):
+            self._next_report = now + _REPORT_SECONDS
+            self._collect()
+            if rows := self.unsent:
+                self.unsent = []
+                self._channel.sendall(framed(Report(rows)))  # It waits, so that no hub runs far ahead.
+
+    def _take(self, batch: Batch | None, hub: Hub) -> None:
+        hub.recheck_schedule()
+        if batch is None:
+            self._batches.expects_more = False
+            return
+        opened, closed = (
+            {entry.episode for entry in batch.history if entry.kind == kind}
+            for kind in (Kind.BLOCK, Kind.CLOSE)
+        )
+        if batch.history:
+            self._collect()
+            self._writer.append(batch.history, keep_times=True)
+            self._rows_seen += len(batch.history)
+            self._opened |= opened
+            hub.to_reopen.update(opened - closed)
+        self._batches.add(batch.plans(self._rules), closed)
+
+    def _collect(self) -> None:
+        self.unsent += (rows := self._journal.stored(skipping=self._rows_seen))
+        self._rows_seen += len(rows)
 
 
-def _stop_with_the_worker(run: Run) -> None:
-    os.read(sys.stdin.fileno(), 1)
-    run.stop(Stopped())
+def _messages(channel: socket.socket) -> Iterator[Any]:
+    with suppress(ConnectionError), channel.makefile("rb") as file:
+        while len(head := file.read(LENGTH_BYTES)) == LENGTH_BYTES:
+            if len(data := file.read(length := int.from_bytes(head))) == length:
+                yield pickle.loads(data)
 
 
-def _main(out: Path, folder: Path) -> None:
-    plans, transports, trusted = pickle.loads((out / "batch").read_bytes())
+def _listen(messages: Iterator[Batch | None], run: _WorkerRun) -> None:
     try:
-        with Journal(out) as journal:
-            _check_machine(journal, study := journal.header.study, folder)
-        options = HostOptions(ListenConfig(transports), trusted=trusted)
-        run = _BatchRun(LoadedStudy(study, "", "", folder), out, options, plans)
-        threading.Thread(target=_stop_with_the_worker, args=(run,), daemon=True).start()
-        with run:
-            asyncio.run(run.play())
-    except (Halted, Stopped, UserError) as stop:
-        print(json.dumps(str(stop)), file=sys.stderr)
-        sys.exit(_HALTED)
+        for message in messages:
+            run.inbox.append(message)
+    finally:
+        run.stop(Stopped())
+
+
+def _main(channel: socket.socket) -> None:
+    messages = _messages(channel)
+    if not (setup := next(messages, None)):
+        return
+    if setup.log_level:
+        log.enable(setup.log_level)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    with tempfile.TemporaryDirectory(
+        prefix="dealhall-", dir=setup.scratch, ignore_cleanup_errors=True
+    ) as own:
+        run, halted = _WorkerRun(setup, Path(own, "run"), channel), None
+        threading.Thread(target=_listen, args=(messages, run), daemon=True).start()
+        try:
+            with run:
+                asyncio.run(run.play())
+        except (Halted, Stopped, UserError, CannotWrite, OSError) as stop:
+            halted = str(stop) or repr(stop)
+    with suppress(OSError):
+        channel.sendall(framed(Report(run.unsent, ended=True, halted=halted)))
 
 
 if __name__ == "__main__":
-    _main(*map(Path, sys.argv[1:3]))
+    _main(socket.socket(fileno=sys.stdin.fileno()))
+    os._exit(0)  # Everything is closed, and its starter is waiting.
