@@ -29,9 +29,17 @@ class _LeanAsks(dict[int, dict[str, Any]]):
 _LEAN_ASKS = _LeanAsks()
 
 
-@lru_cache(maxsize=32)
-def _validated(kind: type[Rules], packed: bytes) -> Rules:
+def _validated(kind: type[Rules], rules: dict[str, Any]) -> Rules:
     """A condition's blocks share their rules, and checking a case takes as long as ten turns."""
+    try:
+        packed = MSGPACK.encode(rules)
+    except (TypeError, OverflowError):  # Those of a learning environment may hold objects.
+        return kind.model_validate(rules)
+    return _unpacked(kind, packed)
+
+
+@lru_cache(maxsize=32)
+def _unpacked(kind: type[Rules], packed: bytes) -> Rules:
     return kind.model_validate(MSGPACK.parse(packed))
 
 
@@ -71,7 +79,7 @@ class Block:
         self.public = game.public
         self.roles = {place.seat: place.role for place in plan.places}
         seats = [place.as_seat() for place in plan.places]
-        self._game = game(_validated(game.rules_type, MSGPACK.encode(plan.rules)), seats, plan.seed)
+        self._game = game(_validated(game.rules_type, plan.rules), seats, plan.seed)
         self.forgetful = self._game.forgetful
         self.open_floor = self._game.open_floor
         self.moved: set[tuple[str, int]] = set()  # On an open floor, who has moved at which table this turn.
