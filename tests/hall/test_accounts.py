@@ -13,6 +13,7 @@ from dealhall.hall.accounts.guesses import Guesses, TooMany, link_limits, passwo
 from dealhall.hall.accounts.user_names import free_name, give_name
 from dealhall.hall.bots import add_bot
 from dealhall.hall.home import Hall, Settings
+from dealhall.hall.migrations import upgrade
 from dealhall.hall.play.roster import Roster, read_roster
 from dealhall.hall.tables import BotKind, Ladder, Link, SignIn, User, UserKind
 
@@ -20,7 +21,7 @@ from dealhall.hall.tables import BotKind, Ladder, Link, SignIn, User, UserKind
 @pytest.fixture
 def hall(tmp_path, database):
     with closing(Hall(Settings(data=tmp_path, database=database))) as opened:
-        opened.database.upgrade()
+        upgrade(opened.database)
         yield opened
 
 

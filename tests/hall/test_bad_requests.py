@@ -13,6 +13,7 @@ from starlette.responses import PlainTextResponse
 
 from dealhall.hall.accounts import sign_in
 from dealhall.hall.home import Hall, Settings
+from dealhall.hall.migrations import upgrade
 from dealhall.hall.tables import User, UserKind
 from dealhall.web.hall import bodies, routing
 from dealhall.web.hall.routing import Access, Elsewhere, Routes, as_route, cookie_name
@@ -46,7 +47,7 @@ def anyio_backend():
 @asynccontextmanager
 async def opened(folder, caplog, kind=UserKind.HOST, database=None):
     with closing(Hall(Settings(data=folder, database=database))) as hall, bind("127.0.0.1", 0) as bound:
-        hall.database.upgrade()
+        upgrade(hall.database)
         base, service = f"http://127.0.0.1:{bound.getsockname()[1]}", SimpleNamespace(hall=hall)
         with hall.writing() as db:
             db.add(user := User(name="a", name_key="a", kind=kind))
