@@ -26,14 +26,14 @@ def measure(side: int, blocks: int, episodes: int) -> tuple[float, float]:
         began = time.time()
         start, command = (
             time.perf_counter(),
-            [sys.executable, "-m", "dealhall", "run", study, "--out", scratch, "--hubs", "1"],
+            [sys.executable, "-m", "dealhall", "run", study, "--out", Path(scratch, "run"), "--hubs", "1"],
         )
         _, status, used = os.wait4(
             subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0
         )
         seconds, megabytes = time.perf_counter() - start, used.ru_maxrss / 1024
         assert status == 0
-        with Journal(Path(scratch)) as journal:
+        with Journal(Path(scratch, "run")) as journal:
             seats = [seat for outcome in journal.of_kind(Kind.OUTCOME) for seat in outcome.body]
             moves, size = sum(seat["moves"] for seat in seats), journal.path.stat().st_size
             playing = next(journal.of_kind(Kind.FINISH)).time - next(journal.of_kind(Kind.BLOCK)).time

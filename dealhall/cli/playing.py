@@ -7,6 +7,7 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 import typer
@@ -16,7 +17,6 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from dealhall.base.errors import Halted, Stopped
 from dealhall.broker.hub import Hub
 from dealhall.cli.console import plain_console
-from dealhall.cli.leaderboard import show_results
 from dealhall.cli.lobby import Lobby
 from dealhall.journal.entries import Kind
 from dealhall.journal.plan import AgentId
@@ -29,11 +29,14 @@ if TYPE_CHECKING:
     from dealhall.analysis.results import Results
 
 _OPEN_FILES = 10_000  # Room for a thousand agents' sockets.
+_FOR_RESULTS = ("dealhall.cli.leaderboard", "dealhall.analysis.files", "dealhall.analysis.report")
 
 
 def play_and_show(run: Run) -> "Results":
     with opened(run, console := plain_console()):
         play_with_progress(run, console)
+        from dealhall.cli.leaderboard import show_results
+
         results = run.write_results()
         if run.was_finished:
             rebuilt = f" Its {', '.join(run.files_written)} had to be written again." * bool(
@@ -106,6 +109,10 @@ class _ProgressBar(Lobby):
         self._bar = bar
         self._episodes = run.study.episodes
         self._next_update = 0.0
+
+    def launched(self) -> None:
+        for module in _FOR_RESULTS:
+            import_module(module)
 
     def advanced(self, hub: Hub) -> None:
         if (now := time.monotonic()) >= self._next_update or hub.finished:

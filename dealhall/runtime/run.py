@@ -57,6 +57,9 @@ class RunObserver:
     def listening(self, invitations: list[Invitation]) -> None:
         """The hub's ports are open. There is an invitation for each remote agent."""
 
+    def launched(self) -> None:
+        """Other processes are starting, so this one has a moment to spare."""
+
     def advanced(self, hub: Hub) -> None:
         """Called after each batch of moves, and several times a second in any case."""
 
@@ -240,6 +243,8 @@ class Run:
             launched = (one for one in self.study.programs if one.who in invited)
             agents = [(one, server.spawn(supervisor.supervise(one, invited[one.who]))) for one in launched]
             self._may_launch(supervisor, invited)
+            await asyncio.sleep(0)  # For those tasks to start their processes.
+            observer.launched()
             await server.done
             if tidying := [task for one, task in agents if self._may_tidy_up(one)]:
                 await asyncio.wait(tidying, timeout=_FAREWELL_SECONDS)

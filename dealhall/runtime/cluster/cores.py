@@ -116,6 +116,8 @@ class SpreadRun(Run):
 
         tasks = [asyncio.create_task(serve()) for _ in range(count)]
         try:
+            await asyncio.sleep(_LOOK_SECONDS)  # For those tasks to send their hubs' setups.
+            observer.launched()
             while (await asyncio.wait(tasks, timeout=_LOOK_SECONDS))[1]:
                 observer.spread(batches.played, count)
                 if self._stops and not trouble:
