@@ -51,6 +51,7 @@ class CheckingServer(Server):
     ) -> None:
         super().__init__(hub, writer, after_each)
         hub.keep_process(who)  # The steps follow one process from its hello to its exit.
+        hub.offers_queues = False  # And one episode to its end, which in a queue might be the shortest.
         self.findings: list[StepResult] = []
         self.heard = False
         self._session = hub.sessions[who]
