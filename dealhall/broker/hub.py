@@ -1,7 +1,7 @@
 """The hub's core. Frames and the time go in; journal entries and frames come out. It does no I/O."""
 
 import math
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from typing import Any
 
 from dealhall.base.version import VERSION
@@ -12,9 +12,11 @@ from dealhall.broker.memory import ProcessMemory
 from dealhall.broker.output import Frames, Output
 from dealhall.broker.queueing import first_in_queue, moving_up
 from dealhall.broker.quota import JournalQuota
+from dealhall.broker.replies import Replies
 from dealhall.broker.resuming import Catchup, ResumeState
+from dealhall.broker.room import Room
 from dealhall.broker.schedule import Schedule
-from dealhall.broker.seats import EndRequest, Seats, TimedRequest, digest
+from dealhall.broker.seats import EndRequest, Seats, TimedRequest
 from dealhall.broker.session import AgentKind, Session
 from dealhall.broker.state import HubState, Injected
 from dealhall.broker.status import Status, Trigger
@@ -23,8 +25,6 @@ from dealhall.journal.entries import Entry, Kind, Moment
 from dealhall.journal.plan import STAND_IN, AgentId, Place, Plan
 from dealhall.journal.settings import HubSettings
 from dealhall.market.game import Game
-from dealhall.protocol import ERROR_RECORD, HALT_RECORD, limits
-from dealhall.protocol.errors import Code
 from dealhall.protocol.shapes import Message
 
 _TURNS_A_BATCH = 64  # Or half of the blocks in play, if that is more.
@@ -73,9 +73,11 @@ class Hub:
         self._halting = Halting(self.output, settings.token_budget, past.tokens_spent, settings.move_seconds)
         self._quota = JournalQuota(settings.journal_mb, self.output, past.recall(range(1)))
         self._may_open = False  # Something has changed that could let another block start.
-        self._tables = 0  # In play, as counted while blocks are being opened.
         self._straggler: Session | None = None
-        self._on_a_floor: dict[str, bool] = {}  # By condition.
+        self._room = Room(game, self.sessions, self.blocks, self.memories)
+        self._replies = Replies(
+            self.output, self.sessions, self.blocks, self.to_reopen, self._quota, self._halting
+        )
         for who, hashed in tokens.items():
             session = self.admit(who, hashed, AgentKind.BUILT_IN if who in built_in else AgentKind.OUTSIDE)
             if who in past.expelled:
@@ -117,7 +119,7 @@ class Hub:
         elif self.state.paused_at is None:
             self._play(now)
         elif self.started and self.to_reopen:  # After a restart, people see their tables as they left them.
-            self._open_all(lambda p: p.first in self.to_reopen and self._has_room(p), self.state.paused_at)
+            self._open_all(self.state.paused_at, only=self.to_reopen)
         return self.output.take(now)
 
     def _play(self, now: float) -> None:
@@ -134,7 +136,7 @@ class Hub:
                 self._quota.episode_ended(active.sessions.values(), episode)
         if self._may_open:
             self._may_open = False
-            self._open_all(self._has_room, now)
+            self._open_all(now)
             if not self.blocks and not self._schedule and not self.finished:
                 self._finish()
 
@@ -239,60 +241,9 @@ class Hub:
     def replied(self, session: Session, frame: dict[str, Any], now: float) -> None:
         if session.queues:
             with moving_up(session, now):
-                self._take_replies(session, frame, now)
+                self._replies.take(session, frame, now)
         else:
-            self._take_replies(session, frame, now)
-
-    def _take_replies(self, session: Session, frame: dict[str, Any], now: float) -> None:
-        halting, requests = self._halting, session.requests
-        for record in frame.get("records", ()):
-            self._keep_record(session, record, now)
-        for reply in frame["replies"]:
-            id = reply["request"]
-            if halting.reason:  # Moves are asked for again when the run resumes.
-                halting.replied(session, id)
-            elif request := requests.get(id):
-                if not session.built_in:
-                    self._quota.trim(session, request, reply, now)
-                request.take(reply, now)
-            elif id in session.late:
-                session.return_if_allowed(now)
-                self.incident(session, "late", "It replied after the deadline.", now)
-                self.output.complain(session, Code.TOO_LATE, f"The deadline of request {id} has passed.")
-            elif not session.was_issued(id):
-                self.incident(session, "rubbish", "It replied to a request that was never made.", now)
-                self.output.complain(session, Code.UNKNOWN_REQUEST, f"There is no request {id!r}.")
-
-    def _keep_record(self, session: Session, record: dict[str, Any], now: float) -> None:
-        episode = record["episode"]
-        receipt = {"type": "recorded", "episode": episode, "id": record["id"], "kept": True}
-        first = next(
-            (first for first in session.seats if first <= episode <= self.blocks[first].block.episode), 0
-        )
-        if not (active := self.blocks.get(first)):
-            if not self.to_reopen:  # Otherwise its block may yet be reopened, and it will be sent again.
-                self.output.tell(session, receipt | {"kept": False})
-            return
-        body = {
-            "seat": session.seats[first],
-            "id": record["id"],
-            "kind": record["kind"],
-            "data": record["data"],
-        }
-        if session.stands_in:
-            body["stand_in"] = True
-        if new := (key := digest([episode, body])) not in active.record_keys:
-            if not self._quota.admits_record(session, body, now):
-                self.output.tell(session, receipt | {"kept": False})
-                return
-            active.record_keys.add(key)
-            self.output.write(Kind.RECORD, episode, body)
-            if record["kind"] == ERROR_RECORD:
-                words = str(record["data"])[: limits.REASON_CHARS]
-                self.incident(session, "error", words, now, Moment(episode))
-        if session.built_in and (new or record["kind"] == HALT_RECORD):
-            self._halting.see_record(session, record, self.sessions.values(), now)
-        self.output.tell(session, receipt)
+            self._replies.take(session, frame, now)
 
     def _expire(self, now: float) -> None:
         self.state.clear_deadline()
@@ -321,33 +272,13 @@ class Hub:
     def holder(self, place: Place, plan: Plan) -> Session:
         return self.sessions[place.who]
 
-    def _has_room(self, plan: Plan) -> bool:
-        return (
-            len(self.blocks) < self.state.settings.blocks_at_once
-            and all(self._can_take(place, plan) for place in plan.places if place.who in self.sessions)
-            and self._tables < self.most_tables
-        )
-
-    def _can_take(self, place: Place, plan: Plan) -> bool:
-        session = self.sessions[place.who]
-        memory = self.memories.get(place.who)
-        return session.status.out or (
-            len(session.seats) < session.capacity
-            and not (session.queues and session.seats and self._cannot_queue(session, plan))
-            and (not memory or memory.admits(plan, place.seat))
-        )
-
-    def _cannot_queue(self, session: Session, plan: Plan) -> bool:
-        """An open floor's clock stops for nobody, so an agent that queues plays it alone."""
-        if plan.condition not in self._on_a_floor:
-            self._on_a_floor[plan.condition] = Block(self.game, plan).open_floor
-        return self._on_a_floor[plan.condition] or self.blocks[next(iter(session.seats))].block.open_floor
-
-    def _open_all(self, has_room: Callable[[Plan], bool], now: float) -> None:
-        self._tables = sum(active.block.size for active in self.blocks.values())
-        for plan in self._schedule.startable(has_room):
+    def _open_all(self, now: float, only: Container[int] | None = None) -> None:
+        (room := self._room).allow(self.state.settings.blocks_at_once, self.most_tables)
+        for plan in self._schedule.startable(
+            lambda one: (only is None or one.first in only) and room.fits(one)
+        ):
             self._open(plan, now)
-            self._tables += self.blocks[plan.first].block.size
+            room.take(self.blocks[plan.first])
 
     def _open(self, plan: Plan, now: float) -> None:
         sessions, block = (

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import site
 import subprocess
 import sys
@@ -29,6 +30,7 @@ from dealhall.study.loading import LoadedStudy
 _MOST_THREADS = 8  # Numerical libraries start one for each core, and reserve memory for it.
 _LARGEST_COPY = 2**26
 _FEW_FILES = 50
+_OUTSIDE_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM)
 _ENTER = (sys.executable, "-P", "-m", "dealhall.runtime.confinement.enter")
 
 
@@ -57,6 +59,8 @@ def obstacle() -> str | None:
         tried = subprocess.run(
             _entering(layout, Path(name)), cwd="/", env=environment(Grants()), capture_output=True, text=True
         )
+    if -tried.returncode in _OUTSIDE_SIGNALS:  # No answer must be kept, or --trust would then confine nobody.
+        raise UserError(f"The test of this system's sandbox was ended by signal {-tried.returncode}.")
     cause = tried.stderr.strip().rpartition("\n")[2]
     return f"that needs user namespaces, and making them gave {cause!r}" if tried.returncode else None
 
