@@ -10,7 +10,7 @@ import typer
 
 from dealhall.base import log
 from dealhall.base.errors import UserError
-from dealhall.cli.options import NoEncryption, Trust
+from dealhall.cli.options import NoEncryption
 
 if TYPE_CHECKING:
     from dealhall.hall.home import Hall
@@ -55,7 +55,8 @@ def hall(
         typer.Option(metavar="NAME", help="A game whose ladder plays. Repeat it for more. [default: all]"),
     ] = None,
     rest: Annotated[
-        float, typer.Option(metavar="SECONDS", min=0, max=86_400, help="A bot's rest after its 100th game.")
+        float,
+        typer.Option(metavar="SECONDS", min=0, max=86_400, help="A bot's usual rest by its 100th game."),
     ] = 10,
     games_at_once: Annotated[
         int, typer.Option(metavar="N", min=0, max=1000, help="On all ladders together.")
@@ -69,7 +70,9 @@ def hall(
             metavar="ADDRESS", help="Play competitions' finals on this Dask scheduler's workers, or `local`."
         ),
     ] = None,
-    trust: Trust = False,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Run uploads even on a system that cannot confine them.")
+    ] = False,
 ) -> None:
     """Keep a hall open: accounts, ladders, competitions and live events, on one port."""
     if command := context.invoked_subcommand:

@@ -28,7 +28,8 @@ def read(path: Path) -> Corpus:
         folder = Path(scratch, path.name.partition(".")[0])
         try:
             with tarfile.open(path, "r|*") as archive:
-                archive.extractall(folder, _logs_in(archive, path), filter="data")
+                for member in _logs_in(archive, path):
+                    _extract(archive, member, folder)
         except (OSError, EOFError, tarfile.TarError, lzma.LZMAError, zlib.error) as error:
             raise UserError(f"Cannot unpack {path}: {getattr(error, 'strerror', None) or error}.") from None
         return _read_tree(folder, path)
@@ -40,6 +41,15 @@ def _logs_in(archive: tarfile.TarFile, path: Path) -> Iterator[tarfile.TarInfo]:
             raise UserError(f"{path} unpacks to over {MOST_BYTES:,} bytes. Unpack it, and import the folder.")
         if member.isfile() and PurePosixPath(member.name).name.casefold() == LOG:
             yield member
+
+
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    """`extractall` is safe only with a filter, which the Python of Debian 12 lacks."""
+    if ".." in (name := PurePosixPath(member.name.lstrip("/"))).parts:
+        raise tarfile.TarError(f"{member.name!r} leads outside the destination")
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    if source := archive.extractfile(member):
+        (folder / name).write_bytes(source.read())
 
 
 def _read_tree(folder: Path, shown: Path) -> Corpus:
