@@ -49,7 +49,7 @@ register_url_convertor("int", _Id())  # For every route that is made from here o
 class Access(Enum):
     """The kinds of user who may ask. Whose thing it is, the route checks by itself."""
 
-    ANYONE = ()
+    ANYONE = None  # Python 3.11.2 mistakes an empty tuple for no value.
     MEMBERS = (UserKind.OWNER, UserKind.HOST, UserKind.ENTRANT)
     HOSTS = (UserKind.OWNER, UserKind.HOST)
     OWNER = (UserKind.OWNER,)
