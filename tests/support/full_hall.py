@@ -146,7 +146,7 @@ def _events(running, full):
     """One of Host's is a draft, one is open and one is closed. In the last two, Ann and Bob have joined."""
     host, ids, full.events = running.client("Host"), full.ids, {}
     settings = {"title": "title-of-event", "pacing": "turns", "turns": 2, "reading_seconds": 0}
-    settings |= {"pay_currency": "EUR", "pay_show_up": 3}
+    settings |= {"pay_currency": "EUR", "pay_show_up": 3, "break_seconds": 0}
     path = draft(host, "bargain", ("lease.csv", CASE.replace("Price", "issue-of-event")), **settings)
     ids.draft = int(path.rpartition("/")[2])
     full.secrets |= {"title-of-event": ["Host", "Ann", "Bob"], "issue-of-event": ["Host"]}
