@@ -1,6 +1,7 @@
 // A person's visit to an event: how they get in, what the server says of them, and their seats.
 import { ApiError, api } from "../shared/api.js";
 import { loadPart } from "../shared/game.js";
+import { onWaking } from "../shared/waking.js";
 import { inTab } from "./kept.js";
 import { dropPass, keepPass, keyFor, lastPass, passFor } from "./passes.js";
 import { Seat } from "./seat.js";
@@ -12,12 +13,24 @@ const plain = (code) => code?.toUpperCase().replace(/[^A-Z0-9]/g, "");
 
 const GONE = 410; // From a hall, which then has a page that says so in this one's place.
 
+// Requests that hang on the old network would keep Firefox from opening a WebSocket on the new one.
+const reading = new Set();
+onWaking((newNetwork) => {
+  if (newNetwork) for (const one of reading) one.abort(new ApiError(0, "The server cannot be reached."));
+});
+
 async function call(path, options) {
+  const request = new AbortController();
+  const timeout = AbortSignal.timeout(PATIENCE_MS);
+  timeout.onabort = () => request.abort(timeout.reason);
+  if (options?.body === undefined) reading.add(request);
   try {
-    return await api(path, { ...options, signal: AbortSignal.timeout(PATIENCE_MS) });
+    return await api(path, { ...options, signal: request.signal });
   } catch (error) {
     if (error.status === GONE) location.reload();
     throw error;
+  } finally {
+    reading.delete(request);
   }
 }
 
