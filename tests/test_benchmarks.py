@@ -20,5 +20,6 @@ def test_a_benchmark_loads(script, monkeypatch):
 @pytest.mark.mosquitto
 def test_a_short_soak_loses_no_move():
     program("mosquitto")
-    command = [sys.executable, ROOT / "benchmarks/soak.py", "--blocks", "2", "--period", "600", "--rounds", "1"]
+    size = "--blocks", "2", "--period", "600", "--rounds", "1"
+    command = [sys.executable, ROOT / "benchmarks/soak.py", *size]
     assert "0 episodes differ" in subprocess.check_output(command, text=True, timeout=300)
