@@ -10,7 +10,7 @@ import typer
 
 from dealhall.base import log
 from dealhall.base.errors import UserError
-from dealhall.cli.options import NoEncryption
+from dealhall.cli.options import Host, NoEncryption, PublicHost, TlsCert, TlsKey
 
 if TYPE_CHECKING:
     from dealhall.hall.home import Hall
@@ -39,16 +39,14 @@ def hall(
     data: Data = None,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 is any free one.")] = USUAL_PORT,
     database: Database = None,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
-    public_host: Annotated[
-        str | None, typer.Option(metavar="NAME", help="This machine's name in links.")
-    ] = None,
+    host: Host = "127.0.0.1",
+    public_host: PublicHost = None,
     public_url: Annotated[
         str | None,
         typer.Option(metavar="URL", help="Where a proxy is reached that passes requests on to here."),
     ] = None,
-    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A certificate, in PEM form.")] = None,
-    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
     no_encryption: NoEncryption = False,
     game: Annotated[
         list[str] | None,

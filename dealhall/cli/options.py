@@ -54,6 +54,10 @@ Broker = Annotated[
         help="A running MQTT broker to use: mqtt[s]://[USER:PASSWORD@]HOST[:PORT][/PREFIX].",
     ),
 ]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")]
+PublicHost = Annotated[str | None, typer.Option(metavar="NAME", help="This machine's name in links.")]
+TlsCert = Annotated[Path | None, typer.Option(metavar="FILE", help="A certificate, in PEM form.")]
+TlsKey = Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")]
 NoEncryption = Annotated[bool, typer.Option("--no-encryption", help="Allow plain traffic beyond loopback.")]
 Trust = Annotated[
     bool, typer.Option("--trust", help="Run outside agents even on a system that cannot confine them.")

@@ -1,6 +1,5 @@
 """dealhall serve"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -9,10 +8,14 @@ from dealhall.base.errors import UserError
 from dealhall.cli.options import (
     Blocks,
     Broker,
+    Host,
     NoEncryption,
     Out,
+    PublicHost,
     Seed,
     Study,
+    TlsCert,
+    TlsKey,
     TokenBudget,
     TransportName,
     Trust,
@@ -38,10 +41,8 @@ def serve(
             case_sensitive=False, help="Offered to remote agents. Repeat it for more. [default: ws, zmq]"
         ),
     ] = None,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
-    public_host: Annotated[
-        str | None, typer.Option(metavar="NAME", help="This machine's name in links.")
-    ] = None,
+    host: Host = "127.0.0.1",
+    public_host: PublicHost = None,
     public_url: Annotated[
         str | None,
         typer.Option(
@@ -52,8 +53,8 @@ def serve(
     zmq_port: Annotated[int, _port("ZeroMQ")] = 0,
     mqtt_port: Annotated[int, _port("the private Mosquitto")] = 0,
     broker: Broker = None,
-    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A certificate, in PEM form.")] = None,
-    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
     no_encryption: NoEncryption = False,
     trust: Trust = False,
     wait: Annotated[
