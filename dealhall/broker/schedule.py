@@ -35,7 +35,7 @@ class StudySchedule:
 
     def startable(self, has_room: Callable[[Plan], bool]) -> Iterator[Plan]:
         index = 0
-        while index < len(self._next):
+        while index < min(len(self._next), _LOOKAHEAD):
             plan = self._next[index]
             if (plan.after is None or plan.after.first in self._closed) and has_room(plan):
                 del self._next[index]
@@ -43,6 +43,21 @@ class StudySchedule:
                 yield plan
             else:
                 index += 1
+
+
+class BatchSchedule(StudySchedule):
+    """As a study's schedule, but plans join at any time."""
+
+    def __init__(self) -> None:
+        super().__init__((), ())
+        self.expects_more = True
+
+    def __bool__(self) -> bool:
+        return self.expects_more or bool(self._next)
+
+    def add(self, plans: list[Plan], closed: set[int]) -> None:
+        self._next += plans
+        self._closed |= closed
 
 
 class EventSchedule:

@@ -13,7 +13,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -23,10 +23,9 @@ from dealhall.base import log
 from dealhall.base.errors import Halted, Stopped, UserError
 from dealhall.base.version import VERSION
 from dealhall.broker.hub import Hub
-from dealhall.broker.schedule import Schedule
+from dealhall.broker.schedule import BatchSchedule, Schedule
 from dealhall.journal.entries import Kind
 from dealhall.journal.header import Header
-from dealhall.journal.plan import Plan
 from dealhall.journal.store import CannotWrite, Journal, Stored, Writer
 from dealhall.market.game import rules_half
 from dealhall.runtime.cluster.batches import Batch
@@ -35,37 +34,8 @@ from dealhall.runtime.run import Run, RunObserver
 from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.agent_files.packages import digest
 
-_LOOKAHEAD = 64
 _REPORT_SECONDS = 0.1  # About the most play that a kill loses.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Events are short-lived, and hold no cycles.
-
-
-class _BatchSchedule:
-    """As a study's schedule, but plans join at any time."""
-
-    def __init__(self) -> None:
-        self.expects_more = True
-        self._waiting: list[Plan] = []
-        self._closed: set[int] = set()
-
-    def __bool__(self) -> bool:
-        return self.expects_more or bool(self._waiting)
-
-    def add(self, plans: list[Plan], closed: set[int]) -> None:
-        self._waiting += plans
-        self._closed |= closed
-
-    def close(self, plan: Plan) -> None:
-        self._closed.add(plan.first)
-
-    def startable(self, has_room: Callable[[Plan], bool]) -> Iterator[Plan]:
-        index = 0
-        while index < min(len(self._waiting), _LOOKAHEAD):
-            plan = self._waiting[index]
-            if (plan.after is None or plan.after.first in self._closed) and has_room(plan):
-                yield self._waiting.pop(index)
-            else:
-                index += 1
 
 
 class _WorkerRun(Run):
@@ -78,7 +48,7 @@ class _WorkerRun(Run):
         self.unsent: list[Stored] = []
         self._setup, self._channel = setup, channel
         self._rules = {condition.name: condition.rules for condition in self.study.conditions}
-        self._batches, self._opened = _BatchSchedule(), set[int]()
+        self._batches, self._opened = BatchSchedule(), set[int]()
         self._rows_seen, self._next_report = 0, 0.0
 
     @property
