@@ -214,6 +214,18 @@ def test_a_question_gets_the_same_answer_from_a_simulator_that_has_forgotten_the
     assert [simulator(question) for question in duel.questions[::-7]] == answers[::-7]
 
 
+def test_the_move_of_a_player_that_must_recharge_is_described_in_full(simulator):
+    duel = Duel(simulator, 153, talk="none")  # Its first Pokémon knows Giga Impact.
+    chosen = {s: max(duel.choices(s), key=lambda one: one.get("move") == "Giga Impact") for s in SEATS}
+    duel.turn(**{seat: {"type": "commit", "terms": {seat: chosen[seat]}} for seat in SEATS})
+    while "home-1" not in duel.play.due:
+        duel.turn()
+    assert duel.choices("home-1") == [{"move": "Recharge"}]
+    moves = duel.ask("home-1")["limits"]["moves"]
+    assert moves["Recharge"]["power"] == 0
+    assert list(map(type, moves["Recharge"].values())) == list(map(type, moves["Giga Impact"].values()))
+
+
 def test_a_trapped_player_alone_is_told_and_chooses_again(simulator):
     for seed in range(400):
         duel = Duel(simulator, seed, talk="none")

@@ -37,13 +37,14 @@ function chart() {
   return Object.fromEntries(types.map((attack) => [attack, Object.fromEntries(row(attack))]));
 }
 
+// A request may name a move that the dex lacks, such as Recharge. Its power is NaN, and it has little else.
 function describeMove(name) {
   const move = dex.moves.get(name);
   const hits = move.multihit ?? 1;
   return {
     type: move.type || "Normal",
     category: move.category ?? "Status",
-    power: move.basePower ?? 0,
+    power: move.basePower || 0,
     hits: Array.isArray(hits) ? 3 : hits,
     accuracy: typeof move.accuracy === "number" ? move.accuracy : 100,
     priority: move.priority ?? 0,
