@@ -29,7 +29,8 @@ class TableState:
         self.kind = kind
         self.open = True
         self.latest: dict[str, Event] = {}  # Each seat's last offer, whether or not it stands.
-        self.standing: dict[str, Event] = {}
+        # The very same dictionary until an offer lapses, since most never do. So remove nothing in place.
+        self.standing = self.latest
         self.deal: Event | None = None  # The offer that was accepted.
         self.ended_on = 0
 
@@ -50,15 +51,16 @@ class TableState:
 
     def decline(self, move: Move) -> None:
         if offer := self.standing_offer(move):
-            del self.standing[offer["seat"]]
+            self.standing = {seat: one for seat, one in self.standing.items() if one is not offer}
 
     def start_over(self) -> None:
         """What was offered and agreed so far was about another situation. An event says so with `anew`."""
-        self.latest, self.standing, self.deal = {}, {}, None
+        self.latest = self.standing = {}
+        self.deal = None
 
     def close(self, deal: Event | None, turn: int) -> None:
         self.open, self.deal, self.ended_on = False, deal, turn
-        self.standing.clear()
+        self.standing = {}
 
 
 class TableKind(ABC):

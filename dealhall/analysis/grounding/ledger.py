@@ -68,7 +68,7 @@ def _offers_and_acceptances(episode: Episode, events: list[Event]) -> list[Commi
                 bound[offer["id"]].append(found[-1])
         table.see(event)
         if event["type"] in ("leave", "commit"):  # The talk is over, even where the table stays open.
-            table.standing.clear()
+            table.standing = {}
         for id in bound.keys() - {offer["id"] for offer in (*table.standing.values(), table.deal) if offer}:
             for one in bound.pop(id):
                 one.end(_fate(one, event), event)
