@@ -5,11 +5,15 @@ to the first limits below, and beyond them only in proportion to its stored size
 """
 
 import struct
-import zlib
 from typing import Any
 
 from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.counting import msgpack_exceeds
+
+try:  # It packs five times as fast, in the same format. It is installed wherever it needs no compiler.
+    from zlib_ng import zlib_ng as zlib
+except ImportError:
+    import zlib  # type: ignore[no-redef, unused-ignore]
 
 FREE_BYTES = 128 * 2**20
 FREE_VALUES = 2_500_000
@@ -19,6 +23,7 @@ MOST_BYTES = 512 * 2**20
 MOST_VALUES = 50_000_000
 
 _PIECE = 2**22
+_SAFE_BYTES = FREE_BYTES // 1032  # No zlib stream unpacks to more than that many times its size.
 # Bytes, as of a turn with one move. Compressing it saves little, and costs as much as playing it.
 _SMALL = 256
 # What comes before data of each length in a zlib stream that stores it whole (RFC 1950 and 1951).
@@ -27,6 +32,14 @@ _WHOLE = [struct.pack("<3BHH", 0x78, 0x01, 0x01, size, size ^ 0xFFFF) for size i
 
 class Oversized(ValueError):
     pass
+
+
+NotZlib: type[Exception] = zlib.error
+
+
+def small_as_msgpack(stored: bytes) -> bytes | None:
+    """None if it is large enough to need the care that `unpack` takes."""
+    return zlib.decompress(stored) if len(stored) <= _SAFE_BYTES else None
 
 
 def _limits(stored: bytes) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from dealhall.protocol.codec import MSGPACK
 
 _KEY = "in_header"
 _HOLDERS = {Kind.BLOCK: "rules", Kind.BRIEF: "facts"}
+SHARED_KINDS = frozenset(_HOLDERS)
 _DEPTH = 4  # From a list of scenarios to what one side of one has.
 _SMALLEST_BYTES = 32
 
@@ -27,7 +28,7 @@ def _parts(value: Any, path: HeaderPath) -> Iterator[tuple[bytes, HeaderPath]]:
 class Sharing:
     def __init__(self, header: Header) -> None:
         self._scenarios = [condition.rules.get("scenarios") for condition in header.study.conditions]
-        self.kinds = _HOLDERS.keys() if header.versions.journal > 1 else ()
+        self.kinds = SHARED_KINDS if header.versions.journal > 1 else ()
 
     @cached_property
     def _paths(self) -> dict[bytes, HeaderPath]:

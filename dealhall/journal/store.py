@@ -3,7 +3,6 @@
 import hashlib
 import sqlite3
 import time
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
@@ -16,8 +15,8 @@ from dealhall.base.errors import UserError
 from dealhall.base.files import atomic_path
 from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.header import FORMAT, Header
-from dealhall.journal.packing import Oversized, pack, unpack
-from dealhall.journal.sharing import Sharing
+from dealhall.journal.packing import NotZlib, Oversized, pack, unpack
+from dealhall.journal.sharing import SHARED_KINDS, Sharing
 from dealhall.journal.sqlite_files import check_local, close_whole, roll_back
 
 FILE = "journal.db"
@@ -31,6 +30,7 @@ create table entries (
 );
 create index by_episode on entries (episode);
 create index by_kind on entries (kind, episode) where kind not in ('turn', 'brief');
+create index briefs on entries (episode) where kind = 'brief';
 create table head (id integer not null, digest blob not null);
 insert into head values (0, x'');
 """
@@ -42,7 +42,10 @@ union all select 1 from pragma_table_xinfo('head') where hidden
 """
 _COMMON = (Kind.TURN, Kind.BRIEF)  # Nearly all entries. Leaving them out keeps `by_kind` small.
 _NAMES = {kind: kind.value for kind in Kind}
+_KINDS = {kind.value: kind for kind in Kind}
 _ROWS_AT_ONCE = 32
+# A page holds turns of many episodes, which are read one after another. This fits all that played together.
+_CACHE_KIB = 16_384
 _NOT_DAMAGE = (
     "SQLITE_BUSY",
     "SQLITE_CANTOPEN",
@@ -104,6 +107,7 @@ class Journal:
                 )
             if self._db.execute(_COMPUTED).fetchall():
                 raise Damaged(self.path, "its entries are computed, and not stored")
+            self._db.execute(f"pragma cache_size = -{_CACHE_KIB}")
         for entry in self.of_kind(Kind.RUN):
             try:
                 return Header.model_validate(entry.body)
@@ -157,11 +161,13 @@ class Journal:
     def _select(self, where: str, *values: int) -> Iterator[Entry]:
         with self._reading():
             query = f"select kind, episode, body, time from entries where {where}"
-            for kind, episode, stored, ms in self._db.execute(query, values):
-                body, size = unpack(stored)
-                if kind != Kind.RUN and kind in self._sharing.kinds:
-                    self._sharing.restore(Kind(kind), body)
-                yield Entry(Kind(kind), episode, body, ms / 1000, size)
+            for name, episode, stored, ms in self._db.execute(query, values):
+                kind, (body, size) = _KINDS.get(name) or Kind(name), unpack(stored)
+                if kind in SHARED_KINDS and self._sharing.kinds:
+                    self._sharing.restore(kind, body)
+                yield tuple.__new__(
+                    Entry, (kind, episode, body, ms / 1000, size)
+                )  # Twice as fast as Entry().
 
     def hold_still(self) -> None:
         """From here on, read the journal as it is now, whatever a running hub adds."""
@@ -192,7 +198,7 @@ class Journal:
             yield
         except (
             sqlite3.Error,
-            zlib.error,
+            NotZlib,
             RecursionError,
             ValueError,
             TypeError,

@@ -5,15 +5,9 @@ from typing import Any
 
 import msgspec
 
-from dealhall.journal.packing import FREE_BYTES
+from dealhall.journal.packing import NotZlib, small_as_msgpack
 from dealhall.web.viewer.search import Search
 
-try:  # It takes a third less time, and is installed wherever it needs no compiler.
-    from zlib_ng import zlib_ng as zlib
-except ImportError:
-    import zlib  # type: ignore[no-redef, unused-ignore]
-
-_SAFE_BYTES = FREE_BYTES // 1032  # No zlib stream unpacks to more than that many times its size.
 _NOTE, _TEXT, _X = msgspec.msgpack.encode("note"), msgspec.msgpack.encode("text"), ord("x")
 
 
@@ -32,14 +26,13 @@ def may_match(search: Search, stored: Iterable[bytes], *, imported: bool) -> boo
     """Of an episode's entries of events. One that is huge or damaged may, and is left to the full reading."""
     try:
         for body in stored:
-            if len(body) > _SAFE_BYTES:
+            if (plain := small_as_msgpack(body)) is None:
                 return True
-            plain = zlib.decompress(body)
             # A rare byte is found far faster than a word, and among these keys a word is faster backwards.
             has_words = plain.rfind(_NOTE) >= 0 or (_X in plain and plain.rfind(_TEXT) >= 0)
             if (has_words or imported) and _holds(search, _words_in(plain)):
                 return True
-    except (zlib.error, ValueError, TypeError, RecursionError):  # type: ignore[misc, unused-ignore]
+    except (NotZlib, ValueError, TypeError, RecursionError):  # type: ignore[misc, unused-ignore]
         return True
     return False
 
