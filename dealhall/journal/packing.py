@@ -34,7 +34,7 @@ class Oversized(ValueError):
     pass
 
 
-NotZlib: type[Exception] = zlib.error
+NotZlib: Any = zlib.error  # The stubs of zlib-ng take that class for an instance.
 
 
 def small_as_msgpack(stored: bytes) -> bytes | None:

@@ -32,7 +32,7 @@ def may_match(search: Search, stored: Iterable[bytes], *, imported: bool) -> boo
             has_words = plain.rfind(_NOTE) >= 0 or (_X in plain and plain.rfind(_TEXT) >= 0)
             if (has_words or imported) and _holds(search, _words_in(plain)):
                 return True
-    except (NotZlib, ValueError, TypeError, RecursionError):  # type: ignore[misc, unused-ignore]
+    except (NotZlib, ValueError, TypeError, RecursionError):
         return True
     return False
 
