@@ -172,6 +172,10 @@ class Run:
     def _schedule(self, workload: Workload) -> Schedule:
         return StudySchedule(in_order_of_play(workload.plans, self.study), workload.past.closed)
 
+    def _other_token_hashes(self) -> Mapping[AgentId, str]:
+        """Of the agents that it neither starts nor lets in at its ports."""
+        return {}
+
     def _start_server(
         self,
         journal: Journal,
@@ -219,6 +223,7 @@ class Run:
             raise Halted(reason)
         public, local = (Listeners(study, folder, self.options, public=side) for side in (True, False))
         hashes = {who: token_hash(token) for who, token in (public.tokens | local.tokens).items()}
+        hashes |= self._other_token_hashes()
         async with AsyncExitStack() as stack:
             stack.callback(local.tidy)
             stack.push_async_callback((processes := Processes(self.log_bytes)).close)

@@ -138,26 +138,17 @@ class LadderGame(Run):
         self._server = Server(hub, writer, after_each, _FairTime())
         return self._server
 
-    def _start_server(
-        self,
-        journal: Journal,
-        workload: Workload,
-        hashes: Mapping[AgentId, str],
-        writer: Appender,
-        after_each: Callable[[], None],
-    ) -> Server:
-        own = {who: token_hash(token) for who, (_, token) in self._house.items()}
-        own |= {who: player.token_hash or "" for who, player in self._connected.items()}
-        server = super()._start_server(journal, workload, {**hashes, **own}, writer, after_each)
-        for who in self._connected:  # Once it is paired, hanging up does not spare a bot the game.
-            server.hub.sessions[who].is_needed = False
-        return server
+    def _other_token_hashes(self) -> Mapping[AgentId, str]:
+        house = {who: token_hash(token) for who, (_, token) in self._house.items()}
+        return house | {who: player.token_hash or "" for who, player in self._connected.items()}
 
     @asynccontextmanager
     async def _beside_the_hub(
         self, server: Server, journal: Journal, public: Listeners
     ) -> AsyncIterator[None]:
         house, sessions = _House(server), server.hub.sessions
+        for who in self._connected:  # Once it is paired, hanging up does not spare a bot the game.
+            sessions[who].is_needed = False
         for who, (use, token) in self._house.items():
             house.seat(sessions[who], use, token)
         for who, player in self._connected.items():

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 from dealhall.base.errors import Stopped
 from dealhall.broker.hub import Hub
-from dealhall.broker.server import Appender, Server
+from dealhall.broker.server import Server
 from dealhall.broker.session import token_hash
 from dealhall.hall.events.folders import OPTIONS
 from dealhall.hosted.admission import join
@@ -24,7 +24,6 @@ from dealhall.market.game import rules_half
 from dealhall.runtime.keys import new_secret
 from dealhall.runtime.listeners import Listeners
 from dealhall.runtime.run import RunObserver
-from dealhall.runtime.workload import Workload
 from dealhall.study.loading import LoadedStudy
 from dealhall.web.event.api import EventApi
 from dealhall.web.event.host_view import View
@@ -127,17 +126,9 @@ class VisitorsGame(MountedEvent):
     def _to_host(self) -> Study:
         return self.study.model_copy(update={"agents": [one for one in self.study.agents if one.human]})
 
-    def _start_server(
-        self,
-        journal: Journal,
-        workload: Workload,
-        hashes: Mapping[AgentId, str],
-        writer: Appender,
-        after_each: Callable[[], None],
-    ) -> Server:
+    def _other_token_hashes(self) -> Mapping[AgentId, str]:
         self._tokens = {one.who: new_secret() for one in self.study.programs}
-        own = {who: token_hash(token) for who, token in self._tokens.items()}
-        return super()._start_server(journal, workload, own, writer, after_each)
+        return {who: token_hash(token) for who, token in self._tokens.items()}
 
     def _before_people_come(self) -> None:
         bots = self.event.seating.stand_ins.in_process
