@@ -56,6 +56,7 @@ def fill(running):
     """
     full = SimpleNamespace(ids=SimpleNamespace(), secrets={str(running.folder): ()})
     _accounts(running, full)
+    running.wait_for_ladders()
     _competitions(running.hall, full)
     _ladder(running, full)
     _events(running, full)

@@ -3,9 +3,11 @@
 import re
 import shutil
 import signal
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import httpx
+import psutil
 from sqlalchemy import func, select
 
 from dealhall.hall.accounts import name_key, sign_in
@@ -23,7 +25,7 @@ from dealhall.hall.tables import (
     VersionStatus,
 )
 from dealhall.web.hall.routing import cookie_name
-from tests.support.commands import start
+from tests.support.commands import start, until
 
 
 class RunningHall:
@@ -48,6 +50,16 @@ class RunningHall:
         self.owner_link = re.search(r"signs in at (\S+)", self.printed)[1]
         self.port = self.port or int(self.url.rpartition(":")[2])
         self.socket_url = f"ws{self.url.removeprefix('http')}/ws"
+
+    def wait_for_ladders(self):
+        """As their process starts, it voids every game in play, and so any that a test is playing itself."""
+
+        def listening():
+            with suppress(psutil.Error):
+                commands = [child.cmdline() for child in psutil.Process(self.process.pid).children()]
+                return any("dealhall.hall.play" in words and Path(words[-1]).exists() for words in commands)
+
+        until(listening, 60)
 
     def stop(self, number=signal.SIGTERM):
         """Return all that it and its ladders' process printed."""

@@ -32,6 +32,7 @@ TABLE = "issue,option,Seller,Buyer\nPrice,low,0,7319\n,high,9137,0\nNo deal,,100
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     with running_hall(tmp_path_factory.mktemp("hall"), "--games-at-once", 0) as running:
+        running.wait_for_ladders()
         yield running
 
 
