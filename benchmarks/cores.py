@@ -19,12 +19,12 @@ from dealhall.runtime.cluster.sizing import hubs_for
 from dealhall.study.loading import load_study
 
 STUDIES = {
-    "freight": ([{"name": "r", "copies": 9}], 160, 4),
-    "bargain": ([{"name": "boulware"}, {"name": "linear"}, {"name": "conceder"}], 160, 4),
+    "freight": ([{"name": "r", "copies": 9}], 320, 4),
+    "bargain": ([{"name": "boulware"}, {"name": "linear"}, {"name": "conceder"}], 320, 4),
 }
 CORES = (8, 16, 64)
 GIB_A_CORE = 2
-LARGER = 100
+LARGER = 50
 
 
 class Cost(NamedTuple):
@@ -64,11 +64,16 @@ def show(game: str, blocks: int, imports: float) -> None:
     cost(game, 2, 1)  # So that importing is not taken for writing results.
     least, one, two = cost(game, 2, 2), cost(game, blocks, 1), cost(game, blocks, 2)
     assert one.outcomes == two.outcomes
-    start, merge, fixed = least.children / 2, max(0, two.parent - least.parent), least.results
-    play, results = two.children - least.children, max(0, two.results - fixed)
+    start, merge = least.children / 2, max(0, two.parent - least.parent)
+    play = two.children - least.children
+    # Parts of a report read only a run's first blocks, so its cost grows as it does beyond those.
+    usual = (one.results + two.results) / 2
+    results = max(0, cost(game, 3 * blocks, 1).results - usual) / 2
+    fixed = usual - results
     print(f"{game}, {blocks} blocks, with the same outcomes on one hub and on two. Processor seconds:")
     print(f"  play {play:.2f}, of which one hub's own is {one.parent:.2f}")
-    print(f"  serial: imports {imports:.2f}, a hub's start {start:.2f}, results {two.results:.2f},")
+    print(f"  serial: imports {imports:.2f}, a hub's start {start:.2f},")
+    print(f"  results {usual:.2f}, of which {results:.2f} grow with the run,")
     print(f"  and planning and merging {merge:.2f} ({merge / play:.1%} of play), which go on beside play")
     for times in (1, LARGER):
         loaded, expected = load_study(study(game, blocks * times)), []

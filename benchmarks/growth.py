@@ -1,6 +1,7 @@
 """Time and the hub's memory as a run grows: ten times the blocks, and a market of 100 a side."""
 
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,10 +16,11 @@ hub = {{ join_seconds = 120, move_seconds = 120 }}
 agents = [{{ name = "r", copies = {side} }}]
 conditions = [{{ blocks = {blocks}, episodes = {episodes} }}]
 """
+REPEATS = 5
 
 
-def measure(side: int, blocks: int, episodes: int) -> tuple[float, float]:
-    """The whole process's seconds and peak megabytes, with its results and report."""
+def measure(side: int, blocks: int, episodes: int) -> tuple[float, float, float]:
+    """The whole process's seconds and peak megabytes, and its seconds of play."""
     with tempfile.TemporaryDirectory() as scratch:
         (study := Path(scratch, "study.toml")).write_text(
             STUDY.format(side=side, blocks=blocks, episodes=episodes)
@@ -42,11 +44,15 @@ def measure(side: int, blocks: int, episodes: int) -> tuple[float, float]:
     print(f"{side} a side, {blocks} blocks of {episodes}: {moves:,} moves and {defaults} defaults")
     print(f"  {seconds:.1f} s ({playing:.1f} playing), {megabytes:.0f} MB, {size / moves:.0f} bytes a move")
     print(f"  {before:.1f} s before play and {seconds - before - playing:.1f} after it")
-    print(f"  The whole command takes {seconds / playing:.2f} times its play")
-    return seconds, megabytes
+    return seconds, megabytes, playing
 
 
 if __name__ == "__main__":
     small, large = measure(9, 64, 4), measure(9, 640, 4)
     print(f"Ten times the blocks: time {large[0] / small[0]:.1f} times, memory {large[1] / small[1]:.2f}")
-    measure(100, 1, 3)
+    for days in (3, 12):
+        ratios = sorted(whole / play for whole, _, play in (measure(100, 1, days) for _ in range(REPEATS)))
+        spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}"
+        print(
+            f"{days} days: the whole command takes {statistics.median(ratios):.2f} times its play ({spread})"
+        )
