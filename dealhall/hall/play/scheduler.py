@@ -7,6 +7,7 @@ import time
 import traceback
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -38,6 +39,8 @@ class Scheduler:
         self._has_room = False
         self._matchmakers = defaultdict[int, Matchmaker](lambda: Matchmaker(random.Random()))
         self._unrated: set[int] = set()  # Ladders.
+        # Always the same one, since each thread keeps the memory of the largest fit that it has made.
+        self._rating_thread = ThreadPoolExecutor(1)
         self._unsettled: dict[int, tuple[int, float]] = {}  # By game: the tries so far, and when the next is.
         self._changed = asyncio.Event()
         self._look_now = asyncio.Event()
@@ -109,7 +112,8 @@ class Scheduler:
         for ladder in ladders:
             with _survived():
                 try:
-                    self._matchmakers[ladder].update(await asyncio.to_thread(rate_ladder, self._hall, ladder))
+                    rating = self._rating_thread.submit(rate_ladder, self._hall, ladder)
+                    self._matchmakers[ladder].update(await asyncio.wrap_future(rating))
                 except Unavailable:
                     self._unrated.add(ladder)
 
