@@ -28,7 +28,9 @@ from dealhall.hall.tables import Bot, BotKind, Competition, CompetitionStatus, L
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import manifests
 from dealhall.runtime.cluster import coordinator
+from dealhall.runtime.confinement.sandbox import obstacle
 from dealhall.runtime.mosquitto import free_port
+from dealhall.study.agent_files import installations
 from dealhall.study.agents import own_agents
 from dealhall.study.field_design import check_design
 from dealhall.study.lineups import plans
@@ -187,6 +189,22 @@ def test_finals_take_turns_and_one_that_keeps_dying_gives_way(hall):
     play_final(hall, second)
     assert stored(hall, second).status is CompetitionStatus.CANCELLED
     assert begin_next_final(hall) == first
+
+
+@pytest.mark.process
+def test_an_entry_cannot_see_a_hall_that_lies_among_the_systems_files(hall, tmp_path, monkeypatch):
+    if why := obstacle():
+        pytest.skip(why)
+    (public := tmp_path / "public").touch()
+    shown = [*installations.system_paths(), tmp_path]
+    monkeypatch.setattr(installations, "system_paths", lambda: shown)
+    places = [str(public), str(hall.folder / "hall.db"), str(hall.folder / "uploads")]
+    looks = f"import os\nassert [os.path.exists(one) for one in {places}] == [True, False, False]\n"
+    number = set_up(hall, house=["bargain.boulware"])
+    enter(hall, number, "Ann", "ant", looks + "from dealhall import Agent\nclass Negotiator(Agent): ...")
+    pass_deadline(hall, number)
+    play_final(hall, begin_next_final(hall))
+    assert (grade_sheet(hall, number)["Ann"]["n"], grade_sheet(hall, number)["Ann"]["crashes"]) == ("4", "0")
 
 
 def test_a_finals_clock_runs_slowly_while_the_machine_is_busy(monkeypatch):

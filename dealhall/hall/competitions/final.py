@@ -8,6 +8,7 @@ import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import tomlkit
@@ -70,7 +71,7 @@ def _play(hall: Hall, competition: Competition, entrants: list[Entrant], folder:
         loaded = load_study(folder / files.STUDY, unfit=unfit)
         check_design(loaded.study)
         _flush(folder)
-    with _run_of(hall, loaded, folder / files.RUN) as run:
+    with _run_of(hall, _hiding(hall, loaded), folder / files.RUN) as run:
         asyncio.run(run.play(_Watcher(folder, loaded.study.episodes)))
         files.write_progress(folder, files.Progress(loaded.study.episodes, loaded.study.episodes, -1))
         files.write_study_zip(folder)
@@ -95,7 +96,12 @@ def _unfit(hall: Hall, plan: Plan, folder: Path) -> dict[str, str]:
     loaded = resolve_study(ArgumentSource(Path("final"), tables), folder)
     if not hall.settings.trusted:
         check_confinement(loaded.study.agents)
-    return {one.name: one.reason for one in loaded.study.left_out} | unfit_entries(loaded)
+    return {one.name: one.reason for one in loaded.study.left_out} | unfit_entries(_hiding(hall, loaded))
+
+
+def _hiding(hall: Hall, loaded: LoadedStudy) -> LoadedStudy:
+    """A sandbox covers only the study's own folder, and the hall may lie where agents can read, as in /usr."""
+    return replace(loaded, secrets=(*loaded.secrets, hall.folder))
 
 
 def _run_of(hall: Hall, loaded: LoadedStudy, out: Path) -> Run:
