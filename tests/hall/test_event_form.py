@@ -69,6 +69,16 @@ def test_sides_may_have_rates_of_their_own_and_pay_can_be_taken_back(tmp_path):
     assert saved(tmp_path, "bargain", paid, {"pay_currency": ""})[0].people.pay is None
 
 
+def test_a_rate_that_would_pay_nobody_is_refused(tmp_path):
+    paid = {"pay_currency": "GBP", "pay_rate": "0.01", "rate_1": "0.02"}
+    with pytest.raises(UserError, match="Rate: It would pay nobody"):  # Saving gave each side its own.
+        saved(tmp_path, "bargain", paid, {"pay_rate": "0.05"})
+    study, _ = saved(tmp_path, "bargain", paid, {"pay_rate": "0.05", "rate_0": ""})
+    assert study.people.pay.rate == {"Candidate": 0.05, "Recruiter": 0.02}
+    with pytest.raises(UserError, match="Rate for Recruiter: No seat"):
+        saved(tmp_path, "bargain", paid | {"people_1": 0, "bot_seats_1": 1})
+
+
 def test_seats_for_bots_are_filled_with_copies(tmp_path):
     study, outline = saved(tmp_path, "committee", {"people_0": 1, "bot_seats_0": 2, "people_2": 0})
     assert study.conditions[0].seats == {"general": 3, "hard_bargainer": 1}

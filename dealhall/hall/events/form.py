@@ -67,6 +67,8 @@ def with_form(tables: Tables, outline: Outline, form: Form) -> Tables:
         if side.stand_in != before.stand_in:
             _put(tables, ("people", "stand_in", side.role), side.stand_in)
     own = {side.name: typed[f"rate_{index}"] for index, side in enumerate(sides) if side.people}
+    if typed["pay_currency"]:
+        _check_rates_are_used(sides, typed, outline.values)
     if any(own.values()):
         rates = {name: _number(rate or typed["pay_rate"]) for name, rate in own.items()}
         _put(tables, ("people", "pay", "rate"), {name: rate for name, rate in rates.items() if rate != ""})
@@ -123,6 +125,19 @@ def check_deals(study: Study) -> None:
                 f"{MOST_DEALS:,} deals. Where a side has several seats, they count once for each seat. "
                 "Make it smaller, or play it with `dealhall serve`."
             )
+
+
+def _check_rates_are_used(sides: Sequence[Side], typed: Mapping[str, str], before: Mapping[str, str]) -> None:
+    """A study keeps a rate only for each side that has people, so any other would vanish without a word."""
+    changed = {name for name, text in before.items() if typed[name] not in ("", text)}
+    rates = {f"rate_{index}": side for index, side in enumerate(sides)}
+    for side in (side for name, side in rates.items() if name in changed and not side.people):
+        raise UserError(f"Rate for {side.name}: No seat of that side is for people. Leave it blank.")
+    own = [_number(typed[name]) for name, side in rates.items() if side.people]
+    if "pay_rate" in changed and "" not in own and _number(typed["pay_rate"]) not in own:
+        raise UserError(
+            "Rate: It would pay nobody, since each side has a rate of its own. Clear those, or change them."
+        )
 
 
 def _side(index: int, side: Side, typed: Mapping[str, str], form: Form) -> Side:
