@@ -50,9 +50,9 @@ class Hall:
     def game_folder(self, game: int) -> Path:
         return self.folder / "games" / str(game // _GAMES_A_FOLDER) / str(game)
 
-    def has_room(self) -> bool:
-        """For more ladder games."""
-        return shutil.disk_usage(self.folder).free >= RESERVE_BYTES
+    def has_room(self, reserve: int = RESERVE_BYTES) -> bool:
+        """For more games of bots."""
+        return shutil.disk_usage(self.folder).free >= reserve
 
     def close(self) -> None:
         self.database.close()

@@ -1,5 +1,6 @@
 """Competitions, against a hall that is not running."""
 
+import asyncio
 import csv
 import os
 import shutil
@@ -8,13 +9,14 @@ import zipfile
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
 from dealhall.hall.bots import add_bot
-from dealhall.hall.competitions import control
+from dealhall.hall.competitions import control, schedule
 from dealhall.hall.competitions.deadlines import in_words, read_deadline
 from dealhall.hall.competitions.design import Part, Plan, study_tables, with_enough_blocks
 from dealhall.hall.competitions.final import PatientTime, play_final
@@ -205,6 +207,18 @@ def test_an_entry_cannot_see_a_hall_that_lies_among_the_systems_files(hall, tmp_
     pass_deadline(hall, number)
     play_final(hall, begin_next_final(hall))
     assert (grade_sheet(hall, number)["Ann"]["n"], grade_sheet(hall, number)["Ann"]["crashes"]) == ("4", "0")
+
+
+@pytest.mark.process
+def test_a_final_stops_before_it_fills_the_disk_but_later_than_the_ladders(hall, monkeypatch):
+    free = [150e6, 99e6]
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free.pop(0)))
+    monkeypatch.setattr(schedule, "_LOOK_SECONDS", 0)
+    endless = SimpleNamespace(run=lambda *_: asyncio.Event().wait())
+    pass_deadline(hall, number := set_up(hall))
+    asyncio.run(schedule.play_next_final(SimpleNamespace(hall=hall, jobs=endless)))
+    assert not free and stored(hall, number).status is CompetitionStatus.FAILED
+    assert "under 100 MB" in stored(hall, number).problem
 
 
 def test_a_finals_clock_runs_slowly_while_the_machine_is_busy(monkeypatch):

@@ -137,6 +137,8 @@ _COMPETITIONS = [
     # The owner is told that it has been done already.
     rule(f"POST {_CUP}/close", its_host(303, owner=400), competition="cup"),
     rule(f"POST {_CUP}/retry", its_host(303, owner=400), competition="failed"),
+    rule(f"POST {_CUP}/delete-games", its_host(400), competition="cup"),
+    rule(f"POST {_CUP}/delete-games", its_host(303), competition="finished"),
     rule(f"POST {_CUP}/cancel", its_host(303, owner=303), competition="cup"),
 ]
 _EVENTS = [

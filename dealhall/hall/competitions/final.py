@@ -1,7 +1,6 @@
 """Plays a competition's final. Each step can be killed and done again, and the last one counts it."""
 
 import asyncio
-import fcntl
 import os
 import secrets
 import shutil
@@ -44,8 +43,7 @@ def play_final(hall: Hall, number: int) -> None:
     with hall.reading() as db:
         folder = hall.folder / db.get_one(Competition, number).folder
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "final.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # The job of a hall that was killed may not have gone yet.
+    with files.locked(folder):
         with hall.reading() as db:
             competition = db.get_one(Competition, number)
             entrants = entrants_of(db, competition)

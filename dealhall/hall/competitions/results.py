@@ -1,8 +1,10 @@
 """A final's files, and what is made of them for its host and for the members."""
 
 import csv
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+import fcntl
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +15,7 @@ from dealhall.analysis.results import Results
 from dealhall.analysis.table_format import Row
 from dealhall.base.files import atomic_path, atomic_text
 from dealhall.hall.archives import write_zip
+from dealhall.hall.competitions.design import ENTRIES
 from dealhall.hall.competitions.entries import Entrant
 from dealhall.hall.competitions.setting_up import CASES
 from dealhall.runtime.confinement.hints import without_grants
@@ -21,6 +24,7 @@ from dealhall.runtime.confinement.hints import without_grants
 STUDY, RUN, BUNDLES, PROGRESS = "study.toml", "run", "bundles", "progress"
 REPORT, GRADE_SHEET, STUDY_ZIP = f"{RUN}/report.html", "grades.csv", "study.zip"
 
+_GAMES = BUNDLES, ENTRIES, RUN  # All that grows with a final.
 _SHOWN = ("agent", "status", "score", "ci_low", "ci_high", "rank", "rank_low", "rank_high", "group", "n")
 
 
@@ -28,6 +32,26 @@ class Progress(NamedTuple):
     episodes: int
     of: int
     workers: int  # -1 without a cluster.
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The job of a final that was cancelled, or of a hall that was killed, may not have gone yet."""
+    with (folder / "final.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def has_games(folder: Path) -> bool:
+    return any((folder / name).exists() for name in _GAMES)
+
+
+def delete_games(folder: Path) -> None:
+    """The grade sheet and the study stay."""
+    if has_games(folder):
+        with locked(folder):
+            for path in filter(Path.exists, (folder / name for name in _GAMES)):
+                shutil.rmtree(path)
 
 
 def write_progress(folder: Path, progress: Progress) -> None:

@@ -8,13 +8,14 @@ from dealhall.base.errors import UserError
 from dealhall.hall.competitions.entries import freeze_those_due
 from dealhall.hall.competitions.final import play_final
 from dealhall.hall.competitions.setting_up import discard_abandoned
-from dealhall.hall.home import Hall
+from dealhall.hall.home import RESERVE_BYTES, Hall
 from dealhall.hall.jobs import JobFailed
 from dealhall.hall.service import Service
 from dealhall.hall.tables import Competition, CompetitionStatus
 
 _LOOK_SECONDS = 0.5
 _MOST_DEATHS = 3
+_RESERVE_BYTES = RESERVE_BYTES // 2  # Less than the ladders leave, so that they cannot shut a final out.
 
 
 def keep_competitions(service: Service) -> None:
@@ -40,6 +41,7 @@ async def play_next_final(service: Service) -> None:
         while not (await asyncio.wait([job], timeout=2 * _LOOK_SECONDS))[0]:
             if await asyncio.to_thread(_was_cancelled, hall, number):
                 return
+            await asyncio.to_thread(_check_room, hall)
         job.result()
     except UserError as failure:
         await asyncio.to_thread(record_failure, hall, number, failure)
@@ -65,6 +67,15 @@ def begin_next_final(hall: Hall) -> int | None:
 def _was_cancelled(hall: Hall, number: int) -> bool:
     with hall.reading() as db:
         return db.scalar(select(Competition.status).filter_by(id=number)) is CompetitionStatus.CANCELLED
+
+
+def _check_room(hall: Hall) -> None:
+    """A final can go on later, and people who are at a live event cannot."""
+    if not hall.has_room(_RESERVE_BYTES):
+        raise UserError(
+            f"The hall's disk has under {_RESERVE_BYTES // 10**6} MB left, which is kept for live events. "
+            "Delete old events or the games of old finals, or ask the hall's owner to make room."
+        )
 
 
 def record_failure(hall: Hall, number: int, failure: UserError) -> None:

@@ -41,6 +41,10 @@ class Competition(Row):
     def is_open(self, at: float | None = None) -> bool:
         return self.status is CompetitionStatus.OPEN and (at or time.time()) <= self.deadline
 
+    def is_over(self) -> bool:
+        """Nothing of it will be played again."""
+        return self.status in (CompetitionStatus.FINISHED, CompetitionStatus.CANCELLED)
+
 
 class Entry(Row):
     """A member who had any bot in a competition when it was frozen."""

@@ -49,6 +49,7 @@ def show(visit: Visit, mistake: str = "") -> Response:
         entrants = entrants_of(db, competition)
         own = next((one for one in entrants if one.user.id == user.id), None)
         playing = competition.status is CompetitionStatus.PLAYING
+        folder = visit.hall.folder / competition.folder
         return visit.page(
             "competition",
             mistake=mistake,
@@ -69,7 +70,10 @@ def show(visit: Visit, mistake: str = "") -> Response:
             latest=own and own.bot.kind is BotKind.UPLOADED and latest_version(db, own.bot),
             closed=why_closed(db, user, ladder, new_bot=True),
             unchecked=unchecked(db, competition),
-            progress=playing and results.read_progress(visit.hall.folder / competition.folder),
+            progress=playing and results.read_progress(folder),
+            has_report=(folder / results.REPORT).exists(),
+            has_bundle=own and own.bundle and (folder / results.BUNDLES / own.bundle).exists(),
+            has_games=results.has_games(folder),
             practice=leaderboard(db, ladder.id),
             deadlines=deadlines,
         )
@@ -114,6 +118,17 @@ def cancel(visit: Visit) -> Response:
 @routes.post("/competitions/{competition:int}/retry", Access.HOSTS)
 def try_again(visit: Visit) -> Response:
     return _change(visit, lambda _, competition: control.try_again(competition))
+
+
+@routes.post("/competitions/{competition:int}/delete-games", Access.HOSTS)
+def delete_games(visit: Visit) -> Response:
+    with visit.hall.reading() as db:
+        if not control.hosts(visit.user, competition := _competition(db, visit)):
+            raise NotFound
+    if not competition.is_over():
+        return show(visit, "The games of a final stay until it is finished or cancelled.")
+    results.delete_games(visit.hall.folder / competition.folder)
+    return go_to(f"/competitions/{competition.id}")
 
 
 def _result(visit: Visit, competition: Competition, name: str) -> Path:

@@ -135,6 +135,13 @@ def test_a_final_outlasts_a_failure_and_a_kill_and_gives_each_only_their_own(sit
     assert site.cy.get(f"{here}/bundle.zip").status_code == 404
     assert "its results stand" in site.host.post(f"{here}/cancel").text
 
+    assert "/delete-games" in site.host.get(here).text
+    page = site.host.post(f"{here}/delete-games", follow_redirects=True).text
+    assert "Final standings" in page and "/report" not in page and "/delete-games" not in page
+    assert [site.host.get(f"{here}/{name}").status_code for name in FILES[:3]] == [404, 200, 200]
+    assert "has deleted" in site.ann.get(here).text and "bundle.zip" not in site.ann.get(here).text
+    assert [one.name for one in folder.iterdir() if one.is_dir()] == ["cases"]
+
 
 def test_standings_on_a_few_cases_say_why_their_intervals_are_wide(site):
     row = {"agent": "ant", "account": "Ann", "bot": 1, "score": 0.5, "ci_low": 0.1, "ci_high": 0.9}
