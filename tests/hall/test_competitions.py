@@ -16,6 +16,7 @@ import pytest
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
 from dealhall.hall.bots import add_bot
+from dealhall.hall.bots.own_bots import version_in_use
 from dealhall.hall.competitions import control, schedule
 from dealhall.hall.competitions.deadlines import in_words, read_deadline
 from dealhall.hall.competitions.design import Part, Plan, study_tables, with_enough_blocks
@@ -142,6 +143,16 @@ def test_a_member_has_one_entry_until_the_deadline_by_when_it_arrived(hall):
         assert not why_closed(db, ann, ladder, new_bot=False, arrived=competition.deadline - 1)
         with pytest.raises(UserError, match="no longer open"):
             control.move_deadline(competition, time.time() + 60, "UTC")
+
+
+@pytest.mark.process
+def test_an_entry_keeps_its_files_until_its_competition_is_over(hall):
+    version = enter(hall, number := set_up(hall), "Ann", "ant")
+    with hall.writing() as db:
+        for status in CompetitionStatus:
+            db.get_one(Competition, number).status = status
+            in_use = version_in_use(db, db.get_one(Bot, version.bot_id))
+            assert in_use == (None if status in ("finished", "cancelled") else version.id)
 
 
 @pytest.mark.process

@@ -126,15 +126,26 @@ def test_the_sweep_takes_only_what_a_kill_left_or_an_author_deleted(ann):
     (ann.hall.folder / "uploads/of-another-database").mkdir()
     with ann.hall.writing() as db:
         bot, kept = db.get(Bot, bot.id), db.get(Version, second)
-        own_bots.delete_files(ann.hall, bot, db.get(Version, first))
+        own_bots.delete_files(ann.hall, db, bot, db.get(Version, first))
         with pytest.raises(UserError, match="in use"):
-            own_bots.delete_files(ann.hall, bot, kept)
+            own_bots.delete_files(ann.hall, db, bot, kept)
         assert own_bots.stored_bytes(db, ann.user) == kept.bytes
     uploads.release(ann.hall, kept.upload)  # As after a kill just past the commit.
     uploads.sweep(ann.hall, time.time() - 60)
     assert len(ann.stored()) == 7
     uploads.sweep(ann.hall, time.time() + 60)
     assert ann.stored() == [kept.upload.removeprefix("uploads/"), "of-another-database"]
+
+
+def test_a_retired_bot_can_give_back_its_room_and_then_returns_with_no_version(ann):
+    bot, version = ann.upload()
+    record(ann.hall, version, Verdict(True))
+    with ann.hall.writing() as db:
+        own_bots.set_retired(db, ann.user, bot := db.get(Bot, bot.id), True)
+        own_bots.delete_files(ann.hall, db, bot, db.get(Version, version))
+        assert (own_bots.stored_bytes(db, ann.user), bot.version_id) == (0, version)
+        own_bots.set_retired(db, ann.user, bot, False)
+    assert ann.current(bot) is None
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from dealhall.base.errors import UserError
 from dealhall.hall.bots import add_bot, add_version, free_name, new_token, uploads
 from dealhall.hall.home import Hall
-from dealhall.hall.ladders.access import why_closed
+from dealhall.hall.ladders.access import is_over, why_closed
 from dealhall.hall.tables import Bot, BotKind, Ladder, User, Version, VersionStatus
 from dealhall.market.game import rules_half
 from dealhall.study.authoring import authoring_of
@@ -85,9 +85,14 @@ def go_back(db: Session, user: User, bot: Bot, version: Version) -> None:
     bot.version_id = version.id
 
 
-def delete_files(hall: Hall, bot: Bot, version: Version) -> None:
+def version_in_use(db: Session, bot: Bot) -> int | None:
+    """Its current one, while that may yet play."""
+    return None if bot.retired or is_over(db, db.get_one(Ladder, bot.ladder_id)) else bot.version_id
+
+
+def delete_files(hall: Hall, db: Session, bot: Bot, version: Version) -> None:
     """It changes nothing that plays, so a closed ladder allows it."""
-    if version.id == bot.version_id or version.status is VersionStatus.CHECKING:
+    if version.id == version_in_use(db, bot) or version.status is VersionStatus.CHECKING:
         raise UserError(f"Version {version.number} is in use, so its files must stay.")
     if version.upload:
         uploads.release(hall, version.upload)
@@ -98,6 +103,8 @@ def set_retired(db: Session, user: User, bot: Bot, retired: bool) -> None:
     if bot.retired != retired:
         _check_open(db, user, bot.ladder_id, bot.kind, new_bot=not retired)
         bot.retired = retired
+        if bot.kind is BotKind.UPLOADED and bot.version_id and not db.get_one(Version, bot.version_id).upload:
+            bot.version_id = None  # Its files were deleted while it was retired.
 
 
 def stored_bytes(db: Session, user: User) -> int:
@@ -152,5 +159,6 @@ def _check_upload(db: Session, user: User, ladder: int, sent: Sent, size: int, *
     _check_versions(db, user, ladder)
     if stored_bytes(db, user) + size > STORED_BYTES:
         raise UserError(
-            f"Your uploads may take {STORED_BYTES // 2**20} MiB together. Delete some old versions first."
+            f"Your uploads may take {STORED_BYTES // 2**20} MiB together. Delete some old versions first, or "
+            "those of bots that are retired or whose competition is over."
         )

@@ -74,6 +74,8 @@ def _entrant(db: Session, user: User, bot: Bot, version: Version | None) -> Entr
     elif (last := latest_version(db, bot)) and last.status is VersionStatus.FAILED:
         first_line = last.problem.strip().partition("\n")[0]  # The others may quote code.
         reason = f"No version passed its check. Version {last.number}: {first_line}"
+    elif last and last.status is VersionStatus.READY:
+        reason = "The files of its current version were deleted."
     else:
         reason = "No version has passed its check yet."
     return Entrant(user, bot, None, reason)

@@ -45,6 +45,12 @@ def why_closed(
     return None
 
 
+def is_over(db: Session, ladder: Ladder) -> bool:
+    """None of its bots will play again."""
+    competition = _competition_of(db, ladder)
+    return bool(competition and competition.is_over())
+
+
 def title_of(db: Session, ladder: Ladder) -> str:
     competition = _competition_of(db, ladder)
     return competition.title if competition else ladder.game

@@ -138,7 +138,7 @@ def go_back(visit: Visit) -> None:
 def delete_files(visit: Visit) -> None:
     with visit.hall.writing() as db:
         bot = _own(visit, db, BotKind.UPLOADED)
-        own_bots.delete_files(visit.hall, bot, _version(visit, db, bot))
+        own_bots.delete_files(visit.hall, db, bot, _version(visit, db, bot))
 
 
 @_changes("token")
@@ -178,6 +178,7 @@ def _manage(visit: Visit, bot_id: int, *, token: str = "", mistake: str = "") ->
         facts = {
             **_about(db, ladder),
             "closed": own_bots.why_not(db, visit.member, ladder, bot.kind, new_bot=False),
+            "in_use": own_bots.version_in_use(db, bot),
             "playing": db.get(Version, playing),
             "versions": db.execute(own.limit(_MOST_SHOWN)).all(),
             "errors": reports.recent_errors(hall, db, playing),
