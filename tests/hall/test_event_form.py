@@ -72,7 +72,7 @@ def test_sides_may_have_rates_of_their_own_and_pay_can_be_taken_back(tmp_path):
 def test_a_rate_that_would_pay_nobody_is_refused(tmp_path):
     paid = {"pay_currency": "GBP", "pay_rate": "0.01", "rate_1": "0.02"}
     with pytest.raises(UserError, match="Rate: It would pay nobody"):  # Saving gave each side its own.
-        saved(tmp_path, "bargain", paid, {"pay_rate": "0.05"})
+        saved(tmp_path, "bargain", paid, {"pay_rate": "0.02"})
     study, _ = saved(tmp_path, "bargain", paid, {"pay_rate": "0.05", "rate_0": ""})
     assert study.people.pay.rate == {"Candidate": 0.05, "Recruiter": 0.02}
     with pytest.raises(UserError, match="Rate for Recruiter: No seat"):

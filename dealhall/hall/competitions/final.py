@@ -98,7 +98,7 @@ def _unfit(hall: Hall, plan: Plan, folder: Path) -> dict[str, str]:
 
 
 def _hiding(hall: Hall, loaded: LoadedStudy) -> LoadedStudy:
-    """A sandbox covers only the study's own folder, and the hall may lie where agents can read, as in /usr."""
+    """A sandbox covers only the study's folder, and the hall may lie where agents read, as in /usr."""
     return replace(loaded, secrets=(*loaded.secrets, hall.folder))
 
 

@@ -133,10 +133,11 @@ def _check_rates_are_used(sides: Sequence[Side], typed: Mapping[str, str], befor
     rates = {f"rate_{index}": side for index, side in enumerate(sides)}
     for side in (side for name, side in rates.items() if name in changed and not side.people):
         raise UserError(f"Rate for {side.name}: No seat of that side is for people. Leave it blank.")
-    own = [_number(typed[name]) for name, side in rates.items() if side.people]
-    if "pay_rate" in changed and "" not in own and _number(typed["pay_rate"]) not in own:
+    own = {name: _number(typed[name]) for name, side in rates.items() if side.people}
+    as_before = {rate for name, rate in own.items() if name not in changed}
+    if "pay_rate" in changed and "" not in as_before and as_before - {_number(typed["pay_rate"])}:
         raise UserError(
-            "Rate: It would pay nobody, since each side has a rate of its own. Clear those, or change them."
+            "Rate: It would pay nobody, since each side has a rate of its own. Clear either it or those."
         )
 
 
