@@ -21,6 +21,7 @@ from dealhall.hall.competitions import control, schedule
 from dealhall.hall.competitions.deadlines import in_words, read_deadline
 from dealhall.hall.competitions.design import Part, Plan, study_tables, with_enough_blocks
 from dealhall.hall.competitions.final import PatientTime, play_final
+from dealhall.hall.competitions.results import standings
 from dealhall.hall.competitions.schedule import begin_next_final, record_failure
 from dealhall.hall.competitions.setting_up import discard_abandoned
 from dealhall.hall.home import Settings, claim
@@ -230,6 +231,12 @@ def test_a_final_stops_before_it_fills_the_disk_but_later_than_the_ladders(hall,
     asyncio.run(schedule.play_next_final(SimpleNamespace(hall=hall, jobs=endless)))
     assert not free and stored(hall, number).status is CompetitionStatus.FAILED
     assert "under 100 MB" in stored(hall, number).problem
+
+
+def test_the_standings_leave_out_house_bots_that_were_only_opponents():
+    rows = [{"agent": "random", "group": 1}, {"agent": "greedy (away 1)", "group": 2}]
+    rows += [{"agent": "ant", "group": 2, "bot": 7}, {"agent": "left out", "bot": 8}]
+    assert [row["agent"] for row in standings(rows)] == ["random", "ant", "left out"]
 
 
 def test_a_finals_clock_runs_slowly_while_the_machine_is_busy(monkeypatch):

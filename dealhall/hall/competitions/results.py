@@ -81,8 +81,9 @@ def grades(results: Results | None, entrants: Sequence[Entrant], unplayed: Mappi
 
 
 def standings(rows: Sequence[Row]) -> list[dict[str, Any]]:
-    """What every member may see of the grades."""
-    return [{key: row.get(key) for key in ("account", "bot", *_SHOWN)} for row in rows]
+    """What every member may see of the grades. House bots that share no role with entrants are no rivals."""
+    rivals = (row for row in rows if "bot" in row or row["group"] in (1, None))
+    return [{key: row.get(key) for key in ("account", "bot", *_SHOWN)} for row in rivals]
 
 
 def write_grade_sheet(folder: Path, rows: Sequence[Row], results: Results | None) -> None:
