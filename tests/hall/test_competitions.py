@@ -1,5 +1,6 @@
 """Competitions, against a hall that is not running."""
 
+import asyncio
 import csv
 import os
 import shutil
@@ -8,16 +9,19 @@ import zipfile
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from dealhall.base.errors import UserError
 from dealhall.base.sources import ArgumentSource
 from dealhall.hall.bots import add_bot
-from dealhall.hall.competitions import control
+from dealhall.hall.bots.own_bots import version_in_use
+from dealhall.hall.competitions import control, schedule
 from dealhall.hall.competitions.deadlines import in_words, read_deadline
 from dealhall.hall.competitions.design import Part, Plan, study_tables, with_enough_blocks
 from dealhall.hall.competitions.final import PatientTime, play_final
+from dealhall.hall.competitions.results import standings
 from dealhall.hall.competitions.schedule import begin_next_final, record_failure
 from dealhall.hall.competitions.setting_up import discard_abandoned
 from dealhall.hall.home import Settings, claim
@@ -28,7 +32,9 @@ from dealhall.hall.tables import Bot, BotKind, Competition, CompetitionStatus, L
 from dealhall.protocol.games import public_half
 from dealhall.protocol.registry import manifests
 from dealhall.runtime.cluster import coordinator
+from dealhall.runtime.confinement.sandbox import obstacle
 from dealhall.runtime.mosquitto import free_port
+from dealhall.study.agent_files import installations
 from dealhall.study.agents import own_agents
 from dealhall.study.field_design import check_design
 from dealhall.study.lineups import plans
@@ -141,6 +147,16 @@ def test_a_member_has_one_entry_until_the_deadline_by_when_it_arrived(hall):
 
 
 @pytest.mark.process
+def test_an_entry_keeps_its_files_until_its_competition_is_over(hall):
+    version = enter(hall, number := set_up(hall), "Ann", "ant")
+    with hall.writing() as db:
+        for status in CompetitionStatus:
+            db.get_one(Competition, number).status = status
+            in_use = version_in_use(db, db.get_one(Bot, version.bot_id))
+            assert in_use == (None if status in ("finished", "cancelled") else version.id)
+
+
+@pytest.mark.process
 def test_freezing_waits_for_checks_and_nobody_is_missing_from_the_grades(database, tmp_path):
     with claim(Settings(data=tmp_path / "hall", database=database)) as hall:
         number = set_up(hall)
@@ -187,6 +203,40 @@ def test_finals_take_turns_and_one_that_keeps_dying_gives_way(hall):
     play_final(hall, second)
     assert stored(hall, second).status is CompetitionStatus.CANCELLED
     assert begin_next_final(hall) == first
+
+
+@pytest.mark.process
+def test_an_entry_cannot_see_a_hall_that_lies_among_the_systems_files(hall, tmp_path, monkeypatch):
+    if why := obstacle():
+        pytest.skip(why)
+    (public := tmp_path / "public").touch()
+    shown = [*installations.system_paths(), tmp_path]
+    monkeypatch.setattr(installations, "system_paths", lambda: shown)
+    places = [str(public), str(hall.folder / "hall.db"), str(hall.folder / "uploads")]
+    looks = f"import os\nassert [os.path.exists(one) for one in {places}] == [True, False, False]\n"
+    number = set_up(hall, house=["bargain.boulware"])
+    enter(hall, number, "Ann", "ant", looks + "from dealhall import Agent\nclass Negotiator(Agent): ...")
+    pass_deadline(hall, number)
+    play_final(hall, begin_next_final(hall))
+    assert (grade_sheet(hall, number)["Ann"]["n"], grade_sheet(hall, number)["Ann"]["crashes"]) == ("4", "0")
+
+
+@pytest.mark.process
+def test_a_final_stops_before_it_fills_the_disk_but_later_than_the_ladders(hall, monkeypatch):
+    free = [150e6, 99e6]
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free.pop(0)))
+    monkeypatch.setattr(schedule, "_LOOK_SECONDS", 0)
+    endless = SimpleNamespace(run=lambda *_: asyncio.Event().wait())
+    pass_deadline(hall, number := set_up(hall))
+    asyncio.run(schedule.play_next_final(SimpleNamespace(hall=hall, jobs=endless)))
+    assert not free and stored(hall, number).status is CompetitionStatus.FAILED
+    assert "under 100 MB" in stored(hall, number).problem
+
+
+def test_the_standings_leave_out_house_bots_that_were_only_opponents():
+    rows = [{"agent": "random", "group": 1}, {"agent": "greedy (away 1)", "group": 2}]
+    rows += [{"agent": "ant", "group": 2, "bot": 7}, {"agent": "left out", "bot": 8}]
+    assert [row["agent"] for row in standings(rows)] == ["random", "ant", "left out"]
 
 
 def test_a_finals_clock_runs_slowly_while_the_machine_is_busy(monkeypatch):
