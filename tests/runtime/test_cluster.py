@@ -11,7 +11,7 @@ import pytest
 
 from dealhall.journal.entries import Kind
 from dealhall.journal.store import Journal
-from dealhall.runtime.cluster.bundle import pack, unpack
+from dealhall.runtime.cluster.bundle import for_workers, pack, unpack
 from dealhall.runtime.mosquitto import free_port
 from dealhall.study.loading import load_study
 from tests.support.commands import dealhall, marked, processes_marked, rows, start, until
@@ -55,6 +55,12 @@ def test_only_an_agents_code_is_sent_and_it_stays_inside_the_workers_folder(tmp_
     assert list(bundle) == ["../code/heir.py", "../code/manners/__init__.py", "../code/manners/greed.py"]
     folder = unpack(bundle, tmp_path / "worker")
     assert (folder / "../code/heir.py").resolve().is_relative_to(tmp_path / "worker")
+
+
+def test_a_worker_is_told_to_hide_the_study_and_the_run(tmp_path):
+    study = study_in(tmp_path, 1, 1)
+    hidden = for_workers(load_study(study), tmp_path / "run").secrets
+    assert set(hidden) == {study, study.parent, tmp_path / "run"}
 
 
 def test_what_a_cluster_cannot_do_is_refused_before_anything_is_written(tmp_path):

@@ -11,6 +11,12 @@ MOST_BYTES = 2**28
 Bundle = dict[str, bytes]  # By path from the study's folder, which may climb out of it.
 
 
+def for_workers(loaded: LoadedStudy, run: Path) -> LoadedStudy:
+    """Each fills in its own folder. One that shares this machine's disks must hide what is hidden here."""
+    secrets = (*loaded.secrets, loaded.folder, run.resolve())
+    return LoadedStudy(loaded.study, "", "", Path(), secrets=secrets)
+
+
 def pack(loaded: LoadedStudy) -> Bundle:
     """Each agent's own files, and its weights. Nothing else is sent: it may be secret.
 

@@ -17,7 +17,7 @@ from dealhall.base.errors import Halted, UserError
 from dealhall.base.version import VERSION
 from dealhall.journal.store import Journal, Stored, Writer
 from dealhall.runtime.cluster.batches import Batch, Batches
-from dealhall.runtime.cluster.bundle import Bundle, pack, unpack
+from dealhall.runtime.cluster.bundle import Bundle, for_workers, pack, unpack
 from dealhall.runtime.cluster.hub_process import Report, Setup, hub_process
 from dealhall.runtime.host_options import HostOptions
 from dealhall.runtime.listen_config import LOOPBACK
@@ -63,8 +63,7 @@ class ClusterRun(Run):
         called_off, slots = Event(f"dealhall-{secrets.token_hex(8)}", client), max(1, self._workers())
         batches, out = Batches(self.study, journal, writer), list[Any]()
         size = min(_EPISODES_A_BATCH, (self.study.episodes - batches.played) / (slots * _BATCHES_A_WORKER))
-        # Each worker fills in its own folders.
-        loaded, version = LoadedStudy(self.study, "", "", Path()), journal.header.versions.dealhall
+        loaded, version = for_workers(self.loaded, self.folder), journal.header.versions.dealhall
         setup = Setup(journal.header, loaded, self.options, expelled(journal), Path())
         try:
             while True:
