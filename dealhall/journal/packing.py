@@ -10,7 +10,7 @@ from typing import Any
 from dealhall.protocol.codec import MSGPACK
 from dealhall.protocol.counting import msgpack_exceeds
 
-try:  # It packs five times as fast, in the same format. It is installed wherever it needs no compiler.
+try:  # It takes a third less time, and is installed wherever it needs no compiler.
     from zlib_ng import zlib_ng as zlib
 except ImportError:
     import zlib  # type: ignore[no-redef, unused-ignore]
@@ -59,7 +59,7 @@ def pack(body: Any) -> bytes:
     plain = MSGPACK.encode(body)
     if len(plain) <= _SMALL:
         return _WHOLE[len(plain)] + plain + zlib.adler32(plain).to_bytes(4)
-    stored = zlib.compress(plain, 1)
+    stored = zlib.compress(plain, 2)  # The first level of zlib-ng is a tenth larger.
     if len(plain) <= FREE_VALUES or _fits(plain, stored) or _fits(plain, stored := zlib.compress(plain, 0)):
         return stored
     raise Oversized(f"a journal entry may hold {MOST_BYTES // 2**20} MiB and {MOST_VALUES:,} values at most")
