@@ -14,6 +14,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from dealhall.base.collector import rare_collections
 from dealhall.runtime.cluster.cores import SpreadRun
 from dealhall.runtime.cluster.sizing import hubs_for
 from dealhall.study.loading import load_study
@@ -48,6 +49,7 @@ def of_children() -> float:
 
 def cost(game: str, blocks: int, hubs: int) -> Cost:
     with (
+        rare_collections(),
         tempfile.TemporaryDirectory() as scratch,
         SpreadRun(load_study(study(game, blocks)), Path(scratch), hubs=hubs) as run,
     ):

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from dealhall.base import log
+from dealhall.base.collector import rare_collections
 from dealhall.base.errors import UserError
 from dealhall.base.version import VERSION
 from dealhall.cli import (
@@ -36,8 +37,6 @@ from dealhall.cli import (
     view,
     withdraw,
 )
-
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Events are short-lived, and hold no cycles.
 
 app = typer.Typer(
     add_completion=False,
@@ -95,10 +94,10 @@ def main(arguments: list[str] | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure"):  # An agent's words may be more than this terminal can show.
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.formatwarning = lambda message, *_, **__: f"dealhall: {message}\n"
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # A last search for cycles would only delay the exit.
     try:
-        app(arguments, prog_name="dealhall")
+        with rare_collections():
+            app(arguments, prog_name="dealhall")
     except UserError as mistake:
         print(f"dealhall: {mistake}", file=sys.stderr)
         sys.exit(2)

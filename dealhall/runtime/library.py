@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.analysis.frames import RunData
+from dealhall.base.collector import rare_collections
 from dealhall.base.errors import Stopped
 from dealhall.runtime.cluster.cores import SpreadRun
 from dealhall.runtime.host_options import HostOptions
@@ -40,6 +41,6 @@ def run_study(
 
 
 def _complete(run: Run) -> None:
-    with run:
+    with rare_collections(), run:
         asyncio.run(run.play())
         run.write_results()

@@ -14,6 +14,7 @@ import tomlkit
 
 from dealhall.analysis.bundles.writing import write_bundles
 from dealhall.analysis.results import Results
+from dealhall.base.collector import rare_collections
 from dealhall.base.errors import UserError
 from dealhall.base.files import atomic_text
 from dealhall.base.sources import ArgumentSource
@@ -69,7 +70,7 @@ def _play(hall: Hall, competition: Competition, entrants: list[Entrant], folder:
         loaded = load_study(folder / files.STUDY, unfit=unfit)
         check_design(loaded.study)
         _flush(folder)
-    with _run_of(hall, _hiding(hall, loaded), folder / files.RUN) as run:
+    with rare_collections(), _run_of(hall, _hiding(hall, loaded), folder / files.RUN) as run:
         asyncio.run(run.play(_Watcher(folder, loaded.study.episodes)))
         files.write_progress(folder, files.Progress(loaded.study.episodes, loaded.study.episodes, -1))
         files.write_study_zip(folder)

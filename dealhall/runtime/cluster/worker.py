@@ -4,7 +4,6 @@ It has a journal of its own, from which it retells blocks to its agents, and rep
 """
 
 import asyncio
-import gc
 import os
 import pickle
 import socket
@@ -20,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from dealhall.base import log
+from dealhall.base.collector import rare_collections
 from dealhall.base.errors import Halted, Stopped, UserError
 from dealhall.base.version import VERSION
 from dealhall.broker.hub import Hub
@@ -35,7 +35,6 @@ from dealhall.runtime.workload import Workload, resume_state
 from dealhall.study.agent_files.packages import digest
 
 _REPORT_SECONDS = 0.1  # About the most play that a kill loses.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Events are short-lived, and hold no cycles.
 
 
 class _WorkerRun(Run):
@@ -138,14 +137,13 @@ def _main(channel: socket.socket) -> None:
         return
     if setup.log_level:
         log.enable(setup.log_level)
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     with tempfile.TemporaryDirectory(
         prefix="dealhall-", dir=setup.scratch, ignore_cleanup_errors=True
     ) as own:
         run, halted = _WorkerRun(setup, Path(own, "run"), channel), None
         threading.Thread(target=_listen, args=(messages, run), daemon=True).start()
         try:
-            with run:
+            with rare_collections(), run:
                 asyncio.run(run.play())
         except (Halted, Stopped, UserError, CannotWrite, OSError) as stop:
             halted = str(stop) or repr(stop)

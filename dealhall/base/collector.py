@@ -1,0 +1,24 @@
+"""Makes Python's searches for cycles rare while a run is played or read, since they would find little."""
+
+import gc
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Events are short-lived, and hold no cycles.
+
+_lock = threading.Lock()
+_earlier: list[int] = []  # A threshold for each caller, of which the first is the process's own.
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """The process has its own setting back once the last thread has left."""
+    with _lock:
+        _earlier.append(gc.get_threshold()[0])
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        with _lock:
+            gc.set_threshold(_earlier.pop())
