@@ -1,4 +1,4 @@
-"""Makes Python's searches for cycles rare while a run is played or read, since they would find little."""
+"""How often Python searches for cycles: seldom in a run, which makes few, and more often in a service."""
 
 import gc
 import threading
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # Events are short-lived, and hold no cycles.
+_IN_A_SERVICE = 20_000  # Its requests do, and would pile up for many minutes.
 
 _lock = threading.Lock()
 _earlier: list[int] = []  # A threshold for each caller, of which the first is the process's own.
@@ -22,3 +23,9 @@ def rare_collections() -> Iterator[None]:
     finally:
         with _lock:
             gc.set_threshold(_earlier.pop())
+
+
+def settle_as_service() -> None:
+    """For a process that has loaded all that it needs, and now runs for good."""
+    gc.freeze()
+    gc.set_threshold(_IN_A_SERVICE)

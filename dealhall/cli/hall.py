@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dealhall.base import log
+from dealhall.base.collector import settle_as_service
 from dealhall.base.errors import UserError
 from dealhall.cli.options import Host, NoEncryption, PublicHost, TlsCert, TlsKey
 
@@ -185,6 +186,7 @@ async def _keep_open(hall: "Hall", listen: "ListenConfig") -> None:
             print(f"The owner signs in at {base}/sign-in")
             print("For a forgotten password, use `dealhall hall link`.", end=" ")
         print("Ctrl-C stops the hall, and nothing is lost.", flush=True)
+        settle_as_service()
         await hold_database(hall, stop)
 
 

@@ -2,11 +2,11 @@
 
 import asyncio
 import fcntl
-import gc
 import os
 import sys
 from pathlib import Path
 
+from dealhall.base.collector import settle_as_service
 from dealhall.broker.transports.listener import make_room_for_files
 from dealhall.hall.home import Hall
 
@@ -22,6 +22,5 @@ if __name__ == "__main__":
     make_room_for_files()
     with (hall.folder / "ladders.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # That of a hall which was just killed may have a moment left.
-        gc.freeze()
-        gc.set_threshold(20_000)
+        settle_as_service()
         asyncio.run(Scheduler(hall).run(Path(sys.argv[1])))
