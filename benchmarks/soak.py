@@ -25,6 +25,7 @@ from dealhall.runtime.processes import LOG_BYTES
 
 TRANSPORTS = ("zmq", "ws", "mqtt")
 AGENTS = {"freight": ("rv", "is", "opt2"), "bargain": ("boulware", "linear", "conceder")}
+BLOCKS = {"freight": 300, "bargain": 40}  # Every event is logged, and more would fill the agents' logs.
 CONDITION = (
     "conditions = [{{ blocks = {blocks}, episodes = 4, self_play = true }}]"  # As built-in agents play.
 )
@@ -117,7 +118,7 @@ def soak_study(game: str, blocks: int, period: float) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--part", action="append", choices=[*AGENTS, "hall"], help="by default, all three")
-    parser.add_argument("--blocks", type=int, default=300, help="of each study")
+    parser.add_argument("--blocks", type=int, help=f"of each study, in place of {BLOCKS}")
     parser.add_argument("--period", type=float, default=12, help="seconds between kills of the hub or broker")
     parser.add_argument("--rounds", type=int, default=20, help="of every kind of fault in the hall")
     arguments, well = parser.parse_args(), True
@@ -128,7 +129,7 @@ def main() -> None:
 
             soak_hall(arguments.rounds)
         else:
-            well &= soak_study(part, arguments.blocks, arguments.period)
+            well &= soak_study(part, arguments.blocks or BLOCKS[part], arguments.period)
     sys.exit(not well)
 
 
