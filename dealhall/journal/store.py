@@ -165,9 +165,8 @@ class Journal:
                 kind, (body, size) = _KINDS.get(name) or Kind(name), unpack(stored)
                 if kind in SHARED_KINDS and self._sharing.kinds:
                     self._sharing.restore(kind, body)
-                yield tuple.__new__(
-                    Entry, (kind, episode, body, ms / 1000, size)
-                )  # Twice as fast as Entry().
+                # Twice as fast as Entry().
+                yield tuple.__new__(Entry, (kind, episode, body, ms / 1000, size))
 
     def hold_still(self) -> None:
         """From here on, read the journal as it is now, whatever a running hub adds."""
