@@ -20,6 +20,7 @@ from dealhall.analysis.report.agents import own_page, shareable_page
 from dealhall.games.freight.agents.rv import RV
 from dealhall.journal.plan import AgentId
 from dealhall.journal.transcript import read_transcript
+from tests.support.browsers import resize
 from tests.support.charts import assert_readable
 from tests.support.commands import dealhall
 from tests.support.contracts import case
@@ -283,7 +284,7 @@ def test_the_page_is_readable_and_shows_an_error_as_text(tmp_path, browsers):
     assert "<b>planted</b>" in page.locator("li").first.inner_text()
     assert "#episode=" in page.get_by_role("link").last.get_attribute("href")
     assert_readable(page)
-    page.set_viewport_size({"width": 1280, "height": 900})
+    resize(page, 1280, 900)
     lines = """cells => cells.map(cell => {
         cell.textContent = "Negotiator";
         const range = document.createRange();

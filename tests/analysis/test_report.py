@@ -12,7 +12,7 @@ from dealhall.analysis.files import write_results
 from dealhall.analysis.latex import escape
 from dealhall.analysis.results import Results
 from dealhall.journal.store import Journal
-from tests.support.browsers import barriers
+from tests.support.browsers import barriers, resize
 from tests.support.charts import assert_readable, label_faults
 from tests.support.commands import dealhall, rows
 from tests.support.rooms import open_room
@@ -82,7 +82,7 @@ def test_names_stay_text_in_the_page_and_in_what_it_saves_and_trouble_is_flagged
     assert "raiser" in page.locator("#conduct").inner_text()
     assert page.locator(".warning").is_visible()
     assert label_faults(page) == barriers(page) == []
-    page.set_viewport_size({"width": 1280, "height": 900})
+    resize(page, 1280, 900)
     boards = page.locator("#leaderboards .card")
     assert boards.evaluate_all("all => all.every(card => card.scrollWidth <= card.clientWidth)")
 

@@ -162,6 +162,13 @@ def in_firefox(page):
     return page.context.browser.browser_type.name == "firefox"
 
 
+def resize(page, width, height):
+    """Playwright's own can return before the page has heard of it, which is at the start of a frame."""
+    page.set_viewport_size({"width": width, "height": height})
+    page.wait_for_function("([w, h]) => innerWidth === w && innerHeight === h", arg=[width, height])
+    page.evaluate("new Promise((done) => requestAnimationFrame(done))")
+
+
 def tap(target):
     """Playwright's own does nothing in Firefox, and says nothing."""
     return target.click() if in_firefox(target.page) else target.tap()

@@ -1,6 +1,6 @@
 """Finds the labels of a report's charts that a reader could not read."""
 
-from tests.support.browsers import barriers
+from tests.support.browsers import barriers, resize
 
 _LABEL_FAULTS = """async () => {
   for (const _ of ["to draw", "to mark what scrolls"]) await new Promise(requestAnimationFrame);
@@ -43,7 +43,6 @@ def label_faults(page):
 def assert_readable(page):
     """On two phones and a desktop. Axe is slow, and sees no difference between the phones."""
     for width in (375, 390, 1280):
-        page.set_viewport_size({"width": width, "height": 667})
-        page.wait_for_function("width => innerWidth === width", arg=width)
+        resize(page, width, 667)
         assert (width, label_faults(page)) == (width, [])
         assert (width, barriers(page) if width != 390 else []) == (width, [])

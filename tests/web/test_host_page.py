@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsers import barriers, double_click
+from tests.support.browsers import barriers, double_click, resize
 from tests.support.commands import until
 from tests.support.events import Event, EventInThread
 from tests.support.studies import write_study
@@ -49,9 +49,9 @@ def test_news_disturbs_neither_typing_nor_a_click(browsers, event):
     expect(page.get_by_text("Stand-ins take 1 empty seat. 1 person still reading the rules")).to_be_visible()
     assert barriers(page) == []
     size = page.viewport_size
-    page.set_viewport_size(size | {"width": 1000})
+    resize(page, 1000, size["height"])
     assert page.locator("#people tbody th").first.bounding_box()["width"] > 100
-    page.set_viewport_size(size)
+    resize(page, **size)
     page.keyboard.type("come</b>\n")
     until(lambda: ada.me()["announcement"] == "<b>Welcome</b>")
     expect(page.locator("#announced")).to_contain_text("<b>Welcome</b>")

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browsers import barriers
+from tests.support.browsers import barriers, resize
 from tests.support.commands import until
 from tests.support.events import EventInThread
 from tests.support.studies import write_study
@@ -23,12 +23,17 @@ CUT_OFF = """[...document.querySelectorAll('header *, main *')].filter((part) =>
 CLIPPED = """[...document.querySelectorAll('#final *, #side *, .terms, .round')].filter((part) =>
     part.clientWidth && (part.scrollWidth > part.clientWidth + 1 || part.scrollHeight > part.clientHeight + 2)
 ).map((part) => part.outerHTML)"""
+# Now and then, Firefox gives a media query's old answer during a resize.
+LAGGING_QUERIES = """{
+    const ask = matchMedia;
+    window.matchMedia = (query) => ({ matches: ask(query).matches });
+}"""
 
 
 def assert_presentable(page):
     for scheme, width, height in (("dark", 375, 667), ("light", 1280, 800)):
         page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": height})
+        resize(page, width, height)
         assert barriers(page) == []
         assert page.evaluate(CLIPPED) == []
     assert page.evaluate(CUT_OFF) == []
@@ -120,6 +125,13 @@ def test_many_markets_of_one_table_are_shown_a_page_at_a_time(browsers, tmp_path
             outcomes.update(page.locator(".outcome").all_inner_texts())
             page.get_by_role("button", name="Next page").press("Enter")
         assert (len(names), len(outcomes)) == (10, 5)
+
+        resize(page, 375, 667)
+        page.add_init_script(LAGGING_QUERIES)
+        page.reload()
+        expect(page.locator("#rest li")).to_have_count(7)
+    resize(page, 1280, 800)  # The server is gone, so no poll draws the page again.
+    assert page.evaluate(CLIPPED) == []
 
 
 @pytest.mark.process

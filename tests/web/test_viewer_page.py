@@ -10,7 +10,7 @@ from dealhall.journal.entries import Entry, Kind
 from dealhall.journal.store import Journal
 from tests.analysis.test_dialogues import HAGGLES, imported
 from tests.support.bargains import played
-from tests.support.browsers import PHONE, barriers, tap
+from tests.support.browsers import PHONE, barriers, resize, tap
 from tests.support.cases import case, study
 from tests.support.viewers import SEATS, begin_journal, ending, listed, move, opening, shown, viewing
 
@@ -203,7 +203,7 @@ def test_each_game_has_no_barriers_at_either_width(run, place, last, request, br
             expect(part).to_be_visible()
         expect(panel(page, "Commitment ledger")).to_be_visible()
         assert barriers(page) == []
-        page.set_viewport_size(PHONE["viewport"])
+        resize(page, **PHONE["viewport"])
         page.get_by_role("button", name="Episodes").click()
         assert barriers(page) == []
 

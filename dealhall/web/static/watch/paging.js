@@ -7,7 +7,8 @@ const PAGE_MS = 7000;
 
 const byId = (id) => document.getElementById(id);
 const paging = { page: 0, since: performance.now(), held: false };
-const upright = matchMedia("(orientation: portrait)");
+// Asked anew each time, since in Firefox a kept query can still give its old answer during a resize.
+const isUpright = () => matchMedia("(orientation: portrait)").matches;
 const measured = new WeakMap();
 
 export function turnPage(step) {
@@ -38,7 +39,7 @@ export function pageNow(pages) {
  * An upright screen scrolls instead.
  */
 export function listsThatFit(box, items, row, { columns = 1, spare = 0 } = {}) {
-  if (upright.matches || items.length === 0) return [items];
+  if (isUpright() || items.length === 0) return [items];
   const key = JSON.stringify([items, columns, box.clientWidth, box.clientHeight]);
   if (measured.get(box)?.key !== key) {
     const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
