@@ -1,7 +1,7 @@
 """Reads a text file however an editor saved it, and writes a file whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
@@ -51,6 +51,19 @@ def read_bytes(path: Path, most_bytes: int) -> bytearray:
     raise UserError(f"{path} is over {most_bytes:,} bytes, which is too large for this kind of file.")
 
 
+def sync_to_disk(paths: Iterable[Path]) -> None:
+    """So that a power cut loses none of them. A file's name is kept only with its folder.
+
+    Never a database that this process has open, since closing any handle to it drops its locks.
+    """
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
 @contextmanager
 def atomic_path(path: Path, *, private: bool = False) -> Iterator[Path]:
     """An empty draft to fill, which takes the place of `path` only if the block ends without an error.
@@ -64,8 +77,7 @@ def atomic_path(path: Path, *, private: bool = False) -> Iterator[Path]:
     try:
         yield draft
         if private:
-            with draft.open("rb") as file:
-                os.fsync(file)
+            sync_to_disk([draft])
         draft.replace(path)
     finally:
         with suppress(OSError):

@@ -16,6 +16,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from dealhall.base.errors import UserError
+from dealhall.base.files import sync_to_disk
 from dealhall.journal.store import FILE
 from dealhall.study.agent_files.installations import MARKS_OF_AN_ENVIRONMENT
 
@@ -174,12 +175,7 @@ def _whole_or_not_at_all(folder: Path) -> Iterator[None]:
         made = True
         yield
         above = (one for one in folder.absolute().parents if one.is_relative_to(standing))
-        for path in (*folder.rglob("*"), folder, *above):
-            descriptor = os.open(path, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+        sync_to_disk((*folder.rglob("*"), folder, *above))
     except BaseException as error:
         if made:
             shutil.rmtree(folder, ignore_errors=True)

@@ -50,6 +50,10 @@ class LoadedStudy:
     command: tuple[str, ...] = ()  # As the journal's header keeps them, for whoever would repeat the run.
     digest: str = ""
 
+    def hiding(self, *paths: Path) -> "LoadedStudy":
+        """With more that no agent may see."""
+        return replace(self, secrets=(*self.secrets, *paths))
+
 
 def find_study(word: str | Path) -> Path:
     path = Path(word)

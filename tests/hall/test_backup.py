@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import shutil
 import sqlite3
 import stat
@@ -68,6 +69,16 @@ def test_a_backup_is_private_and_gives_back_every_row_and_file(made, tmp_path):
     assert [stat.S_IMODE(path.stat().st_mode) for path in (new, new / "hall.db")] == [0o700, 0o600]
     assert contents(new) == contents(folder)
     assert "not empty" in dealhall("hall", "restore", file, "--data", new, status=2).stderr
+
+
+def test_a_restored_hall_is_on_the_disk_before_its_label_says_that_it_is_whole(made, tmp_path, monkeypatch):
+    new, synced = tmp_path / "new", []
+    monkeypatch.setattr("os.fsync", lambda handle: synced.append(os.fstat(handle).st_ino))
+    restore(made[1], new, None)
+    label = synced.index((new / "hall.json").stat().st_ino)
+    unsynced = [path.name for path in (new, *new.rglob("*")) if path.stat().st_ino not in synced[:label]]
+    assert unsynced == ["hall.json"]
+    assert synced[-1] == new.stat().st_ino
 
 
 @pytest.mark.postgres

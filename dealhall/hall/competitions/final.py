@@ -7,7 +7,6 @@ import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import tomlkit
@@ -16,7 +15,7 @@ from dealhall.analysis.bundles.writing import write_bundles
 from dealhall.analysis.results import Results
 from dealhall.base.collector import rare_collections
 from dealhall.base.errors import UserError
-from dealhall.base.files import atomic_text
+from dealhall.base.files import atomic_text, sync_to_disk
 from dealhall.base.sources import ArgumentSource
 from dealhall.broker.hub import Hub
 from dealhall.broker.server import Appender, RunningTime, Server
@@ -100,7 +99,7 @@ def _unfit(hall: Hall, plan: Plan, folder: Path) -> dict[str, str]:
 
 def _hiding(hall: Hall, loaded: LoadedStudy) -> LoadedStudy:
     """A sandbox covers only the study's folder, and the hall may lie where agents read, as in /usr."""
-    return replace(loaded, secrets=(*loaded.secrets, hall.folder))
+    return loaded.hiding(hall.folder)
 
 
 def _run_of(hall: Hall, loaded: LoadedStudy, out: Path) -> Run:
@@ -131,11 +130,9 @@ def _count(
 
 
 def _flush(folder: Path) -> None:
-    """So that a power cut loses none of them. Closing a live journal would drop its locks."""
-    for path in (folder, *folder.rglob("*")):
-        if not (path.name.startswith(FILE) and path.parent == folder / files.RUN):
-            os.fsync(descriptor := os.open(path, os.O_RDONLY))
-            os.close(descriptor)
+    """All but the journal, which may be open."""
+    paths = folder, *folder.rglob("*")
+    sync_to_disk(one for one in paths if not (one.name.startswith(FILE) and one.parent == folder / files.RUN))
 
 
 class _Watcher(RunObserver):

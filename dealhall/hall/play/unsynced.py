@@ -3,9 +3,9 @@
 A game that is cut short is void in any case, so its journal need be on the disk only before it is counted.
 """
 
-import os
 from pathlib import Path
 
+from dealhall.base.files import sync_to_disk
 from dealhall.journal.header import Header
 from dealhall.journal.store import FILE, Writer
 
@@ -27,9 +27,4 @@ def create_journal(folder: Path, header: Header) -> None:
 
 
 def sync_journal(folder: Path) -> None:
-    for path in (folder / FILE, folder):
-        handle = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
+    sync_to_disk((folder / FILE, folder))

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from sqlalchemy import func, select, update
 
 from dealhall.base.errors import UserError
+from dealhall.base.files import sync_to_disk
 from dealhall.hall.home import own_folder
 from dealhall.hall.migrations import revision_of, upgrade
 from dealhall.hall.storage.backup import FORMAT, MANIFEST, UNREADABLE, copy_rows, forget_members, scratch_in
@@ -35,9 +36,12 @@ def restore(file: Path, folder: Path, url: str | None) -> None:
             with scratch_in(folder) as scratch:
                 _unpack(file, scratch)
                 label = _restore_database(file, scratch, database)
+                sync_to_disk(scratch.rglob("*"))
                 for path in scratch.iterdir():
                     path.rename(folder / path.name)
+            sync_to_disk([folder])  # The label comes last, since it says that the hall is whole.
             label.save(folder, database, made=True)
+            sync_to_disk([folder])
         except OSError as error:
             raise UserError(f"Cannot restore {file} into {folder}: {error.strerror}.") from None
 

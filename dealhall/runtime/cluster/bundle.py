@@ -13,8 +13,7 @@ Bundle = dict[str, bytes]  # By path from the study's folder, which may climb ou
 
 def for_workers(loaded: LoadedStudy, run: Path) -> LoadedStudy:
     """Each fills in its own folder. One that shares this machine's disks must hide what is hidden here."""
-    secrets = (*loaded.secrets, loaded.folder, run.resolve())
-    return LoadedStudy(loaded.study, "", "", Path(), secrets=secrets)
+    return LoadedStudy(loaded.study, "", "", Path()).hiding(*loaded.secrets, loaded.folder, run.resolve())
 
 
 def pack(loaded: LoadedStudy) -> Bundle:

@@ -90,7 +90,7 @@ class SpreadRun(Run):
     def _setup(self, journal: Journal, count: int, scratch: Path) -> Setup:
         settings = self.study.hub.model_copy(update={"journal_mb": self.study.hub.journal_mb // count})
         study = self.study.model_copy(update={"hub": settings})
-        loaded = replace(self.loaded, study=study, secrets=(*self.loaded.secrets, scratch.parent))
+        loaded = replace(self.loaded, study=study).hiding(scratch.parent)
         level = logging.getLogger("dealhall").level
         verbose = logging.getLevelName(level) if level else None
         return Setup(journal.header, loaded, self.options, expelled(journal), self.logs, scratch, verbose)
