@@ -276,3 +276,19 @@ def test_a_final_waits_for_its_cluster_and_has_the_outcomes_of_an_ordinary_run(h
     shutil.copytree(folder / "entries", again / "entries")
     dealhall("run", again / "study.toml", "--out", again / "run")
     assert (again / "run/outcomes.csv").read_bytes() == (folder / "run/outcomes.csv").read_bytes()
+
+
+@pytest.mark.showdown
+def test_a_duo_final_ranks_the_partners_and_not_their_fixed_opponents(hall, showdown):
+    number = set_up(hall, "duo")
+    enter(hall, number, "Ann", "ant")
+    enter(hall, number, "Bo", "bee")
+    pass_deadline(hall, number)
+    begin_next_final(hall)
+    play_final(hall, number)
+    rows = stored(hall, number).standings
+    assert sorted((row["account"], row["agent"]) for row in rows) == [("Ann", "ant"), ("Bo", "bee")]
+    assert rows[0]["score"] == rows[1]["score"] is not None
+    grades = grade_sheet(hall, number)
+    assert grades.pop("Ann")["status"] == grades.pop("Bo")["status"] == "played"
+    assert sorted(grades) == ["greedy (away 1)", "greedy (away 2)"]
