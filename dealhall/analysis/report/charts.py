@@ -1,7 +1,7 @@
 """The makings of a report's charts, as plain Plotly data, and the chart that every two-sided game gets."""
 
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any, NamedTuple
@@ -20,10 +20,19 @@ MOST_IN_DETAIL = 24  # Of a study of many cases, the conditions that get charts 
 
 
 class Palette(dict[str, str]):
-    """One colour for each agent, the same in every chart."""
+    """One colour for each agent, the same in every chart where no other has it too."""
 
     def __init__(self, agents: Iterable[str]) -> None:
         super().__init__(zip(dict.fromkeys(agents), cycle(COLOURS)))
+
+    def among(self, agents: Container[str]) -> dict[str, str]:
+        """For those in one chart. Colours repeat in a large field, so a repeat gets a spare one."""
+        usual = {agent: colour for agent, colour in self.items() if agent in agents}
+        spare = (colour for colour in COLOURS if colour not in usual.values())
+        given: dict[str, str] = {}
+        for agent, colour in usual.items():
+            given[agent] = next(spare, colour) if colour in given.values() else colour
+        return given
 
 
 def palette_of(results: Results) -> Palette:
@@ -110,13 +119,11 @@ def scarcity(results: Results) -> list[Section]:
     ):
         return []
     shown = {role: leaders_as(results, role) for role in roles}
+    legend = palette.among(shown[roles[0]] | shown[roles[1]])
     charts = [
-        _match_rates(results, conditions, {a: palette[a] for a in palette if a in shown[own]}, own, other)
+        _match_rates(results, conditions, {a: legend[a] for a in legend if a in shown[own]}, own, other)
         for own, other in (roles, roles[::-1])
     ]
-    legend = {
-        agent: colour for agent, colour in palette.items() if any(agent in one for one in shown.values())
-    }
     is_cut = any(s.agent not in shown[board.role] for board in results.boards for s in board.scores)
     explanation = (
         "The share of episodes in which each agent was matched, with its interval. From left to right, "

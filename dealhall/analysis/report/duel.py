@@ -8,7 +8,6 @@ from dealhall.analysis.labels import opening
 from dealhall.analysis.report.charts import (
     MOST_IN_DETAIL,
     Chart,
-    Palette,
     Section,
     figures,
     label,
@@ -24,7 +23,8 @@ def duel(results: Results) -> list[Section]:
     for (alone, role), group in islice(by_role, MOST_IN_DETAIL):
         found = list(group)
         field = featured(list(found[0].ranks), own_agents(results))
-        charts.append(_ranks(opening(results.labels.players(role, alone)), found, field, palette_of(results)))
+        colours = palette_of(results).among(field)
+        charts.append(_ranks(opening(results.labels.players(role, alone)), found, field, colours))
         is_cut |= len(field) < len(found[0].ranks)
     explanation = (
         "Each agent's rank by mean payoff, alone at one table and then among rivals. Neighbouring ranks can "
@@ -37,7 +37,7 @@ def duel(results: Results) -> list[Section]:
     )
 
 
-def _ranks(title: str, found: list[Parting], field: list[str], palette: Palette) -> Chart:
+def _ranks(title: str, found: list[Parting], field: list[str], palette: dict[str, str]) -> Chart:
     conditions = [found[0].duel, *(parting.market for parting in found)]
     ranks = {agent: [found[0].ranks[agent][0], *(one.ranks[agent][1] for one in found)] for agent in field}
     # Where some are left out, the rest are drawn in their order, and named with their ranks among all.

@@ -92,7 +92,7 @@ def _detail(results: Results, own: BargainResults, number: int, name: str, rows:
         played = {row["agent"] for row in rows if row["role"] == role and row["agent"] != ALL}
         drawn = set(featured([a for a in ranked if a in played], own_agents(results)))
         is_cut |= len(played) > WHOLE_UP_TO
-        legend = {agent: colour for agent, colour in palette.items() if agent in drawn}
+        legend = palette.among(drawn)
         charts.append(replace(path_chart(own, name, role, side, legend), legend=legend))
     grid = {f"{row['side']}: {row['agent']}": _side(row, _places(rows, row["role"])) for row in rows}
     words = f"Payoffs are plain means, in {results.labels.settings[name].unit}." + IN_PART * is_cut

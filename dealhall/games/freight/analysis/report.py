@@ -4,7 +4,7 @@ from heapq import nlargest
 from typing import Any
 
 from dealhall.analysis.grounding.episode import Episode
-from dealhall.analysis.report.charts import GREY, Chart, Palette, Section, label, palette_of
+from dealhall.analysis.report.charts import GREY, Chart, Section, label, palette_of
 from dealhall.analysis.report.sample import sample_episode
 from dealhall.analysis.results import Results
 from dealhall.games.freight.public import SHIPPER, dollars
@@ -36,9 +36,9 @@ def sections(results: Results) -> list[Section]:
             f" A panel has at most {_MOST_CARRIERS} carriers, and those with a deal come first. "
             f"For every table, run: dealhall replay DIR --episode {number}"
         )
-    charts = [_panel(day, brief, tables, palette) for brief, tables in drawn]
     carriers = {day.transcript.plan.place(seat).agent for _, tables in drawn for seat in tables.values()}
-    legend = {agent: colour for agent, colour in palette.items() if agent in carriers}
+    legend = palette.among(carriers)
+    charts = [_panel(day, brief, tables, legend) for brief, tables in drawn]
     return [Section("day", "Prices on a sample day", explanation, charts, legend)]
 
 
@@ -54,7 +54,7 @@ def _tables_to_draw(day: Episode, brief: dict[str, Any]) -> dict[int, str]:
     return {table: seat for table, seat in carriers.items() if table in chosen}
 
 
-def _panel(day: Episode, brief: dict[str, Any], carriers: dict[int, str], palette: Palette) -> Chart:
+def _panel(day: Episode, brief: dict[str, Any], carriers: dict[int, str], palette: dict[str, str]) -> Chart:
     shipper, agents = brief["seat"], day.transcript.agents
     lanes = (
         t["facts"] for b in day.of_type("brief") for t in b["tables"] if t["table"] in carriers and t["facts"]
